@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.20)
+project(hotseam VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  message(FATAL_ERROR "hotseam builds on Linux x86-64 only")
+endif()
+
+option(BUILD_TESTING "Build the tests" ON)
+option(HOTSEAM_WERROR "Treat compiler warnings as errors" OFF)
+option(HOTSEAM_SANITIZE "Build the units and the command line with ASan and UBSan, and no agent" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Targets)
+include(Dependencies)
+
+add_subdirectory(base)
+foreach(folder unwind hotspot recording symbols output cli agent)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/jtreg/CMakeLists.txt AND NOT HOTSEAM_SANITIZE)
+    add_subdirectory(jtreg)
+  endif()
+endif()

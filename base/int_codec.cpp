@@ -1,0 +1,68 @@
+#include "base/int_codec.hpp"
+
+#include <utility>
+
+namespace hotseam {
+
+void IntWriter::put(uint64_t value) {
+  if (used_bits_ == 8) {
+    mask_at_ = data_.size();
+    data_.push_back(0);
+    used_bits_ = 0;
+  }
+  const unsigned bit = 1U << used_bits_++;
+  if (value == 0) return;
+  data_[mask_at_] = static_cast<char>(static_cast<uint8_t>(data_[mask_at_]) | bit);
+  for (--value; value >= 0x80; value >>= 7) data_.push_back(static_cast<char>(value | 0x80));
+  data_.push_back(static_cast<char>(value));
+}
+
+void IntWriter::put_signed(int64_t value) {
+  put((static_cast<uint64_t>(value) << 1) ^ static_cast<uint64_t>(value >> 63));
+}
+
+void IntWriter::put_bytes(std::string_view bytes) {
+  put(bytes.size());
+  data_.append(bytes);
+}
+
+std::string IntWriter::take() {
+  used_bits_ = 8;
+  return std::exchange(data_, {});
+}
+
+uint64_t IntReader::get() {
+  if (bits_left_ == 0) {
+    mask_ = in_.fixed<uint8_t>();
+    bits_left_ = 8;
+  }
+  const bool present = (mask_ & 1) != 0;
+  mask_ >>= 1;
+  --bits_left_;
+  if (!present) return 0;
+  const uint64_t value = in_.uleb128() + 1;
+  return ok() ? value : 0;
+}
+
+int64_t IntReader::get_signed() {
+  const uint64_t folded = get();
+  return static_cast<int64_t>((folded >> 1) ^ (0 - (folded & 1)));
+}
+
+std::string_view IntReader::get_bytes() {
+  return in_.bytes(get());
+}
+
+size_t IntReader::get_count() {
+  const uint64_t count = get();
+  if (count <= in_.remaining() * 8 + bits_left_) return count;
+  fail();
+  return 0;
+}
+
+void IntReader::fail() {
+  in_.fail();
+  mask_ = 0;
+}
+
+}  // namespace hotseam

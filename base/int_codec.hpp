@@ -1,0 +1,49 @@
+// The integer codec of our files. A mask byte comes before every eight integers and has a bit set for each one that
+// is not zero; those follow as LEB128 of (value - 1). So a zero takes one bit, and 1 to 128 take nine.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/byte_reader.hpp"
+
+namespace hotseam {
+
+class IntWriter {
+ public:
+  void put(uint64_t value);
+  void put_signed(int64_t value);
+  void put_bytes(std::string_view bytes);
+
+  size_t data_size() const { return data_.size(); }
+  // Hands over what was written and starts afresh.
+  std::string take();
+
+ private:
+  std::string data_;
+  size_t mask_at_ = 0;
+  unsigned used_bits_ = 8;
+};
+
+// Fails like ByteReader: zeros from then on, and ok() is false.
+class IntReader {
+ public:
+  explicit IntReader(std::string_view data) : in_(data) {}
+
+  uint64_t get();
+  int64_t get_signed();
+  std::string_view get_bytes();
+  // A number of items to come. Fails if the rest could not hold so many, so it is safe to allocate by.
+  size_t get_count();
+
+  bool ok() const { return in_.ok(); }
+  void fail();
+
+ private:
+  ByteReader in_;
+  unsigned mask_ = 0;
+  unsigned bits_left_ = 0;
+};
+
+}  // namespace hotseam

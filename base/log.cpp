@@ -1,0 +1,37 @@
+#include "base/log.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+
+namespace hotseam::log {
+namespace {
+
+std::atomic<bool> g_quiet;
+
+void write_line(const char* prefix, std::string_view message) {
+  write_all(STDERR_FILENO, prefix + printable(message) + "\n");
+}
+
+}  // namespace
+
+void note(std::string_view message) {
+  if (!g_quiet) write_line("hotseam: ", message);
+}
+
+void warning(std::string_view message) {
+  write_line("hotseam: warning: ", message);
+}
+
+void error(std::string_view message) {
+  write_line("hotseam: error: ", message);
+}
+
+void set_quiet(bool quiet) {
+  g_quiet = quiet;
+}
+
+}  // namespace hotseam::log

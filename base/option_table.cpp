@@ -1,0 +1,149 @@
+#include "base/option_table.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/option_values.hpp"
+#include "base/text.hpp"
+
+namespace hotseam {
+namespace {
+
+using Use = OptionSpec::Use;
+
+// async-profiler's options that change nothing here, and those whose feature hotseam lacks.
+constexpr std::array<std::string_view, 17> kNeedless{
+    "cstack", "features", "safemode", "fdtransfer", "clock",    "norm",    "log",       "loglevel", "chunksize",
+    "signal", "libpath",  "mcache",   "minwidth",   "inverted", "nobatch", "chunktime", "memlimit"};
+constexpr std::array<std::string_view, 14> kUnavailable{"alloc", "live", "lock",  "wall", "nativemem", "loop", "jfr",
+                                                        "xlog",  "tree", "trace", "otlp", "jfrsync",   "ttsp", "sched"};
+
+template <class List>
+bool has(const List& list, std::string_view name) {
+  return std::find(list.begin(), list.end(), name) != list.end();
+}
+
+Status set_event(Options& options, std::string_view event) {
+  if (event == "cpu") {
+    options.sampling.clock = CpuClock::best;
+  } else if (event == "cpu-clock") {
+    options.sampling.clock = CpuClock::perf_event;
+  } else if (event == "ctimer" || event == "itimer") {
+    options.sampling.clock = CpuClock::timer;
+  } else if (has(kUnavailable, event)) {
+    return Error{"this version samples CPU time only; use 'event=cpu'"};
+  } else {
+    return Error{"no such event; did you mean " + quote(nearest(event, {"cpu", "cpu-clock", "ctimer", "itimer"})) +
+                 "?"};
+  }
+  return kOk;
+}
+
+Status set_interval(Options& options, std::string_view text) {
+  const Result<uint64_t> interval = parse_duration(text, 1);
+  if (!interval) return interval.error();
+  // Any shorter, and the handler could take all of a thread's time.
+  if (*interval < 100 * kMicrosecond || *interval > 60 * kSecond) {
+    return Error{"the interval must be from 100us to 60s, such as 10ms (a bare number is nanoseconds)"};
+  }
+  options.sampling.interval_ns = *interval;
+  return kOk;
+}
+
+Status set_timeout(Options& options, std::string_view text) {
+  const Result<uint64_t> timeout = parse_duration(text, kSecond);
+  if (!timeout) return timeout.error();
+  options.sampling.timeout_ns = *timeout;
+  return kOk;
+}
+
+Status set_depth(Options& options, std::string_view text) {
+  const Result<uint64_t> depth = parse_number(text, 1, 16384);
+  if (!depth) return depth.error();
+  options.sampling.max_depth = static_cast<uint32_t>(*depth);
+  return kOk;
+}
+
+// Makes a setter of a change that cannot fail.
+template <auto Change>
+Status always(Options& options, std::string_view value) {
+  Change(options, value);
+  return kOk;
+}
+
+constexpr auto kTable = std::to_array<OptionSpec>({
+    {"event", 'e', "EVENT", Use::sampling, "cpu (default), cpu-clock (perf_event only) or ctimer (CPU timers only)",
+     nullptr, set_event},
+    {"interval", 'i', "TIME", Use::sampling, "CPU time between samples of a thread (default 10ms)", nullptr,
+     set_interval},
+    {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long", nullptr, set_timeout},
+    {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", nullptr, set_depth},
+    {"alluser", 0, "", Use::sampling, "sample user-mode time only, with perf_event", nullptr,
+     always<[](Options& o, auto) { o.sampling.user_time_only = true; }>},
+    {"file", 'f', "FILE", Use::output, "the output: .html, .collapsed, .folded, .txt or .hsr", nullptr,
+     always<[](Options& o, auto file) { o.file = file; }>},
+    {"collapsed", 0, "", Use::output, "write collapsed stacks, whatever the file's ending", nullptr,
+     always<[](Options& o, auto) { o.format = Format::collapsed; }>},
+    {"flamegraph", 0, "", Use::output, "write a flame graph, whatever the file's ending", nullptr,
+     always<[](Options& o, auto) { o.format = Format::html; }>},
+    {"summary", 0, "", Use::output, "write the text summary, whatever the file's ending", nullptr,
+     always<[](Options& o, auto) { o.format = Format::text; }>},
+    {"threads", 't', "", Use::output, "show each thread apart", &ViewOptions::threads, nullptr},
+    {"total", 0, "", Use::output, "count nanoseconds, not samples", &ViewOptions::total, nullptr},
+    {"lines", 0, "", Use::output, "add (file:line) to frame names", &ViewOptions::lines, nullptr},
+    {"simple", 's', "", Use::output, "class names without their package", &ViewOptions::simple, nullptr},
+    {"sig", 'g', "", Use::output, "Java methods with their signature", &ViewOptions::signatures, nullptr},
+    {"ann", 'a', "", Use::output, "mark Java frames: _[0] interpreted, _[1] C1, _[j] C2, _[i] inlined",
+     &ViewOptions::annotate, nullptr},
+    {"dot", 0, "", Use::output, "dots in class names", &ViewOptions::dotted, nullptr},
+    {"lib", 'l', "", Use::output, "native frames with their library", &ViewOptions::libraries, nullptr},
+    {"reverse", 0, "", Use::output, "stacks from the leaf to the root", &ViewOptions::reverse, nullptr},
+    {"title", 0, "TEXT", Use::output, "the flame graph's title", nullptr,
+     always<[](Options& o, auto title) { o.view.title = title; }>},
+    {"include", 'I', "PATTERN", Use::output, "keep only stacks with such a frame; * matches any text", nullptr,
+     always<[](Options& o, auto pattern) { o.view.include.emplace_back(pattern); }>},
+    {"exclude", 'X', "PATTERN", Use::output, "drop stacks with such a frame", nullptr,
+     always<[](Options& o, auto pattern) { o.view.exclude.emplace_back(pattern); }>},
+    {"quiet", 'q', "", Use::output, "print warnings and errors only", nullptr,
+     always<[](Options& o, auto) { o.quiet = true; }>},
+});
+
+Error unknown_option(std::string_view name, const std::string& written) {
+  std::vector<std::string_view> names{"start"};
+  for (const OptionSpec& spec : kTable) names.push_back(spec.name);
+  name.remove_prefix(std::min(name.find_first_not_of('-'), name.size()));
+  return Error{"unknown option " + written + "; did you mean " + quote(nearest(name, names)) + "?"};
+}
+
+}  // namespace
+
+std::span<const OptionSpec> option_table() {
+  return kTable;
+}
+
+Status apply_option(Options& options, std::string_view name, std::optional<std::string_view> value) {
+  const std::string written = quote(std::string(name) + (value ? "=" + std::string(*value) : ""));
+  const auto* spec = std::find_if(kTable.begin(), kTable.end(), [&](const OptionSpec& s) { return s.name == name; });
+  if (spec == kTable.end()) {
+    if (name == "start" && !value) return kOk;
+    if (has(kUnavailable, name)) return Error{"option " + written + " is not available in this version; remove it"};
+    if (!has(kNeedless, name)) return unknown_option(name, written);
+    options.notes.push_back("option " + written + " has no effect in hotseam");
+    return kOk;
+  }
+
+  if (spec->value.empty() && value) return Error{"option " + written + " takes no value; write " + quote(name)};
+  if (!spec->value.empty() && value.value_or("").empty()) {
+    return Error{"option " + written + " needs a value; write " +
+                 quote(std::string(name) + "=" + std::string(spec->value))};
+  }
+  if (spec->view_switch != nullptr) {
+    options.view.*spec->view_switch = true;
+    return kOk;
+  }
+  const Status status = spec->set(options, value.value_or(""));
+  if (!status) return Error{"bad option " + written + ": " + status.error().message};
+  return kOk;
+}
+
+}  // namespace hotseam

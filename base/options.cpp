@@ -1,0 +1,120 @@
+#include "base/options.hpp"
+
+#include <array>
+#include <ctime>
+
+#include "base/file.hpp"
+#include "base/option_table.hpp"
+#include "base/text.hpp"
+
+namespace hotseam {
+namespace {
+
+struct Ending {
+  std::string_view text;
+  Format format;
+  std::string_view flag;
+};
+
+constexpr std::array<Ending, 5> kEndings{{{".html", Format::html, "--flamegraph"},
+                                          {".collapsed", Format::collapsed, "--collapsed"},
+                                          {".folded", Format::collapsed, "--collapsed"},
+                                          {".txt", Format::text, "--summary"},
+                                          {".hsr", Format::recording, ""}}};
+
+const Ending& ending_for(Format format) {
+  for (const Ending& ending : kEndings) {
+    if (ending.format == format) return ending;
+  }
+  return kEndings.front();
+}
+
+std::string_view ending_of(std::string_view path) {
+  const std::string_view name = base_name(path);
+  return name.substr(std::min(name.rfind('.'), name.size()));
+}
+
+std::string timestamp(int64_t unix_seconds) {
+  const time_t time = unix_seconds;
+  tm local{};
+  localtime_r(&time, &local);
+  std::array<char, 32> text{};
+  return {text.data(), strftime(text.data(), text.size(), "%Y%m%d-%H%M%S", &local)};
+}
+
+}  // namespace
+
+Result<Options> parse_agent_options(std::string_view text) {
+  Options options;
+  for (const std::string_view item : split(text, ',')) {
+    if (trim(item).empty()) continue;
+    const size_t equals = item.find('=');
+    std::optional<std::string_view> value;
+    if (equals != std::string_view::npos) value = trim(item.substr(equals + 1));
+    const Status status = apply_option(options, trim(item.substr(0, equals)), value);
+    if (!status) return status.error();
+  }
+  return options;
+}
+
+Result<Format> output_format(const Options& options) {
+  const std::string_view ending = ending_of(options.file);
+  if (options.format && ending == ".hsr") {
+    return Error{quote(options.file) + " is the name of the recording; give the output another ending"};
+  }
+  if (options.format) return *options.format;
+  std::vector<std::string_view> known;
+  for (const Ending& candidate : kEndings) {
+    if (candidate.text == ending) return candidate.format;
+    known.push_back(candidate.text);
+  }
+  const std::string stem = options.file.substr(0, options.file.size() - ending.size());
+  return Error{"no format has the ending of " + quote(options.file) + "; did you mean " +
+               quote(stem + std::string(ending.empty() ? ".html" : nearest(ending, known))) +
+               "? The endings are .html, .collapsed, .folded, .txt and .hsr"};
+}
+
+std::string default_file(std::optional<Format> format) {
+  return "hotseam-%p" + std::string(ending_for(format.value_or(Format::html)).text);
+}
+
+Result<std::string> expand_file_pattern(std::string_view pattern, int pid, int64_t unix_seconds) {
+  std::string path;
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] != '%') {
+      path += pattern[i];
+      continue;
+    }
+    const std::string_view code = pattern.substr(i++, 2);
+    if (code == "%p") {
+      path += std::to_string(pid);
+    } else if (code == "%t") {
+      path += timestamp(unix_seconds);
+    } else if (code == "%%") {
+      path += '%';
+    } else {
+      return Error{"unknown pattern " + quote(code) + " in " + quote(pattern) + "; use %p (pid), %t (time) or %%"};
+    }
+  }
+  return path;
+}
+
+std::string recording_path_for(std::string_view output) {
+  output.remove_suffix(ending_of(output).size());
+  return std::string(output) + ".hsr";
+}
+
+std::vector<std::string> view_flags(const Options& options) {
+  std::vector<std::string> flags;
+  if (options.format) flags.emplace_back(ending_for(*options.format).flag);
+  for (const OptionSpec& spec : option_table()) {
+    if (spec.view_switch != nullptr && options.view.*spec.view_switch) flags.push_back("--" + std::string(spec.name));
+  }
+  if (!options.view.title.empty()) flags.push_back("--title=" + options.view.title);
+  for (const std::string& pattern : options.view.include) flags.push_back("--include=" + pattern);
+  for (const std::string& pattern : options.view.exclude) flags.push_back("--exclude=" + pattern);
+  if (options.quiet) flags.emplace_back("--quiet");
+  return flags;
+}
+
+}  // namespace hotseam

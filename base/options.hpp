@@ -1,0 +1,75 @@
+// What the user asks for, from the agent's option string or from the command line's flags.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+
+namespace hotseam {
+
+enum class Format : uint8_t { html, collapsed, text, recording };
+
+enum class CpuClock : uint8_t {
+  best,        // perf_event where it is allowed, else CPU timers
+  perf_event,  // perf_event, or refuse to start
+  timer,
+};
+
+struct SamplingOptions {
+  CpuClock clock = CpuClock::best;
+  bool user_time_only = false;
+  uint64_t interval_ns = 10'000'000;
+  uint64_t timeout_ns = 0;  // 0: until the JVM ends
+  uint32_t max_depth = 2048;
+};
+
+// How a recording is shown. None of this changes what is recorded.
+struct ViewOptions {
+  bool threads = false;  // a root frame "[NAME tid=N]" for each thread
+  bool total = false;    // nanoseconds in place of counts
+  bool lines = false;
+  bool simple = false;      // class names without their package
+  bool signatures = false;  // Java methods with their signature
+  bool annotate = false;    // _[0] interpreted, _[1] C1, _[j] C2, _[i] inlined
+  bool dotted = false;      // java.util.HashMap.put
+  bool libraries = false;   // libjvm.so`function
+  bool reverse = false;     // stacks from the leaf to the root
+  std::string title;
+  // Patterns for a whole frame name; * matches any text. A stack stays if it has a frame that is included (or
+  // nothing is), and none that is excluded.
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+};
+
+struct Options {
+  SamplingOptions sampling;
+  ViewOptions view;
+  std::string file;              // empty: the default
+  std::optional<Format> format;  // unset: by the file's ending
+  bool quiet = false;
+  std::vector<std::string> notes;  // about options that were accepted and have no effect
+};
+
+// Parses "name,name=value,...".
+Result<Options> parse_agent_options(std::string_view text);
+
+// The format that was asked for by name, else the one that the file's ending stands for.
+Result<Format> output_format(const Options& options);
+
+// The default output file, a pattern for expand_file_pattern.
+std::string default_file(std::optional<Format> format);
+
+// Replaces %p with the pid, %t with the local time and %% with %.
+Result<std::string> expand_file_pattern(std::string_view pattern, int pid, int64_t unix_seconds);
+
+// Where the recording of an output file goes: STEM.hsr beside it.
+std::string recording_path_for(std::string_view output);
+
+// The flags that make `hotseam convert` show a recording as these options ask.
+std::vector<std::string> view_flags(const Options& options);
+
+}  // namespace hotseam

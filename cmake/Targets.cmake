@@ -1,0 +1,32 @@
+# Compiler settings for our own code. Test subjects choose their own flags and do not link this.
+add_library(hotseam_settings INTERFACE)
+target_include_directories(hotseam_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(hotseam_settings INTERFACE HOTSEAM_VERSION="${PROJECT_VERSION}")
+target_compile_options(hotseam_settings INTERFACE
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fvisibility=hidden -ffunction-sections -fdata-sections
+  # GCC 12 reports overlaps that cannot happen in std::string concatenation.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+  $<$<BOOL:${HOTSEAM_WERROR}>:-Werror>)
+if(HOTSEAM_SANITIZE)
+  target_compile_options(hotseam_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
+  target_compile_definitions(hotseam_settings INTERFACE _GLIBCXX_ASSERTIONS)
+  target_link_options(hotseam_settings INTERFACE -fsanitize=address,undefined)
+endif()
+
+# hotseam_library(NAME SOURCES file... [USES target...]) defines the static library hotseam_NAME.
+function(hotseam_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  add_library(hotseam_${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(hotseam_${name} PUBLIC hotseam_settings ${ARG_USES})
+endfunction()
+
+# hotseam_units(NAME SOURCES file... USES target...) defines the Boost.Test program NAME_units, labelled "unit".
+function(hotseam_units name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  add_executable(${name}_units ${ARG_SOURCES})
+  target_link_libraries(${name}_units PRIVATE hotseam_test_main ${ARG_USES})
+  # Boost.Test's macros take several times longer to optimize than the tests take to run.
+  target_compile_options(${name}_units PRIVATE -O0 -g1)
+  add_test(NAME ${name}_units COMMAND ${name}_units --report_level=short)
+  set_tests_properties(${name}_units PROPERTIES LABELS unit TIMEOUT 600)
+endfunction()

@@ -1,0 +1,2 @@
+add_library(hotseam_recording INTERFACE)
+target_link_libraries(hotseam_recording INTERFACE hotseam_base)

@@ -1,0 +1,120 @@
+// A recording in memory. Tables refer to one another by index, and the reader has checked every index.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/stack.hpp"
+
+namespace hotseam::recording {
+
+struct Module {
+  std::string path;      // "[vdso]" for the kernel's own
+  std::string build_id;  // raw bytes; empty if the file has none
+  uint64_t bias = 0;     // run-time address minus file address
+  uint64_t start = 0;    // run-time range
+  uint64_t end = 0;
+};
+
+// Names as the JVM holds them, in modified UTF-8.
+struct Method {
+  std::string class_name;  // java/util/HashMap
+  std::string name;
+  std::string signature;
+  std::string source_file;  // empty if the class names none
+};
+
+struct JavaFrame {
+  uint32_t method = 0;
+  int32_t bci = -1;   // -1: not known, or a native method
+  uint32_t line = 0;  // 0: not known
+};
+
+// One physical frame.
+struct Site {
+  enum class Kind : uint8_t { native, java, stub };
+  Kind kind = Kind::native;
+
+  // native. The file address to look up: a return address has had 1 taken off already.
+  uint32_t module = 0;
+  uint64_t address = 0;
+
+  // java. The innermost frame comes first, and all but the last are inlined.
+  Tier tier = Tier::interpreted;
+  bool osr = false;
+  std::vector<JavaFrame> frames;
+
+  // stub
+  std::string name;
+};
+
+// Stacks form a tree. Node 0 is the empty stack, and a node's parent has a smaller index.
+struct StackNode {
+  uint32_t parent = 0;
+  uint32_t site = 0;
+};
+
+struct Thread {
+  uint32_t tid = 0;
+  std::string name;
+};
+
+struct Sample {
+  uint64_t time_ns = 0;  // since the recording began
+  uint32_t thread = 0;
+  uint32_t count = 1;  // intervals of CPU time that the sample stands for
+  uint32_t stack = 0;  // the leaf's node
+  WalkEnd end = WalkEnd::whole;
+};
+
+// Native frames that the agent could not walk, left for libunwind.
+struct CopiedStack {
+  uint32_t sample = 0;
+  uint32_t outer_sites = 0;  // how many of the sample's sites lie between the root and these frames
+  StackSnapshot start;
+  std::vector<uint32_t> modules;  // those that were loaded
+  std::string bytes;              // from start.copied_from
+};
+
+// One function at a native address.
+struct SourceFrame {
+  std::string function;
+  std::string file;   // empty if not known
+  uint32_t line = 0;  // 0: not known
+};
+
+// What keeps a profile from being complete or exact.
+struct Degradation {
+  std::string message;
+  uint64_t count = 0;  // how often; 0 where that has no meaning
+};
+
+struct Recording {
+  int64_t start_unix_ns = 0;
+  uint32_t pid = 0;
+  uint64_t interval_ns = 0;
+  // "jvm", "java.home", "command", "clock" (what drives the samples, in words) and "hotseam" (the version).
+  std::map<std::string, std::string> properties;
+
+  uint64_t duration_ns = 0;
+  uint64_t process_cpu_ns = 0;  // by the kernel's account, over the same time
+  bool ended = false;           // the agent closed it; false after a kill
+
+  std::vector<Module> modules;
+  std::vector<Method> methods;
+  std::vector<Site> sites;
+  std::vector<StackNode> stacks{StackNode{}};
+  std::vector<Thread> threads;
+  std::vector<Sample> samples;
+  std::vector<CopiedStack> copied_stacks;  // empty once finished
+  std::vector<Degradation> degradations;
+
+  // Finishing fills this: (module, file address) to the functions there, innermost first, all but the last inlined.
+  // An address that has no symbol has no entry.
+  std::map<std::pair<uint32_t, uint64_t>, std::vector<SourceFrame>> symbols;
+  bool finished = false;
+};
+
+}  // namespace hotseam::recording
