@@ -1,0 +1,15 @@
+# Each module comes after those that it imports.
+set(viewer_modules main.js)
+
+list(JOIN viewer_modules "," module_list)
+list(TRANSFORM viewer_modules PREPEND viewer/)
+add_custom_command(OUTPUT embedded_viewer.cpp
+  COMMAND ${CMAKE_COMMAND} -DVIEWER=${CMAKE_CURRENT_SOURCE_DIR}/viewer -DMODULES=${module_list}
+          -DOUTPUT=embedded_viewer.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_viewer.cmake
+  DEPENDS embed_viewer.cmake viewer/page.html viewer/viewer.css ${viewer_modules}
+  VERBATIM)
+
+hotseam_library(output
+  SOURCES call_tree.cpp caveats.cpp collapsed.cpp figures.cpp names.cpp overview.cpp page.cpp profile.cpp render.cpp
+          selection.cpp stack_tree.cpp summary.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded_viewer.cpp
+  USES hotseam_base hotseam_recording hotseam_symbols dep::fmt)

@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/text.hpp"
+#include "output/figures.hpp"
+#include "output/render.hpp"
+
+namespace hotseam::output {
+namespace {
+
+using recording::Recording;
+
+// A thread's last interval is never completed, so a short run always misses a few.
+constexpr uint64_t kTolerableIntervals = 5;
+
+bool above_a_thousandth(uint64_t part, uint64_t whole) {
+  return part > whole / 1000;
+}
+
+void add_stack_caveats(std::vector<std::string>& out, const std::map<WalkEnd, uint64_t>& by_end, uint64_t samples) {
+  uint64_t truncated = 0;
+  uint64_t broken = 0;
+  std::string reasons;
+  for (const auto& [end, count] : by_end) {
+    if (end == WalkEnd::truncated) {
+      truncated = count;
+    } else if (end != WalkEnd::whole) {
+      broken += count;
+      reasons += fmt::format("{}{} under {}", reasons.empty() ? "" : ", ", format_count(count), root_marker(end));
+    }
+  }
+  if (above_a_thousandth(truncated, samples)) {
+    out.push_back(
+        fmt::format("{} of the stacks were too deep and lack their outermost frames ({} under {}); raise "
+                    "jstackdepth to see them whole",
+                    format_share(truncated, samples), format_count(truncated), root_marker(WalkEnd::truncated)));
+  }
+  if (above_a_thousandth(broken, samples)) {
+    out.push_back(
+        fmt::format("{} of the stacks could not be walked to their thread's first frame, so their callers' "
+                    "totals are too low; look for that time at the root ({})",
+                    format_share(broken, samples), reasons));
+  }
+}
+
+void add_coverage_caveat(std::vector<std::string>& out, const Recording& recording, uint64_t samples) {
+  const uint64_t sampled_ns = samples * recording.interval_ns;
+  if (sampled_ns >= recording.process_cpu_ns) return;
+  const uint64_t missing_ns = recording.process_cpu_ns - sampled_ns;
+  if (missing_ns <= recording.process_cpu_ns / 20 || missing_ns <= kTolerableIntervals * recording.interval_ns) return;
+  out.push_back(
+      fmt::format("the samples cover only {} of the process's CPU time ({} of {}); the rest went where the "
+                  "clock does not reach, such as threads that end within one interval",
+                  format_share(sampled_ns, recording.process_cpu_ns), format_time(sampled_ns),
+                  format_time(recording.process_cpu_ns)));
+}
+
+}  // namespace
+
+std::vector<std::string> caveats(const Recording& recording) {
+  std::vector<std::string> out;
+  for (const recording::Degradation& degradation : recording.degradations) {
+    const std::string times = degradation.count == 1 ? "once" : format_count(degradation.count) + " times";
+    out.push_back(printable(degradation.message) + (degradation.count == 0 ? "" : " (" + times + ")"));
+  }
+  if (!recording.ended) {
+    out.push_back("the recording was cut short after " + format_time(recording.duration_ns) +
+                  ": the process was killed or is still running, or the rest could not be written");
+  }
+
+  uint64_t samples = 0;
+  std::map<WalkEnd, uint64_t> by_end;
+  for (const recording::Sample& sample : recording.samples) {
+    samples += sample.count;
+    by_end[sample.end] += sample.count;
+  }
+  if (samples == 0) {
+    out.emplace_back("the recording holds no samples; profile for longer, or with a shorter interval");
+  }
+  add_stack_caveats(out, by_end, samples);
+  add_coverage_caveat(out, recording, samples);
+  return out;
+}
+
+}  // namespace hotseam::output

@@ -1,0 +1,28 @@
+#include "output/figures.hpp"
+
+#include <fmt/core.h>
+
+#include "base/option_values.hpp"
+
+namespace hotseam::output {
+
+std::string format_count(uint64_t count) {
+  std::string text = std::to_string(count);
+  for (size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, ",");
+  return text;
+}
+
+std::string format_share(uint64_t part, uint64_t whole) {
+  const double percent = whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
+  if (percent > 0 && percent < 0.05) return "<0.1%";
+  if (percent >= 99.95 && part < whole) return ">99.9%";
+  return fmt::format("{:.1f}%", percent);
+}
+
+std::string format_time(uint64_t nanoseconds) {
+  const auto time = static_cast<double>(nanoseconds);
+  return nanoseconds >= kSecond ? fmt::format("{:.2f} s", time / kSecond)
+                                : fmt::format("{:.1f} ms", time / kMillisecond);
+}
+
+}  // namespace hotseam::output

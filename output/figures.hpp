@@ -1,0 +1,18 @@
+// Numbers for people to read.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace hotseam::output {
+
+// "12,345"
+std::string format_count(uint64_t count);
+
+// "12.3%". Only nothing reads 0.0%, and only everything 100.0%.
+std::string format_share(uint64_t part, uint64_t whole);
+
+// "1.23 s" or "45.0 ms"
+std::string format_time(uint64_t nanoseconds);
+
+}  // namespace hotseam::output

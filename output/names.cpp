@@ -1,0 +1,105 @@
+#include "output/names.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/file.hpp"
+
+namespace hotseam::output {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+
+bool made_of(std::string_view text, std::string_view characters) {
+  return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
+}
+
+// Takes off a hidden class's address (JDK 11 and later) or an anonymous class's hash code (JDK 8).
+std::string_view without_identity(std::string_view name) {
+  const size_t separator = name.find_last_of("/+.");
+  if (separator == std::string_view::npos) return name;
+  const std::string_view stem = name.substr(0, separator);
+  const std::string_view tail = name.substr(separator + 1);
+  const bool address = tail.starts_with("0x") && made_of(tail.substr(2), "0123456789abcdef");
+  // An obfuscator may call a class "com/acme/1", but a package has no $ in its name.
+  const bool hash = made_of(tail, kDigits) && (stem.find('$') != std::string_view::npos || stem.ends_with("Invoker"));
+  return address || hash ? stem : name;
+}
+
+// Readers of collapsed stacks split at ;, skip lines that begin with #, and take a number at the end for a count.
+std::string safe(std::string name) {
+  if (name.empty()) return "[unnamed]";
+  std::replace(name.begin(), name.end(), ';', '|');
+  const size_t space = name.rfind(' ');
+  if (space != std::string::npos && name.find_first_not_of("0123456789.", space + 1) == std::string::npos) {
+    name[space] = '_';
+  }
+  return name.front() == '#' ? "\\x23" + name.substr(1) : name;
+}
+
+std::string java_name(const Function& function, const ViewOptions& view) {
+  std::string name = function.class_name;
+  if (view.simple) name.erase(0, name.rfind('/') + 1);
+  if (view.dotted) std::replace(name.begin(), name.end(), '/', '.');
+  return name + "." + function.name + (view.signatures ? function.signature : "");
+}
+
+std::string_view annotation(FrameKind kind) {
+  switch (kind) {
+    case FrameKind::interpreted:
+      return "_[0]";
+    case FrameKind::c1:
+      return "_[1]";
+    case FrameKind::c2:
+    case FrameKind::native_method:
+      return "_[j]";
+    case FrameKind::inlined_java:
+      return "_[i]";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+std::string_view stable_class_name(std::string_view name) {
+  name = without_identity(name);
+  const size_t counter = name.rfind('$');
+  const bool counted = counter != std::string_view::npos && made_of(name.substr(counter + 1), kDigits);
+  return counted && name.substr(0, counter).ends_with("$$Lambda") ? name.substr(0, counter) : name;
+}
+
+std::string function_name(const Function& function, const ViewOptions& view) {
+  if (function.language == Function::Language::java) return safe(java_name(function, view));
+  if (function.language == Function::Language::none) return safe(function.name);
+  return safe((view.libraries ? function.library + "`" : "") + (view.signatures ? function.signature : function.name));
+}
+
+std::string source_position(const Profile& profile, const Frame& frame) {
+  if (frame.line == 0) return "";
+  const std::string_view file = frame.file == 0 ? "unknown" : base_name(profile.files[frame.file]);
+  return std::string(file) + ":" + std::to_string(frame.line);
+}
+
+std::string frame_label(const Profile& profile, const Frame& frame, const ViewOptions& view) {
+  std::string label = function_name(profile.functions[frame.function], view);
+  if (view.lines && frame.line != 0) label += " (" + source_position(profile, frame) + ")";
+  // Last, which is where flamegraph.pl looks for it.
+  if (view.annotate) label += annotation(frame.kind);
+  return safe(std::move(label));
+}
+
+Labels label_frames(const Profile& profile, const ViewOptions& view) {
+  std::map<std::string, std::vector<uint32_t>> frames_by_text;
+  for (uint32_t frame = 0; frame < profile.frames.size(); ++frame) {
+    frames_by_text[frame_label(profile, profile.frames[frame], view)].push_back(frame);
+  }
+  Labels labels{{}, std::vector<uint32_t>(profile.frames.size())};
+  for (const auto& [text, frames] : frames_by_text) {
+    for (const uint32_t frame : frames) labels.of_frame[frame] = labels.texts.size();
+    labels.texts.push_back(text);
+  }
+  return labels;
+}
+
+}  // namespace hotseam::output

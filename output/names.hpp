@@ -1,0 +1,33 @@
+// How frames are spelled.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/options.hpp"
+#include "output/profile.hpp"
+
+namespace hotseam::output {
+
+// "Foo$$Lambda" of "Foo$$Lambda$12/0x00007f1c", so that two runs give the same name.
+std::string_view stable_class_name(std::string_view name);
+
+// The function as `simple`, `dot`, `sig` and `lib` ask. It is safe as a frame of a collapsed stack.
+std::string function_name(const Function& function, const ViewOptions& view);
+
+// "HashMap.java:12", or empty if the line is not known.
+std::string source_position(const Profile& profile, const Frame& frame);
+
+// The function's name with what `lines` and `ann` add.
+std::string frame_label(const Profile& profile, const Frame& frame, const ViewOptions& view);
+
+// A view merges the frames that read the same.
+struct Labels {
+  std::vector<std::string> texts;  // sorted
+  std::vector<uint32_t> of_frame;
+};
+Labels label_frames(const Profile& profile, const ViewOptions& view);
+
+}  // namespace hotseam::output

@@ -1,0 +1,26 @@
+// What the page and the text summary say before they show any frame.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/options.hpp"
+#include "output/selection.hpp"
+#include "recording/recording.hpp"
+
+namespace hotseam::output {
+
+struct Overview {
+  struct Fact {
+    std::string name;
+    std::string value;
+  };
+  std::string title;
+  std::vector<Fact> facts;
+  std::vector<std::string> caveats;
+};
+
+Overview build_overview(const recording::Recording& recording, const Selection& selection, const ViewOptions& view);
+
+}  // namespace hotseam::output

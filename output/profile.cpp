@@ -1,0 +1,172 @@
+#include "output/profile.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "output/interner.hpp"
+#include "output/names.hpp"
+#include "symbols/symbolizer.hpp"
+
+namespace hotseam::output {
+namespace {
+
+using recording::Recording;
+using recording::Site;
+
+constexpr uint32_t kNotYet = UINT32_MAX;
+
+FrameKind kind_of(Tier tier) {
+  if (tier == Tier::interpreted) return FrameKind::interpreted;
+  if (tier == Tier::native_method) return FrameKind::native_method;
+  return tier == Tier::c2 ? FrameKind::c2 : FrameKind::c1;
+}
+
+FrameKind native_kind(std::string_view library, bool inlined) {
+  if (library == "libjvm.so") return inlined ? FrameKind::inlined_jvm : FrameKind::jvm;
+  return inlined ? FrameKind::inlined_native : FrameKind::native;
+}
+
+// Expands each site and each stack node once, when a sample first needs it.
+class ProfileBuilder {
+ public:
+  explicit ProfileBuilder(const Recording& recording)
+      : recording_(recording),
+        site_frames_(recording.sites.size()),
+        java_functions_(recording.methods.size(), kNotYet) {
+    files_.intern("");
+  }
+
+  Profile build() && {
+    profile_.interval_ns = recording_.interval_ns;
+    for (const recording::Thread& thread : recording_.threads) {
+      const std::string name = printable(thread.name);
+      const std::string label = "[" + name + (name.empty() ? "tid=" : " tid=") + std::to_string(thread.tid) + "]";
+      profile_.threads.push_back({name, thread.tid, plain_frame(label, FrameKind::thread)});
+    }
+    profile_.samples.reserve(recording_.samples.size());
+    for (const recording::Sample& sample : recording_.samples) {
+      if (sample.count != 0)
+        profile_.samples.push_back({sample.time_ns, sample.thread, stack_of(sample), sample.count});
+    }
+    profile_.functions = functions_.values();
+    profile_.files = files_.values();
+    profile_.frames = frames_.values();
+    return std::move(profile_);
+  }
+
+ private:
+  uint32_t stack_of(const recording::Sample& sample) {
+    std::vector<uint32_t>& expanded = expanded_nodes_[sample.end];
+    if (expanded.empty()) {
+      expanded.assign(recording_.stacks.size(), kNotYet);
+      expanded[0] = sample.end == WalkEnd::whole ? StackTree::kRoot : marker_stack(root_marker(sample.end));
+    }
+    std::vector<uint32_t> pending;
+    uint32_t known = sample.stack;
+    for (; expanded[known] == kNotYet; known = recording_.stacks[known].parent) pending.push_back(known);
+
+    uint32_t stack = expanded[known];
+    for (; !pending.empty(); pending.pop_back()) {
+      for (const uint32_t frame : frames_of(recording_.stacks[pending.back()].site)) {
+        stack = profile_.stacks.child(stack, frame);
+      }
+      expanded[pending.back()] = stack;
+    }
+    return stack == StackTree::kRoot ? marker_stack("[no frames]") : stack;
+  }
+
+  uint32_t marker_stack(std::string_view marker) {
+    return profile_.stacks.child(StackTree::kRoot, plain_frame(marker, FrameKind::marker));
+  }
+
+  // Outermost first.
+  const std::vector<uint32_t>& frames_of(uint32_t site_index) {
+    std::vector<uint32_t>& frames = site_frames_[site_index];
+    if (!frames.empty()) return frames;
+    const Site& site = recording_.sites[site_index];
+    switch (site.kind) {
+      case Site::Kind::java:
+        frames = java_frames(site);
+        break;
+      case Site::Kind::native:
+        frames = native_frames(site);
+        break;
+      case Site::Kind::stub:
+        frames = {plain_frame(printable(site.name), FrameKind::stub)};
+        break;
+    }
+    std::reverse(frames.begin(), frames.end());
+    return frames;
+  }
+
+  std::vector<uint32_t> java_frames(const Site& site) {
+    std::vector<uint32_t> frames;
+    for (const recording::JavaFrame& frame : site.frames) {
+      const recording::Method& method = recording_.methods[frame.method];
+      uint32_t& function = java_functions_[frame.method];
+      if (function == kNotYet) {
+        function = functions_.intern({Function::Language::java, printable(stable_class_name(method.class_name)),
+                                      printable(method.name), printable(method.signature)});
+      }
+      const FrameKind kind = &frame == &site.frames.back() ? kind_of(site.tier) : FrameKind::inlined_java;
+      frames.push_back(frames_.intern({function, kind, site.tier, site.osr, file_id(method.source_file), frame.line}));
+    }
+    return frames;
+  }
+
+  std::vector<uint32_t> native_frames(const Site& site) {
+    const std::string library = printable(base_name(recording_.modules[site.module].path));
+    const Function bare_address{.name = library + "+0x" + hex(site.address), .library = library};
+    const auto found = recording_.symbols.find({site.module, site.address});
+    if (found == recording_.symbols.end() || found->second.empty()) {
+      return {frames_.intern({.function = functions_.intern(bare_address), .kind = native_kind(library, false)})};
+    }
+    std::vector<uint32_t> frames;
+    for (const recording::SourceFrame& frame : found->second) {
+      frames.push_back(frames_.intern({
+          .function = frame.function.empty() ? functions_.intern(bare_address) : native_function(frame, library),
+          .kind = native_kind(library, &frame != &found->second.back()),
+          .file = file_id(frame.file),
+          .line = frame.line,
+      }));
+    }
+    return frames;
+  }
+
+  uint32_t native_function(const recording::SourceFrame& frame, const std::string& library) {
+    const auto [entry, added] = native_functions_.try_emplace({frame.function, library});
+    if (added) {
+      entry->second = functions_.intern({.language = Function::Language::native,
+                                         .name = printable(symbols::short_function_name(frame.function)),
+                                         .signature = printable(frame.function),
+                                         .library = library});
+    }
+    return entry->second;
+  }
+
+  uint32_t plain_frame(std::string_view name, FrameKind kind) {
+    return frames_.intern({.function = functions_.intern({.name = std::string(name)}), .kind = kind});
+  }
+
+  uint32_t file_id(std::string_view path) { return files_.intern(printable(path)); }
+
+  const Recording& recording_;
+  Profile profile_;
+  Interner<Function> functions_;
+  Interner<std::string> files_;
+  Interner<Frame> frames_;
+  std::vector<std::vector<uint32_t>> site_frames_;
+  std::vector<uint32_t> java_functions_;
+  std::map<std::pair<std::string_view, std::string>, uint32_t> native_functions_;
+  std::map<WalkEnd, std::vector<uint32_t>> expanded_nodes_;
+};
+
+}  // namespace
+
+Profile build_profile(const Recording& recording) {
+  return ProfileBuilder(recording).build();
+}
+
+}  // namespace hotseam::output

@@ -1,0 +1,106 @@
+// What writers and analyses work on: a recording with its physical frames expanded into source frames. No view option
+// has been applied yet. All text is printable.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/stack.hpp"
+#include "output/stack_tree.hpp"
+#include "recording/recording.hpp"
+
+namespace hotseam::output {
+
+enum class FrameKind : uint8_t {
+  interpreted,
+  c1,
+  c2,
+  inlined_java,
+  native_method,
+  native,
+  inlined_native,
+  jvm,
+  inlined_jvm,
+  stub,
+  thread,
+  marker,
+};
+
+struct KindName {
+  std::string_view id;  // the viewer's style sheet has a colour for each
+  std::string_view text;
+};
+// By FrameKind.
+constexpr std::array<KindName, static_cast<size_t>(FrameKind::marker) + 1> kKindNames{{
+    {"interpreted", "Java interpreted"},
+    {"c1", "Java C1"},
+    {"c2", "Java C2"},
+    {"inlined-java", "Java inlined"},
+    {"native-method", "Java native method"},
+    {"native", "native"},
+    {"inlined-native", "native inlined"},
+    {"jvm", "JVM"},
+    {"inlined-jvm", "JVM inlined"},
+    {"stub", "stub"},
+    {"thread", "thread"},
+    {"marker", "incomplete stack"},
+}};
+
+struct Function {
+  enum class Language : uint8_t {
+    java,
+    native,
+    none,  // a stub, an address with no symbol, a thread or a marker: `name` says it all
+  };
+  Language language = Language::none;
+  std::string class_name;  // Java only: java/util/HashMap, with no run-specific number
+  std::string name;        // put, or G1RemSet::scan_heap_roots
+  std::string signature;   // a Java method's descriptor, or a native function's whole demangled name
+  std::string library;     // libjvm.so; empty for Java code and stubs
+
+  auto operator<=>(const Function&) const = default;
+};
+
+struct Frame {
+  uint32_t function = 0;
+  FrameKind kind = FrameKind::marker;
+  Tier tier = Tier::interpreted;  // Java only; an inlined frame has the tier of the code that holds it
+  bool osr = false;
+  uint32_t file = 0;  // 0: not known
+  uint32_t line = 0;  // 0: not known
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+struct Thread {
+  std::string name;
+  uint32_t tid = 0;
+  uint32_t frame = 0;  // "[NAME tid=N]", for the views that put it on the stack
+};
+
+struct Sample {
+  uint64_t time_ns = 0;
+  uint32_t thread = 0;
+  uint32_t stack = 0;  // never the empty one
+  uint32_t count = 0;  // intervals
+};
+
+struct Profile {
+  uint64_t interval_ns = 0;
+  std::vector<Function> functions;
+  std::vector<std::string> files;  // the first is empty
+  std::vector<Frame> frames;
+  StackTree stacks;  // of frames; one that is not whole begins with its marker
+  std::vector<Thread> threads;
+  std::vector<Sample> samples;
+
+  const Frame& top_frame(uint32_t stack) const { return frames[stacks.key(stack)]; }
+};
+
+Profile build_profile(const recording::Recording& recording);
+
+}  // namespace hotseam::output

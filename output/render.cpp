@@ -1,0 +1,21 @@
+#include "output/render.hpp"
+
+#include "output/collapsed.hpp"
+#include "output/overview.hpp"
+#include "output/page.hpp"
+#include "output/profile.hpp"
+#include "output/selection.hpp"
+#include "output/summary.hpp"
+
+namespace hotseam::output {
+
+std::string render(const recording::Recording& recording, const ViewOptions& view, Format format) {
+  const Profile profile = build_profile(recording);
+  const Selection selection = select_samples(profile, view);
+  if (format == Format::collapsed) return write_collapsed(profile, selection, view);
+  const Overview overview = build_overview(recording, selection, view);
+  return format == Format::html ? write_page(profile, selection, view, overview)
+                                : write_summary(profile, selection, view, overview);
+}
+
+}  // namespace hotseam::output

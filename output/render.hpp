@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/options.hpp"
+#include "recording/recording.hpp"
+
+namespace hotseam::output {
+
+// The contents of an output file. `format` is any but Format::recording.
+std::string render(const recording::Recording& recording, const ViewOptions& view, Format format);
+
+// What keeps the profile from being complete or exact, one sentence each.
+std::vector<std::string> caveats(const recording::Recording& recording);
+
+}  // namespace hotseam::output

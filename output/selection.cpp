@@ -1,0 +1,88 @@
+#include "output/selection.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "output/names.hpp"
+
+namespace hotseam::output {
+namespace {
+
+constexpr uint8_t kIncluded = 1;
+constexpr uint8_t kExcluded = 2;
+
+uint8_t verdict_on(std::string_view name, const ViewOptions& view) {
+  const auto any_matches = [&](const std::vector<std::string>& patterns) {
+    return std::any_of(patterns.begin(), patterns.end(), [&](const auto& each) { return matches_pattern(each, name); });
+  };
+  return (any_matches(view.include) ? kIncluded : 0) | (any_matches(view.exclude) ? kExcluded : 0);
+}
+
+// A pattern that names a function goes on matching when `lines` or `ann` add to its label.
+std::vector<uint8_t> frame_verdicts(const Profile& profile, const ViewOptions& view) {
+  std::vector<uint8_t> verdicts(profile.frames.size());
+  if (view.include.empty() && view.exclude.empty()) return verdicts;
+  for (size_t i = 0; i < verdicts.size(); ++i) {
+    const Frame& frame = profile.frames[i];
+    verdicts[i] = verdict_on(function_name(profile.functions[frame.function], view), view) |
+                  verdict_on(frame_label(profile, frame, view), view);
+  }
+  return verdicts;
+}
+
+void sum_equal_entries(std::vector<Selection::Entry>& entries) {
+  const auto key = [](const Selection::Entry& entry) { return std::tie(entry.thread, entry.stack); };
+  std::sort(entries.begin(), entries.end(), [&](const auto& a, const auto& b) { return key(a) < key(b); });
+  size_t kept = 0;
+  for (const Selection::Entry& entry : entries) {
+    if (kept > 0 && key(entries[kept - 1]) == key(entry)) {
+      entries[kept - 1].count += entry.count;
+    } else {
+      entries[kept++] = entry;
+    }
+  }
+  entries.resize(kept);
+}
+
+}  // namespace
+
+bool matches_pattern(std::string_view pattern, std::string_view text) {
+  const std::vector<std::string_view> pieces = split(pattern, '*');
+  if (pieces.size() == 1) return text == pattern;
+  if (!text.starts_with(pieces.front())) return false;
+  text.remove_prefix(pieces.front().size());
+  for (size_t i = 1; i + 1 < pieces.size(); ++i) {
+    const size_t at = text.find(pieces[i]);
+    if (at == std::string_view::npos) return false;
+    text.remove_prefix(at + pieces[i].size());
+  }
+  return text.ends_with(pieces.back());
+}
+
+Selection select_samples(const Profile& profile, const ViewOptions& view) {
+  const std::vector<uint8_t> of_frame = frame_verdicts(profile, view);
+  std::vector<uint8_t> of_stack(profile.stacks.size());
+  for (uint32_t node = 1; node < profile.stacks.size(); ++node) {
+    of_stack[node] = of_stack[profile.stacks.parent(node)] | of_frame[profile.stacks.key(node)];
+  }
+  std::vector<uint8_t> of_thread;
+  for (const Thread& thread : profile.threads) {
+    of_thread.push_back(view.threads ? of_frame[thread.frame] | verdict_on(thread.name, view) : 0);
+  }
+
+  Selection selection;
+  const uint8_t wanted = view.include.empty() ? 0 : kIncluded;
+  for (const Sample& sample : profile.samples) {
+    if ((of_stack[sample.stack] | of_thread[sample.thread]) == wanted) {
+      selection.entries.push_back({sample.thread, sample.stack, sample.count});
+      selection.count += sample.count;
+    } else {
+      selection.left_out += sample.count;
+    }
+  }
+  sum_equal_entries(selection.entries);
+  return selection;
+}
+
+}  // namespace hotseam::output

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/options.hpp"
+#include "output/profile.hpp"
+
+namespace hotseam::output {
+
+// The samples that `include` and `exclude` leave, summed by thread and stack.
+struct Selection {
+  struct Entry {
+    uint32_t thread = 0;
+    uint32_t stack = 0;
+    uint64_t count = 0;
+  };
+  std::vector<Entry> entries;  // a thread's entries lie together
+  uint64_t count = 0;
+  uint64_t left_out = 0;
+};
+
+Selection select_samples(const Profile& profile, const ViewOptions& view);
+
+// Whether the whole of `text` matches; * stands for any text.
+bool matches_pattern(std::string_view pattern, std::string_view text);
+
+}  // namespace hotseam::output

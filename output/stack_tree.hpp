@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace hotseam::output {
+
+// Stacks of numbers that share their prefixes. A node's parent has a smaller index, so one pass over the indexes
+// carries a value down the tree and one pass backwards sums it up, with no recursion.
+class StackTree {
+ public:
+  static constexpr uint32_t kRoot = 0;  // the empty stack
+
+  // The stack `parent` with `key` on top, which is added if it is new.
+  uint32_t child(uint32_t parent, uint32_t key);
+
+  uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
+  uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
+  uint32_t key(uint32_t node) const { return nodes_[node].key; }
+
+  // Each node's weight plus that of all its descendants.
+  std::vector<uint64_t> totals(std::vector<uint64_t> weights) const;
+
+  // Calls enter(node) and leave(node) around the children of every node but the root, siblings in order of their keys.
+  template <class Enter, class Leave>
+  void walk(Enter enter, Leave leave) const {
+    const Links links = link();
+    for (uint32_t node = links.first_child[kRoot]; node != kRoot;) {
+      enter(node);
+      if (links.first_child[node] != kRoot) {
+        node = links.first_child[node];
+        continue;
+      }
+      for (; node != kRoot; node = parent(node)) {
+        leave(node);
+        if (links.next_sibling[node] != kRoot) break;
+      }
+      node = links.next_sibling[node];
+    }
+  }
+
+ private:
+  struct Node {
+    uint32_t parent = 0;
+    uint32_t key = 0;
+  };
+  // The root is nobody's child, so kRoot stands for "none" here and in slots_.
+  struct Links {
+    std::vector<uint32_t> first_child;
+    std::vector<uint32_t> next_sibling;
+  };
+
+  Links link() const;
+  uint32_t& slot_of(Node wanted);
+
+  std::vector<Node> nodes_{Node{}};
+  // Open addressing: with millions of nodes, std::unordered_map would take most of the time and the memory.
+  std::vector<uint32_t> slots_ = std::vector<uint32_t>(16);
+};
+
+}  // namespace hotseam::output

@@ -1,0 +1,158 @@
+#include "output/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "output/figures.hpp"
+#include "output/interner.hpp"
+#include "output/names.hpp"
+
+namespace hotseam::output {
+namespace {
+
+constexpr size_t kThreadRows = 12;
+constexpr size_t kHotRows = 25;
+
+// The indexes of the counts that are not zero, the largest first.
+std::vector<uint32_t> ranking(const std::vector<uint64_t>& counts) {
+  std::vector<uint32_t> order(counts.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](uint32_t index) { return counts[index] == 0; });
+  std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return counts[a] > counts[b]; });
+  return order;
+}
+
+// Lines have a table of their own, so they never split a function.
+ViewOptions without_lines(ViewOptions view) {
+  view.lines = false;
+  return view;
+}
+
+class SummaryWriter {
+ public:
+  SummaryWriter(const Profile& profile, const Selection& selection, const ViewOptions& view)
+      : profile_(profile),
+        selection_(selection),
+        view_(view),
+        functions_(label_frames(profile, without_lines(view))),
+        frame_self_(profile.frames.size()) {
+    for (const Selection::Entry& entry : selection.entries) frame_self_[profile.stacks.key(entry.stack)] += entry.count;
+  }
+
+  std::string kinds() const {
+    std::vector<uint64_t> counts(kKindNames.size());
+    for (size_t frame = 0; frame < frame_self_.size(); ++frame) {
+      counts[static_cast<size_t>(profile_.frames[frame].kind)] += frame_self_[frame];
+    }
+    return table("Where the time went", "kind of code running", counts, counts.size(),
+                 [](uint32_t kind) { return kKindNames[kind].text; });
+  }
+
+  std::string threads() const {
+    std::vector<uint64_t> counts(profile_.threads.size());
+    for (const Selection::Entry& entry : selection_.entries) counts[entry.thread] += entry.count;
+    return table(
+        "Threads", fmt::format("{:>7}  name", "tid"), counts, view_.threads ? counts.size() : kThreadRows,
+        [&](uint32_t id) { return fmt::format("{:>7}  {}", profile_.threads[id].tid, profile_.threads[id].name); });
+  }
+
+  std::string functions() const {
+    std::vector<uint64_t> self(functions_.texts.size());
+    for (size_t frame = 0; frame < frame_self_.size(); ++frame) self[functions_.of_frame[frame]] += frame_self_[frame];
+    const std::vector<uint64_t> total = function_totals();
+    return table("Hottest functions", fmt::format("{:>6}  function", "total"), self, kHotRows, [&](uint32_t id) {
+      return fmt::format("{:>6}  {}", format_share(total[id], selection_.count), functions_.texts[id]);
+    });
+  }
+
+  std::string lines() const {
+    Interner<std::pair<std::string, uint32_t>> places;  // position and function
+    std::vector<uint64_t> counts;
+    uint64_t with_line = 0;
+    for (size_t frame = 0; frame < frame_self_.size(); ++frame) {
+      if (frame_self_[frame] == 0 || profile_.frames[frame].line == 0) continue;
+      const uint32_t id =
+          places.intern({source_position(profile_, profile_.frames[frame]), functions_.of_frame[frame]});
+      counts.resize(places.values().size());
+      counts[id] += frame_self_[frame];
+      with_line += frame_self_[frame];
+    }
+    const std::vector<uint32_t> order = ranking(counts);
+    size_t width = 0;
+    for (size_t row = 0; row < std::min(order.size(), kHotRows); ++row) {
+      width = std::max(width, places.values()[order[row]].first.size());
+    }
+    return table("Hottest source lines (" + format_share(with_line, selection_.count) + " of the samples have a line)",
+                 fmt::format("{:<{}}  function", "line", width), counts, kHotRows, [&](uint32_t id) {
+                   const auto& [position, function] = places.values()[id];
+                   return fmt::format("{:<{}}  {}", position, width, functions_.texts[function]);
+                 });
+  }
+
+ private:
+  // A recursive function counts once in a stack, at its outermost frame.
+  std::vector<uint64_t> function_totals() const {
+    const StackTree& stacks = profile_.stacks;
+    std::vector<uint64_t> self(stacks.size());
+    for (const Selection::Entry& entry : selection_.entries) self[entry.stack] += entry.count;
+    const std::vector<uint64_t> below = stacks.totals(std::move(self));
+
+    std::vector<uint64_t> totals(functions_.texts.size());
+    std::vector<uint32_t> open_frames(functions_.texts.size());
+    stacks.walk(
+        [&](uint32_t node) {
+          const uint32_t function = functions_.of_frame[stacks.key(node)];
+          if (open_frames[function]++ == 0) totals[function] += below[node];
+        },
+        [&](uint32_t node) { --open_frames[functions_.of_frame[stacks.key(node)]]; });
+    return totals;
+  }
+
+  template <class Describe>
+  std::string table(std::string_view title, std::string_view heading, const std::vector<uint64_t>& counts,
+                    size_t most_rows, Describe describe) const {
+    const uint64_t unit = view_.total ? profile_.interval_ns : 1;
+    const size_t width = std::max<size_t>(7, format_count(selection_.count * unit).size());
+    const auto row = [&](uint64_t count, std::string_view text) {
+      return fmt::format("  {:>{}}  {:>6}  {}\n", format_count(count * unit), width,
+                         format_share(count, selection_.count), text);
+    };
+    const std::vector<uint32_t> order = ranking(counts);
+    std::string out = fmt::format("\n{}\n", title);
+    if (order.empty()) return out;
+    out += fmt::format("  {:>{}}  {:>6}  {}\n", view_.total ? "ns" : "samples", width, "self", heading);
+    uint64_t rest = 0;
+    for (size_t rank = 0; rank < order.size(); ++rank) {
+      if (rank < most_rows) {
+        out += row(counts[order[rank]], describe(order[rank]));
+      } else {
+        rest += counts[order[rank]];
+      }
+    }
+    return rest == 0 ? out : out + row(rest, "in " + format_count(order.size() - most_rows) + " more");
+  }
+
+  const Profile& profile_;
+  const Selection& selection_;
+  const ViewOptions& view_;
+  Labels functions_;
+  std::vector<uint64_t> frame_self_;
+};
+
+}  // namespace
+
+std::string write_summary(const Profile& profile, const Selection& selection, const ViewOptions& view,
+                          const Overview& overview) {
+  std::string out = overview.title + "\n";
+  for (const Overview::Fact& fact : overview.facts) out += fmt::format("  {:<9} {}\n", fact.name, fact.value);
+  if (!overview.caveats.empty()) out += "\nCaveats\n";
+  for (const std::string& caveat : overview.caveats) out += "  - " + caveat + "\n";
+  if (selection.count == 0) return out;
+
+  const SummaryWriter writer(profile, selection, view);
+  return out + writer.kinds() + writer.threads() + writer.functions() + writer.lines();
+}
+
+}  // namespace hotseam::output

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "base/options.hpp"
+#include "output/overview.hpp"
+#include "output/profile.hpp"
+#include "output/selection.hpp"
+
+namespace hotseam::output {
+
+// Tables of where the time went, as plain text.
+std::string write_summary(const Profile& profile, const Selection& selection, const ViewOptions& view,
+                          const Overview& overview);
+
+}  // namespace hotseam::output
