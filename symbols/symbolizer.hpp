@@ -1,23 +1,24 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-namespace hotseam::symbols {
+#include "symbols/frame.hpp"
+#include "symbols/function_name.hpp"
 
-struct Frame {
-  std::string function;  // demangled, with its parameter list if it has one
-  std::string file;      // empty if not known
-  uint32_t line = 0;     // 0: not known
-};
+namespace hotseam::symbols {
 
 // A binary as it was seen at run time.
 struct BinaryId {
   std::string path;      // "[vdso]" stands for the running kernel's
   std::string build_id;  // raw bytes; empty if it has none. A file with another build-id is never used.
 };
+
+// The binary that is at `path` now. If it cannot be read, a look-up says why.
+BinaryId identify(const std::string& path);
 
 struct Symbolized {
   // For each address, its functions from the innermost; all but the last are inlined. Empty if there is no symbol.
@@ -27,10 +28,27 @@ struct Symbolized {
   std::vector<std::string> problems;
 };
 
-// Looks up file addresses exactly as given: the caller takes 1 off a return address.
-Symbolized symbolize(const BinaryId& binary, std::span<const uint64_t> addresses);
+struct Settings {
+  std::vector<std::string> debug_folders{"/usr/lib/debug"};
+  // An aranges cache that needs more is not built, and look-ups scan instead.
+  size_t aranges_byte_limit = SIZE_MAX;
+};
 
-// "ns::Class<T>::method" of "void ns::Class<T>::method(int) const [clone .cold]".
-std::string short_function_name(std::string_view demangled);
+// Keeps a binary's files and caches from one batch of look-ups to the next. For one thread at a time.
+class Symbolizer {
+ public:
+  explicit Symbolizer(const BinaryId& binary, const Settings& settings = {});
+  ~Symbolizer();
+
+  // Looks up file addresses exactly as given: the caller takes 1 off a return address.
+  Symbolized look_up(std::span<const uint64_t> addresses);
+
+ private:
+  struct Sources;
+  std::unique_ptr<Sources> sources_;
+};
+
+// One batch with the default settings.
+Symbolized symbolize(const BinaryId& binary, std::span<const uint64_t> addresses);
 
 }  // namespace hotseam::symbols

@@ -1,0 +1,37 @@
+// Binary search among address ranges that may overlap, as those of units, functions and symbols all do.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+namespace hotseam::symbols {
+
+template <class Value>
+struct AddressRange {
+  uint64_t begin;
+  uint64_t end;
+  Value value;
+  uint64_t reach = 0;  // the highest end of this range and of those sorted before it
+};
+
+// Allocates nothing.
+template <class Value>
+void sort_ranges(std::span<AddressRange<Value>> ranges) {
+  std::sort(ranges.begin(), ranges.end(), [](const auto& a, const auto& b) { return a.begin < b.begin; });
+  uint64_t reach = 0;
+  for (auto& range : ranges) range.reach = reach = std::max(reach, range.end);
+}
+
+// Of the sorted ranges that cover `address`, the one that is `better` than the others. Null if none does.
+template <class Value, class Better>
+const AddressRange<Value>* best_covering(std::span<const AddressRange<Value>> sorted, uint64_t address, Better better) {
+  auto at = std::partition_point(sorted.begin(), sorted.end(), [&](const auto& r) { return r.begin <= address; });
+  const AddressRange<Value>* best = nullptr;
+  while (at != sorted.begin() && (--at)->reach > address) {
+    if (at->end > address && (best == nullptr || better(*at, *best))) best = &*at;
+  }
+  return best;
+}
+
+}  // namespace hotseam::symbols

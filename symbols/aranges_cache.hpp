@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "symbols/address_ranges.hpp"
+
+namespace hotseam::symbols {
+
+// Takes the addresses [begin, end) and the offset in .debug_info of the unit that describes them.
+using RangeVisitor = std::function<void(uint64_t begin, uint64_t end, uint64_t unit)>;
+// Visits the same ranges each time it is called.
+using RangeScan = std::function<void(const RangeVisitor&)>;
+
+// Visits the ranges of a .debug_aranges section. A set that cannot be read is passed over.
+void scan_aranges(std::string_view section, const RangeVisitor& visit);
+
+// Maps an address to its unit. The first look-up scans the ranges into a sorted table, and later ones search that.
+// If the table cannot be built, each look-up scans, and gives the same answer. Not thread-safe.
+class ArangesCache {
+ public:
+  enum class State { kNotBuilt, kBuilt, kFailed };
+
+  // The table is given up if it needs more than `byte_limit`, or more than can be allocated.
+  explicit ArangesCache(RangeScan scan, size_t byte_limit = SIZE_MAX)
+      : scan_(std::move(scan)), byte_limit_(byte_limit) {}
+
+  // Of several units that claim the address, the first in the file: the linker keeps the first copy of shared code.
+  std::optional<uint64_t> find_unit(uint64_t address);
+
+  State state() const { return state_; }
+
+ private:
+  using Entry = AddressRange<uint64_t>;
+
+  void build();
+  bool add_entry(const Entry& entry);
+  std::optional<uint64_t> find_by_scan(uint64_t address) const;
+
+  RangeScan scan_;
+  size_t byte_limit_;
+  State state_ = State::kNotBuilt;
+  std::unique_ptr<Entry, decltype(&std::free)> entries_{nullptr, &std::free};
+  size_t count_ = 0;
+  size_t capacity_ = 0;
+};
+
+}  // namespace hotseam::symbols

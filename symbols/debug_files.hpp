@@ -1,0 +1,38 @@
+// Finds the files that describe a binary, on the local disk only. A file that is there but does not belong to the
+// binary is passed over, and `problems` says so.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "symbols/elf_file.hpp"
+
+namespace hotseam::symbols {
+
+class DebugFileFinder {
+ public:
+  // `folders` are laid out like /usr/lib/debug.
+  DebugFileFinder(const std::vector<std::string>& folders, std::vector<std::string>& problems)
+      : folders_(folders), problems_(problems) {}
+
+  // A file with DWARF if there is one, else one with a symbol table. `binary` is null if it is gone.
+  std::optional<ElfFile> separate_file(std::string_view build_id, const ElfFile* binary);
+
+  // The file into which dwz moved what `file` shares with others. Nothing if `file` needs none.
+  std::optional<ElfFile> supplement(const ElfFile& file);
+
+ private:
+  std::vector<std::string> paths_by_build_id(std::string_view build_id) const;
+  std::vector<std::string> paths_by_link(const ElfFile& binary, std::string_view name) const;
+  std::optional<ElfFile> open_if_there(const std::string& path);
+  void pass_over(const std::string& path, std::string_view what_differs);
+
+  const std::vector<std::string>& folders_;
+  std::vector<std::string>& problems_;
+};
+
+// The folder that holds the file itself, after symbolic links.
+std::string real_folder_of(const std::string& path);
+
+}  // namespace hotseam::symbols

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace hotseam::symbols {
+
+inline bool is_mangled(std::string_view name) {
+  return name.starts_with("_Z");
+}
+
+// Any name that is not a mangled C++ one comes back as it is.
+std::string demangle(std::string_view name);
+
+// "ns::Class<T>::method" of "void ns::Class<T>::method(int) const [clone .cold]".
+std::string short_function_name(std::string_view demangled);
+
+}  // namespace hotseam::symbols
