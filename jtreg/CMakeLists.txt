@@ -1,0 +1,45 @@
+set(HOTSEAM_TEST_JDKS "" CACHE STRING "Homes of JDKs to test on, besides the default one")
+
+# hotseam_subject(NAME SOURCE...) builds a library for the tests to profile, as a release would be built.
+function(hotseam_subject name)
+  add_library(${name} MODULE ${ARGN})
+  target_link_libraries(${name} PRIVATE dep::jvmti Threads::Threads ${CMAKE_DL_LIBS})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${name} PRIVATE -O2 -g -fomit-frame-pointer -fno-optimize-sibling-calls
+    -fno-semantic-interposition -Wall -Wextra $<$<BOOL:${HOTSEAM_WERROR}>:-Werror>)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY native)
+endfunction()
+
+hotseam_subject(subjects
+  native/mixed.cpp native/threads.cpp native/unwinding.cpp native/x86_64/odd_frames.S)
+hotseam_subject(first_plugin native/plugin.cpp)
+target_compile_definitions(first_plugin PRIVATE PLUGIN_WORK=first_work PLUGIN_FRAME_BYTES=256)
+hotseam_subject(second_plugin native/plugin.cpp)
+target_compile_definitions(second_plugin PRIVATE PLUGIN_WORK=second_work PLUGIN_FRAME_BYTES=1024)
+
+# jtreg itself needs Java 11 or later, whatever the JDK under test.
+find_program(HOTSEAM_JTREG_JAVA java HINTS /usr/lib/jvm/java-17-openjdk-amd64/bin ${HOTSEAM_JDK}/bin)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings.sh "export JTREG_JAVA=\${JTREG_JAVA:-'${HOTSEAM_JTREG_JAVA}'}\n")
+
+set(homes "")
+foreach(home IN LISTS HOTSEAM_JDK HOTSEAM_TEST_JDKS)
+  if(home)
+    file(REAL_PATH ${home} home)
+    list(APPEND homes ${home})
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES homes)
+
+foreach(home IN LISTS homes)
+  execute_process(COMMAND ${home}/bin/javac -version OUTPUT_VARIABLE version ERROR_VARIABLE version)
+  if(NOT version MATCHES "javac (1\\.)?([0-9]+)")
+    message(FATAL_ERROR "${home}/bin/javac does not run: name the home of a JDK in HOTSEAM_TEST_JDKS")
+  endif()
+  set(name jtreg_jdk${CMAKE_MATCH_2})
+  while(TEST ${name})
+    string(APPEND name _again)
+  endwhile()
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${home})
+  # jtreg fills every core by itself.
+  set_tests_properties(${name} PROPERTIES LABELS jtreg RUN_SERIAL ON TIMEOUT 1200)
+endforeach()

@@ -1,0 +1,2 @@
+# Tests of the agent in live JVMs. jtreg/run runs them; see docs/testing.md.
+requiredVersion=7.0

@@ -1,0 +1,75 @@
+package hotseam;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The command line of a child JVM of the JDK under test, with the agent. It runs in the test's scratch folder. */
+public final class Launch {
+  public static final String JDK = System.getProperty("test.jdk");
+  public static final String JAVA = JDK + "/bin/java";
+  public static final String AGENT = System.getenv("HOTSEAM_BUILD") + "/lib/libhotseam.so";
+  public static final String CLI = System.getenv("HOTSEAM_BUILD") + "/bin/hotseam";
+
+  private final List<String> wrapper = new ArrayList<>();
+  private final List<String> flags = new ArrayList<>();
+  private final List<String> program = new ArrayList<>();
+  private String agent = AGENT;
+  private String options = "";
+
+  public Launch(Class<?> subject, String... args) {
+    this(subject.getName(), args);
+  }
+
+  public Launch(String subject, String... args) {
+    program.add(subject);
+    program.addAll(Arrays.asList(args));
+  }
+
+  /** The agent's options. */
+  public Launch options(String text) {
+    options = text;
+    return this;
+  }
+
+  public Launch flags(String... jvmFlags) {
+    flags.addAll(Arrays.asList(jvmFlags));
+    return this;
+  }
+
+  /** Puts a command such as env or prlimit before java. */
+  public Launch under(String... command) {
+    wrapper.addAll(Arrays.asList(command));
+    return this;
+  }
+
+  /** Another copy of the agent, or null for none. */
+  public Launch agent(String path) {
+    agent = path;
+    return this;
+  }
+
+  public Child start() throws IOException {
+    List<String> command = new ArrayList<>(wrapper);
+    command.add(JAVA);
+    if (agent != null) command.add("-agentpath:" + agent + (options.isEmpty() ? "" : "=" + options));
+    command.add("-Djava.library.path=" + System.getProperty("test.nativepath"));
+    command.add("-cp");
+    command.add(System.getProperty("test.class.path") + File.pathSeparator + ".");
+    command.addAll(flags);
+    command.addAll(program);
+    return new Child(command);
+  }
+
+  /** Runs to the end, which must be exit status 0. */
+  public Child run() throws IOException, InterruptedException {
+    return start().finish(0);
+  }
+
+  /** Runs any other command to its end, which must be exit status 0. */
+  public static Child tool(String... command) throws IOException, InterruptedException {
+    return new Child(Arrays.asList(command)).finish(0);
+  }
+}

@@ -1,0 +1,94 @@
+/*
+ * @test
+ * @summary Count times interval is within 5% of CPU time, with each clock, in the kernel too, and for any user
+ * @library /lib
+ * @build hotseam.*
+ * @run main/native CpuTimeTest
+ */
+
+import hotseam.Check;
+import hotseam.Child;
+import hotseam.Launch;
+import hotseam.Natives;
+import hotseam.Profile;
+import hotseam.Stack;
+import hotseam.Work;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+
+public class CpuTimeTest {
+  private static final String PERF = "perf_event";
+  private static final String TIMER = "CPU timer";
+
+  public static void main(String[] args) throws Exception {
+    int paranoia = Integer.parseInt(Files.readAllLines(Paths.get("/proc/sys/kernel/perf_event_paranoid")).get(0));
+    boolean root = Launch.tool("id", "-u").out().equals("0\n");
+
+    try (Check check = new Check(CpuTimeTest.class)) {
+      measure(check, "default", new Launch(Subject.class), "", mayUsePerf(true) ? PERF : TIMER);
+      measure(check, "ctimer", new Launch(Subject.class), ",event=ctimer", TIMER);
+      if (root) measure(check, "nobody", asNobody(), "", paranoia <= 1 && mayUsePerf(true) ? PERF : TIMER);
+      if (mayUsePerf(false)) {
+        Child child = new Launch(Subject.class, "user").options("interval=1ms,alluser,file=alluser.txt").run();
+        checkClock("alluser", PERF);
+        check.cpuTime("alluser, computing thread", sampledNanos(Profile.convert("alluser.hsr").thread("computing")),
+            child.value("cpu.computing"));
+      } else {
+        check.figure(true, "", "alluser: NOT MEASURED, as the kernel refuses perf_event");
+      }
+    }
+  }
+
+  private static void measure(Check check, String name, Launch launch, String options, String clock) throws Exception {
+    Child child = launch.options("interval=1ms,file=" + name + ".txt" + options).run();
+    checkClock(name, clock);
+    Profile profile = Profile.convert(name + ".hsr");
+    String what = name + " (" + clock + "), ";
+    check.cpuTime(what + "process", profile.count() * 1_000_000, child.value("cpu"));
+    // The total alone could be made up of time that was never sampled.
+    for (String thread : new String[] {"computing", "short calls", "long calls"}) {
+      check.cpuTime(what + thread, sampledNanos(profile.thread(thread)), child.value("cpu." + thread));
+    }
+  }
+
+  private static long sampledNanos(Profile profile) {
+    return profile.where(Stack::isSampled).count() * 1_000_000;
+  }
+
+  private static void checkClock(String name, String clock) throws IOException {
+    String summary = new String(Files.readAllBytes(Paths.get(name + ".txt")));
+    // The words for timers may go on to say why perf_event was not used, so the first mention counts.
+    String named = summary.replaceFirst("(?s).*?(" + PERF + "|" + TIMER + ").*", "$1");
+    Check.that(named.equals(clock), "the clock should be " + clock + ": " + summary);
+  }
+
+  private static boolean mayUsePerf(boolean kernelTime) throws Exception {
+    return new Launch(Probe.class, "" + kernelTime).agent(null).run().out().equals("true\n");
+  }
+
+  // The JDK and the build may lie in root's home, so the user keeps the right to read, and no other.
+  private static Launch asNobody() {
+    Check.that(new File(".").setWritable(true, false), "cannot open the scratch folder to others");
+    return new Launch(Subject.class).under("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups",
+        "--securebits=+no_setuid_fixup", "--inh-caps=-all,+dac_read_search", "--ambient-caps=+dac_read_search");
+  }
+
+  public static class Probe {
+    public static void main(String[] args) {
+      System.out.println(Natives.mayOpenPerfEvent(Boolean.parseBoolean(args[0])));
+    }
+  }
+
+  public static class Subject {
+    public static void main(String[] args) throws Exception {
+      Natives.load();
+      Work.repeat("computing", 700, Work::compute);
+      if (args.length > 0) return;
+      Work.repeat("short calls", 700, new File("/proc/self/stat")::exists);
+      Work.repeat("long calls", 700, Natives::populateMemory);
+      System.out.println("cpu=" + Work.processCpuNanos());
+    }
+  }
+}

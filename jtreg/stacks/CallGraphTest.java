@@ -1,0 +1,42 @@
+/*
+ * @test
+ * @summary On a generated call graph with interface calls, locks and exceptions, 99.9% of stacks are true paths
+ * @library /lib
+ * @build hotseam.* CallGraph
+ * @run main CallGraphTest
+ */
+
+import hotseam.Check;
+import hotseam.Launch;
+import hotseam.Profile;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import javax.tools.ToolProvider;
+
+public class CallGraphTest {
+  public static void main(String[] args) throws Exception {
+    CallGraph graph = new CallGraph(1);
+    Files.write(Paths.get("Graph.java"), graph.source());
+    String classPath = System.getProperty("test.class.path");
+    Check.that(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-cp", classPath, "Graph.java") == 0,
+        "Graph.java does not compile");
+
+    try (Check check = new Check(CallGraphTest.class)) {
+      Profile tiered = profile("tiered", "-Xmixed", 3000);
+      check.share("true paths, default tiers", tiered, 10_000, 99.9, graph::isTruePath);
+      check.share("true paths, -Xint", profile("interpreted", "-Xint", 1200), 4000, 99.9, graph::isTruePath);
+      check.share("true paths, C1", profile("c1", "-XX:TieredStopAtLevel=1", 1200), 4000, 99.9, graph::isTruePath);
+
+      // A walk that lost the frames nearest the leaf would still give true paths.
+      check.share("stacks that reach the last layer", tiered, 10_000, 10, CallGraph::reachesLastLayer);
+      CallGraph other = new CallGraph(2);
+      check.share("control, false paths of another graph", tiered, 10_000, 80, stack -> !other.isTruePath(stack));
+    }
+  }
+
+  private static Profile profile(String name, String flag, int cpuMillis) throws Exception {
+    new Launch("Graph", "" + cpuMillis).flags(flag)
+        .options("interval=250us,threads,lines,ann,file=" + name + ".collapsed").run();
+    return Profile.read(name + ".collapsed").thread("worker");
+  }
+}

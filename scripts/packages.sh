@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# The Debian 12 packages that each script needs. PACKAGE:COMMAND is left out when COMMAND is on PATH already.
+# shellcheck disable=SC2034 # the lists are read by the scripts that source this file
+
+build_packages=(
+  g++ cmake:cmake ninja-build:ninja make default-jdk-headless:javac
+  libdw-dev libelf-dev libunwind-dev libcli11-dev libfmt-dev
+  libisal-dev libdeflate-dev libzstd-dev liblzma-dev zlib1g-dev
+)
+
+# Real input for javac, and the source lines of libjvm and libc.
+subject_packages=(openjdk-17-source openjdk-17-dbg libc6-dbg)
+
+node_packages=(nodejs:node npm:npm)
+
+demo_packages=("${build_packages[@]}" "${subject_packages[@]}" unzip)
+
+test_packages=(
+  "${build_packages[@]}" "${subject_packages[@]}" "${node_packages[@]}"
+  libboost-test-dev jtreg7 clang llvm dwz libdevel-nytprof-perl chromium:chromium
+)
+
+lint_packages=(
+  "${build_packages[@]}" "${node_packages[@]}"
+  libboost-test-dev clang-format clang-tidy shellcheck checkstyle jq git
+)

@@ -1,0 +1,94 @@
+#include "base/file.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <boost/test/unit_test.hpp>
+#include <csignal>
+
+#include "tests/scratch_dir.hpp"
+
+namespace hotseam {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class T>
+bool fails_with(const Result<T>& result, std::string_view words) {
+  return !result && result.error().message.find(words) != std::string::npos;
+}
+
+ptrdiff_t files_in(const std::string& folder) {
+  return std::distance(fs::directory_iterator(folder), {});
+}
+
+BOOST_FIXTURE_TEST_SUITE(file, test::ScratchDir)
+
+BOOST_AUTO_TEST_CASE(reads_up_to_the_limit_and_refuses_more) {
+  for (const size_t size : {0, 1, 4096, 100'000}) {
+    const std::string bytes(size, 'x');
+    std::ofstream(*this / "data") << bytes;
+    BOOST_CHECK(*read_file(*this / "data", size) == bytes);
+  }
+  BOOST_CHECK(fails_with(read_file(*this / "data", 99'999), "larger than the limit"));
+  BOOST_CHECK(fails_with(read_file("/dev/zero", 1 << 20), "larger than the limit of 1 MB"));
+  BOOST_CHECK(fails_with(read_file(*this / "none"), "none': No such file"));
+  BOOST_CHECK(fails_with(read_file(path()), "Is a directory"));
+}
+
+BOOST_AUTO_TEST_CASE(writes_to_a_pipe_and_reads_it_to_the_end) {
+  std::array<int, 2> ends{};
+  BOOST_REQUIRE_EQUAL(pipe(ends.data()), 0);
+  const UniqueFd in(ends[0]);
+  const std::string bytes(6000, 'p');
+  {
+    const UniqueFd out(ends[1]);
+    BOOST_REQUIRE(replace_file("/dev/fd/" + std::to_string(out.get()), bytes));
+  }
+  BOOST_REQUIRE_EQUAL(fcntl(ends[1], F_GETFD), -1);
+  BOOST_CHECK(*read_file("/dev/fd/" + std::to_string(in.get())) == bytes);
+}
+
+BOOST_AUTO_TEST_CASE(replacing_keeps_links_and_permissions) {
+  BOOST_REQUIRE(replace_file(*this / "real", "old and long"));
+  fs::permissions(*this / "real", fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink("real", *this / "link");
+  BOOST_REQUIRE(replace_file(*this / "link", "new"));
+  BOOST_CHECK_EQUAL(test::contents_of(*this / "real"), "new");
+  BOOST_CHECK(fs::status(*this / "real").permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+  BOOST_CHECK(fs::is_symlink(*this / "link") && files_in(path()) == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_write_leaves_the_old_contents_and_no_litter) {
+  BOOST_REQUIRE(replace_file(*this / "out", "old"));
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit small{100, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const Status status = replace_file(*this / "out", std::string(1000, 'n'));
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  BOOST_CHECK(fails_with(status, "out': File too large"));
+  BOOST_CHECK(test::contents_of(*this / "out") == "old" && files_in(path()) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(check_writable_names_the_cause_and_creates_nothing) {
+  BOOST_CHECK(check_writable(*this / "new.html"));
+  BOOST_CHECK(fails_with(check_writable(*this / "none/new.html"), "none' does not exist"));
+  BOOST_CHECK(fails_with(check_writable(path()), "it is a folder"));
+  BOOST_CHECK_EQUAL(files_in(path()), 0);
+}
+
+BOOST_AUTO_TEST_CASE(parts_of_a_path) {
+  BOOST_CHECK(base_name("/a/b.c") == "b.c" && base_name("b") == "b");
+  BOOST_CHECK(folder_of("/a/b") == "/a" && folder_of("/a") == "/" && folder_of("a") == ".");
+  BOOST_CHECK(absolute_path("/a") == "/a" && absolute_path("a") == fs::current_path() / "a");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hotseam
