@@ -1,5 +1,6 @@
 # Each module comes after those that it imports.
-set(viewer_modules main.js)
+set(viewer_modules data.js tree.js figures.js elements.js labels.js search.js palette.js graph.js tooltip.js
+                   header.js main.js)
 
 list(JOIN viewer_modules "," module_list)
 list(TRANSFORM viewer_modules PREPEND viewer/)

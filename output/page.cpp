@@ -124,15 +124,17 @@ std::string write_page(const Profile& profile, const Selection& selection, const
   const auto fact_json = [](const Overview::Fact& fact) {
     return fmt::format(R"({{"name":{},"value":{}}})", json_string(fact.name), json_string(fact.value));
   };
-  const auto kind_json = [](const KindName& kind) {
-    return fmt::format(R"({{"id":"{}","text":"{}"}})", kind.id, kind.text);
+  const std::vector<uint64_t> kind_counts = self_by_kind(profile, selection);
+  const auto kind_json = [&](const KindName& kind) {
+    return fmt::format(R"({{"id":"{}","text":"{}","self":{}}})", kind.id, kind.text,
+                       kind_counts[&kind - kKindNames.data()]);
   };
   const CallTree tree = build_call_tree(profile, selection, view);
-  return fmt::format(R"({}{{"title":{},"facts":{},"caveats":{},"kinds":{},"intervalNs":{},"total":{},"lines":{},)"
+  return fmt::format(R"({}{{"title":{},"facts":{},"caveats":{},"kinds":{},"intervalNs":{},"total":{},)"
                      R"("reverse":{},{}}}{})",
                      kPageBeforeData, json_string(overview.title), json_array(overview.facts, fact_json),
                      json_array(overview.caveats, json_string), json_array(kKindNames, kind_json), profile.interval_ns,
-                     view.total, view.lines, view.reverse, GraphEncoder(profile, tree).json_members(), kPageAfterData);
+                     view.total, view.reverse, GraphEncoder(profile, tree).json_members(), kPageAfterData);
 }
 
 }  // namespace hotseam::output

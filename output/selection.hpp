@@ -23,6 +23,9 @@ struct Selection {
 
 Selection select_samples(const Profile& profile, const ViewOptions& view);
 
+// By FrameKind: the samples whose innermost frame is of that kind.
+std::vector<uint64_t> self_by_kind(const Profile& profile, const Selection& selection);
+
 // Whether the whole of `text` matches; * stands for any text.
 bool matches_pattern(std::string_view pattern, std::string_view text);
 

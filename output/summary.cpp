@@ -42,11 +42,7 @@ class SummaryWriter {
   }
 
   std::string kinds() const {
-    std::vector<uint64_t> counts(kKindNames.size());
-    for (size_t frame = 0; frame < frame_self_.size(); ++frame) {
-      counts[static_cast<size_t>(profile_.frames[frame].kind)] += frame_self_[frame];
-    }
-    return table("Where the time went", "kind of code running", counts, counts.size(),
+    return table("Where the time went", "kind of code running", self_by_kind(profile_, selection_), kKindNames.size(),
                  [](uint32_t kind) { return kKindNames[kind].text; });
   }
 

@@ -1,0 +1,82 @@
+// Fits a frame's name into its box. The method's own name is the last thing to go.
+
+/** @import {Frame} from './data.js' */
+
+// An operator's name, whose < and > are not brackets, or any one character.
+const NAME_TOKEN = /\boperator\s*(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\))|[^]/g;
+
+/**
+ * ['Queue', 'pop'] for "Queue<Task<int>, 2>::pop".
+ * @param {string} name
+ */
+function scopesOf(name) {
+  let plain = '';
+  let open = 0;
+  for (const [token] of name.replaceAll('(anonymous namespace)::', '').matchAll(NAME_TOKEN)) {
+    if (token === '<' || token === '(') open++;
+    else if (open === 0) plain += token;
+    else if (token === '>' || token === ')') open--;
+  }
+  return (plain || name).split('::');
+}
+
+/**
+ * Ever shorter names for a frame.
+ * @param {Frame} frame
+ */
+function shortNames({className, name, library}) {
+  if (className) {
+    const simple = className.slice(className.lastIndexOf('/') + 1);
+    const inner = /\$([A-Z]\w*)$/.exec(simple)?.[1] ?? simple;
+    // A constructor is known by its class.
+    return [`${simple}.${name}`, `${inner}.${name}`, name === '<init>' ? `new ${inner}` : name];
+  }
+  if (!library) return [name];
+  const scopes = scopesOf(name);
+  return [name, scopes.join('::'), scopes.slice(-2).join('::'), scopes[scopes.length - 1]];
+}
+
+/**
+ * The label and its shorter forms, the longest first.
+ * @param {Frame} frame
+ */
+function labelForms(frame) {
+  const names = shortNames(frame);
+  const withLine = frame.position !== '' && frame.label.includes(` (${frame.position})`);
+  const line = withLine ? frame.position.slice(frame.position.lastIndexOf(':')) : '';
+  return [...new Set([frame.label, ...names.map((name) => name + line), names[names.length - 1]])];
+}
+
+export class LabelFitter {
+  /** @type {Map<Frame, {text: string, width: number}[]>} */
+  #forms = new Map();
+  #measure;
+
+  /** @param {(text: string) => number} measure  the width of a text */
+  constructor(measure) {
+    this.#measure = measure;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {number} room
+   */
+  fit(frame, room) {
+    const forms = this.#forms.get(frame) ?? labelForms(frame).map((text) => ({text, width: this.#measure(text)}));
+    this.#forms.set(frame, forms);
+    return forms.find(({width}) => width <= room)?.text ?? this.#cut(forms[forms.length - 1], room);
+  }
+
+  /**
+   * @param {{text: string, width: number}} form
+   * @param {number} room
+   */
+  #cut({text, width}, room) {
+    const characters = [...text];
+    for (let kept = Math.floor(characters.length * room / width); kept >= 2; kept--) {
+      const cut = `${characters.slice(0, kept).join('')}…`;
+      if (this.#measure(cut) <= room) return cut;
+    }
+    return '';
+  }
+}

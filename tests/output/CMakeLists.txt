@@ -1,0 +1,1 @@
+hotseam_units(output SOURCES output_test.cpp USES hotseam_output)

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "recording/recording.hpp"
+
+namespace hotseam::test {
+
+// Makes finished recordings by hand. Every list runs from the outermost frame to the innermost.
+class RecordingBuilder {
+ public:
+  struct JavaCall {
+    recording::Method method;
+    uint32_t line = 0;
+  };
+
+  RecordingBuilder() {
+    recording.interval_ns = 10'000'000;
+    recording.threads = {{100, "main"}};
+    recording.ended = true;
+    recording.finished = true;
+  }
+
+  uint32_t java(Tier tier, const std::vector<JavaCall>& calls) {
+    recording::Site site{.kind = recording::Site::Kind::java, .tier = tier};
+    for (const JavaCall& call : calls) {
+      site.frames.insert(site.frames.begin(), {static_cast<uint32_t>(recording.methods.size()), 0, call.line});
+      recording.methods.push_back(call.method);
+    }
+    return add(site);
+  }
+
+  // With no `functions`, the address has no symbol.
+  uint32_t native(const std::string& path, uint64_t address, std::vector<recording::SourceFrame> functions) {
+    const auto module = static_cast<uint32_t>(recording.modules.size());
+    recording.modules.push_back({.path = path});
+    std::reverse(functions.begin(), functions.end());
+    if (!functions.empty()) recording.symbols[{module, address}] = std::move(functions);
+    return add({.kind = recording::Site::Kind::native, .module = module, .address = address});
+  }
+
+  uint32_t stub(const std::string& name) { return add({.kind = recording::Site::Kind::stub, .name = name}); }
+
+  uint32_t stack(const std::vector<uint32_t>& sites, uint32_t parent = 0) {
+    for (const uint32_t site : sites) {
+      recording.stacks.push_back({parent, site});
+      parent = recording.stacks.size() - 1;
+    }
+    return parent;
+  }
+
+  void sample(const std::vector<uint32_t>& sites, uint32_t count, uint32_t thread = 0, WalkEnd end = WalkEnd::whole) {
+    recording.samples.push_back({.thread = thread, .count = count, .stack = stack(sites), .end = end});
+  }
+
+  recording::Recording recording;
+
+ private:
+  uint32_t add(recording::Site site) {
+    recording.sites.push_back(std::move(site));
+    return recording.sites.size() - 1;
+  }
+};
+
+// 100 samples of every kind of frame:
+//   main         start_thread, call_stub, Shop.main:10, Shop.price:31 (C2), HashMap.get:556 (inlined)   40
+//   main         start_thread, call_stub, Shop.main:10, Shop.price:33 (C1)                              10
+//   main         start_thread, call_stub, Shop.main:12, Zip.pack (native), Java_Zip_pack, mix (inlined) 25
+//   GC Thread#0  start_thread, G1RemSet::scan_heap_roots, Queue<Task>::pop (inlined)                    20
+//   GC Thread#0  a broken stack, libz.so.1+0x1a2b                                                        5
+inline recording::Recording shop_recording() {
+  RecordingBuilder b;
+  b.recording.threads.push_back({101, "GC Thread#0"});
+  b.recording.properties = {{"command", "com.acme.Shop --open"}, {"jvm", "OpenJDK 17.0.9"}, {"clock", "perf_event"}};
+  b.recording.pid = 99;
+  b.recording.start_unix_ns = 1'700'000'000'000'000'000;
+  b.recording.duration_ns = 2'500'000'000;
+  b.recording.process_cpu_ns = 1'020'000'000;
+
+  const recording::Method main{"com/acme/Shop", "main", "([Ljava/lang/String;)V", "Shop.java"};
+  const recording::Method price{"com/acme/Shop", "price", "(I)J", "Shop.java"};
+  const recording::Method get{"java/util/HashMap", "get", "(Ljava/lang/Object;)Ljava/lang/Object;", "HashMap.java"};
+  const uint32_t start = b.native("/lib/libc.so.6", 0x10, {{"start_thread"}});
+  const uint32_t call = b.stub("call_stub");
+  const uint32_t main_10 = b.java(Tier::interpreted, {{main, 10}});
+  b.sample({start, call, main_10, b.java(Tier::c2, {{price, 31}, {get, 556}})}, 40);
+  b.sample({start, call, main_10, b.java(Tier::c1_profiling, {{price, 33}})}, 10);
+  b.sample({start, call, b.java(Tier::interpreted, {{main, 12}}),
+            b.java(Tier::native_method, {{{"com/acme/Zip", "pack", "()V", "Zip.java"}}}),
+            b.native("/opt/libzip.so", 0x20, {{"Java_Zip_pack", "/src/zip.cpp", 34}, {"mix(int)", "/src/mix.h", 7}})},
+           25);
+  b.sample({start, b.native("/jdk/libjvm.so", 0x30,
+                            {{"G1RemSet::scan_heap_roots(unsigned int)", "src/g1RemSet.cpp", 900},
+                             {"Queue<Task>::pop(Task&)", "src/queue.hpp", 55}})},
+           20, 1);
+  b.sample({b.native("/lib/libz.so.1", 0x1a2b, {})}, 5, 1, WalkEnd::no_unwind_rule);
+  return b.recording;
+}
+
+}  // namespace hotseam::test
