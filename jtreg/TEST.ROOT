@@ -1,2 +1,2 @@
 # Tests of the agent in live JVMs. jtreg/run runs them; see docs/testing.md.
-requiredVersion=7.0
+requiredVersion=7+1
