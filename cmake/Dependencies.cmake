@@ -21,7 +21,7 @@ hotseam_require(dw elfutils/libdw.h "dw;elf" libdw-dev)
 hotseam_require(unwind libunwind-x86_64.h "unwind-x86_64" "libunwind-dev (not LLVM's libunwind-14-dev)")
 hotseam_require(cli11 CLI/CLI.hpp "" libcli11-dev)
 hotseam_require(fmt fmt/core.h fmt libfmt-dev)
-hotseam_require(deflate libdeflate.h deflate libdeflate-dev)
+hotseam_require(isal isa-l/igzip_lib.h isal libisal-dev)
 hotseam_require(zstd zstd.h zstd libzstd-dev)
 
 # The JVMTI headers come from JAVA_HOME, else from the JDK of the javac on PATH.

@@ -58,10 +58,9 @@ void ArangesCache::build() {
 
 bool ArangesCache::add_entry(const Entry& entry) {
   if (count_ == capacity_) {
-    const size_t capacity = std::min(std::max(capacity_ * 2, kFirstCapacity), byte_limit_ / sizeof(Entry));
-    if (capacity <= count_) return false;
+    const size_t capacity = std::max(capacity_ * 2, kFirstCapacity);
     Entry* old = entries_.release();
-    auto* grown = static_cast<Entry*>(std::realloc(old, capacity * sizeof(Entry)));
+    auto* grown = static_cast<Entry*>(reallocate_(old, capacity * sizeof(Entry)));
     entries_.reset(grown != nullptr ? grown : old);
     if (grown == nullptr) return false;
     capacity_ = capacity;

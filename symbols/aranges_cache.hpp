@@ -15,6 +15,8 @@ namespace hotseam::symbols {
 using RangeVisitor = std::function<void(uint64_t begin, uint64_t end, uint64_t unit)>;
 // Visits the same ranges each time it is called.
 using RangeScan = std::function<void(const RangeVisitor&)>;
+// Behaves as realloc, and may fail as that does.
+using Reallocate = void* (*)(void* memory, size_t size);
 
 // Visits the ranges of a .debug_aranges section. A set that cannot be read is passed over.
 void scan_aranges(std::string_view section, const RangeVisitor& visit);
@@ -25,9 +27,8 @@ class ArangesCache {
  public:
   enum class State { kNotBuilt, kBuilt, kFailed };
 
-  // The table is given up if it needs more than `byte_limit`, or more than can be allocated.
-  explicit ArangesCache(RangeScan scan, size_t byte_limit = SIZE_MAX)
-      : scan_(std::move(scan)), byte_limit_(byte_limit) {}
+  explicit ArangesCache(RangeScan scan, Reallocate reallocate = &std::realloc)
+      : scan_(std::move(scan)), reallocate_(reallocate) {}
 
   // Of several units that claim the address, the first in the file: the linker keeps the first copy of shared code.
   std::optional<uint64_t> find_unit(uint64_t address);
@@ -42,7 +43,7 @@ class ArangesCache {
   std::optional<uint64_t> find_by_scan(uint64_t address) const;
 
   RangeScan scan_;
-  size_t byte_limit_;
+  Reallocate reallocate_;
   State state_ = State::kNotBuilt;
   std::unique_ptr<Entry, decltype(&std::free)> entries_{nullptr, &std::free};
   size_t count_ = 0;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "symbols/aranges_cache.hpp"
@@ -17,7 +18,7 @@ namespace hotseam::symbols {
 // The DWARF of one binary. Sorts a batch of addresses by unit, and shares the units out among threads.
 class DebugInfo {
  public:
-  DebugInfo(DwarfImage image, std::optional<DwarfImage> supplement, size_t aranges_byte_limit);
+  DebugInfo(DwarfImage image, std::optional<DwarfImage> supplement, Reallocate aranges_memory);
   DebugInfo(const DebugInfo&) = delete;
   DebugInfo& operator=(const DebugInfo&) = delete;
 
@@ -26,7 +27,8 @@ class DebugInfo {
 
  private:
   std::optional<uint64_t> find_unit(uint64_t address);
-  RangeVisitor only_code(const RangeVisitor& visit) const;
+  RangeVisitor only_code(const RangeVisitor& visit);
+  void drop_doubtful_line(uint64_t unit, uint64_t address, Frame& frame, std::string& problem) const;
 
   DwarfImage image_;
   std::optional<DwarfImage> supplement_;
@@ -34,6 +36,8 @@ class DebugInfo {
   // .debug_aranges is small and is asked first. clang writes none, so after a miss the units are asked themselves.
   ArangesCache listed_ranges_;
   ArangesCache unit_ranges_;
+  // By unit, the end of the dropped code that lies over kept code. Few files have any.
+  std::unordered_map<uint64_t, uint64_t> dropped_ends_;
   bool all_units_readable_ = true;
 };
 

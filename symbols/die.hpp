@@ -49,7 +49,10 @@ inline std::string_view text_of(Dwarf_Die& die, unsigned name) {
 inline std::optional<Dwarf_Die> target_of(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Die target;
-  if (dwarf_formref_die(dwarf_attr(&die, name, &attribute), &target) == nullptr) return std::nullopt;
+  if (dwarf_attr(&die, name, &attribute) == nullptr) return std::nullopt;
+  // libdw 0.188 follows DWARF 5's references to a supplement within the wrong file. GNU's form has the same bytes.
+  if (attribute.form == DW_FORM_ref_sup4) attribute.form = DW_FORM_GNU_ref_alt;
+  if (dwarf_formref_die(&attribute, &target) == nullptr) return std::nullopt;
   return target;
 }
 

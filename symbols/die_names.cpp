@@ -27,7 +27,7 @@ Declaration declaration_of(Dwarf_Die die) {
     if (found.linkage_name.empty()) found.linkage_name = text_of(found.die, DW_AT_linkage_name);
     if (found.linkage_name.empty()) found.linkage_name = text_of(found.die, DW_AT_MIPS_linkage_name);
     if (is_mangled(found.linkage_name)) break;
-    if (found.name.empty()) found.name = text_of(found.die, DW_AT_name);
+    if (const std::string_view name = text_of(found.die, DW_AT_name); !name.empty()) found.name = name;
     const auto next = completed_by(found.die);
     if (!next) break;
     found.die = *next;
@@ -74,8 +74,11 @@ std::string DieNames::scope_prefix(Dwarf_Die die, int depth) {
   std::string prefix;
   for (auto scope = ancestors.rbegin(); scope != ancestors.rend(); ++scope) {
     const int tag = dwarf_tag(&*scope);
-    if (tag == DW_TAG_subprogram) return short_function_name(function_name(*scope, depth + 1)) + "::" + prefix;
-    if (is_class_tag(tag)) return class_name(*scope, depth + 1) + "::" + prefix;
+    if (tag == DW_TAG_subprogram || is_class_tag(tag)) {
+      const std::string outer =
+          is_class_tag(tag) ? class_name(*scope, depth + 1) : short_function_name(function_name(*scope, depth + 1));
+      return outer.empty() ? prefix : prefix.insert(0, outer + "::");
+    }
     if (tag == DW_TAG_namespace) {
       const std::string_view name = text_of(*scope, DW_AT_name);
       prefix.insert(0, std::string(name.empty() ? "(anonymous namespace)" : name) + "::");

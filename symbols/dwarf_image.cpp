@@ -108,8 +108,7 @@ Result<DwarfImage> DwarfImage::load(const ElfFile& file) {
   headers.copy(memory->data(), headers.size());
   run_jobs(parts.size(), useful_threads(), [&](size_t job, size_t /*worker*/) {
     Part& part = parts[job];
-    part.unpacked = part.stored.unpack(memory->data() + part.offset);
-    file.release(part.stored.payload);
+    part.unpacked = part.stored.unpack(file, memory->data() + part.offset);
   });
   for (const Part& part : parts) {
     if (!part.unpacked) return unusable(file, part.name, part.unpacked.error());

@@ -132,4 +132,10 @@ bool ElfFile::is_code(uint64_t address) const {
   return std::any_of(code_.begin(), code_.end(), [&](const Elf64_Shdr& s) { return address - s.sh_addr < s.sh_size; });
 }
 
+uint64_t ElfFile::first_code_address() const {
+  uint64_t first = UINT64_MAX;
+  for (const Elf64_Shdr& section : code_) first = std::min(first, section.sh_addr);
+  return first;
+}
+
 }  // namespace hotseam::symbols

@@ -46,6 +46,7 @@ class ElfFile {
 
   bool has_dwarf() const { return !debug_section(".debug_info").bytes.empty(); }
   bool is_code(uint64_t address) const;
+  uint64_t first_code_address() const;
 
   // Says that a part of bytes() will not be read again soon.
   void release(std::string_view part) const { mapping_.release(part); }

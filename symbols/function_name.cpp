@@ -44,6 +44,11 @@ size_t word_length(std::string_view text) {
   return std::find_if_not(text.begin(), text.end(), is_word_character) - text.begin();
 }
 
+// As in the middle of "void (*)(int)".
+bool starts_with_declarator(std::string_view text) {
+  return text.starts_with(" (") && !text.substr(1).starts_with(kAnonymous);
+}
+
 // The length of the (...) or {...} that `text` starts with; all of it if that is not closed.
 size_t group_length(std::string_view text) {
   int depth = 0;
@@ -84,7 +89,7 @@ size_t operator_length(std::string_view text) {
   size_t at = 0;
   while (at < text.size() && (text[at] != '(' || text.substr(at).starts_with(kAnonymous))) {
     const std::string_view rest = text.substr(at);
-    if (rest.starts_with(" (*") || rest.starts_with(" (&")) {  // "operator void (*)(int)"
+    if (starts_with_declarator(rest)) {  // "operator void (*)(int)"
       at += group_length(rest);
       if (text.substr(at).starts_with('(')) at += group_length(text.substr(at));
     } else if (rest[0] == '(' || rest[0] == '{') {
@@ -127,8 +132,7 @@ std::string qualified_name_in(std::string_view text) {
     } else if (text[0] == ' ' || text[0] == '*' || text[0] == '&') {
       // All so far was the return type. A returned function pointer wraps the name: "void (*f<T>(int))(char)".
       name.clear();
-      const bool wraps = text.starts_with(" (") && !text.substr(1).starts_with(kAnonymous);
-      text.remove_prefix(wraps ? 2 : 1);
+      text.remove_prefix(starts_with_declarator(text) ? 2 : 1);
       continue;
     } else if (text[0] == '(' && !name.ends_with('.')) {  // not Go's "main.(*T).method"
       text.remove_prefix(group_length(text));

@@ -14,8 +14,8 @@ struct StoredSection {
 
   static Result<StoredSection> of(const Section& section);
 
-  // Writes `size` bytes.
-  Status unpack(char* out) const;
+  // Writes `size` bytes, and has `file` release the payload as it is read.
+  Status unpack(const ElfFile& file, char* out) const;
 
   Encoding encoding = Encoding::kPlain;
   std::string_view payload;

@@ -90,7 +90,9 @@ void SymbolTable::add_plt_stubs(const ElfFile& binary) {
 const SymbolTable::Entry* SymbolTable::find(uint64_t address) const {
   const auto rank = [](const Entry& entry) {
     const std::string_view name = entry.value.name;
-    return std::tuple(entry.end - entry.begin, name.find_first_not_of('_'), entry.value.origin, name.size(), name);
+    const uint64_t size = entry.end - entry.begin;
+    // A size of 1 mostly stands for none.
+    return std::tuple(size == 1, size, name.find_first_not_of('_'), entry.value.origin, name.size(), name);
   };
   return best_covering<Symbol>(entries_, address, [&](const Entry& a, const Entry& b) { return rank(a) < rank(b); });
 }

@@ -104,7 +104,7 @@ void Symbolizer::Sources::load_dwarf(const ElfFile& file, DebugFileFinder& finde
   auto image = load(file);
   if (!image) return;
   supplement = finder.supplement(file);
-  dwarf.emplace(std::move(*image), supplement ? load(*supplement) : std::nullopt, settings.aranges_byte_limit);
+  dwarf.emplace(std::move(*image), supplement ? load(*supplement) : std::nullopt, settings.aranges_memory);
 }
 
 Symbolizer::Symbolizer(const BinaryId& binary, const Settings& settings) : sources_(std::make_unique<Sources>()) {

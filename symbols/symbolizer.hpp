@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "symbols/aranges_cache.hpp"
 #include "symbols/frame.hpp"
 #include "symbols/function_name.hpp"
 
@@ -30,8 +31,8 @@ struct Symbolized {
 
 struct Settings {
   std::vector<std::string> debug_folders{"/usr/lib/debug"};
-  // An aranges cache that needs more is not built, and look-ups scan instead.
-  size_t aranges_byte_limit = SIZE_MAX;
+  // Where the aranges cache gets its memory. With none, look-ups scan instead.
+  Reallocate aranges_memory = &std::realloc;
 };
 
 // Keeps a binary's files and caches from one batch of look-ups to the next. For one thread at a time.

@@ -1,0 +1,46 @@
+# Each tool is found into the variable that the tests know it by: llvm-symbolizer as HOTSEAM_LLVM_SYMBOLIZER.
+set(tools)
+foreach(tool gcc clang llvm-symbolizer objcopy dwz)
+  string(MAKE_C_IDENTIFIER HOTSEAM_${tool} variable)
+  string(TOUPPER ${variable} variable)
+  find_program(${variable} ${tool})
+  if(NOT ${variable})
+    message(FATAL_ERROR "The tests need ${tool}: run scripts/test, which installs it, or set -DBUILD_TESTING=OFF")
+  endif()
+  list(APPEND tools ${variable}="${${variable}}")
+endforeach()
+
+set(sources ${CMAKE_CURRENT_SOURCE_DIR}/subjects)
+set(built ${CMAKE_CURRENT_BINARY_DIR}/subjects)
+file(MAKE_DIRECTORY ${built})
+set(subjects ${built}/dropped.so)
+add_custom_command(OUTPUT ${built}/dropped.so DEPENDS ${sources}/dropped.c VERBATIM
+  COMMAND ${HOTSEAM_GCC} -g -fPIC -shared -ffunction-sections -Wl,--gc-sections ${sources}/dropped.c
+          -o ${built}/dropped.so)
+
+# symbols_subject(NAME CXX_COMPILER C_COMPILER flag...) builds subjects/NAME.so.
+function(symbols_subject name cxx_compiler c_compiler)
+  set(flags -O2 -g -fPIC -fno-exceptions ${ARGN})
+  add_custom_command(OUTPUT ${built}/${name}.so DEPENDS ${sources}/shapes.cpp ${sources}/plain.c VERBATIM
+    WORKING_DIRECTORY ${built}
+    COMMAND ${cxx_compiler} ${flags} -std=c++17 -c ${sources}/shapes.cpp -o ${name}-shapes.o
+    COMMAND ${c_compiler} ${flags} -c ${sources}/plain.c -o ${name}-plain.o
+    COMMAND ${HOTSEAM_GCC} ${flags} -shared -Wl,--build-id ${name}-shapes.o ${name}-plain.o -o ${name}.so)
+  set(subjects ${subjects} ${built}/${name}.so PARENT_SCOPE)
+endfunction()
+
+symbols_subject(gcc4 ${HOTSEAM_GCC} ${HOTSEAM_GCC} -gdwarf-4)
+symbols_subject(gcc5 ${HOTSEAM_GCC} ${HOTSEAM_GCC} -gdwarf-5)
+symbols_subject(gcc-ibt ${HOTSEAM_GCC} ${HOTSEAM_GCC} -fcf-protection -Wl,-z,ibtplt)
+symbols_subject(gcc-types ${HOTSEAM_GCC} ${HOTSEAM_GCC} -gdwarf-4 -fdebug-types-section)
+symbols_subject(gcc-lto ${HOTSEAM_GCC} ${HOTSEAM_GCC} -flto)
+symbols_subject(gcc-dwo ${HOTSEAM_GCC} ${HOTSEAM_GCC} -gsplit-dwarf)
+symbols_subject(clang4 ${HOTSEAM_CLANG} ${HOTSEAM_CLANG} -gdwarf-4)
+symbols_subject(clang5 ${HOTSEAM_CLANG} ${HOTSEAM_CLANG} -gdwarf-5)
+symbols_subject(clang-dwo ${HOTSEAM_CLANG} ${HOTSEAM_CLANG} -gsplit-dwarf)
+symbols_subject(mixed ${HOTSEAM_CLANG} ${HOTSEAM_GCC})
+add_custom_target(symbols_subjects DEPENDS ${subjects})
+
+hotseam_units(symbols SOURCES parts_test.cpp symbolizer_test.cpp support.cpp USES hotseam_symbols ${CMAKE_DL_LIBS})
+add_dependencies(symbols_units symbols_subjects)
+target_compile_definitions(symbols_units PRIVATE ${tools} HOTSEAM_SUBJECTS="${built}")
