@@ -62,7 +62,7 @@ struct Function {
   std::string signature;   // a Java method's descriptor, or a native function's whole demangled name
   std::string library;     // libjvm.so; empty for Java code and stubs
 
-  auto operator<=>(const Function&) const = default;
+  auto operator<=>(const Function&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm on <=>
 };
 
 struct Frame {
@@ -73,7 +73,7 @@ struct Frame {
   uint32_t file = 0;  // 0: not known
   uint32_t line = 0;  // 0: not known
 
-  auto operator<=>(const Frame&) const = default;
+  auto operator<=>(const Frame&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm on <=>
 };
 
 struct Thread {
