@@ -73,7 +73,8 @@ std::optional<ElfFile> DebugFileFinder::separate_file(std::string_view build_id,
       return best;
     }
   }
-  const DebugLink link = binary != nullptr ? debug_link_of(*binary) : DebugLink{};
+  if (binary == nullptr) return best;
+  const DebugLink link = debug_link_of(*binary);
   if (link.name.empty()) return best;
   for (const std::string& path : paths_by_link(*binary, link.name)) {
     auto file = open_if_there(path);

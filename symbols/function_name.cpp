@@ -127,19 +127,18 @@ std::string qualified_name_in(std::string_view text) {
       if (text.starts_with("decltype (")) kept = group_length(text);
     } else if (text[0] == '<') {
       kept = arguments_length(text);
-    } else if (text[0] == '{' || text.starts_with(kAnonymous)) {
+    } else if (text[0] == '{' || text.starts_with(kAnonymous) || (text[0] == '(' && name.ends_with('.'))) {
+      // The last is Go's "main.(*T).method".
       kept = group_length(text);
     } else if (text[0] == ' ' || text[0] == '*' || text[0] == '&') {
       // All so far was the return type. A returned function pointer wraps the name: "void (*f<T>(int))(char)".
       name.clear();
       text.remove_prefix(starts_with_declarator(text) ? 2 : 1);
       continue;
-    } else if (text[0] == '(' && !name.ends_with('.')) {  // not Go's "main.(*T).method"
+    } else if (text[0] == '(') {
       text.remove_prefix(group_length(text));
       while (const size_t qualifier = match(text, kQualifiers)) text.remove_prefix(qualifier);
       if (!text.starts_with("::")) break;
-    } else if (text[0] == '(') {
-      kept = group_length(text);
     }
     name += text.substr(0, kept);
     text.remove_prefix(kept);

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <numeric>
+#include <random>
 #include <stdexcept>
 
 #include "base/file.hpp"
@@ -12,6 +13,17 @@
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::test {
+namespace {
+
+Elf64_Shdr header_of(const std::string& path, const std::string& section) {
+  const auto file = symbols::ElfFile::open(path);
+  if (!file) throw std::runtime_error(file.error().message);
+  const Elf64_Shdr header = file->section(section).header;
+  if (header.sh_size == 0) throw std::runtime_error(path + " has no " + section);
+  return header;
+}
+
+}  // namespace
 
 std::string subject(const std::string& name) {
   return HOTSEAM_SUBJECTS "/" + name + ".so";
@@ -28,12 +40,17 @@ std::string run(const std::vector<std::string>& words, const std::string& input)
 }
 
 Addresses addresses_in(const std::string& path, const std::string& section) {
-  const auto file = symbols::ElfFile::open(path);
-  if (!file) throw std::runtime_error(file.error().message);
-  const Elf64_Shdr& header = file->section(section).header;
-  if (header.sh_size == 0) throw std::runtime_error(path + " has no " + section);
+  const Elf64_Shdr header = header_of(path, section);
   Addresses addresses(header.sh_size);
   std::iota(addresses.begin(), addresses.end(), header.sh_addr);
+  return addresses;
+}
+
+Addresses sample_of_text(const std::string& path, size_t count) {
+  const Elf64_Shdr text = header_of(path, ".text");
+  std::mt19937_64 random(3);
+  Addresses addresses(count);
+  for (uint64_t& address : addresses) address = text.sh_addr + random() % text.sh_size;
   return addresses;
 }
 

@@ -20,6 +20,9 @@ std::string run(const std::vector<std::string>& words, const std::string& input 
 // Every address of a section.
 Addresses addresses_in(const std::string& path, const std::string& section = ".text");
 
+// Random addresses of .text, the same each time.
+Addresses sample_of_text(const std::string& path, size_t count);
+
 // llvm-symbolizer's answers, in our form.
 std::vector<Chain> reference_frames(const std::string& path, const Addresses& addresses);
 

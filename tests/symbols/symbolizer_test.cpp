@@ -101,12 +101,12 @@ BOOST_AUTO_TEST_CASE(every_address_agrees_with_llvm_symbolizer) {
   BOOST_CHECK(all_of(subject("gcc-dwo")).frames == all_of(subject("gcc5")).frames);
 }
 
-BOOST_AUTO_TEST_CASE(random_addresses_of_libc_agree_with_llvm_symbolizer) {
+BOOST_AUTO_TEST_CASE(random_addresses_of_libc_and_libjvm_agree_with_llvm_symbolizer) {
   const std::string libc = locate("libc.so.6", "getpid").path;
-  const Addresses all = addresses_in(libc);
-  Addresses sample;
-  std::sample(all.begin(), all.end(), std::back_inserter(sample), 3000, std::mt19937(3));
-  BOOST_TEST(check_against_reference(libc, sample) > 300U);
+  BOOST_TEST(check_against_reference(libc, sample_of_text(libc, 3000)) > 300U);
+  // Debian has DWARF for this JDK only. Unlike libc's, it takes many slices to inflate.
+  const std::string libjvm = "/usr/lib/jvm/java-17-openjdk-amd64/lib/server/libjvm.so";
+  BOOST_TEST(check_against_reference(libjvm, sample_of_text(libjvm, 150)) > 40U);
 }
 
 BOOST_AUTO_TEST_CASE(names_are_qualified_and_the_same_inlined_or_not) {
@@ -297,8 +297,7 @@ BOOST_AUTO_TEST_CASE(a_damaged_section_leaves_the_symbol_names) {
 BOOST_AUTO_TEST_CASE(random_damage_is_survived) {
   run({HOTSEAM_OBJCOPY, "--compress-debug-sections=zlib", subject("mixed"), scratch / "packed"});
   std::mt19937 random(4);
-  Addresses some;
-  std::sample(addresses.begin(), addresses.end(), std::back_inserter(some), 40, random);
+  const Addresses some = sample_of_text(original, 40);
   int reported = 0;
   for (const std::string& path : {original, subject("clang5"), scratch / "packed"}) {
     const std::string whole = contents_of(path);
