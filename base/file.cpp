@@ -15,11 +15,6 @@
 namespace hotseam {
 namespace {
 
-std::string through_links(const std::string& path) {
-  std::array<char, PATH_MAX> resolved{};
-  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
-}
-
 Error cannot_write(const std::string& path) {
   return system_error("cannot write " + quote(path));
 }
@@ -118,6 +113,11 @@ std::string folder_of(std::string_view path) {
   const size_t slash = path.rfind('/');
   if (slash == std::string_view::npos) return ".";
   return std::string(path.substr(0, std::max<size_t>(slash, 1)));
+}
+
+std::string through_links(const std::string& path) {
+  std::array<char, PATH_MAX> resolved{};
+  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
 }
 
 std::string absolute_path(const std::string& path) {

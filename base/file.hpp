@@ -45,6 +45,8 @@ Status check_writable(const std::string& path);
 std::string_view base_name(std::string_view path);
 // "." for a bare name.
 std::string folder_of(std::string_view path);
+// Absolute and with no symbolic link, or as given if there is no such file.
+std::string through_links(const std::string& path);
 std::string absolute_path(const std::string& path);
 
 }  // namespace hotseam

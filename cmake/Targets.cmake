@@ -30,3 +30,16 @@ function(hotseam_units name)
   add_test(NAME ${name}_units COMMAND ${name}_units --report_level=short)
   set_tests_properties(${name}_units PROPERTIES LABELS unit TIMEOUT 600)
 endfunction()
+
+# hotseam_signal_safe_objects(NAME SOURCES file...) defines the object library hotseam_NAME_signal_safe, for code that
+# runs in signal handlers. agent/ checks what these objects import.
+function(hotseam_signal_safe_objects name)
+  cmake_parse_arguments(ARG "" "" "SOURCES" ${ARGN})
+  add_library(hotseam_${name}_signal_safe OBJECT ${ARG_SOURCES})
+  target_link_libraries(hotseam_${name}_signal_safe PUBLIC hotseam_settings)
+  if(NOT HOTSEAM_SANITIZE)
+    # Whatever the build type and the distribution's flags: these would call into the C or C++ library.
+    target_compile_options(hotseam_${name}_signal_safe PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-exceptions -fno-rtti
+      -fno-stack-protector -fno-lto -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -Wframe-larger-than=2048>)
+  endif()
+endfunction()

@@ -1,2 +1,1 @@
-add_library(hotseam_recording INTERFACE)
-target_link_libraries(hotseam_recording INTERFACE hotseam_base)
+hotseam_library(recording SOURCES finish.cpp format.cpp reader.cpp writer.cpp USES hotseam_base)

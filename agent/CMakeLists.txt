@@ -1,0 +1,26 @@
+hotseam_signal_safe_objects(agent SOURCES outbox.cpp sampler.cpp)
+hotseam_library(agent SOURCES
+  converter.cpp cpu_clocks.cpp import_patch.cpp jvmti_events.cpp output_files.cpp profiler.cpp recorder.cpp
+  sample_signal.cpp thread_hooks.cpp thread_names.cpp transcriber.cpp $<TARGET_OBJECTS:hotseam_agent_signal_safe>
+  USES hotseam_hotspot hotseam_recording Threads::Threads)
+if(HOTSEAM_SANITIZE)
+  return()
+endif()
+
+set(handler_objects $<TARGET_OBJECTS:hotseam_agent_signal_safe> $<TARGET_OBJECTS:hotseam_unwind_signal_safe>)
+add_custom_command(OUTPUT signal_safety.checked
+  COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=$<JOIN:${handler_objects},|>"
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/check_signal_safety.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch signal_safety.checked
+  DEPENDS hotseam_agent_signal_safe hotseam_unwind_signal_safe ${handler_objects} check_signal_safety.cmake
+  COMMENT "Checking what the signal handlers call" VERBATIM)
+
+# The handlers' objects come first, so that the linker keeps their copies of inline functions: the checked ones.
+add_library(hotseam_library SHARED ${handler_objects} entry.cpp signal_safety.checked)
+set_target_properties(hotseam_library PROPERTIES OUTPUT_NAME hotseam LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_libraries(hotseam_library PRIVATE hotseam_agent)
+# -z now: lazy binding would enter the loader from a handler. -z nodelete: hooks and handlers outlive the JVM's unload.
+target_link_options(hotseam_library PRIVATE -static-libstdc++ -static-libgcc
+  LINKER:-z,now,-z,relro,-z,nodelete,-z,defs,--gc-sections,--build-id
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,0 +1,29 @@
+# Fails if the objects in OBJECTS need a symbol that none of them defines and that is not allowed here.
+# Usage: cmake -DNM=nm -DOBJECTS=a.o|b.o -P check_signal_safety.cmake
+cmake_minimum_required(VERSION 3.20)
+
+set(allowed
+  _GLOBAL_OFFSET_TABLE_
+  clock_gettime        # async-signal-safe by POSIX
+  memcpy memset        # the same; compilers call them to copy and clear
+  pthread_getspecific  # in glibc, two loads from the thread's own record
+)
+
+string(REPLACE "|" ";" objects "${OBJECTS}")
+execute_process(COMMAND ${NM} --format=posix ${objects} OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[^\n ]+ [A-Za-z]" symbols "${listing}")
+set(needed "")
+foreach(symbol IN LISTS symbols)
+  string(REGEX REPLACE " .$" "" name "${symbol}")
+  if(symbol MATCHES " [Uvw]$")
+    list(APPEND needed ${name})
+  else()
+    list(APPEND allowed ${name})
+  endif()
+endforeach()
+
+list(REMOVE_ITEM needed ${allowed})
+if(needed)
+  list(REMOVE_DUPLICATES needed)
+  message(FATAL_ERROR "Code that runs in a signal handler must not use: ${needed}")
+endif()

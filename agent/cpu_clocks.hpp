@@ -1,0 +1,70 @@
+#pragma once
+
+#include <mutex>
+#include <random>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "agent/sampler.hpp"
+#include "base/options.hpp"
+
+namespace hotseam::agent {
+
+// Gives each thread something that signals it for every interval of its CPU time: a perf_event or a CPU timer.
+class CpuClocks {
+ public:
+  struct Counts {
+    uint64_t on_timers = 0;  // though perf_event is in use
+    uint64_t unwatched = 0;  // with no clock at all
+  };
+
+  struct Kind {
+    int signal;
+    bool uses_perf_event;
+    bool user_time_only;
+    std::string description;  // which it is and why, in words
+  };
+
+  // Tries what the options ask for on the current thread.
+  static Result<Kind> choose_kind(const SamplingOptions& options, int signal);
+
+  CpuClocks(Sampler& sampler, Kind kind);
+
+  // Threads that exist now are accounted from now on.
+  void start();
+  // A new thread calls this itself. It is accounted from its start.
+  void add_current_thread();
+  void remove_current_thread();
+  // Catches up with threads that were started or ended behind our back.
+  void rescan();
+  void stop();
+
+  Counts counts();
+
+ private:
+  enum class Found : uint8_t { when_we_started, when_it_started, later };
+
+  struct Entry {
+    uint16_t slot;
+    bool has_ended = false;  // but the kernel may still list it
+  };
+
+  int create_timer(int tid, uint16_t slot, uint64_t first_period_ns) const;
+  void add(int tid, Found found);
+  void release(Entry& entry);
+  void add_listed_threads(const std::vector<int>& tids, Found found);
+
+  Sampler& sampler_;
+  Kind kind_;
+
+  std::mutex mutex_;
+  bool stopped_ = false;
+  std::unordered_map<int, Entry> threads_;
+  std::vector<uint16_t> free_slots_;
+  size_t used_slots_ = 0;
+  std::minstd_rand random_;
+  Counts counts_;
+};
+
+}  // namespace hotseam::agent

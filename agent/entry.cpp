@@ -1,0 +1,67 @@
+// The library's only exports.
+#include <dlfcn.h>
+#include <jvmti.h>
+
+#include "agent/contained.hpp"
+#include "agent/jvmti_events.hpp"
+#include "base/log.hpp"
+#include "hotspot/vm_flags.hpp"
+#include "hotspot/vm_layout_reader.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+Result<hotspot::VmLayout> layout_of(jvmtiEnv* jvmti) {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(jvmti->functions->GetPhase), &library);
+  void* libjvm = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  const Result<hotspot::VmStructs> structs = hotspot::VmStructs::of(libjvm);
+  if (!structs) return structs.error();
+  return hotspot::read_vm_layout(*structs);
+}
+
+// Without it, compiled code has debug information at safepoints only, and time moves to the next of those.
+void ask_for_precise_debug_information(const hotspot::VmLayout& vm, Recorder& recorder) {
+  const std::optional<hotspot::BoolFlag> flag = hotspot::find_bool_flag(vm, "DebugNonSafepoints");
+  if (flag && flag->is_default) *flag->value = true;
+  if (!flag || !*flag->value) {
+    recorder.set_degradation(
+        "DebugNonSafepoints is off, so lines and inlined frames of compiled Java code are "
+        "approximate; remove -XX:-DebugNonSafepoints");
+  }
+}
+
+Status load(JavaVM* vm, const char* option_text) {
+  const Result<Options> options = parse_agent_options(option_text != nullptr ? option_text : "");
+  if (!options) return options.error();
+  if (g_sampler != nullptr) {
+    log::warning("the agent is named twice, perhaps once in JAVA_TOOL_OPTIONS; only the first one's options count");
+    return kOk;
+  }
+  log::set_quiet(options->quiet);
+  for (const std::string& note : options->notes) log::note(note);
+
+  jvmtiEnv* jvmti = nullptr;
+  if (vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK) {
+    return Error{"this JVM has no JVMTI; use one that is not built as 'minimal'"};
+  }
+  const Result<hotspot::VmLayout> layout = layout_of(jvmti);
+  if (!layout) return layout.error();
+  const Result<Profiler*> profiler = Profiler::start(*options, *layout);
+  if (!profiler) return profiler.error();
+  ask_for_precise_debug_information(*layout, (*profiler)->recorder());
+  return subscribe(jvmti, **profiler);
+}
+
+}  // namespace
+}  // namespace hotseam::agent
+
+extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
+  bool loaded = false;
+  hotseam::agent::contained([&] {
+    const hotseam::Status status = hotseam::agent::load(vm, options);
+    if (!status) hotseam::log::error(status.error().message);
+    loaded = static_cast<bool>(status);
+  });
+  return loaded ? JNI_OK : JNI_ERR;
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+namespace hotseam::agent {
+
+// Makes every loaded module but our own call `replacement` where it would call the imported function `name`.
+// It can be repeated to take in modules loaded since, and costs little if there are none.
+class ImportPatch {
+ public:
+  ImportPatch(std::string_view name, void* replacement) : name_(name), replacement_(replacement) {}
+
+  void apply();
+
+ private:
+  std::string_view name_;
+  void* replacement_;
+  unsigned long long loads_seen_ = 0;
+};
+
+}  // namespace hotseam::agent

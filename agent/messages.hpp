@@ -1,0 +1,74 @@
+// What goes through the ring. Each message is one of these heads, followed by the bytes that it counts.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/stack.hpp"
+
+namespace hotseam::agent {
+
+enum class MessageType : uint32_t { sample = 1, module, method, native_site, java_site, stub_site, thread };
+
+// Then `site_count` ids from the leaf and, with `has_copy`, a StackCopy.
+struct SampleMessage {
+  uint64_t time_ns;  // CLOCK_MONOTONIC
+  uint32_t tid;
+  uint32_t count;
+  uint32_t site_count;
+  WalkEnd end;
+  bool has_copy;
+};
+
+// Then `module_count` ids and `size` bytes of stack.
+struct StackCopy {
+  StackSnapshot start;
+  uint32_t outer_sites;
+  uint32_t module_count;
+  uint64_t size;
+};
+
+// Then the path and the build-id.
+struct ModuleMessage {
+  uint64_t id, bias, start, end;
+  uint32_t path_size, build_id_size;
+};
+
+// Then the class's name, the method's, the signature and the source file.
+struct MethodMessage {
+  uint64_t id;
+  std::array<uint32_t, 4> sizes;
+};
+
+struct NativeSiteMessage {
+  uint64_t id, module, address;
+};
+
+// Then SiteFrames to the end.
+struct JavaSiteMessage {
+  uint64_t id;
+  Tier tier;
+  bool osr;
+};
+
+// Then the blob's name.
+struct StubSiteMessage {
+  uint64_t id, pc;
+};
+
+enum class ThreadNews : uint32_t {
+  started,       // whatever had this tid before was another thread
+  kernel_name,   // at most 15 bytes, and often inherited
+  vm_name,       // read from the JVM's memory
+  java_started,  // the last two come with the name by JVMTI
+  java_ended,
+  ended,
+};
+
+// Then the name, if the news has one.
+struct ThreadMessage {
+  uint32_t tid;
+  ThreadNews news;
+};
+
+}  // namespace hotseam::agent

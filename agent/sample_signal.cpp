@@ -1,0 +1,30 @@
+#include "agent/sample_signal.hpp"
+
+#include "agent/sampler.hpp"
+#include "unwind/fault_guard.hpp"
+
+namespace hotseam::agent {
+
+Result<int> install_sample_handler() {
+  struct sigaction action {};
+  action.sa_sigaction = on_sample_signal;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  // A handler that jumped out of ours would leave a ring record unfinished for ever.
+  sigfillset(&action.sa_mask);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS}) sigdelset(&action.sa_mask, fault);
+
+  for (const int signal : {SIGPROF, SIGVTALRM, SIGSTKFLT, SIGPWR}) {
+    struct sigaction present {};
+    if (unwind::real_sigaction(signal, nullptr, &present) != 0) continue;
+    const bool is_free = present.sa_handler == SIG_DFL || present.sa_handler == SIG_IGN;
+    if (is_free && unwind::real_sigaction(signal, &action, nullptr) == 0) return signal;
+  }
+  return Error{"SIGPROF, SIGVTALRM, SIGSTKFLT and SIGPWR all have handlers; run without the other profiler"};
+}
+
+bool sample_handler_is_installed(int signal) {
+  struct sigaction present {};
+  return unwind::real_sigaction(signal, nullptr, &present) == 0 && present.sa_sigaction == on_sample_signal;
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/result.hpp"
+
+namespace hotseam::agent {
+
+// Installs the handler on SIGPROF or, if somebody has that, on another signal that nobody uses. It is never removed,
+// because a signal that is still pending would end the process.
+Result<int> install_sample_handler();
+
+bool sample_handler_is_installed(int signal);
+
+}  // namespace hotseam::agent

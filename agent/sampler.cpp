@@ -1,0 +1,171 @@
+#include "agent/sampler.hpp"
+
+#include <linux/perf_event.h>
+#include <sys/prctl.h>
+
+namespace hotseam::agent {
+
+std::atomic<Sampler*> g_sampler;
+
+namespace {
+
+using unwind::Address;
+using unwind::ProcessMemory;
+using unwind::system_call;
+using Walker = hotspot::Walker<ProcessMemory>;
+
+constexpr Address kLongestStackCopy = 32 * 1024;
+constexpr Address kPage = 4096;
+
+uint64_t monotonic_ns() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + now.tv_nsec;
+}
+
+ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info) {
+  size_t index = kMostThreads;
+  if (info.si_code == SI_TIMER) index = static_cast<unsigned>(info.si_value.sival_int);
+  if (info.si_code == POLL_IN && info.si_fd >= 0 && info.si_fd < kHighestPerfFd) {
+    index = sampler.tables.clock_of_fd[info.si_fd];
+  }
+  ThreadClock* clock = index < kMostThreads ? &sampler.tables.clocks[index] : nullptr;
+  return clock != nullptr && clock->tid == system_call(SYS_gettid) ? clock : nullptr;
+}
+
+uint32_t intervals_due(Sampler& sampler, ThreadClock& clock) {
+  const int perf_fd = clock.perf_fd;
+  if (clock.in_first_period.exchange(false) && perf_fd >= 0) {
+    system_call(SYS_ioctl, perf_fd, PERF_EVENT_IOC_PERIOD, &sampler.interval_ns);
+  }
+  if (sampler.user_time_only) return 1;
+  // perf_event keeps time by itself, and may be a little early.
+  const int64_t slack = perf_fd >= 0 ? sampler.interval_ns / 2 : 0;
+  return clock.take_due(static_cast<int64_t>(read_clock(CLOCK_THREAD_CPUTIME_ID)) + slack, sampler.interval_ns);
+}
+
+// A fault while its signal is blocked kills the process. Returning from the handler restores the mask.
+void unblock_faults(const ucontext_t& context) {
+  const uint64_t faults = uint64_t{1} << (SIGSEGV - 1) | uint64_t{1} << (SIGBUS - 1);
+  if ((context.uc_sigmask.__val[0] & faults) != 0) system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, 0, 8);
+}
+
+Address own_vm_thread(const hotspot::ThreadLayout* layout) {
+  return layout != nullptr ? reinterpret_cast<Address>(pthread_getspecific(layout->key)) : 0;
+}
+
+Address own_java_thread(Sampler& sampler, const ProcessMemory& memory) {
+  const hotspot::ThreadLayout* layout = sampler.threads;
+  const Address thread = own_vm_thread(layout);
+  return thread != 0 && hotspot::ThreadView(memory, sampler.vm, *layout, thread).is_java_thread() ? thread : 0;
+}
+
+Address readable_end(const ProcessMemory& memory, Address start, Address end) {
+  uint8_t byte = 0;
+  for (Address at = start; at < end; at = (at | (kPage - 1)) + 1) {
+    if (!memory.read(at, byte)) return at;
+  }
+  return end;
+}
+
+[[gnu::noinline]] bool send_with_copy(Sampler& sampler, const ProcessMemory& memory, const SampleMessage& sample,
+                                      const hotspot::UnwalkedFrames& unwalked, Walker& walker, Workspace& workspace) {
+  StackCopy copy{unwind::snapshot_of(memory, unwalked.from),
+                 static_cast<uint32_t>(sample.site_count - unwalked.position)};
+  copy.start.java_code_start = unwalked.java_code.start;
+  copy.start.java_code_end = unwalked.java_code.end;
+  walker.modules().for_each_module([&](const unwind::Module& module) {
+    if (module.id != 0 && copy.module_count < workspace.modules.size())
+      workspace.modules[copy.module_count++] = module.id;
+  });
+
+  // The C library keeps a thread's own record just above its stack.
+  const Address from = copy.start.copied_from;
+  Address end = from + kLongestStackCopy;
+  for (const Address limit : {unwalked.stack_end, reinterpret_cast<Address>(__builtin_thread_pointer())}) {
+    if (limit > from) end = std::min(end, limit);
+  }
+  copy.size = readable_end(memory, from, end) - from;
+  return sampler.outbox.send(
+             MessageType::sample,
+             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),
+              Outbox::head(copy), Outbox::bytes(workspace.modules.data(), copy.module_count * sizeof(unwind::Id)),
+              Outbox::foreign({from, static_cast<uint32_t>(copy.size)})},
+             &memory) == Outbox::Outcome::sent;
+}
+
+bool walk_and_send(Sampler& sampler, Workspace& workspace, const ucontext_t& context, int tid, uint32_t count) {
+  const ProcessMemory memory = sampler.memory();
+  const std::optional<unwind::Frame> top = unwind::interrupted_frame(memory, reinterpret_cast<Address>(&context));
+  if (!top) return false;
+  RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
+  Walker walker(memory, sampler.vm, sampler.loader, sampler.tables.cache, catalog, workspace.inlined);
+  const hotspot::Walk walk =
+      walker.walk(*top, own_java_thread(sampler, memory), {workspace.sites.data(), sampler.max_depth});
+  if (catalog.ring_was_full()) return false;
+
+  const SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(tid), count, static_cast<uint32_t>(walk.count),
+                             walk.end,       walk.unwalked.has_value()};
+  if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace);
+  return sampler.outbox.send(
+             MessageType::sample,
+             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id))}) ==
+         Outbox::Outcome::sent;
+}
+
+bool take_sample(Sampler& sampler, const ucontext_t& context, int tid, uint32_t count) {
+  for (Workspace& workspace : sampler.tables.workspaces) {
+    if (workspace.in_use.load(std::memory_order_relaxed) || workspace.in_use.exchange(true)) continue;
+    const bool sent = walk_and_send(sampler, workspace, context, tid, count);
+    workspace.in_use.store(false, std::memory_order_release);
+    return sent;
+  }
+  return false;
+}
+
+[[gnu::noinline]] void send_own_name(Sampler& sampler, int tid) {
+  const hotspot::ThreadLayout* layout = sampler.threads;
+  const Address thread = own_vm_thread(layout);
+  const ProcessMemory memory = sampler.memory();
+  hotspot::ThreadName name;
+  if (thread != 0 && hotspot::ThreadView(memory, sampler.vm, *layout, thread).read_name(name)) {
+    sampler.outbox.send_thread_news(tid, ThreadNews::vm_name, name.text.data(), name.size);
+  } else {
+    send_own_kernel_name(sampler, tid);
+  }
+}
+
+void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) {
+  ThreadClock* clock = clock_that_sent(sampler, info);
+  const uint32_t count = clock != nullptr ? intervals_due(sampler, *clock) : 0;
+  if (count == 0) return;
+  unblock_faults(context);
+  // Threads get their names soon after they start, and seldom change them.
+  const uint32_t signals = ++clock->signals;
+  if ((signals & (signals - 1)) == 0 || signals % 128 == 0) send_own_name(sampler, clock->tid);
+  if (!take_sample(sampler, context, clock->tid, count)) sampler.dropped += count;
+}
+
+}  // namespace
+
+void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
+  Sampler* sampler = g_sampler;
+  if (sampler == nullptr) return;
+  ++sampler->handlers_at_work;
+  if (sampler->running) handle(*sampler, *info, *static_cast<const ucontext_t*>(context));
+  --sampler->handlers_at_work;
+}
+
+void send_own_kernel_name(Sampler& sampler, int tid) {
+  std::array<char, 16> name{};
+  if (system_call(SYS_prctl, PR_GET_NAME, name.data()) != 0) return;
+  sampler.outbox.send_thread_news(tid, ThreadNews::kernel_name, name.data(), name.size());
+}
+
+void send_unsampled(Sampler& sampler, int tid, uint32_t count) {
+  const SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(tid), count, 0, WalkEnd::not_sampled, false};
+  if (sampler.outbox.send(MessageType::sample, {Outbox::head(sample)}) != Outbox::Outcome::sent)
+    sampler.dropped += count;
+}
+
+}  // namespace hotseam::agent

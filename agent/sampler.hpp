@@ -1,0 +1,66 @@
+// The signal handler, and all that it may touch. agent/check_signal_safety.cmake holds it to its rules: it never
+// allocates, locks, waits, touches dynamic TLS or calls JNI, JVMTI or the loader.
+#pragma once
+
+#include <csignal>
+
+#include "agent/ring_catalog.hpp"
+#include "agent/thread_clock.hpp"
+#include "hotspot/threads.hpp"
+#include "hotspot/walker.hpp"
+
+namespace hotseam::agent {
+
+constexpr size_t kMostThreads = 1 << 16;
+constexpr int kHighestPerfFd = 1 << 16;
+constexpr size_t kMostSites = 16384;
+
+// A handler's working room, which it borrows so as to need little of the thread's stack.
+struct Workspace {
+  std::atomic<bool> in_use;
+  std::array<unwind::Id, kMostSites> sites;
+  hotspot::InlineBuffer inlined;
+  std::array<unwind::Id, 1024> modules;
+};
+
+// It starts as zeroed pages, and only those that are touched cost memory.
+struct SamplerTables {
+  hotspot::WalkCache cache;
+  IdCounters ids;
+  std::array<ThreadClock, kMostThreads> clocks;
+  std::array<std::atomic<uint16_t>, kHighestPerfFd> clock_of_fd;
+  // One for each handler that is running or was preempted.
+  std::array<Workspace, 256> workspaces;
+};
+
+struct Sampler {
+  hotspot::VmLayout vm;
+  unwind::LoaderList loader;
+  bool reads_through_kernel;
+  bool user_time_only;
+  int64_t interval_ns;
+  uint32_t max_depth;
+  SamplerTables& tables;
+  Outbox& outbox;
+
+  std::atomic<bool> running{false};
+  std::atomic<int> handlers_at_work{0};
+  std::atomic<const hotspot::ThreadLayout*> threads{nullptr};  // null until the JVM has started
+  std::atomic<uint64_t> dropped{0};                            // in intervals
+
+  unwind::ProcessMemory memory() const {
+    return reads_through_kernel ? unwind::ProcessMemory::through_kernel() : unwind::ProcessMemory::guarded();
+  }
+};
+
+// Set once, and never freed: a signal may be pending at any time.
+extern std::atomic<Sampler*> g_sampler;
+
+void on_sample_signal(int signal, siginfo_t* info, void* context);
+
+void send_own_kernel_name(Sampler& sampler, int tid);
+
+// Accounts for CPU time for which no signal arrived.
+void send_unsampled(Sampler& sampler, int tid, uint32_t count);
+
+}  // namespace hotseam::agent

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <ctime>
+
+#include "unwind/x86_64/system_call.hpp"
+
+namespace hotseam::agent {
+
+// 0 if the clock is gone, as a thread's is once it has ended.
+inline uint64_t read_clock(clockid_t clock) {
+  timespec now{};
+  unwind::system_call(SYS_clock_gettime, clock, &now);
+  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + now.tv_nsec;
+}
+
+// The kernel's encoding of a thread's CPU clock. pthread_getcpuclockid would need a pthread_t.
+constexpr clockid_t cpu_clock_of(int tid) {
+  return static_cast<clockid_t>(~static_cast<unsigned>(tid) << 3 | 6);
+}
+
+// What drives one thread's samples, and how much of its CPU time they stand for so far.
+struct ThreadClock {
+  std::atomic<int> tid;      // 0: the slot is free
+  std::atomic<int> perf_fd;  // -1 unless perf_event drives it
+  int timer;                 // -1 unless a timer does
+  std::atomic<bool> in_first_period;
+  std::atomic<int64_t> next_due_ns;  // on the thread's CPU clock
+  uint32_t signals;
+
+  // The intervals that have fallen due by `cpu_ns`, which the caller must now account for. Signals merge while they
+  // are blocked, timers tick coarsely, and perf_event counts time that a hypervisor stole: only the clock is exact.
+  uint32_t take_due(int64_t cpu_ns, int64_t interval_ns) {
+    int64_t due = next_due_ns.load(std::memory_order_relaxed);
+    if (cpu_ns < due) return 0;
+    const int64_t count = (cpu_ns - due) / interval_ns + 1;
+    return next_due_ns.compare_exchange_strong(due, due + count * interval_ns) ? static_cast<uint32_t>(count) : 0;
+  }
+};
+
+}  // namespace hotseam::agent

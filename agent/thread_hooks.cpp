@@ -1,0 +1,78 @@
+#include "agent/thread_hooks.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <new>
+
+#include "agent/contained.hpp"
+#include "agent/import_patch.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+struct ThreadStart {
+  void* (*routine)(void*);
+  void* argument;
+};
+
+CpuClocks* g_clocks;
+Sampler* g_hooked_sampler;
+pthread_key_t g_end_key;
+int g_pid;
+
+// A forked child has a copy of our state, perhaps with a lock held, and no thread to drain it.
+bool is_profiling() {
+  return g_hooked_sampler->running && getpid() == g_pid;
+}
+
+void on_thread_end(void* /*unused*/) {
+  if (!is_profiling()) return;
+  contained([] {
+    send_own_kernel_name(*g_hooked_sampler, gettid());
+    g_clocks->remove_current_thread();
+  });
+}
+
+[[gnu::noinline]] ThreadStart on_thread_start(ThreadStart* start) {
+  const ThreadStart copy = *start;
+  delete start;
+  contained([] {
+    g_hooked_sampler->outbox.send_thread_news(gettid(), ThreadNews::started);
+    pthread_setspecific(g_end_key, &g_end_key);
+    g_clocks->add_current_thread();
+  });
+  return copy;
+}
+
+// It ends in a tail call, so that no frame of ours stays on the thread's stack.
+void* run_thread(void* data) {
+  const ThreadStart start = on_thread_start(static_cast<ThreadStart*>(data));
+  return start.routine(start.argument);
+}
+
+int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument) {
+  auto* start = is_profiling() ? new (std::nothrow) ThreadStart{routine, argument} : nullptr;
+  if (start == nullptr) return pthread_create(thread, attributes, routine, argument);
+  const int error = pthread_create(thread, attributes, run_thread, start);
+  if (error != 0) delete start;
+  return error;
+}
+
+}  // namespace
+
+Status install_thread_hooks(CpuClocks& clocks, Sampler& sampler) {
+  g_clocks = &clocks;
+  g_hooked_sampler = &sampler;
+  g_pid = getpid();
+  if (pthread_key_create(&g_end_key, on_thread_end) != 0) return Error{"the process has no pthread key left"};
+  refresh_thread_hooks();
+  return kOk;
+}
+
+void refresh_thread_hooks() {
+  static ImportPatch patch("pthread_create", reinterpret_cast<void*>(create_thread));
+  patch.apply();
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,87 @@
+#include "agent/transcriber.hpp"
+
+#include <sys/auxv.h>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "hotspot/java_sites.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+std::span<const uint64_t> take_ids(ByteReader& in, size_t count) {
+  const std::string_view bytes = in.bytes(count * sizeof(uint64_t));
+  return {reinterpret_cast<const uint64_t*>(bytes.data()), bytes.size() / sizeof(uint64_t)};
+}
+
+// The loader has no name for the program, and keeps a library's as it was asked for, which may be relative.
+std::string path_of_module(std::string_view loader_name, uint64_t start) {
+  if (start == getauxval(AT_SYSINFO_EHDR)) return "[vdso]";
+  if (loader_name.starts_with('/')) return std::string(loader_name);
+  const Result<std::string> maps = read_file("/proc/self/maps");
+  const std::string text = maps ? "\n" + *maps : "";
+  const std::string digits = hex(start);
+  const size_t line = text.find("\n" + std::string(8 - std::min<size_t>(digits.size(), 8), '0') + digits + "-");
+  const size_t line_end = text.find('\n', line + 1);
+  const size_t path = text.find('/', line);
+  return path < line_end ? text.substr(path, line_end - path) : absolute_path(std::string(loader_name));
+}
+
+}  // namespace
+
+void Transcriber::transcribe(MessageType type, std::string_view message) {
+  ByteReader in(message);
+  switch (type) {
+    case MessageType::sample:
+      return sample(in);
+    case MessageType::module:
+      return module(in);
+    case MessageType::method: {
+      const auto [id, sizes] = in.fixed<MethodMessage>();
+      const std::array names{in.bytes(sizes[0]), in.bytes(sizes[1]), in.bytes(sizes[2]), in.bytes(sizes[3])};
+      return writer_.method(id, names[0], names[1], names[2], names[3]);
+    }
+    case MessageType::native_site: {
+      const auto site = in.fixed<NativeSiteMessage>();
+      return writer_.native_site(site.id, site.module, site.address);
+    }
+    case MessageType::java_site:
+      return java_site(in);
+    case MessageType::stub_site: {
+      const auto site = in.fixed<StubSiteMessage>();
+      return writer_.stub_site(site.id, stubs_.name_at(site.pc, in.bytes(in.remaining())));
+    }
+    case MessageType::thread: {
+      const auto thread = in.fixed<ThreadMessage>();
+      return threads_.hear(thread.tid, thread.news, in.bytes(in.remaining()));
+    }
+  }
+}
+
+void Transcriber::sample(ByteReader& in) {
+  const auto sample = in.fixed<SampleMessage>();
+  writer_.sample({sample.time_ns - start_ns_, threads_.number_of(sample.tid), sample.count, sample.end},
+                 take_ids(in, sample.site_count));
+  if (!sample.has_copy) return;
+  const auto copy = in.fixed<StackCopy>();
+  const std::span<const uint64_t> modules = take_ids(in, copy.module_count);
+  writer_.copied_stack(copy.outer_sites, copy.start, modules, in.bytes(copy.size));
+}
+
+void Transcriber::module(ByteReader& in) {
+  const auto module = in.fixed<ModuleMessage>();
+  writer_.module(module.id, {path_of_module(in.bytes(module.path_size), module.start),
+                             std::string(in.bytes(module.build_id_size)), module.bias, module.start, module.end});
+}
+
+void Transcriber::java_site(ByteReader& in) {
+  const auto site = in.fixed<JavaSiteMessage>();
+  frames_.clear();
+  while (in.remaining() != 0) {
+    const auto frame = in.fixed<hotspot::SiteFrame>();
+    frames_.push_back({frame.method, frame.bci, frame.line});
+  }
+  writer_.java_site(site.id, site.tier, site.osr, frames_);
+}
+
+}  // namespace hotseam::agent

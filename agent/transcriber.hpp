@@ -1,0 +1,30 @@
+#pragma once
+
+#include "agent/stub_names.hpp"
+#include "agent/thread_names.hpp"
+#include "base/byte_reader.hpp"
+
+namespace hotseam::agent {
+
+// Turns the ring's messages into the recording's records.
+class Transcriber {
+ public:
+  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns)
+      : writer_(writer), stubs_(stubs), threads_(writer), start_ns_(start_ns) {}
+
+  // `message` is aligned to eight bytes.
+  void transcribe(MessageType type, std::string_view message);
+
+ private:
+  void sample(ByteReader& in);
+  void module(ByteReader& in);
+  void java_site(ByteReader& in);
+
+  recording::Writer& writer_;
+  StubNames& stubs_;
+  ThreadNames threads_;
+  uint64_t start_ns_;
+  std::vector<recording::Writer::Frame> frames_;
+};
+
+}  // namespace hotseam::agent

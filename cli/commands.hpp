@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/option_table.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace hotseam::cli {
+
+// Gives the exit status, or an error, which is printed and exits with 1.
+using Action = std::function<Result<int>()>;
+
+// The only place that knows the argument parser, whose header is slow to compile.
+class Command {
+ public:
+  Command(CLI::App& app, std::vector<std::string>*& command_to_run) : app_(app), command_to_run_(command_to_run) {}
+
+  void add_switch(const std::string& names, bool& value, const std::string& help);
+  void add_operand(const std::string& name, std::string& value, const std::string& help);
+  // Takes the first operand and every word after it as they are.
+  void add_command_to_run(std::vector<std::string>& words, const std::string& help);
+
+  struct GivenOption {
+    std::string_view name;
+    std::optional<std::string> value;
+  };
+  // Adds the table's options for this use as flags. Those given are appended to `given`, and not yet checked.
+  void add_table_options(OptionSpec::Use use, std::vector<GivenOption>& given);
+
+ private:
+  CLI::App& app_;
+  std::vector<std::string>*& command_to_run_;
+};
+
+Result<Options> options_from(const std::vector<Command::GivenOption>& given);
+
+// Each declares its arguments and returns what to do once they are parsed.
+Action define_convert(Command command);
+Action define_run(Command command);
+
+}  // namespace hotseam::cli

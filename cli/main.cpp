@@ -1,0 +1,133 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+
+namespace hotseam::cli {
+
+void Command::add_switch(const std::string& names, bool& value, const std::string& help) {
+  app_.add_flag(names, value, help);
+}
+
+void Command::add_operand(const std::string& name, std::string& value, const std::string& help) {
+  app_.add_option(name, value, help)->type_name("");
+}
+
+void Command::add_command_to_run(std::vector<std::string>& words, const std::string& help) {
+  app_.prefix_command();
+  app_.footer(help);
+  command_to_run_ = &words;
+}
+
+void Command::add_table_options(OptionSpec::Use use, std::vector<GivenOption>& given) {
+  for (const OptionSpec& spec : option_table()) {
+    if (spec.use != use) continue;
+    const std::string names =
+        (spec.letter != 0 ? std::string{'-', spec.letter, ','} : "") + "--" + std::string(spec.name);
+    if (spec.value.empty()) {
+      app_.add_flag_callback(
+          names, [&] { given.push_back({spec.name}); }, std::string(spec.help));
+    } else {
+      const auto take = [&](const std::string& value) { given.push_back({spec.name, value}); };
+      app_.add_option_function<std::string>(names, take, std::string(spec.help))
+          ->type_name(std::string(spec.value))
+          ->trigger_on_parse();
+    }
+  }
+}
+
+Result<Options> options_from(const std::vector<Command::GivenOption>& given) {
+  Options options;
+  for (const auto& [name, value] : given) {
+    if (const Status applied = apply_option(options, name, value); !applied) return applied.error();
+  }
+  log::set_quiet(options.quiet);
+  return options;
+}
+
+namespace {
+
+struct CommandSpec {
+  const char* name;
+  const char* summary;
+  Action (*define)(Command);
+};
+
+struct DefinedCommand {
+  CLI::App* parser = nullptr;
+  Action action;
+  std::vector<std::string>* command_to_run = nullptr;
+};
+
+constexpr auto kCommands = std::to_array<CommandSpec>({
+    {"run", "Profile a Java program: hotseam run [OPTIONS] -- java ...", define_run},
+    {"convert", "Turn a recording into a flame graph, collapsed stacks or a summary", define_convert},
+});
+
+Error unexpected(const CLI::App& app, const std::string& word) {
+  const bool is_flag = word.starts_with('-');
+  if (!is_flag && app.get_parent() != nullptr) {
+    return Error{"unexpected argument " + quote(word) + "; see hotseam " + app.get_name() + " --help"};
+  }
+  std::vector<std::string> known;
+  for (const CLI::Option* option : app.get_options()) {
+    if (is_flag && !option->get_lnames().empty()) known.push_back("--" + option->get_lnames().front());
+  }
+  for (const CommandSpec& command : kCommands) {
+    if (!is_flag) known.emplace_back(command.name);
+  }
+  return Error{(is_flag ? "unknown option " : "unknown command ") + quote(word) + "; did you mean " +
+               quote(nearest(word.substr(0, word.find('=')), {known.begin(), known.end()})) + "?"};
+}
+
+Result<int> run_command_line(int count, char** words) {
+  CLI::App app("hotseam: a profiler for HotSpot, across Java and native code", "hotseam");
+  app.set_version_flag("--version", "hotseam " HOTSEAM_VERSION);
+  app.allow_extras();
+  app.require_subcommand(0, 1);
+  std::array<DefinedCommand, kCommands.size()> commands;
+  for (size_t i = 0; i < commands.size(); ++i) {
+    commands[i].parser = app.add_subcommand(kCommands[i].name, kCommands[i].summary);
+    commands[i].action = kCommands[i].define(Command(*commands[i].parser, commands[i].command_to_run));
+  }
+
+  // What follows "run ... --" is not for the parser, which would still look for our commands in it.
+  char** end = words + count;
+  char** ours_end =
+      count > 1 && words[1] == std::string_view("run") ? std::find(words, end, std::string_view("--")) : end;
+  try {
+    app.parse(static_cast<int>(ours_end - words), words);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return Error{std::string(error.what()) + "; see --help"};
+  }
+  if (app.remaining_size() != 0) return unexpected(app, app.remaining().front());
+  for (const auto& [parser, action, command_to_run] : commands) {
+    if (!parser->parsed()) continue;
+    std::vector<std::string> rest = parser->remaining();
+    if (!rest.empty() && (command_to_run == nullptr || rest[0].starts_with('-'))) return unexpected(*parser, rest[0]);
+    if (ours_end != end) rest.insert(rest.end(), rest.empty() ? ours_end + 1 : ours_end, end);
+    if (command_to_run != nullptr) *command_to_run = rest;
+    return action();
+  }
+  std::cerr << app.help();
+  return 1;
+}
+
+}  // namespace
+}  // namespace hotseam::cli
+
+int main(int count, char** words) {
+  try {
+    const hotseam::Result<int> status = hotseam::cli::run_command_line(count, words);
+    if (status) return *status;
+    hotseam::log::error(status.error().message);
+  } catch (const std::exception& error) {
+    hotseam::log::error(error.what());
+  }
+  return 1;
+}

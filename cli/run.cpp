@@ -1,0 +1,91 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <memory>
+
+#include "base/file.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+
+namespace hotseam::cli {
+namespace {
+
+struct Arguments {
+  std::vector<Command::GivenOption> options;
+  std::vector<std::string> command;
+};
+
+Result<std::string> find_agent() {
+  const std::string folder = folder_of(through_links("/proc/self/exe"));
+  const std::string usual = folder_of(folder) + "/lib/libhotseam.so";
+  for (const std::string& path : {usual, folder + "/libhotseam.so"}) {
+    if (access(path.c_str(), R_OK) == 0) return path;
+  }
+  return Error{"the agent is missing; build or install it as " + quote(usual)};
+}
+
+Result<std::string> agent_flag(const std::vector<Command::GivenOption>& options) {
+  const Result<std::string> agent = find_agent();
+  if (!agent) return agent.error();
+  if (agent->find('=') != std::string::npos) {
+    return Error{"the JVM cannot load " + quote(*agent) + ", since the path has a '='; move hotseam"};
+  }
+  std::string flag = "-agentpath:" + *agent;
+  char separator = '=';
+  for (const auto& [name, value] : options) {
+    if (value && value->find(',') != std::string::npos) {
+      return Error{"the agent cannot take a comma in " + quote(*value) +
+                   "; leave it out, or give it to hotseam convert"};
+    }
+    flag += std::exchange(separator, ',') + std::string(name) + (value ? "=" + *value : "");
+  }
+  return flag;
+}
+
+// A script or a build tool starts its JVM by itself. The JVM splits this variable at spaces outside quotes.
+Status pass_through_environment(const std::string& flag) {
+  const char mark = flag.find('"') == std::string::npos ? '"' : '\'';
+  if (flag.find(mark) != std::string::npos) return Error{"the options have both kinds of quotation mark; drop one"};
+  const char* present = std::getenv("JAVA_TOOL_OPTIONS");
+  const std::string value = (present != nullptr ? std::string(present) + " " : "") + mark + flag + mark;
+  setenv("JAVA_TOOL_OPTIONS", value.c_str(), 1);
+  return kOk;
+}
+
+// The command takes this process's place, so its signals, streams and exit status need no passing on.
+Result<int> run(Arguments& arguments) {
+  if (const Result<Options> options = options_from(arguments.options); !options) return options.error();
+  std::vector<std::string>& command = arguments.command;
+  if (command.empty()) return Error{"nothing to run; write hotseam run [OPTIONS] -- java ..."};
+  const Result<std::string> flag = agent_flag(arguments.options);
+  if (!flag) return flag.error();
+  if (base_name(command[0]) == "java") {
+    command.insert(command.begin() + 1, *flag);
+  } else if (const Status passed = pass_through_environment(*flag); !passed) {
+    return passed.error();
+  }
+
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  execvp(words[0], words.data());
+  const int status = errno == ENOENT ? 127 : 126;
+  log::error(system_error("cannot run " + quote(command[0])).message + "; check the name and PATH");
+  return status;
+}
+
+}  // namespace
+
+Action define_run(Command command) {
+  const auto arguments = std::make_shared<Arguments>();
+  command.add_table_options(OptionSpec::Use::sampling, arguments->options);
+  command.add_table_options(OptionSpec::Use::output, arguments->options);
+  command.add_command_to_run(arguments->command,
+                             "After -- come java and its arguments, or any command that starts a JVM.");
+  return [arguments] { return run(*arguments); };
+}
+
+}  // namespace hotseam::cli

@@ -1,0 +1,2 @@
+hotseam_library(hotspot SOURCES thread_layout_reader.cpp vm_flags.cpp vm_layout_reader.cpp vm_structs.cpp
+  USES hotseam_unwind dep::jvmti)

@@ -1,0 +1,171 @@
+// Turns a place in generated code into a site, once for each place.
+#pragma once
+
+#include <span>
+
+#include "hotspot/code_cache.hpp"
+#include "hotspot/method.hpp"
+#include "hotspot/nmethod.hpp"
+#include "unwind/module.hpp"
+#include "unwind/x86_64/instruction.hpp"
+
+namespace hotseam::hotspot {
+
+using unwind::CodeAddress;
+using unwind::Id;
+
+struct SiteFrame {
+  Id method;
+  int32_t bci;
+  uint32_t line;
+};
+
+// Hears of each thing at first sight, and names it. 0 means that it could not be recorded.
+class Catalog : public unwind::NativeCatalog {
+ public:
+  virtual Id define_method(const MethodNames& names) = 0;
+  virtual Id define_java_site(Tier tier, bool osr, std::span<const SiteFrame> innermost_first) = 0;
+  virtual Id define_stub_site(TextRef blob_name, Address pc) = 0;
+
+ protected:
+  ~Catalog() = default;
+};
+
+// What is known of a pc in a code blob.
+struct CodeInfo {
+  Id site = 0;
+  Address blob = 0;
+  uint32_t stamp = 0;  // tells the blob from a later one in its place
+  uint32_t frame_words : 24 = 0;
+  bool is_nmethod : 1 = false;
+  bool is_adapter : 1 = false;
+  bool is_deopt_blob : 1 = false;
+  bool is_deopt_handler : 1 = false;
+  bool in_prologue : 1 = false;
+  bool has_pc_desc : 1 = false;  // at this very pc, so the frame has its regular size
+  bool follows_call : 1 = false;
+
+  Address frame_size() const { return Address{frame_words} * kWord; }
+};
+
+struct JavaCache {
+  struct Known {
+    uint64_t fingerprint;
+    Id id;
+  };
+  LossyCache<Known, 16384> methods;
+  LossyCache<Known, 16384> interpreted_sites;
+  LossyCache<CodeInfo, 32768> code;
+};
+
+// Room for the inlined frames of one pc. It is too large for a signal handler's stack.
+using InlineBuffer = std::array<SiteFrame, 512>;
+
+template <Memory M>
+class JavaSites {
+ public:
+  JavaSites(const M& memory, const VmLayout& layout, const CodeCache<M>& code, JavaCache& cache, Catalog& catalog,
+            InlineBuffer& buffer)
+      : memory_(memory), layout_(layout), code_(code), cache_(cache), catalog_(catalog), buffer_(buffer) {}
+
+  Id interpreted_site(const MethodView<M>& method, int32_t bci) {
+    const uint64_t key = method.bytecodes().start + bci;
+    const std::optional<JavaCache::Known> known = cache_.interpreted_sites.find(key);
+    if (known && known->fingerprint == method.fingerprint()) return known->id;
+
+    const std::optional<SiteFrame> frame = frame_of(method, bci);
+    if (!frame) return 0;
+    const Id site =
+        catalog_.define_java_site(method.is_native() ? Tier::native_method : Tier::interpreted, false, {&*frame, 1});
+    if (site != 0) cache_.interpreted_sites.put(key, {method.fingerprint(), site});
+    return site;
+  }
+
+  // Empty if no live blob holds the pc, or its debug information makes no sense.
+  std::optional<CodeInfo> describe(CodeAddress pc) {
+    const std::optional<CodeInfo> known = cache_.code.find(pc.key());
+    if (known && code_.is_in_use(known->blob) && stamp_of(*known) == known->stamp) return known;
+    const std::optional<CodeInfo> info = first_sight_of(pc);
+    if (info) cache_.code.put(pc.key(), *info);
+    return info;
+  }
+
+ private:
+  uint32_t stamp_of(const CodeInfo& info) const {
+    Reads in(memory_);
+    const uint64_t identity =
+        info.is_nmethod ? in.u32(info.blob + layout_.nmethod.compile_id) : in.word(info.blob + layout_.blob.name);
+    return static_cast<uint32_t>(mix(identity, in.u32(info.blob + layout_.blob.size)));
+  }
+
+  [[gnu::noinline]] std::optional<CodeInfo> first_sight_of(CodeAddress pc) {
+    constexpr uint32_t kLongestName = 256;
+    constexpr uint32_t kLargestFrameWords = 1 << 20;
+    CodeInfo info{.blob = code_.blob_at(pc.instruction())};
+    if (info.blob == 0) return std::nullopt;
+    Reads in(memory_);
+    const TextRef name = in.c_string(in.word(info.blob + layout_.blob.name), kLongestName);
+    const uint32_t frame_words = in.u32(info.blob + layout_.blob.frame_words);
+    const Address code = layout_.blob.code.in_blob(in, info.blob);
+    if (pc.instruction() < code) return std::nullopt;
+
+    info.frame_words = frame_words < kLargestFrameWords ? frame_words : 0;
+    info.is_nmethod = in.equals(name, "nmethod") || in.equals(name, "native nmethod");
+    info.is_adapter = in.equals(name, "I2C/C2I adapters") || in.equals(name, "MethodHandles adapters");
+    info.is_deopt_blob = in.equals(name, "DeoptimizationBlob") || in.equals(name, "UncommonTrapBlob");
+    info.in_prologue = pc.instruction() < code + in.template get<int16_t>(info.blob + layout_.blob.frame_complete);
+    info.follows_call = unwind::follows_call(memory_, pc.value());
+    info.stamp = stamp_of(info);
+    if (!in.ok()) return std::nullopt;
+    info.site = info.is_nmethod ? compiled_site(pc, info) : catalog_.define_stub_site(name, pc.instruction());
+    return info.site != 0 ? std::optional(info) : std::nullopt;
+  }
+
+  Id compiled_site(CodeAddress pc, CodeInfo& info) {
+    NmethodView nmethod(memory_, layout_, info.blob);
+    const MethodView compiled(memory_, layout_, nmethod.method());
+    if (!compiled.valid()) return 0;
+    info.is_deopt_handler = pc.is_return_address() && nmethod.is_deopt_handler(pc.value());
+    const PcDescMatch match = compiled.is_native() ? PcDescMatch{} : nmethod.pc_desc_for(pc);
+    info.has_pc_desc = match.is_exact;
+
+    // The first PcDesc may be deep in inlined code that the prologue has not come to.
+    const bool has_scopes = match.scope != 0 && (!info.in_prologue || match.is_exact);
+    Scope scope{compiled.address(), info.in_prologue && !compiled.is_native() && !nmethod.is_osr() ? 0 : -1};
+    if (has_scopes) scope = nmethod.scope_at(match.scope);
+    size_t count = 0;
+    for (;; scope = nmethod.scope_at(scope.caller)) {
+      if (!nmethod.ok() || count == buffer_.size()) return 0;
+      // A scope's -1 is the entry of a method, before its first bytecode.
+      const std::optional<SiteFrame> frame =
+          frame_of(MethodView(memory_, layout_, scope.method), has_scopes ? std::max(scope.bci, 0) : scope.bci);
+      if (!frame) return 0;
+      buffer_[count++] = *frame;
+      if (scope.caller == 0) break;
+    }
+    const Tier tier = compiled.is_native() ? Tier::native_method : nmethod.tier();
+    return catalog_.define_java_site(tier, nmethod.is_osr(), {buffer_.data(), count});
+  }
+
+  // A method on the sampled stack is alive, so this is the one safe moment to copy its names.
+  std::optional<SiteFrame> frame_of(const MethodView<M>& method, int32_t bci) {
+    if (!method.valid()) return std::nullopt;
+    std::optional<JavaCache::Known> known = cache_.methods.find(method.address());
+    if (!known || known->fingerprint != method.fingerprint()) {
+      const std::optional<MethodNames> names = method.names();
+      known = {method.fingerprint(), names ? catalog_.define_method(*names) : 0};
+      if (known->id == 0) return std::nullopt;
+      cache_.methods.put(method.address(), *known);
+    }
+    return SiteFrame{known->id, method.is_native() ? -1 : bci, method.line_at(bci)};
+  }
+
+  const M& memory_;
+  const VmLayout& layout_;
+  const CodeCache<M>& code_;
+  JavaCache& cache_;
+  Catalog& catalog_;
+  InlineBuffer& buffer_;
+};
+
+}  // namespace hotseam::hotspot

@@ -1,0 +1,83 @@
+#include "hotspot/thread_layout_reader.hpp"
+
+#include <climits>
+
+#include "hotspot/vm_flags.hpp"
+
+namespace hotseam::hotspot {
+namespace {
+
+jfieldID find_field(JNIEnv* jni, const char* class_name, const char* name, const char* type) {
+  jclass holder = jni->FindClass(class_name);
+  jfieldID field = holder != nullptr ? jni->GetFieldID(holder, name, type) : nullptr;
+  jni->ExceptionClear();
+  if (holder != nullptr) jni->DeleteLocalRef(holder);
+  return field;
+}
+
+// An instance field's id is its offset above two flag bits. With -Xcheck:jni a hash of the class may be on top.
+Offset offset_of(jfieldID field) {
+  const auto id = reinterpret_cast<uintptr_t>(field);
+  return field == nullptr ? kAbsent : static_cast<Offset>(id >> 2 & ((id & 1) != 0 ? 0x7f : 0xffff));
+}
+
+Address java_thread_of(JNIEnv* jni, jobject thread) {
+  static jfieldID eetop = find_field(jni, "java/lang/Thread", "eetop", "J");
+  return eetop != nullptr ? jni->GetLongField(thread, eetop) : 0;
+}
+
+// Object headers and references differ with the JDK, the collector and several flags. The layout that gives the name
+// which we know is the right one.
+void find_name_layout(const unwind::ProcessMemory& memory, const VmLayout& vm, Address thread, std::string_view known,
+                      ThreadLayout& layout) {
+  using References = ThreadLayout::References;
+  const bool is_compressed = flag_is_on(vm, "UseCompressedOops");
+  layout.can_read_java_names = true;
+  for (const References references :
+       {is_compressed ? References::compressed : References::plain, References::z_coloured}) {
+    for (const auto& [length, elements] : {std::pair(12, 16), {8, 12}, {16, 24}, {16, 20}}) {
+      layout.references = references;
+      layout.array_length = length;
+      layout.array_elements = elements;
+      ThreadName name;
+      if (ThreadView(memory, vm, layout, thread).read_name(name) &&
+          known == std::string_view(name.text.data(), name.size)) {
+        return;
+      }
+    }
+  }
+  layout.can_read_java_names = false;
+}
+
+}  // namespace
+
+Result<ThreadLayout> read_thread_layout(const unwind::ProcessMemory& memory, const VmLayout& vm, JNIEnv* jni,
+                                        jobject thread, std::string_view name) {
+  const Address java_thread = java_thread_of(jni, thread);
+  ThreadLayout layout;
+  while (layout.key < PTHREAD_KEYS_MAX && reinterpret_cast<Address>(pthread_getspecific(layout.key)) != java_thread) {
+    ++layout.key;
+  }
+  if (java_thread == 0 || layout.key == PTHREAD_KEYS_MAX) return Error{"cannot find where this JVM keeps its threads"};
+  layout.jni_env = static_cast<Offset>(reinterpret_cast<Address>(jni) - java_thread);
+  layout.jni_functions = reinterpret_cast<Address>(jni->functions);
+
+  layout.thread_name = offset_of(find_field(jni, "java/lang/Thread", "name", "Ljava/lang/String;"));
+  layout.string_coder = offset_of(find_field(jni, "java/lang/String", "coder", "B"));
+  const bool has_bytes = layout.string_coder != kAbsent;
+  layout.string_value = offset_of(find_field(jni, "java/lang/String", "value", has_bytes ? "[B" : "[C"));
+  layout.element_size = has_bytes ? 1 : 2;
+  layout.character_size = has_bytes && flag_is_on(vm, "CompactStrings") ? 1 : 2;
+  find_name_layout(memory, vm, java_thread, name, layout);
+  return layout;
+}
+
+int tid_of(const unwind::ProcessMemory& memory, const VmLayout& vm, JNIEnv* jni, jobject thread) {
+  Reads in(memory);
+  const Address java_thread = java_thread_of(jni, thread);
+  const int tid = in.i32(in.word(java_thread + vm.thread.os_thread) + vm.thread.tid);
+  // The thread may have ended meanwhile, and its memory been freed.
+  return in.ok() && java_thread_of(jni, thread) == java_thread ? tid : 0;
+}
+
+}  // namespace hotseam::hotspot

@@ -1,0 +1,94 @@
+// Finds the JVM's record of the current thread, and its name, from a signal handler.
+#pragma once
+
+#include <pthread.h>
+
+#include <array>
+#include <bit>
+
+#include "hotspot/vm_layout.hpp"
+
+namespace hotseam::hotspot {
+
+// What VMStructs does not tell. It is worked out from the main thread once the JVM has started.
+struct ThreadLayout {
+  enum class References : uint8_t { plain, compressed, z_coloured };
+
+  pthread_key_t key = 0;  // under which the JVM keeps each thread's Thread
+  Offset jni_env = 0;     // in a JavaThread
+  Address jni_functions = 0;
+
+  bool can_read_java_names = false;
+  References references = References::plain;
+  Offset thread_name = 0;   // in a java.lang.Thread
+  Offset string_value = 0;  // in a String
+  Offset string_coder = kAbsent;
+  Offset array_length = 0;
+  Offset array_elements = 0;
+  uint8_t element_size = 1;
+  uint8_t character_size = 1;
+};
+
+struct ThreadName {
+  std::array<char, 128> text;
+  uint32_t size = 0;
+};
+
+template <Memory M>
+class ThreadView {
+ public:
+  ThreadView(const M& memory, const VmLayout& vm, const ThreadLayout& layout, Address thread)
+      : memory_(memory), vm_(vm), layout_(layout), thread_(thread) {}
+
+  bool is_java_thread() const { return Reads(memory_).word(thread_ + layout_.jni_env) == layout_.jni_functions; }
+
+  // This is the only way to the full names of the collector's and the compilers' threads, which JVMTI hides. The
+  // collector may move a name while it is read, so only printable ASCII that reads the same twice is believed.
+  bool read_name(ThreadName& name) const {
+    Reads in(memory_);
+    const bool is_java = is_java_thread();
+    if (is_java ? !layout_.can_read_java_names : vm_.thread.name == kAbsent) return false;
+    const TextRef text =
+        is_java ? java_name(in) : in.c_string(in.word(thread_ + vm_.thread.name), name.text.size() + 1);
+    const uint32_t step = is_java ? layout_.character_size : 1;
+    name.size = text.size / step;
+    if (name.size == 0 || name.size > name.text.size()) return false;
+    for (uint32_t i = 0; i < name.size; ++i) {
+      const uint16_t character = step == 2 ? in.u16(text.address + i * step) : in.u8(text.address + i);
+      if (character < ' ' || character > '~') return false;
+      name.text[i] = static_cast<char>(character);
+    }
+    return (!is_java || java_name(in).address == text.address) && in.ok();
+  }
+
+ private:
+  // Generational ZGC keeps colour bits below the address; which of four is set tells how many there are.
+  Address decode(Address reference) const {
+    constexpr int kFirstRemapBit = 12;
+    if (layout_.references != ThreadLayout::References::z_coloured) return reference;
+    return reference >> (kFirstRemapBit + 1 + std::countr_zero(reference >> kFirstRemapBit & 15) % 4);
+  }
+
+  Address field(Reads<M>& in, Address address) const {
+    if (layout_.references != ThreadLayout::References::compressed) return decode(in.word(address));
+    return in.word(vm_.heap.narrow_base) + (Address{in.u32(address)} << (in.u32(vm_.heap.narrow_shift) % 32));
+  }
+
+  TextRef java_name(Reads<M>& in) const {
+    const Address holder = in.word(thread_ + vm_.thread.object);
+    const Address object = decode(vm_.thread.object_is_handle ? in.word(holder) : holder);
+    const Address string = field(in, object + layout_.thread_name);
+    const Address array = field(in, string + layout_.string_value);
+    // A compact String that needs two bytes a character is not ASCII.
+    if (layout_.string_coder != kAbsent && in.u8(string + layout_.string_coder) + 1 != layout_.character_size)
+      in.fail();
+    return {array + layout_.array_elements, in.u32(array + layout_.array_length) * layout_.element_size};
+  }
+
+  const M& memory_;
+  const VmLayout& vm_;
+  const ThreadLayout& layout_;
+  Address thread_;
+};
+
+}  // namespace hotseam::hotspot

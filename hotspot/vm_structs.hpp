@@ -1,0 +1,35 @@
+// HotSpot's description of its own types, which it exports for the serviceability agent.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+
+namespace hotseam::hotspot {
+
+class VmStructs {
+ public:
+  enum class Kind : uint8_t { offset, address, size, constant };
+
+  struct Entry {
+    Kind kind;
+    std::string_view type;  // for a constant, its whole name
+    std::string_view field;
+    int64_t value;
+  };
+
+  // Reads the tables of a loaded libjvm, given its dlopen handle.
+  static Result<VmStructs> of(void* libjvm);
+  explicit VmStructs(std::vector<Entry> entries) : entries_(std::move(entries)) {}
+
+  // `name` is "Type::_field", a type's name for a size, or a constant's.
+  std::optional<int64_t> find(Kind kind, std::string_view name) const;
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace hotseam::hotspot

@@ -1,0 +1,165 @@
+// Walks one thread's stack across Java and native frames. It is safe in a signal handler.
+#pragma once
+
+#include <span>
+#include <utility>
+
+#include "hotspot/x86_64/compiled_step.hpp"
+#include "hotspot/x86_64/interpreted_step.hpp"
+#include "hotspot/x86_64/stub_step.hpp"
+#include "unwind/native_stepper.hpp"
+
+namespace hotseam::hotspot {
+
+// Zeroed memory is an empty one.
+struct WalkCache {
+  unwind::NativeCache native;
+  JavaCache java;
+};
+
+// Native frames that the fast rules could not step over.
+struct UnwalkedFrames {
+  Frame from;
+  size_t position = 0;     // where they belong among the sites
+  Address stack_end = 0;   // the sp of the Java frame at which the walk went on, or 0
+  AddressRange java_code;  // empty if it did not go on
+};
+
+struct Walk {
+  size_t count = 0;  // of sites, from the innermost
+  WalkEnd end = WalkEnd::whole;
+  std::optional<UnwalkedFrames> unwalked;
+};
+
+// One serves one walk.
+template <Memory M>
+class Walker {
+ public:
+  Walker(const M& memory, const VmLayout& layout, const unwind::LoaderList& loader, WalkCache& cache, Catalog& catalog,
+         InlineBuffer& buffer)
+      : memory_(memory),
+        layout_(layout),
+        code_(memory, layout),
+        native_(memory, loader, cache.native, catalog),
+        sites_(memory, layout, code_, cache.java, catalog, buffer),
+        java_{memory, layout, code_, sites_, native_.modules()} {}
+
+  unwind::ModuleFinder<M>& modules() { return native_.modules(); }
+
+  // `java_thread` is 0 for a thread that the JVM does not know as one.
+  Walk walk(Frame frame, Address java_thread, std::span<Id> sites) {
+    thread_ = java_thread;
+    anchor_ = java_thread != 0 ? java_thread + layout_.thread.anchor : 0;
+    // Some steps find no site, so the room for sites alone would not end a cycle.
+    for (size_t steps = 0; walk_.count < sites.size() && steps < 2 * sites.size() + 8; ++steps) {
+      const bool is_native = !code_.range().contains(frame.pc.value());
+      if (is_native && frame.context != 0) last_interrupted_ = UnwalkedFrames{frame, walk_.count};
+      const size_t position = walk_.count;
+      Step step = is_native ? native_.step(frame) : step_generated(frame);
+      if (step.site != 0) sites[walk_.count++] = step.site;
+      if (!is_native) {
+        last_interrupted_.reset();
+        last_java_sp_ = frame.sp;
+      }
+      if (is_native && !step.caller) step.caller = resume_in_java(frame, position, step.end);
+      if (!step.caller) return finish(step.end);
+      frame = *step.caller;
+    }
+    return finish(WalkEnd::truncated);
+  }
+
+ private:
+  Walk finish(WalkEnd end) {
+    if (walk_.end == WalkEnd::whole) walk_.end = end;
+    return walk_;
+  }
+
+  Step step_generated(const Frame& frame) {
+    const Address pc = frame.pc.value();
+    if (code_.interpreter().contains(pc)) return InterpretedStep(java_, frame).step();
+    const std::optional<CodeInfo> info = sites_.describe(frame.pc);
+    if (!info) return Step::stop(0, WalkEnd::unknown_code);
+    if (info->is_nmethod) return step_compiled(java_, frame, *info);
+    if (pc == code_.call_stub_return()) return step_entry(frame, *info);
+    // A virtual thread's lowest frame returns into a stub that fetches the next ones from the heap.
+    if (frame.pc.is_return_address() && !info->follows_call && layout_.has_virtual_threads) {
+      return Step::stop(0, WalkEnd::virtual_thread);
+    }
+    Step step = StubStep(java_, frame, *info).step();
+    if (info->is_deopt_blob && frame.pc.is_return_address()) skip_frames_being_rebuilt(frame, step);
+    return step;
+  }
+
+  // The call stub, by which C++ calls Java. Its wrapper has the anchor of the Java frames further out.
+  Step step_entry(const Frame& frame, const CodeInfo& info) {
+    if (frame.fp <= frame.sp) return Step::stop(info.site, WalkEnd::bad_stack_pointer);
+    anchor_ = java_.slot(frame, slots::kCallWrapper) + layout_.thread.call_wrapper_anchor;
+    return Step::to(info.site, unwind::caller_of_frame_ending_at(memory_, frame.fp + slots::kFrameEnd),
+                    WalkEnd::bad_read);
+  }
+
+  // Deoptimization links its interpreted frames into the stack first and fills them in afterwards. Until then their
+  // slots hold whatever was there before.
+  void skip_frames_being_rebuilt(const Frame& stub, Step& step) const {
+    constexpr uint32_t kMostInlined = 1024;
+    Reads in(memory_);
+    const Address rebuilt = in.word(thread_ + layout_.thread.deoptimized_frames);
+    const uint32_t count = in.u32(rebuilt + layout_.thread.deoptimized_frame_count);
+    std::optional<Frame> frame = unwind::caller_of_frame_ending_at(memory_, stub.fp + slots::kFrameEnd);
+    if (!in.ok() || count > kMostInlined || !frame || !code_.interpreter().contains(frame->pc.value())) return;
+    for (uint32_t i = 0; i < count && frame; ++i) {
+      const Address caller_sp = java_.slot(*frame, slots::kCallerSp);
+      frame = unwind::caller_of_frame_ending_at(memory_, frame->fp + slots::kFrameEnd);
+      if (frame) frame->sp = caller_sp;
+    }
+    step.caller = java_.if_java_caller(frame);
+  }
+
+  // The last Java frame, which the JVM notes whenever it leaves Java code for long.
+  std::optional<Frame> anchored_frame() {
+    Reads in(memory_);
+    const Address anchor = std::exchange(anchor_, 0);
+    const Address sp = in.word(anchor + layout_.thread.anchor_sp);
+    if (anchor == 0 || sp == 0) return std::nullopt;
+    const Address pc = in.word(anchor + layout_.thread.anchor_pc);
+    const Frame frame =
+        unwind::calling_frame(pc != 0 ? pc : in.word(sp - kWord), sp, in.word(anchor + layout_.thread.anchor_fp));
+    return in.ok() && code_.range().contains(frame.pc.value()) ? std::optional(frame) : std::nullopt;
+  }
+
+  // The native frames have ended at `frame`, with or without reason.
+  std::optional<Frame> resume_in_java(const Frame& frame, size_t position, WalkEnd& end) {
+    std::optional<Frame> java = anchored_frame();
+    // An upcall stub of the foreign function API leaves the anchor of frames that were walked already.
+    if (java && java->sp <= last_java_sp_) java.reset();
+    if (end == WalkEnd::no_unwind_rule && !walk_.unwalked && walk_.end == WalkEnd::whole) {
+      // The rule may need any register, and those are known at an interruption only.
+      constexpr Address kFurthestBack = 8192;
+      const bool go_back = last_interrupted_ && frame.sp - last_interrupted_->from.sp < kFurthestBack;
+      UnwalkedFrames unwalked = go_back ? *last_interrupted_ : UnwalkedFrames{frame, position};
+      unwalked.stack_end = java ? java->sp : 0;
+      unwalked.java_code = java ? code_.range() : AddressRange{};
+      walk_.count = unwalked.position;
+      walk_.unwalked = unwalked;
+      end = WalkEnd::whole;
+    } else if (java) {
+      finish(end == WalkEnd::whole ? WalkEnd::no_unwind_rule : end);
+    }
+    return java;
+  }
+
+  const M& memory_;
+  const VmLayout& layout_;
+  CodeCache<M> code_;
+  unwind::NativeStepper<M> native_;
+  JavaSites<M> sites_;
+  JavaContext<M> java_;
+
+  Address thread_ = 0;
+  Address anchor_ = 0;
+  Address last_java_sp_ = 0;
+  std::optional<UnwalkedFrames> last_interrupted_;  // within the present run of native frames
+  Walk walk_;
+};
+
+}  // namespace hotseam::hotspot

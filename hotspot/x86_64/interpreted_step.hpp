@@ -1,0 +1,107 @@
+// Steps over a pc in the template interpreter, which keeps the frame in rbp and the bytecode pointer in r13. A method
+// is entered with its Method in rbx and the caller's sp in r13.
+#pragma once
+
+#include "hotspot/x86_64/java_context.hpp"
+
+namespace hotseam::hotspot {
+
+template <Memory M>
+class InterpretedStep {
+ public:
+  InterpretedStep(const JavaContext<M>& java, const Frame& frame) : java_(java), frame_(frame) {}
+
+  Step step() const {
+    if (frame_.pc.is_return_address()) {
+      // A Java callee returns to an entry of its own. Only the interpreter's calls out of Java follow an instruction.
+      if (!unwind::follows_call(java_.memory, frame_.pc.value())) return regular();
+    } else if (frame_.fp >= frame_.sp && frame_.fp + java_.layout.interpreter.bcp_slot < frame_.sp) {
+      if (const std::optional<Step> step = half_built()) return *step;
+    }
+    // If the frame in rbp is in the midst of a call, the code at work may be a callee's that has no frame just now.
+    if (java_.slot(frame_, slots::kSpAtCall) == 0) {
+      const Step step = regular();
+      if (step.caller) return step;
+    }
+    const std::optional<Step> step = frameless();
+    return step ? *step : regular();
+  }
+
+ private:
+  Address reg(unwind::Register which) const { return unwind::register_of(java_.memory, frame_, which).value_or(0); }
+
+  std::optional<Frame> caller_with_sp(Address sp) const {
+    std::optional<Frame> caller = unwind::caller_of_frame_ending_at(java_.memory, frame_.fp + slots::kFrameEnd);
+    if (caller) caller->sp = sp;
+    return sp > frame_.fp ? caller : std::nullopt;
+  }
+
+  std::optional<int32_t> bci_in(const MethodView<M>& method) const {
+    if (method.is_native()) return -1;
+    const AddressRange bytecodes = method.bytecodes();
+    // The slot is written before each call only. JDK 8 turns it into a bci while it collects garbage.
+    for (const Address bcp : {reg(unwind::r13), java_.slot(frame_, java_.layout.interpreter.bcp_slot)}) {
+      if (bytecodes.contains(bcp)) return bcp - bytecodes.start;
+      if (bcp != reg(unwind::r13) && bytecodes.contains(bytecodes.start + bcp)) return bcp;
+    }
+    return java_.slot(frame_, java_.layout.interpreter.bcp_slot) == 0 ? std::optional(0) : std::nullopt;
+  }
+
+  Step regular() const {
+    const Step broken = Step::stop(0, WalkEnd::bad_interpreted_frame);
+    if (frame_.fp <= frame_.sp) return broken;
+    const MethodView<M> method = java_.method_in(frame_);
+    const std::optional<int32_t> bci = method.valid() ? bci_in(method) : std::nullopt;
+    const Id site = bci ? java_.sites.interpreted_site(method, *bci) : 0;
+    if (site == 0) return broken;
+    return Step::to(site, caller_with_sp(java_.slot(frame_, slots::kCallerSp)), broken.end);
+  }
+
+  Id site_at_entry(Address method_address) const {
+    const MethodView method(java_.memory, java_.layout, method_address);
+    return method.valid() ? java_.sites.interpreted_site(method, method.is_native() ? -1 : 0) : 0;
+  }
+
+  // rbp is set, and the slots below it are being pushed.
+  std::optional<Step> half_built() const {
+    const auto pushed_or = [&](int32_t slot, unwind::Register which) {
+      return frame_.fp + slot >= frame_.sp ? java_.slot(frame_, slot) : reg(which);
+    };
+    const std::optional<Frame> caller = java_.if_java_caller(caller_with_sp(pushed_or(slots::kCallerSp, unwind::r13)));
+    if (!caller) return std::nullopt;
+    return Step{site_at_entry(pushed_or(slots::kMethod, unwind::rbx)), caller};
+  }
+
+  // Before the frame is built, after it is removed, and in intrinsics that need none. Empty if rbp holds the frame.
+  [[gnu::noinline]] std::optional<Step> frameless() const {
+    constexpr int kBudget = 48;
+    RunAhead run(java_.memory, frame_, java_.code.interpreter(), kBudget);
+    RunStop stop = run.run();
+    while (stop == RunStop::after_call) stop = run.run();
+
+    std::optional<Frame> caller;
+    Id site = 0;
+    if (stop == RunStop::after_enter || stop == RunStop::at_jump_out) {
+      // The jump out is the stack overflow check's.
+      caller = stop == RunStop::after_enter ? run.caller_of_frame_ending_at(run.sp() + slots::kFrameEnd)
+                                            : run.caller_on_top();
+      if (caller && reg(unwind::r13) >= frame_.sp) caller->sp = reg(unwind::r13);
+      site = site_at_entry(reg(unwind::rbx));
+    } else if (stop == RunStop::at_return) {
+      caller = run.caller_on_top();
+    } else if (stop == RunStop::at_register_jump) {
+      // Either a return, or a jump to the caller's exception handler with the return address in rdx.
+      caller = java_.if_java_caller(run.caller_at(run.jump_target()));
+      if (!caller) caller = run.caller_at(run.get(unwind::rdx));
+    } else if (stop == RunStop::at_table_jump && !java_.method_in(frame_).valid()) {
+      caller = run.caller_on_top();  // on its way into code compiled for on-stack replacement
+    }
+    caller = java_.if_java_caller(caller);
+    return caller ? std::optional(Step{site, caller}) : std::nullopt;
+  }
+
+  const JavaContext<M>& java_;
+  const Frame& frame_;
+};
+
+}  // namespace hotseam::hotspot

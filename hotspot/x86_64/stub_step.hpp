@@ -1,0 +1,65 @@
+// Steps over the JVM's other generated code: runtime stubs, adapters, dispatch stubs and intrinsics.
+#pragma once
+
+#include "hotspot/x86_64/java_context.hpp"
+
+namespace hotseam::hotspot {
+
+template <Memory M>
+class StubStep {
+ public:
+  StubStep(const JavaContext<M>& java, const Frame& frame, const CodeInfo& info)
+      : java_(java), frame_(frame), info_(info) {}
+
+  Step step() const {
+    std::optional<Frame> caller;
+    if (frame_.pc.is_return_address()) caller = by_frame_size();
+    if (!caller) caller = by_running_ahead();
+    if (!caller) caller = by_frame_size();
+    return Step::to(info_.site, caller, WalkEnd::bad_stub_frame);
+  }
+
+ private:
+  std::optional<Frame> by_frame_size() const {
+    if (info_.frame_words < 2) return std::nullopt;
+    return java_.if_any_caller(unwind::caller_of_frame_ending_at(java_.memory, frame_.sp + info_.frame_size()));
+  }
+
+  [[gnu::noinline]] std::optional<Frame> by_running_ahead() const {
+    constexpr int kBudget = 300;
+    RunAhead run(java_.memory, frame_, java_.code.range_of(info_.blob), kBudget);
+    const RunStop stop = run.run_to_exit();
+
+    std::optional<Frame> caller;
+    if (stop == RunStop::at_register_jump && !info_.is_adapter) {
+      // A jump to an exception handler has the return address in rdx.
+      caller = java_.if_java_caller(run.caller_at(run.get(unwind::rdx)));
+      if (!caller) caller = java_.if_java_caller(run.caller_at(run.jump_target()));
+    }
+    if (!caller && stop != RunStop::out_of_budget) caller = java_.if_any_caller(leaving(run, stop));
+    if (caller) return caller;
+
+    // Long intrinsics keep a frame pointer. But in a stub that has none, rbp may be some far caller's.
+    constexpr Address kLargestStubFrame = 4096;
+    const Frame by_fp{frame_.pc, run.sp(), run.get(unwind::rbp).value_or(frame_.fp)};
+    if (by_fp.fp - by_fp.sp > kLargestStubFrame || java_.method_in(by_fp).valid()) return std::nullopt;
+    return java_.if_any_caller(run.caller_of_frame_ending_at(by_fp.fp + slots::kFrameEnd));
+  }
+
+  // Adapters move the return address to make room for arguments, and pass the caller's own sp on in r13.
+  std::optional<Frame> leaving(const RunAhead<M>& run, RunStop stop) const {
+    constexpr Address kLargestArguments = 4096;
+    std::optional<Frame> caller = run.caller_on_top();
+    const Address caller_sp = run.get(unwind::r13).value_or(0);
+    const bool enters_method =
+        info_.is_adapter && (stop == RunStop::at_register_jump || stop == RunStop::at_table_jump);
+    if (caller && enters_method && caller_sp - caller->sp < kLargestArguments) caller->sp = caller_sp;
+    return caller;
+  }
+
+  const JavaContext<M>& java_;
+  const Frame& frame_;
+  const CodeInfo& info_;
+};
+
+}  // namespace hotseam::hotspot

@@ -1,0 +1,146 @@
+#include "recording/finish.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "recording/format.hpp"
+#include "recording/stack_tree.hpp"
+
+namespace hotseam::recording {
+namespace {
+
+// A text is written at its first use, after a 0. Later uses give its number, from 1.
+class TextWriter {
+ public:
+  explicit TextWriter(IntWriter& out) : out_(out) {}
+
+  void put(std::string_view text) {
+    const auto [entry, is_new] = numbers_.try_emplace(text, numbers_.size() + 1);
+    out_.put(is_new ? 0 : entry->second);
+    if (is_new) out_.put_bytes(text);
+  }
+
+ private:
+  IntWriter& out_;
+  std::unordered_map<std::string_view, uint64_t> numbers_;
+};
+
+class TextReader {
+ public:
+  explicit TextReader(IntReader& in) : in_(in) {}
+
+  std::string get() {
+    const uint64_t number = in_.get();
+    if (number == 0) return std::string(texts_.emplace_back(in_.get_bytes()));
+    if (number <= texts_.size()) return std::string(texts_[number - 1]);
+    in_.fail();
+    return {};
+  }
+
+ private:
+  IntReader& in_;
+  std::vector<std::string_view> texts_;
+};
+
+void put_address(IntWriter& out, NativeAddress address, NativeAddress previous) {
+  out.put_signed(int64_t{address.first} - previous.first);
+  out.put_signed(static_cast<int64_t>(address.second - previous.second));
+}
+
+NativeAddress get_address(IntReader& in, NativeAddress previous, const Recording& recording) {
+  const uint64_t module = previous.first + static_cast<uint64_t>(in.get_signed());
+  if (module >= recording.modules.size()) in.fail();
+  return {module, previous.second + in.get_signed()};
+}
+
+void splice_unwound_frames(const std::vector<UnwoundFrames>& unwound, Recording& recording) {
+  StackTree tree(recording.stacks);
+  std::map<NativeAddress, uint32_t> new_sites;
+  for (size_t i = 0; i < unwound.size(); ++i) {
+    const CopiedStack& copied = recording.copied_stacks[i];
+    Sample& sample = recording.samples[copied.sample];
+    std::vector<uint32_t> path;
+    for (uint32_t node = sample.stack; node != 0; node = recording.stacks[node].parent) path.push_back(node);
+
+    const size_t inner = path.size() - std::min<size_t>(copied.outer_sites, path.size());
+    uint32_t node = inner < path.size() ? path[inner] : 0;
+    for (auto at = unwound[i].innermost_first.rbegin(); at != unwound[i].innermost_first.rend(); ++at) {
+      const auto [site, is_new] = new_sites.try_emplace(*at, recording.sites.size());
+      if (is_new) recording.sites.push_back({.module = at->first, .address = at->second});
+      node = tree.child(node, site->second);
+    }
+    for (size_t depth = inner; depth-- > 0;) node = tree.child(node, recording.stacks[path[depth]].site);
+    sample.stack = node;
+    if (sample.end == WalkEnd::whole) sample.end = unwound[i].end;
+  }
+}
+
+}  // namespace
+
+std::string encode_finish(const Finish& finish) {
+  IntWriter out;
+  TextWriter texts(out);
+  out.put(static_cast<uint64_t>(RecordType::finish));
+  out.put(finish.unwound.size());
+  NativeAddress previous;
+  for (const UnwoundFrames& stack : finish.unwound) {
+    out.put(static_cast<uint64_t>(stack.end));
+    out.put(stack.innermost_first.size());
+    for (const NativeAddress& address : stack.innermost_first)
+      put_address(out, address, std::exchange(previous, address));
+  }
+  out.put(finish.symbols.size());
+  for (const auto& [address, frames] : finish.symbols) {
+    put_address(out, address, std::exchange(previous, address));
+    out.put(frames.size() - 1);
+    for (const SourceFrame& frame : frames) {
+      texts.put(frame.function);
+      texts.put(frame.file);
+      out.put(frame.line);
+    }
+  }
+  out.put(finish.degradations.size());
+  for (const Degradation& degradation : finish.degradations) {
+    out.put_bytes(degradation.message);
+    out.put(degradation.count);
+  }
+  out.put(static_cast<uint64_t>(RecordType::end_of_chunk));
+  return frame_chunk(out.take());
+}
+
+Finish decode_finish(IntReader& in, const Recording& recording) {
+  Finish finish;
+  TextReader texts(in);
+  if (in.get() != recording.copied_stacks.size()) in.fail();
+  finish.unwound.resize(recording.copied_stacks.size());
+  NativeAddress address;
+  for (UnwoundFrames& stack : finish.unwound) {
+    const uint64_t end = in.get();
+    if (end > static_cast<uint64_t>(kLastWalkEnd)) in.fail();
+    stack.end = static_cast<WalkEnd>(end);
+    stack.innermost_first.resize(in.get_count());
+    for (NativeAddress& frame : stack.innermost_first) frame = address = get_address(in, address, recording);
+  }
+  for (size_t left = in.get_count(); left > 0 && in.ok(); --left) {
+    address = get_address(in, address, recording);
+    std::vector<SourceFrame>& frames = finish.symbols[address];
+    for (size_t depth = in.get_count() + 1; depth > 0 && in.ok(); --depth) {
+      frames.push_back({texts.get(), texts.get(), static_cast<uint32_t>(in.get())});
+    }
+  }
+  for (size_t left = in.get_count(); left > 0 && in.ok(); --left) {
+    finish.degradations.push_back({std::string(in.get_bytes()), in.get()});
+  }
+  return finish;
+}
+
+void apply_finish(Finish finish, Recording& recording) {
+  splice_unwound_frames(finish.unwound, recording);
+  recording.copied_stacks.clear();
+  recording.symbols = std::move(finish.symbols);
+  recording.degradations.insert(recording.degradations.end(), finish.degradations.begin(), finish.degradations.end());
+  recording.finished = true;
+}
+
+}  // namespace hotseam::recording

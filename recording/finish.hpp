@@ -1,0 +1,31 @@
+// What finishing appends to a recording, so that it opens on another machine with nothing else.
+#pragma once
+
+#include "base/int_codec.hpp"
+#include "recording/recording.hpp"
+
+namespace hotseam::recording {
+
+using NativeAddress = std::pair<uint32_t, uint64_t>;  // an index into the modules, and a file address
+
+// The frames that libunwind found in a copied stack.
+struct UnwoundFrames {
+  WalkEnd end = WalkEnd::whole;
+  std::vector<NativeAddress> innermost_first;
+};
+
+struct Finish {
+  std::vector<UnwoundFrames> unwound;  // one for each of the recording's copied stacks
+  std::map<NativeAddress, std::vector<SourceFrame>> symbols;
+  std::vector<Degradation> degradations;
+};
+
+// The chunk to append.
+std::string encode_finish(const Finish& finish);
+
+// Reads what follows the record's type, and fails `in` unless it fits the recording.
+Finish decode_finish(IntReader& in, const Recording& recording);
+
+void apply_finish(Finish finish, Recording& recording);
+
+}  // namespace hotseam::recording

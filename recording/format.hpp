@@ -1,0 +1,45 @@
+// The constants of the .hsr file, which docs/recording-format.md describes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace hotseam::recording {
+
+// The high byte and the line ends show at once when a transfer has treated the file as text.
+constexpr std::string_view kMagic = "\x89HSR\r\n\x1a\n";
+constexpr uint32_t kFormatVersion = 1;
+constexpr size_t kFileHeaderSize = 12;
+constexpr size_t kChunkHeaderSize = 8;
+
+// A sample's time is kept in microseconds.
+constexpr uint64_t kTickNs = 1000;
+
+// How many threads' last stacks a reader has to remember.
+constexpr uint32_t kStackSlots = 256;
+
+enum class RecordType : uint8_t {
+  sample = 0,
+  end_of_chunk = 1,
+  header = 2,
+  property = 3,
+  progress = 4,
+  module = 5,
+  method = 6,
+  native_site = 7,
+  java_site = 8,
+  stub_site = 9,
+  thread = 10,
+  copied_stack = 11,
+  degradation = 12,
+  text = 13,
+  finish = 14,
+};
+
+std::string file_header();
+
+// A chunk is the payload's size, the CRC-32 of that size and the payload, and the payload.
+std::string frame_chunk(std::string_view payload);
+
+}  // namespace hotseam::recording

@@ -1,0 +1,268 @@
+#include "recording/reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "base/checksum.hpp"
+#include "recording/format.hpp"
+#include "recording/stack_tree.hpp"
+
+namespace hotseam::recording {
+namespace {
+
+// From the writer's numbers to indexes in one of the recording's tables.
+class Numbering {
+ public:
+  void define_next(IntReader& in, size_t index) {
+    define(in, last_ += static_cast<uint64_t>(in.get_signed()) + 1, index);
+  }
+
+  void define(IntReader& in, uint64_t id, size_t index) {
+    if (!indexes_.emplace(id, index).second) in.fail();
+  }
+
+  std::optional<uint32_t> find(uint64_t id) const {
+    const auto found = indexes_.find(id);
+    return found == indexes_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  uint32_t index_of(IntReader& in, uint64_t id) const {
+    const std::optional<uint32_t> index = find(id);
+    if (!index) in.fail();
+    return index.value_or(0);
+  }
+
+ private:
+  uint64_t last_ = 0;
+  std::unordered_map<uint64_t, uint32_t> indexes_;
+};
+
+class Parser {
+ public:
+  explicit Parser(RecordingFile& file) : file_(file), out_(file.recording), tree_(out_.stacks) {}
+
+  bool parse_chunk(std::string_view payload) {
+    in_ = IntReader(payload);
+    while (in_.ok()) {
+      const auto type = static_cast<RecordType>(at_most(UINT8_MAX));
+      if (type == RecordType::end_of_chunk) return in_.ok();
+      if ((type == RecordType::header) != (out_.interval_ns == 0)) return false;
+      if (file_.finish && type != RecordType::finish) return false;
+      parse_record(type);
+    }
+    return false;
+  }
+
+ private:
+  struct StackEntry {
+    uint64_t site_id;
+    uint32_t node;
+  };
+
+  void parse_record(RecordType type) {
+    switch (type) {
+      case RecordType::sample:
+        return sample();
+      case RecordType::header:
+        return header();
+      case RecordType::property:
+        return property();
+      case RecordType::progress:
+        return progress();
+      case RecordType::module:
+        return module();
+      case RecordType::method:
+        return method();
+      case RecordType::native_site:
+      case RecordType::java_site:
+      case RecordType::stub_site:
+        return site(type);
+      case RecordType::thread:
+        return thread();
+      case RecordType::copied_stack:
+        return copied_stack();
+      case RecordType::degradation:
+        return degradation();
+      case RecordType::text:
+        return texts_.push_back(in_.get_bytes());
+      case RecordType::finish:
+        file_.finish = decode_finish(in_, out_);
+        return;
+      default:
+        return in_.fail();
+    }
+  }
+
+  uint64_t at_most(uint64_t largest) {
+    const uint64_t value = in_.get();
+    if (value > largest) in_.fail();
+    return in_.ok() ? value : 0;
+  }
+  uint32_t u32() { return static_cast<uint32_t>(at_most(UINT32_MAX)); }
+  std::string bytes() { return std::string(in_.get_bytes()); }
+
+  std::string text(uint64_t number) {
+    if (number - 1 >= texts_.size()) in_.fail();
+    return in_.ok() ? std::string(texts_[number - 1]) : std::string();
+  }
+  std::string recent_text() { return text(texts_.size() - in_.get()); }
+
+  void header() {
+    out_.start_unix_ns = in_.get_signed();
+    out_.pid = u32();
+    out_.interval_ns = in_.get();
+    if (out_.interval_ns == 0) in_.fail();
+  }
+
+  void property() {
+    const std::string name = bytes();
+    out_.properties[name] = bytes();
+  }
+
+  void progress() {
+    out_.duration_ns = in_.get();
+    out_.process_cpu_ns = in_.get();
+    out_.ended = at_most(1) != 0;
+  }
+
+  void degradation() {
+    const std::string message = text(in_.get());
+    const auto [place, is_new] = degradation_places_.try_emplace(message, out_.degradations.size());
+    if (is_new) out_.degradations.push_back({message});
+    out_.degradations[place->second].count = in_.get();
+  }
+
+  void module() {
+    modules_.define_next(in_, out_.modules.size());
+    Module& module = out_.modules.emplace_back(Module{bytes(), bytes(), in_.get()});
+    module.start = module.bias + in_.get();
+    module.end = module.start + in_.get();
+  }
+
+  void method() {
+    methods_.define_next(in_, out_.methods.size());
+    out_.methods.push_back({recent_text(), recent_text(), recent_text(), recent_text()});
+  }
+
+  void site(RecordType type) {
+    sites_.define_next(in_, out_.sites.size());
+    Site& site = out_.sites.emplace_back();
+    if (type == RecordType::native_site) {
+      site.module = modules_.index_of(in_, in_.get());
+      site.address = in_.get();
+    } else if (type == RecordType::stub_site) {
+      site.kind = Site::Kind::stub;
+      site.name = text(in_.get());
+    } else {
+      site.kind = Site::Kind::java;
+      const uint64_t compilation = at_most(static_cast<uint64_t>(Tier::native_method) << 1 | 1);
+      site.tier = static_cast<Tier>(compilation >> 1);
+      site.osr = (compilation & 1) != 0;
+      site.frames.resize(in_.get_count() + 1);
+      for (JavaFrame& frame : site.frames) {
+        frame = {methods_.index_of(in_, in_.get()), static_cast<int32_t>(u32() - 1), u32()};
+      }
+    }
+  }
+
+  void thread() {
+    const uint64_t id = in_.get();
+    if (!threads_.find(id)) {
+      threads_.define(in_, id, out_.threads.size());
+      out_.threads.emplace_back();
+    }
+    out_.threads[threads_.index_of(in_, id)] = {u32(), bytes()};
+  }
+
+  void sample() {
+    ticks_ += in_.get_signed();
+    const uint64_t thread = in_.get();
+    Sample sample{.time_ns = ticks_ * kTickNs,
+                  .thread = threads_.index_of(in_, thread),
+                  .count = static_cast<uint32_t>(at_most(UINT32_MAX - 1) + 1),
+                  .end = static_cast<WalkEnd>(at_most(static_cast<uint64_t>(kLastWalkEnd)))};
+
+    std::vector<StackEntry>& stack = last_stacks_[thread % kStackSlots];
+    stack.resize(stack.size() - at_most(stack.size()));
+    for (size_t left = in_.get_count(); left > 0 && in_.ok(); --left) {
+      const StackEntry caller = stack.empty() ? StackEntry{} : stack.back();
+      const uint64_t id = caller.site_id + in_.get_signed() - 1;
+      stack.push_back({id, tree_.child(caller.node, sites_.index_of(in_, id))});
+    }
+    sample.stack = stack.empty() ? 0 : stack.back().node;
+    out_.samples.push_back(sample);
+  }
+
+  void copied_stack() {
+    if (out_.samples.empty()) return in_.fail();
+    const auto sample = static_cast<uint32_t>(out_.samples.size() - 1);
+    if (!out_.copied_stacks.empty() && out_.copied_stacks.back().sample == sample) return in_.fail();
+    CopiedStack& copied = out_.copied_stacks.emplace_back(CopiedStack{sample, u32()});
+    copied.start.known_registers = u32();
+    for (uint64_t& value : copied.start.registers) value = in_.get();
+    copied.start.pc_is_return_address = at_most(1) != 0;
+    copied.start.copied_from = in_.get();
+    copied.start.java_code_start = in_.get();
+    copied.start.java_code_end = in_.get();
+    copied.modules.resize(in_.get_count());
+    for (uint32_t& module : copied.modules) module = modules_.index_of(in_, in_.get());
+    copied.bytes = bytes();
+  }
+
+  RecordingFile& file_;
+  Recording& out_;
+  StackTree tree_;
+  IntReader in_{{}};
+  Numbering modules_, methods_, sites_, threads_;
+  std::vector<std::string_view> texts_;
+  std::unordered_map<std::string, size_t> degradation_places_;
+  uint64_t ticks_ = 0;
+  std::array<std::vector<StackEntry>, kStackSlots> last_stacks_;
+};
+
+Status check_file_header(std::string_view bytes) {
+  if (bytes.empty()) return Error{"is empty; the JVM may not have started"};
+  if (bytes.starts_with("\x1f\x8b")) return Error{"is compressed; unpack it with gunzip first"};
+  if (!bytes.starts_with(kMagic.substr(0, bytes.size()))) {
+    if (bytes.substr(0, 12).find("HSR") == std::string_view::npos) {
+      return Error{"is not a hotseam recording; give the .hsr file that the agent leaves beside its output"};
+    }
+    return Error{"was changed by a transfer as text; copy it again in binary mode"};
+  }
+  ByteReader in(bytes);
+  in.bytes(kMagic.size());
+  const auto version = in.fixed<uint32_t>();
+  if (!in.ok() || version == kFormatVersion) return kOk;
+  return Error{"has format version " + std::to_string(version) + ", and this hotseam reads version " +
+               std::to_string(kFormatVersion) + "; use a newer hotseam"};
+}
+
+}  // namespace
+
+Result<RecordingFile> read_recording(std::string_view bytes) {
+  if (const Status header = check_file_header(bytes); !header) return header.error();
+  RecordingFile file;
+  Parser parser(file);
+  for (size_t at = kFileHeaderSize; at < bytes.size(); at = file.whole_size) {
+    ByteReader in(bytes.substr(at));
+    const auto size = in.fixed<uint32_t>();
+    const auto checksum = in.fixed<uint32_t>();
+    const std::string_view payload = in.bytes(size);
+    if (!in.ok() || checksum != crc32(payload, crc32(bytes.substr(at, sizeof size)))) break;
+    if (!parser.parse_chunk(payload)) {
+      return Error{"has a chunk at byte " + std::to_string(at) +
+                   " that makes no sense though its checksum is right; please report this, with the file"};
+    }
+    file.whole_size = at + kChunkHeaderSize + size;
+  }
+  if (file.recording.interval_ns == 0) return Error{"is cut short or damaged in its first chunk; copy it again"};
+  if (file.whole_size < bytes.size()) {
+    file.recording.degradations.push_back({"the recording is cut short or damaged at byte " +
+                                           std::to_string(file.whole_size) + " of " + std::to_string(bytes.size()) +
+                                           "; what follows was left out"});
+  }
+  return file;
+}
+
+}  // namespace hotseam::recording

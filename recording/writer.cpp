@@ -1,0 +1,136 @@
+#include "recording/writer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace hotseam::recording {
+
+Writer::Writer(int64_t start_unix_ns, uint32_t pid, uint64_t interval_ns) {
+  begin(RecordType::header);
+  out_.put_signed(start_unix_ns);
+  out_.put(pid);
+  out_.put(interval_ns);
+}
+
+void Writer::property(std::string_view name, std::string_view value) {
+  begin(RecordType::property);
+  out_.put_bytes(name);
+  out_.put_bytes(value);
+}
+
+void Writer::progress(uint64_t duration_ns, uint64_t process_cpu_ns, bool ended) {
+  begin(RecordType::progress);
+  out_.put(duration_ns);
+  out_.put(process_cpu_ns);
+  out_.put(ended ? 1 : 0);
+}
+
+void Writer::degradation(std::string_view message, uint64_t count) {
+  const uint64_t text = number_of(message);
+  begin(RecordType::degradation);
+  out_.put(text);
+  out_.put(count);
+}
+
+void Writer::module(uint64_t id, const Module& module) {
+  begin_definition(RecordType::module, id, last_module_);
+  out_.put_bytes(module.path);
+  out_.put_bytes(module.build_id);
+  out_.put(module.bias);
+  out_.put(module.start - module.bias);
+  out_.put(module.end - module.start);
+}
+
+void Writer::method(uint64_t id, std::string_view class_name, std::string_view name, std::string_view signature,
+                    std::string_view source_file) {
+  const std::array texts{number_of(class_name), number_of(name), number_of(signature), number_of(source_file)};
+  begin_definition(RecordType::method, id, last_method_);
+  for (const uint64_t text : texts) out_.put(text_count_ - text);
+}
+
+void Writer::native_site(uint64_t id, uint64_t module, uint64_t address) {
+  begin_definition(RecordType::native_site, id, last_site_);
+  out_.put(module);
+  out_.put(address);
+}
+
+void Writer::java_site(uint64_t id, Tier tier, bool osr, std::span<const Frame> innermost_first) {
+  begin_definition(RecordType::java_site, id, last_site_);
+  out_.put(static_cast<uint64_t>(tier) << 1 | (osr ? 1 : 0));
+  out_.put(innermost_first.size() - 1);
+  for (const Frame& frame : innermost_first) {
+    out_.put(frame.method);
+    out_.put(static_cast<uint32_t>(frame.bci) + 1);
+    out_.put(frame.line);
+  }
+}
+
+void Writer::stub_site(uint64_t id, std::string_view name) {
+  const uint64_t text = number_of(name);
+  begin_definition(RecordType::stub_site, id, last_site_);
+  out_.put(text);
+}
+
+void Writer::thread(uint64_t id, uint32_t tid, std::string_view name) {
+  begin(RecordType::thread);
+  out_.put(id);
+  out_.put(tid);
+  out_.put_bytes(name);
+}
+
+void Writer::sample(const SampleInfo& info, std::span<const uint64_t> sites_from_leaf) {
+  const uint64_t ticks = info.time_ns / kTickNs;
+  begin(RecordType::sample);
+  out_.put_signed(static_cast<int64_t>(ticks - std::exchange(last_ticks_, ticks)));
+  out_.put(info.thread);
+  out_.put(info.count - 1);
+  out_.put(static_cast<uint64_t>(info.end));
+
+  std::vector<uint64_t>& stack = last_stacks_[info.thread % kStackSlots];
+  const auto [first_dropped, first_new] =
+      std::mismatch(stack.begin(), stack.end(), sites_from_leaf.rbegin(), sites_from_leaf.rend());
+  out_.put(stack.end() - first_dropped);
+  out_.put(sites_from_leaf.rend() - first_new);
+  stack.erase(first_dropped, stack.end());
+  // Sites that were first seen together have neighbouring numbers, falling toward the leaf.
+  for (auto site = first_new; site != sites_from_leaf.rend(); ++site) {
+    out_.put_signed(static_cast<int64_t>(*site + 1 - (stack.empty() ? 0 : stack.back())));
+    stack.push_back(*site);
+  }
+}
+
+void Writer::copied_stack(uint32_t outer_sites, const StackSnapshot& start, std::span<const uint64_t> modules,
+                          std::string_view bytes) {
+  begin(RecordType::copied_stack);
+  out_.put(outer_sites);
+  out_.put(start.known_registers);
+  for (const uint64_t value : start.registers) out_.put(value);
+  out_.put(start.pc_is_return_address ? 1 : 0);
+  out_.put(start.copied_from);
+  out_.put(start.java_code_start);
+  out_.put(start.java_code_end);
+  out_.put(modules.size());
+  for (const uint64_t module : modules) out_.put(module);
+  out_.put_bytes(bytes);
+}
+
+std::string Writer::take_chunk() {
+  begin(RecordType::end_of_chunk);
+  return (std::exchange(has_written_header_, true) ? "" : file_header()) + frame_chunk(out_.take());
+}
+
+void Writer::begin_definition(RecordType type, uint64_t id, uint64_t& last_id) {
+  begin(type);
+  out_.put_signed(static_cast<int64_t>(id - std::exchange(last_id, id) - 1));
+}
+
+uint64_t Writer::number_of(std::string_view text) {
+  const uint64_t key = std::hash<std::string_view>()(text) | 1;
+  if (const std::optional<uint64_t> known = text_numbers_->find(key)) return *known;
+  begin(RecordType::text);
+  out_.put_bytes(text);
+  text_numbers_->put(key, ++text_count_);
+  return text_count_;
+}
+
+}  // namespace hotseam::recording

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <csignal>
+
+#include "base/result.hpp"
+
+namespace hotseam::unwind {
+
+// Puts a handler for SIGSEGV and SIGBUS in front of the present ones. It turns a fault in ProcessMemory into a failed
+// read, and passes on every other. It stays for the life of the process.
+Status install_fault_guard();
+
+// The C library's own sigaction. With libjsig preloaded, the usual one would queue us behind the JVM.
+int real_sigaction(int signal, const struct sigaction* action, struct sigaction* previous);
+
+}  // namespace hotseam::unwind

@@ -1,0 +1,129 @@
+// Finds the module at an address from a signal handler. It reads the dynamic loader's list with no lock, so it knows a
+// library from the moment it is loaded and needs no hook on dlopen. What it has cached is checked at each use, since
+// another library may have taken the place.
+#pragma once
+
+#include <link.h>
+
+#include "unwind/module.hpp"
+
+namespace hotseam::unwind {
+
+struct LoaderList {
+  Address first_link = 0;         // the program's link_map
+  Address executable_header = 0;  // a non-PIE program's header is not at its bias
+};
+
+struct Module {
+  Id id = 0;
+  ModuleImage image;
+  Address link = 0;
+  uint64_t fingerprint = 0;
+};
+
+struct ModuleCache {
+  LossyCache<Module, 1024> by_link;
+  LossyCache<Module, 512> by_region;
+};
+
+template <Memory M>
+class ModuleFinder {
+ public:
+  ModuleFinder(const M& memory, const LoaderList& list, ModuleCache& cache, NativeCatalog& catalog)
+      : memory_(memory), list_(list), cache_(cache), catalog_(catalog) {}
+
+  // Null if no module is there. Valid until the next call.
+  const Module* find(Address address) {
+    if (last_.image.range.contains(address)) return &last_;
+    const uint64_t region = (address >> kRegionBits) + 1;
+    std::optional<Module> module = cache_.by_region.find(region);
+    if (!module || !module->image.range.contains(address) || !is_current(*module)) {
+      module = module_of(nearest_link_below(address));
+      if (!module || !module->image.range.contains(address)) return nullptr;
+      if (module->id != 0) cache_.by_region.put(region, *module);
+    }
+    last_ = *module;
+    return &last_;
+  }
+
+  template <class Visitor>
+  void for_each_module(Visitor visit) {
+    for_each_link([&](Address link) {
+      if (const std::optional<Module> module = module_of(link)) visit(*module);
+    });
+  }
+
+ private:
+  static constexpr int kRegionBits = 18;
+  static constexpr int kMostModules = 8192;
+  static constexpr uint32_t kLongestPath = 4096;
+
+  template <class Visitor>
+  void for_each_link(Visitor visit) const {
+    Address link = list_.first_link;
+    for (int i = 0; i < kMostModules && link != 0; ++i) {
+      visit(link);
+      link = field(link, offsetof(link_map, l_next));
+    }
+  }
+
+  Address field(Address link, size_t offset) const { return read_word(memory_, link + offset).value_or(0); }
+
+  Address header_of(Address link) const {
+    return link == list_.first_link ? list_.executable_header : field(link, offsetof(link_map, l_addr));
+  }
+
+  TextRef path_of(Address link) const {
+    return Reads(memory_).c_string(field(link, offsetof(link_map, l_name)), kLongestPath);
+  }
+
+  Address nearest_link_below(Address address) const {
+    Address nearest = 0;
+    Address nearest_header = 0;
+    for_each_link([&](Address link) {
+      const Address header = header_of(link);
+      if (header > address || header <= nearest_header) return;
+      nearest = link;
+      nearest_header = header;
+    });
+    return nearest;
+  }
+
+  // Without a build-id, the path and the file's size (by way of e_shoff) have to tell libraries apart.
+  uint64_t fingerprint_of(Address link, const ModuleImage& image) const {
+    Reads in(memory_);
+    const uint64_t place = mix(header_of(link), in.word(image.range.start + offsetof(Elf64_Ehdr, e_shoff)));
+    const uint64_t sum = in.hash(place, image.build_id.size != 0 ? image.build_id : path_of(link));
+    return in.ok() ? sum | 1 : 0;
+  }
+
+  bool is_current(const Module& module) const {
+    return fingerprint_of(module.link, module.image) == module.fingerprint;
+  }
+
+  std::optional<Module> module_of(Address link) {
+    if (link == 0) return std::nullopt;
+    const std::optional<Module> known = cache_.by_link.find(link);
+    if (known && is_current(*known)) return known;
+
+    const std::optional<ModuleImage> image =
+        read_module_image(memory_, header_of(link), field(link, offsetof(link_map, l_addr)));
+    if (!image || image->dynamic != field(link, offsetof(link_map, l_ld))) return std::nullopt;
+    const uint64_t fingerprint = fingerprint_of(link, *image);
+    if (fingerprint == 0) return std::nullopt;
+    const Module module{catalog_.define_module(*image, path_of(link)), *image, link, fingerprint};
+    if (module.id != 0) cache_.by_link.put(link, module);
+    return module;
+  }
+
+  const M& memory_;
+  const LoaderList& list_;
+  ModuleCache& cache_;
+  NativeCatalog& catalog_;
+  Module last_;
+};
+
+// This process's list. Not for signal handlers.
+LoaderList own_loader_list();
+
+}  // namespace hotseam::unwind

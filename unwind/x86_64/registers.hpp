@@ -1,0 +1,70 @@
+#pragma once
+
+#include <ucontext.h>
+
+#include <array>
+#include <cstddef>
+
+#include "unwind/frame.hpp"
+
+namespace hotseam::unwind {
+
+// Numbered as instructions encode them.
+enum Register : uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15, kRegisters };
+
+constexpr std::array<uint8_t, kRegisters> kDwarfNumber{0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
+constexpr uint8_t kDwarfFp = kDwarfNumber[rbp];
+constexpr uint8_t kDwarfSp = kDwarfNumber[rsp];
+constexpr uint8_t kDwarfPc = 16;
+
+// A leaf function may keep data this far below the stack pointer.
+constexpr Address kRedZone = 128;
+
+constexpr Address context_slot(Address context, int index) {
+  return context + offsetof(ucontext_t, uc_mcontext.gregs) + index * kWord;
+}
+
+template <Memory M>
+std::optional<Address> register_of(const M& memory, const Frame& frame, Register which) {
+  static constexpr std::array<uint8_t, kRegisters> kSlot{REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                                         REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                                         REG_R12, REG_R13, REG_R14, REG_R15};
+  if (which == rsp) return frame.sp;
+  if (which == rbp) return frame.fp;
+  if (frame.context == 0) return std::nullopt;
+  return read_word(memory, context_slot(frame.context, kSlot[which]));
+}
+
+template <Memory M>
+std::optional<Frame> interrupted_frame(const M& memory, Address context) {
+  Reads in(memory);
+  const Frame frame{CodeAddress::interrupted_at(in.word(context_slot(context, REG_RIP))),
+                    in.word(context_slot(context, REG_RSP)), in.word(context_slot(context, REG_RBP)), context};
+  return in.ok() ? std::optional(frame) : std::nullopt;
+}
+
+// The caller of a frame that ends at `end` with a return address, and the caller's frame pointer below that.
+template <Memory M>
+std::optional<Frame> caller_of_frame_ending_at(const M& memory, Address end) {
+  Reads in(memory);
+  const Frame caller = calling_frame(in.word(end - kWord), end, in.word(end - 2 * kWord));
+  return in.ok() ? std::optional(caller) : std::nullopt;
+}
+
+template <Memory M>
+StackSnapshot snapshot_of(const M& memory, const Frame& frame) {
+  StackSnapshot snapshot;
+  snapshot.registers[kDwarfPc] = frame.pc.value();
+  snapshot.known_registers = 1U << kDwarfPc;
+  snapshot.pc_is_return_address = frame.pc.is_return_address();
+  snapshot.copied_from = frame.pc.is_return_address() ? frame.sp : frame.sp - kRedZone;
+  for (uint8_t r = 0; r < kRegisters; ++r) {
+    if (const auto value = register_of(memory, frame, static_cast<Register>(r))) {
+      snapshot.registers[kDwarfNumber[r]] = *value;
+      snapshot.known_registers |= 1U << kDwarfNumber[r];
+    }
+  }
+  return snapshot;
+}
+
+}  // namespace hotseam::unwind

@@ -1,0 +1,231 @@
+// Finds the caller of code that has no unwind information, by following its instructions on paper to where it leaves.
+// Only moves, pushes, pops and stack arithmetic are modelled, and branches are guessed, so check what it finds.
+#pragma once
+
+#include <array>
+
+#include "unwind/x86_64/instruction.hpp"
+
+namespace hotseam::unwind {
+
+enum class RunStop : uint8_t {
+  at_return,
+  at_jump_out,       // a direct jump out of the code
+  at_register_jump,  // to jump_target(), if that is known
+  at_table_jump,
+  after_call,     // the call was stepped over
+  after_enter,    // rbp was set to rsp
+  after_leave,    // rsp was set to rbp, and rbp popped
+  out_of_budget,  // or the instruction is unknown
+};
+
+template <Memory M>
+class RunAhead {
+ public:
+  using Value = std::optional<Address>;
+
+  RunAhead(const M& memory, const Frame& frame, AddressRange code, int budget)
+      : memory_(memory), code_(code), pc_(frame.pc.value()), lowest_live_(frame.sp - kRedZone), budget_(budget) {
+    for (uint8_t r = 0; r < kRegisters; ++r) set(r, register_of(memory, frame, static_cast<Register>(r)));
+  }
+
+  // Can be called again after an after_ stop.
+  RunStop run() {
+    while (budget_-- > 0) {
+      const Instruction instruction = instruction_at(memory_, pc_);
+      if (instruction.length == 0) break;
+      pc_ += instruction.length;
+      std::optional<RunStop> stop = branch(instruction);
+      if (!stop) stop = execute(instruction);
+      if (stop) return *stop;
+    }
+    return RunStop::out_of_budget;
+  }
+
+  RunStop run_to_exit() {
+    RunStop stop = run();
+    while (stop == RunStop::after_call || stop == RunStop::after_enter || stop == RunStop::after_leave) stop = run();
+    return stop;
+  }
+
+  Address pc() const { return pc_; }
+  Address sp() const { return registers_[rsp]; }
+  Value get(unsigned r) const { return r < kRegisters && (known_ >> r & 1) != 0 ? Value(registers_[r]) : Value(); }
+  Value jump_target() const { return jump_target_; }
+
+  // The caller if `return_address` has already been taken off the stack.
+  std::optional<Frame> caller_at(Value return_address) const { return frame_of(return_address, sp(), get(rbp)); }
+  // The caller if the return address is on top of the stack.
+  std::optional<Frame> caller_on_top() const { return frame_of(load(sp()), sp() + kWord, get(rbp)); }
+  std::optional<Frame> caller_of_frame_ending_at(Address end) const {
+    return frame_of(load(end - kWord), end, load(end - 2 * kWord));
+  }
+
+ private:
+  struct Store {
+    int32_t offset;  // from lowest_live_
+    bool known;
+    Address value;
+  };
+
+  // Compiled code may hold anything in rbp, so an unknown one does not stop the walk.
+  static std::optional<Frame> frame_of(Value return_address, Address sp, Value fp) {
+    return return_address ? std::optional(calling_frame(*return_address, sp, fp.value_or(0))) : std::nullopt;
+  }
+
+  // An unknown value leaves rsp as it is: the likeliest one is the saved copy of itself.
+  void set(unsigned r, Value value) {
+    if (value) registers_[r] = *value;
+    if (value || r != rsp) known_ = (known_ & ~(1U << r)) | (value ? 1U << r : 0);
+  }
+
+  Value load(Value address) const {
+    if (!address) return std::nullopt;
+    for (size_t i = store_count_; i-- > 0;) {
+      if (lowest_live_ + stores_[i].offset == *address) return stores_[i].known ? Value(stores_[i].value) : Value();
+    }
+    return *address >= lowest_live_ ? read_word(memory_, *address) : std::nullopt;
+  }
+
+  void store(Address address, Value value) {
+    if (store_count_ == stores_.size()) return;
+    stores_[store_count_++] = {static_cast<int32_t>(address - lowest_live_), value.has_value(), value.value_or(0)};
+  }
+
+  void push(Value value) {
+    registers_[rsp] -= kWord;
+    store(sp(), value);
+  }
+
+  Value pop() {
+    registers_[rsp] += kWord;
+    return load(sp() - kWord);
+  }
+
+  Value address_of(const Instruction& instruction) const {
+    const Value base = get(instruction.rm);
+    return base ? Value(*base + instruction.displacement) : Value();
+  }
+
+  // Loads from anywhere but the stack are not followed: their base may be stale, and a fault is slow.
+  Value stack_address_of(const Instruction& instruction) const {
+    constexpr Address kReach = 1 << 16;
+    const Value address = instruction.rm == rsp || instruction.rm == rbp ? address_of(instruction) : Value();
+    return address && *address - sp() + kReach < 2 * kReach ? address : Value();
+  }
+
+  Value operand(const Instruction& instruction) const {
+    return instruction.rm_is_memory ? load(stack_address_of(instruction)) : get(instruction.rm);
+  }
+
+  // Conditional branches fall through. At a loop or a dead end, the last forward one is taken instead.
+  bool take_other_branch() {
+    if (other_branch_ == 0) return false;
+    pc_ = other_branch_;
+    registers_[rsp] = sp_at_other_branch_;
+    other_branch_ = 0;
+    return true;
+  }
+
+  std::optional<RunStop> branch(const Instruction& instruction) {
+    constexpr uint16_t kTwoByte = Instruction::kTwoByte;
+    const uint16_t opcode = instruction.opcode;
+    const Address target = pc_ + instruction.immediate;
+    if ((opcode & ~0xf) == 0x70 || (opcode & ~0xf) == kTwoByte + 0x80) {
+      if (target > pc_ && code_.contains(target)) {
+        other_branch_ = target;
+        sp_at_other_branch_ = sp();
+      }
+    } else if (opcode == 0xe9 || opcode == 0xeb) {
+      if (!code_.contains(target)) return RunStop::at_jump_out;
+      const bool is_loop = target < pc_ && target == last_backward_target_;
+      if (target < pc_) last_backward_target_ = target;
+      if (!is_loop || !take_other_branch()) pc_ = target;
+    } else if (opcode == 0xf4 || opcode == 0xcc || opcode == kTwoByte + 0x0b) {  // hlt, int3, ud2
+      if (!take_other_branch()) return RunStop::out_of_budget;
+    } else if (opcode == 0xc3) {
+      return RunStop::at_return;
+    } else if (opcode == 0xe8 || (opcode == 0xff && instruction.group() == 2)) {
+      for (const Register r : {rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11}) set(r, std::nullopt);
+      return RunStop::after_call;
+    } else if (opcode == 0xff && instruction.group() == 4) {
+      if (instruction.rm_is_memory) return RunStop::at_table_jump;
+      jump_target_ = get(instruction.rm);
+      return RunStop::at_register_jump;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<RunStop> execute(const Instruction& instruction) {
+    const uint16_t opcode = instruction.opcode;
+    if ((opcode & ~7) == 0x50 || (opcode == 0xff && instruction.group() == 6)) {
+      push(operand(instruction));
+    } else if (opcode == 0x68 || opcode == 0x6a || opcode == 0x9c) {  // an immediate, or the flags
+      push(std::nullopt);
+    } else if ((opcode & ~7) == 0x58) {
+      set(instruction.rm, pop());
+    } else if (opcode == 0x8f || opcode == 0x9d) {  // into memory, or the flags
+      pop();
+    } else if (opcode == 0xc9) {
+      set(rsp, get(rbp));
+      set(rbp, pop());
+      return RunStop::after_leave;
+    } else if (opcode == 0x89 || opcode == 0x8b || opcode == 0x8d) {
+      return move(instruction);
+    } else if ((opcode == 0x81 || opcode == 0x83) && !instruction.rm_is_memory) {
+      calculate(instruction);
+    } else if ((opcode & ~7) == 0xb8) {
+      set(instruction.rm, std::nullopt);
+    } else if (opcode < 0x38 && (opcode & 7) < 4) {  // arithmetic on two operands, short of cmp
+      if ((opcode & 2) != 0) set(instruction.reg, std::nullopt);
+      if ((opcode & 2) == 0 && !instruction.rm_is_memory) set(instruction.rm, std::nullopt);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<RunStop> move(const Instruction& instruction) {
+    const bool to_rm = instruction.opcode == 0x89;
+    Value value = to_rm                        ? get(instruction.reg)
+                  : instruction.opcode == 0x8d ? address_of(instruction)
+                                               : operand(instruction);
+    if (!instruction.wide) value.reset();
+    if (to_rm && instruction.rm_is_memory) {
+      const Value address = stack_address_of(instruction);
+      if (address && instruction.wide) store(*address, value);
+      return std::nullopt;
+    }
+    const unsigned to = to_rm ? uint8_t{instruction.rm} : instruction.reg;
+    const unsigned from = to_rm ? instruction.reg : uint8_t{instruction.rm};
+    set(to, value);
+    return to == rbp && from == rsp && !instruction.rm_is_memory ? std::optional(RunStop::after_enter) : std::nullopt;
+  }
+
+  void calculate(const Instruction& instruction) {
+    enum { kAdd = 0, kAnd = 4, kSubtract = 5, kCompare = 7 };
+    const int operation = instruction.group();
+    if (operation == kCompare) return;
+    const Value old = instruction.wide ? get(instruction.rm) : Value();
+    const auto immediate = static_cast<Address>(instruction.immediate);
+    Value result;
+    if (old && operation == kAdd) result = *old + immediate;
+    if (old && operation == kAnd) result = *old & immediate;
+    if (old && operation == kSubtract) result = *old - immediate;
+    set(instruction.rm, result);
+  }
+
+  const M& memory_;
+  AddressRange code_;
+  Address pc_;
+  Address lowest_live_;
+  int budget_;
+  std::array<Address, kRegisters> registers_{};
+  unsigned known_ = 0;
+  std::array<Store, 40> stores_;
+  size_t store_count_ = 0;
+  Address other_branch_ = 0;
+  Address sp_at_other_branch_ = 0;
+  Address last_backward_target_ = 0;
+  Value jump_target_;
+};
+
+}  // namespace hotseam::unwind
