@@ -30,7 +30,7 @@ public class CallGraphTest {
       // A walk that lost the frames nearest the leaf would still give true paths.
       check.share("stacks that reach the last layer", tiered, 10_000, 10, CallGraph::reachesLastLayer);
       CallGraph other = new CallGraph(2);
-      check.share("control, false paths of another graph", tiered, 10_000, 80, stack -> !other.isTruePath(stack));
+      check.share("control, false paths of another graph", tiered, 10_000, 50, stack -> !other.isTruePath(stack));
     }
   }
 

@@ -34,7 +34,7 @@ public class JavaFramesTest {
     }
   }
 
-  // The time goes into inlined code with no safepoint and no call, which has no scope unless DebugNonSafepoints is on.
+  // The time goes into inlined code with no safepoint. Without DebugNonSafepoints, C2 puts it down to the loop around.
   private static void checkTier(Check check, String tier, String mark, Profile profile) {
     String middle = at("middle_[i]", "middle");
     String divide = at("divide_[i]", "divide");
@@ -64,7 +64,8 @@ public class JavaFramesTest {
   }
 
   public static class Subject {
-    static double value = 1;
+    static final int BIG = 1_000_000_007;
+    static int value = 1;
 
     public static void main(String[] args) throws InterruptedException {
       Work.repeat("called", 300, Subject::called);
@@ -73,11 +74,12 @@ public class JavaFramesTest {
       Work.repeat("deep", 300, () -> recurse(DEPTH));
     }
 
-    static double divide(double x) {
-      return 3 / (5 / (7 / (11 / (13 / (17 / (19 / (23 / (29 / (31 / x + x))))) + x))) + x); // line: divide
+    // Integer division, because C1 records scopes only for instructions that can throw.
+    static int divide(int x) {
+      return (BIG / (BIG / (BIG / (BIG / (BIG / (BIG / (BIG / (BIG / x)))))))) % 1000 + 1; // line: divide
     }
 
-    static double middle(double x) {
+    static int middle(int x) {
       return divide(divide(divide(x))); // line: middle
     }
 

@@ -54,7 +54,7 @@ public class JavacTest {
     }
   }
 
-  /** Unpacks java.util and returns javac's arguments. */
+  /** Unpacks part of java.util and returns javac's arguments. */
   private static String[] extractSources() throws IOException {
     File archive = Stream.of("lib/src.zip", "src.zip").map(name -> new File(Launch.JDK, name)).filter(File::isFile)
         .findFirst().orElseThrow(() -> new AssertionError(Launch.JDK + " has no src.zip; install its sources"));
@@ -62,7 +62,7 @@ public class JavacTest {
     List<String> arguments = new ArrayList<>(Arrays.asList("-nowarn", "-XDsuppressNotes", "-d", "classes"));
     try (ZipFile zip = new ZipFile(archive)) {
       for (ZipEntry entry : Collections.list(zip.entries())) {
-        if (!entry.getName().matches("(java\\.base/)?java/util/(concurrent/|stream/)?\\w+\\.java")) continue;
+        if (!entry.getName().matches("(java\\.base/)?java/util/(concurrent|regex)/\\w+\\.java")) continue;
         Path file = Paths.get("sources", entry.getName());
         Files.createDirectories(file.getParent());
         Files.copy(zip.getInputStream(entry), file);
@@ -87,7 +87,7 @@ public class JavacTest {
 
   public static class Subject {
     public static void main(String[] args) throws IOException {
-      while (Work.processCpuNanos() < 10_500_000_000L) {
+      while (Work.processCpuNanos() < 10_200_000_000L) {
         if (ToolProvider.getSystemJavaCompiler().run(null, null, System.out, args) != 0) System.exit(2);
       }
       System.out.println("cpu=" + Work.processCpuNanos());

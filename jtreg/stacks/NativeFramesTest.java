@@ -38,6 +38,7 @@ public class NativeFramesTest {
           || stack.has("NativeFramesTest$Subject.second", "...", "first_work"));
       Check.that(mistaken.count() == 0, "named after the library that was there before:" + mistaken.heaviest());
 
+      checkWhole(check, profile, "code without CFI", "spinWithoutCfi", "spin_without_cfi");
       for (String leaf : Subject.UNWALKABLE) {
         check.share(leaf + " is marked broken", profile.thread(leaf), 150, 95,
             stack -> stack.root().name.startsWith("[broken: ") && stack.has(leaf, "$"));
@@ -55,8 +56,7 @@ public class NativeFramesTest {
   }
 
   public static class Subject {
-    static final String[] UNWALKABLE = {
-      "spin_with_garbage_frame_pointer", "spin_with_wrong_cfi", "spin_without_cfi", "spin_on_stack"};
+    static final String[] UNWALKABLE = {"spin_with_garbage_frame_pointer", "spin_with_wrong_cfi", "spin_on_stack"};
 
     public static void main(String[] args) throws InterruptedException {
       Natives.load();
@@ -64,6 +64,7 @@ public class NativeFramesTest {
       Work.repeat("signal", 250, Natives::workInSignalHandler);
       Work.repeat("realigned", 250, () -> Natives.workInRealignedFrame(1000));
       Work.repeat("computed CFA", 250, Natives::workBelowComputedCfa);
+      Work.repeat("code without CFI", 250, Natives::spinWithoutCfi);
 
       int reused = 0;
       for (int round = 0; round < 3; round++) reused += first() == second() ? 1 : 0;
@@ -71,8 +72,7 @@ public class NativeFramesTest {
 
       Work.repeat(UNWALKABLE[0], 200, Natives::spinWithGarbageFramePointer);
       Work.repeat(UNWALKABLE[1], 200, Natives::spinWithWrongCfi);
-      Work.repeat(UNWALKABLE[2], 200, Natives::spinWithoutCfi);
-      Work.repeat(UNWALKABLE[3], 200, Natives::spinOnGarbageStack);
+      Work.repeat(UNWALKABLE[2], 200, Natives::spinOnGarbageStack);
     }
 
     static long first() {

@@ -56,7 +56,7 @@ FUNCTION spin_with_wrong_cfi
   .cfi_endproc
   .size spin_with_wrong_cfi, . - spin_with_wrong_cfi
 
-// Has no rules, and leaves a guess nothing to go by. A zero looks like the end of the stack, and is not.
+// Has no rules, so only its instructions lead to the caller. A zero looks like the end of the stack, and is not.
 FUNCTION spin_without_cfi
   push %rbp
   push $0
