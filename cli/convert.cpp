@@ -38,6 +38,11 @@ Status append_finish(const std::string& path, size_t size_read, size_t whole_siz
   return ftruncate(fd.get(), static_cast<off_t>(size_read)) == 0 ? error : system_error(failure);
 }
 
+// As input and as output, "-" is two different streams.
+bool is_same_file(const std::string& output, const std::string& input) {
+  return output != "-" && input != "-" && through_links(output) == through_links(input);
+}
+
 // With no name given, the output goes beside the recording.
 Result<Format> settle_output(Options& options, const std::string& input) {
   if (options.file == "-") return options.format.value_or(Format::text);
@@ -48,7 +53,7 @@ Result<Format> settle_output(Options& options, const std::string& input) {
   }
   Result<Format> format = output_format(options);
   if (!format) return format;
-  if (*format != Format::recording && through_links(options.file) == through_links(input)) {
+  if (*format != Format::recording && is_same_file(options.file, input)) {
     return Error{"the output would replace the recording " + quote(input) + "; name another with -f"};
   }
   if (const Status writable = check_writable(options.file); !writable) return writable.error();
@@ -67,6 +72,7 @@ Result<int> convert(const Arguments& arguments) {
   if (!options) return options.error();
   const std::string& input = arguments.input;
   if (input.empty()) return Error{"nothing to convert; write hotseam convert RECORDING.hsr -f OUTPUT"};
+  if (input == "-" && arguments.finish) return Error{"--finish cannot add to standard input; name the recording"};
   const Result<Format> format = settle_output(*options, input);
   if (!format) return format.error();
 
@@ -83,7 +89,7 @@ Result<int> convert(const Arguments& arguments) {
   recording::apply_finish(std::move(*file->finish), file->recording);
   for (const std::string& caveat : output::caveats(file->recording)) log::warning(caveat);
 
-  const bool is_in_place = through_links(options->file) == through_links(input);
+  const bool is_in_place = is_same_file(options->file, input);
   if (!is_in_place) {
     const Status written = write_output(options->file, *format == Format::recording
                                                            ? bytes->substr(0, file->whole_size) + finish_chunk
