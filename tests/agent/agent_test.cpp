@@ -1,0 +1,232 @@
+// The parts of the agent that need no JVM.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <boost/test/unit_test.hpp>
+#include <iostream>
+#include <random>
+#include <thread>
+
+#include "agent/cpu_clocks.hpp"
+#include "agent/sample_signal.hpp"
+#include "agent/transcriber.hpp"
+#include "recording/reader.hpp"
+#include "tests/hotspot/fake_jvm.hpp"
+#include "unwind/fault_guard.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+using unwind::Address;
+
+struct Names {
+  // The recording's threads, as "tid name, tid name, ".
+  std::string recorded() {
+    std::string text;
+    const Result<recording::RecordingFile> file = recording::read_recording(writer.take_chunk());
+    for (const recording::Thread& thread : file->recording.threads)
+      text += std::to_string(thread.tid) + " " + thread.name + ", ";
+    return text;
+  }
+
+  recording::Writer writer{0, 1, 1};
+  ThreadNames names{writer};
+};
+
+BOOST_FIXTURE_TEST_SUITE(thread_names, Names)
+
+BOOST_AUTO_TEST_CASE(the_jvms_name_outranks_the_kernels) {
+  names.hear(7, ThreadNews::kernel_name, std::string_view("C2 CompilerThre\0x", 17));
+  names.hear(8, ThreadNews::kernel_name, std::string_view("pool\0junk", 9));
+  names.hear(9, ThreadNews::java_started, "never sampled");
+  const uint64_t number = names.number_of(7);
+  names.number_of(8);
+  names.hear(7, ThreadNews::vm_name, "C2 CompilerThread0");
+  names.hear(7, ThreadNews::kernel_name, "C2 CompilerThre");
+  BOOST_CHECK_EQUAL(names.number_of(7), number);
+  BOOST_CHECK_EQUAL(recorded(), "7 C2 CompilerThread0, 8 pool, ");
+}
+
+BOOST_AUTO_TEST_CASE(a_tid_that_comes_back_is_another_thread) {
+  names.hear(7, ThreadNews::java_started, "main");
+  const uint64_t main = names.number_of(7);
+  names.hear(7, ThreadNews::java_ended, "main");
+  names.hear(7, ThreadNews::kernel_name, "java");
+  BOOST_CHECK_EQUAL(names.number_of(7), main);
+  names.hear(7, ThreadNews::java_started, "DestroyJavaVM");
+  names.number_of(7);
+  names.hear(7, ThreadNews::started, "");
+  names.hear(7, ThreadNews::kernel_name, "later");
+  names.number_of(7);
+  BOOST_CHECK_EQUAL(recorded(), "7 main, 7 DestroyJavaVM, 7 later, ");
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_with_no_news_is_asked_of_the_kernel) {
+  int tid = 0;
+  std::thread([&] {
+    pthread_setname_np(pthread_self(), "quiet one");
+    names.number_of(tid = gettid());
+  }).join();
+  BOOST_CHECK_EQUAL(recorded(), std::to_string(tid) + " quiet one, ");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_CASE(each_interval_falls_due_once) {
+  ThreadClock clock{.next_due_ns = 30};
+  BOOST_CHECK_EQUAL(clock.take_due(29, 100), 0U);
+  BOOST_CHECK_EQUAL(clock.take_due(30, 100), 1U);
+  BOOST_CHECK_EQUAL(clock.take_due(129, 100), 0U);
+  BOOST_CHECK_EQUAL(clock.take_due(430, 100), 4U);
+
+  std::atomic<int64_t> now = 430;
+  std::atomic<int64_t> taken = 0;
+  const auto take = [&](unsigned seed) {
+    std::minstd_rand random(seed);
+    for (int i = 0; i < 50'000; ++i) taken += clock.take_due(now += random() % 300, 100);
+  };
+  std::thread other(take, 1);
+  take(2);
+  other.join();
+  taken += clock.take_due(now, 100);
+  BOOST_CHECK_EQUAL(taken, (now - 430) / 100);
+}
+
+// The real handler, with its tables and its ring.
+struct Handler {
+  Handler() {
+    BOOST_REQUIRE(unwind::install_fault_guard());
+    sampler.running = true;
+    g_sampler = &sampler;
+  }
+  ~Handler() { g_sampler = nullptr; }
+
+  recording::Recording recorded() {
+    recording::Writer writer(0, 1, 1);
+    StubNames stubs;
+    Transcriber transcriber(writer, stubs, 0);
+    outbox.ring().drain([&](uint32_t type, const char* data, uint32_t size) {
+      transcriber.transcribe(static_cast<MessageType>(type), {data, size});
+    });
+    return recording::read_recording(writer.take_chunk())->recording;
+  }
+
+  decltype(test::zeroed<SamplerTables>()) tables = test::zeroed<SamplerTables>();
+  std::vector<uint64_t> ring = std::vector<uint64_t>(1 << 18);
+  Outbox outbox{ring};
+  Sampler sampler{.loader = unwind::own_loader_list(),
+                  .interval_ns = 1'000'000,
+                  .max_depth = 256,
+                  .tables = *tables,
+                  .outbox = outbox};
+};
+
+BOOST_FIXTURE_TEST_SUITE(handler, Handler)
+
+BOOST_AUTO_TEST_CASE(a_cpu_timer_gives_whole_stacks_that_add_up_to_the_threads_clock) {
+  const Result<int> signal = install_sample_handler();
+  BOOST_REQUIRE(signal);
+  CpuClocks clocks(sampler, {*signal, false, false, ""});
+  uint64_t before_end = 0;
+  uint64_t after_end = 0;
+  std::thread([&] {
+    clocks.add_current_thread();
+    while (before_end < 200'000'000) before_end = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    clocks.remove_current_thread();
+    after_end = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  }).join();
+
+  uint64_t intervals = 0;
+  size_t walked = 0;
+  const recording::Recording recording = recorded();
+  for (const recording::Sample& sample : recording.samples) {
+    intervals += sample.count;
+    if (sample.end == WalkEnd::not_sampled) continue;
+    BOOST_CHECK(sample.end == WalkEnd::whole && sample.stack != 0);
+    ++walked;
+  }
+  BOOST_CHECK_GT(walked, 0U);
+  // The first interval has a random length.
+  BOOST_CHECK_GE(intervals, before_end / sampler.interval_ns);
+  BOOST_CHECK_LE(intervals, after_end / sampler.interval_ns + 1);
+  BOOST_CHECK_EQUAL(sampler.dropped, 0U);
+}
+
+// A sanitized handler is another program, with far larger frames.
+#ifndef __SANITIZE_ADDRESS__
+
+constexpr size_t kStackBudget = 6 * 1024;
+
+// Runs the handler for `interrupted` on a painted stack, and gives the depth that it reached.
+size_t stack_used_by_sample(Sampler& sampler, ucontext_t interrupted) {
+  static siginfo_t info;
+  static ucontext_t* context;
+  info.si_code = SI_TIMER;
+  context = &interrupted;
+  sampler.tables.clocks[0].tid = gettid();
+  sampler.tables.clocks[0].perf_fd = -1;
+  sampler.tables.clocks[0].next_due_ns = 0;
+
+  std::string stack(64 * 1024, '\x5a');
+  ucontext_t here;
+  ucontext_t there;
+  getcontext(&there);
+  there.uc_stack = {stack.data(), 0, stack.size()};
+  there.uc_link = &here;
+  makecontext(
+      &there, [] { on_sample_signal(SIGPROF, &info, context); }, 0);
+  swapcontext(&here, &there);
+  return stack.size() - stack.find_first_not_of('\x5a');
+}
+
+// The paths are those of the hand-built JVM, whose memory is mapped for real, and each is taken with a cold cache.
+BOOST_AUTO_TEST_CASE(keeps_to_its_stack_budget) {
+  test::FakeJvm jvm(test::Dialect::jdk25);
+  sampler.vm = jvm.layout;
+  sampler.loader = jvm.loader;
+  sampler.interval_ns = 1000;
+  for (const auto& [start, bytes] : jvm.memory.regions()) {
+    void* wanted = reinterpret_cast<void*>(start);
+    BOOST_REQUIRE_EQUAL(
+        mmap(wanted, bytes.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0),
+        wanted);
+  }
+  size_t deepest = 0;
+  const auto sample = [&] {
+    jvm.interrupt();
+    for (const auto& [start, bytes] : jvm.memory.regions()) bytes.copy(reinterpret_cast<char*>(start), bytes.size());
+    std::memset(static_cast<void*>(&tables->cache), 0, sizeof tables->cache);
+    deepest = std::max(deepest, stack_used_by_sample(sampler, *reinterpret_cast<ucontext_t*>(jvm.kContext)));
+  };
+  const Address method = jvm.method("A.run");
+  const Address compiled = jvm.nmethod({.method = method, .scopes = {{16, {{method, 1}, {method, 2}}}}}) + 16;
+  jvm.call_native(jvm.kPlain);
+  sample();
+  jvm.call_into_java();
+  jvm.call_blob(compiled);
+  jvm.call_blob(compiled);
+  sample();
+  // The deepest: running ahead, in a stub or in the interpreter, to a compiled caller that is new.
+  jvm.push(jvm.pc);
+  jvm.pc = jvm.stub("stub", "\xc3", 0);
+  sample();
+  jvm.memory.write(jvm.pc = jvm.interpreter, "\xc3");
+  sample();
+  jvm.call_native(jvm.kUncharted);
+  sample();
+  for (const auto& [start, bytes] : jvm.memory.regions()) munmap(reinterpret_cast<void*>(start), bytes.size());
+
+  const recording::Recording recording = recorded();
+  BOOST_CHECK_EQUAL(recording.samples.size(), 5U);
+  BOOST_CHECK_EQUAL(recording.copied_stacks.size(), 1U);
+  for (const recording::Sample& taken : recording.samples) BOOST_CHECK(taken.end == WalkEnd::whole);
+  std::cout << "the handler used " << deepest << " bytes of stack\n";
+  BOOST_CHECK_LE(deepest, kStackBudget);
+}
+
+#endif
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hotseam::agent

@@ -1,0 +1,142 @@
+// Runs the hotseam program as a user does.
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+
+#include <boost/test/unit_test.hpp>
+
+#include "base/file.hpp"
+#include "recording/reader.hpp"
+#include "recording/writer.hpp"
+#include "tests/scratch_dir.hpp"
+#include "tests/unwind/own_process.hpp"
+
+extern "C" int sampled_function() {
+  return 1;
+}
+
+namespace hotseam {
+namespace {
+
+using test::contents_of;
+
+struct Shell {
+  Shell() {
+    write("v1.hsr", contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version1.hsr"));
+
+    // An unfinished recording of this program, by way of a link that a test can take away.
+    const unwind::MappedFile self = test::own_modules().at(0).file;
+    std::filesystem::create_symlink(through_links(self.path), dir / "program");
+    recording::Writer writer(0, 1, 1'000'000);
+    writer.module(1, {dir / "program", self.build_id, self.bias, self.range.start, self.range.end});
+    writer.native_site(1, 1, reinterpret_cast<uint64_t>(&sampled_function) - self.bias);
+    writer.thread(1, 1, "main");
+    writer.sample({0, 1, 3, WalkEnd::whole}, std::array<uint64_t, 1>{1});
+    writer.progress(3'000'000, 3'000'000, true);
+    write("raw.hsr", raw = writer.take_chunk());
+  }
+
+  void write(const std::string& name, std::string_view bytes) const { BOOST_REQUIRE(replace_file(dir / name, bytes)); }
+
+  int run(const std::string& arguments) {
+    const std::string command =
+        "cd '" + dir.path() + "' && HOTSEAM_CACHE=cache '" HOTSEAM_PROGRAM "' >out 2>err " + arguments;
+    const int status = std::system(command.c_str());
+    out = contents_of(dir / "out");
+    err = contents_of(dir / "err");
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  bool said(const std::string& text) const { return err.find(text) != std::string::npos; }
+
+  void expect_error(const std::string& arguments, const std::string& text) {
+    BOOST_CHECK_MESSAGE(run(arguments) == 1 && said(text) && out.empty(), arguments << ": " << err);
+  }
+
+  test::ScratchDir dir;
+  std::string raw, out, err;
+};
+
+BOOST_FIXTURE_TEST_SUITE(command_line, Shell)
+
+BOOST_AUTO_TEST_CASE(a_mistyped_word_gets_a_suggestion) {
+  expect_error("convrt v1.hsr", "did you mean 'convert'");
+  expect_error("convert v1.hsr --linse", "did you mean '--lines'");
+  expect_error("run --intervall=1ms -- java", "did you mean '--interval'");
+  expect_error("run -i soon -- java", "'interval=soon'");
+  expect_error("convert v1.hsr raw.hsr", "unexpected argument 'raw.hsr'");
+  expect_error("convert", "nothing to convert");
+  expect_error("run", "nothing to run");
+}
+
+BOOST_AUTO_TEST_CASE(bad_input_is_named_and_the_old_output_stays) {
+  write("old.txt", "earlier");
+  const std::array<std::pair<std::string, const char*>, 6> inputs{
+      {{"", "is empty"},
+       {"<!doctype html>", "is not a hotseam recording"},
+       {"\x1f\x8b\x08", "gunzip"},
+       {raw.substr(0, 4) + raw.substr(5), "transfer as text"},
+       {raw.substr(0, 8) + '\2' + raw.substr(9), "format version 2"},
+       {raw.substr(0, 30), "cut short"}}};
+  for (const auto& [bytes, cause] : inputs) {
+    write("bad.hsr", bytes);
+    expect_error("convert bad.hsr -f old.txt", cause);
+    BOOST_CHECK(said("'bad.hsr'"));
+  }
+  expect_error("convert absent.hsr -f old.txt", "No such file");
+  BOOST_CHECK_EQUAL(contents_of(dir / "old.txt"), "earlier");
+}
+
+BOOST_AUTO_TEST_CASE(bad_output_is_refused) {
+  expect_error("convert raw.hsr -f absent/x.html", "absent");
+  expect_error("convert raw.hsr -f x.htlm", ".html");
+  expect_error("convert raw.hsr --collapsed -f ./raw.hsr", "is the name of the recording");
+  std::filesystem::create_symlink("raw.hsr", dir / "link.txt");
+  expect_error("convert raw.hsr -f link.txt", "would replace the recording");
+  expect_error("convert raw.hsr -f - >/dev/full", "No space left");
+  BOOST_CHECK(contents_of(dir / "raw.hsr") == raw);
+}
+
+BOOST_AUTO_TEST_CASE(a_finished_recording_converts_in_a_pipe) {
+  BOOST_CHECK_EQUAL(run("convert - --collapsed -f - <v1.hsr"), 0);
+  BOOST_CHECK_MESSAGE(out.find("start;call_stub;shop/Cart.total;sum;add 2\n") != std::string::npos, out);
+  BOOST_CHECK(said("samples were dropped"));
+  expect_error("convert - --finish -f x.txt <v1.hsr", "standard input");
+}
+
+BOOST_AUTO_TEST_CASE(the_output_goes_beside_the_recording) {
+  BOOST_CHECK_EQUAL(run("convert raw.hsr --collapsed"), 0);
+  BOOST_CHECK_EQUAL(contents_of(dir / "raw.collapsed"), "sampled_function 3\n");
+  BOOST_CHECK(out.empty() && contents_of(dir / "raw.hsr") == raw);
+}
+
+BOOST_AUTO_TEST_CASE(finishing_keeps_the_symbols_when_the_binary_is_gone) {
+  write("unfinished.hsr", raw);
+  BOOST_CHECK_EQUAL(run("convert raw.hsr -f copy.hsr"), 0);
+  BOOST_CHECK_EQUAL(run("convert raw.hsr --finish -f x.txt"), 0);
+  BOOST_CHECK(contents_of(dir / "raw.hsr").starts_with(raw));
+  std::filesystem::remove(dir / "program");
+  for (const std::string input : {"copy.hsr", "raw.hsr", "raw.hsr --finish"}) {
+    BOOST_CHECK_EQUAL(run("convert " + input + " --collapsed -f -"), 0);
+    BOOST_CHECK_EQUAL(out, "sampled_function 3\n");
+  }
+  BOOST_CHECK_EQUAL(run("convert unfinished.hsr --collapsed -f -"), 0);
+  BOOST_CHECK_MESSAGE(out.starts_with("program+0x") && said("have no symbol"), out << err);
+}
+
+BOOST_AUTO_TEST_CASE(a_recording_that_is_in_use_or_damaged_is_not_appended_to) {
+  const UniqueFd agent(open((dir / "raw.hsr").c_str(), O_WRONLY | O_CLOEXEC));
+  BOOST_REQUIRE_EQUAL(flock(agent.get(), LOCK_EX), 0);
+  expect_error("convert raw.hsr -f raw.hsr", "still being written");
+  BOOST_CHECK(contents_of(dir / "raw.hsr") == raw);
+
+  write("cut.hsr", raw + "half a chunk");
+  BOOST_CHECK_EQUAL(run("convert cut.hsr --finish --collapsed -f -"), 0);
+  BOOST_CHECK_MESSAGE(out == "sampled_function 3\n" && said("its end is damaged"), out << err);
+  BOOST_CHECK(contents_of(dir / "cut.hsr") == raw + "half a chunk");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hotseam

@@ -1,0 +1,451 @@
+// The walker on hand-built stacks, with no JVM.
+#include <boost/test/unit_test.hpp>
+#include <functional>
+#include <random>
+
+#include "hotspot/vm_layout_reader.hpp"
+#include "tests/hotspot/fake_jvm.hpp"
+
+namespace hotseam::test {
+namespace {
+
+using namespace unwind;  // the registers
+
+constexpr std::array kDialects{Dialect::jdk8, Dialect::jdk25};
+
+// A thread that has entered Java, in each dialect.
+struct Scene : FakeJvm {
+  explicit Scene(Dialect dialect) : FakeJvm(dialect) {
+    call_native(kPlain);
+    call_into_java();
+  }
+
+  void call_compiled(const std::string& name, int32_t bci, Tier tier = Tier::c2, bool osr = false) {
+    const Address compiled = method(name);
+    call_blob(nmethod({compiled, tier, osr, {{16, {{compiled, bci}}}}}) + 16);
+  }
+
+  // Compares a walk with `inner` and the frames that every scene has. The second walk is from the cache.
+  void expect(const std::string& inner) {
+    const std::string expected = inner + (inner.empty() ? "" : " | ") + "call stub | plain | first";
+    BOOST_CHECK_EQUAL(observer.walk().text, expected);
+    const size_t defined = observer.definitions.size();
+    BOOST_CHECK_EQUAL(observer.walk().text, expected);
+    BOOST_CHECK_EQUAL(observer.definitions.size(), defined);
+  }
+
+  Observer observer{*this};
+};
+
+#define SCENE_TEST(name)                                                                \
+  void name##_in(Scene& jvm);                                                           \
+  BOOST_AUTO_TEST_CASE(name) {                                                          \
+    for (const Dialect dialect : kDialects) {                                           \
+      BOOST_TEST_CONTEXT((dialect == Dialect::jdk8 ? "as in JDK 8" : "as in JDK 25")) { \
+        Scene scene(dialect);                                                           \
+        name##_in(scene);                                                               \
+      }                                                                                 \
+    }                                                                                   \
+  }                                                                                     \
+  void name##_in(Scene& jvm)
+
+// Java calls C++, which calls Java, which calls the JVM.
+const char* build_mixed_stack(Scene& jvm) {
+  jvm.call_interpreted(jvm.method("App.main"), 12);
+  jvm.call_compiled("App.loop", 21, Tier::c1_profiling, true);
+  jvm.call_blob(jvm.nmethod({jvm.method("App.jni", 0)}) + 16);
+  jvm.set_anchor();
+  jvm.call_native(Scene::kPlain);
+  jvm.call_into_java();
+  jvm.call_interpreted(jvm.method("App.callback"), 3);
+  const Address outer = jvm.method("Map.put");
+  jvm.call_blob(jvm.nmethod({.method = outer, .scopes = {{32, {{outer, 35}, {jvm.method("Map.hash"), 9}}}}}) + 32);
+  jvm.call_blob(jvm.stub("_new_array_Java", hex("e8 00 00 00 00 48 83 c4 10 5d c3"), 4) + 5, 4);
+  jvm.set_anchor();
+  jvm.call_native(Scene::kPlain);
+  return "plain | _new_array_Java | c2 Map.hash@9:100<Map.put@35:103 | int App.callback@3:100 | call stub | plain | "
+         "native App.jni | c1-profiling-osr App.loop@21:102 | int App.main@12:101";
+}
+
+BOOST_AUTO_TEST_SUITE(frames)
+
+SCENE_TEST(one_stack_holds_every_kind) {
+  jvm.expect(build_mixed_stack(jvm));
+  BOOST_CHECK_EQUAL(jvm.observer.signatures_and_files.at(0), "(IJ)V Map.java");
+}
+
+SCENE_TEST(a_running_interpreted_frame_has_its_bci_in_r13) {
+  const Address method = jvm.method("A.run");
+  jvm.call_interpreted(method, 3);
+  jvm.memory.put(jvm.fp() - 16, 0);
+  jvm.pc += 4;
+  jvm.registers[r13] = jvm.bytecodes_of(method) + 25;
+  jvm.expect("int A.run@25:102");
+  jvm.registers[r13] = 0x99;
+  jvm.expect("int A.run@3:100");
+}
+
+SCENE_TEST(a_native_method_may_be_interpreted) {
+  jvm.call_interpreted(jvm.method("A.jni", 0), 0);
+  jvm.set_anchor();
+  jvm.call_native(Scene::kPlain);
+  jvm.expect("plain | native A.jni");
+}
+
+SCENE_TEST(an_interrupted_pc_takes_the_next_scope_and_a_return_address_its_own) {
+  const Address method = jvm.method("A.run");
+  jvm.call_blob(jvm.nmethod({method, Tier::c1, false, {{16, {{method, 5}}}, {32, {{method, 15}}}}}) + 16);
+  jvm.expect("c1 A.run@15:101");
+  jvm.call_native(Scene::kPlain);
+  jvm.expect("plain | c1 A.run@5:100");
+}
+
+SCENE_TEST(a_frame_that_awaits_deoptimization_keeps_its_place) {
+  jvm.call_compiled("A.doomed", 22);
+  jvm.memory.put(jvm.sp() + Scene::kOriginalPcSlot, jvm.pc);
+  jvm.pc += Scene::kDeoptHandler - 16;
+  jvm.call_interpreted(jvm.method("A.callee"), 1);
+  jvm.set_anchor();
+  jvm.call_native(Scene::kPlain);
+  jvm.expect("plain | int A.callee@1:100 | c2 A.doomed@22:102");
+}
+
+BOOST_AUTO_TEST_CASE(a_virtual_thread_ends_at_the_return_barrier) {
+  Scene jvm(Dialect::jdk25);
+  jvm.pc = jvm.stub("StubRoutines (continuation stubs)", "", 0) + 32;
+  jvm.call_compiled("A.task", 2);
+  jvm.call_native(Scene::kPlain);
+  BOOST_CHECK_EQUAL(jvm.observer.walk().text, "plain | c2 A.task@2:100 | [broken: virtual thread]");
+}
+
+SCENE_TEST(a_deep_stack_is_truncated_at_the_root) {
+  const std::string whole = build_mixed_stack(jvm);
+  const WalkResult walk = jvm.observer.walk(4);
+  BOOST_CHECK_EQUAL(walk.text, whole.substr(0, whole.find("call stub")) + "[truncated]");
+  BOOST_CHECK(jvm.observer.walk(11).end == WalkEnd::truncated);
+  BOOST_CHECK(jvm.observer.walk(12).end == WalkEnd::whole);
+}
+
+SCENE_TEST(frames_beyond_the_fast_rules_are_left_to_libunwind) {
+  jvm.call_compiled("A.run", 4);
+  jvm.set_anchor(/*with_pc=*/false);
+  const Address java_sp = jvm.sp();
+  jvm.call_native(Scene::kComplex);
+  jvm.call_native(Scene::kPlain);
+  jvm.expect("(libunwind) | c2 A.run@4:100");
+  const hotspot::UnwalkedFrames unwalked = jvm.observer.walk().unwalked.value();
+  BOOST_CHECK_EQUAL(unwalked.from.pc.value(), jvm.pc);
+  BOOST_CHECK_EQUAL(unwalked.stack_end, java_sp);
+  BOOST_CHECK(unwalked.java_code.contains(jvm.interpreter));
+}
+
+SCENE_TEST(an_upcall_keeps_the_outer_anchor_in_its_wrapper) {
+  jvm.call_interpreted(jvm.method("A.outer"), 11);
+  jvm.set_anchor();
+  jvm.call_native(Scene::kUncharted);
+  jvm.call_into_java();
+  jvm.call_compiled("A.inner", 4);
+  jvm.call_native(Scene::kPlain);
+  jvm.expect("plain | c2 A.inner@4:100 | call stub | (libunwind) | int A.outer@11:101");
+}
+
+SCENE_TEST(a_gap_before_the_anchor_is_not_called_whole) {
+  jvm.call_compiled("A.run", 4);
+  jvm.set_anchor();
+  jvm.call_native(0xdead'0000);
+  jvm.call_native(Scene::kPlain);
+  BOOST_CHECK_EQUAL(jvm.observer.walk().text,
+                    "plain | c2 A.run@4:100 | call stub | plain | first | [broken: unknown code]");
+}
+
+SCENE_TEST(what_is_replaced_at_the_same_address_is_read_again) {
+  const Address interpreted = jvm.method("Old.run");
+  jvm.call_interpreted(interpreted, 11);
+  jvm.call_compiled("Old.hot", 4);
+  const Address code = jvm.pc - 16;
+  jvm.call_native(Scene::kPlain);
+  jvm.expect("plain | c2 Old.hot@4:100 | int Old.run@11:101");
+
+  jvm.method("New.run", 40, {{0, 7}}, interpreted);
+  jvm.nmethod({interpreted, Tier::c1, false, {{16, {{interpreted, 30}}}}}, code);
+  jvm.expect("plain | c1 New.run@30:7 | int New.run@11:7");
+
+  jvm.free_blob(code);
+  BOOST_CHECK_EQUAL(jvm.observer.walk().text, "plain | [broken: unknown code]");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+BOOST_AUTO_TEST_SUITE(every_pc)
+
+// An instruction, what it does, and the frames that a walk should find inside its caller just before that.
+struct Line {
+  const char* bytes;
+  std::function<void()> effect;
+  std::string frames;
+};
+
+std::string code_of(const std::vector<Line>& lines) {
+  std::string code;
+  for (const Line& line : lines) code += hex(line.bytes);
+  return code;
+}
+
+// Calls the code from each kind of Java caller, and walks at each of its instructions.
+void single_step(const std::function<Address(Scene&, std::vector<Line>&)>& assemble) {
+  for (const Dialect dialect : kDialects) {
+    for (const std::string caller : {"", "int A.caller@11:101", "c2 A.caller@11:101"}) {
+      Scene jvm(dialect);
+      if (caller.starts_with("int")) jvm.call_interpreted(jvm.method("A.caller"), 11);
+      if (caller.starts_with("c2")) jvm.call_compiled("A.caller", 11);
+      jvm.registers[r13] = jvm.sp();
+      jvm.push(jvm.pc);
+      std::vector<Line> lines;
+      jvm.pc = assemble(jvm, lines);
+      for (const Line& line : lines) {
+        BOOST_TEST_CONTEXT("at " << line.bytes << ", line " << &line - lines.data()) {
+          jvm.expect(line.frames + (line.frames.empty() || caller.empty() ? "" : " | ") + caller);
+        }
+        jvm.pc += hex(line.bytes).size();
+        if (line.effect) line.effect();
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(of_a_compiled_method) {
+  single_step([](Scene& jvm, std::vector<Line>& lines) {
+    const std::string entry = "c2 A.hot@0:100";
+    const std::string body = "c2 A.inlined@2:100<A.hot@21:102";
+    const std::string exit = "c2 A.hot@39:103";
+    lines = {{"89 84 24 00 c0 fe ff", {}, entry},              // mov [rsp - 0x14000], eax
+             {"55", [&] { jvm.push(jvm.fp()); }, entry},       // push rbp
+             {"48 83 ec 20", [&] { jvm.sp() -= 32; }, entry},  // sub rsp, 32
+             {"48 8b ee", [&] { jvm.fp() = 77; }, body},       // mov rbp, rsi
+             {"50", [&] { jvm.push(0); }, body},               // push rax
+             {"48 f7 f1", {}, body},                           // div rcx
+             {"58", [&] { jvm.pop(); }, body},                 // pop rax
+             {"e8 00 10 00 00", {}, body},                     // call
+             {"48 83 c4 20", [&] { jvm.sp() += 32; }, exit},   // add rsp, 32
+             {"5d", [&] { jvm.fp() = jvm.pop(); }, exit},      // pop rbp
+             {"49 3b a7 40 03 00 00", {}, exit},               // cmp rsp, [r15 + 0x340]
+             {"0f 87 01 00 00 00", {}, exit},                  // ja to the safepoint
+             {"c3", {}, exit}};
+    const Address method = jvm.method("A.hot");
+    return jvm.nmethod({.method = method,
+                        .scopes = {{25, {{method, 21}, {jvm.method("A.inlined"), 2}}}, {44, {{method, 39}}}},
+                        .code = code_of(lines),
+                        .frame_complete = 12});
+  });
+}
+
+BOOST_AUTO_TEST_CASE(of_an_interpreted_method) {
+  single_step([](Scene& jvm, std::vector<Line>& lines) {
+    const Address method = jvm.registers[rbx] = jvm.method("A.cold");
+    const Address start = jvm.bytecodes_of(method);
+    auto& r = jvm.registers;
+    const auto push = [&](Register which) { return [&, which] { jvm.push(r[which]); }; };
+    const auto push_zero = [&] { jvm.push(0); };
+    const std::string entry = "int A.cold@0:100";
+    lines = {{"48 8b 53 08", {}, entry},                  // mov rdx, [rbx + 8]
+             {"58", [&] { r[rax] = jvm.pop(); }, entry},  // pop rax: the return address
+             {"4c 8d 74 cc f8", {}, entry},               // lea r14, [rsp + 8 * rcx - 8]
+             {"7e 09", {}, entry},                        // jle over the loop
+             {"68 00 00 00 00", push_zero, entry},        // a local
+             {"ff ca", {}, entry},                        // dec edx
+             {"7f f7", {}, entry},                        // jg to the next local
+             {"50", push(rax), entry},
+             {"55", push(rbp), entry},
+             {"48 8b ec", [&] { jvm.fp() = jvm.sp(); }, entry},       // mov rbp, rsp
+             {"41 55", push(r13), entry},                             // the caller's sp
+             {"68 00 00 00 00", push_zero, entry},                    // the sp at a call
+             {"4c 8d 6a 38", [&, start] { r[r13] = start; }, entry},  // lea r13, [rdx + 56]
+             {"53", push(rbx), entry}};                               // the Method
+    for (int slot = -32; slot > jvm.layout.interpreter.bcp_slot; slot -= 8) lines.push_back({"52", push(rdx), entry});
+    lines.insert(lines.end(),
+                 {{"41 55", push(r13), entry},  // the bytecode pointer
+                  {"68 00 00 00 00", push_zero, entry},
+                  {"49 83 c5 27", [&] { r[r13] += 39; }, entry},  // add r13, 39
+                  {"48 8b 5d f8", [&] { r[rbx] = jvm.memory.word(jvm.fp() - 8); }, "int A.cold@39:103"},
+                  {"c9", [&] { jvm.sp() = jvm.fp(), jvm.fp() = jvm.pop(); }, "int A.cold@39:103"},  // leave
+                  {"41 5d", [&] { r[r13] = jvm.pop(); }, ""},                                       // pop r13
+                  {"48 8b e3", [&] { jvm.sp() = r[rbx]; }, ""},                                     // mov rsp, rbx
+                  {"41 ff e5", {}, ""}});                                                           // jmp r13
+    jvm.memory.write(jvm.interpreter, code_of(lines));
+    return jvm.interpreter;
+  });
+}
+
+BOOST_AUTO_TEST_CASE(of_an_adapter_that_moves_the_return_address) {
+  single_step([](Scene& jvm, std::vector<Line>& lines) {
+    auto& r = jvm.registers;
+    r[r13] = 5;
+    const std::string name = "I2C/C2I adapters";
+    lines = {{"58", [&] { r[rax] = jvm.pop(); }, name},                           // pop rax
+             {"4c 8b ec", [&] { r[r13] = jvm.sp(); }, name},                      // mov r13, rsp
+             {"48 83 ec 20", [&] { jvm.sp() -= 32; }, name},                      // sub rsp, 32
+             {"48 89 04 24", [&] { jvm.memory.put(jvm.sp(), r[rax]); }, name},    // mov [rsp], rax
+             {"48 89 74 24 08", [&] { jvm.memory.put(jvm.sp() + 8, 0); }, name},  // mov [rsp + 8], rsi
+             {"48 8b 4b 38", {}, name},                                           // mov rcx, [rbx + 56]
+             {"ff e1", {}, name}};                                                // jmp rcx
+    return jvm.stub(name, code_of(lines), 0);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(of_stubs_with_and_without_a_frame) {
+  single_step([](Scene& jvm, std::vector<Line>& lines) {
+    lines = {{"8b 46 08", {}, "vtable chunks"},
+             {"48 8b 98 d0 01 00 00", {}, "vtable chunks"},
+             {"ff 63 40", {}, "vtable chunks"}};
+    return jvm.stub("vtable chunks", code_of(lines), 0);
+  });
+  single_step([](Scene& jvm, std::vector<Line>& lines) {
+    lines = {{"55", [&] { jvm.push(jvm.fp()); }, "copy"},
+             {"48 8b ec", [&] { jvm.fp() = jvm.sp(); }, "copy"},
+             {"53", [&] { jvm.push(0); }, "copy"},
+             {"c5 fe 6f 07", {}, "copy"},  // vmovdqu ymm0, [rdi]
+             {"75 fa", {}, "copy"},        // jne back
+             {"c9", [&] { jvm.sp() = jvm.fp(), jvm.fp() = jvm.pop(); }, "copy"},
+             {"c3", {}, "copy"}};
+    return jvm.stub("copy", code_of(lines), 0);
+  });
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+BOOST_AUTO_TEST_SUITE(properties)
+
+// As Throwable.getStackTrace chooses: the first entry at the bci, else the last of the nearest before it.
+int32_t line_for(const std::vector<LineEntry>& lines, int32_t bci) {
+  LineEntry best{0, 0};
+  for (const LineEntry& entry : lines) {
+    if (entry.bci == bci) return entry.line;
+    if (entry.bci < bci && entry.bci >= best.bci) best = entry;
+  }
+  return best.line;
+}
+
+BOOST_AUTO_TEST_CASE(scopes_and_line_tables_decode) {
+  std::mt19937 random(5);
+  const auto below = [&](uint32_t limit) { return static_cast<int32_t>(random() % limit >> random() % 12); };
+  for (int round = 0; round < 100; ++round) {
+    Scene jvm(kDialects[round % 2]);
+    std::map<Address, std::pair<std::string, std::vector<LineEntry>>> methods;
+    for (int i = 0; i < 6; ++i) {
+      std::vector<LineEntry> lines{{0, below(65535)}};
+      for (int left = below(200); left > 0; --left) {
+        const LineEntry near{lines.back().bci + below(40), lines.back().line + below(10)};
+        lines.push_back(random() % 4 != 0 ? near : LineEntry{below(3000), below(65535)});
+      }
+      const std::string name = "C.m" + std::to_string(i);
+      methods[jvm.method(name, 3000, lines)] = {name, lines};
+    }
+
+    FakeNmethod nmethod{methods.begin()->first};
+    std::map<int32_t, std::string> expected;
+    for (int32_t offset = 16; offset <= 128; offset += 16) {
+      for (int depth = below(100); depth >= 0; --depth) {
+        const auto& [method, facts] = *std::next(methods.begin(), expected[offset].empty() ? 0 : random() % 6);
+        const int32_t bci = random() % 8 == 0 ? below(INT32_MAX) : below(3000);  // large ones take all five bytes
+        nmethod.scopes[offset].push_back({method, bci});
+        expected[offset].insert(0, (depth == 0 ? "" : "<") + facts.first + "@" + std::to_string(bci) + ":" +
+                                       std::to_string(line_for(facts.second, bci)));
+      }
+    }
+    const Address code = jvm.nmethod(nmethod);
+    std::string frames;
+    for (const auto& [offset, text] : expected) {
+      jvm.call_blob(code + offset);
+      frames.insert(0, " | c2 " + text);
+    }
+    jvm.call_native(Scene::kPlain);
+    jvm.expect("plain" + frames);
+  }
+}
+
+// Leaves the frames' names: no bci and no line.
+std::string without_details(std::string text) {
+  for (size_t at = 0; (at = text.find('@', at)) != std::string::npos;)
+    text.erase(at, text.find_first_of(" <", at) - at);
+  return text;
+}
+
+// A failed read may cost frames, with a reason, or details such as a line. A stack called whole is the true one.
+SCENE_TEST(any_one_read_may_fail) {
+  const std::string whole = build_mixed_stack(jvm) + std::string(" | call stub | plain | first");
+  jvm.memory.reads = 0;
+  BOOST_REQUIRE_EQUAL(Observer(jvm).walk().text, whole);
+  size_t broken = 0;
+  for (uint64_t left = jvm.memory.reads; left > 0; --left) {
+    jvm.memory.reads = 0;
+    jvm.memory.failing_read = left - 1;
+    const WalkResult walk = Observer(jvm).walk();
+    const bool has_reason = walk.end != WalkEnd::whole || walk.unwalked;
+    broken += has_reason ? 1 : 0;
+    const bool is_true = has_reason || without_details(walk.text) == without_details(whole);
+    BOOST_CHECK_MESSAGE(is_true, "read " << left - 1 << ": " << walk.text);
+  }
+  BOOST_CHECK_GT(broken, 100U);
+}
+
+SCENE_TEST(garbage_ends_with_a_reason) {
+  constexpr uint64_t kMostReads = 2'000'000;
+  build_mixed_stack(jvm);
+  std::vector<Address> read;
+  jvm.memory.log = &read;
+  jvm.observer.walk();
+  jvm.memory.log = nullptr;
+
+  std::mt19937_64 random(9);
+  const auto any_word_read = [&] { return read[random() % read.size()] & ~Address{7}; };
+  const FakeMemory intact = jvm.memory;
+  const Address top = jvm.pc;
+  size_t broken = 0;
+  for (int round = 0; round < 600; ++round) {
+    jvm.memory = intact;
+    for (int left = 1 + round % 8; left > 0; --left) {
+      const Address at = any_word_read();
+      const std::array<Address, 5> garbage{random(), any_word_read(), intact.word(any_word_read()),
+                                           intact.word(at) ^ Address{1} << random() % 64, random() % 3 - 1};
+      jvm.memory.put(at, garbage[random() % garbage.size()]);
+    }
+    jvm.pc = round % 4 == 0 ? jvm.interpreter + random() % 0x2000 : top;
+    jvm.memory.reads = 0;
+    const WalkResult walk = Observer(jvm).walk();
+    broken += walk.end != WalkEnd::whole ? 1 : 0;
+    const bool has_reason = walk.end != WalkEnd::whole || walk.unwalked || walk.text.ends_with("first");
+    BOOST_CHECK_MESSAGE(has_reason && jvm.memory.reads < kMostReads,
+                        "round " << round << ", " << jvm.memory.reads << " reads: " << walk.text);
+  }
+  BOOST_CHECK_GT(broken, 200U);
+}
+
+// Grants what each error names, until nothing is missing.
+BOOST_AUTO_TEST_CASE(the_layout_names_each_field_that_a_jvm_lacks) {
+  using Kind = hotspot::VmStructs::Kind;
+  static const int version = 25;
+  std::map<std::string, bool> granted;
+  std::vector<hotspot::VmStructs::Entry> entries;
+  for (;;) {
+    const Result<hotspot::VmLayout> layout = hotspot::read_vm_layout(hotspot::VmStructs(entries));
+    if (layout) break;
+    const std::string& message = layout.error().message;
+    const std::string lead = "this JVM does not describe ";
+    BOOST_REQUIRE_MESSAGE(message.starts_with(lead), message);
+    const auto [entry, is_new] = granted.emplace(message.substr(lead.size(), message.find(';') - lead.size()), true);
+    BOOST_REQUIRE_MESSAGE(is_new, message);
+    const std::string_view name = entry->first;
+    const std::string_view type = name.substr(0, name.rfind("::"));
+    const std::string_view field = name.substr(std::min(name.size(), type.size() + 2));
+    entries.insert(entries.end(), {{Kind::offset, type, field, 8},
+                                   {Kind::address, type, field, reinterpret_cast<int64_t>(&version)},
+                                   {Kind::size, name, {}, 8},
+                                   {Kind::constant, name, {}, 8}});
+  }
+  for (const char* name : {"Method::_constMethod", "JavaFrameAnchor::_last_Java_sp", "PcDesc", "CodeCache::_heaps"}) {
+    BOOST_CHECK_MESSAGE(granted.contains(name), name);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hotseam::test

@@ -1,0 +1,362 @@
+// The file format, and the lock-free structures that feed it.
+#include <boost/test/unit_test.hpp>
+#include <random>
+#include <thread>
+
+#include "base/lossy_cache.hpp"
+#include "recording/reader.hpp"
+#include "recording/ring.hpp"
+#include "recording/writer.hpp"
+#include "tests/scratch_dir.hpp"
+
+namespace hotseam::recording {
+namespace {
+
+template <class... Parts>
+std::string words(const Parts&... parts) {
+  std::ostringstream out;
+  ((out << parts << ' '), ...);
+  std::string text = out.str();
+  text.pop_back();
+  return text;
+}
+
+// These follow every index with a check, so a bad one throws.
+std::string describe(const Recording& recording, const Site& site) {
+  if (site.kind == Site::Kind::stub) return site.name;
+  if (site.kind == Site::Kind::native) return words(recording.modules.at(site.module).path, site.address);
+  std::string text = words("tier", static_cast<int>(site.tier), "osr", site.osr);
+  if (site.frames.empty() || site.tier > Tier::native_method) throw std::out_of_range(text);
+  for (const JavaFrame& frame : site.frames) {
+    const Method& method = recording.methods.at(frame.method);
+    text = words(text, method.class_name, method.name, method.signature, method.source_file, frame.bci, frame.line);
+  }
+  return text;
+}
+
+std::vector<std::string> samples_of(const Recording& recording) {
+  std::vector<std::string> lines;
+  for (const Sample& sample : recording.samples) {
+    const Thread& thread = recording.threads.at(sample.thread);
+    std::string line = words(sample.time_ns, thread.tid, thread.name, sample.count, static_cast<int>(sample.end));
+    if (sample.end > kLastWalkEnd) throw std::out_of_range(line);
+    for (uint32_t node = sample.stack; node != 0; node = recording.stacks[node].parent) {
+      if (recording.stacks.at(node).parent >= node) throw std::out_of_range("a cycle");
+      line += " | " + describe(recording, recording.sites.at(recording.stacks[node].site));
+    }
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+// Written by this project's Writer when the format was new. Never write it again: it stands for users' files.
+std::string version1() {
+  return test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version1.hsr");
+}
+
+// Where each chunk starts, and then the file's size.
+std::vector<size_t> chunk_bounds(std::string_view file) {
+  std::vector<size_t> bounds{12};
+  while (bounds.back() < file.size())
+    bounds.push_back(bounds.back() + 8 + ByteReader(file.substr(bounds.back())).fixed<uint32_t>());
+  return bounds;
+}
+
+BOOST_AUTO_TEST_SUITE(format)
+
+BOOST_AUTO_TEST_CASE(a_version_1_file_still_reads) {
+  Result<RecordingFile> file = read_recording(version1());
+  BOOST_REQUIRE(file && file->finish);
+  Recording& all = file->recording;
+  BOOST_CHECK_EQUAL(words(all.start_unix_ns, all.pid, all.interval_ns, all.duration_ns, all.process_cpu_ns, all.ended),
+                    "1700000000000000000 4242 10000000 45000000 40000000 1");
+  BOOST_CHECK_EQUAL(words(all.properties["jvm"], all.properties["command"]), "Example VM 17 Shop --fast");
+  const Module& module = all.modules.at(0);
+  BOOST_CHECK_EQUAL(words(std::hex, module.build_id, module.bias, module.start, module.end),
+                    " \x01\xfe 7f0000000000 7f0000001000 7f0000009000");
+  const CopiedStack copied = all.copied_stacks.at(0);
+  const StackSnapshot& start = copied.start;
+  BOOST_CHECK_EQUAL(words(copied.sample, copied.outer_sites, copied.modules.at(0), copied.bytes),
+                    "1 3 0 sixteen bytes...");
+  BOOST_CHECK_EQUAL(words(std::hex, start.known_registers, start.registers[7], start.registers[16],
+                          start.pc_is_return_address, start.copied_from, start.java_code_start, start.java_code_end),
+                    " 10080 7ffc0000 7f0000002000 1 7ffc0000 40000000 50000000");
+
+  apply_finish(*file->finish, all);
+  const std::string compiled = "tier 4 osr 1 shop/Cart price (I)J Cart.java 4 31 shop/Cart total ()J Cart.java 17 12";
+  const std::string root = " | call_stub | /opt/example/libshop.so 4660";
+  const std::vector<std::string> expected{
+      "10000000 4243 main 1 0 | " + compiled + root,
+      "30000000 4243 main 2 0 | /opt/example/libshop.so 8191 | tier 0 osr 0 shop/Cart total ()J Cart.java -1 0" + root,
+      "29000000 4250 worker 1 1 | " + compiled};
+  BOOST_TEST(samples_of(all) == expected, boost::test_tools::per_element());
+  std::string rest;
+  for (const auto& [address, frames] : all.symbols) {
+    for (const SourceFrame& frame : frames) rest += words(address.second, frame.function, frame.file, frame.line, "");
+  }
+  for (const Degradation& degradation : all.degradations) rest += words(degradation.message, degradation.count, "");
+  BOOST_CHECK_EQUAL(rest,
+                    "4660 start shop.cpp 7 8191 add sum.hpp 3 8191 sum shop.cpp 40 samples were dropped 3 a debug file "
+                    "is missing 0 ");
+}
+
+// Writes at random, and notes what each sample should read as.
+class RandomRun {
+ public:
+  explicit RandomRun(uint64_t seed) : random_(seed) {
+    writer_.module(9, {"lib"});
+    for (int i = 0; i < 300; ++i) {
+      if (sites_.empty() || random_() % 3 == 0) define_site();
+      sample();
+      if (random_() % 20 == 0) file += writer_.take_chunk();
+    }
+    file += writer_.take_chunk();
+  }
+
+  std::string file;
+  std::vector<std::string> unfinished, finished;
+  Finish finish;
+
+ private:
+  uint64_t number() { return random_() % 4 == 0 ? 0 : random_() >> random_() % 64; }
+  std::string text() {
+    std::string bytes(random_() % 3, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random_() % 8 * 36);
+    return bytes;
+  }
+
+  void define_site() {
+    const uint64_t id = random_() % 2 == 0 ? sites_.size() + 1 : random_();
+    std::string expected = text();
+    if (const uint64_t kind = random_() % 3; kind == 0) {
+      writer_.stub_site(id, expected);
+    } else if (kind == 1) {
+      const uint64_t address = number();
+      writer_.native_site(id, 9, address);
+      expected = words("lib", address);
+    } else {
+      const auto tier = static_cast<Tier>(random_() % 6);
+      const bool osr = random_() % 2 == 0;
+      expected = words("tier", static_cast<int>(tier), "osr", osr);
+      std::vector<Writer::Frame> frames(1 + random_() % 3);
+      for (Writer::Frame& frame : frames) {
+        const std::array names{text(), text(), text(), text()};
+        frame = {random_(), static_cast<int32_t>(number() % 70000) - 1, static_cast<uint32_t>(number())};
+        writer_.method(frame.method, names[0], names[1], names[2], names[3]);
+        expected = words(expected, names[0], names[1], names[2], names[3], frame.bci, frame.line);
+      }
+      writer_.java_site(id, tier, osr, frames);
+    }
+    sites_.emplace_back(id, " | " + expected);
+  }
+
+  void sample() {
+    // Threads 256 apart share the slot for their last stack.
+    const uint64_t thread = 1 + random_() % 3 * 128;
+    if (!stacks_.contains(thread)) writer_.thread(thread, thread, "t");
+    std::vector<size_t>& stack = stacks_[thread];
+    stack.erase(stack.begin(), stack.begin() + random_() % (stack.size() + 1));
+    for (uint64_t left = random_() % 5; left > 0; --left) stack.insert(stack.begin(), random_() % sites_.size());
+
+    const Writer::SampleInfo info{number(), thread, static_cast<uint32_t>(number()) | 1,
+                                  static_cast<WalkEnd>(number() % 11)};
+    std::vector<uint64_t> ids;
+    std::vector<std::string> frames;
+    for (const size_t site : stack) {
+      ids.push_back(sites_[site].first);
+      frames.push_back(sites_[site].second);
+    }
+    writer_.sample(info, ids);
+    const auto line = [&](WalkEnd end) {
+      std::string all = words(info.time_ns / 1000 * 1000, thread, "t", info.count, static_cast<int>(end));
+      for (const std::string& frame : frames) all += frame;
+      return all;
+    };
+    unfinished.push_back(line(info.end));
+    if (random_() % 8 != 0) return finished.push_back(unfinished.back());
+
+    const size_t outer = random_() % (stack.size() + 1);
+    writer_.copied_stack(outer, {}, {}, text());
+    UnwoundFrames& unwound = finish.unwound.emplace_back(UnwoundFrames{static_cast<WalkEnd>(random_() % 2)});
+    for (uint64_t left = random_() % 4; left > 0; --left) {
+      const NativeAddress address = unwound.innermost_first.emplace_back(0, number());
+      frames.insert(frames.end() - outer, words(" | lib", address.second));
+      finish.symbols[address].push_back({text(), text(), static_cast<uint32_t>(number())});
+    }
+    finished.push_back(line(info.end == WalkEnd::whole ? unwound.end : info.end));
+  }
+
+  std::mt19937_64 random_;
+  Writer writer_{-5, 1, 1};
+  std::vector<std::pair<uint64_t, std::string>> sites_;
+  std::map<uint64_t, std::vector<size_t>> stacks_;
+};
+
+BOOST_AUTO_TEST_CASE(what_is_written_reads_back) {
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    const RandomRun run(seed);
+    const std::string finish = encode_finish(run.finish);
+    // Of several finishes, the last counts.
+    const Finish earlier{.unwound = std::vector<UnwoundFrames>(run.finish.unwound.size())};
+    Result<RecordingFile> file = read_recording(run.file + encode_finish(earlier) + finish);
+    BOOST_REQUIRE_MESSAGE(file && file->finish, "seed " << seed);
+    BOOST_CHECK_MESSAGE(samples_of(file->recording) == run.unfinished, "seed " << seed);
+    BOOST_CHECK_MESSAGE(encode_finish(*file->finish) == finish, "seed " << seed);
+    apply_finish(*file->finish, file->recording);
+    BOOST_CHECK_MESSAGE(samples_of(file->recording) == run.finished, "seed " << seed);
+    BOOST_CHECK(file->recording.degradations.empty() && file->recording.start_unix_ns == -5);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_cut_or_a_damaged_byte_keeps_the_chunks_before_it) {
+  const std::string whole = version1();
+  const std::vector<size_t> bounds = chunk_bounds(whole);
+  constexpr std::array<size_t, 4> kSamplesInChunks{0, 0, 1, 3};
+  for (size_t at = 0; at < whole.size(); ++at) {
+    std::string damaged = whole;
+    damaged[at] = static_cast<char>(damaged[at] ^ 1 << at % 8);
+    const size_t chunks = std::upper_bound(bounds.begin() + 1, bounds.end(), at) - bounds.begin() - 1;
+    for (const std::string& bytes : {whole.substr(0, at), damaged}) {
+      BOOST_TEST_INFO_SCOPE("byte " << at << " of " << bytes.size());
+      const Result<RecordingFile> file = read_recording(bytes);
+      BOOST_REQUIRE_EQUAL(static_cast<bool>(file), chunks > 0);
+      if (!file) {
+        BOOST_CHECK(file.error().message.find("; ") != std::string::npos);  // a cause and a remedy
+        continue;
+      }
+      const Recording& recording = file->recording;
+      BOOST_CHECK_EQUAL(file->whole_size, bounds[chunks]);
+      BOOST_CHECK_EQUAL(samples_of(recording).size(), kSamplesInChunks.at(chunks));
+      BOOST_CHECK(recording.ended == (chunks == 3) && !file->finish);
+      const bool says_so = !recording.degradations.empty() && recording.degradations.back().message.find(words(
+                                                                  "at byte", bounds[chunks])) != std::string::npos;
+      BOOST_CHECK_EQUAL(says_so, bytes.size() != bounds[chunks]);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_mutation_with_a_good_checksum_gives_an_error_or_valid_indexes) {
+  const std::string whole = version1();
+  const std::vector<size_t> bounds = chunk_bounds(whole);
+  std::mt19937 random(7);
+  size_t accepted = 0;
+  constexpr size_t kRounds = 10'000;
+  for (size_t round = 0; round < kRounds; ++round) {
+    const size_t chunk = random() % (bounds.size() - 1);
+    std::string payload = whole.substr(bounds[chunk] + 8, bounds[chunk + 1] - bounds[chunk] - 8);
+    for (size_t left = 1 + round % 3; left > 0; --left) {
+      const size_t at = random() % payload.size();
+      if (round % 5 == 0) payload.insert(at, 1 + random() % 9, '\xff');
+      if (round % 5 == 1) payload.erase(at, 1);
+      if (round % 5 > 1) payload[at] = static_cast<char>(random() >> random() % 32);
+    }
+    Result<RecordingFile> file =
+        read_recording(whole.substr(0, bounds[chunk]) + frame_chunk(payload) + whole.substr(bounds[chunk + 1]));
+    if (!file) continue;
+    ++accepted;
+    Recording& recording = file->recording;
+    bool valid = true;
+    for (const CopiedStack& copied : recording.copied_stacks) {
+      valid &= copied.sample < recording.samples.size();
+      for (const uint32_t module : copied.modules) valid &= module < recording.modules.size();
+    }
+    if (file->finish) apply_finish(*file->finish, recording);
+    for (const auto& [address, frames] : recording.symbols)
+      valid &= address.first < recording.modules.size() && !frames.empty();
+    for (const Site& site : recording.sites) describe(recording, site);
+    BOOST_CHECK_MESSAGE(valid && samples_of(recording).size() == recording.samples.size(), "round " << round);
+  }
+  BOOST_CHECK(accepted > kRounds / 10 && accepted < kRounds);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+BOOST_AUTO_TEST_SUITE(lock_free)
+
+BOOST_AUTO_TEST_CASE(the_ring_keeps_the_order_of_reservation_and_refuses_when_full) {
+  std::vector<uint64_t> memory(8);
+  Ring ring(memory);
+  std::string seen;
+  const auto drain = [&] {
+    ring.drain([&](uint32_t type, const char*, uint32_t size) { seen += words(type, size, ""); });
+  };
+  void* first = ring.reserve(9);
+  void* second = ring.reserve(0);
+  Ring::abandon(ring.reserve(16), 16);
+  BOOST_CHECK(ring.is_half_full() && ring.reserve(1) == nullptr);
+  Ring::commit(second, 0, 2);
+  drain();
+  BOOST_CHECK_EQUAL(seen, "");
+  Ring::commit(first, 9, 1);
+  drain();
+  Ring::commit(ring.reserve(24), 24, 3);  // it does not fit before the end
+  drain();
+  BOOST_CHECK_EQUAL(seen, "1 9 2 0 3 24 ");
+  BOOST_CHECK(!ring.is_half_full() && ring.reserve(64) == nullptr);
+}
+
+constexpr uint32_t kWriters = 4;
+
+BOOST_AUTO_TEST_CASE(the_ring_delivers_each_record_of_concurrent_writers_once) {
+  constexpr uint32_t kRecords = 20'000;
+  std::vector<uint64_t> memory(4096);
+  Ring ring(memory);
+  const auto record = [](uint32_t writer, uint32_t n) {
+    return std::string(n % 90, static_cast<char>(n * kWriters + writer));
+  };
+  std::vector<std::jthread> writers;
+  for (uint32_t writer = 0; writer < kWriters; ++writer) {
+    writers.emplace_back([&, writer] {
+      for (uint32_t n = 0; n < kRecords; ++n) {
+        const std::string bytes = record(writer, n);
+        void* place = nullptr;
+        while ((place = ring.reserve(bytes.size())) == nullptr) std::this_thread::yield();
+        bytes.copy(static_cast<char*>(place), bytes.size());
+        Ring::commit(place, bytes.size(), writer + 1);
+      }
+    });
+  }
+  std::array<uint32_t, kWriters> next{};
+  size_t wrong = 0;
+  for (size_t total = 0; total < kWriters * kRecords; std::this_thread::yield()) {
+    ring.drain([&](uint32_t type, const char* data, uint32_t size) {
+      wrong += std::string_view(data, size) != record(type - 1, next.at(type - 1)++) ? 1 : 0;
+      ++total;
+    });
+  }
+  BOOST_CHECK_EQUAL(wrong, 0U);
+  for (const uint32_t count : next) BOOST_CHECK_EQUAL(count, kRecords);
+}
+
+BOOST_AUTO_TEST_CASE(the_cache_never_gives_a_torn_value_or_another_keys) {
+  using Value = std::array<uint64_t, 6>;
+  const auto cache = std::make_unique<LossyCache<Value, 8>>();
+  std::atomic<size_t> hits = 0;
+  std::atomic<size_t> wrong = 0;
+  std::vector<std::jthread> threads;
+  for (uint32_t seed = 1; seed <= kWriters; ++seed) {
+    threads.emplace_back([&, seed] {
+      std::minstd_rand random(seed);
+      for (int i = 0; i < 50'000; ++i) {
+        const uint64_t key = 1 + random() % 16;
+        Value value;
+        value.fill(random() << 8 | key);
+        if (i % 2 == 0) cache->put(key, value);
+        const std::optional<Value> found = cache->find(key);
+        if (!found) continue;
+        value.fill(found->front() >> 8 << 8 | key);
+        ++(*found == value ? hits : wrong);
+      }
+    });
+  }
+  threads.clear();
+  BOOST_CHECK_EQUAL(wrong, 0U);
+  BOOST_CHECK_GT(hits, 1000U);
+  cache->put(99, {1});
+  cache->put(99, {2});
+  BOOST_CHECK(cache->find(99) == Value{2} && !cache->find(100));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hotseam::recording
