@@ -32,7 +32,9 @@ public class ThreadNamesTest {
     while (entry.find()) dumped.put(Long.decode(entry.group(2)), entry.group(1));
 
     try (Check check = new Check(ThreadNamesTest.class)) {
-      check.share("named as in the thread dump", profile.where(stack -> dumped.containsKey(stack.tid)), 300, 100,
+      // After the dump, the launcher attaches the main thread again under another name.
+      Profile listed = profile.where(stack -> dumped.containsKey(stack.tid) && !stack.has("jni_DestroyJavaVM"));
+      check.share("named as in the thread dump", listed, 300, 100,
           stack -> stack.thread.equals(dumped.get(stack.tid)));
       checkWhole(check, "C2 CompilerThread0", profile.thread("C2 CompilerThread0"));
       checkWhole(check, "GC workers", profile.where(stack -> stack.thread.matches("GC Thread#.*|Gang worker#.*")));

@@ -50,7 +50,7 @@ public class JavaFramesTest {
     new Launch(Subject.class)
         .flags(tier, "-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=exclude,*Subject.interpreted",
             "-XX:CompileCommand=dontinline,*Subject.called", "-XX:CompileCommand=dontinline,*Subject.recurse",
-            "-XX:CompileCommand=inline,*Subject.divide")
+            "-XX:CompileCommand=inline,*Subject.middle", "-XX:CompileCommand=inline,*Subject.divide")
         .options("interval=1ms,threads,lines,ann,file=" + name + ".collapsed" + options).run();
     return Profile.read(name + ".collapsed");
   }
