@@ -128,6 +128,10 @@ final class CallGraph {
   }
 
   private boolean isCall(Frame caller, Frame callee) {
+    // JDK 8's C2 does not always record where an inlined call was made. Then no line is true, and a guessed one is not.
+    if (caller.line == 0 && callee.mark.equals("i")) {
+      return calls.stream().anyMatch(call -> call.startsWith(caller.name + ":") && call.endsWith(">" + callee.name));
+    }
     return calls.contains(caller.name + ":" + caller.line + ">" + callee.name);
   }
 }
