@@ -33,7 +33,8 @@ public class ThreadNamesTest {
 
     try (Check check = new Check(ThreadNamesTest.class)) {
       // After the dump, the launcher attaches the main thread again under another name.
-      Profile listed = profile.where(stack -> dumped.containsKey(stack.tid) && !stack.has("jni_DestroyJavaVM"));
+      Profile listed = profile.where(stack -> dumped.containsKey(stack.tid))
+          .where(stack -> !stack.thread.equals("DestroyJavaVM") || stack.has("ThreadNamesTest$Subject.main"));
       check.share("named as in the thread dump", listed, 300, 100,
           stack -> stack.thread.equals(dumped.get(stack.tid)));
       checkWhole(check, "C2 CompilerThread0", profile.thread("C2 CompilerThread0"));
