@@ -5,7 +5,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL
   message(FATAL_ERROR "hotseam builds on Linux x86-64 only")
 endif()
 
-option(BUILD_TESTING "Build the tests" ON)
+option(BUILD_TESTING "Build the tests, which need more packages" OFF)
 option(HOTSEAM_WERROR "Treat compiler warnings as errors" OFF)
 option(HOTSEAM_SANITIZE "Build the units and the command line with ASan and UBSan, and no agent" OFF)
 

@@ -99,7 +99,7 @@ void CpuClocks::start() {
   if (!threads_.contains(gettid())) add(gettid(), Found::when_we_started);  // there is no /proc
 }
 
-void CpuClocks::add_current_thread() {
+void CpuClocks::add_current_thread(unwind::Address vm_thread) {
   const std::lock_guard lock(mutex_);
   if (stopped_) return;
   const int tid = gettid();
@@ -109,6 +109,7 @@ void CpuClocks::add_current_thread() {
     threads_.erase(known);
   }
   add(tid, Found::when_it_started);
+  threads_[tid].vm_thread = vm_thread;
 }
 
 void CpuClocks::remove_current_thread() {
@@ -126,6 +127,7 @@ void CpuClocks::rescan() {
   for (auto thread = threads_.begin(); thread != threads_.end();) {
     const int tid = thread->first;
     if (std::binary_search(tids.begin(), tids.end(), tid) || is_alive(tid)) {
+      name_late(tid, thread->second);
       ++thread;
       continue;
     }
@@ -138,7 +140,10 @@ void CpuClocks::rescan() {
 void CpuClocks::stop() {
   const std::lock_guard lock(mutex_);
   stopped_ = true;
-  for (auto& [tid, entry] : threads_) release(entry);
+  for (auto& [tid, entry] : threads_) {
+    release(entry);
+    name_late(tid, entry);
+  }
   threads_.clear();
 }
 
@@ -152,6 +157,13 @@ void CpuClocks::add_listed_threads(const std::vector<int>& tids, Found found) {
   for (const int tid : tids) {
     if (!stopped_ && !threads_.contains(tid)) add(tid, found);
   }
+}
+
+// Many of the JVM's threads are sampled as they start, before they have a name, and then sleep for good.
+void CpuClocks::name_late(int tid, const Entry& entry) {
+  ThreadClock& clock = sampler_.tables.clocks[entry.slot];
+  const bool is_wanted = stopped_ || (!entry.has_ended && clock.lacks_vm_name);
+  if (is_wanted && send_vm_name(sampler_, tid, entry.vm_thread)) clock.lacks_vm_name = false;
 }
 
 int CpuClocks::create_timer(int tid, uint16_t slot, uint64_t first_period_ns) const {
@@ -184,6 +196,8 @@ void CpuClocks::add(int tid, Found found) {
   clock.next_due_ns =
       (found == Found::when_we_started ? cpu_ns : 0) + std::uniform_int_distribution<int64_t>(1, interval)(random_);
   clock.signals = 0;
+  clock.lacks_vm_name = false;
+  clock.rests_until_ns = 0;
   clock.in_first_period = true;
   clock.timer = -1;
   clock.perf_fd = -1;

@@ -34,7 +34,8 @@ class CpuClocks {
   // Threads that exist now are accounted from now on.
   void start();
   // A new thread calls this itself. It is accounted from its start.
-  void add_current_thread();
+  // `vm_thread` is what may be the JVM's record of it.
+  void add_current_thread(unwind::Address vm_thread = 0);
   void remove_current_thread();
   // Catches up with threads that were started or ended behind our back.
   void rescan();
@@ -48,8 +49,10 @@ class CpuClocks {
   struct Entry {
     uint16_t slot;
     bool has_ended = false;  // but the kernel may still list it
+    unwind::Address vm_thread = 0;
   };
 
+  void name_late(int tid, const Entry& entry);
   int create_timer(int tid, uint16_t slot, uint64_t first_period_ns) const;
   void add(int tid, Found found);
   void release(Entry& entry);

@@ -169,10 +169,10 @@ Status Profiler::record_until_stopped() {
 }
 
 void Profiler::stop_sampling() {
+  clocks_.stop();
   sampler_.running = false;
   // A handler that was preempted holds back the messages behind its own.
   for (int waited_ms = 0; sampler_.handlers_at_work != 0 && waited_ms < 1000; ++waited_ms) usleep(1000);
-  clocks_.stop();
 }
 
 void Profiler::note_degradations() {
@@ -180,10 +180,15 @@ void Profiler::note_degradations() {
     if (count != 0) recorder_.set_degradation(message, count);
   };
   const CpuClocks::Counts threads = clocks_.counts();
-  note(sampler_.dropped, "samples were dropped because the writer fell behind; use a longer interval");
+  note(sampler_.dropped, "a sample was dropped because the writer fell behind; use a longer interval");
+  // The first walks of a run are always slow, and a few merged samples change nothing.
+  constexpr uint64_t kHarmless = 100;
+  note(sampler_.postponed > kHarmless ? sampler_.postponed.load() : 0,
+       "a sample was merged into the next because walking took over half of the thread's time; use a longer interval "
+       "or a smaller jstackdepth");
   note(threads.on_timers,
-       "threads were sampled by CPU timers, to leave the application its descriptors; raise ulimit -n");
-  note(threads.unwatched, "threads could not be sampled, for want of a timer or a descriptor; raise ulimit -i and -n");
+       "a thread was sampled by a CPU timer, to leave the application its descriptors; raise ulimit -n");
+  note(threads.unwatched, "a thread could not be sampled, for want of a timer or a descriptor; raise ulimit -i and -n");
   if (!sample_handler_is_installed(signal_)) {
     recorder_.set_degradation("something else took over signal " + std::to_string(signal_) +
                               ", and samples are missing from then on; run without the other profiler");

@@ -33,15 +33,30 @@ ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info) {
   return clock != nullptr && clock->tid == system_call(SYS_gettid) ? clock : nullptr;
 }
 
-uint32_t intervals_due(Sampler& sampler, ThreadClock& clock) {
+int64_t own_cpu_ns() {
+  return static_cast<int64_t>(read_clock(CLOCK_THREAD_CPUTIME_ID));
+}
+
+uint32_t intervals_due(Sampler& sampler, ThreadClock& clock, int64_t cpu_ns) {
   const int perf_fd = clock.perf_fd;
   if (clock.in_first_period.exchange(false) && perf_fd >= 0) {
     system_call(SYS_ioctl, perf_fd, PERF_EVENT_IOC_PERIOD, &sampler.interval_ns);
   }
+  if (cpu_ns < clock.rests_until_ns) {
+    ++sampler.postponed;
+    return 0;
+  }
   if (sampler.user_time_only) return 1;
   // perf_event keeps time by itself, and may be a little early.
-  const int64_t slack = perf_fd >= 0 ? sampler.interval_ns / 2 : 0;
-  return clock.take_due(static_cast<int64_t>(read_clock(CLOCK_THREAD_CPUTIME_ID)) + slack, sampler.interval_ns);
+  return clock.take_due(cpu_ns + (perf_fd >= 0 ? sampler.interval_ns / 2 : 0), sampler.interval_ns);
+}
+
+// A walk that takes longer than the interval would be followed by the next at once, and the thread would never get on.
+// So the thread keeps at least half of its time, and the next sample stands for the intervals that were passed over.
+void rest_if_slow(const Sampler& sampler, ThreadClock& clock, int64_t cpu_ns_before, uint64_t elapsed_ns) {
+  if (static_cast<int64_t>(elapsed_ns) < sampler.interval_ns / 2) return;
+  const int64_t cpu_ns = own_cpu_ns();
+  clock.rests_until_ns = cpu_ns + (cpu_ns - cpu_ns_before);
 }
 
 // A fault while its signal is blocked kills the process. Returning from the handler restores the mask.
@@ -123,27 +138,24 @@ bool take_sample(Sampler& sampler, const ucontext_t& context, int tid, uint32_t 
   return false;
 }
 
-[[gnu::noinline]] void send_own_name(Sampler& sampler, int tid) {
-  const hotspot::ThreadLayout* layout = sampler.threads;
-  const Address thread = own_vm_thread(layout);
-  const ProcessMemory memory = sampler.memory();
-  hotspot::ThreadName name;
-  if (thread != 0 && hotspot::ThreadView(memory, sampler.vm, *layout, thread).read_name(name)) {
-    sampler.outbox.send_thread_news(tid, ThreadNews::vm_name, name.text.data(), name.size);
-  } else {
-    send_own_kernel_name(sampler, tid);
-  }
+void send_own_name(Sampler& sampler, ThreadClock& clock) {
+  clock.lacks_vm_name = !send_vm_name(sampler, clock.tid, own_vm_thread(sampler.threads));
+  if (clock.lacks_vm_name) send_own_kernel_name(sampler, clock.tid);
 }
 
 void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) {
   ThreadClock* clock = clock_that_sent(sampler, info);
-  const uint32_t count = clock != nullptr ? intervals_due(sampler, *clock) : 0;
+  if (clock == nullptr) return;
+  const int64_t cpu_ns = own_cpu_ns();
+  const uint32_t count = intervals_due(sampler, *clock, cpu_ns);
   if (count == 0) return;
+  const uint64_t start_ns = monotonic_ns();
   unblock_faults(context);
   // Threads get their names soon after they start, and seldom change them.
   const uint32_t signals = ++clock->signals;
-  if ((signals & (signals - 1)) == 0 || signals % 128 == 0) send_own_name(sampler, clock->tid);
+  if ((signals & (signals - 1)) == 0 || signals % 128 == 0) send_own_name(sampler, *clock);
   if (!take_sample(sampler, context, clock->tid, count)) sampler.dropped += count;
+  rest_if_slow(sampler, *clock, cpu_ns, monotonic_ns() - start_ns);
 }
 
 }  // namespace
@@ -154,6 +166,17 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   ++sampler->handlers_at_work;
   if (sampler->running) handle(*sampler, *info, *static_cast<const ucontext_t*>(context));
   --sampler->handlers_at_work;
+}
+
+[[gnu::noinline]] bool send_vm_name(Sampler& sampler, int tid, Address vm_thread) {
+  const hotspot::ThreadLayout* layout = sampler.threads;
+  if (layout == nullptr || vm_thread == 0) return false;
+  const ProcessMemory memory = sampler.memory();
+  const hotspot::ThreadView thread(memory, sampler.vm, *layout, vm_thread);
+  hotspot::ThreadName name;
+  if (thread.tid() != tid || !thread.read_name(name)) return false;
+  sampler.outbox.send_thread_news(tid, ThreadNews::vm_name, name.text.data(), name.size);
+  return true;
 }
 
 void send_own_kernel_name(Sampler& sampler, int tid) {

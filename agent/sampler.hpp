@@ -48,6 +48,8 @@ struct Sampler {
   std::atomic<const hotspot::ThreadLayout*> threads{nullptr};  // null until the JVM has started
   std::atomic<uint64_t> dropped{0};                            // in intervals
 
+  std::atomic<uint64_t> postponed{0};
+
   unwind::ProcessMemory memory() const {
     return reads_through_kernel ? unwind::ProcessMemory::through_kernel() : unwind::ProcessMemory::guarded();
   }
@@ -58,6 +60,8 @@ extern std::atomic<Sampler*> g_sampler;
 
 void on_sample_signal(int signal, siginfo_t* info, void* context);
 
+// False if `vm_thread` is not the JVM's record of that thread, or has no name that can be read yet.
+bool send_vm_name(Sampler& sampler, int tid, unwind::Address vm_thread);
 void send_own_kernel_name(Sampler& sampler, int tid);
 
 // Accounts for CPU time for which no signal arrived.

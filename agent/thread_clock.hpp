@@ -27,7 +27,9 @@ struct ThreadClock {
   int timer;                 // -1 unless a timer does
   std::atomic<bool> in_first_period;
   std::atomic<int64_t> next_due_ns;  // on the thread's CPU clock
+  int64_t rests_until_ns;            // there too; until then no stack is walked
   uint32_t signals;
+  std::atomic<bool> lacks_vm_name;  // though it has a sample
 
   // The intervals that have fallen due by `cpu_ns`, which the caller must now account for. Signals merge while they
   // are blocked, timers tick coarsely, and perf_event counts time that a hypervisor stole: only the clock is exact.

@@ -37,10 +37,11 @@ void on_thread_end(void* /*unused*/) {
 [[gnu::noinline]] ThreadStart on_thread_start(ThreadStart* start) {
   const ThreadStart copy = *start;
   delete start;
-  contained([] {
+  contained([&] {
     g_hooked_sampler->outbox.send_thread_news(gettid(), ThreadNews::started);
     pthread_setspecific(g_end_key, &g_end_key);
-    g_clocks->add_current_thread();
+    // HotSpot passes each of its threads its own record.
+    g_clocks->add_current_thread(reinterpret_cast<unwind::Address>(copy.argument));
   });
   return copy;
 }

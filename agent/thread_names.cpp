@@ -2,6 +2,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "hotspot/threads.hpp"
 
 namespace hotseam::agent {
 
@@ -18,7 +19,7 @@ void ThreadNames::hear(uint32_t tid, ThreadNews news, std::string_view name) {
   }
   if (news == ThreadNews::kernel_name) {
     if (thread.named_by > ThreadNews::kernel_name) return;
-    name = name.substr(0, name.find('\0'));
+    name = hotspot::complete_kernel_name(name.substr(0, name.find('\0')));
   }
   thread.named_by = news;
   if (thread.name == name) return;
@@ -31,7 +32,7 @@ uint64_t ThreadNames::number_of(uint32_t tid) {
   if (thread.number != 0) return thread.number;
   if (thread.named_by == ThreadNews::started) {
     const Result<std::string> name = read_file("/proc/self/task/" + std::to_string(tid) + "/comm");
-    if (name) thread.name = trim(*name);
+    if (name) thread.name = hotspot::complete_kernel_name(trim(*name));
   }
   thread.number = ++count_;
   writer_.thread(thread.number, tid, thread.name);

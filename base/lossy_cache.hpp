@@ -44,7 +44,7 @@ class LossyCache {
 
  private:
   static constexpr size_t kWays = 4;
-  using Words = std::array<uint64_t, sizeof(Value) / sizeof(uint64_t)>;
+  using Words = std::array<uint64_t, sizeof(Value) / 8>;
 
   struct Entry {
     uint64_t version;  // odd while it is written

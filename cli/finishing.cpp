@@ -85,14 +85,16 @@ void symbolize_binary(const Binary& binary, const std::set<NativeAddress>& addre
   }
 
   for (std::string& problem : found.problems) finish.degradations.push_back({std::move(problem)});
-  if (base_name(binary.first) == "libjvm.so" && !has_lines) {
+  const bool is_bare_libjvm = base_name(binary.first) == "libjvm.so" && !has_lines;
+  if (is_bare_libjvm) {
     finish.degradations.push_back({how_to_get_lines_for_libjvm(binary.first)});
   }
   // The kernel strips its vDSO, and there is nothing to install.
   if (unnamed != 0 && binary.first != "[vdso]") {
-    finish.degradations.push_back({"addresses in " + quote(base_name(binary.first)) +
-                                       " have no symbol and show as offsets; install its debug symbols",
-                                   unnamed});
+    const char* remedy = has_lines || is_bare_libjvm ? "" : "; install its debug symbols";
+    finish.degradations.push_back(
+        {"an address in " + quote(base_name(binary.first)) + " has no symbol and shows as an offset" + remedy,
+         unnamed});
   }
 }
 

@@ -46,6 +46,12 @@ class CodeCache {
 
   AddressRange range_of(Address blob) const { return {blob, blob + Reads(memory_).u32(blob + layout_.blob.size)}; }
 
+  // Where the prologue ends.
+  Address frame_complete_pc(Address blob) const {
+    Reads in(memory_);
+    return layout_.blob.code.in_blob(in, blob) + in.template get<int16_t>(blob + layout_.blob.frame_complete);
+  }
+
  private:
   struct Heap {
     Address address = 0;

@@ -106,14 +106,14 @@ class JavaSites {
     Reads in(memory_);
     const TextRef name = in.c_string(in.word(info.blob + layout_.blob.name), kLongestName);
     const uint32_t frame_words = in.u32(info.blob + layout_.blob.frame_words);
-    const Address code = layout_.blob.code.in_blob(in, info.blob);
-    if (pc.instruction() < code) return std::nullopt;
+    if (pc.instruction() < layout_.blob.code.in_blob(in, info.blob) || in.equals(name, "Interpreter"))
+      return std::nullopt;
 
     info.frame_words = frame_words < kLargestFrameWords ? frame_words : 0;
     info.is_nmethod = in.equals(name, "nmethod") || in.equals(name, "native nmethod");
     info.is_adapter = in.equals(name, "I2C/C2I adapters") || in.equals(name, "MethodHandles adapters");
     info.is_deopt_blob = in.equals(name, "DeoptimizationBlob") || in.equals(name, "UncommonTrapBlob");
-    info.in_prologue = pc.instruction() < code + in.template get<int16_t>(info.blob + layout_.blob.frame_complete);
+    info.in_prologue = pc.instruction() < code_.frame_complete_pc(info.blob);
     info.follows_call = unwind::follows_call(memory_, pc.value());
     info.stamp = stamp_of(info);
     if (!in.ok()) return std::nullopt;
@@ -144,7 +144,8 @@ class JavaSites {
       if (scope.caller == 0) break;
     }
     const Tier tier = compiled.is_native() ? Tier::native_method : nmethod.tier();
-    return catalog_.define_java_site(tier, nmethod.is_osr(), {buffer_.data(), count});
+    const bool is_osr = nmethod.is_osr();
+    return nmethod.ok() ? catalog_.define_java_site(tier, is_osr, {buffer_.data(), count}) : 0;
   }
 
   // A method on the sampled stack is alive, so this is the one safe moment to copy its names.

@@ -30,7 +30,10 @@ class MethodView {
     if (!in.ok() || name.size == 0 || class_name.size == 0) return;
 
     const uint64_t shape = uint64_t{code_size_} << 16 | in.u16(const_method_ + layout_.signature_index);
-    const uint64_t hash = in.hash(in.hash(mix(const_method_, shape), name), class_name);
+    // The start of the line table tells a class from an edited version of itself.
+    const bool has_lines = (in.u16(const_method_ + layout_.flags) & layout_.has_line_table) != 0;
+    const uint64_t lines = has_lines ? unwind::read_word(memory, bytecodes().end).value_or(0) & 0xffffffff : 0;
+    const uint64_t hash = in.hash(in.hash(mix(mix(const_method_, shape), lines), name), class_name);
     if (in.ok()) fingerprint_ = hash | 1;
   }
 

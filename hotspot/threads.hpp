@@ -34,11 +34,26 @@ struct ThreadName {
   uint32_t size = 0;
 };
 
+constexpr std::string_view kWatcherName = "VM Periodic Task Thread";
+
+// A few of the JVM's threads have their name only as a constant in its code, and in the kernel's 15 bytes.
+constexpr std::string_view complete_kernel_name(std::string_view name) {
+  for (const std::string_view whole : {kWatcherName, {"ArchiveWorkerThread"}, {"JFR Sampler Thread"}}) {
+    if (name == whole.substr(0, 15)) return whole;
+  }
+  return name;
+}
+
 template <Memory M>
 class ThreadView {
  public:
   ThreadView(const M& memory, const VmLayout& vm, const ThreadLayout& layout, Address thread)
       : memory_(memory), vm_(vm), layout_(layout), thread_(thread) {}
+
+  int tid() const {
+    Reads in(memory_);
+    return in.i32(in.word(thread_ + vm_.thread.os_thread) + vm_.thread.tid);
+  }
 
   bool is_java_thread() const { return Reads(memory_).word(thread_ + layout_.jni_env) == layout_.jni_functions; }
 
@@ -47,6 +62,7 @@ class ThreadView {
   bool read_name(ThreadName& name) const {
     Reads in(memory_);
     const bool is_java = is_java_thread();
+    if (!is_java && is_watcher()) return copy(kWatcherName, name);
     if (is_java ? !layout_.can_read_java_names : vm_.thread.name == kAbsent) return false;
     const TextRef text =
         is_java ? java_name(in) : in.c_string(in.word(thread_ + vm_.thread.name), name.text.size() + 1);
@@ -62,6 +78,18 @@ class ThreadView {
   }
 
  private:
+  bool is_watcher() const {
+    constexpr uint32_t kWatcherKind = 5;
+    Reads in(memory_);
+    return vm_.thread.kind != kAbsent &&
+           in.u32(in.word(thread_ + vm_.thread.os_thread) + vm_.thread.kind) == kWatcherKind;
+  }
+
+  static bool copy(std::string_view text, ThreadName& name) {
+    for (name.size = 0; name.size < text.size(); ++name.size) name.text[name.size] = text[name.size];
+    return true;
+  }
+
   // Generational ZGC keeps colour bits below the address; which of four is set tells how many there are.
   Address decode(Address reference) const {
     constexpr int kFirstRemapBit = 12;

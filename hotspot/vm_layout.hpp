@@ -100,7 +100,8 @@ struct VmLayout {
     Offset anchor_fp = 0;
     Offset call_wrapper_anchor = 0;
     Offset os_thread = 0;
-    Offset tid = 0;  // in the OSThread
+    Offset tid = 0;         // in the OSThread
+    Offset kind = kAbsent;  // there too; needed only where the kernel has no names for the JVM's threads
     Offset object = 0;
     bool object_is_handle = false;
     Offset name = kAbsent;  // in a NamedThread

@@ -171,6 +171,7 @@ Result<VmLayout> read_vm_layout(const VmStructs& structs) {
                   .excluded_bytes = static_cast<uint8_t>(version >= 20 ? 1 : 0),
                   .has_virtual_threads = vm.has("JavaThread::_vthread")};
   layout.thread.object_is_handle = version >= 16;
+  if (is_jdk_8) layout.thread.kind = vm.offset({"OSThread::_interrupted"}) + 4;
 
   if (vm.missing().empty()) return layout;
   return Error{"this JVM does not describe " + vm.missing() + "; hotseam supports HotSpot of JDK 8, 11, 17, 21 and 25"};

@@ -22,6 +22,9 @@ void add_stack_caveats(std::vector<std::string>& out, const std::map<WalkEnd, ui
   uint64_t truncated = 0;
   uint64_t broken = 0;
   std::string reasons;
+  const auto unsampled = by_end.find(WalkEnd::not_sampled);
+  const uint64_t last_intervals =
+      unsampled != by_end.end() && unsampled->second <= kTolerableIntervals ? unsampled->second : 0;
   for (const auto& [end, count] : by_end) {
     if (end == WalkEnd::truncated) {
       truncated = count;
@@ -36,7 +39,7 @@ void add_stack_caveats(std::vector<std::string>& out, const std::map<WalkEnd, ui
                     "jstackdepth to see them whole",
                     format_share(truncated, samples), format_count(truncated), root_marker(WalkEnd::truncated)));
   }
-  if (above_a_thousandth(broken, samples)) {
+  if (above_a_thousandth(broken, samples) && broken > last_intervals) {
     out.push_back(
         fmt::format("{} of the stacks could not be walked to their thread's first frame, so their callers' "
                     "totals are too low; look for that time at the root ({})",
@@ -62,7 +65,9 @@ std::vector<std::string> caveats(const Recording& recording) {
   std::vector<std::string> out;
   for (const recording::Degradation& degradation : recording.degradations) {
     const std::string times = degradation.count == 1 ? "once" : format_count(degradation.count) + " times";
-    out.push_back(printable(degradation.message) + (degradation.count == 0 ? "" : " (" + times + ")"));
+    // The count belongs to the cause, which comes before the remedy.
+    std::string& caveat = out.emplace_back(printable(degradation.message));
+    if (degradation.count != 0) caveat.insert(std::min(caveat.find(';'), caveat.size()), " (" + times + ")");
   }
   if (!recording.ended) {
     out.push_back("the recording was cut short after " + format_time(recording.duration_ns) +

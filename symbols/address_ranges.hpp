@@ -15,12 +15,18 @@ struct AddressRange {
   uint64_t reach = 0;  // the highest end of this range and of those sorted before it
 };
 
+// For sorted ranges whose ends have changed.
+template <class Value>
+void update_reach(std::span<AddressRange<Value>> sorted) {
+  uint64_t reach = 0;
+  for (auto& range : sorted) range.reach = reach = std::max(reach, range.end);
+}
+
 // Allocates nothing.
 template <class Value>
 void sort_ranges(std::span<AddressRange<Value>> ranges) {
   std::sort(ranges.begin(), ranges.end(), [](const auto& a, const auto& b) { return a.begin < b.begin; });
-  uint64_t reach = 0;
-  for (auto& range : ranges) range.reach = reach = std::max(reach, range.end);
+  update_reach(ranges);
 }
 
 // Of the sorted ranges that cover `address`, the one that is `better` than the others. Null if none does.

@@ -43,6 +43,8 @@ SymbolTable::SymbolTable(const ElfFile* binary, const ElfFile* debug_file) {
   if (fullest != nullptr) add_symbols(*fullest, fullest->section(".symtab"));
   if (binary != nullptr) add_symbols(*binary, binary->section(".dynsym"));
   sort_ranges<Symbol>(entries_);
+  end_unsized_symbols();
+  update_reach<Symbol>(entries_);
   if (binary != nullptr) add_plt_stubs(*binary);
 }
 
@@ -59,8 +61,21 @@ void SymbolTable::add_symbols(const ElfFile& file, const Section& table) {
 
     Origin origin = ELF64_ST_BIND(symbol.st_info) == STB_LOCAL ? Origin::kLocal : Origin::kGlobal;
     if (table.header.sh_type == SHT_DYNSYM && !is_old_version(versions, index)) origin = Origin::kExported;
-    // Of a function with no size, only the first byte is known to be its own.
-    entries_.push_back({symbol.st_value, symbol.st_value + std::max<uint64_t>(symbol.st_size, 1), {name, origin}});
+    // Hand-written assembly often has no size. It runs to the next function, but only .symtab lists them all.
+    const Elf64_Shdr& section = file.section_at(symbol.st_shndx).header;
+    const uint64_t furthest = table.header.sh_type == SHT_SYMTAB ? section.sh_addr + section.sh_size : 0;
+    const uint64_t end =
+        symbol.st_size != 0 ? symbol.st_value + symbol.st_size : std::max(furthest, symbol.st_value + 1);
+    entries_.push_back({symbol.st_value, end, {name, origin, symbol.st_size != 0}});
+  }
+}
+
+void SymbolTable::end_unsized_symbols() {
+  uint64_t next = UINT64_MAX;
+  for (size_t i = entries_.size(); i-- > 0;) {
+    Entry& entry = entries_[i];
+    if (i + 1 < entries_.size() && entries_[i + 1].begin > entry.begin) next = entries_[i + 1].begin;
+    if (!entry.value.has_size) entry.end = std::min(entry.end, next);
   }
 }
 
@@ -91,8 +106,7 @@ const SymbolTable::Entry* SymbolTable::find(uint64_t address) const {
   const auto rank = [](const Entry& entry) {
     const std::string_view name = entry.value.name;
     const uint64_t size = entry.end - entry.begin;
-    // A size of 1 mostly stands for none.
-    return std::tuple(size == 1, size, name.find_first_not_of('_'), entry.value.origin, name.size(), name);
+    return std::tuple(!entry.value.has_size, size, name.find_first_not_of('_'), entry.value.origin, name.size(), name);
   };
   return best_covering<Symbol>(entries_, address, [&](const Entry& a, const Entry& b) { return rank(a) < rank(b); });
 }

@@ -26,10 +26,12 @@ class SymbolTable {
   struct Symbol {
     std::string_view name;
     Origin origin;
+    bool has_size = true;
   };
   using Entry = AddressRange<Symbol>;
 
   void add_symbols(const ElfFile& file, const Section& table);
+  void end_unsized_symbols();
   void add_plt_stubs(const ElfFile& binary);
   const Entry* find(uint64_t address) const;
 

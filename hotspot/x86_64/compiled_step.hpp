@@ -6,33 +6,49 @@
 namespace hotseam::hotspot {
 
 // Away from its safepoints a frame may be half built, half removed, or have registers pushed on it. Running ahead
-// leads to the method's exit, or to a place where the frame has its regular size.
+// leads to the method's exit or shows its regular sp: the highest that the complete frame has, as pushes only lower it.
 template <Memory M>
-[[gnu::noinline]] std::optional<Frame> caller_between_safepoints(const JavaContext<M>& java, const Frame& frame,
-                                                                 const CodeInfo& info) {
-  constexpr int kStride = 20;
-  constexpr int kLongRun = 200;
-  const auto attempt = [&](int budget) -> std::optional<Frame> {
-    RunAhead run(java.memory, frame, java.code.range_of(info.blob), budget);
-    for (;;) {
-      const RunStop stop = run.run();
-      if (stop == RunStop::after_enter || stop == RunStop::after_leave) continue;
-      const bool is_indirect = stop == RunStop::at_register_jump || stop == RunStop::at_table_jump;
-      std::optional<Frame> caller;
-      if (stop == RunStop::at_return || stop == RunStop::at_jump_out || (is_indirect && info.frame_words < 2)) {
-        caller = java.if_java_caller(run.caller_on_top());
-      }
-      if (!caller && stop != RunStop::at_return) {
-        caller = java.if_java_caller(run.caller_of_frame_ending_at(run.sp() + info.frame_size()));
-      }
-      if (caller || stop != RunStop::after_call) return caller;
+[[gnu::noinline]] std::optional<Frame> caller_by_running_ahead(const JavaContext<M>& java, const Frame& frame,
+                                                               const CodeInfo& info, int budget) {
+  constexpr int kLongestEpilogue = 12;
+  const Address complete = java.code.frame_complete_pc(info.blob);
+  RunAhead run(java.memory, frame, java.code.range_of(info.blob), budget);
+  Address regular_sp = info.in_prologue ? 0 : frame.sp;
+  std::optional<RunStop> stop;
+  while (!stop) {
+    stop = run.step();
+    if (run.pc() >= complete && run.sp() > regular_sp) {
+      regular_sp = run.sp();
+      run.allow_at_least(kLongestEpilogue);
     }
-  };
-  std::optional<Frame> caller = attempt(kStride);
-  if (!caller) caller = attempt(kLongRun);
-  if (!caller)
-    caller = java.if_java_caller(unwind::caller_of_frame_ending_at(java.memory, frame.sp + info.frame_size()));
+    // A call with debug information may never return, and what follows it is then no guide.
+    const bool goes_on =
+        stop == RunStop::after_enter || stop == RunStop::after_leave ||
+        (stop == RunStop::after_call &&
+         !NmethodView(java.memory, java.layout, info.blob).pc_desc_for(CodeAddress::returning_to(run.pc())).is_exact);
+    if (goes_on) stop.reset();
+  }
+
+  // An indirect jump is a switch, except in the method handle intrinsics, which have no frame.
+  const bool is_indirect = stop == RunStop::at_register_jump || stop == RunStop::at_table_jump;
+  std::optional<Frame> caller;
+  if (stop == RunStop::at_return || stop == RunStop::at_jump_out || (is_indirect && info.frame_words < 2)) {
+    caller = java.if_java_caller(run.caller_on_top());
+  }
+  // C1 puts the entry for on-stack replacement amid the code, where it does not count as the prologue.
+  for (const Address sp : {regular_sp, run.sp()}) {
+    if (!caller && sp != 0) caller = java.if_java_caller(run.caller_of_frame_ending_at(sp + info.frame_size()));
+  }
   return caller;
+}
+
+template <Memory M>
+std::optional<Frame> caller_between_safepoints(const JavaContext<M>& java, const Frame& frame, const CodeInfo& info) {
+  // The slow paths of collectors' barriers save and restore dozens of registers.
+  for (const int budget : {16, 200}) {
+    if (const std::optional<Frame> caller = caller_by_running_ahead(java, frame, info, budget)) return caller;
+  }
+  return java.if_java_caller(unwind::caller_of_frame_ending_at(java.memory, frame.sp + info.frame_size()));
 }
 
 template <Memory M>

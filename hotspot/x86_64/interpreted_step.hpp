@@ -51,10 +51,13 @@ class InterpretedStep {
     const Step broken = Step::stop(0, WalkEnd::bad_interpreted_frame);
     if (frame_.fp <= frame_.sp) return broken;
     const MethodView<M> method = java_.method_in(frame_);
-    const std::optional<int32_t> bci = method.valid() ? bci_in(method) : std::nullopt;
-    const Id site = bci ? java_.sites.interpreted_site(method, *bci) : 0;
-    if (site == 0) return broken;
-    return Step::to(site, caller_with_sp(java_.slot(frame_, slots::kCallerSp)), broken.end);
+    if (!method.valid()) return broken;
+    const std::optional<int32_t> bci = bci_in(method);
+    const std::optional<Frame> caller = caller_with_sp(java_.slot(frame_, slots::kCallerSp));
+    // On its way to on-stack replacement, JDK 8 has another use for the bytecode pointer's slot.
+    if (!bci && !java_.if_java_caller(caller)) return broken;
+    const Id site = java_.sites.interpreted_site(method, bci.value_or(-1));
+    return site != 0 ? Step::to(site, caller, broken.end) : broken;
   }
 
   Id site_at_entry(Address method_address) const {
@@ -87,14 +90,13 @@ class InterpretedStep {
                                             : run.caller_on_top();
       if (caller && reg(unwind::r13) >= frame_.sp) caller->sp = reg(unwind::r13);
       site = site_at_entry(reg(unwind::rbx));
-    } else if (stop == RunStop::at_return) {
+    } else if (stop == RunStop::at_return || (stop == RunStop::at_table_jump && !java_.method_in(frame_).valid())) {
+      // That jump leads into code compiled for on-stack replacement.
       caller = run.caller_on_top();
     } else if (stop == RunStop::at_register_jump) {
       // Either a return, or a jump to the caller's exception handler with the return address in rdx.
       caller = java_.if_java_caller(run.caller_at(run.jump_target()));
       if (!caller) caller = run.caller_at(run.get(unwind::rdx));
-    } else if (stop == RunStop::at_table_jump && !java_.method_in(frame_).valid()) {
-      caller = run.caller_on_top();  // on its way into code compiled for on-stack replacement
     }
     caller = java_.if_java_caller(caller);
     return caller ? std::optional(Step{site, caller}) : std::nullopt;

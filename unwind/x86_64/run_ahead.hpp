@@ -2,6 +2,7 @@
 // Only moves, pushes, pops and stack arithmetic are modelled, and branches are guessed, so check what it finds.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "unwind/x86_64/instruction.hpp"
@@ -29,18 +30,25 @@ class RunAhead {
     for (uint8_t r = 0; r < kRegisters; ++r) set(r, register_of(memory, frame, static_cast<Register>(r)));
   }
 
+  // One instruction.
+  std::optional<RunStop> step() {
+    const Instruction instruction = budget_-- > 0 ? instruction_at(memory_, pc_) : Instruction{};
+    if (instruction.length == 0) return RunStop::out_of_budget;
+    pc_ += instruction.length;
+    // Vector registers are saved by the dozen, and a run that stopped amid them would not see sp restored.
+    if (instruction.opcode >= Instruction::kTwoByte && instruction.rm_is_memory && instruction.rm == rsp) ++budget_;
+    const std::optional<RunStop> stop = branch(instruction);
+    return stop ? stop : execute(instruction);
+  }
+
   // Can be called again after an after_ stop.
   RunStop run() {
-    while (budget_-- > 0) {
-      const Instruction instruction = instruction_at(memory_, pc_);
-      if (instruction.length == 0) break;
-      pc_ += instruction.length;
-      std::optional<RunStop> stop = branch(instruction);
-      if (!stop) stop = execute(instruction);
-      if (stop) return *stop;
-    }
-    return RunStop::out_of_budget;
+    std::optional<RunStop> stop;
+    while (!stop) stop = step();
+    return *stop;
   }
+
+  void allow_at_least(int instructions) { budget_ = std::max(budget_, instructions); }
 
   RunStop run_to_exit() {
     RunStop stop = run();
@@ -55,6 +63,7 @@ class RunAhead {
 
   // The caller if `return_address` has already been taken off the stack.
   std::optional<Frame> caller_at(Value return_address) const { return frame_of(return_address, sp(), get(rbp)); }
+  std::optional<Frame> caller_just_popped() const { return caller_at(load(sp() - kWord)); }
   // The caller if the return address is on top of the stack.
   std::optional<Frame> caller_on_top() const { return frame_of(load(sp()), sp() + kWord, get(rbp)); }
   std::optional<Frame> caller_of_frame_ending_at(Address end) const {
@@ -107,7 +116,7 @@ class RunAhead {
     return base ? Value(*base + instruction.displacement) : Value();
   }
 
-  // Loads from anywhere but the stack are not followed: their base may be stale, and a fault is slow.
+  // Most other addresses are not followed: their base may be stale, and a fault is slow.
   Value stack_address_of(const Instruction& instruction) const {
     constexpr Address kReach = 1 << 16;
     const Value address = instruction.rm == rsp || instruction.rm == rbp ? address_of(instruction) : Value();
@@ -115,7 +124,10 @@ class RunAhead {
   }
 
   Value operand(const Instruction& instruction) const {
-    return instruction.rm_is_memory ? load(stack_address_of(instruction)) : get(instruction.rm);
+    if (!instruction.rm_is_memory) return get(instruction.rm);
+    // HotSpot keeps the thread in r15, and its safepoint stub fetches its return address from there.
+    const Value in_thread = instruction.rm == r15 ? address_of(instruction) : Value();
+    return in_thread ? read_word(memory_, *in_thread) : load(stack_address_of(instruction));
   }
 
   // Conditional branches fall through. At a loop or a dead end, the last forward one is taken instead.
@@ -174,7 +186,7 @@ class RunAhead {
       return move(instruction);
     } else if ((opcode == 0x81 || opcode == 0x83) && !instruction.rm_is_memory) {
       calculate(instruction);
-    } else if ((opcode & ~7) == 0xb8) {
+    } else if ((opcode & ~7) == 0xb8 || (opcode == 0xc7 && !instruction.rm_is_memory)) {
       set(instruction.rm, std::nullopt);
     } else if (opcode < 0x38 && (opcode & 7) < 4) {  // arithmetic on two operands, short of cmp
       if ((opcode & 2) != 0) set(instruction.reg, std::nullopt);
