@@ -23,14 +23,14 @@ uint64_t monotonic_ns() {
   return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + now.tv_nsec;
 }
 
-ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info) {
+ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int tid) {
   size_t index = kMostThreads;
   if (info.si_code == SI_TIMER) index = static_cast<unsigned>(info.si_value.sival_int);
   if (info.si_code == POLL_IN && info.si_fd >= 0 && info.si_fd < kHighestPerfFd) {
     index = sampler.tables.clock_of_fd[info.si_fd];
   }
   ThreadClock* clock = index < kMostThreads ? &sampler.tables.clocks[index] : nullptr;
-  return clock != nullptr && clock->tid == system_call(SYS_gettid) ? clock : nullptr;
+  return clock != nullptr && clock->tid == tid ? clock : nullptr;
 }
 
 int64_t own_cpu_ns() {
@@ -138,13 +138,14 @@ bool take_sample(Sampler& sampler, const ucontext_t& context, int tid, uint32_t 
   return false;
 }
 
-void send_own_name(Sampler& sampler, ThreadClock& clock) {
-  clock.lacks_vm_name = !send_vm_name(sampler, clock.tid, own_vm_thread(sampler.threads));
-  if (clock.lacks_vm_name) send_own_kernel_name(sampler, clock.tid);
+void send_own_name(Sampler& sampler, ThreadClock& clock, int tid) {
+  clock.lacks_vm_name = !send_vm_name(sampler, tid, own_vm_thread(sampler.threads));
+  if (clock.lacks_vm_name) send_own_kernel_name(sampler, tid);
 }
 
 void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) {
-  ThreadClock* clock = clock_that_sent(sampler, info);
+  const auto tid = static_cast<int>(system_call(SYS_gettid));
+  ThreadClock* clock = clock_that_sent(sampler, info, tid);
   if (clock == nullptr) return;
   const int64_t cpu_ns = own_cpu_ns();
   const uint32_t count = intervals_due(sampler, *clock, cpu_ns);
@@ -153,8 +154,8 @@ void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) 
   unblock_faults(context);
   // Threads get their names soon after they start, and seldom change them.
   const uint32_t signals = ++clock->signals;
-  if ((signals & (signals - 1)) == 0 || signals % 128 == 0) send_own_name(sampler, *clock);
-  if (!take_sample(sampler, context, clock->tid, count)) sampler.dropped += count;
+  if ((signals & (signals - 1)) == 0 || signals % 128 == 0) send_own_name(sampler, *clock, tid);
+  if (!take_sample(sampler, context, tid, count)) sampler.dropped += count;
   rest_if_slow(sampler, *clock, cpu_ns, monotonic_ns() - start_ns);
 }
 

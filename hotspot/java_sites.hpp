@@ -136,9 +136,9 @@ class JavaSites {
     size_t count = 0;
     for (;; scope = nmethod.scope_at(scope.caller)) {
       if (!nmethod.ok() || count == buffer_.size()) return 0;
-      // A scope's -1 is the entry of a method, before its first bytecode.
-      const std::optional<SiteFrame> frame =
-          frame_of(MethodView(memory_, layout_, scope.method), has_scopes ? std::max(scope.bci, 0) : scope.bci);
+      // The innermost scope's -1 is the method's entry. JDK 8 also gives it to callers, whose place is then unknown.
+      const std::optional<SiteFrame> frame = frame_of(MethodView(memory_, layout_, scope.method),
+                                                      has_scopes && count == 0 ? std::max(scope.bci, 0) : scope.bci);
       if (!frame) return 0;
       buffer_[count++] = *frame;
       if (scope.caller == 0) break;

@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(finishing_keeps_the_symbols_when_the_binary_is_gone) {
     BOOST_CHECK_EQUAL(out, "sampled_function 3\n");
   }
   BOOST_CHECK_EQUAL(run("convert unfinished.hsr --collapsed -f -"), 0);
-  BOOST_CHECK_MESSAGE(out.starts_with("program+0x") && said("have no symbol"), out << err);
+  BOOST_CHECK_MESSAGE(out.starts_with("program+0x") && said("has no symbol"), out << err);
 }
 
 BOOST_AUTO_TEST_CASE(a_recording_that_is_in_use_or_damaged_is_not_appended_to) {
