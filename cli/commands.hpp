@@ -22,6 +22,11 @@ class Command {
   Command(CLI::App& app, std::vector<std::string>*& command_to_run) : app_(app), command_to_run_(command_to_run) {}
 
   void add_switch(const std::string& names, bool& value, const std::string& help);
+  void add_value(const std::string& names, std::string& value, const std::string& value_name, const std::string& help);
+  // A flag that may be repeated.
+  void add_values(const std::string& names, std::vector<std::string>& values, const std::string& value_name,
+                  const std::string& help);
+  void add_operands(const std::string& name, std::vector<std::string>& values, const std::string& help);
   void add_operand(const std::string& name, std::string& value, const std::string& help);
   // Takes the first operand and every word after it as they are.
   void add_command_to_run(std::vector<std::string>& words, const std::string& help);

@@ -12,6 +12,20 @@ void Command::add_switch(const std::string& names, bool& value, const std::strin
   app_.add_flag(names, value, help);
 }
 
+void Command::add_value(const std::string& names, std::string& value, const std::string& value_name,
+                        const std::string& help) {
+  app_.add_option(names, value, help)->type_name(value_name)->take_last();
+}
+
+void Command::add_values(const std::string& names, std::vector<std::string>& values, const std::string& value_name,
+                         const std::string& help) {
+  app_.add_option(names, values, help)->type_name(value_name)->allow_extra_args(false);
+}
+
+void Command::add_operands(const std::string& name, std::vector<std::string>& values, const std::string& help) {
+  app_.add_option(name, values, help)->type_name("");
+}
+
 void Command::add_operand(const std::string& name, std::string& value, const std::string& help) {
   app_.add_option(name, value, help)->type_name("");
 }

@@ -21,12 +21,19 @@ struct BinaryId {
 // The binary that is at `path` now. If it cannot be read, a look-up says why.
 BinaryId identify(const std::string& path);
 
+struct TimedStep {
+  std::string name;
+  uint64_t nanoseconds = 0;
+};
+
 struct Symbolized {
   // For each address, its functions from the innermost; all but the last are inlined. Empty if there is no symbol.
   std::vector<std::vector<Frame>> frames;
   bool has_dwarf = false;
   // Why names or lines are missing or in doubt, worded for the user. Merely having no DWARF is not listed.
   std::vector<std::string> problems;
+  // Where the look-up's time went, in order.
+  std::vector<TimedStep> steps;
 };
 
 struct Settings {
