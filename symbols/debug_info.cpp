@@ -44,7 +44,7 @@ RangeVisitor DebugInfo::only_code(const RangeVisitor& visit) {
 void DebugInfo::drop_doubtful_line(uint64_t unit, uint64_t address, Frame& frame, std::string& problem) const {
   const auto dropped = dropped_ends_.find(unit);
   if (dropped == dropped_ends_.end() || address > dropped->second) return;
-  frame = {.function = std::move(frame.function)};
+  frame = {.function = std::move(frame.function), .linkage_name = std::move(frame.linkage_name)};
   problem = "some lines of " + quote(image_.file().path()) +
             " are left out, because they are mixed up with those of code that the linker dropped; link it without " +
             "--gc-sections";

@@ -50,6 +50,10 @@ std::string name_of_unnamed(Dwarf_Die& type) {
 
 }  // namespace
 
+std::string_view DieNames::linkage_name(Dwarf_Die die) {
+  return declaration_of(die).linkage_name;
+}
+
 std::string DieNames::function_name(Dwarf_Die die, int depth) {
   if (depth > kLongestChain) return {};
   // All copies of an inlined function have the same origin.

@@ -15,6 +15,9 @@ class DieNames {
   // behind those of its namespaces, classes and functions. Empty if it has no name.
   std::string function_name(Dwarf_Die die) { return function_name(die, 0); }
 
+  // As the compiler wrote it. Empty if it wrote none.
+  static std::string_view linkage_name(Dwarf_Die die);
+
  private:
   std::string function_name(Dwarf_Die die, int depth);
   std::string scope_prefix(Dwarf_Die die, int depth);

@@ -151,6 +151,7 @@ std::string qualified_name_in(std::string_view text) {
 std::string demangle(std::string_view name) {
   std::string text(name);
   if (!is_mangled(name)) return text;  // the demangler would take "f" for the type float
+  if (name.ends_with(kPlt)) return demangle(name.substr(0, name.find('@'))) + std::string(kPlt);
   const std::unique_ptr<char, decltype(&std::free)> demangled(
       abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), &std::free);
   return demangled ? demangled.get() : text;

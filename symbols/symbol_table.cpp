@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "base/byte_reader.hpp"
-#include "symbols/function_name.hpp"
 #include "symbols/plt.hpp"
 
 namespace hotseam::symbols {
@@ -111,10 +110,10 @@ const SymbolTable::Entry* SymbolTable::find(uint64_t address) const {
   return best_covering<Symbol>(entries_, address, [&](const Entry& a, const Entry& b) { return rank(a) < rank(b); });
 }
 
-std::string SymbolTable::function_at(uint64_t address) const {
+std::string SymbolTable::symbol_at(uint64_t address) const {
   const Entry* entry = find(address);
   if (entry == nullptr) return {};
-  return demangle(entry->value.name) + (entry->value.origin == Origin::kPlt ? "@plt" : "");
+  return std::string(entry->value.name) + (entry->value.origin == Origin::kPlt ? "@plt" : "");
 }
 
 }  // namespace hotseam::symbols

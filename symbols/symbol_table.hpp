@@ -7,6 +7,7 @@
 
 #include "symbols/address_ranges.hpp"
 #include "symbols/elf_file.hpp"
+#include "symbols/function_name.hpp"
 
 namespace hotseam::symbols {
 
@@ -18,7 +19,9 @@ class SymbolTable {
 
   // The demangled name of the smallest symbol that covers the address, and of its aliases the one that callers
   // write. Empty if none covers it: the nearest symbol before a stripped function is some other function.
-  std::string function_at(uint64_t address) const;
+  std::string function_at(uint64_t address) const { return demangle(symbol_at(address)); }
+  // The same name as the table spells it.
+  std::string symbol_at(uint64_t address) const;
 
  private:
   // From the most to the least preferred.

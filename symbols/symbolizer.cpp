@@ -44,10 +44,14 @@ bool says_more(const std::string& symbol, const std::string& dwarf_name) {
   return name == dwarf_name || (dwarf_name.find("::") == std::string::npos && name.ends_with("::" + dwarf_name));
 }
 
-void complete_from_symbol(std::vector<Frame>& frames, std::string symbol) {
+void complete_from_symbol(std::vector<Frame>& frames, const std::string& spelled) {
+  std::string symbol = demangle(spelled);
   if (frames.empty()) frames.emplace_back();
   std::string& outermost = frames.back().function;
-  if (outermost.empty() || says_more(symbol, outermost)) outermost = std::move(symbol);
+  if (outermost.empty() || says_more(symbol, outermost)) {
+    frames.back().linkage_name = symbol != spelled ? spelled : "";
+    outermost = std::move(symbol);
+  }
   if (frames.size() == 1 && outermost.empty()) frames.clear();
   for (Frame& frame : frames) {
     if (frame.function.empty()) frame.function = kUnknownFunction;
@@ -123,7 +127,7 @@ Symbolized Symbolizer::look_up(std::span<const uint64_t> addresses) {
   if (result.has_dwarf) result.frames = sources_->dwarf->look_up(addresses, result.problems);
   result.frames.resize(addresses.size());
   for (size_t position = 0; position < addresses.size(); ++position) {
-    complete_from_symbol(result.frames[position], sources_->symbols->function_at(addresses[position]));
+    complete_from_symbol(result.frames[position], sources_->symbols->symbol_at(addresses[position]));
   }
   drop_repeats(result.problems);
   return result;

@@ -40,6 +40,8 @@ struct Settings {
   std::vector<std::string> debug_folders{"/usr/lib/debug"};
   // Where the aranges cache gets its memory. With none, look-ups scan instead.
   Reallocate aranges_memory = &std::realloc;
+  // Whether to ask the servers in DEBUGINFOD_URLS for DWARF that is not on the disk.
+  bool debuginfod = false;
 };
 
 // Keeps a binary's files and caches from one batch of look-ups to the next. For one thread at a time.

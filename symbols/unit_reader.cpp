@@ -42,7 +42,11 @@ std::vector<Frame> UnitReader::frames_at(uint64_t address) {
   std::vector<Dwarf_Die> chain = scopes_ ? scopes_->chain_at(address) : std::vector<Dwarf_Die>();
   std::vector<Frame> frames{place_of(address)};
   while (!chain.empty()) {
-    frames.back().function = names_.function_name(chain.back());
+    Frame& frame = frames.back();
+    frame.function = names_.function_name(chain.back());
+    if (const auto linkage = DieNames::linkage_name(chain.back()); linkage != frame.function) {
+      frame.linkage_name = linkage;
+    }
     if (chain.size() > 1) frames.push_back(place_of_call(chain.back()));
     chain.pop_back();
   }
@@ -53,7 +57,9 @@ Frame UnitReader::place_of(uint64_t address) {
   Dwarf_Line* row = dwarf_getsrc_die(&unit_, address);
   int line = 0;
   if (row == nullptr || dwarf_lineno(row, &line) != 0) return {};
-  return {.file = full_path(dwarf_linesrc(row, nullptr, nullptr)), .line = static_cast<uint32_t>(line)};
+  Frame place{.file = full_path(dwarf_linesrc(row, nullptr, nullptr)), .line = static_cast<uint32_t>(line)};
+  dwarf_linediscriminator(row, &place.discriminator);
+  return place;
 }
 
 Frame UnitReader::place_of_call(Dwarf_Die& call) const {

@@ -138,7 +138,7 @@ BOOST_AUTO_TEST_CASE(a_frame_has_its_parameters_and_its_full_path) {
   const auto line = 1 + std::count(text.begin(), text.begin() + text.find("int checkout("), '\n');
   for (const char* name : {"gcc4", "gcc-dwo", "clang5"}) {
     const Addresses entry{locate(subject(name), "_ZN4shop8checkoutEi").address};
-    const Chain expected{{"shop::checkout(int)", source, static_cast<uint32_t>(line)}};
+    const Chain expected{{"shop::checkout(int)", source, static_cast<uint32_t>(line), "_ZN4shop8checkoutEi"}};
     BOOST_CHECK_MESSAGE(symbolize(identify(subject(name)), entry).frames[0] == expected, name);
   }
 }
