@@ -48,5 +48,6 @@ Result<Options> options_from(const std::vector<Command::GivenOption>& given);
 // Each declares its arguments and returns what to do once they are parsed.
 Action define_convert(Command command);
 Action define_run(Command command);
+Action define_symbolize(Command command);
 
 }  // namespace hotseam::cli

@@ -79,6 +79,7 @@ struct DefinedCommand {
 constexpr auto kCommands = std::to_array<CommandSpec>({
     {"run", "Profile a Java program: hotseam run [OPTIONS] -- java ...", define_run},
     {"convert", "Turn a recording into a flame graph, collapsed stacks or a summary", define_convert},
+    {"symbolize", "Turn addresses into functions and source lines, as addr2line does", define_symbolize},
 });
 
 Error unexpected(const CLI::App& app, const std::string& word) {

@@ -1,4 +1,5 @@
 hotseam_library(symbols SOURCES
+  address_list.cpp
   aranges_cache.cpp debug_files.cpp debug_info.cpp die_names.cpp dwarf_image.cpp dwarf_reader.cpp elf_file.cpp
   function_name.cpp mapping.cpp parallel.cpp scope_tree.cpp stored_section.cpp symbol_table.cpp symbolizer.cpp
   unit_reader.cpp x86_64/plt.cpp
