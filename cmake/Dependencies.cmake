@@ -23,6 +23,8 @@ hotseam_require(cli11 CLI/CLI.hpp "" libcli11-dev)
 hotseam_require(fmt fmt/core.h fmt libfmt-dev)
 hotseam_require(isal isa-l/igzip_lib.h isal libisal-dev)
 hotseam_require(zstd zstd.h zstd libzstd-dev)
+hotseam_require(lzma lzma.h lzma liblzma-dev)
+hotseam_require(iberty libiberty/demangle.h iberty libiberty-dev)
 
 # The JVMTI headers come from JAVA_HOME, else from the JDK of the javac on PATH.
 find_program(HOTSEAM_JAVAC javac HINTS ENV JAVA_HOME PATH_SUFFIXES bin)

@@ -9,6 +9,8 @@
 #include "base/byte_reader.hpp"
 #include "base/checksum.hpp"
 #include "base/text.hpp"
+#include "symbols/debuginfod.hpp"
+#include "symbols/mini_debug_info.hpp"
 
 namespace hotseam::symbols {
 namespace {
@@ -59,6 +61,43 @@ std::string real_folder_of(const std::string& path) {
 }
 
 std::optional<ElfFile> DebugFileFinder::separate_file(std::string_view build_id, const ElfFile* binary) {
+  std::optional<ElfFile> best = local_file(build_id, binary);
+  if (best && best->has_dwarf()) return best;
+  auto fetched = fetched_file(build_id, binary != nullptr ? quote(binary->path()) : hex_of_bytes(build_id));
+  if (fetched && (!best || fetched->has_dwarf())) return fetched;
+  if (best || binary == nullptr) return best;
+  return embedded_file(*binary);
+}
+
+std::optional<ElfFile> DebugFileFinder::fetched_file(std::string_view build_id, const std::string& described) {
+  if (!debuginfod_) return std::nullopt;
+  const auto path = DebuginfodClient().fetch(build_id);
+  if (!path) {
+    problems_.push_back("debuginfod gave no debug file for " + described + ": " + path.error().message);
+    return std::nullopt;
+  }
+  auto file = open_if_there(*path);
+  if (!file || file->build_id() == build_id || standard_link_of(*file).id == build_id) return file;
+  pass_over(*path, "build-id");
+  return std::nullopt;
+}
+
+std::optional<ElfFile> DebugFileFinder::embedded_file(const ElfFile& binary) {
+  const std::string_view packed = binary.section(kMiniDebugInfoSection).bytes;
+  if (packed.empty() || !binary.section(".symtab").bytes.empty()) return std::nullopt;
+  auto file = unpack_mini_debug_info(packed, binary.path());
+  if (!file) {
+    problems_.push_back(file.error().message);
+  } else if (!file->build_id().empty() && file->build_id() != binary.build_id()) {
+    problems_.push_back("the MiniDebugInfo of " + quote(binary.path()) +
+                        " is not used: its build-id is that of another build; install the binary's debug file");
+  } else {
+    return std::move(*file);
+  }
+  return std::nullopt;
+}
+
+std::optional<ElfFile> DebugFileFinder::local_file(std::string_view build_id, const ElfFile* binary) {
   std::optional<ElfFile> best;
   const auto settles = [&](ElfFile& file) {
     if (!best || file.has_dwarf()) best = std::move(file);
@@ -107,6 +146,7 @@ std::optional<ElfFile> DebugFileFinder::supplement(const ElfFile& file) {
     if (candidate->build_id() == link.id || standard_link_of(*candidate).id == link.id) return candidate;
     pass_over(path, "build-id");
   }
+  if (auto fetched = fetched_file(link.id, quote(link.path))) return fetched;
   problems_.push_back(quote(file.path()) + " keeps part of its DWARF in " + quote(link.path) +
                       ", which is missing, so inlined functions may have no names; install its debug package again");
   return std::nullopt;

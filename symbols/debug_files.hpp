@@ -1,5 +1,5 @@
-// Finds the files that describe a binary, on the local disk only. A file that is there but does not belong to the
-// binary is passed over, and `problems` says so.
+// Finds the files that describe a binary. A file that is there but does not belong to the binary
+// is passed over, and `problems` says so.
 #pragma once
 
 #include <optional>
@@ -12,17 +12,21 @@ namespace hotseam::symbols {
 
 class DebugFileFinder {
  public:
-  // `folders` are laid out like /usr/lib/debug.
-  DebugFileFinder(const std::vector<std::string>& folders, std::vector<std::string>& problems)
-      : folders_(folders), problems_(problems) {}
+  // `folders` are laid out like /usr/lib/debug. Without `debuginfod`, only the local disk is read.
+  DebugFileFinder(const std::vector<std::string>& folders, std::vector<std::string>& problems, bool debuginfod = false)
+      : folders_(folders), problems_(problems), debuginfod_(debuginfod) {}
 
-  // A file with DWARF if there is one, else one with a symbol table. `binary` is null if it is gone.
+  // A file with DWARF if there is one, else one with a symbol table, which may be the binary's MiniDebugInfo.
+  // `binary` is null if it is gone.
   std::optional<ElfFile> separate_file(std::string_view build_id, const ElfFile* binary);
 
   // The file into which dwz moved what `file` shares with others. Nothing if `file` needs none.
   std::optional<ElfFile> supplement(const ElfFile& file);
 
  private:
+  std::optional<ElfFile> local_file(std::string_view build_id, const ElfFile* binary);
+  std::optional<ElfFile> fetched_file(std::string_view build_id, const std::string& described);
+  std::optional<ElfFile> embedded_file(const ElfFile& binary);
   std::vector<std::string> paths_by_build_id(std::string_view build_id) const;
   std::vector<std::string> paths_by_link(const ElfFile& binary, std::string_view name) const;
   std::optional<ElfFile> open_if_there(const std::string& path);
@@ -30,6 +34,7 @@ class DebugFileFinder {
 
   const std::vector<std::string>& folders_;
   std::vector<std::string>& problems_;
+  bool debuginfod_;
 };
 
 // The folder that holds the file itself, after symbolic links.

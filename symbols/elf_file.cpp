@@ -68,6 +68,13 @@ Result<ElfFile> ElfFile::from_memory(std::string_view bytes, const std::string& 
   return file;
 }
 
+Result<ElfFile> ElfFile::holding(std::string bytes, const std::string& name) {
+  auto held = std::make_unique<const std::string>(std::move(bytes));
+  auto file = from_memory(*held, name);
+  if (file) file->held_ = std::move(held);
+  return file;
+}
+
 Result<ElfFile> ElfFile::of_this_vdso() {
   const auto* header = reinterpret_cast<const Elf64_Ehdr*>(getauxval(AT_SYSINFO_EHDR));
   if (header == nullptr) return Error{"this kernel has no vDSO"};

@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,7 @@ class ElfFile {
   static Result<ElfFile> open(const std::string& path);
   // `bytes` must outlive the result. `name` stands for the path.
   static Result<ElfFile> from_memory(std::string_view bytes, const std::string& name);
+  static Result<ElfFile> holding(std::string bytes, const std::string& name);
   static Result<ElfFile> of_this_vdso();
 
   const std::string& path() const { return path_; }
@@ -58,6 +60,7 @@ class ElfFile {
   std::string path_;
   UniqueFd fd_;
   Mapping mapping_;
+  std::unique_ptr<const std::string> held_;
   std::string_view bytes_;
   std::string_view build_id_;
   std::vector<Section> sections_;

@@ -1,17 +1,20 @@
 #include "symbols/function_name.hpp"
 
-#include <cxxabi.h>
+// Without this, libiberty declares a basename that conflicts with glibc's.
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <cstdlib>
-#include <memory>
+#include <optional>
+#include <stdexcept>
 
 namespace hotseam::symbols {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kLongestName = size_t{256} << 10;
 constexpr std::string_view kOperator = "operator";
 constexpr std::string_view kAnonymous = "(anonymous namespace)";
 constexpr std::string_view kPlt = "@plt";
@@ -72,6 +75,8 @@ size_t arguments_length(std::string_view text) {
       at += std::min<size_t>(match(text.substr(at), kAfterOperand), 2);
     } else if (rest.starts_with("->")) {
       at += 2;
+    } else if (rest.starts_with(" .>")) {  // the arrow, as Rust's older mangling keeps it
+      at += 3;
     } else {
       ++at;
       if (rest[0] == '<') ++depth;
@@ -146,15 +151,34 @@ std::string qualified_name_in(std::string_view text) {
   return name;
 }
 
+// Back references let a short name stand for one of any length. The demanglers have no way to stop but an exception.
+void append_within_limit(const char* piece, size_t size, void* text) {
+  auto& so_far = *static_cast<std::string*>(text);
+  if (so_far.size() + size > kLongestName) throw std::length_error("demangled name");
+  so_far.append(piece, size);
+}
+
+std::optional<std::string> demangle_with(decltype(&rust_demangle_callback) demangler, const std::string& name) {
+  std::string text;
+  try {
+    if (demangler(name.c_str(), DMGL_PARAMS | DMGL_ANSI, &append_within_limit, &text) == 0) return std::nullopt;
+  } catch (const std::length_error&) {
+    return std::nullopt;
+  }
+  return text.empty() ? std::nullopt : std::optional(std::move(text));
+}
+
 }  // namespace
 
 std::string demangle(std::string_view name) {
-  std::string text(name);
-  if (!is_mangled(name)) return text;  // the demangler would take "f" for the type float
-  if (name.ends_with(kPlt)) return demangle(name.substr(0, name.find('@'))) + std::string(kPlt);
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), &std::free);
-  return demangled ? demangled.get() : text;
+  if (!is_mangled(name)) return std::string(name);
+  const std::string_view suffix = name.ends_with(kPlt) ? kPlt : "";
+  const std::string core(name.substr(0, name.size() - suffix.size()));
+  // Rust's older form is also a C++ name, whose last part is a hash: "17h0123456789abcdef".
+  const bool may_be_rust = core.starts_with("_R") || core.find("17h") != kNone;
+  auto text = may_be_rust ? demangle_with(&rust_demangle_callback, core) : std::nullopt;
+  if (!text) text = demangle_with(&cplus_demangle_v3_callback, core);
+  return text ? std::move(text->append(suffix)) : std::string(name);
 }
 
 std::string short_function_name(std::string_view demangled) {

@@ -6,10 +6,10 @@
 namespace hotseam::symbols {
 
 inline bool is_mangled(std::string_view name) {
-  return name.starts_with("_Z");
+  return name.starts_with("_Z") || name.starts_with("_R");
 }
 
-// Any name that is not a mangled C++ one comes back as it is.
+// C++ and Rust names, the latter without their hashes. Any other name comes back as it is.
 std::string demangle(std::string_view name);
 
 // "ns::Class<T>::method" of "void ns::Class<T>::method(int) const [clone .cold]".

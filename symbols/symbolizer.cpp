@@ -113,7 +113,7 @@ void Symbolizer::Sources::load_dwarf(const ElfFile& file, DebugFileFinder& finde
 
 Symbolizer::Symbolizer(const BinaryId& binary, const Settings& settings) : sources_(std::make_unique<Sources>()) {
   Sources& sources = *sources_;
-  DebugFileFinder finder(settings.debug_folders, sources.problems);
+  DebugFileFinder finder(settings.debug_folders, sources.problems, settings.debuginfod);
   sources.open_files(binary, finder);
   sources.symbols.emplace(pointer_to(sources.binary), pointer_to(sources.debug_file));
   const std::optional<ElfFile>& described_in = sources.debug_file ? sources.debug_file : sources.binary;

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+
+namespace hotseam::symbols {
+
+struct DebuginfodClient {
+  // Loaded only now: with libcurl and TLS it takes longer to load than a look-up in an index takes.
+  const char* library = "libdebuginfod.so.1";
+  std::chrono::milliseconds longest_silence = std::chrono::seconds(20);
+  std::chrono::milliseconds longest_download = std::chrono::minutes(10);
+
+  // Asks the servers in DEBUGINFOD_URLS for a debug file, and gives its path in libdebuginfod's own cache. The caller
+  // checks that it is the right file.
+  Result<std::string> fetch(std::string_view build_id) const;
+};
+
+}  // namespace hotseam::symbols
