@@ -1,0 +1,25 @@
+// Each target feeds one input to a parser. The sanitizers, libFuzzer's limits and `require` judge the outcome.
+#pragma once
+
+#include <cstdlib>
+#include <string_view>
+
+namespace hotseam::fuzz {
+
+inline void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+void elf_file(std::string_view input);
+void aranges(std::string_view input);
+void function_name(std::string_view input);
+void line_program(std::string_view input);
+void mini_debug_info(std::string_view input);
+void address_list(std::string_view input);
+
+void recording_file(std::string_view input);
+void options(std::string_view input);
+void eh_frame(std::string_view input);
+void instructions(std::string_view input);
+
+}  // namespace hotseam::fuzz
