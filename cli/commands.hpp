@@ -47,6 +47,7 @@ Result<Options> options_from(const std::vector<Command::GivenOption>& given);
 
 // Each declares its arguments and returns what to do once they are parsed.
 Action define_convert(Command command);
+Action define_crash(Command command);
 Action define_run(Command command);
 Action define_symbolize(Command command);
 

@@ -79,6 +79,7 @@ struct DefinedCommand {
 constexpr auto kCommands = std::to_array<CommandSpec>({
     {"run", "Profile a Java program: hotseam run [OPTIONS] -- java ...", define_run},
     {"convert", "Turn a recording into a flame graph, collapsed stacks or a summary", define_convert},
+    {"crash", "Add source lines and inlined frames to an hs_err log", define_crash},
     {"symbolize", "Turn addresses into functions and source lines, as addr2line does", define_symbolize},
 });
 

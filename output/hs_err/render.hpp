@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "output/hs_err/annotation.hpp"
+
+namespace hotseam::output::hs_err {
+
+// Every line of the log, with our additions at their ends and between them, and then the notes.
+std::string render_text(const Log& log, const std::vector<Annotation>& annotations);
+
+std::string render_json(const Log& log, const std::vector<Annotation>& annotations);
+
+}  // namespace hotseam::output::hs_err
