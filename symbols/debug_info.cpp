@@ -32,22 +32,8 @@ DebugInfo::DebugInfo(DwarfImage image, std::optional<DwarfImage> supplement, Rea
 // Leaves out what the linker dropped, which it moves to address 0.
 RangeVisitor DebugInfo::only_code(const RangeVisitor& visit) {
   return [this, &visit](uint64_t begin, uint64_t end, uint64_t unit) {
-    if (image_.file().is_code(begin)) {
-      visit(begin, end, unit);
-    } else if (begin == 0 && end > image_.file().first_code_address()) {
-      dropped_ends_[unit] = std::max(dropped_ends_[unit], end);
-    }
+    if (image_.file().is_code(begin)) visit(begin, end, unit);
   };
-}
-
-// libdw sorts a unit's lines into one table, where those of dropped code cannot be told from the true ones.
-void DebugInfo::drop_doubtful_line(uint64_t unit, uint64_t address, Frame& frame, std::string& problem) const {
-  const auto dropped = dropped_ends_.find(unit);
-  if (dropped == dropped_ends_.end() || address > dropped->second) return;
-  frame = {.function = std::move(frame.function), .linkage_name = std::move(frame.linkage_name)};
-  problem = "some lines of " + quote(image_.file().path()) +
-            " are left out, because they are mixed up with those of code that the linker dropped; link it without " +
-            "--gc-sections";
 }
 
 std::optional<uint64_t> DebugInfo::find_unit(uint64_t address) {
@@ -75,10 +61,7 @@ std::vector<std::vector<Frame>> DebugInfo::look_up(std::span<const uint64_t> add
     UnitReader* unit = readers_[worker].unit_at(job.unit);
     job.problem = unit != nullptr ? unit->problem() : damaged;
     if (unit == nullptr) return;
-    for (const size_t position : job.positions) {
-      frames[position] = unit->frames_at(addresses[position]);
-      drop_doubtful_line(job.unit, addresses[position], frames[position].front(), job.problem);
-    }
+    for (const size_t position : job.positions) frames[position] = unit->frames_at(addresses[position]);
   });
 
   for (UnitJob& job : jobs) {

@@ -5,7 +5,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "symbols/aranges_cache.hpp"
@@ -28,7 +27,6 @@ class DebugInfo {
  private:
   std::optional<uint64_t> find_unit(uint64_t address);
   RangeVisitor only_code(const RangeVisitor& visit);
-  void drop_doubtful_line(uint64_t unit, uint64_t address, Frame& frame, std::string& problem) const;
 
   DwarfImage image_;
   std::optional<DwarfImage> supplement_;
@@ -36,8 +34,6 @@ class DebugInfo {
   // .debug_aranges is small and is asked first. clang writes none, so after a miss the units are asked themselves.
   ArangesCache listed_ranges_;
   ArangesCache unit_ranges_;
-  // By unit, the end of the dropped code that lies over kept code. Few files have any.
-  std::unordered_map<uint64_t, uint64_t> dropped_ends_;
   bool all_units_readable_ = true;
 };
 

@@ -51,6 +51,8 @@ void complete_from_symbol(std::vector<Frame>& frames, const std::string& spelled
   if (outermost.empty() || says_more(symbol, outermost)) {
     frames.back().linkage_name = symbol != spelled ? spelled : "";
     outermost = std::move(symbol);
+  } else if (frames.back().linkage_name.empty() && outermost.ends_with("::" + spelled)) {
+    frames.back().linkage_name = spelled;  // extern "C" in a namespace, or Rust's no_mangle
   }
   if (frames.size() == 1 && outermost.empty()) frames.clear();
   for (Frame& frame : frames) {

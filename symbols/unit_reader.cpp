@@ -14,8 +14,13 @@ UnitReader::UnitReader(Dwarf_Die unit, const ElfFile& file) : unit_(unit), folde
     problem_ = "a line table of " + quote(file.path()) + " is damaged; install or build the file again";
   }
   // An assembler makes an entry for each alias of a function. The symbol table knows which of them is public.
-  if (dwarf_srclang(&unit_) == DW_LANG_Mips_Assembler) return;
-  scopes_.emplace(split_unit(file).value_or(unit_), file);
+  if (dwarf_srclang(&unit_) != DW_LANG_Mips_Assembler) scopes_.emplace(split_unit(file).value_or(unit_), file);
+  untangled_ = untangled_lines(unit_, file, [&](uint64_t address) {
+    std::vector<Dwarf_Die> chain = scopes_ ? scopes_->chain_at(address) : std::vector<Dwarf_Die>();
+    int line = 0;
+    if (!chain.empty()) dwarf_decl_line(chain.data(), &line);
+    return line;
+  });
 }
 
 std::optional<Dwarf_Die> UnitReader::split_unit(const ElfFile& file) {
@@ -54,6 +59,14 @@ std::vector<Frame> UnitReader::frames_at(uint64_t address) {
 }
 
 Frame UnitReader::place_of(uint64_t address) {
+  if (untangled_) {
+    auto at =
+        std::partition_point(untangled_->begin(), untangled_->end(), [&](auto& r) { return r.address <= address; });
+    if (at == untangled_->begin() || (--at)->is_end) return {};
+    return {.file = full_path(dwarf_filesrc(files_, at->file, nullptr, nullptr)),
+            .line = at->line,
+            .discriminator = at->discriminator};
+  }
   Dwarf_Line* row = dwarf_getsrc_die(&unit_, address);
   int line = 0;
   if (row == nullptr || dwarf_lineno(row, &line) != 0) return {};

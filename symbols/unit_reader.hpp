@@ -8,6 +8,7 @@
 #include "symbols/die_names.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/frame.hpp"
+#include "symbols/overlapping_lines.hpp"
 #include "symbols/scope_tree.hpp"
 
 namespace hotseam::symbols {
@@ -36,6 +37,7 @@ class UnitReader {
   size_t line_count_ = 0;
   Dwarf_Files* files_ = nullptr;
   std::optional<ScopeTree> scopes_;
+  std::optional<std::vector<LineRow>> untangled_;  // in place of libdw's table
   DieNames names_;
 };
 

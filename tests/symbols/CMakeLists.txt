@@ -1,6 +1,6 @@
 # Each tool is found into the variable that the tests know it by: llvm-symbolizer as HOTSEAM_LLVM_SYMBOLIZER.
 set(tools)
-foreach(tool gcc clang llvm-symbolizer objcopy dwz)
+foreach(tool gcc clang llvm-symbolizer objcopy dwz addr2line ld.lld rustc xz)
   string(MAKE_C_IDENTIFIER HOTSEAM_${tool} variable)
   string(TOUPPER ${variable} variable)
   find_program(${variable} ${tool})
@@ -13,10 +13,32 @@ endforeach()
 set(sources ${CMAKE_CURRENT_SOURCE_DIR}/subjects)
 set(built ${CMAKE_CURRENT_BINARY_DIR}/subjects)
 file(MAKE_DIRECTORY ${built})
-set(subjects ${built}/dropped.so)
-add_custom_command(OUTPUT ${built}/dropped.so DEPENDS ${sources}/dropped.c VERBATIM
-  COMMAND ${HOTSEAM_GCC} -g -fPIC -shared -ffunction-sections -Wl,--gc-sections ${sources}/dropped.c
-          -o ${built}/dropped.so)
+set(subjects)
+
+# symbols_subject_of(NAME SOURCE command...) builds subjects/NAME.so in one step.
+function(symbols_subject_of name source)
+  add_custom_command(OUTPUT ${built}/${name}.so DEPENDS ${sources}/${source} VERBATIM WORKING_DIRECTORY ${built}
+    COMMAND ${ARGN} ${sources}/${source} -o ${built}/${name}.so)
+  set(subjects ${subjects} ${built}/${name}.so PARENT_SCOPE)
+endfunction()
+
+set(gcc_sections ${HOTSEAM_GCC} -g -fPIC -shared -ffunction-sections)
+symbols_subject_of(dropped dropped.c ${gcc_sections} -Wl,--gc-sections)
+foreach(linker gold lld)
+  symbols_subject_of(dropped-${linker} dropped.c ${gcc_sections} -fuse-ld=${linker} -Wl,--gc-sections)
+  symbols_subject_of(folded-${linker} folded.c ${gcc_sections} -fvisibility=protected -fuse-ld=${linker} -Wl,--icf=all)
+endforeach()
+symbols_subject_of(folded-clang folded.c ${HOTSEAM_CLANG} -O2 -g -fPIC -shared -ffunction-sections
+  -fvisibility=protected -fuse-ld=gold -Wl,--icf=all)
+set(rustc ${HOTSEAM_RUSTC} --crate-type=cdylib -g -O -Cpanic=abort)
+symbols_subject_of(rust ledger.rs ${rustc})
+symbols_subject_of(rust-v0 ledger.rs ${rustc} -Csymbol-mangling-version=v0)
+symbols_subject_of(non-pie program.c ${HOTSEAM_GCC} -O2 -g -fno-exceptions -fno-pie -no-pie ${sources}/shapes.cpp
+  ${sources}/plain.c)
+foreach(kind full thin)
+  symbols_subject_of(clang-lto-${kind} program.c ${HOTSEAM_CLANG} -O2 -g -fno-exceptions -fPIC -shared -flto=${kind}
+    -fuse-ld=lld -Wl,--build-id,-Bsymbolic ${sources}/shapes.cpp ${sources}/plain.c)
+endforeach()
 
 # symbols_subject(NAME CXX_COMPILER C_COMPILER flag...) builds subjects/NAME.so.
 function(symbols_subject name cxx_compiler c_compiler)
@@ -41,6 +63,7 @@ symbols_subject(clang-dwo ${HOTSEAM_CLANG} ${HOTSEAM_CLANG} -gsplit-dwarf)
 symbols_subject(mixed ${HOTSEAM_CLANG} ${HOTSEAM_GCC})
 add_custom_target(symbols_subjects DEPENDS ${subjects})
 
-hotseam_units(symbols SOURCES parts_test.cpp symbolizer_test.cpp support.cpp USES hotseam_symbols ${CMAKE_DL_LIBS})
-add_dependencies(symbols_units symbols_subjects)
-target_compile_definitions(symbols_units PRIVATE ${tools} HOTSEAM_SUBJECTS="${built}")
+hotseam_units(symbols SOURCES command_test.cpp parts_test.cpp symbolizer_test.cpp support.cpp USES hotseam_symbols ${CMAKE_DL_LIBS})
+add_dependencies(symbols_units symbols_subjects hotseam)
+target_compile_definitions(symbols_units PRIVATE ${tools} HOTSEAM_SUBJECTS="${built}"
+  HOTSEAM_PROGRAM="$<TARGET_FILE:hotseam>")

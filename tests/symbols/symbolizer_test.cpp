@@ -9,6 +9,8 @@
 
 #include "base/text.hpp"
 #include "symbols/elf_file.hpp"
+#include "symbols/line_program.hpp"
+#include "symbols/mini_debug_info.hpp"
 #include "tests/scratch_dir.hpp"
 #include "tests/symbols/support.hpp"
 
@@ -94,7 +96,8 @@ struct Split {
 BOOST_AUTO_TEST_SUITE(dwarf)
 
 BOOST_AUTO_TEST_CASE(every_address_agrees_with_llvm_symbolizer) {
-  for (const char* name : {"gcc4", "gcc5", "gcc-types", "gcc-lto", "clang4", "clang5", "clang-dwo", "mixed"}) {
+  for (const char* name : {"gcc4", "gcc5", "gcc-types", "gcc-lto", "clang4", "clang5", "clang-dwo", "mixed", "non-pie",
+                           "clang-lto-full", "clang-lto-thin"}) {
     BOOST_TEST(check_against_reference(subject(name), addresses_in(subject(name))) > 100U, name);
   }
   // llvm-symbolizer 14 loses inlined frames in gcc's .dwo files. The code is that of a library checked above.
@@ -129,6 +132,58 @@ BOOST_AUTO_TEST_CASE(names_are_qualified_and_the_same_inlined_or_not) {
     BOOST_TEST(apart.contains("shop::checkout::Coupon::redeem"));
     BOOST_TEST(apart.count("shop::checkout::{lambda}::operator()") + apart.count("shop::checkout::$_0::operator()") ==
                1U);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(rust_has_its_inlined_frames_and_readable_names) {
+  for (const char* name : {"rust", "rust-v0"}) {
+    BOOST_TEST_INFO_SCOPE(name);
+    BOOST_TEST(check_against_reference(subject(name), addresses_in(subject(name))) > 20U);
+    const auto names = names_in(all_of(subject(name)));
+    for (const char* expected :
+         {"ledger::rust_entry", "ledger::books::post", "<ledger::books::Ledger<i32> as ledger::books::Audit>::audit"}) {
+      BOOST_TEST(names.contains(expected), expected);
+    }
+    BOOST_TEST(names.count("ledger::rust_entry::{{closure}}") + names.count("ledger::rust_entry::{closure#0}") == 1U);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(folded_code_has_the_name_and_the_lines_of_one_and_the_same_twin) {
+  const std::map<std::string, uint32_t> first_lines{{"first_twin", 4}, {"other", 9}, {"second_twin", 13}};
+  for (const char* name : {"folded-gold", "folded-lld", "folded-clang"}) {
+    BOOST_TEST_INFO_SCOPE(name);
+    BOOST_TEST_REQUIRE(locate(subject(name), "first_twin").address == locate(subject(name), "second_twin").address);
+    const Symbolized result = all_of(subject(name));
+    BOOST_TEST(names_in(result).count("first_twin") + names_in(result).count("second_twin") == 1U);
+    for (const Chain& chain : result.frames) {
+      if (chain.empty() || !first_lines.contains(chain[0].function)) continue;
+      BOOST_REQUIRE_MESSAGE(chain[0].line - first_lines.at(chain[0].function) < 4,
+                            name << ": " << chain[0].function << " at " << places_of(chain));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(our_own_reading_of_a_line_program_agrees_with_llvm_symbolizer) {
+  for (const char* name : {"gcc4", "gcc5", "clang4", "clang5"}) {
+    const auto file = ElfFile::open(subject(name));
+    auto sequences = run_line_program(file->section(".debug_line").bytes);
+    BOOST_REQUIRE(sequences);
+    const std::vector<LineRow> rows = join_sequences(std::move(*sequences), [](uint64_t) { return 0; });
+    Addresses addresses;
+    std::vector<uint32_t> lines;
+    for (size_t i = 0; i + 1 < rows.size(); ++i) {
+      if (rows[i].is_end || rows[i].address == rows[i + 1].address) continue;
+      addresses.insert(addresses.end(), {rows[i].address, rows[i + 1].address - 1});
+      lines.insert(lines.end(), 2, rows[i].line);
+    }
+    const std::vector<Chain> reference = reference_frames(subject(name), addresses);
+    size_t compared = 0;
+    for (size_t i = 0; i < lines.size(); ++i) {
+      if (reference[i].empty()) continue;  // padding
+      BOOST_REQUIRE_MESSAGE(reference[i][0].line == lines[i], name << "+0x" << hex(addresses[i]));
+      ++compared;
+    }
+    BOOST_TEST(compared > 50U);
   }
 }
 
@@ -202,11 +257,18 @@ BOOST_AUTO_TEST_CASE(without_its_dwo_file_a_unit_keeps_its_lines) {
 }
 
 BOOST_AUTO_TEST_CASE(dropped_code_lends_neither_its_name_nor_its_lines) {
-  const Symbolized result = all_of(subject("dropped"));
-  BOOST_TEST(names_in(result).contains("kept"));
-  BOOST_TEST(!names_in(result).contains("never_called"));
-  for (const Chain& chain : result.frames) BOOST_REQUIRE(chain.empty() || chain[0].line == 0 || chain[0].line >= 10);
-  BOOST_TEST(mentions(result, "that the linker dropped"));
+  for (const char* name : {"dropped", "dropped-gold", "dropped-lld"}) {
+    BOOST_TEST_INFO_SCOPE(name);
+    const Symbolized result = all_of(subject(name));
+    std::set<uint32_t> lines;
+    for (const Chain& chain : result.frames) {
+      if (chain.empty()) continue;
+      BOOST_REQUIRE((chain[0].function == "kept") == (chain[0].line != 0));
+      lines.insert(chain[0].line);
+    }
+    BOOST_CHECK((lines == std::set<uint32_t>{0, 11, 12, 13}));
+    BOOST_TEST((!names_in(result).contains("never_called") && result.problems.empty()));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
@@ -281,6 +343,40 @@ BOOST_AUTO_TEST_CASE(symbols_name_only_what_they_cover) {
     BOOST_REQUIRE(with_symtab.frames[i].empty() == truth.frames[i].empty());
     if (stripped.frames[i].empty()) continue;
     BOOST_REQUIRE(!truth.frames[i].empty() && stripped.frames[i][0].function == truth.frames[i].back().function);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(mini_debug_info_names_the_local_functions) {
+  const std::string mini = scratch / "mini";
+  const auto embed = [&](const std::string& packed) {
+    std::ofstream(mini) << packed;
+    run({HOTSEAM_OBJCOPY, "--strip-all", "--add-section", ".gnu_debugdata=" + mini, original, id.path});
+  };
+  // As Fedora makes it: with only the symbols that .dynsym lacks.
+  const auto packed_symbols_of = [&](const std::string& library) {
+    run({HOTSEAM_OBJCOPY, "--only-keep-debug", library, mini});
+    run({HOTSEAM_OBJCOPY, "--strip-all", "--keep-symbol=c_hidden", mini});
+    return run({HOTSEAM_XZ, "--stdout", mini});
+  };
+  const std::string packed = packed_symbols_of(original);
+  embed(packed);
+  const Symbolized named = look_up();
+  const Symbolized truth = all_of(original);
+  BOOST_TEST((named.problems.empty() && names_in(named).contains("c_before")));
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    BOOST_REQUIRE(names_in({{named.frames[i]}}).contains("c_hidden") ==
+                  names_in({{truth.frames[i]}}).contains("c_hidden"));
+  }
+  const auto too_large = unpack_mini_debug_info(packed, "lib.so", 1000);
+  BOOST_TEST((!too_large && too_large.error().message.find("limit of 1000 bytes") != std::string::npos));
+
+  for (const auto& [section, cause] : {std::pair{packed.substr(0, packed.size() / 2), "is damaged"},
+                                       {run({HOTSEAM_XZ}, "no ELF file"), "is damaged"},
+                                       {packed_symbols_of(subject("gcc4")), "another build"}}) {
+    embed(section);
+    const Symbolized result = look_up();
+    BOOST_TEST((mentions(result, "MiniDebugInfo") && mentions(result, cause)), cause);
+    BOOST_TEST((names_in(result).contains("c_before") && !names_in(result).contains("c_hidden")));
   }
 }
 
