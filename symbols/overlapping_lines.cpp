@@ -7,6 +7,8 @@
 namespace hotseam::symbols {
 namespace {
 
+constexpr uint64_t kLongestRow = 4096;
+
 // Dropped code starts outside the code, usually at 0, and does harm only if it reaches into it. Twins end together.
 bool may_overlap(Dwarf_Die& unit, const ElfFile& file) {
   Dwarf_Lines* lines = nullptr;
@@ -21,7 +23,8 @@ bool may_overlap(Dwarf_Die& unit, const ElfFile& file) {
     dwarf_lineaddr(dwarf_onesrcline(lines, i), &address);
     dwarf_lineendsequence(dwarf_onesrcline(lines, i), &is_end);
     if (address < first_code) {
-      is_in_dropped_code = true;
+      // An end just below the code may hide another sequence that goes on.
+      is_in_dropped_code = !is_end || first_code - address < kLongestRow;
     } else if (is_in_dropped_code || (is_end && std::exchange(last_end, address) == address)) {
       return true;
     }
