@@ -104,7 +104,8 @@ std::string LibraryFinder::matching_jdk() {
 
 // A small library of another release can pass every check of its own, and still have other lines.
 bool LibraryFinder::is_of_another_jdk(const std::string& path) {
-  for (const char* way : {"/server/libjvm.so", "/../server/libjvm.so"}) {
+  for (const char* way : {"/server/libjvm.so", "/../server/libjvm.so", "/../lib/server/libjvm.so",
+                          "/../jre/lib/amd64/server/libjvm.so", "/../../../jre/lib/amd64/server/libjvm.so"}) {
     const Result<Binary>& libjvm = store_.open(folder_of(path) + way);
     if (!libjvm || path.ends_with("/libjvm.so")) continue;
     return !verify_vm_version(*libjvm, crash_).contradiction.empty();

@@ -123,10 +123,10 @@ bool CrashReader::read_heading(std::string_view text) {
 void CrashReader::add_frame(NativeFrame frame) {
   frame.is_problematic = place_ == Place::before_problematic_frame;
   if (frame.is_problematic || place_ == Place::before_first_frame) {
-    // With no signal, the stack starts in the error handler, at a return address.
-    frame.pc_kind = crash_.pc || error_.empty() ? PcKind::exact : PcKind::either;
     constexpr uint64_t kInPage = 0xfff;
     if (crash_.pc && frame.offset && ((*crash_.pc ^ *frame.offset) & kInPage) == 0) frame.address = crash_.pc;
+    // With no signal, or after a call to an unreadable address, the stack starts at a return address.
+    frame.pc_kind = error_.empty() || (crash_.pc && frame.address == crash_.pc) ? PcKind::exact : PcKind::either;
   } else if (place_ == Place::outside) {
     frame.pc_kind = PcKind::either;  // an excerpt may start anywhere
   }

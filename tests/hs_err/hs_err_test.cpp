@@ -97,9 +97,9 @@ struct Subject {
   std::string log;
 };
 
-BOOST_AUTO_TEST_SUITE(reader)
-
 const std::string kHeading = "Native frames: (J=compiled Java code, j=interpreted, Vv=VM code, C=native code)\n";
+
+BOOST_AUTO_TEST_SUITE(reader)
 
 BOOST_AUTO_TEST_CASE(reads_every_shape_of_frame) {
   const auto frames = read(kHeading +
@@ -186,6 +186,13 @@ BOOST_AUTO_TEST_CASE(every_form_gives_the_same_and_can_be_annotated_again) {
       BOOST_TEST(keeps_lines(*decode_lines(form), output));
       BOOST_TEST(annotated(output) == output);
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_stack_may_start_at_a_return_address) {
+  const std::string stack = kHeading + log.substr(log.rfind('\n', log.find("shop::listed()")) + 1);
+  for (const std::string error : {"SIGSEGV (0xb) at pc=0x0000000000000000", "Internal Error (debug.cpp:1)"}) {
+    BOOST_TEST(findings("#  " + (error + ", pid=1, tid=2\n") + stack).starts_with(at("pack") + " < " + at("listed")));
   }
 }
 
