@@ -1,7 +1,8 @@
-hotseam_signal_safe_objects(agent SOURCES outbox.cpp sampler.cpp)
+hotseam_signal_safe_objects(agent SOURCES child_command.cpp crash_handler.cpp outbox.cpp sampler.cpp)
 hotseam_library(agent SOURCES
-  converter.cpp cpu_clocks.cpp import_patch.cpp jvmti_events.cpp output_files.cpp profiler.cpp recorder.cpp
-  sample_signal.cpp thread_hooks.cpp thread_names.cpp transcriber.cpp $<TARGET_OBJECTS:hotseam_agent_signal_safe>
+  converter.cpp cpu_clocks.cpp crash_hooks.cpp import_patch.cpp jvmti_events.cpp output_files.cpp private_heap.cpp
+  profiler.cpp recorder.cpp sample_signal.cpp thread_hooks.cpp thread_names.cpp transcriber.cpp
+  $<TARGET_OBJECTS:hotseam_agent_signal_safe>
   USES hotseam_hotspot hotseam_recording Threads::Threads)
 if(HOTSEAM_SANITIZE)
   return()
@@ -16,7 +17,7 @@ add_custom_command(OUTPUT signal_safety.checked
   COMMENT "Checking what the signal handlers call" VERBATIM)
 
 # The handlers' objects come first, so that the linker keeps their copies of inline functions: the checked ones.
-add_library(hotseam_library SHARED ${handler_objects} entry.cpp signal_safety.checked)
+add_library(hotseam_library SHARED ${handler_objects} entry.cpp operator_new.cpp signal_safety.checked)
 set_target_properties(hotseam_library PROPERTIES OUTPUT_NAME hotseam LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(hotseam_library PRIVATE hotseam_agent)

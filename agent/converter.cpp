@@ -1,85 +1,72 @@
 #include "agent/converter.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
-#include <csignal>
+#include <cstdlib>
 
-#include "agent/thread_clock.hpp"
-#include "base/file.hpp"
-#include "base/log.hpp"
-#include "base/option_values.hpp"
 #include "base/text.hpp"
 
 namespace hotseam::agent {
 namespace {
 
-constexpr uint64_t kLongestWaitNs = kLongestConversion.count() * kSecond;
+using Words = std::vector<std::string>;
 
 std::string find_command_line() {
+  Words places;
   Dl_info library{};
-  if (dladdr(reinterpret_cast<void*>(&convert_recording), &library) != 0) {
+  if (dladdr(reinterpret_cast<void*>(&prepare_converter_commands), &library) != 0) {
     const std::string folder = folder_of(through_links(library.dli_fname));
-    for (const std::string& path : {folder_of(folder) + "/bin/hotseam", folder + "/hotseam"}) {
-      if (access(path.c_str(), X_OK) == 0) return path;
-    }
+    places = {folder_of(folder) + "/bin", folder};
   }
-  return "hotseam";
+  const char* path = std::getenv("PATH");
+  for (const std::string_view folder : split(path != nullptr ? path : "/usr/local/bin:/usr/bin", ':')) {
+    if (folder.starts_with('/')) places.emplace_back(folder);
+  }
+  for (const std::string& folder : places) {
+    if (access((folder + "/hotseam").c_str(), X_OK) == 0) return folder + "/hotseam";
+  }
+  return "";
 }
 
-Result<pid_t> spawn(std::vector<std::string>& words) {
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
-  posix_spawnattr_t attributes;
-  sigset_t none;
-  sigemptyset(&none);
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  pid_t child = 0;
-  errno = posix_spawnp(&child, arguments[0], nullptr, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  if (errno != 0) return system_error("cannot run " + quote(words[0]));
-  return child;
+char* keep(std::string_view text) {
+  char* copy = new char[text.size() + 1]();
+  text.copy(copy, text.size());
+  return copy;
 }
 
-Status wait_for(pid_t child) {
-  const uint64_t start = read_clock(CLOCK_MONOTONIC);
-  for (uint64_t waited = 0; waited < kLongestWaitNs; waited = read_clock(CLOCK_MONOTONIC) - start) {
-    int status = 0;
-    const pid_t ended = waitpid(child, &status, WNOHANG);
-    // Where SIGCHLD is ignored, the status is lost. The child reports its own failures.
-    if ((ended == child && status == 0) || (ended < 0 && errno == ECHILD)) return kOk;
-    if (ended == child) {
-      return Error{WIFSIGNALED(status) ? "the converter died of signal " + std::to_string(WTERMSIG(status))
-                                       : "the converter failed"};
-    }
-    usleep(std::clamp<uint64_t>(waited / kMicrosecond / 50, 500, 20000));
-  }
-  kill(child, SIGKILL);
-  return Error{"the converter was stopped after " + format_duration(kLongestWaitNs)};
+char* const* keep(const Words& words) {
+  auto* list = new char*[words.size() + 1]();
+  for (size_t i = 0; i < words.size(); ++i) list[i] = keep(words[i]);
+  return list;
+}
+
+Words joined(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 }  // namespace
 
-void convert_recording(const std::string& recording, const std::string& output, const Options& options) {
-  std::vector<std::string> words{find_command_line(), "convert", "--finish", recording, "-f", output};
-  for (std::string& flag : view_flags(options)) words.push_back(std::move(flag));
+ConverterCommands prepare_converter_commands(const OutputFiles& files, const Options& options,
+                                             const std::string& error_file) {
+  Words variables;
+  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable)
+    variables.emplace_back(*variable);
+  char* const* environment = keep(variables);
+  const std::string program = find_command_line();
+  const auto command = [&](const Words& arguments, std::string advice) {
+    const Words words = joined({program.empty() ? "hotseam" : program}, arguments);
+    for (const std::string& word : words) advice += " " + shell_word(word);
+    return ChildCommand{keep(program), keep(words), environment, keep(printable(advice) + "\n")};
+  };
 
-  const Result<pid_t> child = spawn(words);
-  const Status status = child ? wait_for(*child) : child.error();
-  if (status) return;
-  std::string command;
-  for (const std::string& word : words) command += " " + shell_word(word);
-  log::warning(status.error().message + ". The recording is kept; convert it with:" + command);
+  const Words conversion = joined({files.recording_path(), "-f", files.output_path()}, view_flags(options));
+  Words postmortem{"postmortem", "--pid=" + std::to_string(getpid())};
+  if (!error_file.empty()) postmortem.push_back("--error-file=" + error_file);
+  const std::string kept = ". The recording is kept; convert it with:";
+  return {command(joined({"convert", "--finish"}, conversion), kept), command(joined(postmortem, conversion), kept),
+          command(postmortem, ". For source lines in the JVM's log, run:")};
 }
 
 }  // namespace hotseam::agent

@@ -1,14 +1,20 @@
 #pragma once
 
-#include <chrono>
-
-#include "base/options.hpp"
+#include "agent/child_command.hpp"
+#include "agent/output_files.hpp"
 
 namespace hotseam::agent {
 
-constexpr std::chrono::seconds kLongestConversion{60};
+// The runs of `hotseam` that may be needed at the end. They are made ready at the start, and never freed, because after
+// a crash nothing may be allocated and the loader's lock may be held.
+struct ConverterCommands {
+  ChildCommand convert;
+  ChildCommand report_crash;
+  ChildCommand annotate_log;  // for a crash after the profile was written
+};
 
-// Runs `hotseam convert` and waits a bounded time. If that gives no output, prints the command that will.
-void convert_recording(const std::string& recording, const std::string& output, const Options& options);
+// `error_file` is the JVM's -XX:ErrorFile, or empty.
+ConverterCommands prepare_converter_commands(const OutputFiles& files, const Options& options,
+                                             const std::string& error_file);
 
 }  // namespace hotseam::agent

@@ -22,18 +22,18 @@ using unwind::system_call;
 // The kernel's shortest period for a software clock.
 constexpr uint64_t kShortestPeriodNs = 10'000;
 
-timespec timespec_of(uint64_t ns) {
-  return {static_cast<time_t>(ns / kSecond), static_cast<long>(ns % kSecond)};
-}
-
+// Not opendir, which would take from malloc's heap.
 std::vector<int> list_threads() {
   std::vector<int> tids;
-  DIR* folder = opendir("/proc/self/task");
-  if (folder == nullptr) return tids;
-  while (const dirent* entry = readdir(folder)) {
-    if (entry->d_name[0] != '.') tids.push_back(std::atoi(entry->d_name));
+  const UniqueFd folder(open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  alignas(dirent64) std::array<char, 4096> entries;
+  for (long size = 0; (size = system_call(SYS_getdents64, folder.get(), entries.data(), entries.size())) > 0;) {
+    for (long at = 0; at < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(entries.data() + at);
+      if (entry->d_name[0] != '.') tids.push_back(std::atoi(entry->d_name));
+      at += entry->d_reclen;
+    }
   }
-  closedir(folder);
   return tids;
 }
 
@@ -226,7 +226,7 @@ void CpuClocks::release(Entry& entry) {
   disarm(clock);
   const int tid = clock.tid.exchange(0);
   const uint32_t missed = clock.take_due(static_cast<int64_t>(read_clock(cpu_clock_of(tid))), sampler_.interval_ns);
-  if (missed != 0 && !kind_.user_time_only) send_unsampled(sampler_, tid, missed);
+  if (missed != 0 && !kind_.user_time_only && sampler_.running) send_unsampled(sampler_, tid, missed);
   free_slots_.push_back(entry.slot);
 }
 

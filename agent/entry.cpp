@@ -3,6 +3,7 @@
 #include <jvmti.h>
 
 #include "agent/contained.hpp"
+#include "agent/crash_hooks.hpp"
 #include "agent/jvmti_events.hpp"
 #include "base/log.hpp"
 #include "hotspot/vm_flags.hpp"
@@ -50,6 +51,7 @@ Status load(JavaVM* vm, const char* option_text) {
   const Result<Profiler*> profiler = Profiler::start(*options, *layout);
   if (!profiler) return profiler.error();
   ask_for_precise_debug_information(*layout, (*profiler)->recorder());
+  install_crash_hooks(**profiler, reinterpret_cast<const void*>(jvmti->functions->GetPhase));
   return subscribe(jvmti, **profiler);
 }
 

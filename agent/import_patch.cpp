@@ -25,10 +25,11 @@ class LoadedModule {
     return segment_at(PT_LOAD, reinterpret_cast<Address>(address)) != nullptr;
   }
 
-  void patch(std::string_view name, void* replacement) const {
+  bool patch(std::string_view name, void* replacement) const {
     const auto* symbols = table<Elf64_Sym>(DT_SYMTAB);
     const auto* names = table<char>(DT_STRTAB);
-    if (symbols == nullptr || names == nullptr) return;
+    if (symbols == nullptr || names == nullptr) return false;
+    bool patched = false;
     for (const auto& [start, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), {DT_RELA, DT_RELASZ}}) {
       // Relative relocations come first, and libjvm has a hundred thousand.
       const auto* relocations = table<Elf64_Rela>(start);
@@ -36,10 +37,11 @@ class LoadedModule {
         const uint32_t type = ELF64_R_TYPE(relocations[i].r_info);
         if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
         const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocations[i].r_info)];
-        if (symbol.st_shndx == SHN_UNDEF && name == names + symbol.st_name)
-          store(bias_ + relocations[i].r_offset, replacement);
+        if (symbol.st_shndx != SHN_UNDEF || name != names + symbol.st_name) continue;
+        patched |= store(bias_ + relocations[i].r_offset, replacement);
       }
     }
+    return patched;
   }
 
  private:
@@ -72,16 +74,18 @@ class LoadedModule {
     return reinterpret_cast<const T*>(address != 0 && address < bias_ ? bias_ + address : address);
   }
 
-  void store(Address slot, void* value) const {
+  bool store(Address slot, void* value) const {
     const std::atomic_ref place(*reinterpret_cast<void**>(slot));
     const Elf64_Phdr* segment = segment_at(PT_LOAD, slot);
-    if (place.load() == value || segment == nullptr || (segment->p_flags & PF_W) == 0) return;
+    if (place.load() == value) return true;
+    if (segment == nullptr || (segment->p_flags & PF_W) == 0) return false;
     // The loader protects only the whole pages of PT_GNU_RELRO.
     const Address page = slot & ~(kPage - 1);
     const bool is_protected = segment_at(PT_GNU_RELRO, page + kPage - 1) != nullptr;
-    if (is_protected && mprotect(reinterpret_cast<void*>(page), kPage, PROT_READ | PROT_WRITE) != 0) return;
+    if (is_protected && mprotect(reinterpret_cast<void*>(page), kPage, PROT_READ | PROT_WRITE) != 0) return false;
     place.store(value);
     if (is_protected) mprotect(reinterpret_cast<void*>(page), kPage, PROT_READ);
+    return true;
   }
 
   Address bias_;
@@ -104,6 +108,16 @@ unsigned long long count_loads() {
 }
 
 }  // namespace
+
+bool patch_import(const void* address_in_module, std::string_view name, void* replacement) {
+  bool patched = false;
+  for_each_module([&](const dl_phdr_info& info) {
+    const LoadedModule module(info);
+    if (module.contains(address_in_module)) patched = module.patch(name, replacement);
+    return true;
+  });
+  return patched;
+}
 
 void ImportPatch::apply() {
   const unsigned long long loads = count_loads();

@@ -18,4 +18,7 @@ class ImportPatch {
   unsigned long long loads_seen_ = 0;
 };
 
+// The same for one module, which has been loaded whole. False if it has no such import.
+bool patch_import(const void* address_in_module, std::string_view name, void* replacement);
+
 }  // namespace hotseam::agent

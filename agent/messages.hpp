@@ -8,7 +8,7 @@
 
 namespace hotseam::agent {
 
-enum class MessageType : uint32_t { sample = 1, module, method, native_site, java_site, stub_site, thread };
+enum class MessageType : uint32_t { sample = 1, module, method, native_site, java_site, stub_site, thread, crash };
 
 // Then `site_count` ids from the leaf and, with `has_copy`, a StackCopy.
 struct SampleMessage {
@@ -54,6 +54,15 @@ struct JavaSiteMessage {
 // Then the blob's name.
 struct StubSiteMessage {
   uint64_t id, pc;
+};
+
+// Its stack follows, as a sample with a count of 0.
+struct CrashMessage {
+  int32_t signal = 0;
+  int32_t code = 0;
+  uint64_t address = 0;
+  uint64_t pc = 0;
+  bool stack_starts_at_pc = false;
 };
 
 enum class ThreadNews : uint32_t {

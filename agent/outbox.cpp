@@ -2,7 +2,7 @@
 
 #include <linux/futex.h>
 
-#include <ctime>
+#include "agent/thread_clock.hpp"
 
 namespace hotseam::agent {
 
@@ -41,8 +41,7 @@ void Outbox::wake_reader() {
 }
 
 void Outbox::wait(uint64_t timeout_ns) {
-  const timespec timeout{static_cast<time_t>(timeout_ns / 1'000'000'000),
-                         static_cast<long>(timeout_ns % 1'000'000'000)};
+  const timespec timeout = timespec_of(timeout_ns);
   system_call(SYS_futex, &reader_is_wanted_, FUTEX_WAIT_PRIVATE, 0, &timeout);
   reader_is_wanted_ = 0;
 }

@@ -1,6 +1,5 @@
 #include "agent/profiler.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,7 +7,7 @@
 #include <chrono>
 
 #include "agent/contained.hpp"
-#include "agent/converter.hpp"
+#include "agent/private_heap.hpp"
 #include "agent/sample_signal.hpp"
 #include "agent/thread_hooks.hpp"
 #include "base/log.hpp"
@@ -24,13 +23,7 @@ namespace {
 constexpr uint64_t kChunkPeriodNs = 500 * kMillisecond;
 constexpr uint64_t kThreadScanPeriodNs = 100 * kMillisecond;
 constexpr std::chrono::seconds kLongestClose{20};
-
-void* zeroed_pages(size_t size) {
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (pages == MAP_FAILED) return nullptr;
-  madvise(pages, size, MADV_NOHUGEPAGE);
-  return pages;
-}
+constexpr std::chrono::seconds kLongestConversion{60};
 
 size_t ring_size() {
   constexpr size_t kPerProcessor = 256 * 1024;
@@ -82,6 +75,9 @@ Profiler::Profiler(Options options, const hotspot::VmLayout& vm, SamplerTables& 
       clocks_(sampler_, clock_kind) {}
 
 Status Profiler::begin() {
+  ending_.crash_wait_ns = options_.crash_wait_ns;
+  ending_.commands =
+      prepare_converter_commands(recorder_.files(), options_, hotspot::text_flag(sampler_.vm, "ErrorFile"));
   recorder_.set_property("hotseam", HOTSEAM_VERSION);
   if (Status written = recorder_.write_chunk(); !written) return written;
   if (sampler_.reads_through_kernel) {
@@ -138,6 +134,7 @@ void Profiler::watch_threads() {
 void Profiler::record() {
   contained([&] {
     Status status = record_until_stopped();
+    const bool converts = ending_.claim(Ending::Cause::normal);
     stop_sampling();
     note_degradations();
     if (status) status = recorder_.close();
@@ -146,8 +143,10 @@ void Profiler::record() {
                    std::to_string(recorder_.elapsed_ns() / kMillisecond) +
                    " ms, and what was written is kept; the application carries on");
     }
+    ending_.recording_is_closed = true;
     reach(Stage::converting);
-    convert_recording(recorder_.files().recording_path(), recorder_.files().output_path(), options_);
+    if (converts)
+      run_child(ending_.commands.convert, read_clock(CLOCK_MONOTONIC) + kLongestConversion.count() * kSecond);
   });
   contained([&] { stop_sampling(); });
   reach(Stage::done);
@@ -156,7 +155,7 @@ void Profiler::record() {
 Status Profiler::record_until_stopped() {
   const uint64_t end = options_.sampling.timeout_ns != 0 ? options_.sampling.timeout_ns : UINT64_MAX;
   uint64_t next_chunk = kChunkPeriodNs;
-  for (uint64_t now = 0; !stop_is_wanted_ && now < end; now = recorder_.elapsed_ns()) {
+  for (uint64_t now = 0; !ending_.stop_is_wanted && now < end; now = recorder_.elapsed_ns()) {
     if (now >= next_chunk || recorder_.has_much_pending()) {
       note_degradations();
       if (Status written = recorder_.write_chunk(); !written) return written;
@@ -201,9 +200,13 @@ void Profiler::reach(Stage stage) {
   stage_changed_.notify_all();
 }
 
+bool Profiler::is_own_process() const {
+  return unwind::system_call(SYS_getpid) == pid_;
+}
+
 void Profiler::finish() {
-  if (getpid() != pid_) return;
-  stop_is_wanted_ = true;
+  if (!is_own_process() || ending_.report_is_done) return;
+  ending_.stop_is_wanted = true;
   outbox_.wake_reader();
   std::unique_lock lock(mutex_);
   // The disk may hang; the converter's wait has a bound of its own.

@@ -3,6 +3,7 @@
 #include <condition_variable>
 
 #include "agent/cpu_clocks.hpp"
+#include "agent/crash_handler.hpp"
 #include "agent/recorder.hpp"
 
 namespace hotseam::agent {
@@ -16,6 +17,10 @@ class Profiler {
   // Stops sampling and makes the output, waiting a bounded time. Any thread may call it, any number of times.
   void finish();
 
+  // False in a forked child.
+  bool is_own_process() const;
+
+  Ending& ending() { return ending_; }
   Sampler& sampler() { return sampler_; }
   Recorder& recorder() { return recorder_; }
   StubNames& stub_names() { return stub_names_; }
@@ -45,7 +50,7 @@ class Profiler {
   Recorder recorder_;
   CpuClocks clocks_;
 
-  std::atomic<bool> stop_is_wanted_{false};
+  Ending ending_;
   std::mutex mutex_;
   std::condition_variable stage_changed_;
   Stage stage_ = Stage::recording;

@@ -61,7 +61,7 @@ void rest_if_slow(const Sampler& sampler, ThreadClock& clock, int64_t cpu_ns_bef
 
 // A fault while its signal is blocked kills the process. Returning from the handler restores the mask.
 void unblock_faults(const ucontext_t& context) {
-  const uint64_t faults = uint64_t{1} << (SIGSEGV - 1) | uint64_t{1} << (SIGBUS - 1);
+  const uint64_t faults = kFaultSignals;
   if ((context.uc_sigmask.__val[0] & faults) != 0) system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, 0, 8);
 }
 
@@ -109,38 +109,22 @@ Address readable_end(const ProcessMemory& memory, Address start, Address end) {
              &memory) == Outbox::Outcome::sent;
 }
 
-bool walk_and_send(Sampler& sampler, Workspace& workspace, const ucontext_t& context, int tid, uint32_t count) {
+bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
   const ProcessMemory memory = sampler.memory();
-  const std::optional<unwind::Frame> top = unwind::interrupted_frame(memory, reinterpret_cast<Address>(&context));
-  if (!top) return false;
   RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
   Walker walker(memory, sampler.vm, sampler.loader, sampler.tables.cache, catalog, workspace.inlined);
   const hotspot::Walk walk =
-      walker.walk(*top, own_java_thread(sampler, memory), {workspace.sites.data(), sampler.max_depth});
+      walker.walk(top, own_java_thread(sampler, memory), {workspace.sites.data(), request.most_sites});
   if (catalog.ring_was_full()) return false;
 
-  const SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(tid), count, static_cast<uint32_t>(walk.count),
+  const SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(request.tid),
+                             request.count,  static_cast<uint32_t>(walk.count),
                              walk.end,       walk.unwalked.has_value()};
   if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace);
   return sampler.outbox.send(
              MessageType::sample,
              {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id))}) ==
          Outbox::Outcome::sent;
-}
-
-bool take_sample(Sampler& sampler, const ucontext_t& context, int tid, uint32_t count) {
-  for (Workspace& workspace : sampler.tables.workspaces) {
-    if (workspace.in_use.load(std::memory_order_relaxed) || workspace.in_use.exchange(true)) continue;
-    const bool sent = walk_and_send(sampler, workspace, context, tid, count);
-    workspace.in_use.store(false, std::memory_order_release);
-    return sent;
-  }
-  return false;
-}
-
-void send_own_name(Sampler& sampler, ThreadClock& clock, int tid) {
-  clock.lacks_vm_name = !send_vm_name(sampler, tid, own_vm_thread(sampler.threads));
-  if (clock.lacks_vm_name) send_own_kernel_name(sampler, tid);
 }
 
 void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) {
@@ -154,8 +138,9 @@ void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) 
   unblock_faults(context);
   // Threads get their names soon after they start, and seldom change them.
   const uint32_t signals = ++clock->signals;
-  if ((signals & (signals - 1)) == 0 || signals % 128 == 0) send_own_name(sampler, *clock, tid);
-  if (!take_sample(sampler, context, tid, count)) sampler.dropped += count;
+  if ((signals & (signals - 1)) == 0 || signals % 128 == 0) clock->lacks_vm_name = !send_own_name(sampler, tid);
+  const auto top = unwind::interrupted_frame(sampler.memory(), reinterpret_cast<Address>(&context));
+  if (!top || !send_stack(sampler, *top, {tid, count, sampler.max_depth})) sampler.dropped += count;
   rest_if_slow(sampler, *clock, cpu_ns, monotonic_ns() - start_ns);
 }
 
@@ -167,6 +152,22 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   ++sampler->handlers_at_work;
   if (sampler->running) handle(*sampler, *info, *static_cast<const ucontext_t*>(context));
   --sampler->handlers_at_work;
+}
+
+bool send_stack(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
+  for (Workspace& workspace : sampler.tables.workspaces) {
+    if (workspace.in_use.load(std::memory_order_relaxed) || workspace.in_use.exchange(true)) continue;
+    const bool sent = walk_and_send(sampler, workspace, top, request);
+    workspace.in_use.store(false, std::memory_order_release);
+    return sent;
+  }
+  return false;
+}
+
+bool send_own_name(Sampler& sampler, int tid) {
+  if (send_vm_name(sampler, tid, own_vm_thread(sampler.threads))) return true;
+  send_own_kernel_name(sampler, tid);
+  return false;
 }
 
 [[gnu::noinline]] bool send_vm_name(Sampler& sampler, int tid, Address vm_thread) {

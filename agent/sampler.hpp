@@ -14,6 +14,7 @@ namespace hotseam::agent {
 constexpr size_t kMostThreads = 1 << 16;
 constexpr int kHighestPerfFd = 1 << 16;
 constexpr size_t kMostSites = 16384;
+constexpr uint64_t kFaultSignals = uint64_t{1} << (SIGSEGV - 1) | uint64_t{1} << (SIGBUS - 1);
 
 // A handler's working room, which it borrows so as to need little of the thread's stack.
 struct Workspace {
@@ -36,7 +37,7 @@ struct SamplerTables {
 struct Sampler {
   hotspot::VmLayout vm;
   unwind::LoaderList loader;
-  bool reads_through_kernel;
+  std::atomic<bool> reads_through_kernel;
   bool user_time_only;
   int64_t interval_ns;
   uint32_t max_depth;
@@ -60,8 +61,18 @@ extern std::atomic<Sampler*> g_sampler;
 
 void on_sample_signal(int signal, siginfo_t* info, void* context);
 
+struct StackRequest {
+  int tid;
+  uint32_t count;
+  size_t most_sites;
+};
+// Walks the current thread's stack from `top`. False if the ring is full.
+bool send_stack(Sampler& sampler, const unwind::Frame& top, const StackRequest& request);
+
 // False if `vm_thread` is not the JVM's record of that thread, or has no name that can be read yet.
 bool send_vm_name(Sampler& sampler, int tid, unwind::Address vm_thread);
+// False if only the kernel's name could be had.
+bool send_own_name(Sampler& sampler, int tid);
 void send_own_kernel_name(Sampler& sampler, int tid);
 
 // Accounts for CPU time for which no signal arrived.

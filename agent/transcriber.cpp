@@ -51,6 +51,9 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
       const auto site = in.fixed<StubSiteMessage>();
       return writer_.stub_site(site.id, stubs_.name_at(site.pc, in.bytes(in.remaining())));
     }
+    case MessageType::crash:
+      crash_ = in.fixed<CrashMessage>();
+      return;
     case MessageType::thread: {
       const auto thread = in.fixed<ThreadMessage>();
       return threads_.hear(thread.tid, thread.news, in.bytes(in.remaining()));
@@ -60,8 +63,11 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
 
 void Transcriber::sample(ByteReader& in) {
   const auto sample = in.fixed<SampleMessage>();
-  writer_.sample({sample.time_ns - start_ns_, threads_.number_of(sample.tid), sample.count, sample.end},
+  writer_.sample({sample.time_ns - start_ns_, threads_.number_of(sample.tid), std::max(sample.count, 1U), sample.end},
                  take_ids(in, sample.site_count));
+  if (sample.count == 0) {
+    writer_.crash({0, crash_.signal, crash_.code, crash_.address, crash_.pc, crash_.stack_starts_at_pc});
+  }
   if (!sample.has_copy) return;
   const auto copy = in.fixed<StackCopy>();
   const std::span<const uint64_t> modules = take_ids(in, copy.module_count);

@@ -24,6 +24,7 @@ class Transcriber {
   StubNames& stubs_;
   ThreadNames threads_;
   uint64_t start_ns_;
+  CrashMessage crash_;
   std::vector<recording::Writer::Frame> frames_;
 };
 

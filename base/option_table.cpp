@@ -50,10 +50,10 @@ Status set_interval(Options& options, std::string_view text) {
   return kOk;
 }
 
-Status set_timeout(Options& options, std::string_view text) {
-  const Result<uint64_t> timeout = parse_duration(text, kSecond);
-  if (!timeout) return timeout.error();
-  options.sampling.timeout_ns = *timeout;
+Status set_seconds(uint64_t& nanoseconds, std::string_view text) {
+  const Result<uint64_t> time = parse_duration(text, kSecond);
+  if (!time) return time.error();
+  nanoseconds = *time;
   return kOk;
 }
 
@@ -76,7 +76,10 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      nullptr, set_event},
     {"interval", 'i', "TIME", Use::sampling, "CPU time between samples of a thread (default 10ms)", nullptr,
      set_interval},
-    {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long", nullptr, set_timeout},
+    {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long", nullptr,
+     [](Options& o, std::string_view text) { return set_seconds(o.sampling.timeout_ns, text); }},
+    {"crashwait", 0, "TIME", Use::sampling, "how long a crashed JVM waits for its report (default 30s; 0 for none)",
+     nullptr, [](Options& o, std::string_view text) { return set_seconds(o.crash_wait_ns, text); }},
     {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", nullptr, set_depth},
     {"alluser", 0, "", Use::sampling, "sample user-mode time only, with perf_event", nullptr,
      always<[](Options& o, auto) { o.sampling.user_time_only = true; }>},

@@ -48,8 +48,9 @@ struct ViewOptions {
 struct Options {
   SamplingOptions sampling;
   ViewOptions view;
-  std::string file;              // empty: the default
-  std::optional<Format> format;  // unset: by the file's ending
+  std::string file;                         // empty: the default
+  std::optional<Format> format;             // unset: by the file's ending
+  uint64_t crash_wait_ns = 30'000'000'000;  // 0: no crash report
   bool quiet = false;
   std::vector<std::string> notes;  // about options that were accepted and have no effect
 };

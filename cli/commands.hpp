@@ -48,6 +48,8 @@ Result<Options> options_from(const std::vector<Command::GivenOption>& given);
 // Each declares its arguments and returns what to do once they are parsed.
 Action define_convert(Command command);
 Action define_crash(Command command);
+Action define_index(Command command);
+Action define_postmortem(Command command);
 Action define_run(Command command);
 Action define_symbolize(Command command);
 

@@ -1,11 +1,10 @@
 #include "cli/finishing.hpp"
 
 #include <algorithm>
-#include <set>
+#include <chrono>
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "symbols/symbolizer.hpp"
 #include "unwind/copied_stack.hpp"
 
 namespace hotseam::cli {
@@ -33,24 +32,6 @@ std::vector<recording::UnwoundFrames> unwind_copied_stacks(const Recording& reco
   return all;
 }
 
-// A binary that was loaded several times is several modules, and is opened once.
-using Binary = std::pair<std::string, std::string>;
-
-std::map<Binary, std::set<NativeAddress>> addresses_by_binary(const Recording& recording, const Finish& finish) {
-  std::map<Binary, std::set<NativeAddress>> binaries;
-  const auto add = [&](NativeAddress address) {
-    const recording::Module& module = recording.modules[address.first];
-    binaries[{module.path, module.build_id}].insert(address);
-  };
-  for (const recording::Site& site : recording.sites) {
-    if (site.kind == recording::Site::Kind::native) add({site.module, site.address});
-  }
-  for (const recording::UnwoundFrames& stack : finish.unwound) {
-    std::for_each(stack.innermost_first.begin(), stack.innermost_first.end(), add);
-  }
-  return binaries;
-}
-
 std::string how_to_get_lines_for_libjvm(const std::string& path) {
   constexpr std::string_view kDebianPrefix = "/usr/lib/jvm/java-";
   const std::string lead = "libjvm.so has no DWARF, so the JVM's frames lack lines and inlined functions; install ";
@@ -62,53 +43,94 @@ std::string how_to_get_lines_for_libjvm(const std::string& path) {
          "this JDK's debug symbols (on Debian and Ubuntu openjdk-N-dbg, on Fedora java-N-openjdk-headless-debuginfo)";
 }
 
-void symbolize_binary(const Binary& binary, const std::set<NativeAddress>& addresses, const Finish* earlier,
-                      Finish& finish) {
+}  // namespace
+
+void timed(std::vector<symbols::TimedStep>& steps, std::string name, const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  steps.push_back({std::move(name),
+                   static_cast<uint64_t>(std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count())});
+}
+
+Finisher::Finisher(Recording& recording, std::optional<Finish> earlier)
+    : recording_(recording), earlier_(std::move(earlier)), agent_degradations_(recording.degradations.size()) {
+  timed(steps_, "unwinding copied stacks with libunwind", [&] { unwound_ = unwind_copied_stacks(recording); });
+  for (size_t i = 0; earlier_ && i < unwound_.size(); ++i) {
+    if (unwound_[i].end != WalkEnd::whole) unwound_[i] = earlier_->unwound[i];
+  }
+  recording::apply_finish({.unwound = unwound_}, recording);
+  visited_nodes_.resize(recording.stacks.size());
+}
+
+void Finisher::symbolize(const std::function<bool(const recording::Sample&)>& is_wanted) {
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<NativeAddress>> by_binary;
+  for (const recording::Sample& sample : recording_.samples) {
+    if (!is_wanted(sample)) continue;
+    for (uint32_t node = sample.stack; node != 0 && !visited_nodes_[node]; node = recording_.stacks[node].parent) {
+      visited_nodes_[node] = true;
+      const recording::Site& site = recording_.sites[recording_.stacks[node].site];
+      if (site.kind != recording::Site::Kind::native || !looked_up_.insert({site.module, site.address}).second)
+        continue;
+      const recording::Module& module = recording_.modules[site.module];
+      by_binary[{module.path, module.build_id}].emplace_back(site.module, site.address);
+    }
+  }
+  for (const auto& [id, addresses] : by_binary) look_up({std::string(id.first), std::string(id.second)}, addresses);
+
+  recording_.degradations.resize(agent_degradations_);
+  for (recording::Degradation& degradation : degradations()) recording_.degradations.push_back(std::move(degradation));
+}
+
+void Finisher::look_up(const symbols::BinaryId& id, const std::vector<NativeAddress>& addresses) {
   std::vector<uint64_t> file_addresses;
   file_addresses.reserve(addresses.size());
   for (const NativeAddress& address : addresses) file_addresses.push_back(address.second);
-  symbols::Symbolized found = symbols::symbolize({binary.first, binary.second}, file_addresses);
 
-  bool has_lines = found.has_dwarf;
-  uint64_t unnamed = 0;
-  auto frames = found.frames.begin();
-  for (const NativeAddress& address : addresses) {
+  Binary& binary = binaries_[{id.path, id.build_id}];
+  symbols::Symbolized found;
+  timed(steps_,
+        std::string(base_name(id.path)) + ", " + std::to_string(addresses.size()) +
+            (addresses.size() == 1 ? " address" : " addresses"),
+        [&] {
+          if (!binary.symbolizer) binary.symbolizer = std::make_unique<symbols::Symbolizer>(id);
+          found = binary.symbolizer->look_up(file_addresses);
+        });
+  for (const symbols::TimedStep& step : found.steps) steps_.push_back({"  " + step.name, step.nanoseconds});
+  binary.problems.insert(found.problems.begin(), found.problems.end());
+
+  for (size_t i = 0; i < addresses.size(); ++i) {
     std::vector<recording::SourceFrame> chain;
-    for (symbols::Frame& frame : *frames++)
+    for (symbols::Frame& frame : found.frames[i]) {
       chain.push_back({std::move(frame.function), std::move(frame.file), frame.line});
-    if (earlier != nullptr && (chain.empty() || !found.has_dwarf) && earlier->symbols.contains(address)) {
-      chain = earlier->symbols.at(address);
     }
-    unnamed += chain.empty() ? 1 : 0;
-    has_lines |= !chain.empty() && chain.front().line != 0;
-    if (!chain.empty()) finish.symbols[address] = std::move(chain);
-  }
-
-  for (std::string& problem : found.problems) finish.degradations.push_back({std::move(problem)});
-  const bool is_bare_libjvm = base_name(binary.first) == "libjvm.so" && !has_lines;
-  if (is_bare_libjvm) {
-    finish.degradations.push_back({how_to_get_lines_for_libjvm(binary.first)});
-  }
-  // The kernel strips its vDSO, and there is nothing to install.
-  if (unnamed != 0 && binary.first != "[vdso]") {
-    const char* remedy = has_lines || is_bare_libjvm ? "" : "; install its debug symbols";
-    finish.degradations.push_back(
-        {"an address in " + quote(base_name(binary.first)) + " has no symbol and shows as an offset" + remedy,
-         unnamed});
+    if (earlier_ && (chain.empty() || !found.has_dwarf) && earlier_->symbols.contains(addresses[i])) {
+      chain = earlier_->symbols.at(addresses[i]);
+    }
+    binary.unnamed += chain.empty() ? 1 : 0;
+    binary.has_lines |= found.has_dwarf || (!chain.empty() && chain.front().line != 0);
+    if (!chain.empty()) recording_.symbols[addresses[i]] = std::move(chain);
   }
 }
 
-}  // namespace
+std::vector<recording::Degradation> Finisher::degradations() const {
+  std::vector<recording::Degradation> all;
+  for (const auto& [id, binary] : binaries_) {
+    const std::string& path = id.first;
+    for (const std::string& problem : binary.problems) all.push_back({problem});
+    const bool is_bare_libjvm = base_name(path) == "libjvm.so" && !binary.has_lines;
+    if (is_bare_libjvm) all.push_back({how_to_get_lines_for_libjvm(path)});
+    // The kernel strips its vDSO, and there is nothing to install.
+    if (binary.unnamed == 0 || path == "[vdso]") continue;
+    const char* remedy = binary.has_lines || is_bare_libjvm ? "" : "; install its debug symbols";
+    all.push_back(
+        {"an address in " + quote(base_name(path)) + " has no symbol and shows as an offset" + remedy, binary.unnamed});
+  }
+  return all;
+}
 
-Finish finish_recording(const Recording& recording, const Finish* earlier) {
-  Finish finish{.unwound = unwind_copied_stacks(recording)};
-  for (size_t i = 0; earlier != nullptr && i < finish.unwound.size(); ++i) {
-    if (finish.unwound[i].end != WalkEnd::whole) finish.unwound[i] = earlier->unwound[i];
-  }
-  for (const auto& [binary, addresses] : addresses_by_binary(recording, finish)) {
-    symbolize_binary(binary, addresses, earlier, finish);
-  }
-  return finish;
+std::string Finisher::finish() {
+  symbolize([](const recording::Sample&) { return true; });
+  return recording::encode_finish({unwound_, recording_.symbols, degradations()});
 }
 
 }  // namespace hotseam::cli

@@ -80,7 +80,9 @@ constexpr auto kCommands = std::to_array<CommandSpec>({
     {"run", "Profile a Java program: hotseam run [OPTIONS] -- java ...", define_run},
     {"convert", "Turn a recording into a flame graph, collapsed stacks or a summary", define_convert},
     {"crash", "Add source lines and inlined frames to an hs_err log", define_crash},
+    {"postmortem", "Write the report and the profile of a crashed JVM, as the agent does", define_postmortem},
     {"symbolize", "Turn addresses into functions and source lines, as addr2line does", define_symbolize},
+    {"index", "Index the symbols of libraries or a JDK ahead of time, for instant look-ups", define_index},
 });
 
 Error unexpected(const CLI::App& app, const std::string& word) {
@@ -125,6 +127,7 @@ Result<int> run_command_line(int count, char** words) {
   for (const auto& [parser, action, command_to_run] : commands) {
     if (!parser->parsed()) continue;
     std::vector<std::string> rest = parser->remaining();
+    if (command_to_run == nullptr) std::erase(rest, "--");
     if (!rest.empty() && (command_to_run == nullptr || rest[0].starts_with('-'))) return unexpected(*parser, rest[0]);
     if (ours_end != end) rest.insert(rest.end(), rest.empty() ? ours_end + 1 : ours_end, end);
     if (command_to_run != nullptr) *command_to_run = rest;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "hotspot/vm_layout.hpp"
@@ -14,6 +15,9 @@ struct BoolFlag {
 };
 
 std::optional<BoolFlag> find_bool_flag(const VmLayout& layout, std::string_view name);
+
+// Empty if the flag is not set.
+std::string text_flag(const VmLayout& layout, std::string_view name);
 
 inline bool flag_is_on(const VmLayout& layout, std::string_view name) {
   const std::optional<BoolFlag> flag = find_bool_flag(layout, name);

@@ -11,8 +11,9 @@ add_custom_command(OUTPUT embedded_viewer.cpp
   VERBATIM)
 
 hotseam_library(output
-  SOURCES call_tree.cpp caveats.cpp collapsed.cpp figures.cpp names.cpp overview.cpp page.cpp profile.cpp render.cpp
-          selection.cpp stack_tree.cpp summary.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded_viewer.cpp
+  SOURCES call_tree.cpp caveats.cpp collapsed.cpp crash_report.cpp crash_stack.cpp figures.cpp names.cpp overview.cpp
+          page.cpp profile.cpp render.cpp selection.cpp stack_tree.cpp summary.cpp
+          ${CMAKE_CURRENT_BINARY_DIR}/embedded_viewer.cpp
   USES hotseam_base hotseam_recording hotseam_symbols dep::fmt)
 
 add_subdirectory(hs_err)

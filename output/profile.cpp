@@ -38,7 +38,7 @@ class ProfileBuilder {
     files_.intern("");
   }
 
-  Profile build() && {
+  Profile build(uint64_t since_ns) && {
     profile_.interval_ns = recording_.interval_ns;
     for (const recording::Thread& thread : recording_.threads) {
       const std::string name = printable(thread.name);
@@ -47,8 +47,8 @@ class ProfileBuilder {
     }
     profile_.samples.reserve(recording_.samples.size());
     for (const recording::Sample& sample : recording_.samples) {
-      if (sample.count != 0)
-        profile_.samples.push_back({sample.time_ns, sample.thread, stack_of(sample), sample.count});
+      if (sample.count == 0 || sample.time_ns < since_ns) continue;
+      profile_.samples.push_back({sample.time_ns, sample.thread, stack_of(sample), sample.count});
     }
     profile_.functions = functions_.values();
     profile_.files = files_.values();
@@ -165,8 +165,8 @@ class ProfileBuilder {
 
 }  // namespace
 
-Profile build_profile(const Recording& recording) {
-  return ProfileBuilder(recording).build();
+Profile build_profile(const Recording& recording, uint64_t since_ns) {
+  return ProfileBuilder(recording).build(since_ns);
 }
 
 }  // namespace hotseam::output

@@ -101,6 +101,7 @@ struct Profile {
   const Frame& top_frame(uint32_t stack) const { return frames[stacks.key(stack)]; }
 };
 
-Profile build_profile(const recording::Recording& recording);
+// Of the samples from `since_ns` on.
+Profile build_profile(const recording::Recording& recording, uint64_t since_ns = 0);
 
 }  // namespace hotseam::output

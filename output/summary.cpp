@@ -13,7 +13,6 @@ namespace hotseam::output {
 namespace {
 
 constexpr size_t kThreadRows = 12;
-constexpr size_t kHotRows = 25;
 
 // The indexes of the counts that are not zero, the largest first.
 std::vector<uint32_t> ranking(const std::vector<uint64_t>& counts) {
@@ -32,10 +31,11 @@ ViewOptions without_lines(ViewOptions view) {
 
 class SummaryWriter {
  public:
-  SummaryWriter(const Profile& profile, const Selection& selection, const ViewOptions& view)
+  SummaryWriter(const Profile& profile, const Selection& selection, const ViewOptions& view, size_t hot_rows)
       : profile_(profile),
         selection_(selection),
         view_(view),
+        hot_rows_(hot_rows),
         functions_(label_frames(profile, without_lines(view))),
         frame_self_(profile.frames.size()) {
     for (const Selection::Entry& entry : selection.entries) frame_self_[profile.stacks.key(entry.stack)] += entry.count;
@@ -58,7 +58,7 @@ class SummaryWriter {
     std::vector<uint64_t> self(functions_.texts.size());
     for (size_t frame = 0; frame < frame_self_.size(); ++frame) self[functions_.of_frame[frame]] += frame_self_[frame];
     const std::vector<uint64_t> total = function_totals();
-    return table("Hottest functions", fmt::format("{:>6}  function", "total"), self, kHotRows, [&](uint32_t id) {
+    return table("Hottest functions", fmt::format("{:>6}  function", "total"), self, hot_rows_, [&](uint32_t id) {
       return fmt::format("{:>6}  {}", format_share(total[id], selection_.count), functions_.texts[id]);
     });
   }
@@ -77,11 +77,11 @@ class SummaryWriter {
     }
     const std::vector<uint32_t> order = ranking(counts);
     size_t width = 0;
-    for (size_t row = 0; row < std::min(order.size(), kHotRows); ++row) {
+    for (size_t row = 0; row < std::min(order.size(), hot_rows_); ++row) {
       width = std::max(width, places.values()[order[row]].first.size());
     }
     return table("Hottest source lines (" + format_share(with_line, selection_.count) + " of the samples have a line)",
-                 fmt::format("{:<{}}  function", "line", width), counts, kHotRows, [&](uint32_t id) {
+                 fmt::format("{:<{}}  function", "line", width), counts, hot_rows_, [&](uint32_t id) {
                    const auto& [position, function] = places.values()[id];
                    return fmt::format("{:<{}}  {}", position, width, functions_.texts[function]);
                  });
@@ -133,6 +133,7 @@ class SummaryWriter {
   const Profile& profile_;
   const Selection& selection_;
   const ViewOptions& view_;
+  size_t hot_rows_;
   Labels functions_;
   std::vector<uint64_t> frame_self_;
 };
@@ -140,14 +141,14 @@ class SummaryWriter {
 }  // namespace
 
 std::string write_summary(const Profile& profile, const Selection& selection, const ViewOptions& view,
-                          const Overview& overview) {
+                          const Overview& overview, size_t hot_rows) {
   std::string out = overview.title + "\n";
   for (const Overview::Fact& fact : overview.facts) out += fmt::format("  {:<9} {}\n", fact.name, fact.value);
   if (!overview.caveats.empty()) out += "\nCaveats\n";
   for (const std::string& caveat : overview.caveats) out += "  - " + caveat + "\n";
   if (selection.count == 0) return out;
 
-  const SummaryWriter writer(profile, selection, view);
+  const SummaryWriter writer(profile, selection, view, hot_rows);
   return out + writer.kinds() + writer.threads() + writer.functions() + writer.lines();
 }
 

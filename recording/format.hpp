@@ -35,6 +35,7 @@ enum class RecordType : uint8_t {
   degradation = 12,
   text = 13,
   finish = 14,
+  crash = 15,
 };
 
 std::string file_header();

@@ -82,6 +82,8 @@ class Parser {
         return thread();
       case RecordType::copied_stack:
         return copied_stack();
+      case RecordType::crash:
+        return crash();
       case RecordType::degradation:
         return degradation();
       case RecordType::text:
@@ -208,6 +210,17 @@ class Parser {
     copied.modules.resize(in_.get_count());
     for (uint32_t& module : copied.modules) module = modules_.index_of(in_, in_.get());
     copied.bytes = bytes();
+  }
+
+  void crash() {
+    if (out_.samples.empty() || out_.crash) return in_.fail();
+    out_.samples.back().count = 0;
+    out_.crash = {static_cast<uint32_t>(out_.samples.size() - 1),
+                  static_cast<int32_t>(in_.get_signed()),
+                  static_cast<int32_t>(in_.get_signed()),
+                  in_.get(),
+                  in_.get(),
+                  at_most(1) != 0};
   }
 
   RecordingFile& file_;

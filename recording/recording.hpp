@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -78,6 +79,15 @@ struct CopiedStack {
   std::string bytes;              // from start.copied_from
 };
 
+struct Crash {
+  uint32_t sample = 0;  // holds the crashed thread's stack, and has a count of 0
+  int32_t signal = 0;   // 0 if the JVM itself gave up; then the rest is 0 too
+  int32_t code = 0;     // these two from siginfo_t
+  uint64_t address = 0;
+  uint64_t pc = 0;
+  bool stack_starts_at_pc = false;  // and not at a return address
+};
+
 // One function at a native address.
 struct SourceFrame {
   std::string function;
@@ -110,6 +120,7 @@ struct Recording {
   std::vector<Sample> samples;
   std::vector<CopiedStack> copied_stacks;  // empty once finished
   std::vector<Degradation> degradations;
+  std::optional<Crash> crash;
 
   // Finishing fills this: (module, file address) to the functions there, innermost first, all but the last inlined.
   // An address that has no symbol has no entry.

@@ -114,6 +114,15 @@ void Writer::copied_stack(uint32_t outer_sites, const StackSnapshot& start, std:
   out_.put_bytes(bytes);
 }
 
+void Writer::crash(const Crash& crash) {
+  begin(RecordType::crash);
+  out_.put_signed(crash.signal);
+  out_.put_signed(crash.code);
+  out_.put(crash.address);
+  out_.put(crash.pc);
+  out_.put(crash.stack_starts_at_pc ? 1 : 0);
+}
+
 std::string Writer::take_chunk() {
   begin(RecordType::end_of_chunk);
   return (std::exchange(has_written_header_, true) ? "" : file_header()) + frame_chunk(out_.take());

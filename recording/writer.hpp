@@ -49,6 +49,9 @@ class Writer {
   void copied_stack(uint32_t outer_sites, const StackSnapshot& start, std::span<const uint64_t> modules,
                     std::string_view bytes);
 
+  // Makes the last sample the stack of a crash. `crash.sample` is not used.
+  void crash(const Crash& crash);
+
   size_t pending_size() const { return out_.data_size(); }
   // Everything since the last call, as one chunk. The first comes with the file's header.
   std::string take_chunk();

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "agent/cpu_clocks.hpp"
+#include "agent/private_heap.hpp"
 #include "agent/sample_signal.hpp"
 #include "agent/transcriber.hpp"
 #include "recording/reader.hpp"
@@ -32,6 +33,26 @@ struct Names {
   recording::Writer writer{0, 1, 1};
   ThreadNames names{writer};
 };
+
+BOOST_AUTO_TEST_CASE(the_private_heaps_blocks_never_overlap_and_are_used_again) {
+  PrivateHeap heap;
+  std::mt19937 random(1);
+  std::vector<std::span<char>> blocks(200);
+  size_t damaged = 0;
+  for (int round = 0; round < 5000; ++round) {
+    const size_t i = random() % blocks.size();
+    damaged += blocks[i].size() - std::count(blocks[i].begin(), blocks[i].end(), static_cast<char>(i));
+    heap.release(blocks[i].data());
+    const size_t size = random() % (round % 100 == 0 ? 600'000 : 2000);
+    blocks[i] = {static_cast<char*>(heap.allocate(size)), size};
+    BOOST_REQUIRE(blocks[i].data() != nullptr && reinterpret_cast<uintptr_t>(blocks[i].data()) % 16 == 0);
+    std::fill(blocks[i].begin(), blocks[i].end(), static_cast<char>(i));
+  }
+  BOOST_CHECK_EQUAL(damaged, 0U);
+  void* block = heap.allocate(100);
+  heap.release(block);
+  BOOST_CHECK(heap.allocate(100) == block && heap.allocate(SIZE_MAX) == nullptr);
+}
 
 BOOST_FIXTURE_TEST_SUITE(thread_names, Names)
 

@@ -64,6 +64,16 @@ std::vector<size_t> chunk_bounds(std::string_view file) {
 
 BOOST_AUTO_TEST_SUITE(format)
 
+BOOST_AUTO_TEST_CASE(version_1_with_a_crash_opens) {
+  const Result<RecordingFile> file =
+      read_recording(test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version1-crash.hsr"));
+  BOOST_REQUIRE(file && file->recording.crash && file->recording.samples.size() == 2);
+  const Crash& crash = *file->recording.crash;
+  BOOST_CHECK(crash.sample == 1 && crash.signal == 11 && crash.code == 1 && crash.stack_starts_at_pc);
+  BOOST_CHECK(crash.address == 0x10 && crash.pc == 0x7f0000001143);
+  BOOST_CHECK(file->recording.samples[0].count == 1 && file->recording.samples[1].count == 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_version_1_file_still_reads) {
   Result<RecordingFile> file = read_recording(version1());
   BOOST_REQUIRE(file && file->finish);

@@ -14,15 +14,11 @@ namespace hotseam::unwind {
 struct sigaction g_next_segv_action;
 struct sigaction g_next_bus_action;
 
-namespace {
-
-[[gnu::noinline]] void die_by_default(int signal) {
+[[gnu::noinline]] void raise_with_default_action(int signal) {
   const std::array<uint64_t, 4> default_action{};
   system_call(SYS_rt_sigaction, signal, default_action.data(), 0, 8);
   system_call(SYS_tgkill, system_call(SYS_getpid), system_call(SYS_gettid), signal);
 }
-
-}  // namespace
 
 void on_fault(int signal, siginfo_t* info, void* context) {
   greg_t& pc = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
@@ -37,7 +33,7 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   // The JVM takes faults all the time, for null checks and safepoints. These are tail calls, and leave no frame.
   const struct sigaction& next = signal == SIGSEGV ? g_next_segv_action : g_next_bus_action;
   if (next.sa_handler == SIG_IGN && sent_by_a_process) return;
-  if (next.sa_handler == SIG_DFL || next.sa_handler == SIG_IGN) return die_by_default(signal);
+  if (next.sa_handler == SIG_DFL || next.sa_handler == SIG_IGN) return raise_with_default_action(signal);
   if ((next.sa_flags & SA_SIGINFO) != 0) return next.sa_sigaction(signal, info, context);
   return next.sa_handler(signal);
 }

@@ -51,6 +51,24 @@ std::optional<Frame> caller_of_frame_ending_at(const M& memory, Address end) {
   return in.ok() ? std::optional(caller) : std::nullopt;
 }
 
+// The caller of a function that has been called and has not run yet.
+template <Memory M>
+std::optional<Frame> caller_before_first_instruction(const M& memory, const Frame& frame) {
+  const std::optional<Address> return_address = read_word(memory, frame.sp);
+  return return_address ? std::optional(calling_frame(*return_address, frame.sp + kWord, frame.fp)) : std::nullopt;
+}
+
+// The caller of one of our own functions, given its __builtin_frame_address(0).
+inline Frame caller_by_frame_pointer(const void* frame) {
+  const auto* slots = static_cast<const Address*>(frame);
+  return calling_frame(slots[1], reinterpret_cast<Address>(slots + 2), slots[0]);
+}
+
+// The kernel puts the siginfo_t after its own ucontext, whose signal mask is one word.
+constexpr Address signal_info_beside(Address context) {
+  return context + offsetof(ucontext_t, uc_sigmask) + kWord;
+}
+
 template <Memory M>
 StackSnapshot snapshot_of(const M& memory, const Frame& frame) {
   StackSnapshot snapshot;

@@ -1,0 +1,77 @@
+#include "agent/child_command.hpp"
+
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include "agent/thread_clock.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+using unwind::system_call;
+
+constexpr int kCannotRun = 127;
+
+// Until exec the child shares our memory, so none of the JVM's handlers may run in it.
+[[noreturn, gnu::noinline]] void become(const ChildCommand& command) {
+  const std::array<uint64_t, 4> default_action{};
+  for (int signal = 1; signal <= 64; ++signal) system_call(SYS_rt_sigaction, signal, default_action.data(), 0, 8);
+  const uint64_t none = 0;
+  system_call(SYS_rt_sigprocmask, SIG_SETMASK, &none, 0, 8);
+  system_call(SYS_execve, command.path, command.arguments, command.environment);
+  for (;;) system_call(SYS_exit_group, kCannotRun);
+}
+
+// fork would copy the page tables of the Java heap and run the application's atfork handlers; posix_spawn allocates.
+[[gnu::noinline]] pid_t start(const ChildCommand& command) {
+  const uint64_t all = ~uint64_t{0};
+  uint64_t previous = 0;
+  system_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, 8);
+  const pid_t child = vfork();
+  if (child == 0) become(command);  // NOLINT(clang-analyzer-unix.Vfork): it makes system calls only
+  system_call(SYS_rt_sigprocmask, SIG_SETMASK, &previous, 0, 8);
+  return child;
+}
+
+// Empty if all went well.
+std::string_view wait_for(pid_t child, uint64_t deadline_ns) {
+  const uint64_t start_ns = read_clock(CLOCK_MONOTONIC);
+  for (uint64_t now = start_ns; now < deadline_ns; now = read_clock(CLOCK_MONOTONIC)) {
+    int status = 0;
+    const long ended = system_call(SYS_wait4, child, &status, WNOHANG, 0);
+    // Where SIGCHLD is ignored, the status is lost. The child reports its own failures.
+    if ((ended == child && status == 0) || ended == -ECHILD) return {};
+    if (ended == child && WIFSIGNALED(status)) return "the converter was killed";
+    if (ended == child && WEXITSTATUS(status) == kCannotRun) return "cannot run the hotseam command";
+    if (ended == child) return "the converter failed";
+    sleep_ns(std::clamp<uint64_t>((now - start_ns) / 50, 500'000, 20'000'000));
+  }
+  system_call(SYS_kill, child, SIGKILL);
+  return "the converter took too long and was stopped";
+}
+
+iovec piece(std::string_view text) {
+  return {const_cast<char*>(text.data()), text.size()};
+}
+
+}  // namespace
+
+void run_child(const ChildCommand& command, uint64_t deadline_ns) {
+  const pid_t child = start(command);
+  const std::string_view failure = child > 0 ? wait_for(child, deadline_ns) : "cannot start a process";
+  const std::array warning{piece("hotseam: warning: "), piece(failure), piece(command.advice)};
+  if (!failure.empty()) system_call(SYS_writev, STDERR_FILENO, warning.data(), warning.size());
+}
+
+void sleep_ns(uint64_t nanoseconds) {
+  const timespec time = timespec_of(nanoseconds);
+  system_call(SYS_nanosleep, &time, 0);
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,21 @@
+// Runs a command that was made ready beforehand. It is safe in a signal handler, and in a process that has crashed.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace hotseam::agent {
+
+struct ChildCommand {
+  const char* path = nullptr;
+  char* const* arguments = nullptr;
+  char* const* environment = nullptr;
+  std::string_view advice;  // ends the warning when the command gives no result
+};
+
+// Waits for it, and kills it at the deadline on CLOCK_MONOTONIC.
+void run_child(const ChildCommand& command, uint64_t deadline_ns);
+
+void sleep_ns(uint64_t nanoseconds);
+
+}  // namespace hotseam::agent

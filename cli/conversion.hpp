@@ -1,0 +1,25 @@
+// The steps from a recording's file to an output, which several commands share.
+#pragma once
+
+#include "base/options.hpp"
+#include "recording/reader.hpp"
+
+namespace hotseam::cli {
+
+struct OpenRecording {
+  std::string path;  // "-" for standard input
+  std::string bytes;
+  recording::RecordingFile file;
+};
+
+Result<OpenRecording> open_recording(const std::string& path);
+
+// Fills in the output's name if there is none, and checks that it can be written.
+Result<Format> settle_output(Options& options, const std::string& input);
+
+// The recording has its symbols by now. `finish_chunk` has them too unless they came from the file; with
+// `finishes_in_place` it is appended there.
+Status write_conversion(const OpenRecording& input, const Options& options, Format format,
+                        std::string_view finish_chunk, bool finishes_in_place);
+
+}  // namespace hotseam::cli

@@ -1,0 +1,154 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <climits>
+#include <memory>
+
+#include "base/file.hpp"
+#include "base/log.hpp"
+#include "base/option_values.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/conversion.hpp"
+#include "cli/finishing.hpp"
+#include "output/crash_report.hpp"
+#include "output/hs_err/lines.hpp"
+#include "output/hs_err/render.hpp"
+#include "unwind/x86_64/instruction.hpp"
+
+namespace hotseam::cli {
+namespace {
+
+struct Arguments {
+  std::vector<Command::GivenOption> options;
+  std::string recording;
+  std::string pid;
+  std::string error_file;
+};
+
+// HotSpot expands %p and %% and leaves any other % alone.
+std::string expand_error_file(std::string_view pattern, const std::string& pid) {
+  std::string path;
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    const std::string_view code = pattern.substr(i, 2);
+    path += code == "%p" ? pid : std::string(1, pattern[i]);
+    if (code == "%p" || code == "%%") ++i;
+  }
+  return path;
+}
+
+// The JVM tries -XX:ErrorFile, the working folder and /tmp. In a container every JVM has the same pid, so any of these
+// may hold an earlier crash's log.
+std::string find_log(const Arguments& arguments, int64_t not_before_unix_s) {
+  const std::string name = "hs_err_pid" + arguments.pid + ".log";
+  std::string newest;
+  timespec newest_time{not_before_unix_s, 0};
+  for (const std::string& path : {expand_error_file(arguments.error_file, arguments.pid), name, "/tmp/" + name}) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+    if (std::pair(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) <= std::pair(newest_time.tv_sec, newest_time.tv_nsec))
+      continue;
+    newest = absolute_path(path);
+    newest_time = status.st_mtim;
+  }
+  return newest;
+}
+
+std::string start_of(const std::string& path) {
+  std::string start(8192, '\0');
+  const UniqueFd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  start.resize(std::max<ssize_t>(read(fd.get(), start.data(), start.size()), 0));
+  return start;
+}
+
+// Beside the JVM's log if that can be done, else beside the recording.
+Status write_report(const Arguments& arguments, const std::string& log_path, std::string_view report) {
+  constexpr std::string_view kEnding = ".log";
+  std::string beside_log = log_path.empty() ? absolute_path("hs_err_pid" + arguments.pid) : log_path;
+  if (beside_log.ends_with(kEnding)) beside_log.resize(beside_log.size() - kEnding.size());
+  beside_log += ".hotseam.log";
+
+  Status written = kOk;
+  for (const std::string& path :
+       {beside_log, folder_of(arguments.recording) + "/" + std::string(base_name(beside_log))}) {
+    // Anybody can plant a link under this name in /tmp.
+    struct stat status {};
+    const bool is_planted = lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+    written = is_planted ? Error{quote(path) + " is not a regular file; remove it"} : replace_file(path, report);
+    if (!written) continue;
+    log::note("wrote " + path);
+    break;
+  }
+  return written;
+}
+
+Status annotate_log(const Arguments& arguments, int64_t not_before_unix_s) {
+  const std::string log_path = find_log(arguments, not_before_unix_s);
+  if (log_path.empty())
+    return Error{"process " + arguments.pid + " left no record of a crash; run this in the JVM's working folder"};
+  namespace hs_err = output::hs_err;
+  const Result<std::string> bytes = read_file(log_path, hs_err::kMaxLogBytes);
+  if (!bytes) return bytes.error();
+  const Result<hs_err::Log> crash_log = hs_err::read_log(*bytes);
+  if (!crash_log) return Error{quote(log_path) + " " + crash_log.error().message};
+  return write_report(arguments, log_path,
+                      hs_err::render_text(*crash_log, hs_err::annotate(*crash_log, {}, unwind::ends_with_call)));
+}
+
+// The report comes first and needs few symbols, in case the process is killed before the profile is done.
+Status report(const Arguments& arguments, const recording::Recording& recording, Finisher& finisher,
+              output::CrashContext context) {
+  constexpr int64_t kClockSlackS = 2;
+  const uint64_t crash_ns =
+      recording.crash ? recording.samples[recording.crash->sample].time_ns : recording.duration_ns;
+  const auto not_before = static_cast<int64_t>((recording.start_unix_ns + crash_ns) / kSecond) - kClockSlackS;
+  if (!recording.crash) return annotate_log(arguments, not_before);
+
+  finisher.symbolize([&](const recording::Sample& sample) { return output::is_in_crash_report(recording, sample); });
+  context.steps.insert(context.steps.end(), finisher.steps().begin(), finisher.steps().end());
+  context.log_path = find_log(arguments, not_before);
+  context.log_start = start_of(context.log_path);
+  return write_report(arguments, context.log_path, output::write_crash_report(recording, context));
+}
+
+Result<int> postmortem(const Arguments& arguments) {
+  Result<Options> options = options_from(arguments.options);
+  if (!options) return options.error();
+  if (const Result<uint64_t> pid = parse_number(arguments.pid, 1, INT_MAX); !pid) {
+    return Error{"--pid needs the pid that the JVM had: " + pid.error().message};
+  }
+  output::CrashContext context{.output_path = options->file};
+  Result<OpenRecording> opened = Error{};
+  if (!arguments.recording.empty()) {
+    timed(context.steps, "reading the recording", [&] { opened = open_recording(arguments.recording); });
+    if (!opened) log::warning(opened.error().message);
+  }
+  if (!opened) {
+    const Status annotated = annotate_log(arguments, 0);
+    if (!annotated) return annotated.error();
+    return arguments.recording.empty() ? 0 : 1;
+  }
+
+  Finisher finisher(opened->file.recording, std::move(opened->file.finish));
+  const Status reported = report(arguments, opened->file.recording, finisher, std::move(context));
+  if (!reported) log::error(reported.error().message);
+  const Result<Format> format = settle_output(*options, arguments.recording);
+  const Status written =
+      format ? write_conversion(*opened, *options, *format, finisher.finish(), true) : format.error();
+  if (!written) return written.error();
+  return reported ? 0 : 1;
+}
+
+}  // namespace
+
+Action define_postmortem(Command command) {
+  const auto arguments = std::make_shared<Arguments>();
+  command.add_operand("RECORDING", arguments->recording, "its .hsr file; with none, its log is annotated");
+  command.add_value("--pid", arguments->pid, "PID", "the pid that it had");
+  command.add_value("--error-file", arguments->error_file, "PATTERN", "its -XX:ErrorFile");
+  command.add_table_options(OptionSpec::Use::output, arguments->options);
+  return [arguments] { return postmortem(*arguments); };
+}
+
+}  // namespace hotseam::cli

@@ -1,0 +1,131 @@
+#include "output/crash_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include "base/text.hpp"
+#include "output/crash_stack.hpp"
+#include "output/figures.hpp"
+#include "output/names.hpp"
+#include "output/render.hpp"
+#include "output/summary.hpp"
+
+namespace hotseam::output {
+namespace {
+
+using recording::Recording;
+
+std::string heading(std::string_view title) {
+  return fmt::format("\n---------------  {}  ---------------\n\n", title);
+}
+
+// The comment lines between the banner and the version: the check that failed, and its message.
+std::string reason_in_log(std::string_view log) {
+  std::string reason;
+  for (const std::string_view line : split(log, '\n')) {
+    if (line.starts_with("# JRE version") || line.starts_with("# Possible reasons") || line.starts_with("---")) break;
+    const std::string_view text = trim(line.substr(std::min<size_t>(line.size(), 1)));
+    const bool says_nothing_new = text.empty() || text.starts_with("A fatal error has been") || text.starts_with("SIG");
+    if (line.starts_with('#') && !says_nothing_new) {
+      reason += "#  " + printable(text) + "\n";
+    }
+  }
+  return reason;
+}
+
+std::string describe_signal(const recording::Crash& crash) {
+  if (crash.signal == 0) return "";
+  const char* name = sigabbrev_np(crash.signal);
+  std::string text =
+      fmt::format("#  SIG{} at pc 0x{:x}", name != nullptr ? name : std::to_string(crash.signal), crash.pc);
+  const bool has_address =
+      (crash.signal == SIGSEGV || crash.signal == SIGBUS) && crash.code > 0 && crash.code != SI_KERNEL;
+  if (has_address && !crash.stack_starts_at_pc) {
+    text += ", where there is no code: the first frame below called through a bad pointer";
+  } else if (has_address) {
+    text += fmt::format(", touching address 0x{:x}", crash.address);
+  }
+  return text + "\n";
+}
+
+std::string header(const Recording& recording, const CrashContext& context) {
+  const recording::Sample& crashed = recording.samples[recording.crash->sample];
+  const recording::Thread& thread = recording.threads[crashed.thread];
+  const auto property = [&](const char* name) {
+    const auto found = recording.properties.find(name);
+    return found != recording.properties.end() ? printable(found->second) : "";
+  };
+  return fmt::format("#\n# hotseam crash report\n#\n{}{}#\n", describe_signal(*recording.crash),
+                     reason_in_log(context.log_start)) +
+         fmt::format("# Thread:   \"{}\" tid={}, {} after profiling began\n", printable(thread.name), thread.tid,
+                     format_time(crashed.time_ns)) +
+         fmt::format("# Process:  {} pid={}, {}\n", property("command"), recording.pid, property("jvm")) +
+         fmt::format("# JVM log:  {}\n", context.log_path.empty() ? "none was found" : printable(context.log_path)) +
+         fmt::format("# Profile:  {}\n#\n", printable(context.output_path));
+}
+
+// "inner <- outer": the innermost frame, and the Java code that led there.
+std::string describe_stack(const Profile& profile, uint32_t stack) {
+  const ViewOptions view{.lines = true};
+  std::string text = frame_label(profile, profile.top_frame(stack), view);
+  for (uint32_t node = stack; node != StackTree::kRoot; node = profile.stacks.parent(node)) {
+    const Frame& frame = profile.top_frame(node);
+    if (profile.functions[frame.function].language != Function::Language::java || frame.line == 0) continue;
+    return node == stack ? text : text + " <- " + frame_label(profile, frame, view);
+  }
+  return text;
+}
+
+std::string last_samples_of_crashed_thread(const Profile& profile, const recording::Sample& crashed) {
+  constexpr size_t kRows = 10;
+  std::vector<std::string> rows;
+  for (auto sample = profile.samples.rbegin(); sample != profile.samples.rend() && rows.size() < kRows; ++sample) {
+    if (sample->thread != crashed.thread || sample->time_ns > crashed.time_ns) continue;
+    rows.push_back(fmt::format("  {:>10}  {}\n", "-" + format_time(crashed.time_ns - sample->time_ns),
+                               describe_stack(profile, sample->stack)));
+  }
+  std::string text = "\nThe crashed thread's last samples\n";
+  for (auto row = rows.rbegin(); row != rows.rend(); ++row) text += *row;
+  return rows.empty() ? text + "  none\n" : text;
+}
+
+std::string last_moments(const Recording& recording) {
+  const recording::Sample& crashed = recording.samples[recording.crash->sample];
+  const Profile profile = build_profile(recording, crashed.time_ns - std::min(crashed.time_ns, kLastMomentsNs));
+  const Selection selection = select_samples(profile, {});
+  const Overview overview{.title = fmt::format("{} samples, {} of CPU time, in the {} before the crash",
+                                               format_count(selection.count),
+                                               format_time(selection.count * recording.interval_ns),
+                                               format_time(std::min(crashed.time_ns, kLastMomentsNs)))};
+  return write_summary(profile, selection, {}, overview, 10) + last_samples_of_crashed_thread(profile, crashed);
+}
+
+}  // namespace
+
+bool is_in_crash_report(const Recording& recording, const recording::Sample& sample) {
+  return sample.time_ns + kLastMomentsNs >= recording.samples[recording.crash->sample].time_ns;
+}
+
+std::string write_crash_report(const Recording& recording, const CrashContext& context) {
+  std::string report = header(recording, context);
+  report +=
+      heading("Stack") + "(J=compiled or native Java method, j=interpreted, v=stub, V=JVM, C=other native code)\n";
+  report += write_crash_stack(recording);
+  report += heading("Binaries: build-id, address, path") + write_crash_binaries(recording);
+  report += heading("Last seconds") + last_moments(recording);
+
+  const std::vector<std::string> all_caveats = caveats(recording);
+  if (!all_caveats.empty()) report += heading("Caveats");
+  for (const std::string& caveat : all_caveats) report += "  - " + caveat + "\n";
+
+  report += heading("Time taken");
+  for (const symbols::TimedStep& step : context.steps) {
+    report += fmt::format("  {:>9.1f} ms  {}\n", static_cast<double>(step.nanoseconds) / 1e6, printable(step.name));
+  }
+  return report + "\nEND.\n";
+}
+
+}  // namespace hotseam::output
