@@ -28,7 +28,8 @@ function(hotseam_units name)
   # Boost.Test's macros take several times longer to optimize than the tests take to run.
   target_compile_options(${name}_units PRIVATE -O0 -g1)
   add_test(NAME ${name}_units COMMAND ${name}_units --report_level=short)
-  set_tests_properties(${name}_units PROPERTIES LABELS unit TIMEOUT 600)
+  set_tests_properties(${name}_units PROPERTIES LABELS unit TIMEOUT 600
+    ENVIRONMENT HOTSEAM_CACHE=${PROJECT_BINARY_DIR}/tests/cache)
 endfunction()
 
 # hotseam_signal_safe_objects(NAME SOURCES file...) defines the object library hotseam_NAME_signal_safe, for code that

@@ -7,6 +7,11 @@
 
 namespace hotseam::symbols {
 
+struct AddressSpan {
+  uint64_t begin;
+  uint64_t end;
+};
+
 template <class Value>
 struct AddressRange {
   uint64_t begin;
@@ -14,6 +19,21 @@ struct AddressRange {
   Value value;
   uint64_t reach = 0;  // the highest end of this range and of those sorted before it
 };
+
+// The first index below `count` from which on `holds` is true, or `count`. For tables that have no iterators.
+template <class Predicate>
+uint64_t first_index_where(uint64_t count, Predicate holds) {
+  uint64_t low = 0;
+  while (low < count) {
+    const uint64_t middle = low + (count - low) / 2;
+    if (holds(middle)) {
+      count = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
 
 // For sorted ranges whose ends have changed.
 template <class Value>

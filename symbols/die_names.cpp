@@ -50,12 +50,13 @@ std::string name_of_unnamed(Dwarf_Die& type) {
 
 }  // namespace
 
-std::string_view DieNames::linkage_name(Dwarf_Die die) {
-  return declaration_of(die).linkage_name;
-}
-
 std::string DieNames::function_name(Dwarf_Die die, int depth) {
   if (depth > kLongestChain) return {};
+  const Names& names = names_of(die, depth);
+  return names.function.empty() ? demangle(names.linkage) : names.function;
+}
+
+const DieNames::Names& DieNames::names_of(Dwarf_Die die, int depth) {
   // All copies of an inlined function have the same origin.
   const Dwarf_Die origin = target_of(die, DW_AT_abstract_origin).value_or(die);
   const Dwarf_Die named = dwarf_tag(&die) == DW_TAG_inlined_subroutine ? origin : die;
@@ -63,14 +64,12 @@ std::string DieNames::function_name(Dwarf_Die die, int depth) {
 
   Declaration declaration = declaration_of(named);
   std::string name;
-  if (is_mangled(declaration.linkage_name) || declaration.name.empty()) {
-    name = demangle(declaration.linkage_name);
-  } else {
+  if (!is_mangled(declaration.linkage_name) && !declaration.name.empty()) {
     // A linkage name that is not mangled is an assembler label, as glibc's "__GI___libc_read".
     if (!is_in_c_unit(declaration.die)) name = scope_prefix(declaration.die, depth);
     name += declaration.name;
   }
-  return names_[named.addr] = name;
+  return names_[named.addr] = {std::move(name), std::string(declaration.linkage_name)};
 }
 
 std::string DieNames::scope_prefix(Dwarf_Die die, int depth) {

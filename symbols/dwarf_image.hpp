@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/result.hpp"
+#include "symbols/cache_entry.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/mapping.hpp"
 
@@ -28,17 +29,32 @@ class DwarfHandle {
 // inflate every section, slowly, and again for each handle. All threads share the image.
 class DwarfImage {
  public:
-  // `file` must outlive the image.
-  static Result<DwarfImage> load(const ElfFile& file);
+  // `file` must outlive the image. One without .debug_info serves for open_with().
+  static Result<DwarfImage> load(const ElfFile& file, bool with_info);
+  // From an entry to which bytes() were saved. Nothing if it is missing or damaged.
+  static std::optional<DwarfImage> from_cache(const ElfFile& file, const CacheEntry& entry);
 
-  const ElfFile& file() const { return *file_; }
-  std::string_view aranges() const { return aranges_; }
+  bool was_inflated() const { return was_inflated_; }
+  std::string_view bytes() const { return bytes_; }
+  std::string_view abbreviations() const { return abbreviations_; }
+
   DwarfHandle open() const;
+  // For a handle whose .debug_info is `info`, which must outlive it.
+  DwarfHandle open_with(const std::string& info) const;
 
  private:
+  void hold(Mapping memory, std::string_view bytes);
+  Elf* open_elf() const;
+
   const ElfFile* file_ = nullptr;
-  Mapping unpacked_;  // empty if the file serves as it is
-  std::string_view aranges_;
+  Mapping memory_;
+  std::string_view bytes_;  // empty if the file serves as it is
+  std::string_view abbreviations_;
+  size_t info_index_ = 0;
+  bool was_inflated_ = false;
 };
+
+// "the section NAME of FILE", then `why` and the remedy.
+Error unusable_section(const ElfFile& file, std::string_view name, const Error& why);
 
 }  // namespace hotseam::symbols

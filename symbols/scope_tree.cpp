@@ -9,9 +9,10 @@ bool is_block_tag(int tag) {
 
 }  // namespace
 
-std::vector<Dwarf_Die> ScopeTree::chain_at(uint64_t address) {
+std::vector<Dwarf_Die> ScopeTree::chain_at(uint64_t address, uint64_t& same_until) {
   std::vector<Dwarf_Die> chain;
-  for (Scope* scope = function_at(address); scope != nullptr; scope = inner_at(*scope, address)) {
+  for (Scope* scope = function_at(address, same_until); scope != nullptr;
+       scope = inner_at(*scope, address, same_until)) {
     chain.push_back(scope->die);
     if (scope->is_read) continue;
     add_inlined_calls(*scope, scope->die, 0);
@@ -23,12 +24,12 @@ std::vector<Dwarf_Die> ScopeTree::chain_at(uint64_t address) {
 
 // Nearly all functions are defined at the top or in a namespace, and nearly all entries are elsewhere. Only an
 // address that is not found pays for a search of classes and functions, where gcc puts the code of lambdas.
-ScopeTree::Scope* ScopeTree::function_at(uint64_t address) {
+ScopeTree::Scope* ScopeTree::function_at(uint64_t address, uint64_t& same_until) {
   if (!root_.is_read) read_functions(Search::kNamespaces);
-  Scope* function = inner_at(root_, address);
+  Scope* function = inner_at(root_, address, same_until);
   if (function != nullptr || searched_everywhere_) return function;
   read_functions(Search::kEverywhere);
-  return inner_at(root_, address);
+  return inner_at(root_, address, same_until);
 }
 
 void ScopeTree::read_functions(Search search) {
@@ -43,7 +44,11 @@ void ScopeTree::add_functions(Dwarf_Die parent, Search search, int depth) {
   if (depth > kDeepestNesting) return;
   for_each_child(parent, [&](Dwarf_Die& die) {
     const int tag = dwarf_tag(&die);
-    if (tag == DW_TAG_subprogram) add(root_, die);
+    if (tag == DW_TAG_subprogram) {
+      // Most entries of a C++ unit are the parameters of declared methods.
+      if (dwarf_hasattr(&die, DW_AT_declaration) != 0) return;
+      add(root_, die);
+    }
     const bool may_define = tag == DW_TAG_subprogram || is_class_tag(tag) || is_block_tag(tag);
     if (tag == DW_TAG_namespace || tag == DW_TAG_module || (may_define && search == Search::kEverywhere)) {
       add_functions(die, search, depth + 1);
@@ -69,10 +74,15 @@ void ScopeTree::add(Scope& outer, Dwarf_Die& die) {
   });
 }
 
-ScopeTree::Scope* ScopeTree::inner_at(const Scope& scope, uint64_t address) {
+ScopeTree::Scope* ScopeTree::inner_at(const Scope& scope, uint64_t address, uint64_t& same_until) {
   const auto* range = best_covering<Scope*>(
       scope.inner, address, [](const auto& a, const auto& b) { return a.value->die.addr > b.value->die.addr; });
-  return range != nullptr ? range->value : nullptr;
+  const auto next =
+      std::partition_point(scope.inner.begin(), scope.inner.end(), [&](const auto& r) { return r.begin <= address; });
+  if (next != scope.inner.end()) same_until = std::min(same_until, next->begin);
+  if (range == nullptr) return nullptr;
+  same_until = std::min(same_until, range->end);
+  return range->value;
 }
 
 }  // namespace hotseam::symbols

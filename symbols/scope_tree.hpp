@@ -18,7 +18,8 @@ class ScopeTree {
   ScopeTree(Dwarf_Die unit, const ElfFile& file) : file_(file), root_{unit} {}
 
   // The entry of the function that holds the address, then those of the inlined calls down to the innermost.
-  std::vector<Dwarf_Die> chain_at(uint64_t address);
+  // Lowers `same_until` to an address up to which the answer is the same.
+  std::vector<Dwarf_Die> chain_at(uint64_t address, uint64_t& same_until);
 
  private:
   struct Scope {
@@ -28,12 +29,12 @@ class ScopeTree {
   };
   enum class Search { kNamespaces, kEverywhere };
 
-  Scope* function_at(uint64_t address);
+  Scope* function_at(uint64_t address, uint64_t& same_until);
   void read_functions(Search search);
   void add_functions(Dwarf_Die parent, Search search, int depth);
   void add_inlined_calls(Scope& caller, Dwarf_Die parent, int depth);
   void add(Scope& outer, Dwarf_Die& die);
-  static Scope* inner_at(const Scope& scope, uint64_t address);
+  static Scope* inner_at(const Scope& scope, uint64_t address, uint64_t& same_until);
 
   const ElfFile& file_;
   Scope root_;

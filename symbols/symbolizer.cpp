@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <optional>
+#include <unordered_map>
 
 #include "base/text.hpp"
 #include "symbols/debug_files.hpp"
-#include "symbols/debug_info.hpp"
 #include "symbols/elf_file.hpp"
-#include "symbols/symbol_table.hpp"
+#include "symbols/name_source.hpp"
 
 namespace hotseam::symbols {
 namespace {
@@ -35,13 +35,29 @@ Result<ElfFile> open_binary(const BinaryId& binary) {
                ", not " + described(binary.build_id) + ")"};
 }
 
+bool has_parameters(const std::string& name) {
+  return name.ends_with(')') && !name.ends_with("operator()");
+}
+
 // Whether the symbol is the function that the DWARF names, and says more: its parameters, or (with clang's
 // -gline-tables-only, which records no scopes) its class.
 bool says_more(const std::string& symbol, const std::string& dwarf_name) {
-  if (dwarf_name.ends_with(')') && !dwarf_name.ends_with("operator()")) return false;
+  if (has_parameters(dwarf_name)) return false;
   if (symbol.find('(') == std::string::npos) return false;
   const std::string name = short_function_name(symbol);
   return name == dwarf_name || (dwarf_name.find("::") == std::string::npos && name.ends_with("::" + dwarf_name));
+}
+
+// `demangled` remembers them, since a profile has the same inlined functions over and over.
+void demangle_names(std::vector<Frame>& frames, std::unordered_map<std::string, std::string>& demangled) {
+  for (Frame& frame : frames) {
+    if (frame.function.empty()) {
+      const auto [entry, is_new] = demangled.try_emplace(frame.linkage_name);
+      if (is_new) entry->second = demangle(frame.linkage_name);
+      frame.function = entry->second;
+    }
+    if (frame.linkage_name == frame.function) frame.linkage_name.clear();
+  }
 }
 
 void complete_from_symbol(std::vector<Frame>& frames, const std::string& spelled) {
@@ -72,14 +88,13 @@ void drop_repeats(std::vector<std::string>& problems) {
 
 struct Symbolizer::Sources {
   void open_files(const BinaryId& id, DebugFileFinder& finder);
-  void load_dwarf(const ElfFile& file, DebugFileFinder& finder, const Settings& settings);
 
   std::vector<std::string> problems;
   std::optional<ElfFile> binary;
   std::optional<ElfFile> debug_file;
   std::optional<ElfFile> supplement;
-  std::optional<SymbolTable> symbols;
-  std::optional<DebugInfo> dwarf;
+  std::optional<NameSource> names;
+  StepTimer timer;
 };
 
 void Symbolizer::Sources::open_files(const BinaryId& id, DebugFileFinder& finder) {
@@ -100,37 +115,51 @@ void Symbolizer::Sources::open_files(const BinaryId& id, DebugFileFinder& finder
   }
 }
 
-void Symbolizer::Sources::load_dwarf(const ElfFile& file, DebugFileFinder& finder, const Settings& settings) {
-  const auto load = [&](const ElfFile& from) -> std::optional<DwarfImage> {
-    auto image = DwarfImage::load(from);
-    if (image) return std::move(*image);
-    problems.push_back("source lines or inlined functions are missing: " + image.error().message);
-    return std::nullopt;
-  };
-  auto image = load(file);
-  if (!image) return;
-  supplement = finder.supplement(file);
-  dwarf.emplace(std::move(*image), supplement ? load(*supplement) : std::nullopt, settings.aranges_memory);
-}
-
 Symbolizer::Symbolizer(const BinaryId& binary, const Settings& settings) : sources_(std::make_unique<Sources>()) {
   Sources& sources = *sources_;
   DebugFileFinder finder(settings.debug_folders, sources.problems, settings.debuginfod);
   sources.open_files(binary, finder);
-  sources.symbols.emplace(pointer_to(sources.binary), pointer_to(sources.debug_file));
-  const std::optional<ElfFile>& described_in = sources.debug_file ? sources.debug_file : sources.binary;
-  if (described_in && described_in->has_dwarf()) sources.load_dwarf(*described_in, finder, settings);
+  BinaryFiles files{pointer_to(sources.binary), pointer_to(sources.debug_file)};
+  const ElfFile* described_in = files.debug_file != nullptr ? files.debug_file : files.binary;
+  if (described_in != nullptr && described_in->has_dwarf()) {
+    files.dwarf = described_in;
+    sources.supplement = finder.supplement(*described_in);
+    files.supplement = pointer_to(sources.supplement);
+  }
+  if (!settings.cache.problem.empty()) sources.problems.push_back(settings.cache.problem);
+  sources.names.emplace(files, binary.build_id, settings.cache, settings.aranges_memory);
+  sources.timer.end_step("find the files");
 }
 
 Symbolizer::~Symbolizer() = default;
 
 Symbolized Symbolizer::look_up(std::span<const uint64_t> addresses) {
-  Symbolized result{.has_dwarf = sources_->dwarf.has_value(), .problems = sources_->problems};
-  if (result.has_dwarf) result.frames = sources_->dwarf->look_up(addresses, result.problems);
-  result.frames.resize(addresses.size());
+  NameSource& names = *sources_->names;
+  StepTimer& timer = sources_->timer;
+  timer.restart();
+  Symbolized result{.problems = sources_->problems};
+  result.frames = names.dwarf_frames(addresses, result.problems, timer);
+  std::unordered_map<std::string, std::string> demangled;
   for (size_t position = 0; position < addresses.size(); ++position) {
-    complete_from_symbol(result.frames[position], sources_->symbols->symbol_at(addresses[position]));
+    std::vector<Frame>& frames = result.frames[position];
+    demangle_names(frames, demangled);
+    const bool needs_symbol = frames.empty() || !has_parameters(frames.back().function);
+    complete_from_symbol(frames, needs_symbol ? names.symbol_at(addresses[position]) : "");
   }
+  timer.end_step("read symbols and demangle");
+  names.save(timer);
+  drop_repeats(result.problems);
+  result.has_dwarf = names.has_dwarf();
+  result.steps = timer.take();
+  result.info_bytes_inflated = names.info_bytes_inflated();
+  return result;
+}
+
+Result<Indexed> Symbolizer::build_index(const std::function<void(double)>& progress) {
+  Indexed result{.has_dwarf = sources_->names->has_dwarf(), .problems = sources_->problems};
+  const auto path = sources_->names->build_index(progress, result.problems);
+  if (!path) return path.error();
+  result.path = *path;
   drop_repeats(result.problems);
   return result;
 }

@@ -1,14 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "symbols/aranges_cache.hpp"
+#include "symbols/cache_entry.hpp"
 #include "symbols/frame.hpp"
 #include "symbols/function_name.hpp"
+#include "symbols/step_timer.hpp"
 
 namespace hotseam::symbols {
 
@@ -21,11 +24,6 @@ struct BinaryId {
 // The binary that is at `path` now. If it cannot be read, a look-up says why.
 BinaryId identify(const std::string& path);
 
-struct TimedStep {
-  std::string name;
-  uint64_t nanoseconds = 0;
-};
-
 struct Symbolized {
   // For each address, its functions from the innermost; all but the last are inlined. Empty if there is no symbol.
   std::vector<std::vector<Frame>> frames;
@@ -34,6 +32,14 @@ struct Symbolized {
   std::vector<std::string> problems;
   // Where the look-up's time went, in order.
   std::vector<TimedStep> steps;
+  // How much of .debug_info this Symbolizer has had to inflate so far.
+  uint64_t info_bytes_inflated = 0;
+};
+
+struct Indexed {
+  std::string path;
+  bool has_dwarf = false;
+  std::vector<std::string> problems;
 };
 
 struct Settings {
@@ -42,6 +48,7 @@ struct Settings {
   Reallocate aranges_memory = &std::realloc;
   // Whether to ask the servers in DEBUGINFOD_URLS for DWARF that is not on the disk.
   bool debuginfod = false;
+  CacheSettings cache = CacheSettings::from_environment();
 };
 
 // Keeps a binary's files and caches from one batch of look-ups to the next. For one thread at a time.
@@ -52,6 +59,9 @@ class Symbolizer {
 
   // Looks up file addresses exactly as given: the caller takes 1 off a return address.
   Symbolized look_up(std::span<const uint64_t> addresses);
+
+  // Completes the binary's index in the cache. `progress` is told how much is done, from 0 to 1, by any thread.
+  Result<Indexed> build_index(const std::function<void(double)>& progress = {});
 
  private:
   struct Sources;

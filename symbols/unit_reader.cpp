@@ -8,15 +8,15 @@
 namespace hotseam::symbols {
 
 UnitReader::UnitReader(Dwarf_Die unit, const ElfFile& file) : unit_(unit), folder_(text_of(unit, DW_AT_comp_dir)) {
-  Dwarf_Lines* lines = nullptr;
   if (dwarf_hasattr(&unit_, DW_AT_stmt_list) != 0 &&
-      (dwarf_getsrclines(&unit_, &lines, &line_count_) != 0 || dwarf_getsrcfiles(&unit_, &files_, nullptr) != 0)) {
+      (dwarf_getsrclines(&unit_, &lines_, &line_count_) != 0 || dwarf_getsrcfiles(&unit_, &files_, nullptr) != 0)) {
     problem_ = "a line table of " + quote(file.path()) + " is damaged; install or build the file again";
   }
   // An assembler makes an entry for each alias of a function. The symbol table knows which of them is public.
   if (dwarf_srclang(&unit_) != DW_LANG_Mips_Assembler) scopes_.emplace(split_unit(file).value_or(unit_), file);
   untangled_ = untangled_lines(unit_, file, [&](uint64_t address) {
-    std::vector<Dwarf_Die> chain = scopes_ ? scopes_->chain_at(address) : std::vector<Dwarf_Die>();
+    uint64_t same_until = 0;
+    std::vector<Dwarf_Die> chain = chain_at(address, same_until);
     int line = 0;
     if (!chain.empty()) dwarf_decl_line(chain.data(), &line);
     return line;
@@ -43,15 +43,18 @@ std::optional<Dwarf_Die> UnitReader::split_unit(const ElfFile& file) {
   return std::nullopt;
 }
 
+std::vector<Dwarf_Die> UnitReader::chain_at(uint64_t address, uint64_t& same_until) {
+  return scopes_ ? scopes_->chain_at(address, same_until) : std::vector<Dwarf_Die>();
+}
+
 std::vector<Frame> UnitReader::frames_at(uint64_t address) {
-  std::vector<Dwarf_Die> chain = scopes_ ? scopes_->chain_at(address) : std::vector<Dwarf_Die>();
+  uint64_t same_until = 0;
+  std::vector<Dwarf_Die> chain = chain_at(address, same_until);
   std::vector<Frame> frames{place_of(address)};
   while (!chain.empty()) {
-    Frame& frame = frames.back();
-    frame.function = names_.function_name(chain.back());
-    if (const auto linkage = DieNames::linkage_name(chain.back()); linkage != frame.function) {
-      frame.linkage_name = linkage;
-    }
+    const DieNames::Names& names = names_.names_of(chain.back());
+    frames.back().function = names.function;
+    frames.back().linkage_name = names.linkage;
     if (chain.size() > 1) frames.push_back(place_of_call(chain.back()));
     chain.pop_back();
   }
@@ -87,6 +90,95 @@ std::string UnitReader::full_path(const char* path) const {
   // It has put the compiler's folder in front only for the files that are right in it.
   const bool is_full = path[0] == '/' || folder_.empty() || std::string_view(path).starts_with(folder_ + "/");
   return is_full ? path : folder_ + "/" + path;
+}
+
+// Steps through the addresses at which a line or a scope begins or ends, and writes each name and scope once.
+class UnitReader::Tabulator {
+ public:
+  explicit Tabulator(UnitReader& unit) : unit_(unit) {}
+
+  void add(const AddressSpan& span) {
+    uint64_t next_row = first_index_where(row_count(), [&](uint64_t i) { return address_of(i) > span.begin; });
+    uint64_t scope = 0;
+    uint64_t scope_end = span.begin;
+    for (uint64_t address = span.begin; address < span.end; address = std::min(scope_end, address_of(next_row))) {
+      if (address == scope_end) {
+        scope_end = span.end;
+        scope = scope_of(unit_.chain_at(address, scope_end));
+      }
+      while (address_of(next_row) <= address) ++next_row;
+      table_.add_row(address, row_at(address, scope));
+    }
+  }
+
+  UnitTableWriter take() { return std::move(table_); }
+
+ private:
+  uint64_t row_count() const { return unit_.untangled_ ? unit_.untangled_->size() : unit_.line_count_; }
+
+  uint64_t address_of(uint64_t row) const {
+    Dwarf_Addr address = UINT64_MAX;
+    if (row >= row_count()) return address;
+    if (unit_.untangled_) return (*unit_.untangled_)[row].address;
+    dwarf_lineaddr(dwarf_onesrcline(unit_.lines_, row), &address);
+    return address;
+  }
+
+  // As place_of(), without making a string of the path each time.
+  UnitTableWriter::Row row_at(uint64_t address, uint64_t scope) {
+    if (unit_.untangled_) {
+      const Frame place = unit_.place_of(address);
+      return {scope, table_.add_string(place.file), place.line, place.discriminator};
+    }
+    Dwarf_Line* row = dwarf_getsrc_die(&unit_.unit_, address);
+    int line = 0;
+    if (row == nullptr || dwarf_lineno(row, &line) != 0) return {scope};
+    unsigned discriminator = 0;
+    dwarf_linediscriminator(row, &discriminator);
+    return {scope, file_of(dwarf_linesrc(row, nullptr, nullptr)), static_cast<uint32_t>(line), discriminator};
+  }
+
+  uint64_t file_of(const char* path) {
+    const auto [entry, is_new] = files_.try_emplace(path);
+    if (is_new) entry->second = table_.add_string(unit_.full_path(path));
+    return entry->second;
+  }
+
+  uint64_t scope_of(std::vector<Dwarf_Die> chain) {
+    uint64_t caller = 0;
+    for (Dwarf_Die& die : chain) {
+      const auto [entry, is_new] = scopes_.try_emplace(die.addr);
+      if (is_new) entry->second = add_scope(die, caller);
+      caller = entry->second;
+    }
+    return caller;
+  }
+
+  uint64_t add_scope(Dwarf_Die& die, uint64_t caller) {
+    const DieNames::Names& names = unit_.names_.names_of(die);
+    const auto [entry, is_new] = named_.try_emplace(&names);
+    if (is_new) entry->second = {table_.add_string(names.function), table_.add_string(names.linkage)};
+    UnitTableWriter::Scope scope = entry->second;
+    if (caller != 0) {
+      const auto file = number_of(die, DW_AT_call_file);
+      scope.caller = caller;
+      scope.call_file = file ? file_of(dwarf_filesrc(unit_.files_, *file, nullptr, nullptr)) : 0;
+      scope.call_line = number_of(die, DW_AT_call_line).value_or(0);
+    }
+    return table_.add_scope(scope);
+  }
+
+  UnitReader& unit_;
+  UnitTableWriter table_;
+  std::unordered_map<const char*, uint64_t> files_;
+  std::unordered_map<const void*, uint64_t> scopes_;
+  std::unordered_map<const DieNames::Names*, UnitTableWriter::Scope> named_;
+};
+
+UnitTableWriter UnitReader::table_of(std::span<const AddressSpan> spans) {
+  Tabulator tabulator(*this);
+  for (const AddressSpan& span : spans) tabulator.add(span);
+  return tabulator.take();
 }
 
 }  // namespace hotseam::symbols

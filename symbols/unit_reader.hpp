@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "symbols/frame.hpp"
 #include "symbols/overlapping_lines.hpp"
 #include "symbols/scope_tree.hpp"
+#include "symbols/unit_table.hpp"
 
 namespace hotseam::symbols {
 
@@ -18,14 +20,18 @@ class UnitReader {
  public:
   UnitReader(Dwarf_Die unit, const ElfFile& file);
 
-  // From the innermost. A function that the DWARF does not name has an empty name.
+  // From the innermost. Nothing is demangled yet: `function` is empty where the linkage name gives it.
   std::vector<Frame> frames_at(uint64_t address);
+  // What frames_at() gives for all addresses of these sorted spans.
+  UnitTableWriter table_of(std::span<const AddressSpan> spans);
 
   // Why names or lines are missing; empty if nothing is wrong.
   const std::string& problem() const { return problem_; }
-  size_t line_count() const { return line_count_; }
 
  private:
+  class Tabulator;
+
+  std::vector<Dwarf_Die> chain_at(uint64_t address, uint64_t& same_until);
   std::optional<Dwarf_Die> split_unit(const ElfFile& file);
   Frame place_of(uint64_t address);
   Frame place_of_call(Dwarf_Die& call) const;
@@ -34,6 +40,7 @@ class UnitReader {
   Dwarf_Die unit_;
   std::string folder_;  // where the compiler ran
   std::string problem_;
+  Dwarf_Lines* lines_ = nullptr;
   size_t line_count_ = 0;
   Dwarf_Files* files_ = nullptr;
   std::optional<ScopeTree> scopes_;

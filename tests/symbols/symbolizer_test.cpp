@@ -203,7 +203,8 @@ BOOST_AUTO_TEST_CASE(answers_do_not_depend_on_the_cache_or_on_batches) {
   const Addresses addresses = addresses_in(path);
   const Symbolized cached = all_of(path);
   const Symbolized scanned =
-      Symbolizer(identify(path), {.aranges_memory = [](void*, size_t) -> void* { return nullptr; }}).look_up(addresses);
+      Symbolizer(identify(path), {.aranges_memory = [](void*, size_t) -> void* { return nullptr; }, .cache = {}})
+          .look_up(addresses);
   BOOST_CHECK(scanned.frames == cached.frames);
   BOOST_TEST(mentions(scanned, "look-ups were slower"));
 
