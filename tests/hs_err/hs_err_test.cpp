@@ -134,9 +134,12 @@ BOOST_AUTO_TEST_CASE(a_stack_that_is_printed_again_starts_afresh) {
 }
 
 BOOST_AUTO_TEST_CASE(other_platforms_pass_through_with_a_note) {
-  for (const std::string platform : {"windows-x86", "bsd-aarch64", "linux-aarch64"}) {
-    const std::string log = "# An unexpected error has been detected by Java Runtime Environment:\n# Java VM: Client " +
-                            ("VM (11.0-b16 mixed mode " + platform) + ")\n" + kHeading + "C  [libc.so.6+0x30000]\n";
+  const std::string pattern =
+      "# An unexpected error has been detected by Java Runtime Environment:\n"
+      "# Java VM: Client VM (11.0-b16 mixed mode PLATFORM)\n" +
+      kHeading + "C  [libc.so.6+0x30000]\n";
+  for (const char* platform : {"windows-x86", "bsd-aarch64", "linux-aarch64"}) {
+    const std::string log = replaced(pattern, "PLATFORM", platform);
     const std::string output = annotated(log);
     BOOST_TEST(output.starts_with(log + "# hotseam crash: this log is from " + platform));
     BOOST_TEST(annotated(output) == output);
@@ -191,8 +194,8 @@ BOOST_AUTO_TEST_CASE(every_form_gives_the_same_and_can_be_annotated_again) {
 
 BOOST_AUTO_TEST_CASE(a_stack_may_start_at_a_return_address) {
   const std::string stack = kHeading + log.substr(log.rfind('\n', log.find("shop::listed()")) + 1);
-  for (const std::string error : {"SIGSEGV (0xb) at pc=0x0000000000000000", "Internal Error (debug.cpp:1)"}) {
-    BOOST_TEST(findings("#  " + (error + ", pid=1, tid=2\n") + stack).starts_with(at("pack") + " < " + at("listed")));
+  for (const char* error : {"SIGSEGV (0xb) at pc=0x0000000000000000", "Internal Error (debug.cpp:1)"}) {
+    BOOST_TEST(findings(error + (", pid=1, tid=2\n" + stack)).starts_with(at("pack") + " < " + at("listed")));
   }
 }
 
