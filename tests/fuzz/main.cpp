@@ -19,6 +19,8 @@ Target chosen_target() {
       {"eh_frame", eh_frame},
       {"elf_file", elf_file},
       {"function_name", function_name},
+      {"hs_err_log", hs_err_log},
+      {"index_file", index_file},
       {"instructions", instructions},
       {"line_program", line_program},
       {"mini_debug_info", mini_debug_info},

@@ -16,7 +16,9 @@ void function_name(std::string_view input);
 void line_program(std::string_view input);
 void mini_debug_info(std::string_view input);
 void address_list(std::string_view input);
+void index_file(std::string_view input);
 
+void hs_err_log(std::string_view input);
 void recording_file(std::string_view input);
 void options(std::string_view input);
 void eh_frame(std::string_view input);
