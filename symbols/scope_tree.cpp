@@ -10,7 +10,9 @@ bool is_block_tag(int tag) {
 }  // namespace
 
 std::vector<Dwarf_Die> ScopeTree::chain_at(uint64_t address, uint64_t& same_until) {
+  constexpr size_t kUsualDepth = 24;
   std::vector<Dwarf_Die> chain;
+  chain.reserve(kUsualDepth);
   for (Scope* scope = function_at(address, same_until); scope != nullptr;
        scope = inner_at(*scope, address, same_until)) {
     chain.push_back(scope->die);

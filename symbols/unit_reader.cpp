@@ -1,6 +1,7 @@
 #include "symbols/unit_reader.hpp"
 
 #include <filesystem>
+#include <memory_resource>
 
 #include "base/text.hpp"
 #include "symbols/debug_files.hpp"
@@ -107,7 +108,7 @@ class UnitReader::Tabulator {
         scope = scope_of(unit_.chain_at(address, scope_end));
       }
       while (address_of(next_row) <= address) ++next_row;
-      table_.add_row(address, row_at(address, scope));
+      table_.add_row(address, row_at(address, next_row, scope));
     }
   }
 
@@ -124,15 +125,16 @@ class UnitReader::Tabulator {
     return address;
   }
 
-  // As place_of(), without making a string of the path each time.
-  UnitTableWriter::Row row_at(uint64_t address, uint64_t scope) {
+  // As place_of(), without a search or a new string for each row.
+  UnitTableWriter::Row row_at(uint64_t address, uint64_t next_row, uint64_t scope) {
     if (unit_.untangled_) {
       const Frame place = unit_.place_of(address);
       return {scope, table_.add_string(place.file), place.line, place.discriminator};
     }
-    Dwarf_Line* row = dwarf_getsrc_die(&unit_.unit_, address);
+    Dwarf_Line* row = next_row > 0 ? dwarf_onesrcline(unit_.lines_, next_row - 1) : nullptr;
+    bool is_end = false;
     int line = 0;
-    if (row == nullptr || dwarf_lineno(row, &line) != 0) return {scope};
+    if (dwarf_lineendsequence(row, &is_end) != 0 || is_end || dwarf_lineno(row, &line) != 0) return {scope};
     unsigned discriminator = 0;
     dwarf_linediscriminator(row, &discriminator);
     return {scope, file_of(dwarf_linesrc(row, nullptr, nullptr)), static_cast<uint32_t>(line), discriminator};
@@ -145,13 +147,15 @@ class UnitReader::Tabulator {
   }
 
   uint64_t scope_of(std::vector<Dwarf_Die> chain) {
-    uint64_t caller = 0;
-    for (Dwarf_Die& die : chain) {
-      const auto [entry, is_new] = scopes_.try_emplace(die.addr);
-      if (is_new) entry->second = add_scope(die, caller);
-      caller = entry->second;
+    // Chains are deep, and the next differs from the last only near its end.
+    size_t depth = 0;
+    while (depth < std::min(chain.size(), last_chain_.size()) && chain[depth].addr == last_chain_[depth].first) ++depth;
+    for (last_chain_.resize(depth); depth < chain.size(); ++depth) {
+      const auto [entry, is_new] = scopes_.try_emplace(chain[depth].addr);
+      if (is_new) entry->second = add_scope(chain[depth], depth > 0 ? last_chain_.back().second : 0);
+      last_chain_.emplace_back(*entry);
     }
-    return caller;
+    return depth > 0 ? last_chain_.back().second : 0;
   }
 
   uint64_t add_scope(Dwarf_Die& die, uint64_t caller) {
@@ -170,8 +174,10 @@ class UnitReader::Tabulator {
 
   UnitReader& unit_;
   UnitTableWriter table_;
+  std::pmr::monotonic_buffer_resource memory_;  // a unit can have 100,000 scopes
   std::unordered_map<const char*, uint64_t> files_;
-  std::unordered_map<const void*, uint64_t> scopes_;
+  std::pmr::unordered_map<const void*, uint64_t> scopes_{&memory_};
+  std::vector<std::pair<const void*, uint64_t>> last_chain_;
   std::unordered_map<const DieNames::Names*, UnitTableWriter::Scope> named_;
 };
 

@@ -63,7 +63,7 @@ symbols_subject(clang-dwo ${HOTSEAM_CLANG} ${HOTSEAM_CLANG} -gsplit-dwarf)
 symbols_subject(mixed ${HOTSEAM_CLANG} ${HOTSEAM_GCC})
 add_custom_target(symbols_subjects DEPENDS ${subjects})
 
-hotseam_units(symbols SOURCES command_test.cpp parts_test.cpp symbolizer_test.cpp support.cpp USES hotseam_symbols ${CMAKE_DL_LIBS})
+hotseam_units(symbols SOURCES command_test.cpp index_test.cpp parts_test.cpp symbolizer_test.cpp support.cpp USES hotseam_symbols ${CMAKE_DL_LIBS})
 add_dependencies(symbols_units symbols_subjects hotseam)
 target_compile_definitions(symbols_units PRIVATE ${tools} HOTSEAM_SUBJECTS="${built}"
   HOTSEAM_PROGRAM="$<TARGET_FILE:hotseam>")

@@ -1,0 +1,2 @@
+add_executable(aranges_bench EXCLUDE_FROM_ALL aranges.cpp)
+target_link_libraries(aranges_bench PRIVATE hotseam_symbols)
