@@ -176,6 +176,16 @@ BOOST_AUTO_TEST_CASE(any_text_has_a_short_name_that_is_no_longer) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_name_that_would_grow_without_end_stays_mangled) {
+  // Each parameter is a template of the one before it, twice.
+  std::string name = "_Z1f1AIiiE";
+  for (const char earlier : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXY")) {
+    name += std::string("S_IS") + earlier + "_S" + earlier + "_E";
+    if (earlier == '0') BOOST_TEST(demangle(name) == "f(A<int, int>, A<A<int, int>, A<int, int> >)");
+  }
+  BOOST_TEST(demangle(name) == name);
+}
+
 BOOST_AUTO_TEST_CASE(only_mangled_names_are_demangled) {
   BOOST_TEST(demangle("_ZN8G1RemSet15scan_heap_rootsEj") == "G1RemSet::scan_heap_roots(unsigned int)");
   BOOST_TEST(demangle("f") == "f");
