@@ -8,6 +8,7 @@
 
 import hotseam.Check;
 import hotseam.Crash;
+import hotseam.Launch;
 import hotseam.Source;
 
 public class FatalErrorTest {
@@ -24,10 +25,15 @@ public class FatalErrorTest {
       memory.has("report_java_out_of_memory " + place);
     }
 
-    Crash exception = new Crash("exception", Crash.launch("exception", "-XX:+UnlockDiagnosticVMOptions",
-        "-XX:AbortVMOnException=java.lang.ArithmeticException"), Crash.ABORTED).keptProfile()
-        .has(JAVA.at("hotseam.Doomed.die", "throw"), JAVA.at("hotseam.Doomed.lambda$main$0", "run"));
-    Check.contains(exception.report(), "Saw java.lang.ArithmeticException", "Exceptions::debug_check_abort");
+    Launch aborting = Crash.launch("exception", "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:AbortVMOnException=java.lang.ArithmeticException");
+    if (System.getProperty("java.version").startsWith("1.8")) {
+      Check.contains(new Crash("exception", aborting, 1).child.err(), "available only in debug version of VM");
+    } else {
+      Crash exception = new Crash("exception", aborting, Crash.ABORTED).keptProfile()
+          .has(JAVA.at("hotseam.Doomed.die", "throw"), JAVA.at("hotseam.Doomed.lambda$main$0", "run"));
+      Check.contains(exception.report(), "Saw java.lang.ArithmeticException", "Exceptions::debug_check_abort");
+    }
 
     Crash exit = new Crash("exit", Crash.launch("memory", "-XX:+ExitOnOutOfMemoryError"), 3).keptProfile();
     Check.that(exit.files("hs_err.*").isEmpty(), "this is no crash: " + exit.files(".*"));

@@ -42,8 +42,8 @@ public class NativeFaultTest {
     Check.that(unsafe.frames().stream().anyMatch(frame -> frame.matches("Unsafe_(Put|SetNative)Int.*")),
         "no Unsafe_PutInt in " + unsafe.frames());
 
-    // With one arena, any thread that called malloc after this would wait for ever.
-    new Crash("heap", Crash.launch("heap").under("env", "MALLOC_ARENA_MAX=1"), Crash.ABORTED).keptProfile()
+    // With one arena, any thread that calls malloc after this waits for ever. A compiler thread could trip first.
+    new Crash("heap", Crash.launch("heap", "-Xint").under("env", "MALLOC_ARENA_MAX=1"), Crash.ABORTED).keptProfile()
         .has(CPP.at("faults::corrupt_heap", "corrupt_heap"), CPP.at("faults::dispatch", "to_corrupt_heap"));
     crash("abort").has(CPP.at("faults::give_up", "give_up"), CPP.at("faults::dispatch", "to_give_up"));
   }
