@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(the_output_is_that_of_addr2line) {
                               "--addresses --demangle --functions --inlines --pretty-print --basenames"}) {
       check_same(flags + exe, input);
     }
-    const std::string all = output_of(kSymbolize + "-fip" + exe, input);
+    const std::string all = output_of(std::string(kSymbolize).append("-fip").append(exe), input);
     BOOST_TEST((has(all, "(inlined by) _ZN4shop8checkoutEi") && has(all, "c_inlined at")));
     if (name == std::string_view("gcc5")) BOOST_TEST(has(all, "(discriminator "));
   }
