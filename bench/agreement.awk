@@ -12,12 +12,25 @@ function same_name(ours, theirs) {
   return ours == theirs || substr(ours, length(ours) - length(theirs) - 1) == "::" theirs
 }
 
-function same_chain(n,    i) {
-  if (depth[1, n] != depth[2, n]) return 0
+# llvm-symbolizer 14 puts a relative compilation folder before itself: "a/b/a/b/c.cpp" for "a/b/c.cpp".
+function has_folder_twice(ours, theirs,    folder) {
+  folder = ours
+  sub(/[^\/]*$/, "", folder)
+  return theirs == folder ours
+}
+
+function kind_of(n,    i, kind) {
+  if (depth[1, n] != depth[2, n]) return "different"
+  kind = "same"
   for (i = 1; i <= depth[1, n]; i++) {
-    if (place[1, n, i] != place[2, n, i] || !same_name(name[1, n, i], name[2, n, i])) return 0
+    if (!same_name(name[1, n, i], name[2, n, i])) return "different"
+    if (place[1, n, i] == place[2, n, i]) continue
+    # Padding is in no function for either tool, but llvm-symbolizer gives it the line before.
+    if (depth[1, n] == 1 && name[1, n, 1] == "??" && place[1, n, 1] == "") return "padding"
+    if (!has_folder_twice(place[1, n, i], place[2, n, i])) return "different"
+    kind = "folder"
   }
-  return 1
+  return kind
 }
 
 FNR == 1 { side++ }
@@ -36,11 +49,8 @@ END {
   }
   for (n = 1; n <= count[1]; n++) {
     if (depth[2, n] > 1) inlined++
-    if (same_chain(n)) {
-      equal++
-    } else if (++shown <= 5) {
-      print "  differs: " address[n] > "/dev/stderr"
-    }
+    kind = kind_of(n)
+    if (++total[kind] <= 5 && kind == "different") print "  differs: " address[n] > "/dev/stderr"
   }
-  print equal + 0, count[1], inlined + 0
+  print count[1], inlined + 0, total["same"] + 0, total["folder"] + 0, total["padding"] + 0, total["different"] + 0
 }
