@@ -14,6 +14,8 @@ namespace hotseam::agent {
 namespace {
 
 Profiler* g_crashing_profiler;
+// Called through a pointer, abort is a tail call, and the core dump shows no frame of ours.
+void (*volatile g_abort)() = std::abort;
 
 // `frame` is the hook's frame pointer. The JVM's forked children leave through these imports too.
 [[gnu::noinline]] bool record_crash_above(const void* frame) {
@@ -32,7 +34,7 @@ int on_sigaction(int signal, const struct sigaction* action, struct sigaction* p
 
 void on_abort() {
   if (record_crash_above(__builtin_frame_address(0))) report_crash(g_crashing_profiler->ending());
-  std::abort();
+  g_abort();
 }
 
 // -XX:+ExitOnOutOfMemoryError comes this way, with no VMDeath event.

@@ -38,6 +38,7 @@ struct CodeInfo {
   uint32_t stamp = 0;  // tells the blob from a later one in its place
   uint32_t frame_words : 24 = 0;
   bool is_nmethod : 1 = false;
+  bool is_upcall_stub : 1 = false;
   bool is_adapter : 1 = false;
   bool is_deopt_blob : 1 = false;
   bool is_deopt_handler : 1 = false;
@@ -111,6 +112,7 @@ class JavaSites {
 
     info.frame_words = frame_words < kLargestFrameWords ? frame_words : 0;
     info.is_nmethod = in.equals(name, "nmethod") || in.equals(name, "native nmethod");
+    info.is_upcall_stub = in.equals({name.address, std::min(name.size, 11U)}, "upcall_stub");
     info.is_adapter = in.equals(name, "I2C/C2I adapters") || in.equals(name, "MethodHandles adapters");
     info.is_deopt_blob = in.equals(name, "DeoptimizationBlob") || in.equals(name, "UncommonTrapBlob");
     info.in_prologue = pc.instruction() < code_.frame_complete_pc(info.blob);

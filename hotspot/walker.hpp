@@ -81,10 +81,7 @@ class Walker {
     if (!info) return Step::stop(0, WalkEnd::unknown_code);
     if (info->is_nmethod) return step_compiled(java_, frame, *info);
     if (pc == code_.call_stub_return()) return step_entry(frame, *info);
-    // A virtual thread's lowest frame returns into a stub that fetches the next ones from the heap.
-    if (frame.pc.is_return_address() && !info->follows_call && layout_.has_virtual_threads) {
-      return Step::stop(0, WalkEnd::virtual_thread);
-    }
+    if (java_.is_return_barrier(frame.pc)) return Step::stop(0, WalkEnd::virtual_thread);
     Step step = StubStep(java_, frame, *info).step();
     if (info->is_deopt_blob && frame.pc.is_return_address()) skip_frames_being_rebuilt(frame, step);
     return step;

@@ -48,7 +48,8 @@ std::optional<Frame> caller_between_safepoints(const JavaContext<M>& java, const
   for (const int budget : {16, 200}) {
     if (const std::optional<Frame> caller = caller_by_running_ahead(java, frame, info, budget)) return caller;
   }
-  return java.if_java_caller(unwind::caller_of_frame_ending_at(java.memory, frame.sp + info.frame_size()));
+  const std::optional<Frame> regular = unwind::caller_of_frame_ending_at(java.memory, frame.sp + info.frame_size());
+  return regular && java.is_return_barrier(regular->pc) ? regular : java.if_java_caller(regular);
 }
 
 template <Memory M>

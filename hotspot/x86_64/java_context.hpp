@@ -45,6 +45,13 @@ struct JavaContext {
     return info && info->follows_call ? guess : std::nullopt;
   }
 
+  // A virtual thread's lowest frame returns into a stub that fetches the next ones from the heap.
+  bool is_return_barrier(CodeAddress pc) const {
+    if (!layout.has_virtual_threads || !pc.is_return_address() || code.interpreter().contains(pc.value())) return false;
+    const std::optional<CodeInfo> info = sites.describe(pc);
+    return info && !info->is_nmethod && !info->follows_call;
+  }
+
  private:
   bool is_java_caller(const Frame& frame) const {
     const Address pc = frame.pc.value();
@@ -52,7 +59,8 @@ struct JavaContext {
     if (pc == code.call_stub_return()) return frame.fp > frame.sp;
     if (code.interpreter().contains(pc)) return frame.fp > frame.sp && method_in(frame).valid();
     const std::optional<CodeInfo> info = sites.describe(frame.pc);
-    return info && info->is_nmethod && (info->has_pc_desc || info->is_deopt_handler || info->follows_call);
+    return info && (info->is_nmethod || info->is_upcall_stub) &&
+           (info->has_pc_desc || info->is_deopt_handler || info->follows_call);
   }
 };
 
