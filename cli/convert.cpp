@@ -7,13 +7,13 @@
 namespace hotseam::cli {
 namespace {
 
-struct Arguments {
+struct ConvertArguments {
   std::vector<Command::GivenOption> options;
   std::string input;
   bool finish = false;
 };
 
-Result<int> convert(const Arguments& arguments) {
+Result<int> convert(const ConvertArguments& arguments) {
   Result<Options> options = options_from(arguments.options);
   if (!options) return options.error();
   const std::string& input = arguments.input;
@@ -40,7 +40,7 @@ Result<int> convert(const Arguments& arguments) {
 }  // namespace
 
 Action define_convert(Command command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ConvertArguments>();
   command.add_operand("RECORDING", arguments->input, "a .hsr file, or - for standard input");
   command.add_table_options(OptionSpec::Use::output, arguments->options);
   command.add_switch("--finish", arguments->finish,

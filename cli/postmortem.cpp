@@ -20,7 +20,7 @@
 namespace hotseam::cli {
 namespace {
 
-struct Arguments {
+struct PostmortemArguments {
   std::vector<Command::GivenOption> options;
   std::string recording;
   std::string pid;
@@ -40,7 +40,7 @@ std::string expand_error_file(std::string_view pattern, const std::string& pid) 
 
 // The JVM tries -XX:ErrorFile, the working folder and /tmp. In a container every JVM has the same pid, so any of these
 // may hold an earlier crash's log.
-std::string find_log(const Arguments& arguments, int64_t not_before_unix_s) {
+std::string find_log(const PostmortemArguments& arguments, int64_t not_before_unix_s) {
   const std::string name = "hs_err_pid" + arguments.pid + ".log";
   std::string newest;
   timespec newest_time{not_before_unix_s, 0};
@@ -63,7 +63,7 @@ std::string start_of(const std::string& path) {
 }
 
 // Beside the JVM's log if that can be done, else beside the recording.
-Status write_report(const Arguments& arguments, const std::string& log_path, std::string_view report) {
+Status write_report(const PostmortemArguments& arguments, const std::string& log_path, std::string_view report) {
   constexpr std::string_view kEnding = ".log";
   std::string beside_log = log_path.empty() ? absolute_path("hs_err_pid" + arguments.pid) : log_path;
   if (beside_log.ends_with(kEnding)) beside_log.resize(beside_log.size() - kEnding.size());
@@ -83,7 +83,7 @@ Status write_report(const Arguments& arguments, const std::string& log_path, std
   return written;
 }
 
-Status annotate_log(const Arguments& arguments, int64_t not_before_unix_s) {
+Status annotate_log(const PostmortemArguments& arguments, int64_t not_before_unix_s) {
   const std::string log_path = find_log(arguments, not_before_unix_s);
   if (log_path.empty())
     return Error{"process " + arguments.pid + " left no record of a crash; run this in the JVM's working folder"};
@@ -97,7 +97,7 @@ Status annotate_log(const Arguments& arguments, int64_t not_before_unix_s) {
 }
 
 // The report comes first and needs few symbols, in case the process is killed before the profile is done.
-Status report(const Arguments& arguments, const recording::Recording& recording, Finisher& finisher,
+Status report(const PostmortemArguments& arguments, const recording::Recording& recording, Finisher& finisher,
               output::CrashContext context) {
   constexpr int64_t kClockSlackS = 2;
   const uint64_t crash_ns =
@@ -112,7 +112,7 @@ Status report(const Arguments& arguments, const recording::Recording& recording,
   return write_report(arguments, context.log_path, output::write_crash_report(recording, context));
 }
 
-Result<int> postmortem(const Arguments& arguments) {
+Result<int> postmortem(const PostmortemArguments& arguments) {
   Result<Options> options = options_from(arguments.options);
   if (!options) return options.error();
   if (const Result<uint64_t> pid = parse_number(arguments.pid, 1, INT_MAX); !pid) {
@@ -143,7 +143,7 @@ Result<int> postmortem(const Arguments& arguments) {
 }  // namespace
 
 Action define_postmortem(Command command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<PostmortemArguments>();
   command.add_operand("RECORDING", arguments->recording, "its .hsr file; with none, its log is annotated");
   command.add_value("--pid", arguments->pid, "PID", "the pid that it had");
   command.add_value("--error-file", arguments->error_file, "PATTERN", "its -XX:ErrorFile");

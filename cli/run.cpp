@@ -12,7 +12,7 @@
 namespace hotseam::cli {
 namespace {
 
-struct Arguments {
+struct RunArguments {
   std::vector<Command::GivenOption> options;
   std::vector<std::string> command;
 };
@@ -55,7 +55,7 @@ Status pass_through_environment(const std::string& flag) {
 }
 
 // The command takes this process's place, so its signals, streams and exit status need no passing on.
-Result<int> run(Arguments& arguments) {
+Result<int> run(RunArguments& arguments) {
   if (const Result<Options> options = options_from(arguments.options); !options) return options.error();
   std::vector<std::string>& command = arguments.command;
   if (command.empty()) return Error{"nothing to run; write hotseam run [OPTIONS] -- java ..."};
@@ -80,7 +80,7 @@ Result<int> run(Arguments& arguments) {
 }  // namespace
 
 Action define_run(Command command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RunArguments>();
   command.add_table_options(OptionSpec::Use::sampling, arguments->options);
   command.add_table_options(OptionSpec::Use::output, arguments->options);
   command.add_command_to_run(arguments->command,

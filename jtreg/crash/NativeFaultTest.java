@@ -27,9 +27,11 @@ public class NativeFaultTest {
     Check.contains(store.report(), "SIGSEGV", "touching address 0x10", "\"doomed\"", buildId, "C  " + offset,
         "hotseam/Work.compute (Work.java:", " ms  libfaults.so, ");
 
-    Crash divide = crash("divide").startsWith(CPP.at("faults::divide", "divide"), CPP.at("faults::dispatch", "to_divide"));
+    Crash divide = crash("divide")
+        .startsWith(CPP.at("faults::divide", "divide"), CPP.at("faults::dispatch", "to_divide"));
     Check.contains(divide.report(), "SIGFPE");
-    crash("call").startsWith(CPP.at("faults::call_through", "call_through"), CPP.at("faults::dispatch", "to_call_through"));
+    crash("call")
+        .startsWith(CPP.at("faults::call_through", "call_through"), CPP.at("faults::dispatch", "to_call_through"));
     crash("realigned").has(CPP.at("faults::store", "store"), CPP.at("faults::realigned", "realigned"),
         CPP.at("faults::dispatch", "to_realigned"));
     Crash deep = crash("overflow").has(CPP.at("faults::store", "store"), CPP.at("faults::recurse", "recurse"));

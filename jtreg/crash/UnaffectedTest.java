@@ -28,13 +28,14 @@ public class UnaffectedTest {
     Check.contains(with.text("on_error"), "ran");
     Check.contains(with.text("my log \\d+\\.txt\\.hotseam\\.log"), "my log ");
     List<String> outline = outline(with.text("my log \\d+\\.txt"));
-    Check.that(outline.size() > 10 && outline.equals(outline(without.text("my log \\d+\\.txt"))), "differs: " + outline);
+    Check.that(outline.size() > 10 && outline.equals(outline(without.text("my log \\d+\\.txt"))),
+        "differs: " + outline);
     Check.that(!with.child.out().contains("hotseam:"), "we wrote to standard output: " + with.child.out());
 
     // JDK 8 has no such flag.
     int status = System.getProperty("java.version").startsWith("1.8") ? Crash.ABORTED : 1;
-    new Crash("no core", Crash.launch("store", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-CreateCoredumpOnCrash"), status)
-        .keptProfile().startsWith(POKE);
+    Launch noCore = Crash.launch("store", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-CreateCoredumpOnCrash");
+    new Crash("no core", noCore, status).keptProfile().startsWith(POKE);
 
     Crash off = new Crash("off", Crash.launch("store").options("crashwait=0,file=profile.hsr"), Crash.ABORTED);
     Check.that(off.files(".*hotseam.*").isEmpty(), "crashwait=0 gave a report");
@@ -63,7 +64,8 @@ public class UnaffectedTest {
 
   /** Its sections, its frames without their addresses, and any error during the reporting. */
   private static List<String> outline(String log) {
-    return Arrays.stream(log.split("\n")).filter(line -> line.matches("---.*|[CVjv]  .*|.*(error occurred|had an error).*"))
+    return Arrays.stream(log.split("\n"))
+        .filter(line -> line.matches("---.*|[CVjv]  .*|.*(error occurred|had an error).*"))
         .map(line -> line.replaceAll("0x\\w+|Lambda\\S*", "")).collect(Collectors.toList());
   }
 }
