@@ -49,6 +49,7 @@ Result<Options> options_from(const std::vector<Command::GivenOption>& given);
 Action define_convert(Command command);
 Action define_crash(Command command);
 Action define_index(Command command);
+Action define_layout(Command command);
 Action define_postmortem(Command command);
 Action define_run(Command command);
 Action define_symbolize(Command command);

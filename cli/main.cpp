@@ -83,6 +83,7 @@ constexpr auto kCommands = std::to_array<CommandSpec>({
     {"postmortem", "Write the report and the profile of a crashed JVM, as the agent does", define_postmortem},
     {"symbolize", "Turn addresses into functions and source lines, as addr2line does", define_symbolize},
     {"index", "Index the symbols of libraries or a JDK ahead of time, for instant look-ups", define_index},
+    {"layout", "Show the fields, padding and oop maps of a class in a running JVM", define_layout},
 });
 
 Error unexpected(const CLI::App& app, const std::string& word) {

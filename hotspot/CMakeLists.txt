@@ -1,2 +1,3 @@
-hotseam_library(hotspot SOURCES thread_layout_reader.cpp vm_flags.cpp vm_layout_reader.cpp vm_structs.cpp
+hotseam_library(hotspot SOURCES class_metadata.cpp remote_jvm.cpp thread_layout_reader.cpp
+  vm_flags.cpp vm_layout_reader.cpp vm_structs.cpp
   USES hotseam_unwind dep::jvmti)

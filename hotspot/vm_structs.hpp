@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,7 +22,21 @@ class VmStructs {
     int64_t value;
   };
 
-  // Reads the tables of a loaded libjvm, given its dlopen handle.
+  // A libjvm, in this process or another.
+  class Library {
+   public:
+    // 0 if it exports no such symbol.
+    virtual uint64_t address_of(const std::string& symbol) = 0;
+    virtual bool copy(uint64_t address, void* buffer, size_t size) = 0;
+    // The text must last as long as the VmStructs.
+    virtual std::optional<std::string_view> c_string(uint64_t address) = 0;
+
+   protected:
+    ~Library() = default;
+  };
+
+  static Result<VmStructs> of(Library& libjvm);
+  // Reads the tables of a libjvm in this process, given its dlopen handle.
   static Result<VmStructs> of(void* libjvm);
   explicit VmStructs(std::vector<Entry> entries) : entries_(std::move(entries)) {}
 

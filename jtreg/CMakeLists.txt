@@ -14,6 +14,7 @@ hotseam_subject(subjects
   native/mixed.cpp native/threads.cpp native/unwinding.cpp native/x86_64/odd_frames.S)
 hotseam_subject(faults native/faults.cpp)
 hotseam_subject(annotated native/annotated.cpp)
+hotseam_subject(tracing native/tracing.cpp)
 hotseam_subject(first_plugin native/plugin.cpp)
 target_compile_definitions(first_plugin PRIVATE PLUGIN_WORK=first_work PLUGIN_FRAME_BYTES=256)
 hotseam_subject(second_plugin native/plugin.cpp)
