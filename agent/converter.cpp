@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "base/xlog/xlog.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -58,7 +59,8 @@ ConverterCommands prepare_converter_commands(const OutputFiles& files, const Opt
   const auto command = [&](const Words& arguments, std::string advice) {
     const Words words = joined({program.empty() ? "hotseam" : program}, arguments);
     for (const std::string& word : words) advice += " " + shell_word(word);
-    return ChildCommand{keep(program), keep(words), environment, keep(printable(advice) + "\n")};
+    return ChildCommand{keep(program), keep(joined(words, xlog::converter_flags())), environment,
+                        keep(printable(advice) + "\n")};
   };
 
   const Words conversion = joined({files.recording_path(), "-f", files.output_path()}, view_flags(options));

@@ -13,6 +13,7 @@
 
 #include "base/file.hpp"
 #include "base/option_values.hpp"
+#include "base/xlog/xlog.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -213,11 +214,14 @@ void CpuClocks::add(int tid, Found found) {
     sampler_.tables.clock_of_fd[fd.get()] = entry.slot;
     clock.perf_fd = fd.release();
     ioctl(clock.perf_fd, PERF_EVENT_IOC_ENABLE, 0);
+    HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " added, on perf_event");
     return;
   }
   if (!kind_.user_time_only) clock.timer = create_timer(tid, entry.slot, first_period);
   if (clock.timer >= 0 && kind_.uses_perf_event) ++counts_.on_timers;
   if (clock.timer < 0 && is_alive(tid)) ++counts_.unwatched;
+  HOTSEAM_XLOG(debug, "sampler+thread",
+               "thread " + std::to_string(tid) + (clock.timer >= 0 ? " added, on a CPU timer" : " has no clock"));
 }
 
 void CpuClocks::release(Entry& entry) {
@@ -228,6 +232,7 @@ void CpuClocks::release(Entry& entry) {
   const uint32_t missed = clock.take_due(static_cast<int64_t>(read_clock(cpu_clock_of(tid))), sampler_.interval_ns);
   if (missed != 0 && !kind_.user_time_only && sampler_.running) send_unsampled(sampler_, tid, missed);
   free_slots_.push_back(entry.slot);
+  HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " removed");
 }
 
 }  // namespace hotseam::agent

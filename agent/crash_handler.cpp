@@ -1,5 +1,7 @@
 #include "agent/crash_handler.hpp"
 
+#include "base/xlog/tags.hpp"
+
 namespace hotseam::agent {
 namespace {
 
@@ -10,6 +12,7 @@ using unwind::system_call;
 
 constexpr size_t kDeepestCrashStack = 4096;
 constexpr uint64_t kPollNs = 500'000;
+constexpr uint64_t kLongestLogWaitNs = 1'000'000'000;
 
 struct Fault {
   Frame frame;
@@ -63,6 +66,12 @@ bool wait_until(const std::atomic<bool>& condition, uint64_t deadline_ns) {
   return condition;
 }
 
+// The log's own threads do the writing.
+void wait_for_log(uint64_t longest_ns) {
+  const uint64_t deadline_ns = read_clock(CLOCK_MONOTONIC) + std::min(longest_ns, uint64_t{kLongestLogWaitNs});
+  while (xlog::g_unwritten_lines != 0 && read_clock(CLOCK_MONOTONIC) < deadline_ns) sleep_ns(kPollNs);
+}
+
 }  // namespace
 
 void record_crash(Sampler& sampler, Ending& ending, const Frame& caller) {
@@ -93,6 +102,7 @@ void report_crash(Ending& ending) {
   const bool has_recording = ending.cause == Ending::Cause::crash;
   // If the writer is stuck, what it wrote before has to do.
   if (has_recording) wait_until(ending.recording_is_closed, now + ending.crash_wait_ns / 8);
+  wait_for_log(ending.crash_wait_ns / 8);
   run_child(has_recording ? ending.commands.report_crash : ending.commands.annotate_log, deadline);
   ending.report_is_done = true;
 }

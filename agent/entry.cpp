@@ -1,11 +1,13 @@
 // The library's only exports.
 #include <dlfcn.h>
 #include <jvmti.h>
+#include <unistd.h>
 
 #include "agent/contained.hpp"
 #include "agent/crash_hooks.hpp"
 #include "agent/jvmti_events.hpp"
 #include "base/log.hpp"
+#include "base/xlog/xlog.hpp"
 #include "hotspot/vm_flags.hpp"
 #include "hotspot/vm_layout_reader.hpp"
 
@@ -35,12 +37,13 @@ void ask_for_precise_debug_information(const hotspot::VmLayout& vm, Recorder& re
 Status load(JavaVM* vm, const char* option_text) {
   const Result<Options> options = parse_agent_options(option_text != nullptr ? option_text : "");
   if (!options) return options.error();
+  // As -Xlog:help does.
+  if (options->xlog.wants_help) _exit(write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1);
   if (g_sampler != nullptr) {
     log::warning("the agent is named twice, perhaps once in JAVA_TOOL_OPTIONS; only the first one's options count");
     return kOk;
   }
   log::set_quiet(options->quiet);
-  for (const std::string& note : options->notes) log::note(note);
 
   jvmtiEnv* jvmti = nullptr;
   if (vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK) {
@@ -62,7 +65,10 @@ extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* 
   bool loaded = false;
   hotseam::agent::contained([&] {
     const hotseam::Status status = hotseam::agent::load(vm, options);
-    if (!status) hotseam::log::error(status.error().message);
+    if (!status) {
+      hotseam::log::error(status.error().message);
+      hotseam::xlog::flush();
+    }
     loaded = static_cast<bool>(status);
   });
   return loaded ? JNI_OK : JNI_ERR;

@@ -13,6 +13,7 @@
 #include "base/log.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
+#include "base/xlog/xlog.hpp"
 #include "hotspot/vm_flags.hpp"
 #include "unwind/fault_guard.hpp"
 
@@ -44,6 +45,8 @@ Result<Profiler*> Profiler::start(const Options& options, const hotspot::VmLayou
   if (tables == nullptr || ring == nullptr) return system_error("cannot reserve memory for profiling");
   const Result<int> signal = install_sample_handler();
   if (!signal) return signal.error();
+  if (const Status logging = xlog::start(options.xlog, xlog::Role::agent, *signal); !logging) return logging.error();
+  for (const std::string& note : options.notes) log::note(note);
   const Result<CpuClocks::Kind> clock_kind = CpuClocks::choose_kind(options.sampling, *signal);
   if (!clock_kind) return clock_kind.error();
   // Last, since it replaces an earlier recording.
@@ -53,6 +56,10 @@ Result<Profiler*> Profiler::start(const Options& options, const hotspot::VmLayou
   auto* profiler =
       new Profiler(options, vm, *tables, {ring, ring_size() / sizeof *ring}, std::move(*files), *clock_kind);
   profiler->recorder_.set_property("clock", clock_kind->description);
+  HOTSEAM_XLOG(info, "sampler",
+               "sampling every " + format_duration(options.sampling.interval_ns) + " on signal " +
+                   std::to_string(*signal) + ", clock: " + clock_kind->description);
+  HOTSEAM_XLOG(info, "sampler", "recording to " + profiler->recorder_.files().recording_path());
   if (const Status begun = profiler->begin(); !begun) return begun.error();
   return profiler;
 }
@@ -136,7 +143,11 @@ void Profiler::record() {
     Status status = record_until_stopped();
     const bool converts = ending_.claim(Ending::Cause::normal);
     stop_sampling();
-    note_degradations();
+    HOTSEAM_XLOG(info, "sampler",
+                 "stopped after " + std::to_string(recorder_.elapsed_ns() / kMillisecond) + " ms" +
+                     (converts ? "" : ", for a crash"));
+    // After a crash the recording comes first, and the crashed thread waits for the log.
+    note_degradations(converts ? xlog::flush() : 0);
     if (status) status = recorder_.close();
     if (!status) {
       log::warning(status.error().message + ". Profiling has stopped after " +
@@ -145,8 +156,9 @@ void Profiler::record() {
     }
     ending_.recording_is_closed = true;
     reach(Stage::converting);
-    if (converts)
-      run_child(ending_.commands.convert, read_clock(CLOCK_MONOTONIC) + kLongestConversion.count() * kSecond);
+    if (!converts) return;
+    xlog::flush();
+    run_child(ending_.commands.convert, read_clock(CLOCK_MONOTONIC) + kLongestConversion.count() * kSecond);
   });
   contained([&] { stop_sampling(); });
   reach(Stage::done);
@@ -174,7 +186,7 @@ void Profiler::stop_sampling() {
   for (int waited_ms = 0; sampler_.handlers_at_work != 0 && waited_ms < 1000; ++waited_ms) usleep(1000);
 }
 
-void Profiler::note_degradations() {
+void Profiler::note_degradations(uint64_t stuck_log_lines) {
   const auto note = [&](uint64_t count, const char* message) {
     if (count != 0) recorder_.set_degradation(message, count);
   };
@@ -188,6 +200,8 @@ void Profiler::note_degradations() {
   note(threads.on_timers,
        "a thread was sampled by a CPU timer, to leave the application its descriptors; raise ulimit -n");
   note(threads.unwatched, "a thread could not be sampled, for want of a timer or a descriptor; raise ulimit -i and -n");
+  note(xlog::dropped_lines() + stuck_log_lines,
+       "a log line was dropped because its output was too slow or full; give xlog= another output or select less");
   if (!sample_handler_is_installed(signal_)) {
     recorder_.set_degradation("something else took over signal " + std::to_string(signal_) +
                               ", and samples are missing from then on; run without the other profiler");
@@ -219,6 +233,7 @@ void Profiler::finish() {
     log::warning("gave up waiting for " + quote(recorder_.files().recording_path()) +
                  " to be written; run hotseam convert on it");
   }
+  xlog::flush();
 }
 
 }  // namespace hotseam::agent

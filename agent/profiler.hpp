@@ -38,7 +38,7 @@ class Profiler {
   void watch_threads();
   Status record_until_stopped();
   void stop_sampling();
-  void note_degradations();
+  void note_degradations(uint64_t stuck_log_lines = 0);
   void reach(Stage stage);
 
   Options options_;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agent/thread_clock.hpp"
+#include "base/xlog/xlog.hpp"
 
 namespace hotseam::agent {
 
@@ -26,6 +27,7 @@ void Recorder::set_property(std::string_view name, std::string_view value) {
 void Recorder::set_degradation(const std::string& message, uint64_t count) {
   const std::lock_guard lock(mutex_);
   const auto [known, is_new] = degradations_.try_emplace(message, count);
+  if (is_new) HOTSEAM_XLOG(warning, "sampler", message);
   if (is_new || std::exchange(known->second, count) != count) writer_.degradation(message, count);
 }
 
@@ -55,10 +57,14 @@ Status Recorder::write(bool is_last) {
   const uint64_t cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_ns_;
   drain();
   std::unique_lock lock(mutex_);
+  if (is_last) transcriber_.log_totals();
   writer_.progress(elapsed_ns(), cpu_ns, is_last);
   const std::string chunk = writer_.take_chunk();
   lock.unlock();
   Status status = files_.append(chunk);
+  if (status)
+    HOTSEAM_XLOG(debug, "sampler+chunk",
+                 "wrote " + std::to_string(chunk.size()) + (is_last ? " bytes, the last" : " bytes"));
   // Later chunks build on this one, so none may follow.
   if (!status) files_.close();
   return status;

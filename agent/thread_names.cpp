@@ -2,6 +2,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/xlog/xlog.hpp"
 #include "hotspot/threads.hpp"
 
 namespace hotseam::agent {
@@ -24,6 +25,7 @@ void ThreadNames::hear(uint32_t tid, ThreadNews news, std::string_view name) {
   thread.named_by = news;
   if (thread.name == name) return;
   thread.name = name;
+  HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " is named " + quote(name));
   if (thread.number != 0) writer_.thread(thread.number, tid, name);
 }
 

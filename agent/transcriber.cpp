@@ -4,6 +4,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/xlog/xlog.hpp"
 #include "hotspot/java_sites.hpp"
 
 namespace hotseam::agent {
@@ -65,6 +66,12 @@ void Transcriber::sample(ByteReader& in) {
   const auto sample = in.fixed<SampleMessage>();
   writer_.sample({sample.time_ns - start_ns_, threads_.number_of(sample.tid), std::max(sample.count, 1U), sample.end},
                  take_ids(in, sample.site_count));
+  const xlog::Origin origin{sample.time_ns, sample.tid};
+  ++walks_by_end_[static_cast<size_t>(sample.end)];
+  if (sample.end != WalkEnd::whole && sample.end != WalkEnd::not_sampled) {
+    HOTSEAM_XLOG(debug, "unwind", origin,
+                 std::string(root_marker(sample.end)) + " after " + std::to_string(sample.site_count) + " frames");
+  }
   if (sample.count == 0) {
     writer_.crash({0, crash_.signal, crash_.code, crash_.address, crash_.pc, crash_.stack_starts_at_pc});
   }
@@ -72,12 +79,32 @@ void Transcriber::sample(ByteReader& in) {
   const auto copy = in.fixed<StackCopy>();
   const std::span<const uint64_t> modules = take_ids(in, copy.module_count);
   writer_.copied_stack(copy.outer_sites, copy.start, modules, in.bytes(copy.size));
+  ++copied_stacks_;
+  HOTSEAM_XLOG(debug, "unwind", origin, "copied " + std::to_string(copy.size) + " bytes of stack for libunwind");
+}
+
+void Transcriber::log_totals() const {
+  using xlog::Level;
+  if (!xlog::enabled(Level::info, "unwind")) return;
+  xlog::Event event("unwind");
+  event.add(Level::info,
+            "whole walks: " + std::to_string(walks_by_end_[0]) + ", copied stacks: " + std::to_string(copied_stacks_));
+  for (size_t end = 1; end < walks_by_end_.size(); ++end) {
+    if (walks_by_end_[end] == 0) continue;
+    event.add(Level::info,
+              " - " + std::string(root_marker(static_cast<WalkEnd>(end))) + ": " + std::to_string(walks_by_end_[end]));
+  }
+  xlog::write(event);
 }
 
 void Transcriber::module(ByteReader& in) {
   const auto module = in.fixed<ModuleMessage>();
-  writer_.module(module.id, {path_of_module(in.bytes(module.path_size), module.start),
-                             std::string(in.bytes(module.build_id_size)), module.bias, module.start, module.end});
+  const std::string path = path_of_module(in.bytes(module.path_size), module.start);
+  const std::string build_id(in.bytes(module.build_id_size));
+  HOTSEAM_XLOG(info, "unwind+module",
+               path + " at 0x" + hex(module.start) + "-0x" + hex(module.end) + ", build-id " +
+                   (build_id.empty() ? "none" : hex_of_bytes(build_id)));
+  writer_.module(module.id, {path, build_id, module.bias, module.start, module.end});
 }
 
 void Transcriber::java_site(ByteReader& in) {

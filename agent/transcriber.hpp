@@ -14,6 +14,7 @@ class Transcriber {
 
   // `message` is aligned to eight bytes.
   void transcribe(MessageType type, std::string_view message);
+  void log_totals() const;
 
  private:
   void sample(ByteReader& in);
@@ -25,6 +26,8 @@ class Transcriber {
   ThreadNames threads_;
   uint64_t start_ns_;
   CrashMessage crash_;
+  std::array<uint64_t, static_cast<size_t>(kLastWalkEnd) + 1> walks_by_end_{};
+  uint64_t copied_stacks_ = 0;
   std::vector<recording::Writer::Frame> frames_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/xlog/xlog.hpp"
 
 namespace hotseam::log {
 namespace {
@@ -20,14 +21,17 @@ void write_line(const char* prefix, std::string_view message) {
 
 void note(std::string_view message) {
   if (!g_quiet) write_line("hotseam: ", message);
+  HOTSEAM_XLOG(info, "hotseam", std::string(message));
 }
 
 void warning(std::string_view message) {
   write_line("hotseam: warning: ", message);
+  HOTSEAM_XLOG(warning, "hotseam", std::string(message));
 }
 
 void error(std::string_view message) {
   write_line("hotseam: error: ", message);
+  HOTSEAM_XLOG(error, "hotseam", std::string(message));
 }
 
 void set_quiet(bool quiet) {

@@ -1,4 +1,5 @@
-// Diagnostics: one line each on standard error. Not for signal handlers.
+// Diagnostics: one line each on standard error, and in any log that selects the tag `hotseam`.
+// Not for signal handlers.
 #pragma once
 
 #include <string_view>

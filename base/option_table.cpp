@@ -15,8 +15,8 @@ using Use = OptionSpec::Use;
 constexpr std::array<std::string_view, 17> kNeedless{
     "cstack", "features", "safemode", "fdtransfer", "clock",    "norm",    "log",       "loglevel", "chunksize",
     "signal", "libpath",  "mcache",   "minwidth",   "inverted", "nobatch", "chunktime", "memlimit"};
-constexpr std::array<std::string_view, 14> kUnavailable{"alloc", "live", "lock",  "wall", "nativemem", "loop", "jfr",
-                                                        "xlog",  "tree", "trace", "otlp", "jfrsync",   "ttsp", "sched"};
+constexpr std::array<std::string_view, 13> kUnavailable{"alloc", "live",  "lock", "wall",    "nativemem", "loop", "jfr",
+                                                        "tree",  "trace", "otlp", "jfrsync", "ttsp",      "sched"};
 
 template <class List>
 bool has(const List& list, std::string_view name) {
@@ -109,6 +109,8 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      always<[](Options& o, auto pattern) { o.view.exclude.emplace_back(pattern); }>},
     {"quiet", 'q', "", Use::output, "print warnings and errors only", nullptr,
      always<[](Options& o, auto) { o.quiet = true; }>},
+    {"xlog", 0, "WHAT", Use::logging, "log as the JVM's -Xlog:WHAT does; 'help' lists the tags; may be repeated",
+     nullptr, [](Options& o, std::string_view value) { return xlog::configure(o.xlog, value); }},
 });
 
 Error unknown_option(std::string_view name, const std::string& written) {

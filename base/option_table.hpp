@@ -12,6 +12,7 @@ struct OptionSpec {
   enum class Use : uint8_t {
     sampling,  // for the agent and `hotseam run`
     output,    // for those and `hotseam convert`
+    logging,   // for the agent and every command
   };
 
   std::string_view name;

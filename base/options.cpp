@@ -46,7 +46,12 @@ std::string timestamp(int64_t unix_seconds) {
 
 Result<Options> parse_agent_options(std::string_view text) {
   Options options;
-  for (const std::string_view item : split(text, ',')) {
+  while (!text.empty()) {
+    size_t end = text.find(',');
+    const bool is_xlog = text.find('=') < end && trim(text.substr(0, text.find('='))) == "xlog";
+    if (is_xlog) end = text.find(",xlog=");
+    const std::string_view item = text.substr(0, end);
+    text.remove_prefix(std::min(item.size() + 1, text.size()));
     if (trim(item).empty()) continue;
     const size_t equals = item.find('=');
     std::optional<std::string_view> value;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/result.hpp"
+#include "base/xlog/config.hpp"
 
 namespace hotseam {
 
@@ -52,10 +53,11 @@ struct Options {
   std::optional<Format> format;             // unset: by the file's ending
   uint64_t crash_wait_ns = 30'000'000'000;  // 0: no crash report
   bool quiet = false;
+  xlog::Config xlog;
   std::vector<std::string> notes;  // about options that were accepted and have no effect
 };
 
-// Parses "name,name=value,...".
+// Parses "name,name=value,...". The value of xlog= runs to the next ",xlog=" or the end, commas included.
 Result<Options> parse_agent_options(std::string_view text);
 
 // The format that was asked for by name, else the one that the file's ending stands for.

@@ -5,6 +5,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/xlog/xlog.hpp"
 #include "unwind/copied_stack.hpp"
 
 namespace hotseam::cli {
@@ -24,6 +25,9 @@ std::vector<recording::UnwoundFrames> unwind_copied_stacks(const Recording& reco
       files.push_back({module.path, module.build_id, module.bias, {module.start, module.end}});
     }
     const unwind::UnwoundStack stack = unwinder.unwind(copied.start, copied.bytes, files);
+    HOTSEAM_XLOG(debug, "unwind",
+                 "libunwind found " + std::to_string(stack.frames.size()) + " frames in a copied stack " +
+                     std::string(root_marker(stack.end)));
     recording::UnwoundFrames& frames = all.emplace_back(recording::UnwoundFrames{stack.end});
     for (const unwind::UnwoundFrame& frame : stack.frames) {
       frames.innermost_first.emplace_back(copied.modules[frame.file], frame.pc.instruction() - files[frame.file].bias);

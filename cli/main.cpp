@@ -1,9 +1,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <csignal>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "base/xlog/xlog.hpp"
 #include "cli/commands.hpp"
 
 namespace hotseam::cli {
@@ -86,6 +88,37 @@ constexpr auto kCommands = std::to_array<CommandSpec>({
     {"layout", "Show the fields, padding and oop maps of a class in a running JVM", define_layout},
 });
 
+struct LogArguments {
+  std::vector<Command::GivenOption> options;
+  bool as_converter = false;
+};
+
+void add_log_flags(CLI::App& parser, LogArguments& arguments) {
+  std::vector<std::string>* no_command = nullptr;
+  Command(parser, no_command).add_table_options(OptionSpec::Use::logging, arguments.options);
+  // Only the agent gives this one, so the help leaves it out.
+  parser.add_flag("--xlog-as-converter", arguments.as_converter)->group("");
+}
+
+Result<int> run_with_log(const Action& action, const LogArguments& arguments) {
+  const Result<Options> options = options_from(arguments.options);
+  if (!options) return options.error();
+  if (options->xlog.wants_help) {
+    std::cout << xlog::help();
+    return 0;
+  }
+  // The agent's log may have reached the limit on a file's size.
+  if (arguments.as_converter) std::signal(SIGXFSZ, SIG_IGN);
+  const Status started =
+      xlog::start(options->xlog, arguments.as_converter ? xlog::Role::converter : xlog::Role::command);
+  if (!started) return started.error();
+  Result<int> status = action();
+  if (const uint64_t dropped = xlog::dropped_lines(); dropped != 0) {
+    log::warning(std::to_string(dropped) + " log lines could not be written; give --xlog another output");
+  }
+  return status;
+}
+
 Error unexpected(const CLI::App& app, const std::string& word) {
   const bool is_flag = word.starts_with('-');
   if (!is_flag && app.get_parent() != nullptr) {
@@ -108,9 +141,12 @@ Result<int> run_command_line(int count, char** words) {
   app.allow_extras();
   app.require_subcommand(0, 1);
   std::array<DefinedCommand, kCommands.size()> commands;
+  LogArguments log_arguments;
   for (size_t i = 0; i < commands.size(); ++i) {
     commands[i].parser = app.add_subcommand(kCommands[i].name, kCommands[i].summary);
     commands[i].action = kCommands[i].define(Command(*commands[i].parser, commands[i].command_to_run));
+    // `run` hands its --xlog to the agent, and must not open the files first.
+    if (commands[i].command_to_run == nullptr) add_log_flags(*commands[i].parser, log_arguments);
   }
 
   // What follows "run ... --" is not for the parser, which would still look for our commands in it.
@@ -132,7 +168,7 @@ Result<int> run_command_line(int count, char** words) {
     if (!rest.empty() && (command_to_run == nullptr || rest[0].starts_with('-'))) return unexpected(*parser, rest[0]);
     if (ours_end != end) rest.insert(rest.end(), rest.empty() ? ours_end + 1 : ours_end, end);
     if (command_to_run != nullptr) *command_to_run = rest;
-    return action();
+    return run_with_log(action, log_arguments);
   }
   std::cerr << app.help();
   return 1;

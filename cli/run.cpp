@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <memory>
@@ -26,7 +27,7 @@ Result<std::string> find_agent() {
   return Error{"the agent is missing; build or install it as " + quote(usual)};
 }
 
-Result<std::string> agent_flag(const std::vector<Command::GivenOption>& options) {
+Result<std::string> agent_flag(std::vector<Command::GivenOption> options) {
   const Result<std::string> agent = find_agent();
   if (!agent) return agent.error();
   if (agent->find('=') != std::string::npos) {
@@ -34,8 +35,10 @@ Result<std::string> agent_flag(const std::vector<Command::GivenOption>& options)
   }
   std::string flag = "-agentpath:" + *agent;
   char separator = '=';
+  // xlog= takes all that follows it.
+  std::stable_partition(options.begin(), options.end(), [](const auto& option) { return option.name != "xlog"; });
   for (const auto& [name, value] : options) {
-    if (value && value->find(',') != std::string::npos) {
+    if (name != "xlog" && value && value->find(',') != std::string::npos) {
       return Error{"the agent cannot take a comma in " + quote(*value) +
                    "; leave it out, or give it to hotseam convert"};
     }
@@ -56,7 +59,9 @@ Status pass_through_environment(const std::string& flag) {
 
 // The command takes this process's place, so its signals, streams and exit status need no passing on.
 Result<int> run(RunArguments& arguments) {
-  if (const Result<Options> options = options_from(arguments.options); !options) return options.error();
+  const Result<Options> options = options_from(arguments.options);
+  if (!options) return options.error();
+  if (options->xlog.wants_help) return write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1;
   std::vector<std::string>& command = arguments.command;
   if (command.empty()) return Error{"nothing to run; write hotseam run [OPTIONS] -- java ..."};
   const Result<std::string> flag = agent_flag(arguments.options);
@@ -83,6 +88,7 @@ Action define_run(Command command) {
   const auto arguments = std::make_shared<RunArguments>();
   command.add_table_options(OptionSpec::Use::sampling, arguments->options);
   command.add_table_options(OptionSpec::Use::output, arguments->options);
+  command.add_table_options(OptionSpec::Use::logging, arguments->options);
   command.add_command_to_run(arguments->command,
                              "After -- come java and its arguments, or any command that starts a JVM.");
   return [arguments] { return run(*arguments); };

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "base/xlog/xlog.hpp"
 #include "symbols/debug_files.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/name_source.hpp"
@@ -76,6 +77,30 @@ void complete_from_symbol(std::vector<Frame>& frames, const std::string& spelled
   }
 }
 
+void log_files(const BinaryId& id, const BinaryFiles& files) {
+  using xlog::Level;
+  if (!xlog::enabled(Level::info, "dwarf")) return;
+  xlog::Event event("dwarf");
+  event.add(Level::info, id.path + (files.dwarf != nullptr ? ": DWARF from " + files.dwarf->path() : ": no DWARF"));
+  event.add(Level::debug, " - build-id " + described(id.build_id));
+  if (files.debug_file != nullptr) event.add(Level::debug, " - debug file " + files.debug_file->path());
+  if (files.supplement != nullptr) event.add(Level::debug, " - supplement " + files.supplement->path());
+  xlog::write(event);
+}
+
+void log_steps(const std::string& path, size_t address_count, const std::vector<TimedStep>& steps) {
+  using xlog::Level;
+  if (!xlog::enabled(Level::info, "dwarf+time")) return;
+  const auto took = [](uint64_t nanoseconds) { return ": " + std::to_string(nanoseconds / 1000) + " us"; };
+  uint64_t total = 0;
+  for (const TimedStep& step : steps) total += step.nanoseconds;
+  xlog::Event event("dwarf+time");
+  event.add(Level::info, path + ", " + std::to_string(address_count) +
+                             (address_count == 1 ? " address" : " addresses") + took(total));
+  for (const TimedStep& step : steps) event.add(Level::debug, " - " + step.name + took(step.nanoseconds));
+  xlog::write(event);
+}
+
 void drop_repeats(std::vector<std::string>& problems) {
   std::vector<std::string> distinct;
   for (std::string& problem : problems) {
@@ -89,6 +114,7 @@ void drop_repeats(std::vector<std::string>& problems) {
 struct Symbolizer::Sources {
   void open_files(const BinaryId& id, DebugFileFinder& finder);
 
+  std::string path;
   std::vector<std::string> problems;
   std::optional<ElfFile> binary;
   std::optional<ElfFile> debug_file;
@@ -126,6 +152,8 @@ Symbolizer::Symbolizer(const BinaryId& binary, const Settings& settings) : sourc
     sources.supplement = finder.supplement(*described_in);
     files.supplement = pointer_to(sources.supplement);
   }
+  sources.path = binary.path;
+  log_files(binary, files);
   if (!settings.cache.problem.empty()) sources.problems.push_back(settings.cache.problem);
   sources.names.emplace(files, binary.build_id, settings.cache, settings.aranges_memory);
   sources.timer.end_step("find the files");
@@ -151,6 +179,7 @@ Symbolized Symbolizer::look_up(std::span<const uint64_t> addresses) {
   drop_repeats(result.problems);
   result.has_dwarf = names.has_dwarf();
   result.steps = timer.take();
+  log_steps(sources_->path, addresses.size(), result.steps);
   result.info_bytes_inflated = names.info_bytes_inflated();
   return result;
 }

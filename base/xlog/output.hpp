@@ -1,0 +1,55 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+#include "base/xlog/event.hpp"
+#include "base/xlog/log_file.hpp"
+
+namespace hotseam::xlog {
+
+// One place that lines go to, with a bounded queue before it. No lock that `offer` takes is held during a write.
+class Output {
+ public:
+  static constexpr size_t kQueueBytes = 2 << 20;
+
+  Output(OutputSpec spec, LogFile file, uint64_t start_ns)
+      : spec_(std::move(spec)), file_(std::move(file)), decorator_(spec_.decorators, start_ns) {}
+
+  // Queues the lines that this output selects, or drops them all.
+  void offer(const Event& event);
+
+  void wait_for_events();
+  // Writes until the queue is empty.
+  void write_queued();
+
+  const OutputSpec& spec() const { return spec_; }
+  const std::string& path() const { return file_.path(); }
+  // For want of room in the queue, or because a write failed.
+  uint64_t dropped_lines() const { return dropped_; }
+
+ private:
+  struct Queued {
+    Event event;
+    size_t bytes;
+    uint64_t dropped_after = 0;
+  };
+
+  void write(const Event& event);
+
+  const OutputSpec spec_;
+  std::atomic<uint64_t> dropped_{0};
+
+  std::mutex queue_mutex_;
+  std::condition_variable has_events_;
+  std::deque<Queued> queue_;
+  size_t queued_bytes_ = 0;
+
+  std::mutex write_mutex_;
+  LogFile file_;
+  LineDecorator decorator_;
+  uint64_t unreported_drops_ = 0;
+};
+
+}  // namespace hotseam::xlog

@@ -1,0 +1,132 @@
+#include "base/xlog/xlog.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+
+#include "base/log.hpp"
+#include "base/option_values.hpp"
+#include "base/xlog/output.hpp"
+
+namespace hotseam::xlog {
+namespace {
+
+struct Log {
+  Role role;
+  std::deque<Output> outputs;
+};
+
+// Never destroyed: threads may log while the process exits.
+std::atomic<Log*> g_log;
+std::atomic<bool> g_flush_timed_out;
+
+// With signals blocked, a broken pipe or a limit on file size is a failed write and no more.
+Status start_thread_for(Output& output, int sample_signal) {
+  sigset_t blocked;
+  sigset_t previous;
+  sigfillset(&blocked);
+  for (const int signal : {sample_signal, SIGSEGV, SIGBUS}) sigdelset(&blocked, signal);
+  const auto serve = [](void* served) -> void* {
+    for (;;) {
+      static_cast<Output*>(served)->wait_for_events();
+      static_cast<Output*>(served)->write_queued();
+    }
+  };
+  pthread_t thread{};
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+  errno = pthread_create(&thread, nullptr, serve, &output);
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  if (errno != 0) return system_error("cannot start a thread for the log");
+  pthread_setname_np(thread, "hotseam log");
+  pthread_detach(thread);
+  return kOk;
+}
+
+}  // namespace
+
+Status start(const Config& config, Role role, int sample_signal) {
+  if (config.outputs.empty()) return kOk;
+  const uint64_t start_ns = Origin::here().time_ns;
+  Log* log = new Log{role};
+  g_log = log;
+  for (const OutputSpec& spec : config.outputs) {
+    Result<LogFile> file = LogFile::open(spec, role);
+    if (!file && role != Role::converter) return Error{"xlog: " + file.error().message};
+    if (!file) {
+      // The profile matters more than its log.
+      log::warning("xlog: " + file.error().message);
+      continue;
+    }
+    Output& output = log->outputs.emplace_back(spec, std::move(*file), start_ns);
+    if (role != Role::agent) continue;
+    if (Status started = start_thread_for(output, sample_signal); !started) return started;
+  }
+  for (const Output& output : log->outputs) {
+    for (size_t i = 0; i < kTagSets.size(); ++i) {
+      g_finest_levels[i] = std::max(g_finest_levels[i].load(), output.spec().levels[i]);
+    }
+  }
+  for (const Output& output : log->outputs) HOTSEAM_XLOG(debug, "logging", "output " + value_for(output.spec()));
+  return kOk;
+}
+
+void write(const Event& event) {
+  Log* log = g_log;
+  if (log == nullptr) return;
+  for (Output& output : log->outputs) {
+    output.offer(event);
+    if (log->role != Role::agent) output.write_queued();
+  }
+}
+
+void write(Level level, TagSet tags, std::string text) {
+  write(level, tags, Origin::here(), std::move(text));
+}
+
+void write(Level level, TagSet tags, const Origin& origin, std::string text) {
+  write(Event(tags, origin).add(level, std::move(text)));
+}
+
+uint64_t flush() {
+  // If one output is known to be stuck, the others may still need a moment.
+  const uint64_t deadline = Origin::here().time_ns + (g_flush_timed_out ? 50 * kMillisecond : kSecond);
+  while (g_unwritten_lines != 0) {
+    if (Origin::here().time_ns > deadline) {
+      g_flush_timed_out = true;
+      return g_unwritten_lines;
+    }
+    usleep(500);
+  }
+  g_flush_timed_out = false;
+  return 0;
+}
+
+uint64_t dropped_lines() {
+  const Log* log = g_log;
+  if (log == nullptr) return 0;
+  uint64_t count = 0;
+  for (const Output& output : log->outputs) count += output.dropped_lines();
+  return count;
+}
+
+std::vector<std::string> converter_flags() {
+  std::vector<std::string> flags;
+  const Log* log = g_log;
+  if (log == nullptr) return flags;
+  for (const Output& output : log->outputs) {
+    // A pipe that nobody reads would hold up the profile. The syntax has no way to write a quotation mark.
+    const bool is_plain_file = !output.path().empty() && output.path().find('"') == std::string::npos;
+    if (!is_plain_file && output.spec().kind != OutputSpec::Kind::standard_error) continue;
+    OutputSpec spec = output.spec();
+    spec.file.clear();
+    for (const char c : output.path()) spec.file.append(c == '%' ? 2 : 1, c);
+    flags.push_back("--xlog=" + value_for(spec));
+  }
+  if (!flags.empty()) flags.emplace_back("--xlog-as-converter");
+  return flags;
+}
+
+}  // namespace hotseam::xlog
