@@ -223,9 +223,13 @@ void CpuClocks::add(int tid, Found found) {
 void CpuClocks::release(Entry& entry) {
   if (std::exchange(entry.has_ended, true)) return;
   ThreadClock& clock = sampler_.tables.clocks[entry.slot];
+  const int tid = clock.tid;
+  // Another thread runs on while we work, and that time is past the end of the profile.
+  uint64_t cpu_ns = read_clock(cpu_clock_of(tid));
   disarm(clock);
-  const int tid = clock.tid.exchange(0);
-  const uint32_t missed = clock.take_due(static_cast<int64_t>(read_clock(cpu_clock_of(tid))), sampler_.interval_ns);
+  clock.tid = 0;
+  if (tid == gettid()) cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  const uint32_t missed = clock.take_due(static_cast<int64_t>(cpu_ns), sampler_.interval_ns);
   if (missed != 0 && !kind_.user_time_only && sampler_.running) send_unsampled(sampler_, tid, missed);
   free_slots_.push_back(entry.slot);
 }

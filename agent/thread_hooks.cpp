@@ -20,6 +20,8 @@ CpuClocks* g_clocks;
 Sampler* g_hooked_sampler;
 pthread_key_t g_end_key;
 int g_pid;
+// Not our own import, which another tool that patches imports, or a second copy of us, could point back here.
+decltype(&pthread_create) g_pthread_create;
 
 // A forked child has a copy of our state, perhaps with a lock held, and no thread to drain it.
 bool is_profiling() {
@@ -54,8 +56,8 @@ void* run_thread(void* data) {
 
 int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument) {
   auto* start = is_profiling() ? new (std::nothrow) ThreadStart{routine, argument} : nullptr;
-  if (start == nullptr) return pthread_create(thread, attributes, routine, argument);
-  const int error = pthread_create(thread, attributes, run_thread, start);
+  if (start == nullptr) return g_pthread_create(thread, attributes, routine, argument);
+  const int error = g_pthread_create(thread, attributes, run_thread, start);
   if (error != 0) delete start;
   return error;
 }
@@ -66,6 +68,7 @@ Status install_thread_hooks(CpuClocks& clocks, Sampler& sampler) {
   g_clocks = &clocks;
   g_hooked_sampler = &sampler;
   g_pid = getpid();
+  g_pthread_create = pthread_create;
   if (pthread_key_create(&g_end_key, on_thread_end) != 0) return Error{"the process has no pthread key left"};
   refresh_thread_hooks();
   return kOk;

@@ -35,9 +35,10 @@ class StubStep {
 
     std::optional<Frame> caller;
     if (stop == RunStop::at_register_jump && !info_.is_adapter) {
-      // A jump to an exception handler has popped the return address, mostly into rdx.
-      caller = java_.if_java_caller(run.caller_at(run.get(unwind::rdx)));
-      if (!caller) caller = java_.if_java_caller(run.caller_just_popped());
+      // A jump to an exception handler has popped the return address. rdx has it too, but may be loaded from a field
+      // of the thread that still holds an earlier exception's.
+      caller = java_.if_java_caller(run.caller_just_popped());
+      if (!caller) caller = java_.if_java_caller(run.caller_at(run.get(unwind::rdx)));
       if (!caller) caller = java_.if_java_caller(run.caller_at(run.jump_target()));
     }
     if (!caller && stop != RunStop::out_of_budget) caller = java_.if_any_caller(leaving(run, stop));

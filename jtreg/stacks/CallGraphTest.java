@@ -22,10 +22,11 @@ public class CallGraphTest {
         "Graph.java does not compile");
 
     try (Check check = new Check(CallGraphTest.class)) {
-      Profile tiered = profile("tiered", "-Xmixed", 3000);
+      // The few samples of a worker's start-up count against the target, so each run has to be long beside them.
+      Profile tiered = profile("tiered", "-Xmixed", 4000);
       check.share("true paths, default tiers", tiered, 10_000, 99.9, graph::isTruePath);
-      check.share("true paths, -Xint", profile("interpreted", "-Xint", 1200), 4000, 99.9, graph::isTruePath);
-      check.share("true paths, C1", profile("c1", "-XX:TieredStopAtLevel=1", 1200), 4000, 99.9, graph::isTruePath);
+      check.share("true paths, -Xint", profile("interpreted", "-Xint", 3000), 10_000, 99.9, graph::isTruePath);
+      check.share("true paths, C1", profile("c1", "-XX:TieredStopAtLevel=1", 3000), 10_000, 99.9, graph::isTruePath);
 
       // A walk that lost the frames nearest the leaf would still give true paths.
       check.share("stacks that reach the last layer", tiered, 10_000, 10, CallGraph::reachesLastLayer);
