@@ -9,6 +9,8 @@
 namespace hotseam::agent {
 namespace {
 
+constexpr uint64_t kLongestTickNs = 10'000'000;
+
 std::span<const uint64_t> take_ids(ByteReader& in, size_t count) {
   const std::string_view bytes = in.bytes(count * sizeof(uint64_t));
   return {reinterpret_cast<const uint64_t*>(bytes.data()), bytes.size() / sizeof(uint64_t)};
@@ -63,8 +65,17 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
 
 void Transcriber::sample(ByteReader& in) {
   const auto sample = in.fixed<SampleMessage>();
-  writer_.sample({sample.time_ns - start_ns_, threads_.number_of(sample.tid), std::max(sample.count, 1U), sample.end},
-                 take_ids(in, sample.site_count));
+  const uint64_t thread = threads_.number_of(sample.tid);
+  recording::Writer::SampleInfo info{sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end};
+  uint64_t& slot_owner = whole_stack_of_[thread % recording::kStackSlots];
+  // A timer's sample stands for the time since the tick before. What follows a thread's last tick has no sample of its
+  // own, and is just as near to that one.
+  if (sample.end == WalkEnd::not_sampled && slot_owner == thread && sample.count * interval_ns_ <= kLongestTickNs) {
+    info.end = WalkEnd::whole;
+    return writer_.sample(info, writer_.last_stack(thread));
+  }
+  slot_owner = sample.end == WalkEnd::whole && !sample.has_copy && sample.count != 0 ? thread : 0;
+  writer_.sample(info, take_ids(in, sample.site_count));
   if (sample.count == 0) {
     writer_.crash({0, crash_.signal, crash_.code, crash_.address, crash_.pc, crash_.stack_starts_at_pc});
   }

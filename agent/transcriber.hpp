@@ -9,8 +9,8 @@ namespace hotseam::agent {
 // Turns the ring's messages into the recording's records.
 class Transcriber {
  public:
-  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns)
-      : writer_(writer), stubs_(stubs), threads_(writer), start_ns_(start_ns) {}
+  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns, uint64_t interval_ns)
+      : writer_(writer), stubs_(stubs), threads_(writer), start_ns_(start_ns), interval_ns_(interval_ns) {}
 
   // `message` is aligned to eight bytes.
   void transcribe(MessageType type, std::string_view message);
@@ -24,6 +24,9 @@ class Transcriber {
   StubNames& stubs_;
   ThreadNames threads_;
   uint64_t start_ns_;
+  uint64_t interval_ns_;
+  // For each of the writer's slots, the thread whose whole stack it holds, or 0.
+  std::array<uint64_t, recording::kStackSlots> whole_stack_of_{};
   CrashMessage crash_;
   std::vector<recording::Writer::Frame> frames_;
 };

@@ -125,7 +125,7 @@ struct Handler {
   recording::Recording recorded() {
     recording::Writer writer(0, 1, 1);
     StubNames stubs;
-    Transcriber transcriber(writer, stubs, 0);
+    Transcriber transcriber(writer, stubs, 0, sampler.interval_ns);
     outbox.ring().drain([&](uint32_t type, const char* data, uint32_t size) {
       transcriber.transcribe(static_cast<MessageType>(type), {data, size});
     });
@@ -143,6 +143,20 @@ struct Handler {
 };
 
 BOOST_FIXTURE_TEST_SUITE(handler, Handler)
+
+BOOST_AUTO_TEST_CASE(only_the_time_just_after_a_sample_counts_toward_it) {
+  BOOST_REQUIRE(unwind::install_fault_guard());
+  send_unsampled(sampler, 7, 1);
+  BOOST_REQUIRE(send_stack(sampler, unwind::caller_by_frame_pointer(__builtin_frame_address(0)), {7, 4, 256}));
+  send_unsampled(sampler, 7, 3);
+  send_unsampled(sampler, 8, 3);
+  send_unsampled(sampler, 7, 11);
+  const std::vector<recording::Sample> samples = recorded().samples;
+  BOOST_REQUIRE_EQUAL(samples.size(), 5U);
+  BOOST_CHECK(samples[1].stack != 0 && samples[2].stack == samples[1].stack);
+  BOOST_CHECK(samples[2].count == 3 && samples[2].end == WalkEnd::whole);
+  for (const int i : {0, 3, 4}) BOOST_CHECK(samples[i].end == WalkEnd::not_sampled && samples[i].stack == 0);
+}
 
 BOOST_AUTO_TEST_CASE(a_cpu_timer_gives_whole_stacks_that_add_up_to_the_threads_clock) {
   const Result<int> signal = install_sample_handler();
