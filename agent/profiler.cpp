@@ -145,8 +145,10 @@ void Profiler::record() {
     }
     ending_.recording_is_closed = true;
     reach(Stage::converting);
-    if (converts)
-      run_child(ending_.commands.convert, read_clock(CLOCK_MONOTONIC) + kLongestConversion.count() * kSecond);
+    // A recording that could not be written has no room for its symbols either.
+    const bool has_no_room = !status && recorder_.files().output_path() == recorder_.files().recording_path();
+    if (!converts || has_no_room) return;
+    run_child(ending_.commands.convert, read_clock(CLOCK_MONOTONIC) + kLongestConversion.count() * kSecond);
   });
   contained([&] { stop_sampling(); });
   reach(Stage::done);

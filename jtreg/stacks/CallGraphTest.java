@@ -21,12 +21,16 @@ public class CallGraphTest {
     Check.that(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-cp", classPath, "Graph.java") == 0,
         "Graph.java does not compile");
 
+    // With CPU timers one sample stands for sixteen, and a single miss would weigh more than the target allows.
+    int scale = Launch.usesTimers() ? 4 : 1;
     try (Check check = new Check(CallGraphTest.class)) {
       // The few samples of a worker's start-up count against the target, so each run has to be long beside them.
-      Profile tiered = profile("tiered", "-Xmixed", 4000);
+      Profile tiered = profile("tiered", "-Xmixed", 4000 * scale);
       check.share("true paths, default tiers", tiered, 10_000, 99.9, graph::isTruePath);
-      check.share("true paths, -Xint", profile("interpreted", "-Xint", 3000), 10_000, 99.9, graph::isTruePath);
-      check.share("true paths, C1", profile("c1", "-XX:TieredStopAtLevel=1", 3000), 10_000, 99.9, graph::isTruePath);
+      check.share("true paths, -Xint", profile("interpreted", "-Xint", 3000 * scale), 10_000, 99.9,
+          graph::isTruePath);
+      check.share("true paths, C1", profile("c1", "-XX:TieredStopAtLevel=1", 3000 * scale), 10_000, 99.9,
+          graph::isTruePath);
 
       // A walk that lost the frames nearest the leaf would still give true paths.
       check.share("stacks that reach the last layer", tiered, 10_000, 10, CallGraph::reachesLastLayer);

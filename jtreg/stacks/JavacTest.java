@@ -35,7 +35,10 @@ public class JavacTest {
     Profile profile = Profile.read("javac.collapsed");
 
     try (Check check = new Check(JavacTest.class)) {
-      check.share("whole stacks", profile, 10_000, 99.9, Stack::isWhole);
+      // No tick may fall on a thread that runs in short bursts. Its time is counted, but there is no stack to judge.
+      check.share("time that has a sample", profile, 10_000, 98, Stack::isSampled);
+      Profile judged = Launch.usesTimers() ? profile.where(Stack::isSampled) : profile;
+      check.share("whole stacks", judged, 10_000, 99.9, Stack::isWhole);
       check.cpuTime("CPU time", profile.count() * 1_000_000, javac.value("cpu"));
       check.share("main thread under its main method", profile.thread("main"), 1000, 95,
           stack -> stack.has("JavacTest$Subject.main"));

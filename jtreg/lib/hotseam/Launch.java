@@ -68,6 +68,12 @@ public final class Launch {
     return start().finish(0);
   }
 
+  /** Whether this user gets CPU timers by default, and so one real sample for each tick of the kernel at most. */
+  public static boolean usesTimers() throws IOException, InterruptedException {
+    new Launch("-version").options("file=clock.hsr").run();
+    return tool(CLI, "convert", "clock.hsr", "--summary", "-f", "-").out().contains("CPU timers");
+  }
+
   /** Runs any other command to its end, which must be exit status 0. */
   public static Child tool(String... command) throws IOException, InterruptedException {
     return new Child(Arrays.asList(command)).finish(0);
