@@ -211,6 +211,7 @@ size_t stack_used_by_sample(Sampler& sampler, ucontext_t interrupted) {
   makecontext(
       &there, [] { on_sample_signal(SIGPROF, &info, context); }, 0);
   swapcontext(&here, &there);
+  context = nullptr;
   return stack.size() - stack.find_first_not_of('\x5a');
 }
 

@@ -83,6 +83,7 @@ BOOST_AUTO_TEST_CASE(a_walk_through_a_signal_frame_matches_backtrace) {
       Capture capture{[&](const Frame& frame) { end = walk(memory, frame, callers); }};
       g_capture = &capture;
       on_main_thread ? capture_in_a_signal_handler() : std::thread(capture_in_a_signal_handler).join();
+      g_capture = nullptr;
       BOOST_CHECK(end == WalkEnd::whole);
       BOOST_CHECK_GT(callers.size(), 8U);
       BOOST_TEST(callers == capture.callers, boost::test_tools::per_element());
