@@ -147,6 +147,7 @@ void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) 
 }  // namespace
 
 void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
+  unwind::allow_unaligned_access();
   Sampler* sampler = g_sampler;
   if (sampler == nullptr) return;
   ++sampler->handlers_at_work;

@@ -15,6 +15,7 @@ void call_with_computed_cfa(void (*function)());
 void spin_with_garbage_frame_pointer(uint64_t garbage);
 void spin_with_wrong_cfi();
 void spin_without_cfi();
+void spin_with_alignment_check();
 void spin_on_stack(void* stack_pointer);
 }
 
@@ -101,6 +102,10 @@ JNIEXPORT void JNICALL Java_hotseam_Natives_spinWithWrongCfi(JNIEnv*, jclass) {
 
 JNIEXPORT void JNICALL Java_hotseam_Natives_spinWithoutCfi(JNIEnv*, jclass) {
   spin_without_cfi();
+}
+
+JNIEXPORT void JNICALL Java_hotseam_Natives_spinWithAlignmentCheck(JNIEnv*, jclass) {
+  spin_with_alignment_check();
 }
 
 JNIEXPORT void JNICALL Java_hotseam_Natives_spinOnGarbageStack(JNIEnv*, jclass) {

@@ -39,6 +39,7 @@ public class NativeFramesTest {
       Check.that(mistaken.count() == 0, "named after the library that was there before:" + mistaken.heaviest());
 
       checkWhole(check, profile, "code without CFI", "spinWithoutCfi", "spin_without_cfi");
+      checkWhole(check, profile, "alignment check", "spinWithAlignmentCheck", "spin_with_alignment_check");
       for (String leaf : Subject.UNWALKABLE) {
         check.share(leaf + " is marked broken", profile.thread(leaf), 150, 95,
             stack -> stack.root().name.startsWith("[broken: ") && stack.has(leaf, "$"));
@@ -65,6 +66,7 @@ public class NativeFramesTest {
       Work.repeat("realigned", 250, () -> Natives.workInRealignedFrame(1000));
       Work.repeat("computed CFA", 250, Natives::workBelowComputedCfa);
       Work.repeat("code without CFI", 250, Natives::spinWithoutCfi);
+      Work.repeat("alignment check", 250, Natives::spinWithAlignmentCheck);
 
       int reused = 0;
       for (int round = 0; round < 3; round++) reused += first() == second() ? 1 : 0;

@@ -20,6 +20,18 @@ constexpr uint8_t kDwarfPc = 16;
 // A leaf function may keep data this far below the stack pointer.
 constexpr Address kRedZone = 128;
 
+// A signal handler inherits the alignment check flag, under which any unaligned access is a SIGBUS. HotSpot sets it for
+// a moment as it identifies the processor. Returning from the handler restores it.
+[[gnu::always_inline]] inline void allow_unaligned_access() {
+  asm volatile(
+      "lea -128(%%rsp), %%rsp\n"
+      "pushfq\n"
+      "btrq $18, (%%rsp)\n"
+      "popfq\n"
+      "lea 128(%%rsp), %%rsp" ::
+          : "cc", "memory");
+}
+
 constexpr Address context_slot(Address context, int index) {
   return context + offsetof(ucontext_t, uc_mcontext.gregs) + index * kWord;
 }

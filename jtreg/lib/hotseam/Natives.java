@@ -38,5 +38,7 @@ public final class Natives {
 
   public static native void spinWithoutCfi();
 
+  public static native void spinWithAlignmentCheck();
+
   public static native void spinOnGarbageStack();
 }

@@ -67,6 +67,17 @@ FUNCTION spin_without_cfi
   ret
   .size spin_without_cfi, . - spin_without_cfi
 
+// Sets the alignment check flag, which a signal handler inherits. HotSpot does so as it identifies the processor.
+FUNCTION spin_with_alignment_check
+  pushfq
+  pushfq
+  btsq $18, (%rsp)
+  popfq
+  SPIN
+  popfq
+  ret
+  .size spin_with_alignment_check, . - spin_with_alignment_check
+
 // Moves to another stack, as a coroutine does, and its rules do not say so.
 FUNCTION spin_on_stack
   .cfi_startproc
