@@ -145,9 +145,11 @@ struct Handler {
 BOOST_FIXTURE_TEST_SUITE(handler, Handler)
 
 BOOST_AUTO_TEST_CASE(only_the_time_just_after_a_sample_counts_toward_it) {
-  BOOST_REQUIRE(unwind::install_fault_guard());
+  const StubSiteMessage site{.id = 1};
+  const SampleMessage sample{.tid = 7, .count = 4, .site_count = 1, .end = WalkEnd::whole};
   send_unsampled(sampler, 7, 1);
-  BOOST_REQUIRE(send_stack(sampler, unwind::caller_by_frame_pointer(__builtin_frame_address(0)), {7, 4, 256}));
+  outbox.send(MessageType::stub_site, {Outbox::head(site)});
+  outbox.send(MessageType::sample, {Outbox::head(sample), Outbox::head(site.id)});
   send_unsampled(sampler, 7, 3);
   send_unsampled(sampler, 8, 3);
   send_unsampled(sampler, 7, 11);
