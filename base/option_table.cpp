@@ -83,6 +83,8 @@ constexpr auto kTable = std::to_array<OptionSpec>({
     {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", nullptr, set_depth},
     {"alluser", 0, "", Use::sampling, "sample user-mode time only, with perf_event", nullptr,
      always<[](Options& o, auto) { o.sampling.user_time_only = true; }>},
+    {"nodeopt", 0, "", Use::sampling, "do not capture deoptimizations", nullptr,
+     always<[](Options& o, auto) { o.sampling.captures_deopts = false; }>},
     {"file", 'f', "FILE", Use::output, "the output: .html, .collapsed, .folded, .txt or .hsr", nullptr,
      always<[](Options& o, auto file) { o.file = file; }>},
     {"collapsed", 0, "", Use::output, "write collapsed stacks, whatever the file's ending", nullptr,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/result.hpp"
+#include "base/stack.hpp"
 #include "base/xlog/config.hpp"
 
 namespace hotseam {
@@ -23,6 +24,7 @@ enum class CpuClock : uint8_t {
 struct SamplingOptions {
   CpuClock clock = CpuClock::best;
   bool user_time_only = false;
+  bool captures_deopts = true;
   uint64_t interval_ns = 10'000'000;
   uint64_t timeout_ns = 0;  // 0: until the JVM ends
   uint32_t max_depth = 2048;
@@ -30,6 +32,7 @@ struct SamplingOptions {
 
 // How a recording is shown. None of this changes what is recorded.
 struct ViewOptions {
+  Event event = Event::cpu;
   bool threads = false;  // a root frame "[NAME tid=N]" for each thread
   bool total = false;    // nanoseconds in place of counts
   bool lines = false;

@@ -16,6 +16,20 @@ enum class Tier : uint8_t {
   native_method = 5,  // a method declared native, in its wrapper or the interpreter's
 };
 
+// What a sample is of.
+enum class Event : uint8_t {
+  cpu = 0,
+  deopt = 1,
+};
+constexpr Event kLastEvent = Event::deopt;
+
+enum class DeoptKind : uint8_t {
+  trap = 0,         // compiled code met a case that it was not compiled for
+  frame = 1,        // a running frame was deoptimized without a trap
+  invalidated = 2,  // optimized code was thrown away without a trap
+  routine = 3,      // a frame left C1's code only to go on in better code
+};
+
 // Why a walk stopped.
 enum class WalkEnd : uint8_t {
   whole = 0,

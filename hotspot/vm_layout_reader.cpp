@@ -1,55 +1,14 @@
 #include "hotspot/vm_layout_reader.hpp"
 
-#include <initializer_list>
-#include <string>
-
+#include "hotspot/vm_lookup.hpp"
 #include "hotspot/x86_64/frame_slots.hpp"
 
 namespace hotseam::hotspot {
 namespace {
 
 using Kind = VmStructs::Kind;
-// The names that one thing has had, the latest first.
-using Names = std::initializer_list<std::string_view>;
 
-class Lookup {
- public:
-  explicit Lookup(const VmStructs& structs) : structs_(structs) {}
-
-  const std::string& missing() const { return missing_; }
-
-  bool has(std::string_view field) const {
-    return structs_.find(Kind::offset, field) || structs_.find(Kind::address, field);
-  }
-
-  std::optional<int64_t> optional(Kind kind, Names names) const {
-    for (const std::string_view name : names) {
-      if (const std::optional<int64_t> value = structs_.find(kind, name)) return value;
-    }
-    return std::nullopt;
-  }
-
-  Offset offset(Names names) { return static_cast<Offset>(required(Kind::offset, names)); }
-  Offset size(Names names) { return static_cast<Offset>(required(Kind::size, names)); }
-  Address address(Names names) { return required(Kind::address, names); }
-  int64_t constant(Names names) { return required(Kind::constant, names); }
-
-  BlobPart part(std::string_view pointer, Names offsets) {
-    return has(pointer) ? BlobPart{.pointer = offset({pointer})} : BlobPart{.offset = offset(offsets)};
-  }
-
- private:
-  int64_t required(Kind kind, Names names) {
-    const std::optional<int64_t> value = optional(kind, names);
-    if (!value && missing_.empty()) missing_ = *names.begin();
-    return value.value_or(0);
-  }
-
-  const VmStructs& structs_;
-  std::string missing_;
-};
-
-VmLayout::CodeCache code_cache_layout(Lookup& vm) {
+VmLayout::CodeCache code_cache_layout(VmLookup& vm) {
   const Offset memory = vm.offset({"CodeHeap::_memory"});
   const Offset header_size = vm.size({"HeapBlock"});
   return {.heaps = vm.address({"CodeCache::_heaps", "CodeCache::_heap"}),
@@ -64,7 +23,7 @@ VmLayout::CodeCache code_cache_layout(Lookup& vm) {
           .block_header_size = header_size};
 }
 
-VmLayout::Blob blob_layout(Lookup& vm) {
+VmLayout::Blob blob_layout(VmLookup& vm) {
   return {.name = vm.offset({"CodeBlob::_name"}),
           .size = vm.offset({"CodeBlob::_size"}),
           .frame_words = vm.offset({"CodeBlob::_frame_size"}),
@@ -72,7 +31,7 @@ VmLayout::Blob blob_layout(Lookup& vm) {
           .code = vm.part("CodeBlob::_code_begin", {"CodeBlob::_code_offset"})};
 }
 
-VmLayout::Nmethod nmethod_layout(Lookup& vm) {
+VmLayout::Nmethod nmethod_layout(VmLookup& vm) {
   VmLayout::Nmethod layout{
       .method = vm.offset({"nmethod::_method", "CompiledMethod::_method"}),
       .compile_id = vm.offset({"nmethod::_compile_id"}),
@@ -100,7 +59,7 @@ VmLayout::Nmethod nmethod_layout(Lookup& vm) {
   return layout;
 }
 
-VmLayout::Method method_layout(Lookup& vm) {
+VmLayout::Method method_layout(VmLookup& vm) {
   return {.const_method = vm.offset({"Method::_constMethod"}),
           .constants = vm.offset({"ConstMethod::_constants"}),
           .flags = vm.offset({"ConstMethod::_flags._flags", "ConstMethod::_flags"}),
@@ -121,7 +80,7 @@ VmLayout::Method method_layout(Lookup& vm) {
           .symbol_body = vm.offset({"Symbol::_body"})};
 }
 
-VmLayout::Thread thread_layout(Lookup& vm) {
+VmLayout::Thread thread_layout(VmLookup& vm) {
   return {.anchor = vm.offset({"JavaThread::_anchor"}),
           .anchor_sp = vm.offset({"JavaFrameAnchor::_last_Java_sp"}),
           .anchor_pc = vm.offset({"JavaFrameAnchor::_last_Java_pc"}),
@@ -135,7 +94,7 @@ VmLayout::Thread thread_layout(Lookup& vm) {
           .deoptimized_frame_count = vm.offset({"vframeArray::_frames"})};
 }
 
-VmLayout::Flags flags_layout(Lookup& vm) {
+VmLayout::Flags flags_layout(VmLookup& vm) {
   return {.table = vm.address({"JVMFlag::flags", "Flag::flags"}),
           .count = vm.address({"JVMFlag::numFlags", "Flag::numFlags"}),
           .size = vm.size({"JVMFlag", "Flag"}),
@@ -147,7 +106,7 @@ VmLayout::Flags flags_layout(Lookup& vm) {
 }  // namespace
 
 Result<VmLayout> read_vm_layout(const VmStructs& structs) {
-  Lookup vm(structs);
+  VmLookup vm(structs);
   const Address version_address = vm.address({"Abstract_VM_Version::_vm_major_version"});
   // JDK 8 has one code heap, and counts its JVM's version apart from its own: it would read 25, once it is set.
   const bool is_jdk_8 = vm.has("CodeCache::_heap");
@@ -173,8 +132,7 @@ Result<VmLayout> read_vm_layout(const VmStructs& structs) {
   layout.thread.object_is_handle = version >= 16;
   if (is_jdk_8) layout.thread.kind = vm.offset({"OSThread::_interrupted"}) + 4;
 
-  if (vm.missing().empty()) return layout;
-  return Error{"this JVM does not describe " + vm.missing() + "; hotseam supports HotSpot of JDK 8, 11, 17, 21 and 25"};
+  return vm.if_complete(layout);
 }
 
 }  // namespace hotseam::hotspot

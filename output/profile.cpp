@@ -47,7 +47,7 @@ class ProfileBuilder {
     }
     profile_.samples.reserve(recording_.samples.size());
     for (const recording::Sample& sample : recording_.samples) {
-      if (sample.count == 0 || sample.time_ns < since_ns) continue;
+      if (sample.event != Event::cpu || sample.count == 0 || sample.time_ns < since_ns) continue;
       profile_.samples.push_back({sample.time_ns, sample.thread, stack_of(sample), sample.count});
     }
     profile_.functions = functions_.values();

@@ -9,7 +9,9 @@ namespace hotseam::recording {
 
 // The high byte and the line ends show at once when a transfer has treated the file as text.
 constexpr std::string_view kMagic = "\x89HSR\r\n\x1a\n";
-constexpr uint32_t kFormatVersion = 1;
+constexpr uint32_t kFormatVersion = 2;
+// Later versions have only added types of record.
+constexpr uint32_t kOldestFormatVersion = 1;
 constexpr size_t kFileHeaderSize = 12;
 constexpr size_t kChunkHeaderSize = 8;
 
@@ -36,6 +38,8 @@ enum class RecordType : uint8_t {
   text = 13,
   finish = 14,
   crash = 15,
+  deopt = 16,
+  compiling = 17,
 };
 
 std::string file_header();

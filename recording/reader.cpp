@@ -84,6 +84,10 @@ class Parser {
         return copied_stack();
       case RecordType::crash:
         return crash();
+      case RecordType::deopt:
+        return deopt();
+      case RecordType::compiling:
+        return compiling();
       case RecordType::degradation:
         return degradation();
       case RecordType::text:
@@ -223,6 +227,39 @@ class Parser {
                   at_most(1) != 0};
   }
 
+  uint32_t java_site() {
+    const uint32_t site = sites_.index_of(in_, in_.get());
+    if (in_.ok() && out_.sites[site].kind != Site::Kind::java) in_.fail();
+    return site;
+  }
+
+  uint32_t word() {
+    const auto [place, is_new] = word_places_.try_emplace(text(in_.get()), out_.words.size());
+    if (is_new) out_.words.push_back(place->first);
+    return place->second;
+  }
+
+  // A sample is of CPU time unless the record after it says otherwise.
+  bool retype_last_sample(Event event) {
+    const bool is_plain =
+        !out_.samples.empty() && out_.samples.back().event == Event::cpu && out_.samples.back().count != 0;
+    if (is_plain) out_.samples.back().event = event;
+    if (!is_plain) in_.fail();
+    return is_plain;
+  }
+
+  void deopt() {
+    if (!retype_last_sample(Event::deopt)) return;
+    out_.deopts.push_back({static_cast<uint32_t>(out_.samples.size() - 1),
+                           static_cast<DeoptKind>(at_most(static_cast<uint64_t>(DeoptKind::routine))), java_site(),
+                           u32(), word(), word()});
+  }
+
+  void compiling() {
+    if (out_.samples.empty()) return in_.fail();
+    out_.samples.back().compiling = java_site();
+  }
+
   RecordingFile& file_;
   Recording& out_;
   StackTree tree_;
@@ -230,6 +267,7 @@ class Parser {
   Numbering modules_, methods_, sites_, threads_;
   std::vector<std::string_view> texts_;
   std::unordered_map<std::string, size_t> degradation_places_;
+  std::unordered_map<std::string, uint32_t> word_places_;
   uint64_t ticks_ = 0;
   std::array<std::vector<StackEntry>, kStackSlots> last_stacks_;
 };
@@ -246,8 +284,8 @@ Status check_file_header(std::string_view bytes) {
   ByteReader in(bytes);
   in.bytes(kMagic.size());
   const auto version = in.fixed<uint32_t>();
-  if (!in.ok() || version == kFormatVersion) return kOk;
-  return Error{"has format version " + std::to_string(version) + ", and this hotseam reads version " +
+  if (!in.ok() || (version >= kOldestFormatVersion && version <= kFormatVersion)) return kOk;
+  return Error{"has format version " + std::to_string(version) + ", and this hotseam reads up to version " +
                std::to_string(kFormatVersion) + "; use a newer hotseam"};
 }
 

@@ -62,12 +62,29 @@ struct Thread {
   std::string name;
 };
 
+constexpr uint32_t kNoSite = UINT32_MAX;
+
 struct Sample {
   uint64_t time_ns = 0;  // since the recording began
   uint32_t thread = 0;
   uint32_t count = 1;  // intervals of CPU time that the sample stands for
   uint32_t stack = 0;  // the leaf's node
   WalkEnd end = WalkEnd::whole;
+  Event event = Event::cpu;
+  // On a compiler thread: a Java site with one frame, which is the method being compiled, and the tier that it is for.
+  uint32_t compiling = kNoSite;
+};
+
+// Its sample has the time, and a count of 1. For a trap or a frame that has the thread and the stack, which ends in
+// `site`; a routine one has no callers. For invalidated code it has the culprit's, or tid 0 and no stack.
+struct Deopt {
+  uint32_t sample = 0;
+  DeoptKind kind = DeoptKind::trap;
+  uint32_t site = 0;  // a Java site: where it happened, or the entry of invalidated code
+  uint32_t compile_id = 0;
+  // These are indexes in `words`.
+  uint32_t reason = 0;  // a trap's reason, else the cause
+  uint32_t detail = 0;  // a trap's action, the class that was loaded or redefined, or empty
 };
 
 // Native frames that the agent could not walk, left for libunwind.
@@ -121,6 +138,8 @@ struct Recording {
   std::vector<CopiedStack> copied_stacks;  // empty once finished
   std::vector<Degradation> degradations;
   std::optional<Crash> crash;
+  std::vector<Deopt> deopts;
+  std::vector<std::string> words;
 
   // Finishing fills this: (module, file address) to the functions there, innermost first, all but the last inlined.
   // An address that has no symbol has no entry.

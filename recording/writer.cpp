@@ -114,6 +114,21 @@ void Writer::copied_stack(uint32_t outer_sites, const StackSnapshot& start, std:
   out_.put_bytes(bytes);
 }
 
+void Writer::deopt(DeoptKind kind, uint64_t site, uint32_t compile_id, std::string_view reason,
+                   std::string_view detail) {
+  const std::array texts{number_of(reason), number_of(detail)};
+  begin(RecordType::deopt);
+  out_.put(static_cast<uint64_t>(kind));
+  out_.put(site);
+  out_.put(compile_id);
+  for (const uint64_t text : texts) out_.put(text);
+}
+
+void Writer::compiling(uint64_t site) {
+  begin(RecordType::compiling);
+  out_.put(site);
+}
+
 void Writer::crash(const Crash& crash) {
   begin(RecordType::crash);
   out_.put_signed(crash.signal);

@@ -54,6 +54,11 @@ class Writer {
   void copied_stack(uint32_t outer_sites, const StackSnapshot& start, std::span<const uint64_t> modules,
                     std::string_view bytes);
 
+  // Makes the last sample a deoptimization's.
+  void deopt(DeoptKind kind, uint64_t site, uint32_t compile_id, std::string_view reason, std::string_view detail);
+  // Says what the last sample's thread was compiling.
+  void compiling(uint64_t site);
+
   // Makes the last sample the stack of a crash. `crash.sample` is not used.
   void crash(const Crash& crash);
 

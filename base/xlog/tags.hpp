@@ -18,6 +18,8 @@ struct TagSetSpec {
 
 // The tags are the words of these names. List a set only if something logs to it.
 constexpr auto kTagSets = std::to_array<TagSetSpec>({
+    {"deoptimization", "traps, deoptimized frames and invalidated code; debug adds scopes, trace values"},
+    {"deoptimization+oops", "at trace, the fields of each object in a rebuilt frame"},
     {"dwarf", "which files give native names and lines"},
     {"dwarf+time", "the steps of symbolizing, and their times"},
     {"hotseam", "the notes, warnings and errors that also go to standard error"},
