@@ -1,3 +1,4 @@
 hotseam_library(hotspot SOURCES class_metadata.cpp remote_jvm.cpp thread_layout_reader.cpp
+  rebuilt_frames.cpp
   vm_flags.cpp vm_layout_reader.cpp vm_structs.cpp
   USES hotseam_unwind dep::jvmti)
