@@ -1,6 +1,7 @@
 hotseam_signal_safe_objects(agent SOURCES child_command.cpp crash_handler.cpp outbox.cpp sampler.cpp)
 hotseam_library(agent SOURCES
-  converter.cpp cpu_clocks.cpp crash_hooks.cpp import_patch.cpp jvmti_events.cpp output_files.cpp private_heap.cpp
+  converter.cpp cpu_clocks.cpp crash_hooks.cpp event_sources.cpp import_patch.cpp jvmti_events.cpp output_files.cpp
+  private_heap.cpp
   profiler.cpp recorder.cpp sample_signal.cpp thread_hooks.cpp thread_names.cpp transcriber.cpp
   $<TARGET_OBJECTS:hotseam_agent_signal_safe>
   USES hotseam_hotspot hotseam_recording Threads::Threads)

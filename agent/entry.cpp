@@ -14,13 +14,11 @@
 namespace hotseam::agent {
 namespace {
 
-Result<hotspot::VmLayout> layout_of(jvmtiEnv* jvmti) {
+Result<hotspot::VmStructs> structs_of(jvmtiEnv* jvmti) {
   Dl_info library{};
   dladdr(reinterpret_cast<void*>(jvmti->functions->GetPhase), &library);
   void* libjvm = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  const Result<hotspot::VmStructs> structs = hotspot::VmStructs::of(libjvm);
-  if (!structs) return structs.error();
-  return hotspot::read_vm_layout(*structs);
+  return hotspot::VmStructs::of(libjvm);
 }
 
 // Without it, compiled code has debug information at safepoints only, and time moves to the next of those.
@@ -49,12 +47,15 @@ Status load(JavaVM* vm, const char* option_text) {
   if (vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK) {
     return Error{"this JVM has no JVMTI; use one that is not built as 'minimal'"};
   }
-  const Result<hotspot::VmLayout> layout = layout_of(jvmti);
+  const Result<hotspot::VmStructs> structs = structs_of(jvmti);
+  if (!structs) return structs.error();
+  const Result<hotspot::VmLayout> layout = hotspot::read_vm_layout(*structs);
   if (!layout) return layout.error();
   const Result<Profiler*> profiler = Profiler::start(*options, *layout);
   if (!profiler) return profiler.error();
   ask_for_precise_debug_information(*layout, (*profiler)->recorder());
   install_crash_hooks(**profiler, reinterpret_cast<const void*>(jvmti->functions->GetPhase));
+  (*profiler)->start_sources(vm, *new hotspot::VmStructs(*structs));
   return subscribe(jvmti, **profiler);
 }
 

@@ -70,6 +70,7 @@ void JNICALL on_vm_init(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
           ", so its own threads have their names from the kernel, cut to 15 characters");
     }
     send_all_names(jvmti, jni);
+    g_profiler->on_vm_ready(jni);
   });
 }
 

@@ -181,7 +181,22 @@ Status Profiler::record_until_stopped() {
   return kOk;
 }
 
+void Profiler::start_sources(JavaVM* vm, const hotspot::VmStructs& structs) {
+  const std::lock_guard lock(sources_mutex_);
+  if (!sources_are_stopped_) sources_ = make_event_sources(options_);
+  for (const auto& source : sources_) source->start({vm, structs, sampler_, options_, recorder_, false});
+}
+
+void Profiler::on_vm_ready(JNIEnv* jni) {
+  const std::lock_guard lock(sources_mutex_);
+  if (sources_are_stopped_) return;
+  for (const auto& source : sources_) source->on_vm_ready(jni);
+}
+
 void Profiler::stop_sampling() {
+  if (const std::lock_guard lock(sources_mutex_); !std::exchange(sources_are_stopped_, true)) {
+    for (const auto& source : sources_) source->stop();
+  }
   clocks_.stop();
   sampler_.running = false;
   // A handler that was preempted holds back the messages behind its own.
@@ -192,6 +207,9 @@ void Profiler::note_degradations(uint64_t stuck_log_lines) {
   const auto note = [&](uint64_t count, const char* message) {
     if (count != 0) recorder_.set_degradation(message, count);
   };
+  if (const std::lock_guard lock(sources_mutex_); true) {
+    for (const auto& source : sources_) source->poll();
+  }
   const CpuClocks::Counts threads = clocks_.counts();
   note(sampler_.dropped, "a sample was dropped because the writer fell behind; use a longer interval");
   // The first walks of a run are always slow, and a few merged samples change nothing.

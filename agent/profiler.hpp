@@ -17,6 +17,9 @@ class Profiler {
   // Stops sampling and makes the output, waiting a bounded time. Any thread may call it, any number of times.
   void finish();
 
+  void start_sources(JavaVM* vm, const hotspot::VmStructs& structs);
+  void on_vm_ready(JNIEnv* jni);
+
   // False in a forked child.
   bool is_own_process() const;
 
@@ -49,6 +52,9 @@ class Profiler {
   StubNames stub_names_;
   Recorder recorder_;
   CpuClocks clocks_;
+  std::mutex sources_mutex_;
+  EventSources sources_;
+  bool sources_are_stopped_ = false;
 
   Ending ending_;
   std::mutex mutex_;

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "agent/event_source.hpp"
 #include "agent/outbox.hpp"
 #include "agent/output_files.hpp"
 #include "agent/transcriber.hpp"
@@ -9,7 +10,7 @@
 namespace hotseam::agent {
 
 // Moves what is in the ring into the recording.
-class Recorder {
+class Recorder final : public Degradations {
  public:
   Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, uint64_t interval_ns);
 
@@ -18,7 +19,7 @@ class Recorder {
 
   // Any thread may call these two. They never wait for the disk.
   void set_property(std::string_view name, std::string_view value);
-  void set_degradation(const std::string& message, uint64_t count = 0);
+  void set_degradation(const std::string& message, uint64_t count = 0) override;
 
   // One thread at a time calls the rest.
   void drain();
