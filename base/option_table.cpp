@@ -23,7 +23,19 @@ bool has(const List& list, std::string_view name) {
   return std::find(list.begin(), list.end(), name) != list.end();
 }
 
+Status check_deopts_are_captured(const Options& options) {
+  if (options.view.event != Event::deopt || options.sampling.captures_deopts) return kOk;
+  return Error{"'event=deopt' shows the deoptimizations that 'nodeopt' leaves out; remove one of them"};
+}
+
+Status set_nodeopt(Options& options, std::string_view) {
+  options.sampling.captures_deopts = false;
+  return check_deopts_are_captured(options);
+}
+
 Status set_event(Options& options, std::string_view event) {
+  options.view.event = event == event_name(Event::deopt) ? Event::deopt : Event::cpu;
+  if (options.view.event == Event::deopt) return check_deopts_are_captured(options);
   if (event == "cpu") {
     options.sampling.clock = CpuClock::best;
   } else if (event == "cpu-clock") {
@@ -31,10 +43,10 @@ Status set_event(Options& options, std::string_view event) {
   } else if (event == "ctimer" || event == "itimer") {
     options.sampling.clock = CpuClock::timer;
   } else if (has(kUnavailable, event)) {
-    return Error{"this version samples CPU time only; use 'event=cpu'"};
+    return Error{"this version has no such event; use 'event=cpu' or 'event=deopt'"};
   } else {
-    return Error{"no such event; did you mean " + quote(nearest(event, {"cpu", "cpu-clock", "ctimer", "itimer"})) +
-                 "?"};
+    return Error{"no such event; did you mean " +
+                 quote(nearest(event, {"cpu", "cpu-clock", "ctimer", "itimer", "deopt"})) + "?"};
   }
   return kOk;
 }
@@ -72,8 +84,8 @@ Status always(Options& options, std::string_view value) {
 }
 
 constexpr auto kTable = std::to_array<OptionSpec>({
-    {"event", 'e', "EVENT", Use::sampling, "cpu (default), cpu-clock (perf_event only) or ctimer (CPU timers only)",
-     nullptr, set_event},
+    {"event", 'e', "EVENT", Use::output,
+     "cpu (default), deopt (the stacks that deoptimize), or CPU by one clock: cpu-clock, ctimer", nullptr, set_event},
     {"interval", 'i', "TIME", Use::sampling, "CPU time between samples of a thread (default 10ms)", nullptr,
      set_interval},
     {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long", nullptr,
@@ -83,8 +95,7 @@ constexpr auto kTable = std::to_array<OptionSpec>({
     {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", nullptr, set_depth},
     {"alluser", 0, "", Use::sampling, "sample user-mode time only, with perf_event", nullptr,
      always<[](Options& o, auto) { o.sampling.user_time_only = true; }>},
-    {"nodeopt", 0, "", Use::sampling, "do not capture deoptimizations", nullptr,
-     always<[](Options& o, auto) { o.sampling.captures_deopts = false; }>},
+    {"nodeopt", 0, "", Use::sampling, "do not capture deoptimizations", nullptr, set_nodeopt},
     {"file", 'f', "FILE", Use::output, "the output: .html, .collapsed, .folded, .txt or .hsr", nullptr,
      always<[](Options& o, auto file) { o.file = file; }>},
     {"collapsed", 0, "", Use::output, "write collapsed stacks, whatever the file's ending", nullptr,

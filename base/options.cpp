@@ -112,6 +112,7 @@ std::string recording_path_for(std::string_view output) {
 std::vector<std::string> view_flags(const Options& options) {
   std::vector<std::string> flags;
   if (options.format) flags.emplace_back(ending_for(*options.format).flag);
+  if (options.view.event != Event::cpu) flags.push_back("--event=" + std::string(event_name(options.view.event)));
   for (const OptionSpec& spec : option_table()) {
     if (spec.view_switch != nullptr && options.view.*spec.view_switch) flags.push_back("--" + std::string(spec.name));
   }

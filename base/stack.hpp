@@ -23,6 +23,12 @@ enum class Event : uint8_t {
 };
 constexpr Event kLastEvent = Event::deopt;
 
+// As event= spells it.
+constexpr std::string_view event_name(Event event) {
+  constexpr std::array<std::string_view, static_cast<size_t>(kLastEvent) + 1> kNames{"cpu", "deopt"};
+  return kNames[static_cast<size_t>(event)];
+}
+
 enum class DeoptKind : uint8_t {
   trap = 0,         // compiled code met a case that it was not compiled for
   frame = 1,        // a running frame was deoptimized without a trap

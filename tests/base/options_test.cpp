@@ -55,6 +55,8 @@ BOOST_AUTO_TEST_CASE(a_refusal_quotes_the_option_and_gives_a_remedy) {
                                                                {"threads=yes", "write 'threads'"},
                                                                {"file=", "'file=FILE'"}};
   for (const auto& [option, advice] : cases) check_refused(parse_agent_options("ann," + option), quote(option), advice);
+  check_refused(parse_agent_options("event=deopt,nodeopt"), "'nodeopt'", "remove one");
+  check_refused(parse_agent_options("nodeopt,event=deopt"), "'event=deopt'", "remove one");
 }
 
 BOOST_AUTO_TEST_CASE(a_doubled_letter_in_any_name_leads_back_to_it) {
@@ -117,6 +119,8 @@ BOOST_AUTO_TEST_CASE(file_names) {
 BOOST_AUTO_TEST_CASE(view_flags_carry_what_convert_needs_and_no_more) {
   const std::vector<std::string> expected{"--collapsed", "--lines", "--title=-x y", "--include=a*", "--exclude=b"};
   BOOST_CHECK(view_flags(parsed("interval=1ms,collapsed,lines,title=-x y,include=a*,exclude=b")) == expected);
+  BOOST_CHECK(view_flags(parsed("event=deopt")) == std::vector<std::string>{"--event=deopt"});
+  BOOST_CHECK(view_flags(parsed("event=deopt,event=ctimer")).empty());
 }
 
 BOOST_AUTO_TEST_SUITE_END()
