@@ -12,11 +12,13 @@ struct Scope {
   Address method = 0;
   int32_t bci = -1;
   uint32_t caller = 0;  // 0 for the outermost
+  Address lists = 0;    // the rest of the record, which says where its values are
 };
 
 struct PcDescMatch {
   uint32_t scope = 0;  // 0 if there is none
   bool is_exact = false;
+  Address address = 0;
 };
 
 template <Memory M>
@@ -55,7 +57,7 @@ class NmethodView {
     }
     if (first == count) return {};
     const uint32_t scope = in_.u32(table + first * nmethod.pc_desc_size + nmethod.pc_desc_scope);
-    return {scope, scope != 0 && pc_of(first) == pc.value()};
+    return {scope, scope != 0 && pc_of(first) == pc.value(), table + first * nmethod.pc_desc_size};
   }
 
   Scope scope_at(uint32_t offset) {
@@ -65,7 +67,7 @@ class NmethodView {
     const auto bci = static_cast<int32_t>(stream.next() - 1);
     // A caller's scope is written first, which also rules out a cycle.
     if (metadata_number == 0 || caller >= offset) in_.fail();
-    return {in_.word(part(layout_.nmethod.metadata) + (metadata_number - 1) * kWord), bci, caller};
+    return {in_.word(part(layout_.nmethod.metadata) + (metadata_number - 1) * kWord), bci, caller, stream.position()};
   }
 
  private:

@@ -11,6 +11,7 @@ class Unsigned5Stream {
  public:
   Unsigned5Stream(Reads<M>& in, Address at, uint8_t excluded_bytes) : in_(in), at_(at), excluded_(excluded_bytes) {}
 
+  Address position() const { return at_; }
   uint8_t byte() { return in_.u8(at_++); }
 
   uint32_t next() {
