@@ -18,6 +18,7 @@ struct SampleMessage {
   uint32_t site_count;
   WalkEnd end;
   bool has_copy;
+  uint64_t compiling = 0;  // the site of a compiler thread's task
 };
 
 // Then `module_count` ids and `size` bytes of stack.

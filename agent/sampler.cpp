@@ -75,6 +75,11 @@ Address own_java_thread(Sampler& sampler, const ProcessMemory& memory) {
   return thread != 0 && hotspot::ThreadView(memory, sampler.vm, *layout, thread).is_java_thread() ? thread : 0;
 }
 
+// The C library keeps a thread's own record just above its stack.
+Address own_stack_end() {
+  return reinterpret_cast<Address>(__builtin_thread_pointer());
+}
+
 Address readable_end(const ProcessMemory& memory, Address start, Address end) {
   uint8_t byte = 0;
   for (Address at = start; at < end; at = (at | (kPage - 1)) + 1) {
@@ -94,10 +99,9 @@ Address readable_end(const ProcessMemory& memory, Address start, Address end) {
       workspace.modules[copy.module_count++] = module.id;
   });
 
-  // The C library keeps a thread's own record just above its stack.
   const Address from = copy.start.copied_from;
   Address end = from + kLongestStackCopy;
-  for (const Address limit : {unwalked.stack_end, reinterpret_cast<Address>(__builtin_thread_pointer())}) {
+  for (const Address limit : {unwalked.stack_end, own_stack_end()}) {
     if (limit > from) end = std::min(end, limit);
   }
   copy.size = readable_end(memory, from, end) - from;
@@ -115,11 +119,12 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
   Walker walker(memory, sampler.vm, sampler.loader, sampler.tables.cache, catalog, workspace.inlined);
   const hotspot::Walk walk =
       walker.walk(top, own_java_thread(sampler, memory), {workspace.sites.data(), request.most_sites});
+  const unwind::Id compiling = walker.compile_task_site({top.sp, own_stack_end()});
   if (catalog.ring_was_full()) return false;
 
-  const SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(request.tid),
-                             request.count,  static_cast<uint32_t>(walk.count),
-                             walk.end,       walk.unwalked.has_value()};
+  const SampleMessage sample{
+      monotonic_ns(), static_cast<uint32_t>(request.tid), request.count, static_cast<uint32_t>(walk.count),
+      walk.end,       walk.unwalked.has_value(),          compiling};
   if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace);
   return sampler.outbox.send(
              MessageType::sample,

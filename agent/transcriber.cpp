@@ -77,6 +77,7 @@ void Transcriber::sample(ByteReader& in) {
   }
   slot_owner = sample.end == WalkEnd::whole && !sample.has_copy && sample.count != 0 ? thread : 0;
   writer_.sample(info, take_ids(in, sample.site_count));
+  if (sample.compiling != 0) writer_.compiling(sample.compiling);
   const xlog::Origin origin{sample.time_ns, sample.tid};
   ++walks_by_end_[static_cast<size_t>(sample.end)];
   if (sample.end != WalkEnd::whole && sample.end != WalkEnd::not_sampled) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "hotspot/code_cache.hpp"
+#include "hotspot/compile_task.hpp"
 #include "hotspot/method.hpp"
 #include "hotspot/nmethod.hpp"
 #include "unwind/module.hpp"
@@ -55,7 +56,7 @@ struct JavaCache {
     Id id;
   };
   LossyCache<Known, 16384> methods;
-  LossyCache<Known, 16384> interpreted_sites;
+  LossyCache<Known, 16384> one_frame_sites;
   LossyCache<CodeInfo, 32768> code;
 };
 
@@ -70,16 +71,15 @@ class JavaSites {
       : memory_(memory), layout_(layout), code_(code), cache_(cache), catalog_(catalog), buffer_(buffer) {}
 
   Id interpreted_site(const MethodView<M>& method, int32_t bci) {
-    const uint64_t key = method.bytecodes().start + bci;
-    const std::optional<JavaCache::Known> known = cache_.interpreted_sites.find(key);
-    if (known && known->fingerprint == method.fingerprint()) return known->id;
+    const Tier tier = method.is_native() ? Tier::native_method : Tier::interpreted;
+    return one_frame_site(method.bytecodes().start + bci, method, bci, tier, false);
+  }
 
-    const std::optional<SiteFrame> frame = frame_of(method, bci);
-    if (!frame) return 0;
-    const Id site =
-        catalog_.define_java_site(method.is_native() ? Tier::native_method : Tier::interpreted, false, {&*frame, 1});
-    if (site != 0) cache_.interpreted_sites.put(key, {method.fingerprint(), site});
-    return site;
+  Id compile_task_site(const CompileTask& task) {
+    const MethodView method(memory_, layout_, task.method);
+    // No address has these bits, so the key is not that of a bytecode.
+    const uint64_t variant = (static_cast<uint64_t>(task.tier) << 1 | uint64_t{task.osr}) << 58;
+    return method.valid() ? one_frame_site(task.method | variant, method, -1, task.tier, task.osr) : 0;
   }
 
   // Empty if no live blob holds the pc, or its debug information makes no sense.
@@ -92,6 +92,17 @@ class JavaSites {
   }
 
  private:
+  Id one_frame_site(uint64_t key, const MethodView<M>& method, int32_t bci, Tier tier, bool osr) {
+    const std::optional<JavaCache::Known> known = cache_.one_frame_sites.find(key);
+    if (known && known->fingerprint == method.fingerprint()) return known->id;
+
+    const std::optional<SiteFrame> frame = frame_of(method, bci);
+    if (!frame) return 0;
+    const Id site = catalog_.define_java_site(tier, osr, {&*frame, 1});
+    if (site != 0) cache_.one_frame_sites.put(key, {method.fingerprint(), site});
+    return site;
+  }
+
   uint32_t stamp_of(const CodeInfo& info) const {
     Reads in(memory_);
     const uint64_t identity =

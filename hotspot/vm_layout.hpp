@@ -109,6 +109,15 @@ struct VmLayout {
     Offset deoptimized_frame_count = 0;  // in that vframeArray
   } thread;
 
+  // A JVM may lack these, and then `env` is absent.
+  struct Compiler {
+    Offset env = kAbsent;  // in a CompilerThread
+    Offset task = 0;       // in that ciEnv
+    Offset method = 0;     // from here in that CompileTask
+    Offset level = 0;
+    Offset osr_bci = 0;
+  } compiler;
+
   struct Heap {
     Address narrow_base = 0;  // these point to the values, which are set as the JVM starts
     Address narrow_shift = 0;

@@ -94,6 +94,17 @@ VmLayout::Thread thread_layout(VmLookup& vm) {
           .deoptimized_frame_count = vm.offset({"vframeArray::_frames"})};
 }
 
+VmLayout::Compiler compiler_layout(const VmStructs& structs) {
+  VmLookup vm(structs);
+  const Result<VmLayout::Compiler> layout =
+      vm.if_complete(VmLayout::Compiler{.env = vm.offset({"CompilerThread::_env"}),
+                                        .task = vm.offset({"ciEnv::_task"}),
+                                        .method = vm.offset({"CompileTask::_method"}),
+                                        .level = vm.offset({"CompileTask::_comp_level"}),
+                                        .osr_bci = vm.offset({"CompileTask::_osr_bci"})});
+  return layout ? *layout : VmLayout::Compiler{};
+}
+
 VmLayout::Flags flags_layout(VmLookup& vm) {
   return {.table = vm.address({"JVMFlag::flags", "Flag::flags"}),
           .count = vm.address({"JVMFlag::numFlags", "Flag::numFlags"}),
@@ -121,6 +132,7 @@ Result<VmLayout> read_vm_layout(const VmStructs& structs) {
                                   .buffer_size = vm.offset({"StubQueue::_buffer_limit"}),
                                   .bcp_slot = is_jdk_8 ? slots::kBcpWithoutMirror : slots::kBcp},
                   .thread = thread_layout(vm),
+                  .compiler = compiler_layout(structs),
                   .heap = {vm.address({"CompressedOops::_base", "CompressedOops::_narrow_oop._base",
                                        "Universe::_narrow_oop._base"}),
                            vm.address({"CompressedOops::_shift", "CompressedOops::_narrow_oop._shift",

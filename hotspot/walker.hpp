@@ -68,6 +68,13 @@ class Walker {
     return finish(WalkEnd::truncated);
   }
 
+  // After the walk: the site of the method that the thread is compiling, or 0. A compiler has no Java frames.
+  Id compile_task_site(AddressRange live_stack) {
+    if (thread_ == 0 || last_java_sp_ != 0) return 0;
+    const std::optional<CompileTask> task = compile_task_of(memory_, layout_.compiler, thread_, live_stack);
+    return task ? sites_.compile_task_site(*task) : 0;
+  }
+
  private:
   Walk finish(WalkEnd end) {
     if (walk_.end == WalkEnd::whole) walk_.end = end;
