@@ -31,6 +31,7 @@ class FrameLines {
       frames_.for_each_frame([&](const RebuiltFrame& frame) { write_objects(frame); });
       if (out_.is_full()) out_.add_last_words(kNoRoomForFields);
     }
+    if (!frames_.ok()) return {0, true};
     return {out_.size(), false};
   }
 

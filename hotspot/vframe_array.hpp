@@ -43,6 +43,8 @@ class VframeArray {
         scopes_(layout.vm.nmethod.scopes.in_blob(in_, nmethod)),
         array_(in_.word(thread + layout.vm.thread.deoptimized_frames)) {}
 
+  bool ok() const { return in_.ok(); }
+
   // Nothing else may be used unless this holds.
   bool agrees_with_scopes() {
     if (!pc_desc_.is_exact) return false;
