@@ -51,6 +51,7 @@ Action define_crash(Command command);
 Action define_index(Command command);
 Action define_layout(Command command);
 Action define_postmortem(Command command);
+Action define_report(Command command);
 Action define_run(Command command);
 Action define_symbolize(Command command);
 

@@ -10,6 +10,7 @@
 #include "base/file.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "cli/finishing.hpp"
 #include "output/render.hpp"
 
 namespace hotseam::cli {
@@ -35,13 +36,13 @@ bool is_same_file(const std::string& output, const std::string& input) {
   return output != "-" && input != "-" && through_links(output) == through_links(input);
 }
 
+}  // namespace
+
 Status write_output(const std::string& path, std::string_view bytes) {
   if (path != "-") return replace_file(path, bytes);
   if (!write_all(STDOUT_FILENO, bytes)) return system_error("cannot write to standard output");
   return kOk;
 }
-
-}  // namespace
 
 Result<OpenRecording> open_recording(const std::string& path) {
   std::signal(SIGXFSZ, SIG_IGN);  // so that an output past the size limit is an error like any other
@@ -50,6 +51,12 @@ Result<OpenRecording> open_recording(const std::string& path) {
   Result<recording::RecordingFile> file = recording::read_recording(*bytes);
   if (!file) return Error{quote(path) + " " + file.error().message};
   return OpenRecording{path, std::move(*bytes), std::move(*file)};
+}
+
+std::string add_symbols(recording::RecordingFile& file, bool afresh) {
+  if (!file.finish || afresh) return Finisher(file.recording, std::move(file.finish)).finish();
+  recording::apply_finish(std::move(*file.finish), file.recording);
+  return "";
 }
 
 Result<Format> settle_output(Options& options, const std::string& input) {
@@ -71,7 +78,7 @@ Result<Format> settle_output(Options& options, const std::string& input) {
 Status write_conversion(const OpenRecording& input, const Options& options, Format format,
                         std::string_view finish_chunk, bool finishes_in_place) {
   const recording::Recording& recording = input.file.recording;
-  for (const std::string& caveat : output::caveats(recording)) log::warning(caveat);
+  for (const std::string& caveat : output::caveats(recording, options.view.event)) log::warning(caveat);
 
   const bool is_in_place = is_same_file(options.file, input.path);
   if (!is_in_place) {

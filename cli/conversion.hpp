@@ -14,6 +14,13 @@ struct OpenRecording {
 
 Result<OpenRecording> open_recording(const std::string& path);
 
+// Gives the recording the symbols that it came with or, if it has none or `afresh`, those found on this machine.
+// Returns the chunk that holds the latter.
+std::string add_symbols(recording::RecordingFile& file, bool afresh);
+
+// `path` is "-" for standard output.
+Status write_output(const std::string& path, std::string_view bytes);
+
 // Fills in the output's name if there is none, and checks that it can be written.
 Result<Format> settle_output(Options& options, const std::string& input);
 

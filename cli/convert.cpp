@@ -2,7 +2,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/conversion.hpp"
-#include "cli/finishing.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -24,14 +23,7 @@ Result<int> convert(const ConvertArguments& arguments) {
 
   Result<OpenRecording> opened = open_recording(input);
   if (!opened) return opened.error();
-  auto& [recording, finish, whole_size] = opened->file;
-  std::string finish_chunk;
-  if (finish && !arguments.finish) {
-    recording::apply_finish(std::move(*finish), recording);
-  } else {
-    Finisher finisher(recording, std::move(finish));
-    finish_chunk = finisher.finish();
-  }
+  const std::string finish_chunk = add_symbols(opened->file, arguments.finish);
   const Status written = write_conversion(*opened, *options, *format, finish_chunk, arguments.finish);
   if (!written) return written.error();
   return 0;

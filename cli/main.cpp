@@ -81,6 +81,7 @@ struct DefinedCommand {
 constexpr auto kCommands = std::to_array<CommandSpec>({
     {"run", "Profile a Java program: hotseam run [OPTIONS] -- java ...", define_run},
     {"convert", "Turn a recording into a flame graph, collapsed stacks or a summary", define_convert},
+    {"report", "Rank and explain the deoptimizations in a recording", define_report},
     {"crash", "Add source lines and inlined frames to an hs_err log", define_crash},
     {"postmortem", "Write the report and the profile of a crashed JVM, as the agent does", define_postmortem},
     {"symbolize", "Turn addresses into functions and source lines, as addr2line does", define_symbolize},

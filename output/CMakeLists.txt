@@ -13,7 +13,12 @@ add_custom_command(OUTPUT embedded_viewer.cpp
 hotseam_library(output
   SOURCES call_tree.cpp caveats.cpp collapsed.cpp crash_report.cpp crash_stack.cpp figures.cpp names.cpp overview.cpp
           page.cpp profile.cpp render.cpp selection.cpp stack_tree.cpp summary.cpp
+          deopt/analysis.cpp deopt/cost.cpp deopt/culprits.cpp deopt/glossary.cpp deopt/incidents.cpp deopt/storms.cpp
+          deopt/wording.cpp report/json.cpp report/report.cpp report/text.cpp
           ${CMAKE_CURRENT_BINARY_DIR}/embedded_viewer.cpp
   USES hotseam_base hotseam_recording hotseam_symbols dep::fmt)
+target_link_libraries(hotseam_output PRIVATE dep::json)
+# The JSON library's templates take far longer to optimize than a report takes to write.
+set_source_files_properties(report/json.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g1")
 
 add_subdirectory(hs_err)

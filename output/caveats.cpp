@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "output/deopt/wording.hpp"
 #include "output/figures.hpp"
 #include "output/render.hpp"
 
@@ -42,7 +43,7 @@ void add_stack_caveats(std::vector<std::string>& out, const std::map<WalkEnd, ui
   if (above_a_thousandth(broken, samples) && broken > last_intervals) {
     out.push_back(
         fmt::format("{} of the stacks could not be walked to their thread's first frame, so their callers' "
-                    "totals are too low; look for that time at the root ({})",
+                    "totals are too low; look for them at the root ({})",
                     format_share(broken, samples), reasons));
   }
 }
@@ -61,7 +62,7 @@ void add_coverage_caveat(std::vector<std::string>& out, const Recording& recordi
 
 }  // namespace
 
-std::vector<std::string> caveats(const Recording& recording) {
+std::vector<std::string> caveats(const Recording& recording, Event event) {
   std::vector<std::string> out;
   for (const recording::Degradation& degradation : recording.degradations) {
     const std::string times = degradation.count == 1 ? "once" : format_count(degradation.count) + " times";
@@ -76,9 +77,22 @@ std::vector<std::string> caveats(const Recording& recording) {
 
   uint64_t samples = 0;
   std::map<WalkEnd, uint64_t> by_end;
-  for (const recording::Sample& sample : recording.samples) {
+  const auto add = [&](const recording::Sample& sample) {
     samples += sample.count;
     by_end[sample.end] += sample.count;
+  };
+  if (event == Event::deopt) {
+    const deopt::Capture capture = deopt::capture_of(recording);
+    if (capture != deopt::Capture::on) out.emplace_back(deopt::why_not_captured(capture));
+    for (const recording::Deopt& each : recording.deopts) {
+      if (each.kind != DeoptKind::routine) add(recording.samples[each.sample]);
+    }
+    add_stack_caveats(out, by_end, samples);
+    return out;
+  }
+
+  for (const recording::Sample& sample : recording.samples) {
+    if (sample.event == event) add(sample);
   }
   if (samples == 0) {
     out.emplace_back("the recording holds no samples; profile for longer, or with a shorter interval");

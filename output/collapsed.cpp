@@ -7,7 +7,7 @@ namespace hotseam::output {
 std::string write_collapsed(const Profile& profile, const Selection& selection, const ViewOptions& view) {
   const CallTree tree = build_call_tree(profile, selection, view);
   const auto label = [&](uint32_t node) -> const std::string& { return tree.labels.texts[tree.nodes.key(node)]; };
-  const uint64_t unit = view.total ? profile.interval_ns : 1;
+  const uint64_t unit = profile.measure.amount(1, view.total);
 
   std::string out;
   std::string path;  // with a ; after each frame

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "output/crash_stack.hpp"
+#include "output/deopt/wording.hpp"
 #include "output/figures.hpp"
 #include "output/names.hpp"
 #include "output/render.hpp"
@@ -54,15 +55,12 @@ std::string describe_signal(const recording::Crash& crash) {
 std::string header(const Recording& recording, const CrashContext& context) {
   const recording::Sample& crashed = recording.samples[recording.crash->sample];
   const recording::Thread& thread = recording.threads[crashed.thread];
-  const auto property = [&](const char* name) {
-    const auto found = recording.properties.find(name);
-    return found != recording.properties.end() ? printable(found->second) : "";
-  };
   return fmt::format("#\n# hotseam crash report\n#\n{}{}#\n", describe_signal(*recording.crash),
                      reason_in_log(context.log_start)) +
          fmt::format("# Thread:   \"{}\" tid={}, {} after profiling began\n", printable(thread.name), thread.tid,
                      format_time(crashed.time_ns)) +
-         fmt::format("# Process:  {} pid={}, {}\n", property("command"), recording.pid, property("jvm")) +
+         fmt::format("# Process:  {} pid={}, {}\n", property(recording, "command"), recording.pid,
+                     property(recording, "jvm")) +
          fmt::format("# JVM log:  {}\n", context.log_path.empty() ? "none was found" : printable(context.log_path)) +
          fmt::format("# Profile:  {}\n#\n", printable(context.output_path));
 }
@@ -94,7 +92,8 @@ std::string last_samples_of_crashed_thread(const Profile& profile, const recordi
 
 std::string last_moments(const Recording& recording) {
   const recording::Sample& crashed = recording.samples[recording.crash->sample];
-  const Profile profile = build_profile(recording, crashed.time_ns - std::min(crashed.time_ns, kLastMomentsNs));
+  const Profile profile =
+      build_profile(recording, Event::cpu, crashed.time_ns - std::min(crashed.time_ns, kLastMomentsNs));
   const Selection selection = select_samples(profile, {});
   const Overview overview{.title = fmt::format("{} samples, {} of CPU time, in the {} before the crash",
                                                format_count(selection.count),
@@ -106,7 +105,8 @@ std::string last_moments(const Recording& recording) {
 }  // namespace
 
 bool is_in_crash_report(const Recording& recording, const recording::Sample& sample) {
-  return sample.time_ns + kLastMomentsNs >= recording.samples[recording.crash->sample].time_ns;
+  return sample.event == Event::cpu &&
+         sample.time_ns + kLastMomentsNs >= recording.samples[recording.crash->sample].time_ns;
 }
 
 std::string write_crash_report(const Recording& recording, const CrashContext& context) {
@@ -116,6 +116,8 @@ std::string write_crash_report(const Recording& recording, const CrashContext& c
   report += write_crash_stack(recording);
   report += heading("Binaries: build-id, address, path") + write_crash_binaries(recording);
   report += heading("Last seconds") + last_moments(recording);
+  report += heading("Latest deoptimizations") +
+            deopt::write_latest(recording, recording.samples[recording.crash->sample].time_ns);
 
   const std::vector<std::string> all_caveats = caveats(recording);
   if (!all_caveats.empty()) report += heading("Caveats");

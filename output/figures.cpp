@@ -12,6 +12,10 @@ std::string format_count(uint64_t count) {
   return text;
 }
 
+std::string format_count(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
+}
+
 std::string format_share(uint64_t part, uint64_t whole) {
   const double percent = whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
   if (percent > 0 && percent < 0.05) return "<0.1%";

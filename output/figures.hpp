@@ -3,11 +3,15 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace hotseam::output {
 
 // "12,345"
 std::string format_count(uint64_t count);
+
+// "1 trap" or "12,345 traps"
+std::string format_count(uint64_t count, std::string_view noun);
 
 // "12.3%". Only nothing reads 0.0%, and only everything 100.0%.
 std::string format_share(uint64_t part, uint64_t whole);

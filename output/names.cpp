@@ -71,6 +71,8 @@ std::string_view stable_class_name(std::string_view name) {
 
 std::string function_name(const Function& function, const ViewOptions& view) {
   if (function.language == Function::Language::java) return safe(java_name(function, view));
+  if (function.language == Function::Language::compile_task)
+    return safe("[compiling " + java_name(function, view) + "]");
   if (function.language == Function::Language::none) return safe(function.name);
   return safe((view.libraries ? function.library + "`" : "") + (view.signatures ? function.signature : function.name));
 }

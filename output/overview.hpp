@@ -21,6 +21,9 @@ struct Overview {
   std::vector<std::string> caveats;
 };
 
+// Printable, and empty if the recording has no such property.
+std::string property(const recording::Recording& recording, const std::string& name);
+
 Overview build_overview(const recording::Recording& recording, const Selection& selection, const ViewOptions& view);
 
 }  // namespace hotseam::output

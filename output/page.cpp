@@ -35,12 +35,22 @@ void put_number(std::string& out, uint64_t number) {
   out += kAlphabet[number];
 }
 
-std::string how_it_ran(const Frame& frame) {
+std::string compiler_of(const Frame& frame) {
+  return fmt::format("{}, tier {}{}", frame.tier == Tier::c2 ? "C2" : "C1", static_cast<int>(frame.tier),
+                     frame.osr ? ", OSR" : "");
+}
+
+std::string how_it_ran(const Frame& frame, const Function& function) {
+  if (function.language == Function::Language::compile_task) return "being compiled by " + compiler_of(frame);
   if (frame.kind != FrameKind::c1 && frame.kind != FrameKind::c2 && frame.kind != FrameKind::inlined_java) {
     return std::string(kKindNames[static_cast<size_t>(frame.kind)].text);
   }
-  return fmt::format("Java {}{}, tier {}{}", frame.kind == FrameKind::inlined_java ? "inlined by " : "",
-                     frame.tier == Tier::c2 ? "C2" : "C1", static_cast<int>(frame.tier), frame.osr ? ", OSR" : "");
+  return (frame.kind == FrameKind::inlined_java ? "Java inlined by " : "Java ") + compiler_of(frame);
+}
+
+std::string measure_json(const Measure& measure) {
+  return fmt::format(R"({{"one":"{}","many":"{}","unit":"{}","unitsPerCount":{},"selfCaption":"{}"}})", measure.one,
+                     measure.many, measure.unit, measure.units_per_count, measure.self_caption);
 }
 
 // The frames that were merged into each node.
@@ -103,7 +113,7 @@ class GraphEncoder {
     put_number(frames_, static_cast<uint64_t>(frame.kind));
     for (const std::string& text :
          {tree_.labels.texts[tree_.labels.of_frame[index]], function.class_name, function.name, function.library,
-          source_position(profile_, frame), how_it_ran(frame)}) {
+          source_position(profile_, frame), how_it_ran(frame, function)}) {
       put_number(frames_, strings_.intern(text));
     }
     return page_frames_[index] = frame_count_++;
@@ -130,11 +140,12 @@ std::string write_page(const Profile& profile, const Selection& selection, const
                        kind_counts[&kind - kKindNames.data()]);
   };
   const CallTree tree = build_call_tree(profile, selection, view);
-  return fmt::format(R"({}{{"title":{},"facts":{},"caveats":{},"kinds":{},"intervalNs":{},"total":{},)"
+  return fmt::format(R"({}{{"title":{},"facts":{},"caveats":{},"kinds":{},"measure":{},"total":{},)"
                      R"("reverse":{},{}}}{})",
                      kPageBeforeData, json_string(overview.title), json_array(overview.facts, fact_json),
-                     json_array(overview.caveats, json_string), json_array(kKindNames, kind_json), profile.interval_ns,
-                     view.total, view.reverse, GraphEncoder(profile, tree).json_members(), kPageAfterData);
+                     json_array(overview.caveats, json_string), json_array(kKindNames, kind_json),
+                     measure_json(profile.measure), view.total, view.reverse,
+                     GraphEncoder(profile, tree).json_members(), kPageAfterData);
 }
 
 }  // namespace hotseam::output

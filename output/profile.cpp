@@ -5,6 +5,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "output/deopt/wording.hpp"
 #include "output/interner.hpp"
 #include "output/names.hpp"
 #include "symbols/symbolizer.hpp"
@@ -38,17 +39,17 @@ class ProfileBuilder {
     files_.intern("");
   }
 
-  Profile build(uint64_t since_ns) && {
-    profile_.interval_ns = recording_.interval_ns;
+  Profile build(Event event, uint64_t since_ns) && {
+    profile_.measure = measure_of(recording_, event);
     for (const recording::Thread& thread : recording_.threads) {
       const std::string name = printable(thread.name);
       const std::string label = "[" + name + (name.empty() ? "tid=" : " tid=") + std::to_string(thread.tid) + "]";
       profile_.threads.push_back({name, thread.tid, plain_frame(label, FrameKind::thread)});
     }
-    profile_.samples.reserve(recording_.samples.size());
-    for (const recording::Sample& sample : recording_.samples) {
-      if (sample.event != Event::cpu || sample.count == 0 || sample.time_ns < since_ns) continue;
-      profile_.samples.push_back({sample.time_ns, sample.thread, stack_of(sample), sample.count});
+    if (event == Event::deopt) {
+      add_deopts(since_ns);
+    } else {
+      add_samples(event, since_ns);
     }
     profile_.functions = functions_.values();
     profile_.files = files_.values();
@@ -57,6 +58,64 @@ class ProfileBuilder {
   }
 
  private:
+  void add_samples(Event event, uint64_t since_ns) {
+    profile_.samples.reserve(recording_.samples.size());
+    for (const recording::Sample& sample : recording_.samples) {
+      if (sample.event != event || sample.count == 0 || sample.time_ns < since_ns) continue;
+      uint32_t stack = stack_of(sample);
+      if (stack == StackTree::kRoot) stack = marker_stack("[no frames]");
+      if (sample.compiling != recording::kNoSite) stack = with_compile_task(stack, recording_.sites[sample.compiling]);
+      profile_.samples.push_back({sample.time_ns, sample.thread, stack, sample.count});
+    }
+  }
+
+  void add_deopts(uint64_t since_ns) {
+    for (const recording::Deopt& event : recording_.deopts) {
+      const recording::Sample& sample = recording_.samples[event.sample];
+      if (event.kind == DeoptKind::routine || sample.time_ns < since_ns) continue;
+      const bool is_invalidation = event.kind == DeoptKind::invalidated;
+      uint32_t stack = stack_of(sample);
+      if (is_invalidation && stack == StackTree::kRoot) stack = labelled(stack, "[no culprit known]");
+      if (is_invalidation || sample.stack == 0) stack = with_site(stack, event.site);
+      stack = labelled(stack, "[" + deopt::reason_label(event.kind, printable(recording_.words[event.reason])) + "]");
+      profile_.samples.push_back({sample.time_ns, sample.thread, stack, 1});
+    }
+  }
+
+  // How well a compile task's label fits on top of this frame.
+  int fitness_for_task(const Frame& frame) const {
+    if (frame.kind != FrameKind::jvm && frame.kind != FrameKind::inlined_jvm) return 0;
+    const std::string& name = functions_.values()[frame.function].name;
+    if (name.starts_with("CompileBroker::invoke_compiler_on_method")) return 3;
+    return name.starts_with("CompileBroker::compiler_thread_loop") ? 2 : 1;
+  }
+
+  uint32_t with_compile_task(uint32_t stack, const Site& task) {
+    std::vector<uint32_t> frames;
+    for (uint32_t node = stack; node != StackTree::kRoot; node = profile_.stacks.parent(node)) {
+      frames.push_back(profile_.stacks.key(node));
+    }
+    std::reverse(frames.begin(), frames.end());
+    const auto caller = std::max_element(frames.begin(), frames.end(), [&](uint32_t a, uint32_t b) {
+      return fitness_for_task(frames_.values()[a]) < fitness_for_task(frames_.values()[b]);
+    });
+    Function method = java_function(recording_.methods[task.frames.back().method]);
+    method.language = Function::Language::compile_task;
+    frames.insert(caller + 1, frames_.intern({functions_.intern(method), FrameKind::label, task.tier, task.osr}));
+    stack = StackTree::kRoot;
+    for (const uint32_t frame : frames) stack = profile_.stacks.child(stack, frame);
+    return stack;
+  }
+
+  uint32_t with_site(uint32_t stack, uint32_t site) {
+    for (const uint32_t frame : frames_of(site)) stack = profile_.stacks.child(stack, frame);
+    return stack;
+  }
+
+  uint32_t labelled(uint32_t stack, std::string_view label) {
+    return profile_.stacks.child(stack, plain_frame(label, FrameKind::label));
+  }
+
   uint32_t stack_of(const recording::Sample& sample) {
     std::vector<uint32_t>& expanded = expanded_nodes_[sample.end];
     if (expanded.empty()) {
@@ -69,12 +128,10 @@ class ProfileBuilder {
 
     uint32_t stack = expanded[known];
     for (; !pending.empty(); pending.pop_back()) {
-      for (const uint32_t frame : frames_of(recording_.stacks[pending.back()].site)) {
-        stack = profile_.stacks.child(stack, frame);
-      }
+      stack = with_site(stack, recording_.stacks[pending.back()].site);
       expanded[pending.back()] = stack;
     }
-    return stack == StackTree::kRoot ? marker_stack("[no frames]") : stack;
+    return stack;
   }
 
   uint32_t marker_stack(std::string_view marker) {
@@ -106,10 +163,7 @@ class ProfileBuilder {
     for (const recording::JavaFrame& frame : site.frames) {
       const recording::Method& method = recording_.methods[frame.method];
       uint32_t& function = java_functions_[frame.method];
-      if (function == kNotYet) {
-        function = functions_.intern({Function::Language::java, printable(stable_class_name(method.class_name)),
-                                      printable(method.name), printable(method.signature)});
-      }
+      if (function == kNotYet) function = functions_.intern(java_function(method));
       const FrameKind kind = &frame == &site.frames.back() ? kind_of(site.tier) : FrameKind::inlined_java;
       frames.push_back(frames_.intern({function, kind, site.tier, site.osr, file_id(method.source_file), frame.line}));
     }
@@ -165,8 +219,13 @@ class ProfileBuilder {
 
 }  // namespace
 
-Profile build_profile(const Recording& recording, uint64_t since_ns) {
-  return ProfileBuilder(recording).build(since_ns);
+Function java_function(const recording::Method& method) {
+  return {Function::Language::java, printable(stable_class_name(method.class_name)), printable(method.name),
+          printable(method.signature)};
+}
+
+Profile build_profile(const Recording& recording, Event event, uint64_t since_ns) {
+  return ProfileBuilder(recording).build(event, since_ns);
 }
 
 }  // namespace hotseam::output

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/stack.hpp"
+#include "output/measure.hpp"
 #include "output/stack_tree.hpp"
 #include "recording/recording.hpp"
 
@@ -26,6 +27,7 @@ enum class FrameKind : uint8_t {
   jvm,
   inlined_jvm,
   stub,
+  label,  // no code: what its caller was doing, or what befell it
   thread,
   marker,
 };
@@ -46,6 +48,7 @@ constexpr std::array<KindName, static_cast<size_t>(FrameKind::marker) + 1> kKind
     {"jvm", "JVM"},
     {"inlined-jvm", "JVM inlined"},
     {"stub", "stub"},
+    {"label", "label"},
     {"thread", "thread"},
     {"marker", "incomplete stack"},
 }};
@@ -54,7 +57,8 @@ struct Function {
   enum class Language : uint8_t {
     java,
     native,
-    none,  // a stub, an address with no symbol, a thread or a marker: `name` says it all
+    compile_task,  // the Java method that a compiler is working on
+    none,          // a stub, an address with no symbol, a label, a thread or a marker: `name` says it all
   };
   Language language = Language::none;
   std::string class_name;  // Java only: java/util/HashMap, with no run-specific number
@@ -64,6 +68,8 @@ struct Function {
 
   auto operator<=>(const Function&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm on <=>
 };
+
+Function java_function(const recording::Method& method);
 
 struct Frame {
   uint32_t function = 0;
@@ -86,11 +92,11 @@ struct Sample {
   uint64_t time_ns = 0;
   uint32_t thread = 0;
   uint32_t stack = 0;  // never the empty one
-  uint32_t count = 0;  // intervals
+  uint32_t count = 0;  // of what the profile's measure counts
 };
 
 struct Profile {
-  uint64_t interval_ns = 0;
+  Measure measure;
   std::vector<Function> functions;
   std::vector<std::string> files;  // the first is empty
   std::vector<Frame> frames;
@@ -99,9 +105,15 @@ struct Profile {
   std::vector<Sample> samples;
 
   const Frame& top_frame(uint32_t stack) const { return frames[stacks.key(stack)]; }
+  // The frame that a stack counts for as self: its innermost that is no label.
+  uint32_t self_frame(uint32_t stack) const {
+    while (top_frame(stack).kind == FrameKind::label && stacks.parent(stack) != StackTree::kRoot)
+      stack = stacks.parent(stack);
+    return stacks.key(stack);
+  }
 };
 
-// Of the samples from `since_ns` on.
-Profile build_profile(const recording::Recording& recording, uint64_t since_ns = 0);
+// Of the samples of one event, from `since_ns` on.
+Profile build_profile(const recording::Recording& recording, Event event, uint64_t since_ns = 0);
 
 }  // namespace hotseam::output

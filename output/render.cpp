@@ -1,6 +1,7 @@
 #include "output/render.hpp"
 
 #include "output/collapsed.hpp"
+#include "output/deopt/wording.hpp"
 #include "output/overview.hpp"
 #include "output/page.hpp"
 #include "output/profile.hpp"
@@ -10,10 +11,13 @@
 namespace hotseam::output {
 
 std::string render(const recording::Recording& recording, const ViewOptions& view, Format format) {
-  const Profile profile = build_profile(recording);
+  const Profile profile = build_profile(recording, view.event);
   const Selection selection = select_samples(profile, view);
   if (format == Format::collapsed) return write_collapsed(profile, selection, view);
-  const Overview overview = build_overview(recording, selection, view);
+  Overview overview = build_overview(recording, selection, view);
+  if (std::string notice = deopt::storm_notice(deopt::analyze(recording), view); !notice.empty()) {
+    overview.facts.push_back({"Storm", std::move(notice)});
+  }
   return format == Format::html ? write_page(profile, selection, view, overview)
                                 : write_summary(profile, selection, view, overview);
 }

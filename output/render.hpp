@@ -11,7 +11,7 @@ namespace hotseam::output {
 // The contents of an output file. `format` is any but Format::recording.
 std::string render(const recording::Recording& recording, const ViewOptions& view, Format format);
 
-// What keeps the profile from being complete or exact, one sentence each.
-std::vector<std::string> caveats(const recording::Recording& recording);
+// What keeps the profile of this event from being complete or exact, one sentence each.
+std::vector<std::string> caveats(const recording::Recording& recording, Event event = Event::cpu);
 
 }  // namespace hotseam::output

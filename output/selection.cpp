@@ -88,7 +88,7 @@ Selection select_samples(const Profile& profile, const ViewOptions& view) {
 std::vector<uint64_t> self_by_kind(const Profile& profile, const Selection& selection) {
   std::vector<uint64_t> counts(kKindNames.size());
   for (const Selection::Entry& entry : selection.entries) {
-    counts[static_cast<size_t>(profile.top_frame(entry.stack).kind)] += entry.count;
+    counts[static_cast<size_t>(profile.frames[profile.self_frame(entry.stack)].kind)] += entry.count;
   }
   return counts;
 }

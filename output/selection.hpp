@@ -23,7 +23,7 @@ struct Selection {
 
 Selection select_samples(const Profile& profile, const ViewOptions& view);
 
-// By FrameKind: the samples whose innermost frame is of that kind.
+// By FrameKind: the samples whose self frame is of that kind.
 std::vector<uint64_t> self_by_kind(const Profile& profile, const Selection& selection);
 
 // Whether the whole of `text` matches; * stands for any text.

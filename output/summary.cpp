@@ -38,12 +38,22 @@ class SummaryWriter {
         hot_rows_(hot_rows),
         functions_(label_frames(profile, without_lines(view))),
         frame_self_(profile.frames.size()) {
-    for (const Selection::Entry& entry : selection.entries) frame_self_[profile.stacks.key(entry.stack)] += entry.count;
+    for (const Selection::Entry& entry : selection.entries) frame_self_[profile.self_frame(entry.stack)] += entry.count;
   }
 
   std::string kinds() const {
-    return table("Where the time went", "kind of code running", self_by_kind(profile_, selection_), kKindNames.size(),
-                 [](uint32_t kind) { return kKindNames[kind].text; });
+    return table(profile_.measure.kinds_title, "kind of code running", self_by_kind(profile_, selection_),
+                 kKindNames.size(), [](uint32_t kind) { return kKindNames[kind].text; });
+  }
+
+  // A deoptimization's stack ends in its reason.
+  std::string reasons() const {
+    if (profile_.measure.event != Event::deopt) return "";
+    std::vector<uint64_t> counts(functions_.texts.size());
+    for (const Selection::Entry& entry : selection_.entries)
+      counts[functions_.of_frame[profile_.stacks.key(entry.stack)]] += entry.count;
+    return table("Reasons, which hotseam report explains", "reason", counts, counts.size(),
+                 [&](uint32_t id) { return functions_.texts[id]; });
   }
 
   std::string threads() const {
@@ -58,9 +68,10 @@ class SummaryWriter {
     std::vector<uint64_t> self(functions_.texts.size());
     for (size_t frame = 0; frame < frame_self_.size(); ++frame) self[functions_.of_frame[frame]] += frame_self_[frame];
     const std::vector<uint64_t> total = function_totals();
-    return table("Hottest functions", fmt::format("{:>6}  function", "total"), self, hot_rows_, [&](uint32_t id) {
-      return fmt::format("{:>6}  {}", format_share(total[id], selection_.count), functions_.texts[id]);
-    });
+    return table(profile_.measure.functions_title, fmt::format("{:>6}  function", "total"), self, hot_rows_,
+                 [&](uint32_t id) {
+                   return fmt::format("{:>6}  {}", format_share(total[id], selection_.count), functions_.texts[id]);
+                 });
   }
 
   std::string lines() const {
@@ -80,7 +91,8 @@ class SummaryWriter {
     for (size_t row = 0; row < std::min(order.size(), hot_rows_); ++row) {
       width = std::max(width, places.values()[order[row]].first.size());
     }
-    return table("Hottest source lines (" + format_share(with_line, selection_.count) + " of the samples have a line)",
+    return table(fmt::format("{} ({} of the {} have a line)", profile_.measure.lines_title,
+                             format_share(with_line, selection_.count), profile_.measure.many),
                  fmt::format("{:<{}}  function", "line", width), counts, hot_rows_, [&](uint32_t id) {
                    const auto& [position, function] = places.values()[id];
                    return fmt::format("{:<{}}  {}", position, width, functions_.texts[function]);
@@ -109,7 +121,7 @@ class SummaryWriter {
   template <class Describe>
   std::string table(std::string_view title, std::string_view heading, const std::vector<uint64_t>& counts,
                     size_t most_rows, Describe describe) const {
-    const uint64_t unit = view_.total ? profile_.interval_ns : 1;
+    const uint64_t unit = profile_.measure.amount(1, view_.total);
     const size_t width = std::max<size_t>(7, format_count(selection_.count * unit).size());
     const auto row = [&](uint64_t count, std::string_view text) {
       return fmt::format("  {:>{}}  {:>6}  {}\n", format_count(count * unit), width,
@@ -118,7 +130,7 @@ class SummaryWriter {
     const std::vector<uint32_t> order = ranking(counts);
     std::string out = fmt::format("\n{}\n", title);
     if (order.empty()) return out;
-    out += fmt::format("  {:>{}}  {:>6}  {}\n", view_.total ? "ns" : "samples", width, "self", heading);
+    out += fmt::format("  {:>{}}  {:>6}  {}\n", profile_.measure.amount_name(view_.total), width, "self", heading);
     uint64_t rest = 0;
     for (size_t rank = 0; rank < order.size(); ++rank) {
       if (rank < most_rows) {
@@ -140,16 +152,21 @@ class SummaryWriter {
 
 }  // namespace
 
-std::string write_summary(const Profile& profile, const Selection& selection, const ViewOptions& view,
-                          const Overview& overview, size_t hot_rows) {
+std::string write_overview(const Overview& overview) {
   std::string out = overview.title + "\n";
   for (const Overview::Fact& fact : overview.facts) out += fmt::format("  {:<9} {}\n", fact.name, fact.value);
   if (!overview.caveats.empty()) out += "\nCaveats\n";
   for (const std::string& caveat : overview.caveats) out += "  - " + caveat + "\n";
+  return out;
+}
+
+std::string write_summary(const Profile& profile, const Selection& selection, const ViewOptions& view,
+                          const Overview& overview, size_t hot_rows) {
+  std::string out = write_overview(overview);
   if (selection.count == 0) return out;
 
   const SummaryWriter writer(profile, selection, view, hot_rows);
-  return out + writer.kinds() + writer.threads() + writer.functions() + writer.lines();
+  return out + writer.reasons() + writer.kinds() + writer.threads() + writer.functions() + writer.lines();
 }
 
 }  // namespace hotseam::output

@@ -9,7 +9,10 @@
 
 namespace hotseam::output {
 
-// Tables of where the time went, as plain text.
+// The title, the facts and the caveats, as plain text.
+std::string write_overview(const Overview& overview);
+
+// The overview and then tables of where the samples fell, as plain text.
 std::string write_summary(const Profile& profile, const Selection& selection, const ViewOptions& view,
                           const Overview& overview, size_t hot_rows = 25);
 

@@ -4,7 +4,16 @@
  * @typedef {object} Kind
  * @property {string} id  names a colour of the style sheet
  * @property {string} text
- * @property {number} self  samples whose innermost frame is of this kind
+ * @property {number} self  samples whose innermost frame, labels aside, is of this kind
+ */
+
+/**
+ * @typedef {object} Measure  what the counts stand for
+ * @property {string} one  sample, or event
+ * @property {string} many
+ * @property {string} unit  what a count amounts to: ns, bytes, or empty if it is only a count
+ * @property {number} unitsPerCount
+ * @property {string} selfCaption
  */
 
 /**
@@ -13,8 +22,8 @@
  * @property {{name: string, value: string}[]} facts
  * @property {string[]} caveats
  * @property {Kind[]} kinds
- * @property {number} intervalNs
- * @property {boolean} total  whether time is shown before counts
+ * @property {Measure} measure
+ * @property {boolean} total  whether the measure's unit is shown in place of counts
  * @property {boolean} reverse  whether stacks run from the leaf to the root
  * @property {string[]} strings
  * @property {string} frames  numbers: for each frame its kind, then its six strings

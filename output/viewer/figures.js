@@ -1,5 +1,7 @@
 // Numbers for people to read, spelled as output/figures.cpp spells them.
 
+/** @import {Measure} from './data.js' */
+
 /**
  * @param {number} count
  * @param {string} one
@@ -22,10 +24,11 @@ export function formatShare(part, whole) {
 
 /**
  * @param {number} count
- * @param {{intervalNs: number, total: boolean}} units
+ * @param {{measure: Measure, total: boolean}} units
  */
-export function formatAmount(count, {intervalNs, total}) {
-  const ns = count * intervalNs;
-  const time = ns >= 1e9 ? `${(ns / 1e9).toFixed(2)} s` : `${(ns / 1e6).toFixed(1)} ms`;
-  return `${total ? formatCount(ns, 'ns', 'ns') : formatCount(count, 'sample', 'samples')} (${time})`;
+export function formatAmount(count, {measure: {one, many, unit, unitsPerCount}, total}) {
+  const amount = count * unitsPerCount;
+  const text = total && unit ? formatCount(amount, unit, unit) : formatCount(count, one, many);
+  if (unit !== 'ns') return text;
+  return `${text} (${amount >= 1e9 ? `${(amount / 1e9).toFixed(2)} s` : `${(amount / 1e6).toFixed(1)} ms`})`;
 }

@@ -22,7 +22,7 @@ function legendEntries(data, tree) {
     const share = self > 0 ? [' ', element('b', '', formatShare(self, tree.total[ROOT]))] : [];
     return element('li', '', swatch(id), text, ...share);
   });
-  return entries.length === 0 ? [] : [element('li', 'caption', 'Self time'), ...entries];
+  return entries.length === 0 ? [] : [element('li', 'caption', data.measure.selfCaption), ...entries];
 }
 
 /**
@@ -35,5 +35,6 @@ export function fillHeader(data, tree) {
   byId('facts', HTMLElement).append(...data.facts.map(factElement));
   byId('caveats', HTMLElement).append(...data.caveats.map((caveat) => element('li', '', caveat)));
   byId('legend', HTMLElement).append(...legendEntries(data, tree));
+  byId('empty', HTMLElement).textContent = `There are no ${data.measure.many} to show.`;
   byId('empty', HTMLElement).hidden = tree.total[ROOT] > 0;
 }

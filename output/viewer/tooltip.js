@@ -99,7 +99,7 @@ export class Tooltip {
   /** @param {number} node */
   #describe(node) {
     const tree = this.#tree;
-    const {label, className, library} = tree.frame(node);
+    const {kind, label, className, library} = tree.frame(node);
     const total = tree.total[node];
     const amountRow = (/** @type {string} */ name, /** @type {number} */ count) =>
       shareRow(name, formatShare(count, tree.total[ROOT]), `${name}: ${formatAmount(count, this.#data)}`);
@@ -108,7 +108,9 @@ export class Tooltip {
     // In a reversed tree, what ends at a node is not time spent in it.
     if (node !== ROOT && !this.#data.reverse) content.push(amountRow('self', tree.self(node)));
     const parts = tree.parts(node);
-    if (className || library) content.push(element('h2', '', 'Source lines of this frame'), ...lineRows(parts, total));
+    if ((className || library) && kind.id !== 'label') {
+      content.push(element('h2', '', 'Source lines of this frame'), ...lineRows(parts, total));
+    }
     if (node !== ROOT) content.push(element('h2', '', 'Kind of frame'), ...kindRows(parts, total));
     return content;
   }

@@ -69,6 +69,25 @@ BOOST_AUTO_TEST_CASE(a_mistyped_word_gets_a_suggestion) {
   expect_error("run", "nothing to run");
 }
 
+BOOST_AUTO_TEST_CASE(a_deoptimizations_stack_gets_symbols_and_a_report) {
+  const unwind::MappedFile self = test::own_modules().at(0).file;
+  recording::Writer writer(0, 1, 1'000'000);
+  writer.module(1, {dir / "program", self.build_id, self.bias, self.range.start, self.range.end});
+  writer.native_site(1, 1, reinterpret_cast<uint64_t>(&sampled_function) - self.bias);
+  writer.method(1, "Shop", "poll", "()V", "Shop.java");
+  writer.java_site(2, Tier::c2, false, std::array{recording::Writer::Frame{1, 0, 40}});
+  writer.thread(1, 1, "main");
+  writer.sample({0, 1, 1, WalkEnd::whole}, std::array<uint64_t, 2>{2, 1});
+  writer.deopt(DeoptKind::trap, 2, 7, "null_check", "reinterpret");
+  write("deopt.hsr", writer.take_chunk());
+  BOOST_CHECK_EQUAL(run("convert deopt.hsr -e deopt --collapsed -f -"), 0);
+  BOOST_CHECK_EQUAL(out, "sampled_function;Shop.poll;[trap: null_check] 1\n");
+  BOOST_CHECK(run("report deopt.hsr") == 0 && out.find("null_check  Shop.poll (Shop.java:40)") != std::string::npos);
+  BOOST_CHECK(run("report --json - <v1.hsr") == 0 && out.find("\"captured\": false") != std::string::npos);
+  expect_error("report", "nothing to report");
+  expect_error("report deopt.hsr --top 0", "bad --top");
+}
+
 BOOST_AUTO_TEST_CASE(bad_input_is_named_and_the_old_output_stays) {
   write("old.txt", "earlier");
   const std::array<std::pair<std::string, const char*>, 6> inputs{

@@ -8,6 +8,7 @@
 #include "output/names.hpp"
 #include "output/render.hpp"
 #include "output/selection.hpp"
+#include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
 #include "tests/scratch_dir.hpp"
 
@@ -15,17 +16,12 @@ namespace hotseam::output {
 namespace {
 
 using recording::Recording;
+using test::has;
 using test::RecordingBuilder;
 using test::shop_recording;
 
 std::string collapsed(const ViewOptions& view, const Recording& recording = shop_recording()) {
   return render(recording, view, Format::collapsed);
-}
-
-boost::test_tools::predicate_result has(const std::string& text, const std::string& part) {
-  boost::test_tools::predicate_result found(text.find(part) != std::string::npos);
-  found.message() << "looked for '" << part << "' in:\n" << text;
-  return found;
 }
 
 std::map<std::string, uint64_t> parse_collapsed(const std::string& text) {

@@ -9,7 +9,7 @@
 
 namespace hotseam::test {
 
-// Makes finished recordings by hand. Every list runs from the outermost frame to the innermost.
+// Makes finished recordings by hand. Every list runs from the outermost frame to the innermost. A bci is its line.
 class RecordingBuilder {
  public:
   struct JavaCall {
@@ -27,7 +27,8 @@ class RecordingBuilder {
   uint32_t java(Tier tier, const std::vector<JavaCall>& calls) {
     recording::Site site{.kind = recording::Site::Kind::java, .tier = tier};
     for (const JavaCall& call : calls) {
-      site.frames.insert(site.frames.begin(), {static_cast<uint32_t>(recording.methods.size()), 0, call.line});
+      site.frames.insert(site.frames.begin(),
+                         {static_cast<uint32_t>(recording.methods.size()), static_cast<int32_t>(call.line), call.line});
       recording.methods.push_back(call.method);
     }
     return add(site);
@@ -54,6 +55,15 @@ class RecordingBuilder {
 
   void sample(const std::vector<uint32_t>& sites, uint32_t count, uint32_t thread = 0, WalkEnd end = WalkEnd::whole) {
     recording.samples.push_back({.thread = thread, .count = count, .stack = stack(sites), .end = end});
+  }
+
+  void deopt(uint64_t time_ns, const std::vector<uint32_t>& sites, DeoptKind kind, uint32_t site, uint32_t compile_id,
+             const std::string& reason, const std::string& detail = "") {
+    const auto word = static_cast<uint32_t>(recording.words.size());
+    recording.words.insert(recording.words.end(), {reason, detail});
+    recording.deopts.push_back(
+        {static_cast<uint32_t>(recording.samples.size()), kind, site, compile_id, word, word + 1});
+    recording.samples.push_back({.time_ns = time_ns, .stack = stack(sites), .event = Event::deopt});
   }
 
   recording::Recording recording;

@@ -34,6 +34,11 @@ std::string describe(const Recording& recording, const Site& site) {
   return text;
 }
 
+std::string describe_java(const Recording& recording, uint32_t site) {
+  if (recording.sites.at(site).kind != Site::Kind::java) throw std::out_of_range("no Java site");
+  return describe(recording, recording.sites[site]);
+}
+
 std::vector<std::string> samples_of(const Recording& recording) {
   std::vector<std::string> lines;
   for (const Sample& sample : recording.samples) {
@@ -44,14 +49,25 @@ std::vector<std::string> samples_of(const Recording& recording) {
       if (recording.stacks.at(node).parent >= node) throw std::out_of_range("a cycle");
       line += " | " + describe(recording, recording.sites.at(recording.stacks[node].site));
     }
-    lines.push_back(line);
+    if (sample.compiling != kNoSite) line += " compiling | " + describe_java(recording, sample.compiling);
+    lines.push_back(line + (sample.event == Event::deopt ? " deopt" : ""));
+  }
+  for (const Deopt& deopt : recording.deopts) {
+    if (deopt.kind > DeoptKind::routine) throw std::out_of_range("a kind");
+    lines.at(deopt.sample) += words("", static_cast<int>(deopt.kind), deopt.compile_id,
+                                    recording.words.at(deopt.reason), recording.words.at(deopt.detail)) +
+                              " | " + describe_java(recording, deopt.site);
   }
   return lines;
 }
 
-// Written by this project's Writer when the format was new. Never write it again: it stands for users' files.
+// Written by this project's Writer when the format was new. Never write these again: they stand for users' files.
 std::string version1() {
   return test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version1.hsr");
+}
+
+std::string version2() {
+  return test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version2.hsr");
 }
 
 // Where each chunk starts, and then the file's size.
@@ -110,6 +126,23 @@ BOOST_AUTO_TEST_CASE(a_version_1_file_still_reads) {
                     "is missing 0 ");
 }
 
+BOOST_AUTO_TEST_CASE(a_version_2_file_still_reads) {
+  const Result<RecordingFile> file = read_recording(version2());
+  BOOST_REQUIRE(file && version2()[8] == 2);
+  const std::string inlined = " | tier 4 osr 0 shop/Cart price (I)J Cart.java 4 31 shop/Cart total ()J Cart.java 17 12";
+  const std::string entry = " | tier 4 osr 0 shop/Cart total ()J Cart.java 0 10";
+  const std::string loop = " | tier 3 osr 0 shop/Cart total ()J Cart.java 20 13";
+  const std::string loader = " | tier 0 osr 0 shop/Admin load ()V Admin.java 8 70";
+  const std::vector<std::string> expected{
+      "5000000 4243 main 1 0" + loop + " deopt 3 90 osr " + loop,
+      "10000000 4243 main 1 0" + inlined + " | call_stub deopt 0 93 unstable_if reinterpret" + inlined,
+      "20000000 4250 C2 CompilerThread0 2 0 | call_stub compiling" + entry,
+      "31000000 4243 main 1 0" + inlined + " | call_stub deopt 1 97 invalidated " + inlined,
+      "30000000 4243 main 1 0" + loader + " | call_stub deopt 2 97 class_loading shop/Gift" + entry,
+      "40000000 0  1 0 deopt 2 99 unknown " + entry};
+  BOOST_TEST(samples_of(file->recording) == expected, boost::test_tools::per_element());
+}
+
 // Writes at random, and notes what each sample should read as.
 class RandomRun {
  public:
@@ -160,6 +193,20 @@ class RandomRun {
     sites_.emplace_back(id, " | " + expected);
   }
 
+  std::string add_to_sample() {
+    const auto& [site, description] = sites_[random_() % sites_.size()];
+    if (!description.starts_with(" | tier")) return "";
+    if (random_() % 2 == 0) {
+      writer_.compiling(site);
+      return " compiling" + description;
+    }
+    const uint64_t kind = random_() % 4;
+    const auto compile_id = static_cast<uint32_t>(number());
+    const std::array texts{text(), text()};
+    writer_.deopt(static_cast<DeoptKind>(kind), site, compile_id, texts[0], texts[1]);
+    return words(" deopt", kind, compile_id, texts[0], texts[1]) + description;
+  }
+
   void sample() {
     // Threads 256 apart share the slot for their last stack.
     const uint64_t thread = 1 + random_() % 3 * 128;
@@ -177,10 +224,11 @@ class RandomRun {
       frames.push_back(sites_[site].second);
     }
     writer_.sample(info, ids);
+    const std::string addition = add_to_sample();
     const auto line = [&](WalkEnd end) {
       std::string all = words(info.time_ns / 1000 * 1000, thread, "t", info.count, static_cast<int>(end));
       for (const std::string& frame : frames) all += frame;
-      return all;
+      return all + addition;
     };
     unfinished.push_back(line(info.end));
     if (random_() % 8 != 0) return finished.push_back(unfinished.back());
@@ -246,12 +294,13 @@ BOOST_AUTO_TEST_CASE(a_cut_or_a_damaged_byte_keeps_the_chunks_before_it) {
 }
 
 BOOST_AUTO_TEST_CASE(a_mutation_with_a_good_checksum_gives_an_error_or_valid_indexes) {
-  const std::string whole = version1();
-  const std::vector<size_t> bounds = chunk_bounds(whole);
+  const std::array files{version1(), version2()};
   std::mt19937 random(7);
   size_t accepted = 0;
-  constexpr size_t kRounds = 10'000;
+  constexpr size_t kRounds = 16'000;
   for (size_t round = 0; round < kRounds; ++round) {
+    const std::string& whole = files[round % 2];
+    const std::vector<size_t> bounds = chunk_bounds(whole);
     const size_t chunk = random() % (bounds.size() - 1);
     std::string payload = whole.substr(bounds[chunk] + 8, bounds[chunk + 1] - bounds[chunk] - 8);
     for (size_t left = 1 + round % 3; left > 0; --left) {

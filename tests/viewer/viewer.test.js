@@ -195,6 +195,15 @@ pageTest('markup in any name stays text', 'markup', async (flames, page) => {
   assert.ok((await page.title()).startsWith(markup));
 });
 
+pageTest('deoptimizations are counted as events, and a storm is named', 'deopt', async (flames, page) => {
+  assert.equal(await flames.text('#title'), 'Deoptimizations');
+  assert.match((await flames.rows('#facts div')).at(-1), /^StormShop\.poll lost its compiled code 12 times/);
+  assert.deepEqual(await flames.rows('#legend li'), ['Deoptimized code', 'Java C2 100.0%', 'label']);
+  assert.equal(await flames.colour('[trap: unstable_if]'), (await legendColours(page)).label);
+  await flames.hover('[trap: unstable_if]');
+  assert.deepEqual(await flames.rows('#tooltip .total'), ['100.0% total: 12 events']);
+});
+
 pageTest('a profile with no samples says so', 'empty', async (flames, page) => {
   await flames.press('ArrowUp', 'Enter', '/', 'x', 'Enter');
   assert.ok(await page.isVisible('#empty'));

@@ -41,6 +41,14 @@ Recording long_names_recording() {
   return b.recording;
 }
 
+Recording deopt_recording() {
+  RecordingBuilder b;
+  const uint32_t poll = b.java(Tier::c2, {{{"Shop", "poll", "()V", "Shop.java"}, 40}});
+  for (uint32_t id = 1; id <= 12; ++id)
+    b.deopt(id * 1'000'000, {poll}, DeoptKind::trap, poll, id, "unstable_if", "reinterpret");
+  return b.recording;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any failure fails the test
@@ -59,6 +67,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
   write("markup", markup_recording(), {.threads = true, .title = kMarkup});
   write("deep", deep_recording(), {});
   write("long_names", long_names_recording(), {});
+  write("deopt", deopt_recording(), {.event = Event::deopt, .total = true});
   write("empty", RecordingBuilder().recording, {});
   return ok ? 0 : 1;
 }

@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "output/deopt/incidents.hpp"
+
+namespace hotseam::output::deopt {
+namespace {
+
+using recording::kNoSite;
+using recording::Recording;
+
+int speed_of(Tier tier) {
+  if (tier == Tier::interpreted) return 0;
+  return tier < Tier::c2 ? 1 : 2;
+}
+
+// From this time on, a method's samples are this site's.
+struct Period {
+  uint64_t start_ns = 0;
+  uint32_t site = 0;
+  int lost_speed = 0;  // of the best code that has been deoptimized so far
+};
+
+class Periods {
+ public:
+  Periods(const Recording& recording, const std::vector<Incident>& incidents) {
+    for (const Incident& incident : incidents) {
+      std::vector<Period>& periods = by_method_[incident.method];
+      const int speed = speed_of(recording.sites[incident.deopt->site].tier);
+      periods.push_back(
+          {incident.time_ns, incident.site, std::max(speed, periods.empty() ? 0 : periods.back().lost_speed)});
+    }
+  }
+
+  const Period* at(uint32_t method, uint64_t time_ns) const {
+    const auto found = by_method_.find(method);
+    if (found == by_method_.end()) return nullptr;
+    const auto next = std::upper_bound(found->second.begin(), found->second.end(), time_ns,
+                                       [](uint64_t time, const Period& period) { return time < period.start_ns; });
+    return next == found->second.begin() ? nullptr : &*(next - 1);
+  }
+
+ private:
+  std::unordered_map<uint32_t, std::vector<Period>> by_method_;
+};
+
+// By stack.
+std::vector<uint32_t> innermost_java_sites(const Recording& recording) {
+  std::vector<uint32_t> sites(recording.stacks.size(), kNoSite);
+  for (size_t node = 1; node < sites.size(); ++node) {
+    const auto [parent, site] = recording.stacks[node];
+    sites[node] = recording.sites[site].kind == recording::Site::Kind::java ? site : sites[parent];
+  }
+  return sites;
+}
+
+}  // namespace
+
+void charge_costs(const Recording& recording, const std::vector<uint32_t>& distinct,
+                  const std::vector<Incident>& incidents, std::vector<Site>& sites) {
+  const Periods periods(recording, incidents);
+  const std::vector<uint32_t> running = innermost_java_sites(recording);
+  for (const recording::Sample& sample : recording.samples) {
+    const bool is_compiling = sample.compiling != kNoSite;
+    const uint32_t site = is_compiling ? sample.compiling : running[sample.stack];
+    if (sample.event != Event::cpu || site == kNoSite) continue;
+    const recording::Site& code = recording.sites[site];
+    const Period* period = periods.at(distinct[code.frames.back().method], sample.time_ns);
+    if (period == nullptr) continue;
+    Cost& cost = sites[period->site].cost;
+    const uint64_t time_ns = sample.count * recording.interval_ns;
+    // A method that lost only C1's code would have gone to C2 anyway.
+    if (is_compiling && speed_of(code.tier) <= period->lost_speed) cost.compiling += time_ns;
+    if (!is_compiling && speed_of(code.tier) < period->lost_speed) cost.slower_tiers += time_ns;
+  }
+}
+
+}  // namespace hotseam::output::deopt

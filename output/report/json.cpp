@@ -1,0 +1,110 @@
+#include <nlohmann/json.hpp>
+
+#include "output/deopt/glossary.hpp"
+#include "output/deopt/wording.hpp"
+#include "output/report/report.hpp"
+
+namespace hotseam::output {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class Item>
+Json list(const std::vector<Item>& items, Json (*item_json)(const Item&)) {
+  Json json = Json::array();
+  for (const Item& item : items) json.push_back(item_json(item));
+  return json;
+}
+
+Json if_known(bool is_known, Json value) {
+  return is_known ? std::move(value) : Json();
+}
+
+Json place_json(const deopt::Place& place) {
+  return {{"method", place.method.class_name + "." + place.method.name},
+          {"signature", place.method.signature},
+          {"bci", if_known(place.bci >= 0, place.bci)},
+          {"file", if_known(!place.file.empty(), place.file)},
+          {"line", if_known(place.line != 0, place.line)}};
+}
+
+Json cost_json(const deopt::Cost& cost) {
+  return {{"total_ns", cost.total()}, {"compiling_ns", cost.compiling}, {"slower_tiers_ns", cost.slower_tiers}};
+}
+
+Json site_json(const deopt::Site& site) {
+  return {{"kind", deopt::kind_name(site.kind)},
+          {"reason", site.reason},
+          {"compiled_method", place_json(site.scopes.back())["method"]},
+          {"scopes", list(site.scopes, place_json)},
+          {"count", site.count},
+          {"frames", site.frames},
+          {"compilations", site.compilations},
+          {"actions", site.actions},
+          {"first_ns", site.first_ns},
+          {"last_ns", site.last_ns},
+          {"cost", cost_json(site.cost)},
+          {"storm", site.leads_storm}};
+}
+
+Json storm_json(const deopt::Storm& storm) {
+  return {{"kind", storm.kind == deopt::Storm::Kind::recompilation ? "recompilation" : "repeated_trap"},
+          {"site", storm.site},
+          {"count", storm.count},
+          {"first_ns", storm.first_ns},
+          {"last_ns", storm.last_ns},
+          {"cost", cost_json(storm.cost)}};
+}
+
+Json culprit_json(const deopt::Culprit& culprit) {
+  Json sites = Json::array();
+  for (const auto& [site, count] : culprit.count_by_site) sites.push_back({{"site", site}, {"count", count}});
+  return {{"cause", culprit.cause},
+          {"class", if_known(!culprit.class_name.empty(), culprit.class_name)},
+          {"thread", if_known(!culprit.thread.empty(), culprit.thread)},
+          {"frames", list(culprit.frames, place_json)},
+          {"count", culprit.count},
+          {"sites", std::move(sites)}};
+}
+
+Json reason_json(const deopt::Reason& reason) {
+  const auto [meaning, advice] = deopt::explain(reason.kind, reason.name);
+  return {{"kind", deopt::kind_name(reason.kind)},
+          {"reason", reason.name},
+          {"count", reason.count},
+          {"sites", reason.sites},
+          {"cost", cost_json(reason.cost)},
+          {"meaning", meaning},
+          {"advice", advice}};
+}
+
+Json deopts_json(const deopt::Analysis& all) {
+  // No counts of 0, which a script would take for an answer.
+  if (all.capture != deopt::Capture::on) return {{"captured", false}, {"why", deopt::why_not_captured(all.capture)}};
+  return {{"captured", true},
+          {"traps", all.counts.traps},
+          {"invalidations", all.counts.invalidations},
+          {"frames", all.counts.frames},
+          {"routine", all.counts.routine},
+          {"methods", all.methods},
+          {"cost", cost_json(all.cost)},
+          {"knows_compile_tasks", all.knows_compile_tasks},
+          {"storms", list(all.storms, storm_json)},
+          {"sites", list(all.sites, site_json)},
+          {"sites_by_cost", all.by_cost},
+          {"culprits", list(all.culprits, culprit_json)},
+          {"reasons", list(all.reasons, reason_json)}};
+}
+
+}  // namespace
+
+std::string write_report_json(const Report& report) {
+  Json overview = Json::object();
+  for (const Overview::Fact& fact : report.overview.facts) overview[fact.name] = fact.value;
+  const Json json{{"overview", std::move(overview)},   {"caveats", report.overview.caveats},
+                  {"duration_ns", report.duration_ns}, {"interval_ns", report.interval_ns},
+                  {"cpu_samples", report.cpu_samples}, {"deoptimization", deopts_json(report.deopts)}};
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace hotseam::output
