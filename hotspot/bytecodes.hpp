@@ -10,14 +10,14 @@ namespace hotseam::hotspot {
 // Where opcodes come in a row, only the first is named, and the last where that is needed.
 // clang-format off
 enum Opcode : uint8_t {
-  kNop = 0, kAconstNull = 1, kSipush = 17, kLdc = 18, kLdcW = 19, kLdc2W = 20, kIload = 21, kAload = 25, kIload0 = 26,
-  kAload0 = 42, kIaload = 46, kIstore = 54, kAstore = 58, kIstore0 = 59, kIastore = 79, kPop = 87, kDup = 89,
-  kSwap = 95, kIadd = 96, kIneg = 116, kIshl = 120, kIand = 126, kIinc = 132, kI2l = 133, kLcmp = 148, kIfeq = 153,
-  kIfIcmpeq = 159, kGoto = 167, kJsr = 168, kRet = 169, kTableswitch = 170, kLookupswitch = 171, kIreturn = 172,
-  kReturn = 177, kGetstatic = 178, kPutstatic = 179, kGetfield = 180, kPutfield = 181, kInvokevirtual = 182,
-  kInvokestatic = 184, kInvokeinterface = 185, kInvokedynamic = 186, kNew = 187, kNewarray = 188, kAnewarray = 189,
-  kArraylength = 190, kAthrow = 191, kCheckcast = 192, kInstanceof = 193, kMonitorenter = 194, kWide = 196,
-  kMultianewarray = 197, kIfnull = 198, kIfnonnull = 199, kGotoW = 200, kJsrW = 201, kBreakpoint = 202,
+  kNop = 0, kAconstNull = 1, kBipush = 16, kSipush = 17, kLdc = 18, kLdcW = 19, kLdc2W = 20, kIload = 21, kAload = 25,
+  kIload0 = 26, kAload0 = 42, kIaload = 46, kIstore = 54, kAstore = 58, kIstore0 = 59, kIastore = 79, kPop = 87,
+  kDup = 89, kSwap = 95, kIadd = 96, kIneg = 116, kIshl = 120, kIand = 126, kIinc = 132, kI2l = 133, kLcmp = 148,
+  kIfeq = 153, kIfIcmpeq = 159, kGoto = 167, kJsr = 168, kRet = 169, kTableswitch = 170, kLookupswitch = 171,
+  kIreturn = 172, kReturn = 177, kGetstatic = 178, kPutstatic = 179, kGetfield = 180, kPutfield = 181,
+  kInvokevirtual = 182, kInvokestatic = 184, kInvokeinterface = 185, kInvokedynamic = 186, kNew = 187, kNewarray = 188,
+  kAnewarray = 189, kArraylength = 190, kAthrow = 191, kCheckcast = 192, kInstanceof = 193, kMonitorenter = 194,
+  kWide = 196, kMultianewarray = 197, kIfnull = 198, kIfnonnull = 199, kGotoW = 200, kJsrW = 201, kBreakpoint = 202,
 };
 // clang-format on
 
@@ -47,7 +47,10 @@ class Bytecodes {
     const uint8_t opcode = original(stored);
     if (opcode == kWide) {
       const uint8_t widened = byte(bci + 1);
-      if (widened > kRet) in_.fail();
+      if (!names_a_slot(widened)) {
+        in_.fail();
+        return {bci, bci + 1};
+      }
       return {bci, bci + (widened == kIinc ? 6 : 4), widened, big_endian(bci + 2, 2)};
     }
     if (opcode >= kIload0 && opcode < kIaload) return with_implied_slot(bci, kIload, opcode - kIload0);
@@ -110,11 +113,16 @@ class Bytecodes {
     return kNop;
   }
 
+  static bool names_a_slot(uint8_t opcode) {
+    return (opcode >= kIload && opcode <= kAload) || (opcode >= kIstore && opcode <= kAstore) || opcode == kIinc ||
+           opcode == kRet;
+  }
+
   static uint32_t length(uint8_t opcode) {
     constexpr std::string_view kFromIfeq = "33333333333333332001111113333333553231133110433";
     if (opcode >= kIfeq) return kFromIfeq[opcode - kIfeq] - '0';
     if (opcode == kSipush || opcode == kLdcW || opcode == kLdc2W || opcode == kIinc) return 3;
-    return (opcode >= kSipush - 1 && opcode <= kAload) || (opcode >= kIstore && opcode <= kAstore) ? 2 : 1;
+    return opcode == kBipush || opcode == kLdc || names_a_slot(opcode) ? 2 : 1;
   }
 
   static Bytecode with_implied_slot(uint32_t bci, uint8_t first, uint32_t number) {
