@@ -1,5 +1,6 @@
 #include "agent/crash_handler.hpp"
 
+#include "agent/stack_sender.hpp"
 #include "base/xlog/tags.hpp"
 
 namespace hotseam::agent {

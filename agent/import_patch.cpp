@@ -7,7 +7,7 @@
 #include <atomic>
 #include <span>
 
-#include "unwind/memory.hpp"
+#include "agent/module_extent.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -23,6 +23,21 @@ class LoadedModule {
 
   bool contains(const void* address) const {
     return segment_at(PT_LOAD, reinterpret_cast<Address>(address)) != nullptr;
+  }
+
+  ModuleExtent extent() const {
+    ModuleExtent extent{{bias_, bias_}};
+    for (const Elf64_Phdr& segment : segments_) {
+      if (segment.p_type != PT_LOAD) continue;
+      extent.whole.end = range_of(segment).end;
+      // Packagers who edit a library add small segments of their own.
+      const bool is_largest = segment.p_memsz > extent.variables.end - extent.variables.start;
+      if ((segment.p_flags & PF_W) != 0 && is_largest) extent.variables = range_of(segment);
+    }
+    if (const Elf64_Phdr* constant = segment_at(PT_GNU_RELRO, extent.variables.start)) {
+      extent.variables.start = range_of(*constant).end;
+    }
+    return extent;
   }
 
   bool patch(std::string_view name, void* replacement) const {
@@ -108,6 +123,16 @@ unsigned long long count_loads() {
 }
 
 }  // namespace
+
+ModuleExtent extent_of(const void* address_in_module) {
+  ModuleExtent extent;
+  for_each_module([&](const dl_phdr_info& info) {
+    const LoadedModule module(info);
+    if (module.contains(address_in_module)) extent = module.extent();
+    return true;
+  });
+  return extent;
+}
 
 bool patch_import(const void* address_in_module, std::string_view name, void* replacement) {
   bool patched = false;

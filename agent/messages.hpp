@@ -8,9 +8,19 @@
 
 namespace hotseam::agent {
 
-enum class MessageType : uint32_t { sample = 1, module, method, native_site, java_site, stub_site, thread, crash };
+enum class MessageType : uint32_t {
+  sample = 1,
+  module,
+  method,
+  native_site,
+  java_site,
+  stub_site,
+  thread,
+  crash,
+  confession
+};
 
-// Then `site_count` ids from the leaf and, with `has_copy`, a StackCopy.
+// Then `site_count` ids from the leaf, with `has_copy` a StackCopy, and last the details of its event.
 struct SampleMessage {
   uint64_t time_ns;  // CLOCK_MONOTONIC
   uint32_t tid;
@@ -19,6 +29,25 @@ struct SampleMessage {
   WalkEnd end;
   bool has_copy;
   uint64_t compiling = 0;  // the site of a compiler thread's task
+  Event event = Event::cpu;
+  uint32_t details_size = 0;
+};
+
+// A deoptimization's details. Then its reason, its detail and, to the end, its values for the log.
+struct DeoptMessage {
+  uint64_t site = 0;  // 0: the stack's leaf
+  uint64_t mark = 0;  // for an invalidation with no reason yet: as in its culprit's confession
+  uint32_t compile_id = 0;
+  DeoptKind kind = DeoptKind::trap;
+  uint8_t reason_size = 0;
+  uint16_t detail_size = 0;
+};
+
+// Says what a thread was doing when it invalidated code. Then the cause and, to the end, the name of a class.
+struct ConfessionMessage {
+  uint64_t mark;  // tells this deed from the thread's others
+  uint32_t tid;
+  uint32_t cause_size = 0;
 };
 
 // Then `module_count` ids and `size` bytes of stack.

@@ -86,6 +86,7 @@ Status Profiler::begin() {
   ending_.commands =
       prepare_converter_commands(recorder_.files(), options_, hotspot::text_flag(sampler_.vm, "ErrorFile"));
   recorder_.set_property("hotseam", HOTSEAM_VERSION);
+  recorder_.set_property("deoptimization", options_.sampling.captures_deopts ? "on" : "off");
   if (Status written = recorder_.write_chunk(); !written) return written;
   if (sampler_.reads_through_kernel) {
     log::note("with -Xcheck:jni, samples read memory through the kernel and cost more");

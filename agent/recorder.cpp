@@ -57,6 +57,7 @@ Status Recorder::write(bool is_last) {
   const uint64_t cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_ns_;
   drain();
   std::unique_lock lock(mutex_);
+  transcriber_.release_held(is_last);
   if (is_last) transcriber_.log_totals();
   writer_.progress(elapsed_ns(), cpu_ns, is_last);
   const std::string chunk = writer_.take_chunk();

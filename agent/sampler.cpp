@@ -3,6 +3,8 @@
 #include <linux/perf_event.h>
 #include <sys/prctl.h>
 
+#include "agent/stack_sender.hpp"
+
 namespace hotseam::agent {
 
 std::atomic<Sampler*> g_sampler;
@@ -12,16 +14,6 @@ namespace {
 using unwind::Address;
 using unwind::ProcessMemory;
 using unwind::system_call;
-using Walker = hotspot::Walker<ProcessMemory>;
-
-constexpr Address kLongestStackCopy = 32 * 1024;
-constexpr Address kPage = 4096;
-
-uint64_t monotonic_ns() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + now.tv_nsec;
-}
 
 ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int tid) {
   size_t index = kMostThreads;
@@ -65,73 +57,6 @@ void unblock_faults(const ucontext_t& context) {
   if ((context.uc_sigmask.__val[0] & faults) != 0) system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, 0, 8);
 }
 
-Address own_vm_thread(const hotspot::ThreadLayout* layout) {
-  return layout != nullptr ? reinterpret_cast<Address>(pthread_getspecific(layout->key)) : 0;
-}
-
-Address own_java_thread(Sampler& sampler, const ProcessMemory& memory) {
-  const hotspot::ThreadLayout* layout = sampler.threads;
-  const Address thread = own_vm_thread(layout);
-  return thread != 0 && hotspot::ThreadView(memory, sampler.vm, *layout, thread).is_java_thread() ? thread : 0;
-}
-
-// The C library keeps a thread's own record just above its stack.
-Address own_stack_end() {
-  return reinterpret_cast<Address>(__builtin_thread_pointer());
-}
-
-Address readable_end(const ProcessMemory& memory, Address start, Address end) {
-  uint8_t byte = 0;
-  for (Address at = start; at < end; at = (at | (kPage - 1)) + 1) {
-    if (!memory.read(at, byte)) return at;
-  }
-  return end;
-}
-
-[[gnu::noinline]] bool send_with_copy(Sampler& sampler, const ProcessMemory& memory, const SampleMessage& sample,
-                                      const hotspot::UnwalkedFrames& unwalked, Walker& walker, Workspace& workspace) {
-  StackCopy copy{unwind::snapshot_of(memory, unwalked.from),
-                 static_cast<uint32_t>(sample.site_count - unwalked.position)};
-  copy.start.java_code_start = unwalked.java_code.start;
-  copy.start.java_code_end = unwalked.java_code.end;
-  walker.modules().for_each_module([&](const unwind::Module& module) {
-    if (module.id != 0 && copy.module_count < workspace.modules.size())
-      workspace.modules[copy.module_count++] = module.id;
-  });
-
-  const Address from = copy.start.copied_from;
-  Address end = from + kLongestStackCopy;
-  for (const Address limit : {unwalked.stack_end, own_stack_end()}) {
-    if (limit > from) end = std::min(end, limit);
-  }
-  copy.size = readable_end(memory, from, end) - from;
-  return sampler.outbox.send(
-             MessageType::sample,
-             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),
-              Outbox::head(copy), Outbox::bytes(workspace.modules.data(), copy.module_count * sizeof(unwind::Id)),
-              Outbox::foreign({from, static_cast<uint32_t>(copy.size)})},
-             &memory) == Outbox::Outcome::sent;
-}
-
-bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
-  const ProcessMemory memory = sampler.memory();
-  RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
-  Walker walker(memory, sampler.vm, sampler.loader, sampler.tables.cache, catalog, workspace.inlined);
-  const hotspot::Walk walk =
-      walker.walk(top, own_java_thread(sampler, memory), {workspace.sites.data(), request.most_sites});
-  const unwind::Id compiling = walker.compile_task_site({top.sp, own_stack_end()});
-  if (catalog.ring_was_full()) return false;
-
-  const SampleMessage sample{
-      monotonic_ns(), static_cast<uint32_t>(request.tid), request.count, static_cast<uint32_t>(walk.count),
-      walk.end,       walk.unwalked.has_value(),          compiling};
-  if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace);
-  return sampler.outbox.send(
-             MessageType::sample,
-             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id))}) ==
-         Outbox::Outcome::sent;
-}
-
 void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) {
   const auto tid = static_cast<int>(system_call(SYS_gettid));
   ThreadClock* clock = clock_that_sent(sampler, info, tid);
@@ -158,16 +83,6 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   ++sampler->handlers_at_work;
   if (sampler->running) handle(*sampler, *info, *static_cast<const ucontext_t*>(context));
   --sampler->handlers_at_work;
-}
-
-bool send_stack(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
-  for (Workspace& workspace : sampler.tables.workspaces) {
-    if (workspace.in_use.load(std::memory_order_relaxed) || workspace.in_use.exchange(true)) continue;
-    const bool sent = walk_and_send(sampler, workspace, top, request);
-    workspace.in_use.store(false, std::memory_order_release);
-    return sent;
-  }
-  return false;
 }
 
 bool send_own_name(Sampler& sampler, int tid) {

@@ -61,14 +61,6 @@ extern std::atomic<Sampler*> g_sampler;
 
 void on_sample_signal(int signal, siginfo_t* info, void* context);
 
-struct StackRequest {
-  int tid;
-  uint32_t count;
-  size_t most_sites;
-};
-// Walks the current thread's stack from `top`. False if the ring is full.
-bool send_stack(Sampler& sampler, const unwind::Frame& top, const StackRequest& request);
-
 // False if `vm_thread` is not the JVM's record of that thread, or has no name that can be read yet.
 bool send_vm_name(Sampler& sampler, int tid, unwind::Address vm_thread);
 // False if only the kernel's name could be had.

@@ -16,6 +16,7 @@ class ThreadNames {
   void hear(uint32_t tid, ThreadNews news, std::string_view name);
   // The recording's number for the thread that has this tid now.
   uint64_t number_of(uint32_t tid);
+  std::string_view name_of(uint32_t tid) { return threads_[tid].name; }
 
  private:
   struct Thread {

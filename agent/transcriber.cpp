@@ -2,6 +2,7 @@
 
 #include <sys/auxv.h>
 
+#include "agent/thread_clock.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
@@ -11,6 +12,8 @@ namespace hotseam::agent {
 namespace {
 
 constexpr uint64_t kLongestTickNs = 10'000'000;
+// A redefinition goes on for a while after it has invalidated code.
+constexpr uint64_t kLongestConfessionWaitNs = 2'000'000'000;
 
 std::span<const uint64_t> take_ids(ByteReader& in, size_t count) {
   const std::string_view bytes = in.bytes(count * sizeof(uint64_t));
@@ -36,12 +39,15 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
   ByteReader in(message);
   switch (type) {
     case MessageType::sample:
-      return sample(in);
+      return sample(message);
+    case MessageType::confession:
+      return confession(in);
     case MessageType::module:
       return module(in);
     case MessageType::method: {
       const auto [id, sizes] = in.fixed<MethodMessage>();
       const std::array names{in.bytes(sizes[0]), in.bytes(sizes[1]), in.bytes(sizes[2]), in.bytes(sizes[3])};
+      deopt_log_.define_method(id, names[0], names[1], names[2], names[3]);
       return writer_.method(id, names[0], names[1], names[2], names[3]);
     }
     case MessageType::native_site: {
@@ -64,35 +70,86 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
   }
 }
 
-void Transcriber::sample(ByteReader& in) {
+void Transcriber::sample(std::string_view message) {
+  ByteReader in(message);
   const auto sample = in.fixed<SampleMessage>();
+  if (sample.event == Event::deopt) return deopt(message, std::nullopt);
+  cpu_sample(sample, in);
+}
+
+void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
   const uint64_t thread = threads_.number_of(sample.tid);
-  recording::Writer::SampleInfo info{sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end};
   uint64_t& slot_owner = whole_stack_of_[thread % recording::kStackSlots];
   // A timer's sample stands for the time since the tick before. What follows a thread's last tick has no sample of its
   // own, and is just as near to that one.
   if (sample.end == WalkEnd::not_sampled && slot_owner == thread && sample.count * interval_ns_ <= kLongestTickNs) {
-    info.end = WalkEnd::whole;
-    return writer_.sample(info, writer_.last_stack(thread));
+    return writer_.sample({sample.time_ns - start_ns_, thread, sample.count, WalkEnd::whole},
+                          writer_.last_stack(thread));
   }
-  slot_owner = sample.end == WalkEnd::whole && !sample.has_copy && sample.count != 0 ? thread : 0;
-  writer_.sample(info, take_ids(in, sample.site_count));
+  write_stack(sample, in);
+  if (sample.end == WalkEnd::whole && !sample.has_copy && sample.count != 0) slot_owner = thread;
   if (sample.compiling != 0) writer_.compiling(sample.compiling);
-  const xlog::Origin origin{sample.time_ns, sample.tid};
   ++walks_by_end_[static_cast<size_t>(sample.end)];
   if (sample.end != WalkEnd::whole && sample.end != WalkEnd::not_sampled) {
-    HOTSEAM_XLOG(debug, "unwind", origin,
+    HOTSEAM_XLOG(debug, "unwind", xlog::Origin{sample.time_ns, sample.tid},
                  std::string(root_marker(sample.end)) + " after " + std::to_string(sample.site_count) + " frames");
   }
   if (sample.count == 0) {
     writer_.crash({0, crash_.signal, crash_.code, crash_.address, crash_.pc, crash_.stack_starts_at_pc});
   }
+}
+
+void Transcriber::write_stack(const SampleMessage& sample, ByteReader& in) {
+  const uint64_t thread = threads_.number_of(sample.tid);
+  whole_stack_of_[thread % recording::kStackSlots] = 0;
+  writer_.sample({sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end},
+                 take_ids(in, sample.site_count));
   if (!sample.has_copy) return;
   const auto copy = in.fixed<StackCopy>();
   const std::span<const uint64_t> modules = take_ids(in, copy.module_count);
   writer_.copied_stack(copy.outer_sites, copy.start, modules, in.bytes(copy.size));
   ++copied_stacks_;
-  HOTSEAM_XLOG(debug, "unwind", origin, "copied " + std::to_string(copy.size) + " bytes of stack for libunwind");
+  HOTSEAM_XLOG(debug, "unwind", xlog::Origin{sample.time_ns, sample.tid},
+               "copied " + std::to_string(copy.size) + " bytes of stack for libunwind");
+}
+
+void Transcriber::deopt(std::string_view message,
+                        std::optional<std::pair<std::string_view, std::string_view>> confessed) {
+  ByteReader in(message);
+  auto sample = in.fixed<SampleMessage>();
+  ByteReader details(message.substr(message.size() - sample.details_size));
+  const auto head = details.fixed<DeoptMessage>();
+  if (head.reason_size == 0 && !confessed) return held_.hold(sample.time_ns, {head.mark, sample.tid}, message);
+
+  DeoptEvent event{head.kind,
+                   head.site,
+                   head.compile_id,
+                   details.bytes(head.reason_size),
+                   details.bytes(head.detail_size),
+                   details.bytes(details.remaining())};
+  if (confessed) std::tie(event.reason, event.detail) = *confessed;
+  if (event.site == 0 && sample.site_count != 0) event.site = ByteReader(in).fixed<uint64_t>();
+  if (event.site == 0) {
+    return writer_.degradation("a deoptimization was dropped because its method could not be read", ++siteless_deopts_);
+  }
+  // No callers were asked for.
+  if (head.kind == DeoptKind::routine || sample.site_count == 0) sample.end = WalkEnd::whole;
+  write_stack(sample, in);
+  writer_.deopt(event.kind, event.site, event.compile_id, event.reason, event.detail);
+  if (deopt_log_.is_wanted()) deopt_log_.write(event, {sample.time_ns, sample.tid}, threads_.name_of(sample.tid));
+}
+
+void Transcriber::confession(ByteReader& in) {
+  const auto culprit = in.fixed<ConfessionMessage>();
+  const std::string_view cause = in.bytes(culprit.cause_size);
+  const std::string_view class_name = in.bytes(in.remaining());
+  held_.release_those_of(culprit, [&](std::string_view message) { deopt(message, {{cause, class_name}}); });
+}
+
+void Transcriber::release_held(bool all) {
+  held_.release_before(all ? UINT64_MAX : monotonic_ns() - kLongestConfessionWaitNs, [&](std::string_view message) {
+    deopt(message, {{"unknown", ""}});
+  });
 }
 
 void Transcriber::log_totals() const {
@@ -126,6 +183,7 @@ void Transcriber::java_site(ByteReader& in) {
     const auto frame = in.fixed<hotspot::SiteFrame>();
     frames_.push_back({frame.method, frame.bci, frame.line});
   }
+  deopt_log_.define_site(site.id, site.tier, site.osr, frames_);
   writer_.java_site(site.id, site.tier, site.osr, frames_);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "agent/deopt/deopt_log.hpp"
+#include "agent/deopt/held_invalidations.hpp"
 #include "agent/stub_names.hpp"
 #include "agent/thread_names.hpp"
 #include "base/byte_reader.hpp"
@@ -14,10 +16,17 @@ class Transcriber {
 
   // `message` is aligned to eight bytes.
   void transcribe(MessageType type, std::string_view message);
+  // Writes what has waited long enough for a later message, or with `all` everything.
+  void release_held(bool all);
   void log_totals() const;
 
  private:
-  void sample(ByteReader& in);
+  void sample(std::string_view message);
+  void cpu_sample(const SampleMessage& sample, ByteReader& in);
+  // `confessed` replaces the reason and the detail of an invalidation that has none.
+  void deopt(std::string_view message, std::optional<std::pair<std::string_view, std::string_view>> confessed);
+  void confession(ByteReader& in);
+  void write_stack(const SampleMessage& sample, ByteReader& in);
   void module(ByteReader& in);
   void java_site(ByteReader& in);
 
@@ -29,8 +38,11 @@ class Transcriber {
   // For each of the writer's slots, the thread whose whole stack it holds, or 0.
   std::array<uint64_t, recording::kStackSlots> whole_stack_of_{};
   CrashMessage crash_;
+  DeoptLog deopt_log_;
+  HeldInvalidations held_;
   std::array<uint64_t, static_cast<size_t>(kLastWalkEnd) + 1> walks_by_end_{};
   uint64_t copied_stacks_ = 0;
+  uint64_t siteless_deopts_ = 0;
   std::vector<recording::Writer::Frame> frames_;
 };
 

@@ -42,6 +42,21 @@ class CodeCache {
     return 0;
   }
 
+  // Without the JVM's lock, so a blob that comes or goes meanwhile may be missed.
+  template <class Visitor>
+  void for_each_blob(Visitor visit) const {
+    for (const Heap& heap : heaps_) {
+      Reads in(memory_);
+      const Address map = in.word(heap.address + layout_.code_cache.segment_map);
+      const uint32_t bits = in.u32(heap.address + layout_.code_cache.segment_bits) % 32;
+      // The map ends where the heap's committed part does.
+      for (Address start = heap.range.start; start < heap.range.end && in.ok(); start += Address{1} << bits) {
+        const Address blob = start + layout_.code_cache.block_header_size;
+        if (in.u8(map + ((start - heap.range.start) >> bits)) == 0 && in.ok() && is_in_use(blob)) visit(blob);
+      }
+    }
+  }
+
   bool is_in_use(Address blob) const { return Reads(memory_).u8(blob + layout_.code_cache.block_used) == 1; }
 
   AddressRange range_of(Address blob) const { return {blob, blob + Reads(memory_).u32(blob + layout_.blob.size)}; }

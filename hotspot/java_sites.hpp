@@ -82,6 +82,13 @@ class JavaSites {
     return method.valid() ? one_frame_site(task.method | variant, method, -1, task.tier, task.osr) : 0;
   }
 
+  Id entry_site(Address blob) {
+    NmethodView nmethod(memory_, layout_, blob);
+    const std::optional<SiteFrame> frame =
+        frame_of(MethodView(memory_, layout_, nmethod.method()), std::max(nmethod.entry_bci(), 0));
+    return frame ? catalog_.define_java_site(nmethod.tier(), nmethod.is_osr(), {&*frame, 1}) : 0;
+  }
+
   // Empty if no live blob holds the pc, or its debug information makes no sense.
   std::optional<CodeInfo> describe(CodeAddress pc) {
     const std::optional<CodeInfo> known = cache_.code.find(pc.key());

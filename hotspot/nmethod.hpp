@@ -28,7 +28,8 @@ class NmethodView {
 
   bool ok() const { return in_.ok(); }
   Address method() { return in_.word(blob_ + layout_.nmethod.method); }
-  bool is_osr() { return in_.i32(blob_ + layout_.nmethod.entry_bci) != -1; }
+  int32_t entry_bci() { return in_.i32(blob_ + layout_.nmethod.entry_bci); }
+  bool is_osr() { return entry_bci() != -1; }
   Tier tier() { return static_cast<Tier>(std::min<uint8_t>(in_.u8(blob_ + layout_.nmethod.tier), 4)); }
 
   // A frame that awaits deoptimization returns here, and keeps its real return address in a slot of its own.

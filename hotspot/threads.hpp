@@ -45,15 +45,18 @@ constexpr std::string_view complete_kernel_name(std::string_view name) {
 }
 
 template <Memory M>
+int tid_of(const M& memory, const VmLayout& vm, Address thread) {
+  Reads in(memory);
+  return in.i32(in.word(thread + vm.thread.os_thread) + vm.thread.tid);
+}
+
+template <Memory M>
 class ThreadView {
  public:
   ThreadView(const M& memory, const VmLayout& vm, const ThreadLayout& layout, Address thread)
       : memory_(memory), vm_(vm), layout_(layout), thread_(thread) {}
 
-  int tid() const {
-    Reads in(memory_);
-    return in.i32(in.word(thread_ + vm_.thread.os_thread) + vm_.thread.tid);
-  }
+  int tid() const { return tid_of(memory_, vm_, thread_); }
 
   bool is_java_thread() const { return Reads(memory_).word(thread_ + layout_.jni_env) == layout_.jni_functions; }
 

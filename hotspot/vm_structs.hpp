@@ -42,6 +42,7 @@ class VmStructs {
 
   // `name` is "Type::_field", a type's name for a size, or a constant's.
   std::optional<int64_t> find(Kind kind, std::string_view name) const;
+  const std::vector<Entry>& entries() const { return entries_; }
 
  private:
   std::vector<Entry> entries_;

@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "hotspot/anchor.hpp"
 #include "hotspot/x86_64/compiled_step.hpp"
 #include "hotspot/x86_64/interpreted_step.hpp"
 #include "hotspot/x86_64/stub_step.hpp"
@@ -119,21 +120,9 @@ class Walker {
     step.caller = java_.if_java_caller(frame);
   }
 
-  // The last Java frame, which the JVM notes whenever it leaves Java code for long.
-  std::optional<Frame> anchored_frame() {
-    Reads in(memory_);
-    const Address anchor = std::exchange(anchor_, 0);
-    const Address sp = in.word(anchor + layout_.thread.anchor_sp);
-    if (anchor == 0 || sp == 0) return std::nullopt;
-    const Address pc = in.word(anchor + layout_.thread.anchor_pc);
-    const Frame frame =
-        unwind::calling_frame(pc != 0 ? pc : in.word(sp - kWord), sp, in.word(anchor + layout_.thread.anchor_fp));
-    return in.ok() && code_.range().contains(frame.pc.value()) ? std::optional(frame) : std::nullopt;
-  }
-
   // The native frames have ended at `frame`, with or without reason.
   std::optional<Frame> resume_in_java(const Frame& frame, size_t position, WalkEnd& end) {
-    std::optional<Frame> java = anchored_frame();
+    std::optional<Frame> java = anchored_frame(memory_, layout_, code_, std::exchange(anchor_, 0));
     // An upcall stub of the foreign function API leaves the anchor of frames that were walked already.
     if (java && java->sp <= last_java_sp_) java.reset();
     if (end == WalkEnd::no_unwind_rule && !walk_.unwalked && walk_.end == WalkEnd::whole) {

@@ -1,0 +1,49 @@
+// What the hooks on deoptimization share. They run inside the JVM, in Java state or with its locks held, so they keep
+// to a signal handler's rules.
+#pragma once
+
+#include "agent/deopt/osr_watch.hpp"
+#include "agent/module_extent.hpp"
+#include "agent/stack_sender.hpp"
+#include "hotspot/deopt_view.hpp"
+#include "hotspot/rebuilt_frames.hpp"
+
+namespace hotseam::agent {
+
+using DeoptView = hotspot::DeoptView<unwind::ProcessMemory>;
+
+// There is one, and it is never freed: a thread may be inside a hook at any time.
+struct DeoptCapture {
+  Sampler& sampler;
+  hotspot::DeoptLayout layout;
+  Result<hotspot::RebuiltFrames> values;
+  ModuleExtent libjvm;
+
+  std::atomic<bool> is_on{false};
+  OsrWatch osr;
+
+  std::atomic<uint64_t> dropped{0};
+  std::atomic<uint64_t> unreadable{0};
+  std::atomic<uint64_t> without_values{0};
+  std::atomic<uint64_t> unwatched{0};
+
+  // Calls work(view) unless the run is over, and keeps it from ending meanwhile.
+  template <class Work>
+  void if_on(Work work) {
+    ++sampler.handlers_at_work;
+    if (sampler.running && is_on) {
+      const unwind::ProcessMemory memory = sampler.memory();
+      work(DeoptView(memory, sampler.vm, layout));
+    }
+    --sampler.handlers_at_work;
+  }
+};
+
+// Set before any hook is placed.
+inline DeoptCapture* g_deopt_capture;
+
+inline Outbox::Part part_of(std::string_view text) {
+  return Outbox::bytes(text.data(), text.size());
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,92 @@
+#include "agent/deopt/frame_events.hpp"
+
+#include "base/xlog/tags.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+using hotspot::StubPurpose;
+using unwind::Address;
+
+struct FrameEvent {
+  Address thread;
+  unwind::Frame frame;
+  Address nmethod;
+  DeoptKind kind = DeoptKind::trap;
+  hotspot::TrapWords words;
+};
+
+void explain_frame(const DeoptView& view, const unwind::ProcessMemory& memory, FrameEvent& event) {
+  const Address callee = hotspot::callee_before(memory, view.original_pc(event.frame, event.nmethod));
+  const StubPurpose purpose = view.purpose_of_stub_at(callee);
+  event.kind = purpose == StubPurpose::counter_overflow ? DeoptKind::routine : DeoptKind::frame;
+  event.words.reason = purpose == StubPurpose::counter_overflow ? "osr"
+                       : purpose == StubPurpose::predicate      ? "predicate"
+                       : purpose == StubPurpose::patching       ? "patching"
+                       : view.is_in_use(event.nmethod)          ? "unknown"
+                                                                : "invalidated";
+}
+
+bool send(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event, std::string_view values) {
+  Sampler& sampler = capture.sampler;
+  const auto [reason, action] = event.words;
+  const DeoptMessage head{.compile_id = view.compile_id(event.nmethod),
+                          .kind = event.kind,
+                          .reason_size = static_cast<uint8_t>(reason.size()),
+                          .detail_size = static_cast<uint16_t>(action.size())};
+  return send_stack(sampler, event.frame,
+                    {.tid = hotspot::tid_of(sampler.memory(), sampler.vm, event.thread),
+                     .count = 1,
+                     .most_sites = event.kind == DeoptKind::routine ? 1 : sampler.max_depth,
+                     .event = Event::deopt,
+                     .java_thread = event.thread,
+                     .details = {Outbox::head(head), part_of(reason), part_of(action), part_of(values)}});
+}
+
+[[gnu::noinline]] bool send_with_values(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event,
+                                        bool with_fields) {
+  return with_workspace(capture.sampler, [&](Workspace& scratch) {
+    const std::span room(reinterpret_cast<char*>(scratch.sites.data()), sizeof scratch.sites);
+    const hotspot::RebuiltFrames::Written written = capture.values->describe(
+        capture.sampler.memory(),
+        {event.thread, event.nmethod, view.original_pc(event.frame, event.nmethod), with_fields}, room);
+    if (written.layout_check_failed) ++capture.without_values;
+    return send(capture, view, event, {room.data(), written.size});
+  });
+}
+
+}  // namespace
+
+void send_frame_event(Address thread, Address blob_frame_size, std::optional<int32_t> request) {
+  DeoptCapture& capture = *g_deopt_capture;
+  capture.if_on([&](const DeoptView& view) {
+    const std::optional<unwind::Frame> frame = view.caller_of_stub(thread, blob_frame_size);
+    const Address nmethod = frame ? view.code().blob_at(frame->pc.instruction()) : 0;
+    if (nmethod == 0) {
+      ++capture.unreadable;
+      return;
+    }
+    FrameEvent event{thread, *frame, nmethod};
+    if (request) {
+      event.words = capture.layout.words_for(*request);
+      if (!view.is_in_use(nmethod) && view.is_osr(nmethod)) capture.osr.take(nmethod);
+    } else {
+      explain_frame(view, capture.sampler.memory(), event);
+    }
+    const bool with_fields = xlog::enabled(xlog::Level::trace, "deoptimization+oops");
+    const bool with_values = capture.values && (with_fields || xlog::enabled(xlog::Level::trace, "deoptimization"));
+    if (!(with_values ? send_with_values(capture, view, event, with_fields) : send(capture, view, event, {}))) {
+      ++capture.dropped;
+    }
+  });
+}
+
+// These loads cannot fail: the blob has just written what they read.
+TrapUnderWay::TrapUnderWay(Address thread, Address blob_frame_size)
+    : slot_(g_deopt_capture->osr.trap_slot(thread)), outer_pc_(slot_.load(std::memory_order_relaxed)) {
+  const hotspot::VmLayout::Thread& layout = g_deopt_capture->sampler.vm.thread;
+  const Address sp = *reinterpret_cast<const Address*>(thread + layout.anchor + layout.anchor_sp);
+  slot_.store(*reinterpret_cast<const Address*>(sp + blob_frame_size - unwind::kWord), std::memory_order_release);
+}
+
+}  // namespace hotseam::agent

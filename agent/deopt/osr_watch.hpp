@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <span>
+
+#include "unwind/memory.hpp"
+
+namespace hotseam::agent {
+
+// The nmethods that were compiled for on-stack replacement. The JVM invalidates those without writing to their code,
+// so somebody has to look. Any thread may use it, and none waits. Whoever takes an nmethod out reports it.
+class OsrWatch {
+ public:
+  using Address = unwind::Address;
+
+  // False if there is no room.
+  bool add(Address nmethod) {
+    if (find(nmethod) != nullptr) return true;
+    for (size_t i = kFirstChecked; i < entries_.size(); ++i) {
+      Address free = 0;
+      if (!entries_[i].compare_exchange_strong(free, nmethod)) continue;
+      for (size_t used = used_; used <= i && !used_.compare_exchange_weak(used, i + 1);) continue;
+      return true;
+    }
+    return false;
+  }
+
+  // The newest nmethod is watched whatever it is, as it is not filled in yet. Gives the one before it, or 0.
+  Address replace_newest(Address nmethod) { return entries_[0].exchange(nmethod) & ~kOld; }
+
+  bool take(Address nmethod) {
+    std::atomic<Address>* entry = find(nmethod);
+    Address value = entry != nullptr ? entry->load() : 0;
+    return (value & ~kOld) == nmethod && entry->compare_exchange_strong(value, 0);
+  }
+
+  // Notes that it was invalid already when somebody looked who had not done it.
+  void mark_old(Address nmethod) {
+    if (std::atomic<Address>* entry = find(nmethod)) entry->compare_exchange_strong(nmethod, nmethod | kOld);
+  }
+
+  // Calls visit(nmethod, is_old).
+  template <class Visitor>
+  void for_each(Visitor visit) {
+    for (const std::atomic<Address>& entry : used()) {
+      if (const Address value = entry.load(std::memory_order_relaxed)) visit(value & ~kOld, (value & kOld) != 0);
+    }
+  }
+
+  // Forgets what has been freed. The newest is spared.
+  template <class Predicate>
+  void drop_checked_if(Predicate is_gone) {
+    for (std::atomic<Address>& entry : used().subspan(kFirstChecked)) {
+      Address value = entry;
+      if (value != 0 && is_gone(value & ~kOld)) entry.compare_exchange_strong(value, 0);
+    }
+  }
+
+  void clear() {
+    for (std::atomic<Address>& entry : used()) entry = 0;
+  }
+
+  // A trap that is under way may be what has invalidated an nmethod. This is where its thread keeps the pc meanwhile.
+  std::atomic<Address>& trap_slot(Address thread) { return traps_[mix(0, thread) % traps_.size()].pc; }
+  bool has_trap_in(unwind::AddressRange code) const {
+    return std::any_of(traps_.begin(), traps_.end(), [&](const Trap& trap) { return code.contains(trap.pc); });
+  }
+
+ private:
+  static constexpr Address kOld = 1;
+  static constexpr size_t kFirstChecked = 1;
+
+  struct alignas(64) Trap {
+    std::atomic<Address> pc;
+  };
+
+  std::span<std::atomic<Address>> used() { return {entries_.data(), std::max<size_t>(used_, kFirstChecked)}; }
+
+  std::atomic<Address>* find(Address nmethod) {
+    for (std::atomic<Address>& entry : used()) {
+      if ((entry.load(std::memory_order_relaxed) & ~kOld) == nmethod) return &entry;
+    }
+    return nullptr;
+  }
+
+  std::array<std::atomic<Address>, 4096> entries_{};
+  std::atomic<size_t> used_ = 0;
+  std::array<Trap, 256> traps_{};
+};
+
+}  // namespace hotseam::agent

@@ -1,0 +1,103 @@
+#include "agent/stack_sender.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+using unwind::Address;
+using unwind::ProcessMemory;
+using Walker = hotspot::Walker<ProcessMemory>;
+
+constexpr Address kLongestStackCopy = 32 * 1024;
+constexpr Address kPage = 4096;
+
+// The C library keeps a thread's own record just above its stack.
+Address own_stack_end() {
+  return reinterpret_cast<Address>(__builtin_thread_pointer());
+}
+
+Address readable_end(const ProcessMemory& memory, Address start, Address end) {
+  uint8_t byte = 0;
+  for (Address at = start; at < end; at = (at | (kPage - 1)) + 1) {
+    if (!memory.read(at, byte)) return at;
+  }
+  return end;
+}
+
+[[gnu::noinline]] bool send_with_copy(Sampler& sampler, const ProcessMemory& memory, const SampleMessage& sample,
+                                      const hotspot::UnwalkedFrames& unwalked, Walker& walker, Workspace& workspace,
+                                      const Details& details) {
+  StackCopy copy{unwind::snapshot_of(memory, unwalked.from),
+                 static_cast<uint32_t>(sample.site_count - unwalked.position)};
+  copy.start.java_code_start = unwalked.java_code.start;
+  copy.start.java_code_end = unwalked.java_code.end;
+  walker.modules().for_each_module([&](const unwind::Module& module) {
+    if (module.id != 0 && copy.module_count < workspace.modules.size())
+      workspace.modules[copy.module_count++] = module.id;
+  });
+
+  const Address from = copy.start.copied_from;
+  Address end = from + kLongestStackCopy;
+  for (const Address limit : {unwalked.stack_end, own_stack_end()}) {
+    if (limit > from) end = std::min(end, limit);
+  }
+  copy.size = readable_end(memory, from, end) - from;
+  return sampler.outbox.send(
+             MessageType::sample,
+             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),
+              Outbox::head(copy), Outbox::bytes(workspace.modules.data(), copy.module_count * sizeof(unwind::Id)),
+              Outbox::foreign({from, static_cast<uint32_t>(copy.size)}), details[0], details[1], details[2],
+              details[3]},
+             &memory) == Outbox::Outcome::sent;
+}
+
+bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
+  const ProcessMemory memory = sampler.memory();
+  RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
+  Walker walker(memory, sampler.vm, sampler.loader, sampler.tables.cache, catalog, workspace.inlined);
+  const hotspot::Walk walk = walker.walk(top, request.java_thread != 0 ? request.java_thread : own_java_thread(sampler),
+                                         {workspace.sites.data(), request.most_sites});
+  const unwind::Id compiling = walker.compile_task_site({top.sp, own_stack_end()});
+  if (catalog.ring_was_full()) return false;
+
+  const Details& details = request.details;
+  uint32_t details_size = 0;
+  for (const Outbox::Part& part : details) details_size += part.size;
+  const SampleMessage sample{
+      monotonic_ns(), static_cast<uint32_t>(request.tid), request.count, static_cast<uint32_t>(walk.count),
+      walk.end,       walk.unwalked.has_value(),          compiling,     request.event,
+      details_size};
+  if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace, details);
+  return sampler.outbox.send(
+             MessageType::sample,
+             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id)), details[0],
+              details[1], details[2], details[3]}) == Outbox::Outcome::sent;
+}
+
+}  // namespace
+
+Address own_vm_thread(const hotspot::ThreadLayout* layout) {
+  return layout != nullptr ? reinterpret_cast<Address>(pthread_getspecific(layout->key)) : 0;
+}
+
+Address own_java_thread(const Sampler& sampler) {
+  const hotspot::ThreadLayout* layout = sampler.threads;
+  const Address thread = own_vm_thread(layout);
+  return thread != 0 && hotspot::ThreadView(sampler.memory(), sampler.vm, *layout, thread).is_java_thread() ? thread
+                                                                                                            : 0;
+}
+
+bool send_stack(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
+  return with_workspace(sampler, [&](Workspace& workspace) { return walk_and_send(sampler, workspace, top, request); });
+}
+
+unwind::Id define_entry_site(Sampler& sampler, Address nmethod) {
+  return with_workspace(sampler, [&](Workspace& workspace) {
+    const ProcessMemory memory = sampler.memory();
+    RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
+    const hotspot::CodeCache code(memory, sampler.vm);
+    return hotspot::JavaSites(memory, sampler.vm, code, sampler.tables.cache.java, catalog, workspace.inlined)
+        .entry_site(nmethod);
+  });
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,51 @@
+// How generated code calls the JVM and its own stubs.
+#pragma once
+
+#include <vector>
+
+#include "hotspot/vm_layout.hpp"
+#include "unwind/x86_64/instruction.hpp"
+
+namespace hotseam::hotspot {
+
+constexpr uint8_t kCallOpcode = 0xe8;
+constexpr uint8_t kJumpOpcode = 0xe9;
+
+struct RuntimeCall {
+  Address operand = 0;  // where the target is written
+  bool is_far = false;  // as a whole address, and not as 32 bits from the next instruction
+  Address target = 0;
+};
+
+// The calls from `code` into `library`, in order. It ends at the first bytes that are no instruction.
+template <Memory M>
+std::vector<RuntimeCall> calls_into(const M& memory, AddressRange code, AddressRange library) {
+  constexpr uint8_t kLoadLength = 10;
+  std::vector<RuntimeCall> calls;
+  Reads in(memory);
+  uint8_t length_before = 0;
+  for (Address pc = code.start; pc < code.end;) {
+    const unwind::Instruction instruction = unwind::instruction_at(memory, pc);
+    if (instruction.length == 0) break;
+    const Address next = pc + instruction.length;
+    RuntimeCall call;
+    if (instruction.opcode == kCallOpcode) call = {next - 4, false, next + in.i32(next - 4)};
+    const bool calls_register = instruction.opcode == 0xff && instruction.group() == 2 && !instruction.rm_is_memory;
+    if (calls_register && length_before == kLoadLength && (in.u8(pc - kWord - 1) & 0xf8) == 0xb8) {
+      call = {pc - kWord, true, in.word(pc - kWord)};
+    }
+    if (library.contains(call.target)) calls.push_back(call);
+    length_before = instruction.length;
+    pc = next;
+  }
+  return calls;
+}
+
+// What the direct call that returns to `pc` has called, or 0.
+template <Memory M>
+Address callee_before(const M& memory, Address pc) {
+  Reads in(memory);
+  return in.u8(pc - 5) == kCallOpcode ? pc + in.i32(pc - 4) : 0;
+}
+
+}  // namespace hotseam::hotspot
