@@ -53,7 +53,8 @@ Address find_operation_variable(const DeoptView& view, const hotspot::ThreadLayo
     const std::optional<Address> operation = unwind::read_word(memory, slot);
     if (!operation) break;
     if (view.requester_of(*operation, threads) == 0) continue;
-    if (const Address variable = capture.libjvm.only_variable([&](Address value) { return value == *operation; })) {
+    // From JDK 17 on, it is the next operation too until it is done.
+    if (const Address variable = capture.libjvm.only_variable([&](Address value) { return value == *operation; }, 1)) {
       return variable;
     }
   }
