@@ -54,12 +54,18 @@ std::vector<uint32_t> indexes_of(const std::vector<Site>& sites) {
   return indexes;
 }
 
+// The JDK generates these for method handles. They fall with their callers, and nobody can edit them.
+bool is_lambda_form(const Site& site) {
+  return site.scopes.back().method.class_name.starts_with("java/lang/invoke/LambdaForm$");
+}
+
 // Puts the sites in their order, and renumbers what refers to them.
 void rank_sites(Analysis& analysis, std::vector<Incident>& incidents) {
   std::vector<Site> sites = std::exchange(analysis.sites, {});
   for (const Storm& storm : analysis.storms) sites[storm.site].leads_storm = true;
   const auto weight = [&](uint32_t site) {
-    return std::tuple(sites[site].leads_storm, sites[site].count, sites[site].cost.total());
+    const Site& it = sites[site];
+    return std::tuple(it.leads_storm, it.leads_storm && !is_lambda_form(it), it.count, it.cost.total());
   };
   std::vector<uint32_t> order = indexes_of(sites);
   std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return weight(a) > weight(b); });

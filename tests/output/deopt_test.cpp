@@ -187,6 +187,13 @@ BOOST_AUTO_TEST_CASE(twelve_call_site_changes_are_a_storm_that_ranks_first) {
   BOOST_TEST(!has(show({.exclude = {"*poll"}}, Format::html), "Shop.poll"));
 }
 
+BOOST_AUTO_TEST_CASE(a_lambda_form_follows_the_method_that_it_fell_with) {
+  const uint32_t form = java(Tier::c2, {call("invoke", 0, "java/lang/invoke/LambdaForm$MH")});
+  for (uint32_t id = 1; id <= 13; ++id) invalidate(id, form, id, "call_site");
+  retarget_twelve_times();
+  BOOST_TEST(sites() == "poll call_site 12+12 0/0\ninvoke call_site 13+0 0/0\n");
+}
+
 BOOST_AUTO_TEST_CASE(storms_begin_at_their_documented_limits) {
   const auto storms_after = [&](uint32_t count, const auto& add) {
     for (uint32_t i = 1; i < count; ++i) add(i);
