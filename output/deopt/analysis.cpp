@@ -40,7 +40,7 @@ std::vector<Site> group_by_site(const Recording& recording, const std::vector<ui
     incident.site = entry->second;
     Site& site = sites[incident.site];
     ++site.count;
-    site.frames += incident.frames;
+    site.frames += incident.frames.size();
     site.last_ns = incident.time_ns;
     if (compilations.emplace(incident.site, deopt.compile_id).second) ++site.compilations;
     if (deopt.kind == DeoptKind::trap) ++site.actions[printable(recording.words[deopt.detail])];
@@ -86,6 +86,25 @@ std::vector<uint32_t> rank_by_cost(const std::vector<Site>& sites) {
   std::stable_sort(order.begin(), order.end(),
                    [&](uint32_t a, uint32_t b) { return sites[a].cost.total() > sites[b].cost.total(); });
   return order;
+}
+
+std::vector<Method> group_by_method(const std::vector<Site>& sites, const std::vector<Incident>& incidents) {
+  std::vector<Method> methods;
+  std::map<uint32_t, size_t> indexes;
+  std::set<uint32_t> seen_sites;
+  std::set<std::pair<uint32_t, uint32_t>> seen_compilations;
+  for (const Incident& incident : incidents) {
+    const Site& site = sites[incident.site];
+    const auto [entry, is_new] = indexes.try_emplace(incident.method, methods.size());
+    Method& method = is_new ? methods.emplace_back(Method{site.scopes.back().method}) : methods[entry->second];
+    if (seen_compilations.emplace(incident.method, incident.deopt->compile_id).second) ++method.compilations;
+    if (!seen_sites.insert(incident.site).second) continue;
+    ++method.sites;
+    method.cost += site.cost;
+  }
+  std::stable_sort(methods.begin(), methods.end(),
+                   [](const Method& a, const Method& b) { return a.cost.total() > b.cost.total(); });
+  return methods;
 }
 
 std::vector<Reason> group_by_reason(const std::vector<Site>& sites) {
@@ -139,9 +158,7 @@ Analysis analyze(const Recording& recording) {
   analysis.culprits = find_culprits(recording, incidents);
   analysis.reasons = group_by_reason(analysis.sites);
   for (const Reason& reason : analysis.reasons) analysis.cost += reason.cost;
-  std::set<uint32_t> methods;
-  for (const Incident& incident : incidents) methods.insert(incident.method);
-  analysis.methods = methods.size();
+  analysis.methods = group_by_method(analysis.sites, incidents);
   return analysis;
 }
 

@@ -40,11 +40,13 @@ Place place_of(const recording::Recording& recording, const recording::JavaFrame
 struct Cost {
   uint64_t compiling = 0;
   uint64_t slower_tiers = 0;
+  uint64_t deoptimizing = 0;
 
-  uint64_t total() const { return compiling + slower_tiers; }
+  uint64_t total() const { return compiling + slower_tiers + deoptimizing; }
   void operator+=(const Cost& other) {
     compiling += other.compiling;
     slower_tiers += other.slower_tiers;
+    deoptimizing += other.deoptimizing;
   }
 };
 
@@ -61,6 +63,14 @@ struct Site {
   uint64_t last_ns = 0;
   Cost cost;
   bool leads_storm = false;
+};
+
+// The sum of the sites in one method's compilations.
+struct Method {
+  Function function;
+  uint64_t sites = 0;
+  uint64_t compilations = 0;
+  Cost cost;
 };
 
 struct Storm {
@@ -102,11 +112,11 @@ Counts count_by_kind(const recording::Recording& recording);
 struct Analysis {
   Capture capture = Capture::on;
   Counts counts;
-  uint64_t methods = 0;  // compiled methods that have a site
   Cost cost;
   bool knows_compile_tasks = false;  // if not, no cost of compiling can be found
   std::vector<Site> sites;           // those that lead a storm, and then by count
   std::vector<uint32_t> by_cost;     // the sites that have any
+  std::vector<Method> methods;       // by cost
   std::vector<Storm> storms;         // in the order of their sites
   std::vector<Culprit> culprits;     // by count
   std::vector<Reason> reasons;       // by count

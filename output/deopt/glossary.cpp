@@ -112,7 +112,7 @@ constexpr auto kCauses = std::to_array<Entry>({
     {"patching",
      {"C1's code resolved a field or a class at its first use, and could not be patched to suit it.", kLearns}},
     {"invalidated",
-     {"A running frame's code had been thrown away, and the recording does not say by what.",
+     {"A running frame's code had been thrown away. The cause is not recorded, as is usual for C1's code.",
       "Look for class loading or a changed call site at that time."}},
     {"unknown",
      {"The cause was not seen: it may be a broken dependency, a debugger, an agent or a full code cache.",

@@ -16,7 +16,7 @@ void sort_by_time(std::vector<Incident>& incidents) {
 }
 
 void join(const Incident& frame, Incident& cause) {
-  ++cause.frames;
+  cause.frames.push_back(frame.deopt);
   if (cause.deopt->kind != DeoptKind::invalidated) return;
   // The agent may notice an invalidation only after a frame has, and the frame may know more.
   cause.time_ns = std::min(cause.time_ns, frame.time_ns);

@@ -15,9 +15,9 @@ struct Incident {
   const recording::Deopt* deopt = nullptr;
   uint64_t time_ns = 0;
   std::string_view reason;
-  uint32_t method = 0;  // the compiled one, distinct
-  uint64_t frames = 0;  // that followed from it
-  uint32_t site = 0;    // in the analysis, once it has sites
+  uint32_t method = 0;                          // the compiled one, distinct
+  std::vector<const recording::Deopt*> frames;  // that followed from it
+  uint32_t site = 0;                            // in the analysis, once it has sites
 };
 
 // In order of time.

@@ -26,7 +26,7 @@ std::string latest_row(const recording::Recording& recording, const Incident& in
                                 place_label(place_of(recording, scopes.front())));
   if (scopes.size() > 1) row += " inlined into " + place_label(place_of(recording, scopes.back()));
   row += fmt::format(", compile id {}", deopt.compile_id);
-  if (incident.frames != 0) row += ", with " + format_count(incident.frames, "running frame");
+  if (!incident.frames.empty()) row += ", with " + format_count(incident.frames.size(), "running frame");
   if (thread.tid != 0) row += fmt::format(", thread \"{}\"", printable(thread.name));
   return row + "\n";
 }
@@ -62,11 +62,11 @@ std::string_view why_not_captured(Capture capture) {
 
 std::string describe_storm(const Analysis& analysis, const Storm& storm, const ViewOptions& view) {
   const Site& site = analysis.sites[storm.site];
-  const std::string how_often = format_count(storm.count) + " times in " + format_time(storm.last_ns - storm.first_ns);
+  const std::string span = " in " + format_time(storm.last_ns - storm.first_ns);
   if (storm.kind == Storm::Kind::recompilation) {
-    return function_name(site.scopes.back().method, view) + " lost its compiled code " + how_often;
+    return function_name(site.scopes.back().method, view) + " lost " + format_count(storm.count, "compilation") + span;
   }
-  return place_label(site.scopes.front(), view) + " took the same trap " + how_often;
+  return place_label(site.scopes.front(), view) + " took the same trap " + format_count(storm.count, "time") + span;
 }
 
 std::string storm_notice(const Analysis& analysis, const ViewOptions& view) {

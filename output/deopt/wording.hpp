@@ -24,7 +24,7 @@ std::string describe_counts(const Counts& counts);
 // Why there is nothing to show, and the remedy. `capture` is not Capture::on.
 std::string_view why_not_captured(Capture capture);
 
-// "Shop.poll lost its compiled code 12 times in 3.20 s"
+// "Shop.poll lost 12 compilations in 3.20 s"
 std::string describe_storm(const Analysis& analysis, const Storm& storm, const ViewOptions& view = {});
 
 // One line for the head of a profile. Empty if there is no storm.

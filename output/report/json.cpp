@@ -29,7 +29,10 @@ Json place_json(const deopt::Place& place) {
 }
 
 Json cost_json(const deopt::Cost& cost) {
-  return {{"total_ns", cost.total()}, {"compiling_ns", cost.compiling}, {"slower_tiers_ns", cost.slower_tiers}};
+  return {{"total_ns", cost.total()},
+          {"compiling_ns", cost.compiling},
+          {"slower_tiers_ns", cost.slower_tiers},
+          {"deoptimizing_ns", cost.deoptimizing}};
 }
 
 Json site_json(const deopt::Site& site) {
@@ -45,6 +48,14 @@ Json site_json(const deopt::Site& site) {
           {"last_ns", site.last_ns},
           {"cost", cost_json(site.cost)},
           {"storm", site.leads_storm}};
+}
+
+Json method_json(const deopt::Method& method) {
+  return {{"method", method.function.class_name + "." + method.function.name},
+          {"signature", method.function.signature},
+          {"sites", method.sites},
+          {"compilations", method.compilations},
+          {"cost", cost_json(method.cost)}};
 }
 
 Json storm_json(const deopt::Storm& storm) {
@@ -86,12 +97,13 @@ Json deopts_json(const deopt::Analysis& all) {
           {"invalidations", all.counts.invalidations},
           {"frames", all.counts.frames},
           {"routine", all.counts.routine},
-          {"methods", all.methods},
+
           {"cost", cost_json(all.cost)},
           {"knows_compile_tasks", all.knows_compile_tasks},
           {"storms", list(all.storms, storm_json)},
           {"sites", list(all.sites, site_json)},
           {"sites_by_cost", all.by_cost},
+          {"methods", list(all.methods, method_json)},
           {"culprits", list(all.culprits, culprit_json)},
           {"reasons", list(all.reasons, reason_json)}};
 }

@@ -59,22 +59,27 @@ class DeoptSection {
       return title + paragraph(2, fmt::format("Not known: {}.", deopt::why_not_captured(all_.capture)));
     }
     if (all_.sites.empty()) return title + "  None.\n" + routine();
-    return title + totals() + routine() + storms() + by_count() + by_cost() + culprits() + reasons();
+    return title + totals() + routine() + storms() + by_count() + by_cost() + methods() + culprits() + reasons();
   }
 
  private:
   std::string describe(const Cost& cost) const {
     if (cost.total() == 0)
       return "less than the samples can show, at one every " + format_duration(report_.interval_ns);
-    return fmt::format("{} ({} of the sampled CPU time): {} compiling again, {} in slower tiers",
-                       format_time(cost.total()), format_share(cost.total(), report_.cpu_samples * report_.interval_ns),
-                       format_time(cost.compiling), format_time(cost.slower_tiers));
+    std::string parts;
+    for (const auto& [time, what] :
+         {std::pair(cost.compiling, "compiling again"), std::pair(cost.slower_tiers, "in slower tiers"),
+          std::pair(cost.deoptimizing, "deoptimizing")}) {
+      if (time != 0) parts += fmt::format("{}{} {}", parts.empty() ? "" : ", ", format_time(time), what);
+    }
+    return fmt::format("{} ({} of the CPU time): {}", format_time(cost.total()),
+                       format_share(cost.total(), report_.cpu_samples * report_.interval_ns), parts);
   }
 
   std::string totals() const {
     std::string text = fmt::format("  Events    {}, at {} in {}\n  Cost      {}\n", deopt::describe_counts(all_.counts),
                                    format_count(all_.sites.size(), "site"),
-                                   format_count(all_.methods, "compiled method"), describe(all_.cost));
+                                   format_count(all_.methods.size(), "compiled method"), describe(all_.cost));
     if (!all_.knows_compile_tasks)
       text += "            no sample tells what was being compiled, so that cost is missing\n";
     return text + fmt::format("  Storms    {}\n", all_.storms.empty()
@@ -104,18 +109,16 @@ class DeoptSection {
            (culprit.thread.empty() ? "" : ", on thread \"" + culprit.thread + "\"");
   }
 
-  std::string main_culprit(uint32_t site) const {
+  const Culprit* main_culprit(uint32_t site) const {
     const auto count = [&](const Culprit& culprit) {
       return culprit.count_by_site.contains(site) ? culprit.count_by_site.at(site) : 0;
     };
     const auto most = std::max_element(all_.culprits.begin(), all_.culprits.end(),
                                        [&](const Culprit& a, const Culprit& b) { return count(a) < count(b); });
-    if (most == all_.culprits.end() || count(*most) == 0) return "";
-    return fmt::format("    Culprit  {}, {}\n{}", culprit_title(*most), format_count(count(*most), "time"),
-                       culprit_lines(*most, 15));
+    return most == all_.culprits.end() || count(*most) == 0 ? nullptr : &*most;
   }
 
-  std::string storm_lines(const Storm& storm) const {
+  std::string storm_lines(const Storm& storm, const Storm* previous) const {
     const Site& site = all_.sites[storm.site];
     std::string text = fmt::format("  {}\n    When     from {} to {} of the recording\n    Cost     {}\n",
                                    deopt::describe_storm(all_, storm), format_time(storm.first_ns),
@@ -126,7 +129,10 @@ class DeoptSection {
       text +=
           fmt::format("{:15}{} {}\n", "", &scope == &site.scopes.front() ? "at" : "inlined into", place_label(scope));
     }
-    text += main_culprit(storm.site);
+    if (const Culprit* culprit = main_culprit(storm.site)) {
+      if (previous != nullptr && main_culprit(previous->site) == culprit) return text + "    Culprit  the same\n";
+      text += fmt::format("    Culprit  {}\n{}", culprit_title(*culprit), culprit_lines(*culprit, 15));
+    }
     std::string why = explanation(site.kind, site.reason);
     if (storm.kind == Storm::Kind::repeated_trap) {
       why = fmt::format(
@@ -140,8 +146,19 @@ class DeoptSection {
   std::string storms() const {
     std::string text;
     for (size_t i = 0; i < std::min(all_.storms.size(), rows_); ++i)
-      text += (i == 0 ? "\nStorms\n" : "\n") + storm_lines(all_.storms[i]);
+      text += (i == 0 ? "\nStorms\n" : "\n") + storm_lines(all_.storms[i], i == 0 ? nullptr : &all_.storms[i - 1]);
     return text + rest(all_.storms.size(), "storm");
+  }
+
+  // With the bytecode, if the line alone does not tell it from another site.
+  std::string where(const Site& site) const {
+    const deopt::Place& place = site.scopes.front();
+    const bool has_twin = std::any_of(all_.sites.begin(), all_.sites.end(), [&](const Site& each) {
+      const deopt::Place& other = each.scopes.front();
+      return other.line == place.line && other.bci != place.bci && each.reason == site.reason &&
+             other.method == place.method;
+    });
+    return place_label(place) + (has_twin && place.line != 0 ? fmt::format(" bci {}", place.bci) : "");
   }
 
   // `figures` gives a row's first columns, as wide as `heading`.
@@ -153,8 +170,8 @@ class DeoptSection {
     std::string text = fmt::format("{}  {:<{}}  where\n", heading, "reason", width);
     for (size_t i = 0; i < shown; ++i) {
       const Site& site = *sites[i];
-      text += fmt::format("{}  {:<{}}  {}{}\n", figures(site), short_reason(site), width,
-                          place_label(site.scopes.front()), site.leads_storm ? "  STORM" : "");
+      text += fmt::format("{}  {:<{}}  {}{}\n", figures(site), short_reason(site), width, where(site),
+                          site.leads_storm ? "  STORM" : "");
       if (site.scopes.size() == 1) continue;
       text += fmt::format("{:{}}inlined into {}\n", "", heading.size() + width + 6, place_label(site.scopes.back()));
     }
@@ -174,16 +191,33 @@ class DeoptSection {
   }
 
   std::string by_cost() const {
-    constexpr std::string_view kColumns = "  {:>9}  {:>9}  {:>9}  {:>6}";
+    constexpr std::string_view kColumns = "  {:>9}  {:>9}  {:>9}  {:>9}  {:>7}";
     if (all_.by_cost.empty()) return "";
     std::vector<const Site*> sites;
     sites.reserve(all_.by_cost.size());
     for (const uint32_t site : all_.by_cost) sites.push_back(&all_.sites[site]);
     return fmt::format("\nSites by cost, from one sample every {}\n", format_duration(report_.interval_ns)) +
-           site_table(fmt::format(kColumns, "cost", "compiling", "slower", "count"), sites, [&](const Site& site) {
-             return fmt::format(kColumns, format_time(site.cost.total()), time_or_dash(site.cost.compiling),
-                                time_or_dash(site.cost.slower_tiers), format_count(site.count));
-           });
+           site_table(fmt::format(kColumns, "cost", "compiling", "slower", "deopt", "count"), sites,
+                      [&](const Site& site) {
+                        return fmt::format(kColumns, format_time(site.cost.total()), time_or_dash(site.cost.compiling),
+                                           time_or_dash(site.cost.slower_tiers), time_or_dash(site.cost.deoptimizing),
+                                           format_count(site.count));
+                      });
+  }
+
+  // Only worth its lines if some method's cost is spread over several sites.
+  std::string methods() const {
+    constexpr std::string_view kRow = "  {:>9}  {:>12}  {:>5}  {}\n";
+    const size_t costly = std::count_if(all_.methods.begin(), all_.methods.end(),
+                                        [](const deopt::Method& each) { return each.cost.total() != 0; });
+    if (costly == all_.by_cost.size()) return "";
+    std::string text = "\nCompiled methods by cost\n" + fmt::format(kRow, "cost", "compilations", "sites", "method");
+    for (size_t i = 0; i < std::min(costly, rows_); ++i) {
+      const deopt::Method& method = all_.methods[i];
+      text += fmt::format(kRow, format_time(method.cost.total()), format_count(method.compilations),
+                          format_count(method.sites), function_name(method.function, {}));
+    }
+    return text + rest(costly, "method");
   }
 
   std::string culprits() const {

@@ -90,6 +90,9 @@ BOOST_AUTO_TEST_CASE(a_site_is_a_reason_at_a_bytecode_in_a_compiled_method) {
   BOOST_TEST(has(report(), "Routine   1 frame "));
   BOOST_TEST(has(report(1), "trap: unstable_if  a/Shop.get (Shop.java:31)\n"));
   BOOST_TEST(has(report(1), " inlined into a/Shop.main (Shop.java:10)\n  and 3 more sites\n"));
+  trap(8, code("get", 31), 8);
+  recording.sites.back().frames[0].bci = 5;
+  BOOST_TEST(has(report(1), "a/Shop.get (Shop.java:31) bci 31\n"));
 }
 
 BOOST_AUTO_TEST_CASE(a_frame_joins_what_ended_its_compilation_in_any_order) {
@@ -125,6 +128,22 @@ BOOST_AUTO_TEST_CASE(a_sample_is_charged_to_its_methods_latest_site) {
   deopt(230 * kMillisecond, {interpreted}, DeoptKind::routine, interpreted, 3, "osr");
   BOOST_TEST(sites() == "f null_check 1+0 80/160\nf unstable_if 1+0 40/30\n");
   BOOST_TEST(analysis().cost.total() == 310 * kMillisecond);
+  BOOST_TEST(has(report(), "310.0 ms             2      2  a/Shop.f\n"));
+}
+
+BOOST_AUTO_TEST_CASE(time_in_the_deoptimizer_goes_to_the_threads_nearest_event) {
+  trap(100, code("f"), 1);
+  invalidate(101, code("g"), 2, "call_site", {code("retarget")});
+  frame(200, code("g"), 2);
+  deopt(300 * kMillisecond, {}, DeoptKind::routine, code("h"), 3, "osr");
+  cpu(99, {code("f"), stub("UncommonTrapBlob")}, 1);
+  cpu(102, {code("f", 1, Tier::interpreted), stub("UncommonTrapBlob"), stub("unpack")}, 2);
+  cpu(199, {code("main"), stub("DeoptimizationBlob")}, 4);
+  cpu(201, {stub("DeoptimizationBlob"), code("loadClass")}, 100);
+  cpu(299, {stub("DeoptimizationBlob")}, 100);
+  BOOST_TEST(sites() == "g call_site 1+1 0/0\nf unstable_if 1+0 0/0\n");
+  BOOST_TEST(analysis().sites[0].cost.deoptimizing == 40 * kMillisecond);
+  BOOST_TEST(analysis().sites[1].cost.deoptimizing == 30 * kMillisecond);
 }
 
 BOOST_AUTO_TEST_CASE(losing_c1_code_does_not_pay_for_the_first_c2_compilation) {
@@ -174,10 +193,10 @@ BOOST_AUTO_TEST_CASE(twelve_call_site_changes_are_a_storm_that_ranks_first) {
   for (uint32_t depth = 0; depth < 50; ++depth) trap(1, code("recurse"), 1);
   retarget_twelve_times();
   BOOST_TEST(sites() == "poll call_site 12+12 0/0\nrecurse unstable_if 50+0 0/0\n");
-  const std::string storm = "a/Shop.poll lost its compiled code 12 times in 1.10 s";
+  const std::string storm = "a/Shop.poll lost 12 compilations in 1.10 s";
   BOOST_TEST(has(report(), "Storms\n  " + storm + "\n"));
   BOOST_TEST(has(report(),
-                 "call_site, on thread \"main\", 12 times\n"
+                 "call_site, on thread \"main\"\n"
                  "               at java/lang/invoke/MutableCallSite.setTarget (Shop.java:155)\n"
                  "               at a/Shop.retarget (Shop.java:20)\n"
                  "               at a/Shop.main (Shop.java:9)\n"));

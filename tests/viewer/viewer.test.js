@@ -197,7 +197,7 @@ pageTest('markup in any name stays text', 'markup', async (flames, page) => {
 
 pageTest('deoptimizations are counted as events, and a storm is named', 'deopt', async (flames, page) => {
   assert.equal(await flames.text('#title'), 'Deoptimizations');
-  assert.match((await flames.rows('#facts div')).at(-1), /^StormShop\.poll lost its compiled code 12 times/);
+  assert.match((await flames.rows('#facts div')).at(-1), /^StormShop\.poll lost 12 compilations/);
   assert.deepEqual(await flames.rows('#legend li'), ['Deoptimized code', 'Java C2 100.0%', 'label']);
   assert.equal(await flames.colour('[trap: unstable_if]'), (await legendColours(page)).label);
   await flames.hover('[trap: unstable_if]');
