@@ -62,11 +62,12 @@ iovec piece(std::string_view text) {
 
 }  // namespace
 
-void run_child(const ChildCommand& command, uint64_t deadline_ns) {
+bool run_child(const ChildCommand& command, uint64_t deadline_ns) {
   const pid_t child = start(command);
   const std::string_view failure = child > 0 ? wait_for(child, deadline_ns) : "cannot start a process";
   const std::array warning{piece("hotseam: warning: "), piece(failure), piece(command.advice)};
   if (!failure.empty()) system_call(SYS_writev, STDERR_FILENO, warning.data(), warning.size());
+  return failure.empty();
 }
 
 void sleep_ns(uint64_t nanoseconds) {

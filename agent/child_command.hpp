@@ -13,8 +13,8 @@ struct ChildCommand {
   std::string_view advice;  // ends the warning when the command gives no result
 };
 
-// Waits for it, and kills it at the deadline on CLOCK_MONOTONIC.
-void run_child(const ChildCommand& command, uint64_t deadline_ns);
+// Waits for it, and kills it at the deadline on CLOCK_MONOTONIC. False after a warning.
+bool run_child(const ChildCommand& command, uint64_t deadline_ns);
 
 void sleep_ns(uint64_t nanoseconds);
 

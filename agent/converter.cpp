@@ -5,18 +5,22 @@
 
 #include <cstdlib>
 
+#include "agent/thread_clock.hpp"
+#include "base/option_values.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
 
 namespace hotseam::agent {
 namespace {
 
-using Words = std::vector<std::string>;
+using Words = PreparedCommand::Words;
+
+constexpr const char* kKept = ". The recording is kept; convert it with:";
 
 std::string find_command_line() {
   Words places;
   Dl_info library{};
-  if (dladdr(reinterpret_cast<void*>(&prepare_converter_commands), &library) != 0) {
+  if (dladdr(reinterpret_cast<void*>(&find_command_line), &library) != 0) {
     const std::string folder = folder_of(through_links(library.dli_fname));
     places = {folder_of(folder) + "/bin", folder};
   }
@@ -30,15 +34,10 @@ std::string find_command_line() {
   return "";
 }
 
-char* keep(std::string_view text) {
-  char* copy = new char[text.size() + 1]();
-  text.copy(copy, text.size());
-  return copy;
-}
-
-char* const* keep(const Words& words) {
-  auto* list = new char*[words.size() + 1]();
-  for (size_t i = 0; i < words.size(); ++i) list[i] = keep(words[i]);
+std::vector<char*> list_of(Words& words) {
+  std::vector<char*> list;
+  for (std::string& word : words) list.push_back(word.data());
+  list.push_back(nullptr);
   return list;
 }
 
@@ -47,28 +46,46 @@ Words joined(Words first, const Words& second) {
   return first;
 }
 
+Words arguments_for(const Conversion& conversion) {
+  return joined({conversion.recording_path, "-f", conversion.output_path}, view_flags(conversion.options));
+}
+
 }  // namespace
 
-ConverterCommands prepare_converter_commands(const OutputFiles& files, const Options& options,
-                                             const std::string& error_file) {
-  Words variables;
-  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable)
-    variables.emplace_back(*variable);
-  char* const* environment = keep(variables);
-  const std::string program = find_command_line();
-  const auto command = [&](const Words& arguments, std::string advice) {
-    const Words words = joined({program.empty() ? "hotseam" : program}, arguments);
-    for (const std::string& word : words) advice += " " + shell_word(word);
-    return ChildCommand{keep(program), keep(joined(words, xlog::converter_flags())), environment,
-                        keep(printable(advice) + "\n")};
-  };
+PreparedCommand::PreparedCommand(std::string program, Words words, Words environment, std::string advice)
+    : program_(std::move(program)),
+      words_(std::move(words)),
+      environment_(std::move(environment)),
+      advice_(std::move(advice)),
+      word_list_(list_of(words_)),
+      environment_list_(list_of(environment_)),
+      command_{program_.c_str(), word_list_.data(), environment_list_.data(), advice_} {}
 
-  const Words conversion = joined({files.recording_path(), "-f", files.output_path()}, view_flags(options));
+Converter::Converter() : program_(find_command_line()) {
+  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
+    environment_.emplace_back(*variable);
+  }
+}
+
+PreparedCommand Converter::prepare(const Words& arguments, std::string advice) const {
+  const Words words = joined({program_.empty() ? "hotseam" : program_}, arguments);
+  for (const std::string& word : words) advice += " " + shell_word(word);
+  return {program_, joined(words, xlog::converter_flags()), environment_, printable(advice) + "\n"};
+}
+
+bool Converter::convert(const Conversion& conversion, bool finishes) const {
+  const Words command = finishes ? Words{"convert", "--finish"} : Words{"convert"};
+  return run_child(prepare(joined(command, arguments_for(conversion)), kKept).command(),
+                   read_clock(CLOCK_MONOTONIC) + kLongestSeconds * kSecond);
+}
+
+std::unique_ptr<CrashCommands> Converter::crash_commands(const Conversion& conversion,
+                                                         const std::string& error_file) const {
   Words postmortem{"postmortem", "--pid=" + std::to_string(getpid())};
   if (!error_file.empty()) postmortem.push_back("--error-file=" + error_file);
-  const std::string kept = ". The recording is kept; convert it with:";
-  return {command(joined({"convert", "--finish"}, conversion), kept), command(joined(postmortem, conversion), kept),
-          command(postmortem, ". For source lines in the JVM's log, run:")};
+  return std::unique_ptr<CrashCommands>(
+      new CrashCommands{prepare(joined(postmortem, arguments_for(conversion)), kKept),
+                        prepare(postmortem, ". For source lines in the JVM's log, run:")});
 }
 
 }  // namespace hotseam::agent

@@ -1,20 +1,64 @@
 #pragma once
 
+#include <memory>
+
 #include "agent/child_command.hpp"
-#include "agent/output_files.hpp"
+#include "base/options.hpp"
 
 namespace hotseam::agent {
 
-// The runs of `hotseam` that may be needed at the end. They are made ready at the start, and never freed, because after
-// a crash nothing may be allocated and the loader's lock may be held.
-struct ConverterCommands {
-  ChildCommand convert;
-  ChildCommand report_crash;
-  ChildCommand annotate_log;  // for a crash after the profile was written
+// A ChildCommand with the text that it points to.
+class PreparedCommand {
+ public:
+  using Words = std::vector<std::string>;
+
+  PreparedCommand(std::string program, Words words, Words environment, std::string advice);
+  PreparedCommand(const PreparedCommand&) = delete;
+  PreparedCommand& operator=(const PreparedCommand&) = delete;
+
+  const ChildCommand& command() const { return command_; }
+
+ private:
+  std::string program_;
+  Words words_;
+  Words environment_;
+  std::string advice_;
+  std::vector<char*> word_list_;
+  std::vector<char*> environment_list_;
+  ChildCommand command_;
 };
 
-// `error_file` is the JVM's -XX:ErrorFile, or empty.
-ConverterCommands prepare_converter_commands(const OutputFiles& files, const Options& options,
-                                             const std::string& error_file);
+// They are made ready at the start of a run, because after a crash nothing may be allocated.
+struct CrashCommands {
+  PreparedCommand report_crash;
+  PreparedCommand annotate_log;  // for a crash after the profile was written
+};
+
+// What is to be made of a recording.
+struct Conversion {
+  std::string recording_path;
+  std::string output_path;
+  Options options;
+};
+
+// Runs the `hotseam` command.
+class Converter {
+ public:
+  static constexpr uint64_t kLongestSeconds = 60;
+
+  // Finds it and notes the environment now, since at the end the loader's lock may be held.
+  Converter();
+
+  // With `finishes`, the recording is closed and gets its symbols. False after a warning that tells what to run.
+  bool convert(const Conversion& conversion, bool finishes) const;
+  // `error_file` is the JVM's -XX:ErrorFile, or empty.
+  std::unique_ptr<CrashCommands> crash_commands(const Conversion& conversion, const std::string& error_file) const;
+
+ private:
+  PreparedCommand prepare(const PreparedCommand::Words& arguments, std::string advice) const;
+
+  std::string program_;
+  PreparedCommand::Words environment_;
+};
 
 }  // namespace hotseam::agent

@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "agent/vm_thread_finder.hpp"
 #include "base/file.hpp"
 #include "base/option_values.hpp"
 #include "base/xlog/xlog.hpp"
@@ -100,16 +101,28 @@ void CpuClocks::start() {
   if (!threads_.contains(gettid())) add(gettid(), Found::when_we_started);  // there is no /proc
 }
 
+void CpuClocks::name_existing_threads() {
+  const VmThreadFinder finder(sampler_);
+  const std::lock_guard lock(mutex_);
+  for (auto& [tid, entry] : threads_) {
+    if (entry.vm_thread != 0) continue;
+    const unwind::Address vm_thread = finder.find(tid);
+    if (send_vm_name(sampler_, tid, vm_thread)) entry.vm_thread = vm_thread;
+  }
+}
+
 void CpuClocks::add_current_thread(unwind::Address vm_thread) {
   const std::lock_guard lock(mutex_);
   if (stopped_) return;
   const int tid = gettid();
+  Found found = Found::when_it_started;
   if (const auto known = threads_.find(tid); known != threads_.end()) {
-    // A scan was quicker, or the tid has come round again.
+    // The tid has come round again, or a scan was quicker. Then the time so far is accounted for by this release.
+    if (!known->second.has_ended) found = Found::when_we_started;
     release(known->second);
     threads_.erase(known);
   }
-  add(tid, Found::when_it_started);
+  add(tid, found);
   threads_[tid].vm_thread = vm_thread;
 }
 

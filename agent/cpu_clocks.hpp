@@ -33,6 +33,8 @@ class CpuClocks {
 
   // Threads that exist now are accounted from now on.
   void start();
+  // Names those that the start hook did not see. For a thread of the JVM, once `sampler.threads` is set.
+  void name_existing_threads();
   // A new thread calls this itself. It is accounted from its start.
   // `vm_thread` is what may be the JVM's record of it.
   void add_current_thread(unwind::Address vm_thread = 0);

@@ -104,7 +104,8 @@ void report_crash(Ending& ending) {
   // If the writer is stuck, what it wrote before has to do.
   if (has_recording) wait_until(ending.recording_is_closed, now + ending.crash_wait_ns / 8);
   wait_for_log(ending.crash_wait_ns / 8);
-  run_child(has_recording ? ending.commands.report_crash : ending.commands.annotate_log, deadline);
+  const CrashCommands& commands = *ending.commands;
+  run_child((has_recording ? commands.report_crash : commands.annotate_log).command(), deadline);
   ending.report_is_done = true;
 }
 

@@ -11,15 +11,16 @@ namespace hotseam::agent {
 struct Ending {
   enum class Cause : uint8_t { none, normal, crash };
 
-  // The first to set it decides which command runs, and on which thread.
-  std::atomic<Cause> cause{Cause::none};
+  // The first to set it decides which command runs, and on which thread. It is `none` only during a run.
+  std::atomic<Cause> cause{Cause::normal};
   std::atomic<bool> stop_is_wanted{false};
   std::atomic<bool> recording_is_closed{false};
   std::atomic<bool> has_crashed{false};
   std::atomic<bool> report_is_begun{false};
   std::atomic<bool> report_is_done{false};
-  uint64_t crash_wait_ns = 0;
-  ConverterCommands commands;
+  // Those of the latest run. Commands that are replaced may be freed unless `has_crashed` is seen afterwards.
+  std::atomic<uint64_t> crash_wait_ns{0};
+  std::atomic<const CrashCommands*> commands{nullptr};
 
   bool claim(Cause wanted) {
     Cause none = Cause::none;

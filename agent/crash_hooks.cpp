@@ -5,7 +5,6 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "agent/contained.hpp"
 #include "agent/import_patch.hpp"
 #include "unwind/fault_guard.hpp"
 #include "unwind/fault_handler.hpp"
@@ -13,16 +12,16 @@
 namespace hotseam::agent {
 namespace {
 
-Profiler* g_crashing_profiler;
+Resident* g_resident;
+void (*g_finish)();
 // Called through a pointer, abort is a tail call, and the core dump shows no frame of ours.
 void (*volatile g_abort)() = std::abort;
 
 // `frame` is the hook's frame pointer. The JVM's forked children leave through these imports too.
 [[gnu::noinline]] bool record_crash_above(const void* frame) {
-  Profiler& profiler = *g_crashing_profiler;
-  if (!profiler.is_own_process()) return false;
+  if (!g_resident->is_own_process() || g_resident->ending.crash_wait_ns == 0) return false;
   const int saved_errno = errno;
-  record_crash(profiler.sampler(), profiler.ending(), unwind::caller_by_frame_pointer(frame));
+  record_crash(g_resident->sampler, g_resident->ending, unwind::caller_by_frame_pointer(frame));
   errno = saved_errno;
   return true;
 }
@@ -33,22 +32,21 @@ int on_sigaction(int signal, const struct sigaction* action, struct sigaction* p
 }
 
 void on_abort() {
-  if (record_crash_above(__builtin_frame_address(0))) report_crash(g_crashing_profiler->ending());
+  if (record_crash_above(__builtin_frame_address(0))) report_crash(g_resident->ending);
   g_abort();
 }
 
 // -XX:+ExitOnOutOfMemoryError comes this way, with no VMDeath event.
 template <void (*kExit)(int)>
 void on_exit(int status) {
-  Profiler& profiler = *g_crashing_profiler;
-  if (profiler.is_own_process() && profiler.ending().has_crashed) report_crash(profiler.ending());
-  contained([&] { profiler.finish(); });
+  if (g_resident->is_own_process() && g_resident->ending.has_crashed) report_crash(g_resident->ending);
+  g_finish();
   kExit(status);
 }
 
 // A failed assert, an uncaught C++ exception or malloc's own checks: the JVM does not handle these, and writes no log.
 void on_abort_signal(int signal, siginfo_t* /*info*/, void* /*context*/) {
-  if (record_crash_above(__builtin_frame_address(0))) report_crash(g_crashing_profiler->ending());
+  if (record_crash_above(__builtin_frame_address(0))) report_crash(g_resident->ending);
   // It stays blocked until we return, so the core dump shows the thread as it was.
   unwind::raise_with_default_action(signal);
 }
@@ -62,20 +60,23 @@ void handle_abort_signal() {
   unwind::real_sigaction(SIGABRT, &action, nullptr);
 }
 
+template <class Function>
+bool patch(std::string_view name, Function* replacement) {
+  return patch_import(g_resident->address_in_libjvm(), name, reinterpret_cast<void*>(replacement));
+}
+
 }  // namespace
 
-void install_crash_hooks(Profiler& profiler, const void* address_in_libjvm) {
-  g_crashing_profiler = &profiler;
-  const auto patch = [&](std::string_view name, auto* replacement) {
-    return patch_import(address_in_libjvm, name, reinterpret_cast<void*>(replacement));
-  };
+void install_exit_hooks(Resident& resident, void (*finish)()) {
+  g_resident = &resident;
+  g_finish = finish;
   patch("exit", on_exit<std::exit>);
   patch("_exit", on_exit<_exit>);
-  if (profiler.ending().crash_wait_ns == 0) return;
+}
+
+bool install_crash_hooks() {
   handle_abort_signal();
-  if (!patch("sigaction", on_sigaction) || !patch("abort", on_abort)) {
-    profiler.recorder().set_degradation("cannot hook this JVM's error reporting, so a crash may give no report");
-  }
+  return patch("sigaction", on_sigaction) && patch("abort", on_abort);
 }
 
 }  // namespace hotseam::agent

@@ -3,10 +3,14 @@
 // every way out of it ends in abort, exit or _exit.
 #pragma once
 
-#include "agent/profiler.hpp"
+#include "agent/resident.hpp"
 
 namespace hotseam::agent {
 
-void install_crash_hooks(Profiler& profiler, const void* address_in_libjvm);
+// Has `finish` called before the JVM leaves through exit or _exit.
+void install_exit_hooks(Resident& resident, void (*finish)());
+
+// After those, and once `resident.ending` has its commands. It may be repeated. False if a crash may go unnoticed.
+bool install_crash_hooks();
 
 }  // namespace hotseam::agent

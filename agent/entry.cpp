@@ -1,76 +1,45 @@
 // The library's only exports.
-#include <dlfcn.h>
 #include <jvmti.h>
 #include <unistd.h>
 
 #include "agent/contained.hpp"
-#include "agent/crash_hooks.hpp"
-#include "agent/jvmti_events.hpp"
+#include "agent/lifecycle.hpp"
+#include "agent/other_copy.hpp"
 #include "base/log.hpp"
-#include "base/xlog/xlog.hpp"
-#include "hotspot/vm_flags.hpp"
-#include "hotspot/vm_layout_reader.hpp"
 
 namespace hotseam::agent {
 namespace {
 
-Result<hotspot::VmStructs> structs_of(jvmtiEnv* jvmti) {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(jvmti->functions->GetPhase), &library);
-  void* libjvm = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  return hotspot::VmStructs::of(libjvm);
+template <class Command>
+jint report(Command command) {
+  bool succeeded = false;
+  contained([&] {
+    const Status status = command();
+    if (!status) log::error(status.error().message);
+    succeeded = static_cast<bool>(status);
+  });
+  return succeeded ? JNI_OK : JNI_ERR;
 }
 
-// Without it, compiled code has debug information at safepoints only, and time moves to the next of those.
-void ask_for_precise_debug_information(const hotspot::VmLayout& vm, Recorder& recorder) {
-  const std::optional<hotspot::BoolFlag> flag = hotspot::find_bool_flag(vm, "DebugNonSafepoints");
-  if (flag && flag->is_default) *flag->value = true;
-  if (!flag || !*flag->value) {
-    recorder.set_degradation(
-        "DebugNonSafepoints is off, so lines and inlined frames of compiled Java code are "
-        "approximate; remove -XX:-DebugNonSafepoints");
-  }
-}
-
-Status load(JavaVM* vm, const char* option_text) {
-  const Result<Options> options = parse_agent_options(option_text != nullptr ? option_text : "");
-  if (!options) return options.error();
-  // As -Xlog:help does.
-  if (options->xlog.wants_help) _exit(write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1);
-  if (g_sampler != nullptr) {
-    log::warning("the agent is named twice, perhaps once in JAVA_TOOL_OPTIONS; only the first one's options count");
-    return kOk;
-  }
-  log::set_quiet(options->quiet);
-
-  jvmtiEnv* jvmti = nullptr;
-  if (vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK) {
-    return Error{"this JVM has no JVMTI; use one that is not built as 'minimal'"};
-  }
-  const Result<hotspot::VmStructs> structs = structs_of(jvmti);
-  if (!structs) return structs.error();
-  const Result<hotspot::VmLayout> layout = hotspot::read_vm_layout(*structs);
-  if (!layout) return layout.error();
-  const Result<Profiler*> profiler = Profiler::start(*options, *layout);
-  if (!profiler) return profiler.error();
-  ask_for_precise_debug_information(*layout, (*profiler)->recorder());
-  install_crash_hooks(**profiler, reinterpret_cast<const void*>(jvmti->functions->GetPhase));
-  (*profiler)->start_sources(vm, *new hotspot::VmStructs(*structs));
-  return subscribe(jvmti, **profiler);
+Status answer(JavaVM* vm, std::string_view option_text) {
+  const Result<std::string> text = execute(vm, option_text);
+  if (!text) return text.error();
+  if (!text->empty()) write_all(STDERR_FILENO, "hotseam: " + *text + "\n");
+  return kOk;
 }
 
 }  // namespace
-}  // namespace hotseam::agent
 
 extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
-  bool loaded = false;
-  hotseam::agent::contained([&] {
-    const hotseam::Status status = hotseam::agent::load(vm, options);
-    if (!status) {
-      hotseam::log::error(status.error().message);
-      hotseam::xlog::flush();
-    }
-    loaded = static_cast<bool>(status);
-  });
-  return loaded ? JNI_OK : JNI_ERR;
+  return report([&] { return launch(vm, options != nullptr ? options : ""); });
 }
+
+extern "C" JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {
+  return report([&] { return answer(vm, options != nullptr ? options : ""); });
+}
+
+extern "C" JNIEXPORT const void* Agent_HotseamClaim() {
+  return own_claim();
+}
+
+}  // namespace hotseam::agent

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
-
 #include "agent/contained.hpp"
+#include "agent/gate.hpp"
+#include "agent/thread_hooks.hpp"
 #include "hotspot/thread_layout_reader.hpp"
 
 namespace hotseam::agent {
@@ -12,7 +12,8 @@ namespace {
 
 constexpr size_t kLongestThreadName = 1024;
 
-Profiler* g_profiler;
+Resident* g_subscriber;
+VmListener g_listener;
 
 // Frees what JVMTI allocated.
 struct JvmtiDeleter {
@@ -32,14 +33,100 @@ std::optional<std::string> name_of(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread)
 }
 
 void send_name(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread, int tid, ThreadNews news) {
-  Sampler& sampler = g_profiler->sampler();
+  Sampler& sampler = g_subscriber->sampler;
   const std::optional<std::string> name = sampler.running && tid != 0 ? name_of(jvmti, jni, thread) : std::nullopt;
-  if (name) sampler.outbox.send_thread_news(tid, news, name->data(), name->size());
+  const Gate gate(sampler);
+  if (name && gate.is_open()) sampler.outbox.send_thread_news(tid, news, name->data(), name->size());
 }
 
-// For threads that started before there were events, and those that will have none at their end.
-void send_all_names(jvmtiEnv* jvmti, JNIEnv* jni) {
-  const Sampler& sampler = g_profiler->sampler();
+std::string system_property(const char* name) {
+  jvmtiEnv* jvmti = g_subscriber->jvmti;
+  char* value = nullptr;
+  if (jvmti->GetSystemProperty(name, &value) != JVMTI_ERROR_NONE || value == nullptr) return {};
+  return JvmtiPtr<char>(value, {jvmti}).get();
+}
+
+void set_naming_events(jvmtiEventMode mode) {
+  for (const jvmtiEvent event :
+       {JVMTI_EVENT_THREAD_START, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_DYNAMIC_CODE_GENERATED}) {
+    g_subscriber->jvmti->SetEventNotificationMode(mode, event, nullptr);
+  }
+}
+
+void JNICALL on_vm_init(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread /*thread*/) {
+  contained([&] { g_listener.on_init(jni); });
+}
+
+void JNICALL on_vm_death(jvmtiEnv* /*jvmti*/, JNIEnv* jni) {
+  contained([&] { g_listener.on_death(jni); });
+}
+
+void JNICALL on_thread_start(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
+  if (!g_subscriber->sampler.running) return disable_naming_events();
+  contained([&] { send_name(jvmti, jni, thread, gettid(), ThreadNews::java_started); });
+}
+
+void JNICALL on_thread_end(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
+  watch_for_end_of_current_thread();
+  contained([&] { send_name(jvmti, jni, thread, gettid(), ThreadNews::java_ended); });
+}
+
+void JNICALL on_generated_code(jvmtiEnv* /*jvmti*/, const char* name, const void* start, jint size) {
+  contained([&] { g_subscriber->stub_names.add(reinterpret_cast<uint64_t>(start), size, name); });
+}
+
+}  // namespace
+
+Status subscribe(Resident& resident, VmListener listener) {
+  g_subscriber = &resident;
+  g_listener = listener;
+  jvmtiEventCallbacks callbacks{};
+  callbacks.VMInit = on_vm_init;
+  callbacks.VMDeath = on_vm_death;
+  callbacks.ThreadStart = on_thread_start;
+  callbacks.ThreadEnd = on_thread_end;
+  callbacks.DynamicCodeGenerated = on_generated_code;
+  jvmtiError error = resident.jvmti->SetEventCallbacks(&callbacks, sizeof callbacks);
+  for (const jvmtiEvent event : {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH}) {
+    if (error == JVMTI_ERROR_NONE) error = resident.jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr);
+  }
+  if (error != JVMTI_ERROR_NONE) return Error{"this JVM refuses JVMTI events, with error " + std::to_string(error)};
+  return kOk;
+}
+
+void enable_naming_events(bool vm_is_live) {
+  set_naming_events(JVMTI_ENABLE);
+  if (vm_is_live) g_subscriber->jvmti->GenerateEvents(JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+}
+
+void disable_naming_events() {
+  set_naming_events(JVMTI_DISABLE);
+  // A run may have started meanwhile.
+  if (g_subscriber->sampler.running) set_naming_events(JVMTI_ENABLE);
+}
+
+Status learn_thread_layout(JNIEnv* jni) {
+  const std::string consequence = ", so its own threads have their names from the kernel, cut to 15 characters";
+  Sampler& sampler = g_subscriber->sampler;
+  jvmtiEnv* jvmti = g_subscriber->jvmti;
+  if (sampler.threads == nullptr) {
+    jthread thread = nullptr;
+    if (jvmti->GetCurrentThread(&thread) != JVMTI_ERROR_NONE) return Error{"this JVM hides a thread" + consequence};
+    const Result<hotspot::ThreadLayout> layout = hotspot::read_thread_layout(sampler.memory(), sampler.vm, jni, thread,
+                                                                             name_of(jvmti, jni, thread).value_or(""));
+    jni->DeleteLocalRef(thread);
+    if (!layout) return Error{layout.error().message + consequence};
+    g_subscriber->thread_layout = *layout;
+    sampler.threads = &g_subscriber->thread_layout;
+  }
+  if (!g_subscriber->thread_layout.can_read_java_names)
+    return Error{"cannot read this JVM's thread objects" + consequence};
+  return kOk;
+}
+
+void send_all_names(JNIEnv* jni) {
+  const Sampler& sampler = g_subscriber->sampler;
+  jvmtiEnv* jvmti = g_subscriber->jvmti;
   jint count = 0;
   jthread* all = nullptr;
   if (!sampler.running || jvmti->GetAllThreads(&count, &all) != JVMTI_ERROR_NONE) return;
@@ -52,73 +139,12 @@ void send_all_names(jvmtiEnv* jvmti, JNIEnv* jni) {
   }
 }
 
-std::string system_property(jvmtiEnv* jvmti, const char* name) {
-  char* value = nullptr;
-  if (jvmti->GetSystemProperty(name, &value) != JVMTI_ERROR_NONE || value == nullptr) return {};
-  return JvmtiPtr<char>(value, {jvmti}).get();
-}
-
-void JNICALL on_vm_init(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
-  contained([&] {
-    Sampler& sampler = g_profiler->sampler();
-    const Result<hotspot::ThreadLayout> layout = hotspot::read_thread_layout(sampler.memory(), sampler.vm, jni, thread,
-                                                                             name_of(jvmti, jni, thread).value_or(""));
-    if (layout) sampler.threads = new hotspot::ThreadLayout(*layout);
-    if (!layout || !layout->can_read_java_names) {
-      g_profiler->recorder().set_degradation(
-          (layout ? "cannot read this JVM's thread objects" : layout.error().message) +
-          ", so its own threads have their names from the kernel, cut to 15 characters");
-    }
-    send_all_names(jvmti, jni);
-    g_profiler->on_vm_ready(jni);
-  });
-}
-
-void finish() {
-  contained([] { g_profiler->finish(); });
-}
-
-void JNICALL on_vm_death(jvmtiEnv* jvmti, JNIEnv* jni) {
-  contained([&] { send_all_names(jvmti, jni); });
-  finish();
-}
-
-template <ThreadNews kNews>
-void JNICALL on_thread(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
-  contained([&] { send_name(jvmti, jni, thread, gettid(), kNews); });
-}
-
-void JNICALL on_generated_code(jvmtiEnv* /*jvmti*/, const char* name, const void* start, jint size) {
-  contained([&] { g_profiler->stub_names().add(reinterpret_cast<uint64_t>(start), size, name); });
-}
-
-}  // namespace
-
-Status subscribe(jvmtiEnv* jvmti, Profiler& profiler) {
-  g_profiler = &profiler;
-  Recorder& recorder = profiler.recorder();
-  recorder.set_property("jvm",
-                        system_property(jvmti, "java.vm.name") + " " + system_property(jvmti, "java.vm.version"));
-  recorder.set_property("java.home", system_property(jvmti, "java.home"));
+void describe_jvm(Recorder& recorder) {
+  recorder.set_property("jvm", system_property("java.vm.name") + " " + system_property("java.vm.version"));
+  recorder.set_property("java.home", system_property("java.home"));
   // The main class or jar alone: arguments may hold secrets, and profiles get passed around.
-  const std::string command = system_property(jvmti, "sun.java.command");
+  const std::string command = system_property("sun.java.command");
   recorder.set_property("command", command.substr(0, command.find(' ')));
-
-  jvmtiEventCallbacks callbacks{};
-  callbacks.VMInit = on_vm_init;
-  callbacks.VMDeath = on_vm_death;
-  callbacks.ThreadStart = on_thread<ThreadNews::java_started>;
-  callbacks.ThreadEnd = on_thread<ThreadNews::java_ended>;
-  callbacks.DynamicCodeGenerated = on_generated_code;
-  jvmtiError error = jvmti->SetEventCallbacks(&callbacks, sizeof callbacks);
-  for (const jvmtiEvent event : {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_THREAD_START,
-                                 JVMTI_EVENT_THREAD_END, JVMTI_EVENT_DYNAMIC_CODE_GENERATED}) {
-    if (error == JVMTI_ERROR_NONE) error = jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr);
-  }
-  if (error != JVMTI_ERROR_NONE) return Error{"this JVM refuses JVMTI events, with error " + std::to_string(error)};
-  // Native code that calls exit gives the JVM no say.
-  std::atexit(finish);
-  return kOk;
 }
 
 }  // namespace hotseam::agent

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <ctime>
 
 #include "base/log.hpp"
@@ -24,13 +25,18 @@ UniqueFd open_for_appending(const std::string& path) {
   return UniqueFd(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666));
 }
 
+// Nothing can be kept beside /dev/stdout.
+bool is_device(const std::string& path) {
+  return path.starts_with("/dev/") && !path.starts_with("/dev/shm/");
+}
+
 bool is_taken(const UniqueFd& fd) {
   return fd && flock(fd.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 }  // namespace
 
-Result<OutputFiles> OutputFiles::open(const Options& options) {
+Result<std::string> OutputFiles::output_path_for(const Options& options) {
   Options named = options;
   const Result<std::string> path =
       expand_file_pattern(options.file.empty() ? default_file(options.format) : options.file, getpid(), time(nullptr));
@@ -38,12 +44,16 @@ Result<OutputFiles> OutputFiles::open(const Options& options) {
   named.file = *path;
   if (const Result<Format> format = output_format(named); !format) return format.error();
   if (const Status writable = check_writable(*path); !writable) return writable.error();
+  return *path;
+}
 
+Result<OutputFiles> OutputFiles::open(const Options& options) {
+  const Result<std::string> path = output_path_for(options);
+  if (!path) return path.error();
   OutputFiles files;
   files.output_path_ = absolute_path(*path);
-  // Nothing can be kept beside /dev/stdout.
-  const bool is_device = files.output_path_.starts_with("/dev/") && !files.output_path_.starts_with("/dev/shm/");
-  files.recording_path_ = is_device ? with_pid(absolute_path("hotseam.hsr")) : recording_path_for(files.output_path_);
+  files.recording_path_ =
+      is_device(files.output_path_) ? with_pid(absolute_path("hotseam.hsr")) : recording_path_for(files.output_path_);
   files.fd_ = open_for_appending(files.recording_path_);
   if (is_taken(files.fd_)) {
     files.output_path_ = with_pid(files.output_path_);
@@ -81,6 +91,12 @@ void OutputFiles::close() {
     fd_ = {};
   }
   fd_.release();
+}
+
+std::string OutputFiles::move_beside(const std::string& output_path) const {
+  const std::string path = recording_path_for(output_path);
+  const bool is_free = !is_device(path) && !is_taken(UniqueFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
+  return is_free && rename(recording_path_.c_str(), path.c_str()) == 0 ? path : recording_path_;
 }
 
 }  // namespace hotseam::agent

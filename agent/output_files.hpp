@@ -10,6 +10,8 @@ namespace hotseam::agent {
 // The recording, open for appending, and the place of the output that is made from it.
 class OutputFiles {
  public:
+  // The name of the output that the options ask for, if it can be written. Nothing is changed.
+  static Result<std::string> output_path_for(const Options& options);
   // Fails unless both can be written.
   static Result<OutputFiles> open(const Options& options);
 
@@ -18,6 +20,8 @@ class OutputFiles {
 
   Status append(std::string_view chunk);
   void close();
+  // Renames the closed recording to lie beside that output, where it can. Gives its path.
+  std::string move_beside(const std::string& output_path) const;
 
  private:
   bool descriptor_is_ours() const;

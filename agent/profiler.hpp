@@ -1,66 +1,81 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 
 #include "agent/cpu_clocks.hpp"
-#include "agent/crash_handler.hpp"
 #include "agent/recorder.hpp"
+#include "agent/resident.hpp"
 
 namespace hotseam::agent {
 
-// One run of profiling, from the first signal to the finished output. It is never destroyed: signals and the JVM's
-// threads may use it until the process is gone.
-class Profiler {
+// One run of profiling, from the first signal to the finished output. Its two threads own it, so it goes when they do.
+class Profiler : public std::enable_shared_from_this<Profiler> {
  public:
-  static Result<Profiler*> start(const Options& options, const hotspot::VmLayout& vm);
-
-  // Stops sampling and makes the output, waiting a bounded time. Any thread may call it, any number of times.
-  void finish();
-
-  void start_sources(JavaVM* vm, const hotspot::VmStructs& structs);
+  // An earlier run must have been released. After a failure, the log is the caller's to stop.
+  static Result<std::shared_ptr<Profiler>> start(Resident& resident, const Options& options);
+  void start_sources(bool vm_is_live);
   void on_vm_ready(JNIEnv* jni);
 
-  // False in a forked child.
-  bool is_own_process() const;
+  // Each of these waits a bounded time.
+  // Converts what has been recorded so far.
+  Status dump(const Conversion& wanted);
+  // Stops sampling and makes the output. Gives what was done, as the recording may have moved.
+  Result<Conversion> stop(const Conversion& wanted);
+  // The same with the run's own output, when the process ends. Any thread may call it, any number of times.
+  void finish();
+  // For a run that is ending: true once the next may start.
+  bool await_release();
 
-  Ending& ending() { return ending_; }
-  Sampler& sampler() { return sampler_; }
+  bool is_recording();
+  // The one that the run was started with.
+  Conversion conversion() const;
   Recorder& recorder() { return recorder_; }
-  StubNames& stub_names() { return stub_names_; }
 
  private:
-  enum class Stage : uint8_t { recording, converting, done };
+  enum class Stage : uint8_t { recording, closing, converting, done, released };
 
-  Profiler(Options options, const hotspot::VmLayout& vm, SamplerTables& tables, std::span<uint64_t> ring,
-           OutputFiles files, const CpuClocks::Kind& clock_kind);
+  Profiler(Resident& resident, Options options, OutputFiles files, const CpuClocks::Kind& clock_kind);
 
   Status begin();
   template <void (Profiler::*kRoutine)()>
   Status start_thread(const char* name);
-  void record();
   void watch_threads();
+  void record();
   Status record_until_stopped();
+  Result<Conversion> close_and_convert(Status status);
   void stop_sampling();
+  void release();
   void note_degradations(uint64_t stuck_log_lines = 0);
-  void reach(Stage stage);
 
-  Options options_;
-  int signal_;
-  int pid_;
-  Outbox outbox_;
-  Sampler sampler_;
-  StubNames stub_names_;
+  void reach(Stage stage);
+  bool await(Stage stage, std::chrono::nanoseconds longest);
+  bool await_output();
+  bool ask_to_stop(const Conversion* wanted);
+  Error stuck() const;
+
+  Resident& resident_;
+  Sampler& sampler_;
+  Ending& ending_;
+  const Options options_;
+  const int signal_;
+  const Converter converter_;
   Recorder recorder_;
   CpuClocks clocks_;
+
   std::mutex sources_mutex_;
   EventSources sources_;
   bool sources_are_stopped_ = false;
 
-  Ending ending_;
   std::mutex mutex_;
-  std::condition_variable stage_changed_;
+  std::condition_variable changed_;
   Stage stage_ = Stage::recording;
-  bool gave_up_ = false;
+  std::atomic<uint64_t> chunks_wanted_{0};
+  uint64_t chunks_granted_ = 0;
+  Conversion conversion_;                                // the writer's alone from Stage::closing
+  Result<Conversion> outcome_ = Error{"out of memory"};  // settled at Stage::done
+  std::atomic<bool> gave_up_{false};
+  std::shared_ptr<Profiler> kept_for_crash_;
 };
 
 }  // namespace hotseam::agent

@@ -16,7 +16,8 @@ Result<int> install_sample_handler() {
   for (const int signal : {SIGPROF, SIGVTALRM, SIGSTKFLT, SIGPWR}) {
     struct sigaction present {};
     if (unwind::real_sigaction(signal, nullptr, &present) != 0) continue;
-    const bool is_free = present.sa_handler == SIG_DFL || present.sa_handler == SIG_IGN;
+    const bool is_free =
+        present.sa_handler == SIG_DFL || present.sa_handler == SIG_IGN || sample_handler_is_installed(signal);
     if (is_free && unwind::real_sigaction(signal, &action, nullptr) == 0) return signal;
   }
   return Error{"SIGPROF, SIGVTALRM, SIGSTKFLT and SIGPWR all have handlers; run without the other profiler"};

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "agent/contained.hpp"
+#include "agent/gate.hpp"
 #include "agent/import_patch.hpp"
 
 namespace hotseam::agent {
@@ -16,7 +17,7 @@ struct ThreadStart {
   void* argument;
 };
 
-CpuClocks* g_clocks;
+CpuClocks* g_clocks;  // valid behind the gate
 Sampler* g_hooked_sampler;
 pthread_key_t g_end_key;
 int g_pid;
@@ -29,6 +30,7 @@ bool is_profiling() {
 }
 
 void on_thread_end(void* /*unused*/) {
+  const Gate gate(*g_hooked_sampler);
   if (!is_profiling()) return;
   contained([] {
     send_own_kernel_name(*g_hooked_sampler, gettid());
@@ -39,9 +41,11 @@ void on_thread_end(void* /*unused*/) {
 [[gnu::noinline]] ThreadStart on_thread_start(ThreadStart* start) {
   const ThreadStart copy = *start;
   delete start;
+  const Gate gate(*g_hooked_sampler);
+  if (!gate.is_open()) return copy;
   contained([&] {
     g_hooked_sampler->outbox.send_thread_news(gettid(), ThreadNews::started);
-    pthread_setspecific(g_end_key, &g_end_key);
+    watch_for_end_of_current_thread();
     // HotSpot passes each of its threads its own record.
     g_clocks->add_current_thread(reinterpret_cast<unwind::Address>(copy.argument));
   });
@@ -64,18 +68,27 @@ int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*r
 
 }  // namespace
 
-Status install_thread_hooks(CpuClocks& clocks, Sampler& sampler) {
-  g_clocks = &clocks;
+Status install_thread_hooks(Sampler& sampler) {
   g_hooked_sampler = &sampler;
   g_pid = getpid();
   g_pthread_create = pthread_create;
   if (pthread_key_create(&g_end_key, on_thread_end) != 0) return Error{"the process has no pthread key left"};
-  refresh_thread_hooks();
   return kOk;
+}
+
+void direct_thread_hooks_to(CpuClocks& clocks) {
+  g_clocks = &clocks;
+}
+
+void watch_for_end_of_current_thread() {
+  pthread_setspecific(g_end_key, &g_end_key);
 }
 
 void refresh_thread_hooks() {
   static ImportPatch patch("pthread_create", reinterpret_cast<void*>(create_thread));
+  // The thread of a run that has ended may still be here.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   patch.apply();
 }
 

@@ -6,10 +6,16 @@
 
 namespace hotseam::agent {
 
-// `clocks` and `sampler` live as long as the process.
-Status install_thread_hooks(CpuClocks& clocks, Sampler& sampler);
+// Once. `sampler` lives as long as the process. While its gate is closed, the hooks only pass calls on.
+Status install_thread_hooks(Sampler& sampler);
 
-// Takes in libraries loaded since. It may wait for the dynamic loader's lock.
+// Before the gate opens.
+void direct_thread_hooks_to(CpuClocks& clocks);
+
+// For a thread that may have started before the run did.
+void watch_for_end_of_current_thread();
+
+// Takes in the libraries loaded so far. It may wait for the dynamic loader's lock.
 void refresh_thread_hooks();
 
 }  // namespace hotseam::agent

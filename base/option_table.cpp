@@ -127,7 +127,7 @@ constexpr auto kTable = std::to_array<OptionSpec>({
 });
 
 Error unknown_option(std::string_view name, const std::string& written) {
-  std::vector<std::string_view> names{"start"};
+  std::vector<std::string_view> names{"start", "stop", "dump", "status"};
   for (const OptionSpec& spec : kTable) names.push_back(spec.name);
   name.remove_prefix(std::min(name.find_first_not_of('-'), name.size()));
   return Error{"unknown option " + written + "; did you mean " + quote(nearest(name, names)) + "?"};

@@ -1,5 +1,6 @@
 #include "base/options.hpp"
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 
@@ -42,10 +43,29 @@ std::string timestamp(int64_t unix_seconds) {
   return {text.data(), strftime(text.data(), text.size(), "%Y%m%d-%H%M%S", &local)};
 }
 
+constexpr std::array<std::string_view, 4> kActionNames{"start", "stop", "dump", "status"};
+
+bool is_for_start_only(std::string_view name) {
+  return std::any_of(option_table().begin(), option_table().end(),
+                     [&](const OptionSpec& spec) { return spec.name == name && spec.use != OptionSpec::Use::output; });
+}
+
 }  // namespace
 
 Result<Options> parse_agent_options(std::string_view text) {
-  Options options;
+  Result<AgentCommand> command = parse_agent_command(text);
+  if (!command) return command.error();
+  if (command->action != AgentCommand::Action::start) {
+    return Error{quote(kActionNames[static_cast<size_t>(command->action)]) +
+                 " is for a JVM that is running; remove it from the launch"};
+  }
+  return std::move(command->options);
+}
+
+Result<AgentCommand> parse_agent_command(std::string_view text, Options base) {
+  AgentCommand command{.options = std::move(base)};
+  std::string_view action;
+  std::string_view for_start;
   while (!text.empty()) {
     size_t end = text.find(',');
     const bool is_xlog = text.find('=') < end && trim(text.substr(0, text.find('='))) == "xlog";
@@ -53,13 +73,28 @@ Result<Options> parse_agent_options(std::string_view text) {
     const std::string_view item = text.substr(0, end);
     text.remove_prefix(std::min(item.size() + 1, text.size()));
     if (trim(item).empty()) continue;
+    if (const auto* known = std::find(kActionNames.begin(), kActionNames.end(), trim(item));
+        known != kActionNames.end()) {
+      if (!action.empty() && action != *known) {
+        return Error{quote(action) + " and " + quote(*known) + " are two commands; give one at a time"};
+      }
+      action = *known;
+      command.action = static_cast<AgentCommand::Action>(known - kActionNames.begin());
+      continue;
+    }
     const size_t equals = item.find('=');
+    const std::string_view name = trim(item.substr(0, equals));
+    if (is_for_start_only(name)) for_start = name;
     std::optional<std::string_view> value;
     if (equals != std::string_view::npos) value = trim(item.substr(equals + 1));
-    const Status status = apply_option(options, trim(item.substr(0, equals)), value);
+    const Status status = apply_option(command.options, name, value);
     if (!status) return status.error();
   }
-  return options;
+  if (command.action != AgentCommand::Action::start && !for_start.empty()) {
+    return Error{"option " + quote(for_start) + " cannot change during a run; give it to 'start', not " +
+                 quote(action)};
+  }
+  return command;
 }
 
 Result<Format> output_format(const Options& options) {

@@ -63,6 +63,16 @@ struct Options {
 // Parses "name,name=value,...". The value of xlog= runs to the next ",xlog=" or the end, commas included.
 Result<Options> parse_agent_options(std::string_view text);
 
+struct AgentCommand {
+  enum class Action : uint8_t { start, stop, dump, status };
+
+  Action action = Action::start;
+  Options options;
+};
+
+// The same with an action among the options, which are applied on top of `base`. Only start takes those for sampling.
+Result<AgentCommand> parse_agent_command(std::string_view text, Options base = {});
+
 // The format that was asked for by name, else the one that the file's ending stands for.
 Result<Format> output_format(const Options& options);
 

@@ -12,6 +12,7 @@ void Output::offer(const Event& event) {
   for (const Event::Line& line : queued.event.lines) queued.bytes += sizeof line + line.text.size();
 
   const std::lock_guard lock(queue_mutex_);
+  if (is_closed_) return;
   if (!queue_.empty() && queued_bytes_ + queued.bytes > kQueueBytes) {
     queue_.back().dropped_after += count;
     dropped_ += count;
@@ -19,18 +20,28 @@ void Output::offer(const Event& event) {
   }
   queue_.push_back(std::move(queued));
   queued_bytes_ += queue_.back().bytes;
+  unwritten_lines_ += count;
   g_unwritten_lines += count;
   has_events_.notify_one();
 }
 
-void Output::wait_for_events() {
+bool Output::wait_for_events() {
   std::unique_lock lock(queue_mutex_);
-  has_events_.wait(lock, [&] { return !queue_.empty(); });
+  has_events_.wait(lock, [&] { return is_closed_ || !queue_.empty(); });
+  return !is_closed_;
+}
+
+void Output::close() {
+  const std::lock_guard lock(queue_mutex_);
+  is_closed_ = true;
+  queue_.clear();
+  g_unwritten_lines -= std::exchange(unwritten_lines_, 0);
+  has_events_.notify_one();
 }
 
 void Output::write_queued() {
   const std::lock_guard writing(write_mutex_);
-  for (std::unique_lock lock(queue_mutex_); !queue_.empty(); lock.lock()) {
+  for (std::unique_lock lock(queue_mutex_); !queue_.empty();) {
     const Queued queued = std::move(queue_.front());
     queue_.pop_front();
     queued_bytes_ -= queued.bytes;
@@ -44,6 +55,9 @@ void Output::write_queued() {
       dropped_ += count;
       unreported_drops_ += count;
     }
+    lock.lock();
+    if (is_closed_) return;
+    unwritten_lines_ -= count;
     g_unwritten_lines -= count;
   }
 }

@@ -20,9 +20,12 @@ class Output {
   // Queues the lines that this output selects, or drops them all.
   void offer(const Event& event);
 
-  void wait_for_events();
+  // False once it is closed.
+  bool wait_for_events();
   // Writes until the queue is empty.
   void write_queued();
+  // Drops what is still queued, and takes no more.
+  void close();
 
   const OutputSpec& spec() const { return spec_; }
   const std::string& path() const { return file_.path(); }
@@ -45,6 +48,8 @@ class Output {
   std::condition_variable has_events_;
   std::deque<Queued> queue_;
   size_t queued_bytes_ = 0;
+  size_t unwritten_lines_ = 0;  // our part of g_unwritten_lines
+  bool is_closed_ = false;
 
   std::mutex write_mutex_;
   LogFile file_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <memory>
 
 #include "base/log.hpp"
 #include "base/option_values.hpp"
@@ -16,30 +17,45 @@ namespace {
 
 struct Log {
   Role role;
-  std::deque<Output> outputs;
+  std::vector<std::shared_ptr<Output>> outputs;
 };
 
 // Never destroyed: threads may log while the process exits.
-std::atomic<Log*> g_log;
+std::shared_ptr<const Log>* g_log;
+std::mutex g_log_mutex;
 std::atomic<bool> g_flush_timed_out;
 
+std::shared_ptr<const Log> current_log() {
+  const std::lock_guard lock(g_log_mutex);
+  return g_log != nullptr ? *g_log : nullptr;
+}
+
+std::shared_ptr<const Log> replace_log(std::shared_ptr<const Log> log) {
+  const std::lock_guard lock(g_log_mutex);
+  if (g_log == nullptr) g_log = new std::shared_ptr<const Log>;
+  return std::exchange(*g_log, std::move(log));
+}
+
 // With signals blocked, a broken pipe or a limit on file size is a failed write and no more.
-Status start_thread_for(Output& output, int sample_signal) {
+Status start_thread_for(const std::shared_ptr<Output>& output, int sample_signal) {
   sigset_t blocked;
   sigset_t previous;
   sigfillset(&blocked);
   for (const int signal : {sample_signal, SIGSEGV, SIGBUS}) sigdelset(&blocked, signal);
   const auto serve = [](void* served) -> void* {
-    for (;;) {
-      static_cast<Output*>(served)->wait_for_events();
-      static_cast<Output*>(served)->write_queued();
-    }
+    const std::unique_ptr<std::shared_ptr<Output>> share(static_cast<std::shared_ptr<Output>*>(served));
+    while ((*share)->wait_for_events()) (*share)->write_queued();
+    return nullptr;
   };
+  auto* share = new std::shared_ptr<Output>(output);
   pthread_t thread{};
   pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-  errno = pthread_create(&thread, nullptr, serve, &output);
+  errno = pthread_create(&thread, nullptr, serve, share);
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  if (errno != 0) return system_error("cannot start a thread for the log");
+  if (errno != 0) {
+    delete share;
+    return system_error("cannot start a thread for the log");
+  }
   pthread_setname_np(thread, "hotseam log");
   pthread_detach(thread);
   return kOk;
@@ -50,8 +66,7 @@ Status start_thread_for(Output& output, int sample_signal) {
 Status start(const Config& config, Role role, int sample_signal) {
   if (config.outputs.empty()) return kOk;
   const uint64_t start_ns = Origin::here().time_ns;
-  Log* log = new Log{role};
-  g_log = log;
+  Log log{role};
   for (const OutputSpec& spec : config.outputs) {
     Result<LogFile> file = LogFile::open(spec, role);
     if (!file && role != Role::converter) return Error{"xlog: " + file.error().message};
@@ -60,25 +75,36 @@ Status start(const Config& config, Role role, int sample_signal) {
       log::warning("xlog: " + file.error().message);
       continue;
     }
-    Output& output = log->outputs.emplace_back(spec, std::move(*file), start_ns);
+    log.outputs.push_back(std::make_shared<Output>(spec, std::move(*file), start_ns));
+    // At once, so that `stop` finds it if a later one fails.
+    replace_log(std::make_shared<Log>(log));
     if (role != Role::agent) continue;
-    if (Status started = start_thread_for(output, sample_signal); !started) return started;
+    if (Status started = start_thread_for(log.outputs.back(), sample_signal); !started) return started;
   }
-  for (const Output& output : log->outputs) {
+  for (const auto& output : log.outputs) {
     for (size_t i = 0; i < kTagSets.size(); ++i) {
-      g_finest_levels[i] = std::max(g_finest_levels[i].load(), output.spec().levels[i]);
+      g_finest_levels[i] = std::max(g_finest_levels[i].load(), output->spec().levels[i]);
     }
   }
-  for (const Output& output : log->outputs) HOTSEAM_XLOG(debug, "logging", "output " + value_for(output.spec()));
+  for (const auto& output : log.outputs) HOTSEAM_XLOG(debug, "logging", "output " + value_for(output->spec()));
   return kOk;
 }
 
+void stop() {
+  for (std::atomic<Level>& level : g_finest_levels) level = Level::off;
+  flush();
+  if (const auto log = replace_log(nullptr)) {
+    for (const auto& output : log->outputs) output->close();
+  }
+  g_flush_timed_out = false;
+}
+
 void write(const Event& event) {
-  Log* log = g_log;
+  const auto log = current_log();
   if (log == nullptr) return;
-  for (Output& output : log->outputs) {
-    output.offer(event);
-    if (log->role != Role::agent) output.write_queued();
+  for (const auto& output : log->outputs) {
+    output->offer(event);
+    if (log->role != Role::agent) output->write_queued();
   }
 }
 
@@ -105,24 +131,24 @@ uint64_t flush() {
 }
 
 uint64_t dropped_lines() {
-  const Log* log = g_log;
+  const auto log = current_log();
   if (log == nullptr) return 0;
   uint64_t count = 0;
-  for (const Output& output : log->outputs) count += output.dropped_lines();
+  for (const auto& output : log->outputs) count += output->dropped_lines();
   return count;
 }
 
 std::vector<std::string> converter_flags() {
   std::vector<std::string> flags;
-  const Log* log = g_log;
+  const auto log = current_log();
   if (log == nullptr) return flags;
-  for (const Output& output : log->outputs) {
+  for (const auto& output : log->outputs) {
     // A pipe that nobody reads would hold up the profile. The syntax has no way to write a quotation mark.
-    const bool is_plain_file = !output.path().empty() && output.path().find('"') == std::string::npos;
-    if (!is_plain_file && output.spec().kind != OutputSpec::Kind::standard_error) continue;
-    OutputSpec spec = output.spec();
+    const bool is_plain_file = !output->path().empty() && output->path().find('"') == std::string::npos;
+    if (!is_plain_file && output->spec().kind != OutputSpec::Kind::standard_error) continue;
+    OutputSpec spec = output->spec();
     spec.file.clear();
-    for (const char c : output.path()) spec.file.append(c == '%' ? 2 : 1, c);
+    for (const char c : output->path()) spec.file.append(c == '%' ? 2 : 1, c);
     flags.push_back("--xlog=" + value_for(spec));
   }
   if (!flags.empty()) flags.emplace_back("--xlog-as-converter");

@@ -16,9 +16,11 @@
 
 namespace hotseam::xlog {
 
-// Opens the outputs. Call it once, before any other thread logs. The agent's threads for them block every signal but
-// faults and `sample_signal`.
+// Opens the outputs. The agent's threads for them block every signal but faults and `sample_signal`.
 Status start(const Config& config, Role role, int sample_signal = 0);
+// Flushes, and ends the threads and closes the files of `start`, which may then be called again. Other threads may log
+// meanwhile. A thread that is stuck in a write ends when that does.
+void stop();
 
 void write(const Event& event);
 void write(Level level, TagSet tags, std::string text);
