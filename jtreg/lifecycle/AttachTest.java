@@ -69,7 +69,7 @@ public class AttachTest {
     refused(child, "stop,dump", "one at a time");
     Path copy = Files.copy(Paths.get(Launch.AGENT), Paths.get("libcopy.so")).toAbsolutePath();
     Check.contains(Jcmd.refusal(child, copy.toString(), "start"), "another copy", Launch.AGENT);
-    answers(child, "status", "sampling every 1ms into");
+    answers(child, "status", "sampling every 1 ms into");
 
     Jcmd.agentLoad(child, "dump,threads,file=dump.collapsed");
     check.cpuTime("dump", Profile.read("dump.collapsed").thread(WORKER).count() * 1_000_000, cpu);
@@ -89,7 +89,7 @@ public class AttachTest {
   /** It has its own options, defines its frames anew, and takes its recording along to the name given at the end. */
   private static void secondRun(Child child) throws Exception {
     String log = read(Paths.get("first.log"));
-    Check.contains(log, "sampling every 1ms", "stopped after");
+    Check.contains(log, "sampling every 1 ms", "stopped after");
     Jcmd.agentLoad(child, "interval=2ms,threads");
     long cpu = step(child, "work");
     Jcmd.agentLoad(child, "stop,file=second.collapsed");
