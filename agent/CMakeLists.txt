@@ -1,8 +1,8 @@
 hotseam_signal_safe_objects(agent SOURCES child_command.cpp crash_handler.cpp outbox.cpp sampler.cpp
   stack_sender.cpp)
 hotseam_library(agent SOURCES
-  converter.cpp cpu_clocks.cpp crash_hooks.cpp event_sources.cpp import_patch.cpp jvmti_events.cpp lifecycle.cpp other_copy.cpp output_files.cpp
-  private_heap.cpp
+  converter.cpp cpu_clocks.cpp crash_hooks.cpp event_sources.cpp import_patch.cpp jvmti_events.cpp lifecycle.cpp
+  other_copy.cpp output_files.cpp private_heap.cpp
   profiler.cpp recorder.cpp resident.cpp sample_signal.cpp thread_hooks.cpp thread_names.cpp transcriber.cpp
   deopt/blob_hooks.cpp deopt/deopt_log.cpp deopt/deopt_source.cpp deopt/frame_events.cpp deopt/invalidation_hooks.cpp
   deopt/invalidations.cpp x86_64/call_patch.cpp

@@ -140,7 +140,8 @@ public class AttachTest {
   }
 
   private static Child start(Launch launch) throws Exception {
-    Child child = launch.under("prlimit", "--core=0").flags("-XX:+UseG1GC", "-XX:ParallelGCThreads=1", "-Xmx64m").start();
+    Child child = launch.under("prlimit", "--core=0").flags("-XX:+UseG1GC", "-XX:ParallelGCThreads=1", "-Xmx64m")
+        .start();
     child.await("the subject", () -> child.out().contains("ready"));
     return child;
   }
@@ -171,13 +172,14 @@ public class AttachTest {
   private static List<String> belongings(Path process) {
     List<String> all = new ArrayList<>();
     try {
-      for (File task : process.resolve("task").toFile().listFiles()) all.add(read(task.toPath().resolve("comm")).trim());
+      for (File task : process.resolve("task").toFile().listFiles()) all.add(read(task.toPath().resolve("comm")));
       for (File fd : process.resolve("fd").toFile().listFiles()) all.add("" + Files.readSymbolicLink(fd.toPath()));
       if (Files.exists(process.resolve("timers"))) all.addAll(Files.readAllLines(process.resolve("timers")));
     } catch (IOException e) {
-      return Arrays.asList("something that has just gone");
+      // A thread or a descriptor went while it was listed.
+      return belongings(process);
     }
-    all.removeIf(name -> !name.matches("hotseam .*|.*perf_event.*|.*\\.(hsr|log)|ID: .*"));
+    all.removeIf(name -> !name.trim().matches("hotseam .*|.*perf_event.*|.*\\.(hsr|log)|ID: .*"));
     return all;
   }
 

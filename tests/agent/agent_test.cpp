@@ -189,6 +189,32 @@ BOOST_AUTO_TEST_CASE(a_cpu_timer_gives_whole_stacks_that_add_up_to_the_threads_c
   BOOST_CHECK_EQUAL(sampler.dropped, 0U);
 }
 
+BOOST_AUTO_TEST_CASE(a_thread_that_the_scan_finds_before_its_start_hook_is_counted_once) {
+  const Result<int> signal = install_sample_handler();
+  BOOST_REQUIRE(signal);
+  CpuClocks clocks(sampler, {*signal, false, false, ""});
+  uint32_t tid = 0;
+  uint64_t used = 0;
+  std::thread([&] {
+    tid = gettid();
+    while (used < 20'000'000) used = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    clocks.rescan();
+    clocks.add_current_thread();
+    clocks.stop();
+    used = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  }).join();
+
+  uint64_t intervals = 0;
+  outbox.ring().drain([&](uint32_t type, const char* data, uint32_t size) {
+    if (type != static_cast<uint32_t>(MessageType::sample)) return;
+    const auto sample = ByteReader({data, size}).fixed<SampleMessage>();
+    if (sample.tid == tid) intervals += sample.count;
+  });
+  BOOST_CHECK_GE(intervals, 20U);
+  // Each of its two clocks starts with a random phase.
+  BOOST_CHECK_LE(intervals, used / sampler.interval_ns + 2);
+}
+
 // A sanitized handler is another program, with far larger frames.
 #ifndef __SANITIZE_ADDRESS__
 
