@@ -71,7 +71,7 @@ class Walker {
 
   // After the walk: the site of the method that the thread is compiling, or 0. A compiler has no Java frames.
   Id compile_task_site(AddressRange live_stack) {
-    if (thread_ == 0 || last_java_sp_ != 0) return 0;
+    if (thread_ == 0 || has_entered_java_) return 0;
     const std::optional<CompileTask> task = compile_task_of(memory_, layout_.compiler, thread_, live_stack);
     return task ? sites_.compile_task_site(*task) : 0;
   }
@@ -98,6 +98,7 @@ class Walker {
   // The call stub, by which C++ calls Java. Its wrapper has the anchor of the Java frames further out.
   Step step_entry(const Frame& frame, const CodeInfo& info) {
     if (frame.fp <= frame.sp) return Step::stop(info.site, WalkEnd::bad_stack_pointer);
+    has_entered_java_ = true;
     anchor_ = java_.slot(frame, slots::kCallWrapper) + layout_.thread.call_wrapper_anchor;
     return Step::to(info.site, unwind::caller_of_frame_ending_at(memory_, frame.fp + slots::kFrameEnd),
                     WalkEnd::bad_read);
@@ -151,6 +152,7 @@ class Walker {
   Address thread_ = 0;
   Address anchor_ = 0;
   Address last_java_sp_ = 0;
+  bool has_entered_java_ = false;
   std::optional<UnwalkedFrames> last_interrupted_;  // within the present run of native frames
   Walk walk_;
 };
