@@ -85,6 +85,26 @@ SCENE_TEST(a_running_interpreted_frame_has_its_bci_in_r13) {
   jvm.expect("int A.run@3:100");
 }
 
+SCENE_TEST(a_compile_task_is_believed_only_from_the_threads_own_stack) {
+  const hotspot::VmLayout::Compiler layout{.env = 120, .task = 8, .method = 16, .level = 24, .osr_bci = 28};
+  const Address env = jvm.allocate(16);
+  const Address task = jvm.allocate(32);
+  const Address method = jvm.method("A.hot");
+  jvm.memory.put(jvm.thread + layout.env, env);
+  jvm.memory.put(env + layout.task, task);
+  jvm.memory.put(task + layout.method, method);
+  jvm.memory.put<int32_t>(task + layout.level, 3);
+  jvm.memory.put<int32_t>(task + layout.osr_bci, 0);
+  const AddressRange stack{env, env + 16};
+
+  const hotspot::CompileTask found = compile_task_of(jvm.memory, layout, jvm.thread, stack).value();
+  BOOST_CHECK(found.method == method && found.tier == Tier::c1_profiling && found.osr);
+  BOOST_CHECK(!compile_task_of(jvm.memory, layout, jvm.thread, {env + 8, env + 16}));
+  BOOST_CHECK(!compile_task_of(jvm.memory, hotspot::VmLayout::Compiler{}, jvm.thread, stack));
+  jvm.memory.put<int32_t>(task + layout.level, 5);
+  BOOST_CHECK(!compile_task_of(jvm.memory, layout, jvm.thread, stack));
+}
+
 SCENE_TEST(a_native_method_may_be_interpreted) {
   jvm.call_interpreted(jvm.method("A.jni", 0), 0);
   jvm.set_anchor();
