@@ -19,13 +19,16 @@ import javax.tools.ToolProvider;
 
 public class JavacLogTest {
   public static void main(String[] args) throws Exception {
+    String sources = System.getProperty("test.src");
     // C2 works early, on thin profiles, and inlines little: that gives many traps for little compiling.
-    new Launch(Subject.class, "-nowarn", "-d", ".", System.getProperty("test.src") + "/Shop.java",
-        System.getProperty("test.src") + "/CodeSnapshot.java").flags(CompilationLog.flags("javac.xml"))
+    new Launch(Subject.class, "-nowarn", "-d", ".", "-cp", ".", "-sourcepath", sources + ":" + sources + "/../lib",
+        sources + "/ShopRun.java").flags(CompilationLog.flags("javac.xml"))
         .flags("-Xbatch", "-XX:Tier3InvokeNotifyFreqLog=6", "-XX:Tier4InvocationThreshold=200",
             "-XX:Tier4MinInvocationThreshold=100", "-XX:Tier4CompileThreshold=1000", "-XX:MaxInlineLevel=2",
             "-XX:FreqInlineSize=50", "-XX:LoopOptsCount=5", "-XX:Tier3BackedgeNotifyFreqLog=7",
             "-XX:Tier4BackEdgeThreshold=500")
+        // Until the JVM has started, the agent cannot find a compiler's task. This leaves it none until then.
+        .flags("-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,com/sun/*.*")
         .options("interval=1ms,threads,file=javac.collapsed," + DeoptLog.option("javac.log")).run();
 
     CompilationLog jvm = new CompilationLog("javac.xml");
