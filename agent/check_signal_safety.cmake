@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.20)
 
 set(allowed
-  _GLOBAL_OFFSET_TABLE_
+  _GLOBAL_OFFSET_TABLE_ __ehdr_start __etext
   clock_gettime        # async-signal-safe by POSIX
   memcpy memset        # the same; compilers call them to copy and clear
   pthread_getspecific  # in glibc, two loads from the thread's own record

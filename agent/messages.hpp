@@ -41,6 +41,8 @@ struct DeoptMessage {
   DeoptKind kind = DeoptKind::trap;
   uint8_t reason_size = 0;
   uint16_t detail_size = 0;
+  bool is_caller_of_last = false;  // its stack is left out: it is that of the thread's last frame, without the leaf
+  bool caller_may_follow = false;
 };
 
 // Says what a thread was doing when it invalidated code. Then the cause and, to the end, the name of a class.

@@ -8,6 +8,26 @@ namespace hotseam::agent {
 
 using unwind::system_call;
 
+namespace {
+
+// Not memcpy, which a preloaded library may have replaced. Most parts are too short to be worth a string instruction.
+void copy_own(char* to, const char* from, size_t size) {
+  constexpr size_t kStep = 8;
+  constexpr size_t kLongestByWords = 256;
+  if (size > kLongestByWords) {
+    hotseam_guarded_copy(to, reinterpret_cast<unwind::Address>(from), 0, size);
+    return;
+  }
+  size_t done = 0;
+  for (; done + kStep <= size; done += kStep) {
+    __builtin_memcpy(to + done, from + done, kStep);
+    asm("" : "+r"(done));  // or the compiler would call memcpy for the loop
+  }
+  for (; done < size; ++done) *static_cast<volatile char*>(to + done) = from[done];
+}
+
+}  // namespace
+
 Outbox::Outcome Outbox::send(MessageType type, std::initializer_list<Part> parts, const unwind::ProcessMemory* memory) {
   size_t size = 0;
   for (const Part& part : parts) size += part.size;
@@ -19,8 +39,7 @@ Outbox::Outcome Outbox::send(MessageType type, std::initializer_list<Part> parts
   for (const Part& part : parts) {
     if (part.size == 0) continue;
     if (!part.may_fault) {
-      // Not memcpy, which a preloaded library may have replaced.
-      hotseam_guarded_copy(to, part.address, 0, part.size);
+      copy_own(to, reinterpret_cast<const char*>(part.address), part.size);
     } else if (!memory->copy(part.address, to, part.size)) {
       recording::Ring::abandon(record, size);
       return Outcome::unreadable;

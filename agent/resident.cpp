@@ -74,7 +74,7 @@ Resident::Resident(JavaVM* java_vm, jvmtiEnv* environment, hotspot::VmStructs vm
       structs(std::move(vm_structs)),
       outbox(ring),
       sampler{.vm = layout,
-              .loader = unwind::own_loader_list(),
+              .loader = unwind::own_loader_list(layout.call_stub_return),
               .reads_through_kernel = must_read_through_kernel(layout),
               .tables = tables,
               .outbox = outbox},

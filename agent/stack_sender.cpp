@@ -56,7 +56,7 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
   Walker walker(memory, sampler.vm, sampler.loader, sampler.tables.cache, catalog, workspace.inlined);
   const hotspot::Walk walk = walker.walk(top, request.java_thread != 0 ? request.java_thread : own_java_thread(sampler),
                                          {workspace.sites.data(), request.most_sites});
-  const unwind::Id compiling = walker.compile_task_site({top.sp, own_stack_end()});
+  const unwind::Id compiling = request.event == Event::deopt ? 0 : walker.compile_task_site({top.sp, own_stack_end()});
   if (catalog.ring_was_full()) return false;
 
   const Details& details = request.details;

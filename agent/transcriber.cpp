@@ -86,7 +86,7 @@ void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
     return writer_.sample({sample.time_ns - start_ns_, thread, sample.count, WalkEnd::whole},
                           writer_.last_stack(thread));
   }
-  write_stack(sample, in);
+  write_stack(sample, take_ids(in, sample.site_count), in);
   if (sample.end == WalkEnd::whole && !sample.has_copy && sample.count != 0) slot_owner = thread;
   if (sample.compiling != 0) writer_.compiling(sample.compiling);
   ++walks_by_end_[static_cast<size_t>(sample.end)];
@@ -99,11 +99,10 @@ void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
   }
 }
 
-void Transcriber::write_stack(const SampleMessage& sample, ByteReader& in) {
+void Transcriber::write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in) {
   const uint64_t thread = threads_.number_of(sample.tid);
   whole_stack_of_[thread % recording::kStackSlots] = 0;
-  writer_.sample({sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end},
-                 take_ids(in, sample.site_count));
+  writer_.sample({sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end}, sites);
   if (!sample.has_copy) return;
   const auto copy = in.fixed<StackCopy>();
   const std::span<const uint64_t> modules = take_ids(in, copy.module_count);
@@ -128,13 +127,15 @@ void Transcriber::deopt(std::string_view message,
                    details.bytes(head.detail_size),
                    details.bytes(details.remaining())};
   if (confessed) std::tie(event.reason, event.detail) = *confessed;
-  if (event.site == 0 && sample.site_count != 0) event.site = ByteReader(in).fixed<uint64_t>();
+  std::span<const uint64_t> sites = take_ids(in, sample.site_count);
+  if (head.kind == DeoptKind::frame) sites = frame_stacks_.stack_of(head, sample, sites);
+  if (event.site == 0 && !sites.empty()) event.site = sites.front();
   if (event.site == 0) {
     return writer_.degradation("a deoptimization was dropped because its method could not be read", ++siteless_deopts_);
   }
   // No callers were asked for.
-  if (head.kind == DeoptKind::routine || sample.site_count == 0) sample.end = WalkEnd::whole;
-  write_stack(sample, in);
+  if (head.kind == DeoptKind::routine || sites.empty()) sample.end = WalkEnd::whole;
+  write_stack(sample, sites, in);
   writer_.deopt(event.kind, event.site, event.compile_id, event.reason, event.detail);
   if (deopt_log_.is_wanted()) deopt_log_.write(event, {sample.time_ns, sample.tid}, threads_.name_of(sample.tid));
 }

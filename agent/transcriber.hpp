@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/deopt/deopt_log.hpp"
+#include "agent/deopt/frame_stacks.hpp"
 #include "agent/deopt/held_invalidations.hpp"
 #include "agent/stub_names.hpp"
 #include "agent/thread_names.hpp"
@@ -26,7 +27,7 @@ class Transcriber {
   // `confessed` replaces the reason and the detail of an invalidation that has none.
   void deopt(std::string_view message, std::optional<std::pair<std::string_view, std::string_view>> confessed);
   void confession(ByteReader& in);
-  void write_stack(const SampleMessage& sample, ByteReader& in);
+  void write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in);
   void module(ByteReader& in);
   void java_site(ByteReader& in);
 
@@ -40,6 +41,7 @@ class Transcriber {
   CrashMessage crash_;
   DeoptLog deopt_log_;
   HeldInvalidations held_;
+  FrameStacks frame_stacks_;
   std::array<uint64_t, static_cast<size_t>(kLastWalkEnd) + 1> walks_by_end_{};
   uint64_t copied_stacks_ = 0;
   uint64_t siteless_deopts_ = 0;

@@ -69,8 +69,9 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  std::string out;
-  out.reserve(text.size());
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  std::string out(text.begin(), std::find_if_not(text.begin(), text.end(), is_plain));
+  text.remove_prefix(out.size());
   while (!text.empty()) {
     const char32_t code = take_joined_character(text);
     if (code < 0x20 || (code >= 0x7f && code < 0xa0)) {

@@ -54,6 +54,11 @@ class DeoptView {
     return unwind::caller_of_frame_ending_at(memory_, last_java_sp(thread) + frame_size);
   }
 
+  // Of a compiled frame that is at a call.
+  std::optional<unwind::Frame> caller_of(const unwind::Frame& frame, Address nmethod) const {
+    return unwind::caller_of_frame_ending_at(memory_, frame.sp + frame_size_of(nmethod));
+  }
+
   // A frame that awaits deoptimization has had its return address replaced.
   Address original_pc(const unwind::Frame& frame, Address nmethod) const {
     Reads in(memory_);

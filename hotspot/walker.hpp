@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "hotspot/anchor.hpp"
+#include "hotspot/thread_root.hpp"
 #include "hotspot/x86_64/compiled_step.hpp"
 #include "hotspot/x86_64/interpreted_step.hpp"
 #include "hotspot/x86_64/stub_step.hpp"
@@ -16,6 +17,7 @@ namespace hotseam::hotspot {
 struct WalkCache {
   unwind::NativeCache native;
   JavaCache java;
+  LossyCache<ThreadRoot, 1024> roots;  // by the sp of the innermost frame
 };
 
 // Native frames that the fast rules could not step over.
@@ -40,6 +42,7 @@ class Walker {
          InlineBuffer& buffer)
       : memory_(memory),
         layout_(layout),
+        roots_(cache.roots),
         code_(memory, layout),
         native_(memory, loader, cache.native, catalog),
         sites_(memory, layout, code_, cache.java, catalog, buffer),
@@ -65,6 +68,7 @@ class Walker {
       if (is_native && !step.caller) step.caller = resume_in_java(frame, position, step.end);
       if (!step.caller) return finish(step.end);
       frame = *step.caller;
+      if (std::exchange(has_left_java_, false) && add_root(frame, sites)) return walk_;
     }
     return finish(WalkEnd::truncated);
   }
@@ -100,8 +104,31 @@ class Walker {
     if (frame.fp <= frame.sp) return Step::stop(info.site, WalkEnd::bad_stack_pointer);
     has_entered_java_ = true;
     anchor_ = java_.slot(frame, slots::kCallWrapper) + layout_.thread.call_wrapper_anchor;
+    has_left_java_ = unwind::read_word(memory_, anchor_ + layout_.thread.anchor_sp) == Address{0};
     return Step::to(info.site, unwind::caller_of_frame_ending_at(memory_, frame.fp + slots::kFrameEnd),
                     WalkEnd::bad_read);
+  }
+
+  // False if these frames have to be walked like any others.
+  bool add_root(const Frame& innermost, std::span<Id> sites) {
+    std::optional<ThreadRoot> root = roots_.find(innermost.sp);
+    if (!root || !root->is_still_there(memory_)) root = first_sight_of_root(innermost);
+    if (!root || root->sites().empty() || root->sites().size() > sites.size() - walk_.count) return false;
+    for (const Id site : root->sites()) sites[walk_.count++] = site;
+    return true;
+  }
+
+  // Only frames of modules that are never unloaded are kept, so a return address always means the same.
+  [[gnu::noinline]] std::optional<ThreadRoot> first_sight_of_root(const Frame& innermost) {
+    ThreadRoot root;
+    for (std::optional<Frame> frame = innermost; frame;) {
+      const Step step = native_.step(*frame);
+      const bool is_regular = step.caller || step.end == WalkEnd::whole;
+      if (!is_regular || !modules().lasts(frame->pc.instruction()) || !root.add(*frame, step.site)) return std::nullopt;
+      frame = step.caller;
+    }
+    roots_.put(innermost.sp, root);
+    return root;
   }
 
   // Deoptimization links its interpreted frames into the stack first and fills them in afterwards. Until then their
@@ -144,6 +171,7 @@ class Walker {
 
   const M& memory_;
   const VmLayout& layout_;
+  decltype(WalkCache::roots)& roots_;
   CodeCache<M> code_;
   unwind::NativeStepper<M> native_;
   JavaSites<M> sites_;
@@ -153,6 +181,7 @@ class Walker {
   Address anchor_ = 0;
   Address last_java_sp_ = 0;
   bool has_entered_java_ = false;
+  bool has_left_java_ = false;                      // the last step was over the outermost entry frame
   std::optional<UnwalkedFrames> last_interrupted_;  // within the present run of native frames
   Walk walk_;
 };

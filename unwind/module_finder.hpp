@@ -12,6 +12,7 @@ namespace hotseam::unwind {
 struct LoaderList {
   Address first_link = 0;         // the program's link_map
   Address executable_header = 0;  // a non-PIE program's header is not at its bias
+  Address last_lasting_link = 0;  // this module and those before it stay loaded
 };
 
 struct Module {
@@ -19,6 +20,7 @@ struct Module {
   ModuleImage image;
   Address link = 0;
   uint64_t fingerprint = 0;
+  bool lasts = false;
 };
 
 struct ModuleCache {
@@ -44,6 +46,12 @@ class ModuleFinder {
     }
     last_ = *module;
     return &last_;
+  }
+
+  // Whether a module that is never unloaded is there.
+  bool lasts(Address address) {
+    const Module* module = find(address);
+    return module != nullptr && module->lasts;
   }
 
   template <class Visitor>
@@ -98,7 +106,17 @@ class ModuleFinder {
   }
 
   bool is_current(const Module& module) const {
-    return fingerprint_of(module.link, module.image) == module.fingerprint;
+    return module.lasts || fingerprint_of(module.link, module.image) == module.fingerprint;
+  }
+
+  bool is_lasting(Address link) const {
+    bool was_seen = false;
+    bool lasts = false;
+    for_each_link([&](Address next) {
+      was_seen |= next == link;
+      lasts |= was_seen && next == list_.last_lasting_link;
+    });
+    return lasts;
   }
 
   std::optional<Module> module_of(Address link) {
@@ -111,7 +129,7 @@ class ModuleFinder {
     if (!image || image->dynamic != field(link, offsetof(link_map, l_ld))) return std::nullopt;
     const uint64_t fingerprint = fingerprint_of(link, *image);
     if (fingerprint == 0) return std::nullopt;
-    const Module module{catalog_.define_module(*image, path_of(link)), *image, link, fingerprint};
+    const Module module{catalog_.define_module(*image, path_of(link)), *image, link, fingerprint, is_lasting(link)};
     if (module.id != 0) cache_.by_link.put(link, module);
     return module;
   }
@@ -123,7 +141,7 @@ class ModuleFinder {
   Module last_;
 };
 
-// This process's list. Not for signal handlers.
-LoaderList own_loader_list();
+// This process's list. Not for signal handlers. The modules up to the one at `lasting` are taken to stay loaded.
+LoaderList own_loader_list(Address lasting = 0);
 
 }  // namespace hotseam::unwind

@@ -3,19 +3,8 @@
 #include <sys/uio.h>
 
 #include "unwind/memory.hpp"
+#include "unwind/x86_64/guarded_load.hpp"
 #include "unwind/x86_64/system_call.hpp"
-
-extern "C" {
-struct HotseamGuardedValue {
-  uint64_t value;
-  uint64_t ok;
-};
-HotseamGuardedValue hotseam_guarded_load8(uint64_t address);
-HotseamGuardedValue hotseam_guarded_load4(uint64_t address);
-HotseamGuardedValue hotseam_guarded_load2(uint64_t address);
-HotseamGuardedValue hotseam_guarded_load1(uint64_t address);
-HotseamGuardedValue hotseam_guarded_copy(void* to, uint64_t from, uint64_t unused, size_t size);
-}
 
 namespace hotseam::unwind {
 
@@ -30,32 +19,34 @@ class ProcessMemory {
   template <class T>
   bool read(Address address, T& value) const {
     static_assert(std::is_integral_v<T>);
-    if (pid_ != 0) [[unlikely]] {
-      return copy(address, &value, sizeof value);
+    if (address > lowest_plain_address_) [[likely]] {
+      return guarded_load(address, value);
     }
-    // Null with a small offset is the usual bad pointer, and a fault costs microseconds.
-    if (address < kFirstPage) return false;
-    const HotseamGuardedValue loaded = sizeof value == 8   ? hotseam_guarded_load8(address)
-                                       : sizeof value == 4 ? hotseam_guarded_load4(address)
-                                       : sizeof value == 2 ? hotseam_guarded_load2(address)
-                                                           : hotseam_guarded_load1(address);
-    value = static_cast<T>(loaded.value);
-    return loaded.ok != 0;
+    const std::optional<uint64_t> word = read_otherwise(address, sizeof value);
+    value = static_cast<T>(word.value_or(0));
+    return word.has_value();
   }
 
   bool copy(Address address, void* buffer, size_t size) const {
-    if (pid_ == 0) return hotseam_guarded_copy(buffer, address, 0, size).ok != 0;
+    if (pid_ == 0) return hotseam_guarded_copy(buffer, address, 0, size) != 0;
     const iovec to{buffer, size};
     const iovec from{reinterpret_cast<void*>(address), size};
     return system_call(SYS_process_vm_readv, pid_, &to, 1, &from, 1, 0) == static_cast<long>(size);
   }
 
  private:
+  // Null with a small offset is the usual bad pointer, and a fault costs microseconds.
   static constexpr Address kFirstPage = 4096;
 
-  explicit ProcessMemory(long pid) : pid_(pid) {}
+  explicit ProcessMemory(long pid) : pid_(pid), lowest_plain_address_(pid == 0 ? kFirstPage - 1 : ~Address{0}) {}
+
+  [[gnu::noinline, gnu::cold]] std::optional<uint64_t> read_otherwise(Address address, size_t size) const {
+    uint64_t word = 0;
+    return pid_ != 0 && copy(address, &word, size) ? std::optional(word) : std::nullopt;
+  }
 
   long pid_;
+  Address lowest_plain_address_;
 };
 
 }  // namespace hotseam::unwind

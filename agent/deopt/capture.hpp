@@ -20,12 +20,25 @@ struct DeoptCapture {
   ModuleExtent libjvm;
 
   std::atomic<bool> is_on{false};
+  uint32_t run = 0;
   OsrWatch osr;
+  // By JavaThread: the caller of the frame that it last deoptimized, if that one is to go too.
+  struct DoomedCaller {
+    unwind::Address sp, pc;
+    uint32_t compile_id;
+    uint32_t frames_since_walk;
+  };
+  LossyCache<DoomedCaller, 256> doomed_callers{};
 
   std::atomic<uint64_t> dropped{0};
   std::atomic<uint64_t> unreadable{0};
   std::atomic<uint64_t> without_values{0};
   std::atomic<uint64_t> unwatched{0};
+
+  // What was noted in an earlier run is not found.
+  uint64_t key_of(unwind::Address thread) const {
+    return thread ^ uint64_t { run } << 47;
+  }
 
   // Calls work(view) unless the run is over, and keeps it from ending meanwhile.
   template <class Work>

@@ -74,6 +74,7 @@ class DeoptSource final : public EventSource {
     }
     capture_ = g_deopt_capture;
     capture_->osr.clear();
+    ++capture_->run;
     capture_->dropped = capture_->unreadable = capture_->without_values = capture_->unwatched = 0;
     capture_->is_on = true;
     std::unique_lock lock(g_hooks_mutex);

@@ -60,7 +60,7 @@ Result<LogFile> LogFile::open(const OutputSpec& spec, Role role) {
 bool LogFile::write(std::string_view text) {
   if (!write_all(file_ ? file_.get() : stream_, text)) return false;
   size_ += text.size();
-  if (rotation_.file_count == 0 || rotation_.file_size == 0 || size_ < rotation_.file_size) return true;
+  if (!would_rotate(0)) return true;
   // If no new file can be had, the old one takes more, and the next event tries again.
   if (!archive() && errno != ENOENT) return true;
   if (UniqueFd next = open_to_append(path_, O_WRONLY)) {

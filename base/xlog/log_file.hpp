@@ -17,6 +17,10 @@ class LogFile {
   static Result<LogFile> open(const OutputSpec& spec, Role role);
 
   bool write(std::string_view text);
+  // Whether the next file starts once this much more is written.
+  bool would_rotate(size_t more) const {
+    return rotation_.file_count != 0 && rotation_.file_size != 0 && size_ + more >= rotation_.file_size;
+  }
 
   // Absolute; empty unless it is an ordinary file.
   const std::string& path() const { return path_; }

@@ -39,7 +39,8 @@ class Output {
     uint64_t dropped_after = 0;
   };
 
-  void write(const Event& event);
+  void append(std::string& text, const Event& event, bool follows_gap);
+  void write(std::string& text, size_t line_count);
 
   const OutputSpec spec_;
   std::atomic<uint64_t> dropped_{0};

@@ -4,10 +4,14 @@
 
 #include <array>
 
+#include "unwind/x86_64/guarded_load.hpp"
+#include "unwind/x86_64/registers.hpp"
 #include "unwind/x86_64/system_call.hpp"
 
-extern "C" void hotseam_guarded_start();
-extern "C" void hotseam_guarded_failure();
+// The linker's marks at the start of this module and at the end of its code.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], __etext[];
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace hotseam::unwind {
 
@@ -22,12 +26,17 @@ struct sigaction g_next_bus_action;
 
 void on_fault(int signal, siginfo_t* info, void* context) {
   greg_t& pc = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
-  const auto start = reinterpret_cast<greg_t>(&hotseam_guarded_start);
-  const auto failure = reinterpret_cast<greg_t>(&hotseam_guarded_failure);
+
   const bool sent_by_a_process = info->si_code <= 0;
-  if (pc >= start && pc < failure && !sent_by_a_process) {
-    pc = failure;
-    return;
+  if (pc >= reinterpret_cast<greg_t>(__ehdr_start) + 8 && pc < reinterpret_cast<greg_t>(__etext) &&
+      !sent_by_a_process) {
+    allow_unaligned_access();
+    std::array<uint32_t, 2> guard{};
+    __builtin_memcpy(guard.data(), reinterpret_cast<const void*>(pc - sizeof guard), sizeof guard);
+    if (guard[0] == kGuardOpcode) {
+      pc += static_cast<int32_t>(guard[1]);
+      return;
+    }
   }
 
   // The JVM takes faults all the time, for null checks and safepoints. These are tail calls, and leave no frame.
