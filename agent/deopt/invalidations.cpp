@@ -124,7 +124,8 @@ void on_code_written(AddressRange lines) {
     if (lines.end - lines.start > kLongestPatch) {
       if (!view.is_nmethod(blob)) return;
       const Address before = capture.osr.replace_newest(blob);
-      if (before != 0 && before != blob) watch(view, before);
+      if (before != 0 && before != blob && !is_worth_watching(view, before)) capture.osr.take(before);
+      if (!capture.osr.add(blob)) ++capture.unwatched;
     } else if (view.is_osr(blob)) {
       // From JDK 21 on, it patches the calls in what it has invalidated.
       if (view.is_not_entrant(blob) && view.is_optimized(blob) && capture.osr.take(blob)) on_invalidating(view, blob);
@@ -192,7 +193,7 @@ void Suspect::confess(std::string_view cause, std::string_view class_name) const
 void report_unexplained_invalidations() {
   OsrWatch& osr = g_deopt_capture->osr;
   g_deopt_capture->if_on([&](const DeoptView& view) {
-    osr.drop_checked_if([&](Address nmethod) { return !is_worth_watching(view, nmethod); });
+    osr.drop_if([&](Address nmethod) { return !is_worth_watching(view, nmethod); });
     if (g_suspects_at_work != 0) return;
     for_each_invalid_osr(view, [&](Address nmethod, bool is_old) {
       if (!is_old) return osr.mark_old(nmethod);

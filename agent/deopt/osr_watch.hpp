@@ -17,8 +17,11 @@ class OsrWatch {
 
   // False if there is no room.
   bool add(Address nmethod) {
-    if (find(nmethod) != nullptr) return true;
-    for (size_t i = kFirstChecked; i < entries_.size(); ++i) {
+    if (std::atomic<Address>* entry = find(nmethod)) {
+      *entry = nmethod;
+      return true;
+    }
+    for (size_t i = 0; i < entries_.size(); ++i) {
       Address free = 0;
       if (!entries_[i].compare_exchange_strong(free, nmethod)) continue;
       for (size_t used = used_; used <= i && !used_.compare_exchange_weak(used, i + 1);) continue;
@@ -27,8 +30,8 @@ class OsrWatch {
     return false;
   }
 
-  // The newest nmethod is watched whatever it is, as it is not filled in yet. Gives the one before it, or 0.
-  Address replace_newest(Address nmethod) { return entries_[0].exchange(nmethod) & ~kOld; }
+  // The newest nmethod is added whatever it is, as it is not filled in yet. Gives the one before it, or 0.
+  Address replace_newest(Address nmethod) { return newest_.exchange(nmethod); }
 
   bool take(Address nmethod) {
     std::atomic<Address>* entry = find(nmethod);
@@ -51,10 +54,10 @@ class OsrWatch {
 
   // Forgets what has been freed. The newest is spared.
   template <class Predicate>
-  void drop_checked_if(Predicate is_gone) {
-    for (std::atomic<Address>& entry : used().subspan(kFirstChecked)) {
+  void drop_if(Predicate is_gone) {
+    for (std::atomic<Address>& entry : used()) {
       Address value = entry;
-      if (value != 0 && is_gone(value & ~kOld)) entry.compare_exchange_strong(value, 0);
+      if (value != 0 && is_gone(value & ~kOld) && (value & ~kOld) != newest_) entry.compare_exchange_strong(value, 0);
     }
   }
 
@@ -70,13 +73,12 @@ class OsrWatch {
 
  private:
   static constexpr Address kOld = 1;
-  static constexpr size_t kFirstChecked = 1;
 
   struct alignas(64) Trap {
     std::atomic<Address> pc;
   };
 
-  std::span<std::atomic<Address>> used() { return {entries_.data(), std::max<size_t>(used_, kFirstChecked)}; }
+  std::span<std::atomic<Address>> used() { return {entries_.data(), used_}; }
 
   std::atomic<Address>* find(Address nmethod) {
     for (std::atomic<Address>& entry : used()) {
@@ -87,6 +89,7 @@ class OsrWatch {
 
   std::array<std::atomic<Address>, 4096> entries_{};
   std::atomic<size_t> used_ = 0;
+  std::atomic<Address> newest_ = 0;
   std::array<Trap, 256> traps_{};
 };
 

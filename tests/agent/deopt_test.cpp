@@ -145,18 +145,18 @@ BOOST_AUTO_TEST_CASE(a_pointer_that_another_tool_has_patched_since_stays_chained
 BOOST_AUTO_TEST_CASE(a_watched_nmethod_is_taken_once) {
   const auto watch = std::make_unique<OsrWatch>();
   BOOST_TEST((watch->add(0x100) && watch->add(0x200) && watch->add(0x100)));
-  BOOST_TEST(watch->replace_newest(0x300) == 0U);
+  BOOST_TEST((watch->replace_newest(0x300) == 0U && watch->add(0x300)));
   watch->mark_old(0x200);
   std::vector<std::pair<Address, bool>> seen;
   watch->for_each([&](Address nmethod, bool is_old) { seen.emplace_back(nmethod, is_old); });
-  BOOST_TEST((seen == decltype(seen){{0x300, false}, {0x100, false}, {0x200, true}}));
+  BOOST_TEST((seen == decltype(seen){{0x100, false}, {0x200, true}, {0x300, false}}));
   BOOST_TEST((watch->take(0x200) && !watch->take(0x200)));
-  watch->drop_checked_if([](Address) { return true; });
+  watch->drop_if([](Address) { return true; });
   BOOST_TEST((!watch->take(0x100) && watch->take(0x300)));
 
   size_t added = 0;
   while (added < 10000 && watch->add(0x1000 + added * 8)) ++added;
-  BOOST_TEST(added == 4095U);
+  BOOST_TEST(added == 4096U);
 }
 
 BOOST_AUTO_TEST_CASE(a_confession_releases_only_its_own_deed) {
