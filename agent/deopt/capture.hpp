@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/deopt/osr_watch.hpp"
+#include "agent/gate.hpp"
 #include "agent/module_extent.hpp"
 #include "agent/stack_sender.hpp"
 #include "hotspot/deopt_view.hpp"
@@ -43,12 +44,10 @@ struct DeoptCapture {
   // Calls work(view) unless the run is over, and keeps it from ending meanwhile.
   template <class Work>
   void if_on(Work work) {
-    ++sampler.handlers_at_work;
-    if (sampler.running && is_on) {
-      const unwind::ProcessMemory memory = sampler.memory();
-      work(DeoptView(memory, sampler.vm, layout));
-    }
-    --sampler.handlers_at_work;
+    const Gate gate(sampler);
+    if (!gate.is_open() || !is_on) return;
+    const unwind::ProcessMemory memory = sampler.memory();
+    work(DeoptView(memory, sampler.vm, layout));
   }
 };
 

@@ -34,6 +34,8 @@ void on_fault(int signal, siginfo_t* info, void* context) {
     std::array<uint32_t, 2> guard{};
     __builtin_memcpy(guard.data(), reinterpret_cast<const void*>(pc - sizeof guard), sizeof guard);
     if (guard[0] == kGuardOpcode) {
+      constexpr greg_t kCarry = 1;
+      static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL] |= kCarry;
       pc += static_cast<int32_t>(guard[1]);
       return;
     }

@@ -1,5 +1,6 @@
 // Loads that may fault, at the cost of a plain one. Each follows a no-op that says where to go on if it does: the fault
-// handler knows that no-op by its first four bytes, and finds the distance from the load in the other four.
+// handler knows that no-op by its first four bytes, finds the distance from the load in the other four, and sets the
+// carry flag.
 #pragma once
 
 #include <array>
@@ -13,25 +14,26 @@ namespace hotseam::unwind {
 
 constexpr uint32_t kGuardOpcode = 0xed841f0f;  // nopl DISTANCE(%rbp,%rbp,8), which no assembler pads with
 
-#define HOTSEAM_GUARDED(instruction)                                                                               \
-  asm goto(".long %c[guard], %l[fault] - 1f\n1: " instruction                                                      \
-           : [to] "=r"(loaded)                                                                                     \
-           : [from] "m"(*reinterpret_cast<const Bytes*>(address)), [guard] "i"(static_cast<int32_t>(kGuardOpcode)) \
-           :                                                                                                       \
-           : fault)
+// Not asm goto, whose outputs GCC 12.2 compiles wrongly.
+#define HOTSEAM_GUARDED(instruction)                          \
+  asm volatile(                                               \
+      "clc\n.long %c[guard], 2f - 1f\n1: " instruction "\n2:" \
+      : [to] "=r"(loaded), "=@ccc"(failed)                    \
+      : [from] "m"(*reinterpret_cast<const Bytes*>(address)), [guard] "i"(static_cast<int32_t>(kGuardOpcode)))
 
 template <class T>
 [[gnu::always_inline]] inline bool guarded_load(uint64_t address, T& value) {
   using Bytes = std::array<char, sizeof value>;
   uint64_t loaded = 0;
+  bool failed = false;
   if constexpr (sizeof value == 8) HOTSEAM_GUARDED("movq %[from], %[to]");
   if constexpr (sizeof value == 4) HOTSEAM_GUARDED("movl %[from], %k[to]");
   if constexpr (sizeof value == 2) HOTSEAM_GUARDED("movzwl %[from], %k[to]");
   if constexpr (sizeof value == 1) HOTSEAM_GUARDED("movzbl %[from], %k[to]");
+  if (failed) [[unlikely]]
+    return false;
   value = static_cast<T>(loaded);
   return true;
-fault:
-  return false;
 }
 
 #undef HOTSEAM_GUARDED
