@@ -57,7 +57,7 @@ std::optional<Frame> interrupted_frame(const M& memory, Address context) {
 
 // The caller of a frame that ends at `end` with a return address, and the caller's frame pointer below that.
 template <Memory M>
-std::optional<Frame> caller_of_frame_ending_at(const M& memory, Address end) {
+[[gnu::always_inline]] inline std::optional<Frame> caller_of_frame_ending_at(const M& memory, Address end) {
   Reads in(memory);
   const Frame caller = calling_frame(in.word(end - kWord), end, in.word(end - 2 * kWord));
   return in.ok() ? std::optional(caller) : std::nullopt;
