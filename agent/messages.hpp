@@ -17,7 +17,8 @@ enum class MessageType : uint32_t {
   stub_site,
   thread,
   crash,
-  confession
+  confession,
+  freed
 };
 
 // Then `site_count` ids from the leaf, with `has_copy` a StackCopy, and last the details of its event.
@@ -31,6 +32,12 @@ struct SampleMessage {
   uint64_t compiling = 0;  // the site of a compiler thread's task
   Event event = Event::cpu;
   uint32_t details_size = 0;
+};
+
+// The details of any other event but CPU time. Then, to the end, its label.
+struct MeasuredMessage {
+  uint64_t amount = 0;
+  uint64_t key = 0;  // as for recording::Writer::measured; a message of type `freed` is a list of keys
 };
 
 // A deoptimization's details. Then its reason, its detail and, to the end, its values for the log.

@@ -40,6 +40,9 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
   switch (type) {
     case MessageType::sample:
       return sample(message);
+    case MessageType::freed:
+      for (const uint64_t key : take_ids(in, in.remaining() / sizeof(uint64_t))) writer_.freed(key);
+      return;
     case MessageType::confession:
       return confession(in);
     case MessageType::module:
@@ -74,7 +77,10 @@ void Transcriber::sample(std::string_view message) {
   ByteReader in(message);
   const auto sample = in.fixed<SampleMessage>();
   if (sample.event == Event::deopt) return deopt(message, std::nullopt);
-  cpu_sample(sample, in);
+  if (sample.event == Event::cpu) return cpu_sample(sample, in);
+  write_stack(sample, take_ids(in, sample.site_count), in);
+  const auto measured = in.fixed<MeasuredMessage>();
+  writer_.measured(sample.event, measured.amount, in.bytes(in.remaining()), measured.key);
 }
 
 void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {

@@ -28,11 +28,22 @@ struct SamplingOptions {
   uint64_t interval_ns = 10'000'000;
   uint64_t timeout_ns = 0;  // 0: until the JVM ends
   uint32_t max_depth = 2048;
+
+  bool samples_cpu = true;
+  // Each of these events is off unless it is set. It is how much of the event one sample stands for; 0 takes them all.
+  std::optional<uint64_t> wall_ns;
+  std::optional<uint64_t> alloc_bytes;
+  std::optional<uint64_t> lock_ns;
+  std::optional<uint64_t> nativemem_bytes;
+  bool tracks_live = false;  // for alloc and nativemem
+  std::string perf_event;    // by name; empty for none
+  uint64_t perf_period = 0;  // 0: what suits the event
 };
 
 // How a recording is shown. None of this changes what is recorded.
 struct ViewOptions {
   Event event = Event::cpu;
+  bool live = false;     // only allocations that were not freed
   bool threads = false;  // a root frame "[NAME tid=N]" for each thread
   bool total = false;    // nanoseconds in place of counts
   bool lines = false;

@@ -20,12 +20,18 @@ enum class Tier : uint8_t {
 enum class Event : uint8_t {
   cpu = 0,
   deopt = 1,
+  wall = 2,
+  alloc = 3,
+  lock = 4,
+  nativemem = 5,
+  perf = 6,  // the perf event that the recording names
 };
-constexpr Event kLastEvent = Event::deopt;
+constexpr Event kLastEvent = Event::perf;
 
 // As event= spells it.
 constexpr std::string_view event_name(Event event) {
-  constexpr std::array<std::string_view, static_cast<size_t>(kLastEvent) + 1> kNames{"cpu", "deopt"};
+  constexpr std::array<std::string_view, static_cast<size_t>(kLastEvent) + 1> kNames{
+      "cpu", "deopt", "wall", "alloc", "lock", "nativemem", "perf"};
   return kNames[static_cast<size_t>(event)];
 }
 

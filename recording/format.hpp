@@ -40,6 +40,9 @@ enum class RecordType : uint8_t {
   crash = 15,
   deopt = 16,
   compiling = 17,
+  measured = 18,
+  freed = 19,
+  virtual_thread = 20,
 };
 
 std::string file_header();

@@ -86,6 +86,12 @@ class Parser {
         return crash();
       case RecordType::deopt:
         return deopt();
+      case RecordType::measured:
+        return measured();
+      case RecordType::freed:
+        return freed(key());
+      case RecordType::virtual_thread:
+        return virtual_thread();
       case RecordType::compiling:
         return compiling();
       case RecordType::degradation:
@@ -233,8 +239,13 @@ class Parser {
     return site;
   }
 
-  uint32_t word() {
-    const auto [place, is_new] = word_places_.try_emplace(text(in_.get()), out_.words.size());
+  uint32_t word() { return word(in_.get()); }
+  uint32_t word_or_none() {
+    const uint64_t number = in_.get();
+    return number == 0 ? kNoWord : word(number);
+  }
+  uint32_t word(uint64_t number) {
+    const auto [place, is_new] = word_places_.try_emplace(text(number), out_.words.size());
     if (is_new) out_.words.push_back(place->first);
     return place->second;
   }
@@ -255,6 +266,33 @@ class Parser {
                            u32(), word(), word()});
   }
 
+  uint64_t key() { return last_key_ += in_.get_signed(); }
+
+  void measured() {
+    const auto event = static_cast<Event>(at_most(static_cast<uint64_t>(kLastEvent)));
+    if (event < Event::wall) return in_.fail();
+    if (!retype_last_sample(event)) return;
+    Sample& sample = out_.samples.back();
+    sample.amount = in_.get();
+    sample.label = word_or_none();
+    const uint64_t allocation = key();
+    if (allocation == 0) return;
+    // Memory that is handed out again has been freed, even if nobody saw it.
+    freed(allocation);
+    sample.life = Sample::Life::live;
+    live_samples_[allocation] = out_.samples.size() - 1;
+  }
+
+  void freed(uint64_t allocation) {
+    if (const auto live = live_samples_.extract(allocation)) out_.samples[live.mapped()].life = Sample::Life::freed;
+  }
+
+  void virtual_thread() {
+    if (out_.samples.empty()) return in_.fail();
+    out_.samples.back().virtual_thread = in_.get();
+    out_.samples.back().virtual_thread_name = word_or_none();
+  }
+
   void compiling() {
     if (out_.samples.empty()) return in_.fail();
     out_.samples.back().compiling = java_site();
@@ -268,6 +306,8 @@ class Parser {
   std::vector<std::string_view> texts_;
   std::unordered_map<std::string, size_t> degradation_places_;
   std::unordered_map<std::string, uint32_t> word_places_;
+  std::unordered_map<uint64_t, size_t> live_samples_;
+  uint64_t last_key_ = 0;
   uint64_t ticks_ = 0;
   std::array<std::vector<StackEntry>, kStackSlots> last_stacks_;
 };

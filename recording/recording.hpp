@@ -63,16 +63,25 @@ struct Thread {
 };
 
 constexpr uint32_t kNoSite = UINT32_MAX;
+constexpr uint32_t kNoWord = UINT32_MAX;
 
 struct Sample {
   uint64_t time_ns = 0;  // since the recording began
   uint32_t thread = 0;
-  uint32_t count = 1;  // intervals of CPU time that the sample stands for
+  uint32_t count = 1;  // intervals that the sample stands for
   uint32_t stack = 0;  // the leaf's node
   WalkEnd end = WalkEnd::whole;
   Event event = Event::cpu;
   // On a compiler thread: a Java site with one frame, which is the method being compiled, and the tier that it is for.
   uint32_t compiling = kNoSite;
+
+  // These three for wall, alloc, lock, nativemem and perf.
+  uint32_t label = kNoWord;  // the thread's state, the class of the object or the lock, or the allocating function
+  uint64_t amount = 0;       // the nanoseconds, bytes or perf events that the whole sample stands for
+  enum class Life : uint8_t { untracked, live, freed } life = Life::untracked;  // of an allocation, at the end
+
+  uint32_t virtual_thread_name = kNoWord;  // these two if one was mounted on `thread`
+  uint64_t virtual_thread = 0;
 };
 
 // Its sample has the time, and a count of 1. For a trap or a frame that has the thread and the stack, which ends in

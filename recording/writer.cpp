@@ -124,6 +124,31 @@ void Writer::deopt(DeoptKind kind, uint64_t site, uint32_t compile_id, std::stri
   for (const uint64_t text : texts) out_.put(text);
 }
 
+void Writer::measured(Event event, uint64_t amount, std::string_view label, uint64_t key) {
+  const uint64_t text = label.empty() ? 0 : number_of(label);
+  begin(RecordType::measured);
+  out_.put(static_cast<uint64_t>(event));
+  out_.put(amount);
+  out_.put(text);
+  put_key(key);
+}
+
+void Writer::freed(uint64_t key) {
+  begin(RecordType::freed);
+  put_key(key);
+}
+
+void Writer::put_key(uint64_t key) {
+  out_.put_signed(static_cast<int64_t>(key - std::exchange(last_key_, key)));
+}
+
+void Writer::virtual_thread(uint64_t id, std::string_view name) {
+  const uint64_t text = name.empty() ? 0 : number_of(name);
+  begin(RecordType::virtual_thread);
+  out_.put(id);
+  out_.put(text);
+}
+
 void Writer::compiling(uint64_t site) {
   begin(RecordType::compiling);
   out_.put(site);

@@ -56,6 +56,13 @@ class Writer {
 
   // Makes the last sample a deoptimization's.
   void deopt(DeoptKind kind, uint64_t site, uint32_t compile_id, std::string_view reason, std::string_view detail);
+  // Makes the last sample one of an event that has an amount. An allocation with a `key` other than 0 is live until
+  // that key is freed, and the key may then be used again.
+  void measured(Event event, uint64_t amount, std::string_view label, uint64_t key);
+  // A key that is not live is passed over.
+  void freed(uint64_t key);
+  // Says which virtual thread the last sample is of.
+  void virtual_thread(uint64_t id, std::string_view name);
   // Says what the last sample's thread was compiling.
   void compiling(uint64_t site);
 
@@ -69,6 +76,7 @@ class Writer {
  private:
   void begin(RecordType type) { out_.put(static_cast<uint64_t>(type)); }
   void begin_definition(RecordType type, uint64_t id, uint64_t& last_id);
+  void put_key(uint64_t key);
   uint64_t number_of(std::string_view text);
 
   IntWriter out_;
@@ -77,6 +85,7 @@ class Writer {
   uint64_t last_method_ = 0;
   uint64_t last_site_ = 0;
   uint64_t last_ticks_ = 0;
+  uint64_t last_key_ = 0;
   uint64_t text_count_ = 0;
   // By a 64-bit hash. A text that was forgotten is written again.
   using TextNumbers = LossyCache<uint64_t, 16384>;
