@@ -21,12 +21,24 @@ enum class CpuClock : uint8_t {
   timer,
 };
 
+// On the local clock. A part that is negative may be anything.
+struct TimeOfDay {
+  int hour = -1;
+  int minute = -1;
+  int second = -1;
+};
+
 struct SamplingOptions {
   CpuClock clock = CpuClock::best;
   bool user_time_only = false;
   bool captures_deopts = true;
   uint64_t interval_ns = 10'000'000;
   uint64_t timeout_ns = 0;  // 0: until the JVM ends
+  uint64_t loop_ns = 0;     // 0: one file for the whole run
+  // These two take the place of those two.
+  std::optional<TimeOfDay> timeout_at;
+  std::optional<TimeOfDay> loop_at;
+  std::optional<uint32_t> keep;  // how many finished files of a loop stay; 0 for all
   uint32_t max_depth = 2048;
 
   bool samples_cpu = true;
