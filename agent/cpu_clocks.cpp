@@ -76,6 +76,7 @@ void disarm(ThreadClock& clock) {
 }  // namespace
 
 Result<CpuClocks::Kind> CpuClocks::choose_kind(const SamplingOptions& options, int signal) {
+  if (!options.samples_cpu) return Kind{signal, false, false, "none", false};
   if (options.clock == CpuClock::timer) {
     if (options.user_time_only) return Error{"option 'alluser' needs perf_event; remove it, or use 'event=cpu'"};
     return Kind{signal, false, false, "CPU timers"};
@@ -215,6 +216,12 @@ void CpuClocks::add(int tid, Found found) {
   clock.in_first_period = true;
   clock.timer = -1;
   clock.perf_fd = -1;
+  if (!kind_.samples_cpu) {
+    clock.next_due_ns = INT64_MAX;
+    clock.lacks_vm_name = true;
+    clock.tid = tid;
+    return;
+  }
   // The first sample can stand for the thread's start-up, but not for all that one did before we found it.
   if (found == Found::later && !kind_.user_time_only) {
     if (const uint32_t missed = clock.take_due(cpu_ns, interval)) send_unsampled(sampler_, tid, missed);

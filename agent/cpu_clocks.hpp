@@ -24,6 +24,7 @@ class CpuClocks {
     bool uses_perf_event;
     bool user_time_only;
     std::string description;  // which it is and why, in words
+    bool samples_cpu = true;  // else threads are only tracked and named
   };
 
   // Tries what the options ask for on the current thread.
