@@ -43,6 +43,9 @@ class EventSource {
  public:
   virtual ~EventSource() = default;
 
+  // An error refuses the run before anything has started or any file is touched. It is asked of a source that is made
+  // for this alone, so it leaves nothing for `start` but in statics.
+  virtual Status check(JavaVM* /*vm*/, const Options& /*options*/) const { return kOk; }
   // On the thread that loads the agent, with the gate open. A source that cannot work reports a degradation.
   virtual void start(const SourceContext& context) = 0;
   // At VMInit, or straight after `start` in a live JVM. `sampler.threads` is set by now, if it ever will be.

@@ -31,6 +31,9 @@ Error conversion_failure(const Conversion& conversion) {
 }  // namespace
 
 Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, const Options& options) {
+  for (const auto& source : make_event_sources(options)) {
+    if (const Status able = source->check(resident.vm, options); !able) return able.error();
+  }
   const Result<int> signal = install_sample_handler();
   if (!signal) return signal.error();
   if (const Status logging = xlog::start(options.xlog, xlog::Role::agent, *signal); !logging) return logging.error();
