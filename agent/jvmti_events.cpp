@@ -5,6 +5,7 @@
 #include "agent/contained.hpp"
 #include "agent/gate.hpp"
 #include "agent/thread_hooks.hpp"
+#include "hotspot/heap_layout_reader.hpp"
 #include "hotspot/thread_layout_reader.hpp"
 
 namespace hotseam::agent {
@@ -112,15 +113,23 @@ Status learn_thread_layout(JNIEnv* jni) {
   if (sampler.threads == nullptr) {
     jthread thread = nullptr;
     if (jvmti->GetCurrentThread(&thread) != JVMTI_ERROR_NONE) return Error{"this JVM hides a thread" + consequence};
-    const Result<hotspot::ThreadLayout> layout = hotspot::read_thread_layout(sampler.memory(), sampler.vm, jni, thread,
-                                                                             name_of(jvmti, jni, thread).value_or(""));
+    const Result<hotspot::ThreadLayout> layout = hotspot::read_thread_layout(
+        sampler.memory(), g_subscriber->structs, sampler.vm, jni, thread, name_of(jvmti, jni, thread).value_or(""));
     jni->DeleteLocalRef(thread);
     if (!layout) return Error{layout.error().message + consequence};
     g_subscriber->thread_layout = *layout;
+    const Result<hotspot::ContinuationLayout> continuations =
+        hotspot::read_continuation_layout(sampler.memory(), g_subscriber->structs, sampler.vm);
+    if (continuations) g_subscriber->thread_layout.continuations = *continuations;
+    if (!continuations) g_subscriber->continuation_failure = continuations.error().message;
     sampler.threads = &g_subscriber->thread_layout;
   }
   if (!g_subscriber->thread_layout.can_read_java_names)
     return Error{"cannot read this JVM's thread objects" + consequence};
+  if (!g_subscriber->continuation_failure.empty()) {
+    return Error{g_subscriber->continuation_failure +
+                 ", so virtual threads have no names, and lack their frozen frames"};
+  }
   return kOk;
 }
 

@@ -21,7 +21,8 @@ enum class MessageType : uint32_t {
   freed
 };
 
-// Then `site_count` ids from the leaf, with `has_copy` a StackCopy, and last the details of its event.
+// Then `site_count` ids from the leaf, with `has_copy` a StackCopy, the virtual thread's name, and last the details
+// of its event.
 struct SampleMessage {
   uint64_t time_ns;  // CLOCK_MONOTONIC
   uint32_t tid;
@@ -32,6 +33,8 @@ struct SampleMessage {
   uint64_t compiling = 0;  // the site of a compiler thread's task
   Event event = Event::cpu;
   uint32_t details_size = 0;
+  uint64_t virtual_thread = 0;
+  uint32_t virtual_name_size = 0;
 };
 
 // The details of any other event but CPU time. Then, to the end, its label.

@@ -30,6 +30,7 @@ class Resident {
   StubNames stub_names;
   Ending ending;
   hotspot::ThreadLayout thread_layout;  // what `sampler.threads` points to
+  std::string continuation_failure;
   bool has_code_with_coarse_lines = false;
 
  private:

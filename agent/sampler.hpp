@@ -6,7 +6,7 @@
 
 #include "agent/ring_catalog.hpp"
 #include "agent/thread_clock.hpp"
-#include "hotspot/threads.hpp"
+#include "hotspot/virtual_thread.hpp"
 #include "hotspot/walker.hpp"
 
 namespace hotseam::agent {
@@ -22,6 +22,7 @@ struct Workspace {
   std::array<unwind::Id, kMostSites> sites;
   hotspot::InlineBuffer inlined;
   std::array<unwind::Id, 1024> modules;
+  hotspot::VirtualThread virtual_thread;
 };
 
 // It starts as zeroed pages, and only those that are touched cost memory.

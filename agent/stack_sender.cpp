@@ -23,6 +23,10 @@ Address readable_end(const ProcessMemory& memory, Address start, Address end) {
   return end;
 }
 
+Outbox::Part virtual_name(const Workspace& workspace) {
+  return Outbox::bytes(workspace.virtual_thread.name.data(), workspace.virtual_thread.name_size);
+}
+
 [[gnu::noinline]] bool send_with_copy(Sampler& sampler, const ProcessMemory& memory, const SampleMessage& sample,
                                       const hotspot::UnwalkedFrames& unwalked, Walker& walker, Workspace& workspace,
                                       const Details& details) {
@@ -45,8 +49,8 @@ Address readable_end(const ProcessMemory& memory, Address start, Address end) {
              MessageType::sample,
              {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),
               Outbox::head(copy), Outbox::bytes(workspace.modules.data(), copy.module_count * sizeof(unwind::Id)),
-              Outbox::foreign({from, static_cast<uint32_t>(copy.size)}), details[0], details[1], details[2],
-              details[3]},
+              Outbox::foreign({from, static_cast<uint32_t>(copy.size)}), virtual_name(workspace), details[0],
+              details[1], details[2], details[3]},
              &memory) == Outbox::Outcome::sent;
 }
 
@@ -54,23 +58,32 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
   const ProcessMemory memory = sampler.memory();
   RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
   Walker walker(memory, sampler.vm, sampler.loader, sampler.tables.cache, catalog, workspace.inlined);
-  const hotspot::Walk walk = walker.walk(top, request.java_thread != 0 ? request.java_thread : own_java_thread(sampler),
-                                         {workspace.sites.data(), request.most_sites});
+  const Address java_thread = request.java_thread != 0 ? request.java_thread : own_java_thread(sampler);
+  const hotspot::ThreadLayout* threads = sampler.threads;
+  const hotspot::Walk walk = walker.walk(top, java_thread, {workspace.sites.data(), request.most_sites}, threads);
+  hotspot::read_virtual_thread(memory, sampler.vm, threads, java_thread, workspace.virtual_thread);
   const unwind::Id compiling = request.event == Event::deopt ? 0 : walker.compile_task_site({top.sp, own_stack_end()});
   if (catalog.ring_was_full()) return false;
 
   const Details& details = request.details;
   uint32_t details_size = 0;
   for (const Outbox::Part& part : details) details_size += part.size;
-  const SampleMessage sample{
-      monotonic_ns(), static_cast<uint32_t>(request.tid), request.count, static_cast<uint32_t>(walk.count),
-      walk.end,       walk.unwalked.has_value(),          compiling,     request.event,
-      details_size};
+  const SampleMessage sample{monotonic_ns(),
+                             static_cast<uint32_t>(request.tid),
+                             request.count,
+                             static_cast<uint32_t>(walk.count),
+                             walk.end,
+                             walk.unwalked.has_value(),
+                             compiling,
+                             request.event,
+                             details_size,
+                             workspace.virtual_thread.id,
+                             workspace.virtual_thread.name_size};
   if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace, details);
   return sampler.outbox.send(
              MessageType::sample,
-             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id)), details[0],
-              details[1], details[2], details[3]}) == Outbox::Outcome::sent;
+             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id)),
+              virtual_name(workspace), details[0], details[1], details[2], details[3]}) == Outbox::Outcome::sent;
 }
 
 }  // namespace

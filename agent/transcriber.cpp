@@ -109,7 +109,11 @@ void Transcriber::write_stack(const SampleMessage& sample, std::span<const uint6
   const uint64_t thread = threads_.number_of(sample.tid);
   whole_stack_of_[thread % recording::kStackSlots] = 0;
   writer_.sample({sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end}, sites);
-  if (!sample.has_copy) return;
+  if (sample.has_copy) write_copy(sample, in);
+  if (sample.virtual_thread != 0) writer_.virtual_thread(sample.virtual_thread, in.bytes(sample.virtual_name_size));
+}
+
+void Transcriber::write_copy(const SampleMessage& sample, ByteReader& in) {
   const auto copy = in.fixed<StackCopy>();
   const std::span<const uint64_t> modules = take_ids(in, copy.module_count);
   writer_.copied_stack(copy.outer_sites, copy.start, modules, in.bytes(copy.size));

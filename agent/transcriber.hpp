@@ -27,6 +27,7 @@ class Transcriber {
   // `confessed` replaces the reason and the detail of an invalidation that has none.
   void deopt(std::string_view message, std::optional<std::pair<std::string_view, std::string_view>> confessed);
   void confession(ByteReader& in);
+  void write_copy(const SampleMessage& sample, ByteReader& in);
   void write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in);
   void module(ByteReader& in);
   void java_site(ByteReader& in);

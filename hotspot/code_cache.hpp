@@ -42,7 +42,7 @@ class CodeCache {
     return 0;
   }
 
-  // Without the JVM's lock, so a blob that comes or goes meanwhile may be missed.
+  // Without the JVM's lock, so a blob that comes or goes meanwhile may be missed. It ends when `visit` gives false.
   template <class Visitor>
   void for_each_blob(Visitor visit) const {
     for (const Heap& heap : heaps_) {
@@ -52,7 +52,8 @@ class CodeCache {
       // The map ends where the heap's committed part does.
       for (Address start = heap.range.start; start < heap.range.end && in.ok(); start += Address{1} << bits) {
         const Address blob = start + layout_.code_cache.block_header_size;
-        if (in.u8(map + ((start - heap.range.start) >> bits)) == 0 && in.ok() && is_in_use(blob)) visit(blob);
+        if (in.u8(map + ((start - heap.range.start) >> bits)) == 0 && in.ok() && is_in_use(blob) && !visit(blob))
+          return;
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "hotspot/heap_layout_reader.hpp"
 #include "hotspot/vm_flags.hpp"
 
 namespace hotseam::hotspot {
@@ -26,35 +27,28 @@ Address java_thread_of(JNIEnv* jni, jobject thread) {
   return eetop != nullptr ? jni->GetLongField(thread, eetop) : 0;
 }
 
-// Object headers and references differ with the JDK, the collector and several flags. The layout that gives the name
+// Arrays' headers differ with the JDK and several flags. The layout that gives the name
 // which we know is the right one.
 void find_name_layout(const unwind::ProcessMemory& memory, const VmLayout& vm, Address thread, std::string_view known,
                       ThreadLayout& layout) {
-  using References = ThreadLayout::References;
-  const bool is_compressed = flag_is_on(vm, "UseCompressedOops");
   layout.can_read_java_names = true;
-  for (const References references :
-       {is_compressed ? References::compressed : References::plain, References::z_coloured}) {
-    for (const auto& [length, elements] : {std::pair(12, 16), {8, 12}, {16, 24}, {16, 20}}) {
-      layout.references = references;
-      layout.array_length = length;
-      layout.array_elements = elements;
-      ThreadName name;
-      if (ThreadView(memory, vm, layout, thread).read_name(name) &&
-          known == std::string_view(name.text.data(), name.size)) {
-        return;
-      }
-    }
+  for (const auto& [length, elements] : {std::pair(12, 16), {8, 12}, {16, 24}, {16, 20}}) {
+    layout.array_length = length;
+    layout.array_elements = elements;
+    ThreadName name;
+    if (ThreadView(memory, vm, layout, thread).read_name(name) &&
+        known == std::string_view(name.text.data(), name.size))
+      return;
   }
   layout.can_read_java_names = false;
 }
 
 }  // namespace
 
-Result<ThreadLayout> read_thread_layout(const unwind::ProcessMemory& memory, const VmLayout& vm, JNIEnv* jni,
-                                        jobject thread, std::string_view name) {
+Result<ThreadLayout> read_thread_layout(const unwind::ProcessMemory& memory, const VmStructs& structs,
+                                        const VmLayout& vm, JNIEnv* jni, jobject thread, std::string_view name) {
   const Address java_thread = java_thread_of(jni, thread);
-  ThreadLayout layout;
+  ThreadLayout layout{.references = read_reference_layout(memory, structs, vm)};
   while (layout.key < PTHREAD_KEYS_MAX && reinterpret_cast<Address>(pthread_getspecific(layout.key)) != java_thread) {
     ++layout.key;
   }

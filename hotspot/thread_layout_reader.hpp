@@ -6,13 +6,14 @@
 
 #include "base/result.hpp"
 #include "hotspot/threads.hpp"
+#include "hotspot/vm_structs.hpp"
 #include "unwind/process_memory.hpp"
 
 namespace hotseam::hotspot {
 
 // `thread` is the current one, and `name` its name by JVMTI.
-Result<ThreadLayout> read_thread_layout(const unwind::ProcessMemory& memory, const VmLayout& vm, JNIEnv* jni,
-                                        jobject thread, std::string_view name);
+Result<ThreadLayout> read_thread_layout(const unwind::ProcessMemory& memory, const VmStructs& structs,
+                                        const VmLayout& vm, JNIEnv* jni, jobject thread, std::string_view name);
 
 // The kernel's id of a java.lang.Thread, or 0 if it is not running.
 int tid_of(const unwind::ProcessMemory& memory, const VmLayout& vm, JNIEnv* jni, jobject thread);

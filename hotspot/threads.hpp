@@ -4,22 +4,23 @@
 #include <pthread.h>
 
 #include <array>
-#include <bit>
 
-#include "hotspot/vm_layout.hpp"
+#include "hotspot/continuation_layout.hpp"
+#include "hotspot/references.hpp"
 
 namespace hotseam::hotspot {
 
 // What VMStructs does not tell. It is worked out from the main thread once the JVM has started.
 struct ThreadLayout {
-  enum class References : uint8_t { plain, compressed, z_coloured };
-
   pthread_key_t key = 0;  // under which the JVM keeps each thread's Thread
   Offset jni_env = 0;     // in a JavaThread
   Address jni_functions = 0;
 
+  ReferenceLayout references;
+  ContinuationLayout continuations;
+
   bool can_read_java_names = false;
-  References references = References::plain;
+
   Offset thread_name = 0;   // in a java.lang.Thread
   Offset string_value = 0;  // in a String
   Offset string_coder = kAbsent;
@@ -93,23 +94,12 @@ class ThreadView {
     return true;
   }
 
-  // Generational ZGC keeps colour bits below the address; which of four is set tells how many there are.
-  Address decode(Address reference) const {
-    constexpr int kFirstRemapBit = 12;
-    if (layout_.references != ThreadLayout::References::z_coloured) return reference;
-    return reference >> (kFirstRemapBit + 1 + std::countr_zero(reference >> kFirstRemapBit & 15) % 4);
-  }
-
-  Address field(Reads<M>& in, Address address) const {
-    if (layout_.references != ThreadLayout::References::compressed) return decode(in.word(address));
-    return in.word(vm_.heap.narrow_base) + (Address{in.u32(address)} << (in.u32(vm_.heap.narrow_shift) % 32));
-  }
-
   TextRef java_name(Reads<M>& in) const {
+    const References references(in, layout_.references);
     const Address holder = in.word(thread_ + vm_.thread.object);
-    const Address object = decode(vm_.thread.object_is_handle ? in.word(holder) : holder);
-    const Address string = field(in, object + layout_.thread_name);
-    const Address array = field(in, string + layout_.string_value);
+    const Address object = vm_.thread.object_is_handle ? references.in_handle(holder) : references.current(holder);
+    const Address string = references.in_field(object + layout_.thread_name);
+    const Address array = references.in_field(string + layout_.string_value);
     // A compact String that needs two bytes a character is not ASCII.
     if (layout_.string_coder != kAbsent && in.u8(string + layout_.string_coder) + 1 != layout_.character_size)
       in.fail();

@@ -140,6 +140,7 @@ void watch_existing_nmethods() {
   g_deopt_capture->if_on([](const DeoptView& view) {
     view.code().for_each_blob([&](Address blob) {
       if (view.is_in_use(blob) && view.is_osr(blob)) watch(view, blob);
+      return true;
     });
   });
 }

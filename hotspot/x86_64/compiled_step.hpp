@@ -52,16 +52,19 @@ std::optional<Frame> caller_between_safepoints(const JavaContext<M>& java, const
   return regular && java.is_return_barrier(regular->pc) ? regular : java.if_java_caller(regular);
 }
 
+// A frame that awaits deoptimization returns to a handler, and keeps its real return address in a slot.
+template <Memory M>
+Id site_of_compiled(const JavaContext<M>& java, Address sp, const CodeInfo& info) {
+  if (!info.is_deopt_handler) return info.site;
+  Reads in(java.memory);
+  const Address original_pc = in.word(sp + in.i32(info.blob + java.layout.nmethod.original_pc_slot));
+  const std::optional<CodeInfo> original = java.sites.describe(CodeAddress::returning_to(original_pc));
+  return original && original->blob == info.blob ? original->site : info.site;
+}
+
 template <Memory M>
 Step step_compiled(const JavaContext<M>& java, const Frame& frame, const CodeInfo& info) {
-  Id site = info.site;
-  if (info.is_deopt_handler) {
-    Reads in(java.memory);
-    const Address original_pc = in.word(frame.sp + in.i32(info.blob + java.layout.nmethod.original_pc_slot));
-    const std::optional<CodeInfo> original = java.sites.describe(CodeAddress::returning_to(original_pc));
-    if (original && original->blob == info.blob) site = original->site;
-  }
-
+  const Id site = site_of_compiled(java, frame.sp, info);
   const bool has_regular_size = frame.pc.is_return_address() && (info.has_pc_desc || info.is_deopt_handler);
   const Address end = frame.sp + info.frame_size();
   std::optional<Frame> caller = has_regular_size ? unwind::caller_of_frame_ending_at(java.memory, end)

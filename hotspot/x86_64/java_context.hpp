@@ -20,6 +20,7 @@ struct JavaContext {
   const CodeCache<M>& code;
   JavaSites<M>& sites;
   unwind::ModuleFinder<M>& modules;
+  AddressRange thaw_stubs{};
 
   Address slot(const Frame& frame, int32_t offset) const { return Reads(memory).word(frame.fp + offset); }
 
@@ -58,6 +59,7 @@ struct JavaContext {
     if (!code.range().contains(pc)) return false;
     if (pc == code.call_stub_return()) return frame.fp > frame.sp;
     if (code.interpreter().contains(pc)) return frame.fp > frame.sp && method_in(frame).valid();
+    if (thaw_stubs.contains(pc)) return is_return_barrier(frame.pc);
     const std::optional<CodeInfo> info = sites.describe(frame.pc);
     return info && (info->is_nmethod || info->is_upcall_stub) &&
            (info->has_pc_desc || info->is_deopt_handler || info->follows_call);

@@ -1,0 +1,85 @@
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** Virtual threads that yield 40 frames down, for the milliseconds given. It is Java 8, so it makes them by reflection. */
+public final class VirtualWork {
+  static final int DEPTH = 40;
+  static final int THREADS = 12;
+  static final String NAME = "v\u00e9\u4e16-";
+
+  private static final Object MONITOR = new Object();
+  private static volatile boolean isDone;
+  private static volatile Object garbage;
+  private static long sink;
+
+  private VirtualWork() {}
+
+  public static void main(String[] args) throws Exception {
+    Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+    Class<?> type = Class.forName("java.lang.Thread$Builder");
+    Method unstarted = type.getMethod("unstarted", Runnable.class);
+    List<Thread> threads = new ArrayList<>();
+    for (int i = 0; i < THREADS; i++) {
+      Runnable task = i % 2 == 0 ? VirtualWork::even : VirtualWork::odd;
+      Thread thread = (Thread) unstarted.invoke(builder, task);
+      thread.setName(NAME + i);
+      System.out.println(i + "=" + thread.getId());
+      threads.add(thread);
+    }
+    for (Thread thread : threads) thread.start();
+    Thread.sleep(Long.parseLong(args[0]));
+    isDone = true;
+    for (Thread thread : threads) thread.join();
+  }
+
+  private static void even() {
+    while (!isDone) left(DEPTH);
+  }
+
+  private static void odd() {
+    while (!isDone) right(DEPTH);
+  }
+
+  private static void left(int depth) {
+    if (depth == 1) {
+      bottom();
+    } else {
+      right(depth - 1);
+    }
+  }
+
+  private static void right(int depth) {
+    if (depth == 1) {
+      bottom();
+    } else {
+      left(depth - 1);
+    }
+  }
+
+  private static void bottom() {
+    for (int round = 0; round < 20; round++) {
+      if (round % 10 == 9) {
+        LockSupport.parkNanos(1000);
+      } else {
+        Thread.yield();
+      }
+      // From JDK 24 on, a thread that has to wait for this is unmounted.
+      synchronized (MONITOR) {
+        work(500);
+      }
+      work(round == 0 ? 200_000 : 10_000);
+    }
+  }
+
+  /** It allocates, so that the collector moves the frozen frames meanwhile. */
+  private static void work(int steps) {
+    long sum = sink;
+    for (int i = 0; i < steps; i++) {
+      sum = sum * 31 + i;
+      if (i % 64 == 0) garbage = new byte[128];
+    }
+    sink = sum;
+  }
+}
