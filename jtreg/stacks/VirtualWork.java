@@ -1,9 +1,12 @@
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Scanner;
 import java.util.concurrent.locks.LockSupport;
 
-/** Virtual threads that yield 40 frames down, for the milliseconds given. It is Java 8, so it makes them by reflection. */
+/** Virtual threads that yield 40 frames down, until they have used the CPU time that is typed. */
 public final class VirtualWork {
   static final int DEPTH = 40;
   static final int THREADS = 12;
@@ -17,6 +20,7 @@ public final class VirtualWork {
   private VirtualWork() {}
 
   public static void main(String[] args) throws Exception {
+    // The tests are Java 8.
     Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
     Class<?> type = Class.forName("java.lang.Thread$Builder");
     Method unstarted = type.getMethod("unstarted", Runnable.class);
@@ -25,28 +29,31 @@ public final class VirtualWork {
       Runnable task = i % 2 == 0 ? VirtualWork::even : VirtualWork::odd;
       Thread thread = (Thread) unstarted.invoke(builder, task);
       thread.setName(NAME + i);
-      System.out.println(i + "=" + thread.getId());
+      System.out.println("id" + i + "=" + thread.getId());
       threads.add(thread);
     }
     for (Thread thread : threads) thread.start();
-    Thread.sleep(Long.parseLong(args[0]));
+    System.out.println("started");
+    long nanos = new Scanner(System.in).nextLong();
+    OperatingSystemMXBean process = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    for (long end = process.getProcessCpuTime() + nanos; process.getProcessCpuTime() < end; ) Thread.sleep(20);
     isDone = true;
     for (Thread thread : threads) thread.join();
   }
 
   private static void even() {
-    while (!isDone) left(DEPTH);
+    while (!isDone) left(DEPTH); // line: even
   }
 
   private static void odd() {
-    while (!isDone) right(DEPTH);
+    while (!isDone) right(DEPTH); // line: odd
   }
 
   private static void left(int depth) {
     if (depth == 1) {
       bottom();
     } else {
-      right(depth - 1);
+      right(depth - 1); // line: left
     }
   }
 
@@ -54,7 +61,7 @@ public final class VirtualWork {
     if (depth == 1) {
       bottom();
     } else {
-      left(depth - 1);
+      left(depth - 1); // line: right
     }
   }
 

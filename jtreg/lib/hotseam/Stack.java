@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 /** A line of collapsed output that was written with "threads". */
 public final class Stack {
   private static final Pattern LINE = Pattern.compile("(.+) (\\d+)");
-  private static final Pattern THREAD = Pattern.compile("\\[(.*?) ?tid=(\\d+)\\]");
+  private static final Pattern THREAD = Pattern.compile("\\[(.*?) ?(?:tid|vthread)=(\\d+)\\]");
   private static final Pattern FIRST_FRAME = Pattern.compile("(.*`)?(_+(GI_+)?)?(clone3?|start)");
 
   public final String text;
