@@ -52,6 +52,10 @@ Words arguments_for(const Conversion& conversion) {
 
 }  // namespace
 
+Error Conversion::failure() const {
+  return Error{quote(output_path) + " was not written; run hotseam convert on " + quote(recording_path)};
+}
+
 PreparedCommand::PreparedCommand(std::string program, Words words, Words environment, std::string advice)
     : program_(std::move(program)),
       words_(std::move(words)),

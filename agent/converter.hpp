@@ -39,6 +39,8 @@ struct Conversion {
   std::string recording_path;
   std::string output_path;
   Options options;
+
+  Error failure() const;
 };
 
 // Runs the `hotseam` command.

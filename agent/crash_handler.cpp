@@ -30,7 +30,7 @@ bool is_fatal(int signal) {
   constexpr int kMostHandlerFrames = 24;
   const ProcessMemory memory = sampler.memory();
   RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
-  unwind::NativeStepper native(memory, sampler.loader, sampler.tables.cache.native, catalog);
+  unwind::NativeStepper native(memory, sampler.loader, sampler.tables.cache().native, catalog);
   std::optional<Frame> frame = caller;
   for (int i = 0; i < kMostHandlerFrames && frame && frame->context == 0; ++i) frame = native.step(*frame).caller;
   if (!frame || frame->context == 0) return {caller};

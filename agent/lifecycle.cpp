@@ -14,6 +14,7 @@
 #include "base/option_table.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
+#include "base/time_of_day.hpp"
 #include "base/xlog/xlog.hpp"
 #include "hotspot/vm_flags.hpp"
 
@@ -138,8 +139,11 @@ std::string task_of(const Profiler& run) {
   const Conversion conversion = run.conversion();
   const SamplingOptions& sampling = conversion.options.sampling;
   return "sampling every " + format_duration(sampling.interval_ns) +
-         (sampling.timeout_ns != 0 ? " for " + format_duration(sampling.timeout_ns) : "") + " into " +
-         quote(conversion.output_path);
+         (sampling.timeout_ns != 0 ? " for " + format_duration(sampling.timeout_ns) : "") +
+         (sampling.timeout_at ? " until " + format_time_of_day(*sampling.timeout_at) : "") + " into " +
+         quote(conversion.output_path) +
+         (sampling.loop_ns != 0 ? ", with a new file every " + format_duration(sampling.loop_ns) : "") +
+         (sampling.loop_at ? ", with a new file at " + format_time_of_day(*sampling.loop_at) : "");
 }
 
 Result<std::string> start(JavaVM* vm, JNIEnv* jni, const Options& options) {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -16,21 +15,10 @@ namespace hotseam::agent {
 namespace {
 
 std::string with_pid(const std::string& path) {
-  const size_t stem = recording_path_for(path).size() - std::string_view(".hsr").size();
-  return path.substr(0, stem) + "-" + std::to_string(getpid()) + path.substr(stem);
+  return with_suffix(path, "-" + std::to_string(getpid()));
 }
 
-// O_NONBLOCK, or a FIFO in that place would hold up the JVM's start.
-UniqueFd open_for_appending(const std::string& path) {
-  return UniqueFd(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666));
-}
-
-// Nothing can be kept beside /dev/stdout.
-bool is_device(const std::string& path) {
-  return path.starts_with("/dev/") && !path.starts_with("/dev/shm/");
-}
-
-bool is_taken(const UniqueFd& fd) {
+bool is_locked(const UniqueFd& fd) {
   return fd && flock(fd.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
@@ -38,8 +26,7 @@ bool is_taken(const UniqueFd& fd) {
 
 Result<std::string> OutputFiles::output_path_for(const Options& options) {
   Options named = options;
-  const Result<std::string> path =
-      expand_file_pattern(options.file.empty() ? default_file(options.format) : options.file, getpid(), time(nullptr));
+  const Result<std::string> path = expand_name(file_pattern(options), 0, time(nullptr));
   if (!path) return path.error();
   named.file = *path;
   if (const Result<Format> format = output_format(named); !format) return format.error();
@@ -50,43 +37,82 @@ Result<std::string> OutputFiles::output_path_for(const Options& options) {
 Result<OutputFiles> OutputFiles::open(const Options& options) {
   const Result<std::string> path = output_path_for(options);
   if (!path) return path.error();
-  OutputFiles files;
-  files.output_path_ = absolute_path(*path);
-  files.recording_path_ =
-      is_device(files.output_path_) ? with_pid(absolute_path("hotseam.hsr")) : recording_path_for(files.output_path_);
-  files.fd_ = open_for_appending(files.recording_path_);
-  if (is_taken(files.fd_)) {
-    files.output_path_ = with_pid(files.output_path_);
-    files.recording_path_ = recording_path_for(files.output_path_);
-    log::warning("another process is writing " + quote(*path) + ", so this one writes " + quote(files.output_path_) +
+  const std::string output = absolute_path(*path);
+  OutputFiles files =
+      open_at({output, is_device(output) ? with_pid(absolute_path("hotseam.hsr")) : recording_path_for(output)});
+  if (files.is_taken()) {
+    files = open_at({with_pid(output), recording_path_for(with_pid(output))});
+    log::warning("another process is writing " + quote(*path) + ", so this one writes " + quote(files.output_path()) +
                  "; put %p in the name to choose for yourself");
-    files.fd_ = open_for_appending(files.recording_path_);
-    if (is_taken(files.fd_)) return Error{quote(files.output_path_) + " is being written too; choose another name"};
   }
-  struct stat status {};
-  if (!files.fd_ || fstat(files.fd_.get(), &status) != 0 ||
-      (S_ISREG(status.st_mode) && ftruncate(files.fd_.get(), 0) != 0)) {
-    return Error{system_error("cannot write " + quote(files.recording_path_)).message + "; choose another place"};
-  }
-  files.device_ = status.st_dev;
-  files.inode_ = status.st_ino;
+  if (!files.status()) return files.status().error();
   return files;
 }
 
-// An application may close descriptors that it does not know, and get their numbers for files of its own.
-bool OutputFiles::descriptor_is_ours() const {
+OutputFiles OutputFiles::open_at(FilePaths paths) {
+  // O_NONBLOCK, or a FIFO in that place would hold up the JVM's start.
+  UniqueFd fd(::open(paths.recording.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666));
+  if (is_locked(fd)) {
+    OutputFiles files = failed(paths, Error{quote(paths.output) + " is being written too; choose another name"});
+    files.is_taken_ = true;
+    return files;
+  }
   struct stat status {};
-  return fstat(fd_.get(), &status) == 0 && status.st_dev == device_ && status.st_ino == inode_;
+  if (!fd || fstat(fd.get(), &status) != 0 || (S_ISREG(status.st_mode) && ftruncate(fd.get(), 0) != 0)) {
+    const Error error{system_error("cannot write " + quote(paths.recording)).message + "; choose another place"};
+    return failed(std::move(paths), error);
+  }
+  OutputFiles files;
+  files.paths_ = std::move(paths);
+  files.fd_ = std::move(fd);
+  files.device_ = status.st_dev;
+  files.inode_ = status.st_ino;
+  files.had_a_link_ = status.st_nlink != 0;
+  return files;
+}
+
+OutputFiles OutputFiles::failed(FilePaths paths, Error error) {
+  OutputFiles files;
+  files.paths_ = std::move(paths);
+  files.status_ = std::move(error);
+  return files;
+}
+
+bool OutputFiles::is_ours(const struct stat& status) const {
+  return status.st_dev == device_ && status.st_ino == inode_;
 }
 
 Status OutputFiles::append(std::string_view chunk) {
-  if (!descriptor_is_ours()) return Error{"the application closed the descriptor of " + quote(recording_path_)};
-  if (!write_all(fd_.get(), chunk)) return system_error("cannot write " + quote(recording_path_));
-  return kOk;
+  if (status_) status_ = write(chunk);
+  if (!status_) close();
+  return status_;
+}
+
+Status OutputFiles::write(std::string_view chunk) {
+  struct stat status {};
+  // An application may close descriptors that it does not know, and get their numbers for files of its own.
+  if (fstat(fd_.get(), &status) != 0 || !is_ours(status)) {
+    return Error{"the application closed the descriptor of " + quote(recording_path())};
+  }
+  if (had_a_link_ && status.st_nlink == 0) {
+    has_content_ = false;
+    return Error{quote(recording_path()) + " was deleted while it was being written"};
+  }
+  if (write_all(fd_.get(), chunk)) {
+    has_content_ = true;
+    return kOk;
+  }
+  const Error error = system_error("cannot write " + quote(recording_path()));
+  // With no whole chunk it is of no use, and a loop on a full disk would leave one for each period.
+  if (!has_content_ && lstat(recording_path().c_str(), &status) == 0 && S_ISREG(status.st_mode) && is_ours(status)) {
+    unlink(recording_path().c_str());
+  }
+  return error;
 }
 
 void OutputFiles::close() {
-  if (descriptor_is_ours()) {
+  struct stat status {};
+  if (fstat(fd_.get(), &status) == 0 && is_ours(status)) {
     flock(fd_.get(), LOCK_UN);  // a forked child would keep the lock
     fd_ = {};
   }
@@ -95,8 +121,9 @@ void OutputFiles::close() {
 
 std::string OutputFiles::move_beside(const std::string& output_path) const {
   const std::string path = recording_path_for(output_path);
-  const bool is_free = !is_device(path) && !is_taken(UniqueFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
-  return is_free && rename(recording_path_.c_str(), path.c_str()) == 0 ? path : recording_path_;
+  const bool is_free =
+      !is_device(path) && !is_locked(UniqueFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
+  return is_free && rename(recording_path().c_str(), path.c_str()) == 0 ? path : recording_path();
 }
 
 }  // namespace hotseam::agent

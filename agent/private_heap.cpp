@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
 namespace hotseam::agent {
@@ -13,6 +14,11 @@ void* zeroed_pages(size_t size) {
   if (pages == MAP_FAILED) return nullptr;
   madvise(pages, size, MADV_NOHUGEPAGE);
   return pages;
+}
+
+void zero_pages(void* pages, size_t size) {
+  // The kernel refuses where the application has locked its memory.
+  if (madvise(pages, size, MADV_DONTNEED) != 0) std::memset(pages, 0, size);
 }
 
 void* PrivateHeap::allocate(size_t size) {

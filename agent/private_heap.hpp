@@ -34,5 +34,7 @@ class PrivateHeap {
 
 // Pages that cost nothing until they are touched, or null.
 void* zeroed_pages(size_t size);
+// Makes them so again.
+void zero_pages(void* pages, size_t size);
 
 }  // namespace hotseam::agent

@@ -4,12 +4,15 @@
 #include <condition_variable>
 
 #include "agent/cpu_clocks.hpp"
-#include "agent/recorder.hpp"
+#include "agent/loop/file_series.hpp"
+#include "agent/loop/generations.hpp"
 #include "agent/resident.hpp"
+#include "agent/running_sources.hpp"
+#include "agent/sampling_losses.hpp"
 
 namespace hotseam::agent {
 
-// One run of profiling, from the first signal to the finished output. Its two threads own it, so it goes when they do.
+// One run of profiling, from the first signal to the finished output. Its threads own it, so it goes when they do.
 class Profiler : public std::enable_shared_from_this<Profiler> {
  public:
   // An earlier run must have been released. After a failure, the log is the caller's to stop.
@@ -28,30 +31,36 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   bool await_release();
 
   bool is_recording();
-  // The one that the run was started with.
+  // The one that the run was started with, for its present file.
   Conversion conversion() const;
   Recorder& recorder() { return recorder_; }
 
  private:
   enum class Stage : uint8_t { recording, closing, converting, done, released };
 
-  Profiler(Resident& resident, Options options, OutputFiles files, const CpuClocks::Kind& clock_kind);
+  Profiler(Resident& resident, Options options, OutputFiles files, std::unique_ptr<FileSeries> series,
+           const CpuClocks::Kind& clock_kind);
 
   Status begin();
-  template <void (Profiler::*kRoutine)()>
-  Status start_thread(const char* name);
+  Status start_thread(const char* name, void (Profiler::*routine)());
+  void adopt_file();
   void watch_threads();
   void record();
   Status record_until_stopped();
+  Status write_chunk();
+  bool rotate();
+  void convert_finished_files();
   Result<Conversion> close_and_convert(Status status);
+  Result<Conversion> convert_last_file(const Status& status);
+  void close_series(std::chrono::steady_clock::time_point deadline);
   void stop_sampling();
   void release();
-  void note_degradations(uint64_t stuck_log_lines = 0);
 
   void reach(Stage stage);
   bool await(Stage stage, std::chrono::nanoseconds longest);
   bool await_output();
   bool ask_to_stop(const Conversion* wanted);
+  Conversion for_present_file(Conversion wanted) const;
   Error stuck() const;
 
   Resident& resident_;
@@ -62,17 +71,20 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   const Converter converter_;
   Recorder recorder_;
   CpuClocks clocks_;
+  RunningSources sources_;
+  SamplingLosses losses_;
+  const std::unique_ptr<FileSeries> series_;  // null without loop=
+  Generations generations_;
 
-  std::mutex sources_mutex_;
-  EventSources sources_;
-  bool sources_are_stopped_ = false;
-
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable changed_;
   Stage stage_ = Stage::recording;
   std::atomic<uint64_t> chunks_wanted_{0};
   uint64_t chunks_granted_ = 0;
-  Conversion conversion_;                                // the writer's alone from Stage::closing
+  Status granted_chunk_ = kOk;
+  std::atomic<int> dumps_at_work_{0};  // a file does not end under one
+  FilePaths present_file_;
+  std::optional<Conversion> wanted_;                     // the writer's alone from Stage::closing
   Result<Conversion> outcome_ = Error{"out of memory"};  // settled at Stage::done
   std::atomic<bool> gave_up_{false};
   std::shared_ptr<Profiler> kept_for_crash_;

@@ -7,13 +7,15 @@
 
 namespace hotseam::agent {
 
-Recorder::Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, uint64_t interval_ns)
+Recorder::Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, uint64_t interval_ns, bool loops)
     : files_(std::move(files)),
       outbox_(outbox),
       start_ns_(read_clock(CLOCK_MONOTONIC)),
       start_cpu_ns_(read_clock(CLOCK_PROCESS_CPUTIME_ID)),
       writer_(static_cast<int64_t>(read_clock(CLOCK_REALTIME)), getpid(), interval_ns),
-      transcriber_(writer_, stubs, start_ns_, interval_ns) {}
+      transcriber_(writer_, stubs, start_ns_, interval_ns) {
+  if (loops) writer_.keep_definitions();
+}
 
 uint64_t Recorder::elapsed_ns() const {
   return read_clock(CLOCK_MONOTONIC) - start_ns_;
@@ -25,10 +27,18 @@ void Recorder::set_property(std::string_view name, std::string_view value) {
 }
 
 void Recorder::set_degradation(const std::string& message, uint64_t count) {
+  degrade(message, count, false);
+}
+
+void Recorder::set_lasting_degradation(const std::string& message, uint64_t count) {
+  degrade(message, count, true);
+}
+
+void Recorder::degrade(const std::string& message, uint64_t count, bool lasts) {
   const std::lock_guard lock(mutex_);
   const auto [known, is_new] = degradations_.try_emplace(message, count);
   if (is_new) HOTSEAM_XLOG(warning, "sampler", message);
-  if (is_new || std::exchange(known->second, count) != count) writer_.degradation(message, count);
+  if (is_new || std::exchange(known->second, count) != count) writer_.degradation(message, count, lasts);
 }
 
 void Recorder::drain() {
@@ -44,31 +54,54 @@ bool Recorder::has_much_pending() {
 }
 
 Status Recorder::write_chunk() {
-  return write(false);
+  return write(Chunk::ordinary);
 }
 
 Status Recorder::close() {
-  Status status = write(true);
-  files_.close();
-  return status;
+  return write(Chunk::last_of_run);
 }
 
-Status Recorder::write(bool is_last) {
-  const uint64_t cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_ns_;
-  drain();
+Status Recorder::end_file() {
+  return write(Chunk::last_of_file);
+}
+
+Status Recorder::write(Chunk kind) {
+  const bool is_last = kind != Chunk::ordinary;
+  const uint64_t cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+  if (kind != Chunk::last_of_file) drain();
   std::unique_lock lock(mutex_);
-  transcriber_.release_held(is_last);
-  if (is_last) transcriber_.log_totals();
-  writer_.progress(elapsed_ns(), cpu_ns, is_last);
+  transcriber_.release_held(kind == Chunk::last_of_run);
+  if (kind == Chunk::last_of_run) transcriber_.log_totals();
+  const uint64_t now_ns = elapsed_ns();
+  const auto unix_ns = static_cast<int64_t>(read_clock(CLOCK_REALTIME));
+  writer_.progress(now_ns, cpu_ns - start_cpu_ns_, is_last);
   const std::string chunk = writer_.take_chunk();
+  if (kind == Chunk::last_of_file) {
+    writer_.next_file(unix_ns, now_ns);
+    start_cpu_ns_ = cpu_ns;
+  }
   lock.unlock();
   Status status = files_.append(chunk);
   if (status)
     HOTSEAM_XLOG(debug, "sampler+chunk",
                  "wrote " + std::to_string(chunk.size()) + (is_last ? " bytes, the last" : " bytes"));
-  // Later chunks build on this one, so none may follow.
-  if (!status) files_.close();
+  if (is_last) files_.close();
   return status;
+}
+
+Recorder::DefinitionCounts Recorder::definition_counts() {
+  const std::lock_guard lock(mutex_);
+  return {writer_.kept()->size(), writer_.definitions_in_file()};
+}
+
+void Recorder::begin_generation() {
+  const std::lock_guard lock(mutex_);
+  writer_.begin_generation();
+}
+
+void Recorder::forget_unused(const recording::LastIds& last) {
+  const std::lock_guard lock(mutex_);
+  transcriber_.forget_unused(last);
 }
 
 }  // namespace hotseam::agent

@@ -1,12 +1,10 @@
 #include "agent/resident.hpp"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "agent/private_heap.hpp"
 #include "agent/thread_hooks.hpp"
@@ -33,11 +31,6 @@ Result<hotspot::VmStructs> structs_of(JavaVM* vm) {
 bool must_read_through_kernel(const hotspot::VmLayout& vm) {
   return hotspot::flag_is_on(vm, "CheckJNICalls") &&
          unwind::read_word(unwind::ProcessMemory::through_kernel(), vm.call_stub_return).has_value();
-}
-
-void zero(void* pages, size_t size) {
-  // The kernel refuses where the application has locked its memory.
-  if (madvise(pages, size, MADV_DONTNEED) != 0) std::memset(pages, 0, size);
 }
 
 }  // namespace
@@ -88,8 +81,8 @@ bool Resident::is_own_process() const {
 void Resident::wipe() {
   // Nobody is writing, so this reaches the ring's head.
   outbox.ring().drain([](uint32_t /*type*/, const char* /*data*/, size_t /*size*/) {});
-  zero(ring_.data(), ring_.size_bytes());
-  zero(&sampler.tables, sizeof sampler.tables);
+  zero_pages(ring_.data(), ring_.size_bytes());
+  zero_pages(&sampler.tables, sizeof sampler.tables);
   sampler.dropped = 0;
   sampler.postponed = 0;
 }

@@ -25,9 +25,18 @@ struct Workspace {
   hotspot::VirtualThread virtual_thread;
 };
 
+// Whole pages, so that one can be given back.
+struct PagedCache : hotspot::WalkCache {
+  std::array<char, 4096 - sizeof(hotspot::WalkCache) % 4096> padding;
+};
+
 // It starts as zeroed pages, and only those that are touched cost memory.
 struct SamplerTables {
-  hotspot::WalkCache cache;
+  // A walk asks once, after it has taken its workspace. A loop changes over now and then: agent/loop/generations.hpp.
+  hotspot::WalkCache& cache() { return caches[cache_in_use]; }
+
+  std::array<PagedCache, 2> caches;
+  std::atomic<uint32_t> cache_in_use;
   IdCounters ids;
   std::array<ThreadClock, kMostThreads> clocks;
   std::array<std::atomic<uint16_t>, kHighestPerfFd> clock_of_fd;

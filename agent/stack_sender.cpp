@@ -57,7 +57,7 @@ Outbox::Part virtual_name(const Workspace& workspace) {
 bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
   const ProcessMemory memory = sampler.memory();
   RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
-  Walker walker(memory, sampler.vm, sampler.loader, sampler.tables.cache, catalog, workspace.inlined);
+  Walker walker(memory, sampler.vm, sampler.loader, sampler.tables.cache(), catalog, workspace.inlined);
   const Address java_thread = request.java_thread != 0 ? request.java_thread : own_java_thread(sampler);
   const hotspot::ThreadLayout* threads = sampler.threads;
   const hotspot::Walk walk = walker.walk(top, java_thread, {workspace.sites.data(), request.most_sites}, threads);
@@ -108,7 +108,7 @@ unwind::Id define_entry_site(Sampler& sampler, Address nmethod) {
     const ProcessMemory memory = sampler.memory();
     RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
     const hotspot::CodeCache code(memory, sampler.vm);
-    return hotspot::JavaSites(memory, sampler.vm, code, sampler.tables.cache.java, catalog, workspace.inlined)
+    return hotspot::JavaSites(memory, sampler.vm, code, sampler.tables.cache().java, catalog, workspace.inlined)
         .entry_site(nmethod);
   });
 }

@@ -26,17 +26,18 @@ void ThreadNames::hear(uint32_t tid, ThreadNews news, std::string_view name) {
   if (thread.name == name) return;
   thread.name = name;
   HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " is named " + quote(name));
-  if (thread.number != 0) writer_.thread(thread.number, tid, name);
+  if (thread.file == writer_.file_number()) writer_.thread(thread.number, tid, name);
 }
 
 uint64_t ThreadNames::number_of(uint32_t tid) {
   Thread& thread = threads_[tid];
-  if (thread.number != 0) return thread.number;
+  if (thread.file == writer_.file_number()) return thread.number;
   if (thread.named_by == ThreadNews::started) {
     const Result<std::string> name = read_file("/proc/self/task/" + std::to_string(tid) + "/comm");
     if (name) thread.name = hotspot::complete_kernel_name(trim(*name));
   }
-  thread.number = ++count_;
+  if (thread.number == 0) thread.number = ++count_;
+  thread.file = writer_.file_number();
   writer_.thread(thread.number, tid, thread.name);
   return thread.number;
 }

@@ -21,6 +21,7 @@ class ThreadNames {
  private:
   struct Thread {
     uint64_t number = 0;  // 0 until it has a sample
+    uint32_t file = 0;    // the latest that defines it
     std::string name;
     ThreadNews named_by = ThreadNews::started;
   };

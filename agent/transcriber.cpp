@@ -163,6 +163,11 @@ void Transcriber::release_held(bool all) {
   });
 }
 
+void Transcriber::forget_unused(const recording::LastIds& last) {
+  writer_.forget_unused(last);
+  deopt_log_.forget_all_but(*writer_.kept());
+}
+
 void Transcriber::log_totals() const {
   using xlog::Level;
   if (!xlog::enabled(Level::info, "unwind")) return;

@@ -20,6 +20,8 @@ class Transcriber {
   // Writes what has waited long enough for a later message, or with `all` everything.
   void release_held(bool all);
   void log_totals() const;
+  // For a loop. Whatever holds ids here for more than a few seconds without writing them must `keep` them in this.
+  void forget_unused(const recording::LastIds& last);
 
  private:
   void sample(std::string_view message);

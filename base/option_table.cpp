@@ -5,6 +5,7 @@
 
 #include "base/option_values.hpp"
 #include "base/text.hpp"
+#include "base/time_of_day.hpp"
 
 namespace hotseam {
 namespace {
@@ -15,7 +16,7 @@ using Use = OptionSpec::Use;
 constexpr std::array<std::string_view, 17> kNeedless{
     "cstack", "features", "safemode", "fdtransfer", "clock",    "norm",    "log",       "loglevel", "chunksize",
     "signal", "libpath",  "mcache",   "minwidth",   "inverted", "nobatch", "chunktime", "memlimit"};
-constexpr std::array<std::string_view, 13> kUnavailable{"alloc", "live",  "lock", "wall",    "nativemem", "loop", "jfr",
+constexpr std::array<std::string_view, 12> kUnavailable{"alloc", "live",  "lock", "wall",    "nativemem", "jfr",
                                                         "tree",  "trace", "otlp", "jfrsync", "ttsp",      "sched"};
 
 template <class List>
@@ -88,8 +89,10 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      "cpu (default), deopt (the stacks that deoptimize), or CPU by one clock: cpu-clock, ctimer", nullptr, set_event},
     {"interval", 'i', "TIME", Use::sampling, "CPU time between samples of a thread (default 10ms)", nullptr,
      set_interval},
-    {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long", nullptr,
-     [](Options& o, std::string_view text) { return set_seconds(o.sampling.timeout_ns, text); }},
+    {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long, or at hh:mm:ss", nullptr,
+     set_timeout},
+    {"loop", 0, "TIME", Use::sampling, "begin a new file this often, or at hh:mm:ss", nullptr, set_loop},
+    {"keep", 0, "N", Use::sampling, "how many finished files a loop keeps (default 100; 0 for all)", nullptr, set_keep},
     {"crashwait", 0, "TIME", Use::sampling, "how long a crashed JVM waits for its report (default 30s; 0 for none)",
      nullptr, [](Options& o, std::string_view text) { return set_seconds(o.crash_wait_ns, text); }},
     {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", nullptr, set_depth},

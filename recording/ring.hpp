@@ -39,6 +39,10 @@ class Ring {
     return head_.load(std::memory_order_relaxed) - tail > words_.size() / 2;
   }
 
+  // Every record that was reserved before the first was read has come out once the second has caught up with it.
+  uint64_t reserved() const { return head_; }
+  uint64_t drained() const { return tail_; }
+
   // Calls visit(type, data, size) for each record, up to the first that is still being written.
   template <class Visitor>
   void drain(Visitor visit) {

@@ -5,14 +5,23 @@
 
 namespace hotseam::recording {
 
-Writer::Writer(int64_t start_unix_ns, uint32_t pid, uint64_t interval_ns) {
+Writer::Writer(int64_t start_unix_ns, uint32_t pid, uint64_t interval_ns) : pid_(pid), interval_ns_(interval_ns) {
+  header(start_unix_ns);
+}
+
+void Writer::header(int64_t start_unix_ns) {
   begin(RecordType::header);
   out_.put_signed(start_unix_ns);
-  out_.put(pid);
-  out_.put(interval_ns);
+  out_.put(pid_);
+  out_.put(interval_ns_);
 }
 
 void Writer::property(std::string_view name, std::string_view value) {
+  properties_[std::string(name)] = value;
+  put_property(name, value);
+}
+
+void Writer::put_property(std::string_view name, std::string_view value) {
   begin(RecordType::property);
   out_.put_bytes(name);
   out_.put_bytes(value);
@@ -20,12 +29,21 @@ void Writer::property(std::string_view name, std::string_view value) {
 
 void Writer::progress(uint64_t duration_ns, uint64_t process_cpu_ns, bool ended) {
   begin(RecordType::progress);
-  out_.put(duration_ns);
+  out_.put(duration_ns - file_.start_ns);
   out_.put(process_cpu_ns);
   out_.put(ended ? 1 : 0);
 }
 
-void Writer::degradation(std::string_view message, uint64_t count) {
+void Writer::degradation(std::string_view message, uint64_t count, bool lasts) {
+  Tally& tally = degradations_[std::string(message)];
+  tally.count = count;
+  tally.lasts = lasts || count == 0;
+  if (tally.lasts || count > tally.before_this_file) {
+    put_degradation(message, count - std::min(count, tally.before_this_file));
+  }
+}
+
+void Writer::put_degradation(std::string_view message, uint64_t count) {
   const uint64_t text = number_of(message);
   begin(RecordType::degradation);
   out_.put(text);
@@ -33,7 +51,12 @@ void Writer::degradation(std::string_view message, uint64_t count) {
 }
 
 void Writer::module(uint64_t id, const Module& module) {
-  begin_definition(RecordType::module, id, last_module_);
+  if (kept_) kept_->modules[id] = {module, file_.number, kept_->generation};
+  put_module(id, module);
+}
+
+void Writer::put_module(uint64_t id, const Module& module) {
+  begin_definition(RecordType::module, id, file_.last.module);
   out_.put_bytes(module.path);
   out_.put_bytes(module.build_id);
   out_.put(module.bias);
@@ -43,22 +66,48 @@ void Writer::module(uint64_t id, const Module& module) {
 
 void Writer::method(uint64_t id, std::string_view class_name, std::string_view name, std::string_view signature,
                     std::string_view source_file) {
+  if (kept_) {
+    kept_->methods[id] = {
+        {std::string(class_name), std::string(name), std::string(signature), std::string(source_file)},
+        file_.number,
+        kept_->generation};
+  }
+  put_method(id, class_name, name, signature, source_file);
+}
+
+void Writer::put_method(uint64_t id, std::string_view class_name, std::string_view name, std::string_view signature,
+                        std::string_view source_file) {
   const std::array texts{number_of(class_name), number_of(name), number_of(signature), number_of(source_file)};
-  begin_definition(RecordType::method, id, last_method_);
-  for (const uint64_t text : texts) out_.put(text_count_ - text);
+  begin_definition(RecordType::method, id, file_.last.method);
+  for (const uint64_t text : texts) out_.put(file_.text_count - text);
 }
 
 void Writer::native_site(uint64_t id, uint64_t module, uint64_t address) {
-  begin_definition(RecordType::native_site, id, last_site_);
+  if (kept_) kept_->sites[id] = {NativeDefinition{module, address}, file_.number, kept_->generation};
+  put_native_site(id, module, address);
+}
+
+void Writer::put_native_site(uint64_t id, uint64_t module, uint64_t address) {
+  need_module(module);
+  begin_definition(RecordType::native_site, id, file_.last.site);
   out_.put(module);
   out_.put(address);
 }
 
 void Writer::java_site(uint64_t id, Tier tier, bool osr, std::span<const Frame> innermost_first) {
-  begin_definition(RecordType::java_site, id, last_site_);
+  if (kept_) {
+    kept_->sites[id] = {JavaDefinition{tier, osr, {innermost_first.begin(), innermost_first.end()}}, file_.number,
+                        kept_->generation};
+  }
+  put_java_site(id, tier, osr, innermost_first);
+}
+
+void Writer::put_java_site(uint64_t id, Tier tier, bool osr, std::span<const Frame> frames) {
+  for (const Frame& frame : frames) need_method(frame.method);
+  begin_definition(RecordType::java_site, id, file_.last.site);
   out_.put(static_cast<uint64_t>(tier) << 1 | (osr ? 1 : 0));
-  out_.put(innermost_first.size() - 1);
-  for (const Frame& frame : innermost_first) {
+  out_.put(frames.size() - 1);
+  for (const Frame& frame : frames) {
     out_.put(frame.method);
     out_.put(static_cast<uint32_t>(frame.bci) + 1);
     out_.put(frame.line);
@@ -66,8 +115,13 @@ void Writer::java_site(uint64_t id, Tier tier, bool osr, std::span<const Frame> 
 }
 
 void Writer::stub_site(uint64_t id, std::string_view name) {
+  if (kept_) kept_->sites[id] = {std::string(name), file_.number, kept_->generation};
+  put_stub_site(id, name);
+}
+
+void Writer::put_stub_site(uint64_t id, std::string_view name) {
   const uint64_t text = number_of(name);
-  begin_definition(RecordType::stub_site, id, last_site_);
+  begin_definition(RecordType::stub_site, id, file_.last.site);
   out_.put(text);
 }
 
@@ -79,14 +133,20 @@ void Writer::thread(uint64_t id, uint32_t tid, std::string_view name) {
 }
 
 void Writer::sample(const SampleInfo& info, std::span<const uint64_t> sites_from_leaf) {
-  const uint64_t ticks = info.time_ns / kTickNs;
+  const size_t slot = info.thread % kStackSlots;
+  std::vector<uint64_t>& stack = last_stacks_[slot];
+  if (!file_.has_last_stack[slot]) stack.clear();
+  file_.has_last_stack.set(slot);
+  if (kept_) std::for_each(sites_from_leaf.begin(), sites_from_leaf.end(), [&](uint64_t site) { need_site(site); });
+
+  // One that was on its way at the seam belongs to this file's first moment.
+  const uint64_t ticks = (info.time_ns - std::min(info.time_ns, file_.start_ns)) / kTickNs;
   begin(RecordType::sample);
-  out_.put_signed(static_cast<int64_t>(ticks - std::exchange(last_ticks_, ticks)));
+  out_.put_signed(static_cast<int64_t>(ticks - std::exchange(file_.last_ticks, ticks)));
   out_.put(info.thread);
   out_.put(info.count - 1);
   out_.put(static_cast<uint64_t>(info.end));
 
-  std::vector<uint64_t>& stack = last_stacks_[info.thread % kStackSlots];
   const auto [first_dropped, first_new] =
       std::mismatch(stack.begin(), stack.end(), sites_from_leaf.rbegin(), sites_from_leaf.rend());
   out_.put(stack.end() - first_dropped);
@@ -101,6 +161,7 @@ void Writer::sample(const SampleInfo& info, std::span<const uint64_t> sites_from
 
 void Writer::copied_stack(uint32_t outer_sites, const StackSnapshot& start, std::span<const uint64_t> modules,
                           std::string_view bytes) {
+  for (const uint64_t module : modules) need_module(module);
   begin(RecordType::copied_stack);
   out_.put(outer_sites);
   out_.put(start.known_registers);
@@ -116,6 +177,7 @@ void Writer::copied_stack(uint32_t outer_sites, const StackSnapshot& start, std:
 
 void Writer::deopt(DeoptKind kind, uint64_t site, uint32_t compile_id, std::string_view reason,
                    std::string_view detail) {
+  need_site(site);
   const std::array texts{number_of(reason), number_of(detail)};
   begin(RecordType::deopt);
   out_.put(static_cast<uint64_t>(kind));
@@ -139,7 +201,7 @@ void Writer::freed(uint64_t key) {
 }
 
 void Writer::put_key(uint64_t key) {
-  out_.put_signed(static_cast<int64_t>(key - std::exchange(last_key_, key)));
+  out_.put_signed(static_cast<int64_t>(key - std::exchange(file_.last_key, key)));
 }
 
 void Writer::virtual_thread(uint64_t id, std::string_view name) {
@@ -150,6 +212,7 @@ void Writer::virtual_thread(uint64_t id, std::string_view name) {
 }
 
 void Writer::compiling(uint64_t site) {
+  need_site(site);
   begin(RecordType::compiling);
   out_.put(site);
 }
@@ -165,21 +228,22 @@ void Writer::crash(const Crash& crash) {
 
 std::string Writer::take_chunk() {
   begin(RecordType::end_of_chunk);
-  return (std::exchange(has_written_header_, true) ? "" : file_header()) + frame_chunk(out_.take());
+  return (std::exchange(file_.has_header, true) ? "" : file_header()) + frame_chunk(out_.take());
 }
 
 void Writer::begin_definition(RecordType type, uint64_t id, uint64_t& last_id) {
+  ++file_.definitions;
   begin(type);
   out_.put_signed(static_cast<int64_t>(id - std::exchange(last_id, id) - 1));
 }
 
 uint64_t Writer::number_of(std::string_view text) {
   const uint64_t key = std::hash<std::string_view>()(text) | 1;
-  if (const std::optional<uint64_t> known = text_numbers_->find(key)) return *known;
+  if (const std::optional<uint64_t> known = file_.text_numbers->find(key)) return *known;
   begin(RecordType::text);
   out_.put_bytes(text);
-  text_numbers_->put(key, ++text_count_);
-  return text_count_;
+  file_.text_numbers->put(key, ++file_.text_count);
+  return file_.text_count;
 }
 
 }  // namespace hotseam::recording

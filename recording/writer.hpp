@@ -1,25 +1,25 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <memory>
 #include <span>
 
 #include "base/int_codec.hpp"
 #include "base/lossy_cache.hpp"
+#include "recording/definitions.hpp"
 #include "recording/format.hpp"
-#include "recording/recording.hpp"
 
 namespace hotseam::recording {
 
 // Encodes records into chunks, in memory that does not grow with the run. The caller numbers modules, methods, sites
 // and threads, from 1 and best in order, and defines each before its first use.
+//
+// A run may go on over several files. Times, counts of degradations and ids are then the run's, and each file gets its
+// own share of them. Only threads have to be defined again.
 class Writer {
  public:
-  struct Frame {
-    uint64_t method;
-    int32_t bci;
-    uint32_t line;
-  };
+  using Frame = DefinedFrame;
 
   struct SampleInfo {
     uint64_t time_ns;
@@ -32,8 +32,8 @@ class Writer {
 
   void property(std::string_view name, std::string_view value);
   void progress(uint64_t duration_ns, uint64_t process_cpu_ns, bool ended);
-  // A later one with the same message replaces it.
-  void degradation(std::string_view message, uint64_t count);
+  // A later one with the same message replaces it. One that `lasts`, or has no count, is told in later files too.
+  void degradation(std::string_view message, uint64_t count, bool lasts = false);
 
   void module(uint64_t id, const Module& module);
   void method(uint64_t id, std::string_view class_name, std::string_view name, std::string_view signature,
@@ -73,24 +73,71 @@ class Writer {
   // Everything since the last call, as one chunk. The first comes with the file's header.
   std::string take_chunk();
 
+  // For the rest of these, this must come before any definition.
+  void keep_definitions();
+  // Straight after `take_chunk`. `start_ns` is in the run's time.
+  void next_file(int64_t start_unix_ns, uint64_t start_ns);
+  uint32_t file_number() const { return file_.number; }
+  size_t definitions_in_file() const { return file_.definitions; }
+  const Definitions* kept() const { return kept_.get(); }
+  // `forget_unused` spares the ids that have been used, or given to `keep`, since `begin_generation`.
+  void begin_generation() { ++kept_->generation; }
+  void keep(std::span<const uint64_t> sites);
+  void forget_unused(const LastIds& last);
+
  private:
   void begin(RecordType type) { out_.put(static_cast<uint64_t>(type)); }
   void begin_definition(RecordType type, uint64_t id, uint64_t& last_id);
   void put_key(uint64_t key);
   uint64_t number_of(std::string_view text);
 
-  IntWriter out_;
-  bool has_written_header_ = false;
-  uint64_t last_module_ = 0;
-  uint64_t last_method_ = 0;
-  uint64_t last_site_ = 0;
-  uint64_t last_ticks_ = 0;
-  uint64_t last_key_ = 0;
-  uint64_t text_count_ = 0;
+  void header(int64_t start_unix_ns);
+  void put_property(std::string_view name, std::string_view value);
+  void put_degradation(std::string_view message, uint64_t count);
+  void put_module(uint64_t id, const Module& module);
+  void put_method(uint64_t id, std::string_view class_name, std::string_view name, std::string_view signature,
+                  std::string_view source_file);
+  void put_native_site(uint64_t id, uint64_t module, uint64_t address);
+  void put_java_site(uint64_t id, Tier tier, bool osr, std::span<const Frame> frames);
+  void put_stub_site(uint64_t id, std::string_view name);
+
+  // Each defines it again if it is from an earlier file, so they come before the record that uses it is begun.
+  void need_module(uint64_t id);
+  void need_method(uint64_t id);
+  void need_site(uint64_t id);
+  template <class Definition>
+  const Definition* missing(std::unordered_map<uint64_t, Kept<Definition>>& table, uint64_t id);
+
   // By a 64-bit hash. A text that was forgotten is written again.
   using TextNumbers = LossyCache<uint64_t, 16384>;
-  std::unique_ptr<TextNumbers> text_numbers_ = std::make_unique<TextNumbers>();
+  // What the reader of the present file knows.
+  struct File {
+    uint32_t number = 1;
+    uint64_t start_ns = 0;
+    bool has_header = false;
+    size_t definitions = 0;
+    LastIds last;
+    uint64_t last_ticks = 0;
+    uint64_t last_key = 0;
+    uint64_t text_count = 0;
+    std::unique_ptr<TextNumbers> text_numbers = std::make_unique<TextNumbers>();
+    std::bitset<kStackSlots> has_last_stack;
+  };
+  struct Tally {
+    uint64_t count = 0;
+    uint64_t before_this_file = 0;
+    bool lasts = false;
+  };
+
+  uint32_t pid_;
+  uint64_t interval_ns_;
+  IntWriter out_;
+  File file_;
   std::array<std::vector<uint64_t>, kStackSlots> last_stacks_;
+  std::map<std::string, std::string> properties_;
+  std::map<std::string, Tally> degradations_;
+  std::unique_ptr<Definitions> kept_;
+  uint64_t forgotten_ = 0;
 };
 
 }  // namespace hotseam::recording

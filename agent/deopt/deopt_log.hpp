@@ -29,6 +29,11 @@ class DeoptLog {
                      std::string_view source_file);
   void define_site(uint64_t id, Tier tier, bool osr, std::span<const recording::Writer::Frame> frames);
 
+  void forget_all_but(const recording::Definitions& kept) {
+    std::erase_if(methods_, [&](const auto& method) { return !kept.methods.contains(method.first); });
+    std::erase_if(sites_, [&](const auto& site) { return !kept.sites.contains(site.first); });
+  }
+
   // `thread` is empty if it is not known.
   void write(const DeoptEvent& event, const xlog::Origin& origin, std::string_view thread) const;
 

@@ -259,7 +259,7 @@ BOOST_AUTO_TEST_CASE(keeps_to_its_stack_budget) {
   const auto sample = [&] {
     jvm.interrupt();
     for (const auto& [start, bytes] : jvm.memory.regions()) bytes.copy(reinterpret_cast<char*>(start), bytes.size());
-    std::memset(static_cast<void*>(&tables->cache), 0, sizeof tables->cache);
+    std::memset(static_cast<void*>(&tables->cache()), 0, sizeof tables->cache());
     deepest = std::max(deepest, stack_used_by_sample(sampler, *reinterpret_cast<ucontext_t*>(jvm.kContext)));
   };
   const Address method = jvm.method("A.run");

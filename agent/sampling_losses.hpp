@@ -1,0 +1,27 @@
+#pragma once
+
+#include "agent/cpu_clocks.hpp"
+#include "agent/recorder.hpp"
+
+namespace hotseam::agent {
+
+// Tells the recording what the CPU clocks, the ring and the log have lost.
+class SamplingLosses {
+ public:
+  SamplingLosses(const Sampler& sampler, CpuClocks& clocks, Recorder& recorder, int signal)
+      : sampler_(sampler), clocks_(clocks), recorder_(recorder), signal_(signal) {}
+
+  void note(uint64_t stuck_log_lines = 0);
+  void on_next_file();
+
+ private:
+  const Sampler& sampler_;
+  CpuClocks& clocks_;
+  Recorder& recorder_;
+  int signal_;
+  uint64_t merged_before_this_file_ = 0;
+  uint64_t merged_and_not_told_ = 0;  // of those
+  uint64_t merged_and_told_ = 0;
+};
+
+}  // namespace hotseam::agent
