@@ -11,6 +11,7 @@
 #include "agent/other_copy.hpp"
 #include "agent/profiler.hpp"
 #include "base/log.hpp"
+#include "base/option_events.hpp"
 #include "base/option_table.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
@@ -138,7 +139,7 @@ std::string age_of(Profiler& run) {
 std::string task_of(const Profiler& run) {
   const Conversion conversion = run.conversion();
   const SamplingOptions& sampling = conversion.options.sampling;
-  return "sampling every " + format_duration(sampling.interval_ns) +
+  return describe_sampling(sampling) +
          (sampling.timeout_ns != 0 ? " for " + format_duration(sampling.timeout_ns) : "") +
          (sampling.timeout_at ? " until " + format_time_of_day(*sampling.timeout_at) : "") + " into " +
          quote(conversion.output_path) +
@@ -163,6 +164,12 @@ Result<Conversion> conversion_for(const Profiler& run, const Options& given, std
   if (!given.file.empty()) conversion.options.format.reset();
   Result<AgentCommand> merged = parse_agent_command(option_text, conversion.options);
   if (!merged) return merged.error();
+  // The perf event that was named may be another than the run's, or the run may have none.
+  const std::string& perf_event = given.sampling.perf_event;
+  if (!perf_event.empty() && perf_event != conversion.options.sampling.perf_event) {
+    return Error{"this run does not record " + quote(perf_event) + "; it is " + task_of(run)};
+  }
+  if (const Status recorded = check_view_is_recorded(merged->options); !recorded) return recorded.error();
   conversion.options = std::move(merged->options);
   if (given.file.empty() && !given.format) return conversion;
   const Result<std::string> path = OutputFiles::output_path_for(conversion.options);

@@ -11,6 +11,7 @@
 #include "agent/sample_signal.hpp"
 #include "agent/thread_hooks.hpp"
 #include "base/log.hpp"
+#include "base/option_events.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
@@ -58,8 +59,8 @@ Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, const Opti
       new Profiler(resident, options, std::move(*files), std::move(series), *clock_kind));
   profiler->recorder_.set_property("clock", clock_kind->description);
   HOTSEAM_XLOG(info, "sampler",
-               "sampling every " + format_duration(options.sampling.interval_ns) + " on signal " +
-                   std::to_string(*signal) + ", clock: " + clock_kind->description);
+               describe_sampling(options.sampling) + " on signal " + std::to_string(*signal) +
+                   ", clock: " + clock_kind->description);
   HOTSEAM_XLOG(info, "sampler", "recording to " + profiler->recorder_.files().recording_path());
   Status begun = Error{"out of memory"};
   contained([&] { begun = profiler->begin(); });
@@ -87,6 +88,7 @@ Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::
 
 Status Profiler::begin() {
   recorder_.set_property("hotseam", HOTSEAM_VERSION);
+  for (const auto& [name, value] : event_properties(options_)) recorder_.set_property(name, value);
   recorder_.set_property("deoptimization", options_.sampling.captures_deopts ? "on" : "off");
   if (Status written = recorder_.write_chunk(); !written) return written;
   if (sampler_.reads_through_kernel)

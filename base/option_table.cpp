@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/option_events.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
 #include "base/time_of_day.hpp"
@@ -16,51 +17,12 @@ using Use = OptionSpec::Use;
 constexpr std::array<std::string_view, 17> kNeedless{
     "cstack", "features", "safemode", "fdtransfer", "clock",    "norm",    "log",       "loglevel", "chunksize",
     "signal", "libpath",  "mcache",   "minwidth",   "inverted", "nobatch", "chunktime", "memlimit"};
-constexpr std::array<std::string_view, 12> kUnavailable{"alloc", "live",  "lock", "wall",    "nativemem", "jfr",
-                                                        "tree",  "trace", "otlp", "jfrsync", "ttsp",      "sched"};
+constexpr auto kUnavailable = std::to_array<std::string_view>(
+    {"jfr", "tree", "trace", "otlp", "jfrsync", "ttsp", "sched", "nativelock", "proc", "all"});
 
 template <class List>
 bool has(const List& list, std::string_view name) {
   return std::find(list.begin(), list.end(), name) != list.end();
-}
-
-Status check_deopts_are_captured(const Options& options) {
-  if (options.view.event != Event::deopt || options.sampling.captures_deopts) return kOk;
-  return Error{"'event=deopt' shows the deoptimizations that 'nodeopt' leaves out; remove one of them"};
-}
-
-Status set_nodeopt(Options& options, std::string_view) {
-  options.sampling.captures_deopts = false;
-  return check_deopts_are_captured(options);
-}
-
-Status set_event(Options& options, std::string_view event) {
-  options.view.event = event == event_name(Event::deopt) ? Event::deopt : Event::cpu;
-  if (options.view.event == Event::deopt) return check_deopts_are_captured(options);
-  if (event == "cpu") {
-    options.sampling.clock = CpuClock::best;
-  } else if (event == "cpu-clock") {
-    options.sampling.clock = CpuClock::perf_event;
-  } else if (event == "ctimer" || event == "itimer") {
-    options.sampling.clock = CpuClock::timer;
-  } else if (has(kUnavailable, event)) {
-    return Error{"this version has no such event; use 'event=cpu' or 'event=deopt'"};
-  } else {
-    return Error{"no such event; did you mean " +
-                 quote(nearest(event, {"cpu", "cpu-clock", "ctimer", "itimer", "deopt"})) + "?"};
-  }
-  return kOk;
-}
-
-Status set_interval(Options& options, std::string_view text) {
-  const Result<uint64_t> interval = parse_duration(text, 1);
-  if (!interval) return interval.error();
-  // Any shorter, and the handler could take all of a thread's time.
-  if (*interval < 100 * kMicrosecond || *interval > 60 * kSecond) {
-    return Error{"the interval must be from 100us to 60s, such as 10ms (a bare number is nanoseconds)"};
-  }
-  options.sampling.interval_ns = *interval;
-  return kOk;
 }
 
 Status set_seconds(uint64_t& nanoseconds, std::string_view text) {
@@ -86,9 +48,19 @@ Status always(Options& options, std::string_view value) {
 
 constexpr auto kTable = std::to_array<OptionSpec>({
     {"event", 'e', "EVENT", Use::output,
-     "cpu (default), deopt (the stacks that deoptimize), or CPU by one clock: cpu-clock, ctimer", nullptr, set_event},
-    {"interval", 'i', "TIME", Use::sampling, "CPU time between samples of a thread (default 10ms)", nullptr,
-     set_interval},
+     "cpu (default), wall, alloc, lock, nativemem, deopt, a perf event such as page-faults, or CPU by one clock: "
+     "cpu-clock, ctimer; a run takes several, as in cpu,alloc,lock",
+     nullptr, nullptr},
+    {"interval", 'i', "N", Use::sampling, "time, bytes or events between samples of the main event (CPU: 10ms)",
+     nullptr, nullptr},
+    {"wall", 0, "[TIME]", Use::sampling, "sample every thread, running or not, every TIME (default 50ms)", nullptr,
+     nullptr},
+    {"alloc", 0, "[BYTES]", Use::sampling, "sample Java allocations, one every BYTES (default 512k)", nullptr, nullptr},
+    {"lock", 0, "[TIME]", Use::sampling, "sample waits for locks, one every TIME of waiting (default 10us)", nullptr,
+     nullptr},
+    {"nativemem", 0, "[BYTES]", Use::sampling, "sample malloc and its family, one call every BYTES (default all)",
+     nullptr, nullptr},
+    {"live", 0, "", Use::output, "with alloc or nativemem: only what was not freed", nullptr, nullptr},
     {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long, or at hh:mm:ss", nullptr,
      set_timeout},
     {"loop", 0, "TIME", Use::sampling, "begin a new file this often, or at hh:mm:ss", nullptr, set_loop},
@@ -98,7 +70,8 @@ constexpr auto kTable = std::to_array<OptionSpec>({
     {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", nullptr, set_depth},
     {"alluser", 0, "", Use::sampling, "sample user-mode time only, with perf_event", nullptr,
      always<[](Options& o, auto) { o.sampling.user_time_only = true; }>},
-    {"nodeopt", 0, "", Use::sampling, "do not capture deoptimizations", nullptr, set_nodeopt},
+    {"nodeopt", 0, "", Use::sampling, "do not capture deoptimizations", nullptr,
+     always<[](Options& o, auto) { o.sampling.captures_deopts = false; }>},
     {"file", 'f', "FILE", Use::output, "the output: .html, .collapsed, .folded, .txt or .hsr", nullptr,
      always<[](Options& o, auto file) { o.file = file; }>},
     {"collapsed", 0, "", Use::output, "write collapsed stacks, whatever the file's ending", nullptr,
@@ -108,7 +81,7 @@ constexpr auto kTable = std::to_array<OptionSpec>({
     {"summary", 0, "", Use::output, "write the text summary, whatever the file's ending", nullptr,
      always<[](Options& o, auto) { o.format = Format::text; }>},
     {"threads", 't', "", Use::output, "show each thread apart", &ViewOptions::threads, nullptr},
-    {"total", 0, "", Use::output, "count nanoseconds, not samples", &ViewOptions::total, nullptr},
+    {"total", 0, "", Use::output, "count nanoseconds, bytes or events, not samples", &ViewOptions::total, nullptr},
     {"lines", 0, "", Use::output, "add (file:line) to frame names", &ViewOptions::lines, nullptr},
     {"simple", 's', "", Use::output, "class names without their package", &ViewOptions::simple, nullptr},
     {"sig", 'g', "", Use::output, "Java methods with their signature", &ViewOptions::signatures, nullptr},
@@ -130,10 +103,38 @@ constexpr auto kTable = std::to_array<OptionSpec>({
 });
 
 Error unknown_option(std::string_view name, const std::string& written) {
-  std::vector<std::string_view> names{"start", "stop", "dump", "status"};
+  std::vector<std::string_view> names{"cpu", "start", "stop", "dump", "status"};
   for (const OptionSpec& spec : kTable) names.push_back(spec.name);
   name.remove_prefix(std::min(name.find_first_not_of('-'), name.size()));
   return Error{"unknown option " + written + "; did you mean " + quote(nearest(name, names)) + "?"};
+}
+
+Status apply_option(Options& options, const GivenOption& option) {
+  const auto& [name, value] = option;
+  const std::string written = option.quoted();
+  const auto* spec =
+      std::find_if(kTable.begin(), kTable.end(), [&](const OptionSpec& s) { return s.name == option.name; });
+  if (spec == kTable.end()) {
+    if (name == "start" && !value) return kOk;
+    if (event_named(name)) {
+      if (!value) return kOk;
+      return Error{"option " + written + " takes no value; write " + quote(name) + " and 'interval='"};
+    }
+    if (has(kUnavailable, name)) return Error{"option " + written + " is not available in this version; remove it"};
+    if (!has(kNeedless, name)) return unknown_option(name, written);
+    options.notes.push_back("option " + written + " has no effect in hotseam");
+    return kOk;
+  }
+
+  if (spec->value.empty() && value) return Error{"option " + written + " takes no value; write " + quote(name)};
+  if (value ? value->empty() : spec->needs_value()) {
+    const std::string_view wanted = spec->needs_value() ? spec->value : spec->value.substr(1, spec->value.size() - 2);
+    return Error{"option " + written + " needs a value; write " + quote(name + "=" + std::string(wanted))};
+  }
+  if (spec->view_switch != nullptr) options.view.*spec->view_switch = true;
+  const Status status = spec->set != nullptr ? spec->set(options, value.value_or("")) : kOk;
+  if (!status) return Error{"bad option " + written + ": " + status.error().message};
+  return kOk;
 }
 
 }  // namespace
@@ -142,29 +143,22 @@ std::span<const OptionSpec> option_table() {
   return kTable;
 }
 
-Status apply_option(Options& options, std::string_view name, std::optional<std::string_view> value) {
-  const std::string written = quote(std::string(name) + (value ? "=" + std::string(*value) : ""));
-  const auto* spec = std::find_if(kTable.begin(), kTable.end(), [&](const OptionSpec& s) { return s.name == name; });
-  if (spec == kTable.end()) {
-    if (name == "start" && !value) return kOk;
-    if (has(kUnavailable, name)) return Error{"option " + written + " is not available in this version; remove it"};
-    if (!has(kNeedless, name)) return unknown_option(name, written);
-    options.notes.push_back("option " + written + " has no effect in hotseam");
-    return kOk;
-  }
+GivenOption GivenOption::parse(std::string_view text) {
+  const size_t equals = text.find('=');
+  GivenOption option{std::string(trim(text.substr(0, equals)))};
+  if (equals != std::string_view::npos) option.value = trim(text.substr(equals + 1));
+  return option;
+}
 
-  if (spec->value.empty() && value) return Error{"option " + written + " takes no value; write " + quote(name)};
-  if (!spec->value.empty() && value.value_or("").empty()) {
-    return Error{"option " + written + " needs a value; write " +
-                 quote(std::string(name) + "=" + std::string(spec->value))};
+std::string GivenOption::quoted() const {
+  return quote(name + (value ? "=" + *value : ""));
+}
+
+Status apply_options(Options& options, std::span<const GivenOption> given, Purpose purpose) {
+  for (const GivenOption& option : given) {
+    if (Status applied = apply_option(options, option); !applied) return applied;
   }
-  if (spec->view_switch != nullptr) {
-    options.view.*spec->view_switch = true;
-    return kOk;
-  }
-  const Status status = spec->set(options, value.value_or(""));
-  if (!status) return Error{"bad option " + written + ": " + status.error().message};
-  return kOk;
+  return apply_event_options(options, given, purpose);
 }
 
 }  // namespace hotseam

@@ -17,16 +17,31 @@ struct OptionSpec {
 
   std::string_view name;
   char letter;             // the short flag, or 0
-  std::string_view value;  // what the help calls the value; empty if it takes none
+  std::string_view value;  // what the help calls the value; empty if it takes none, in [] if it may be left out
   Use use;
   std::string_view help;
   bool ViewOptions::*view_switch;                     // either this
-  Status (*set)(Options& options, std::string_view);  // or this
+  Status (*set)(Options& options, std::string_view);  // or this, or neither for those of base/option_events.hpp
+
+  bool needs_value() const { return !value.empty() && !value.starts_with('['); }
 };
 
 std::span<const OptionSpec> option_table();
 
-// Applies one option. The error quotes it and suggests the nearest valid one.
-Status apply_option(Options& options, std::string_view name, std::optional<std::string_view> value);
+struct GivenOption {
+  std::string name;
+  std::optional<std::string> value;
+
+  static GivenOption parse(std::string_view text);  // NAME or NAME=VALUE
+  std::string quoted() const;
+};
+
+enum class Purpose : uint8_t {
+  record,  // the events that are named are recorded
+  show,    // event= only picks one of those that were
+};
+
+// An error quotes the option and suggests the nearest valid one.
+Status apply_options(Options& options, std::span<const GivenOption> given, Purpose purpose);
 
 }  // namespace hotseam

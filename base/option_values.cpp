@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <optional>
 
 #include "base/text.hpp"
 
@@ -28,6 +29,25 @@ bool read_digits(std::string_view text, uint64_t& value) {
   return error == std::errc() && end == text.data() + text.size();
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+// A whole number, and then k, m or g for powers of `step`. `text` is in lower case.
+std::optional<uint64_t> read_scaled(std::string_view text, uint64_t step) {
+  const size_t prefix = text.empty() ? std::string_view::npos : std::string_view("kmg").find(text.back());
+  uint64_t scale = 1;
+  if (prefix != std::string_view::npos) {
+    text.remove_suffix(1);
+    for (size_t power = 0; power <= prefix; ++power) scale *= step;
+  }
+  uint64_t number = 0;
+  if (!read_digits(trim(text), number) || number >= (uint64_t{1} << 62) / scale) return std::nullopt;
+  return number * scale;
+}
+
 }  // namespace
 
 Result<uint64_t> parse_duration(std::string_view text, uint64_t bare_unit) {
@@ -41,8 +61,7 @@ Result<uint64_t> parse_duration(std::string_view text, uint64_t bare_unit) {
     return Error{"expected a number with a unit, such as 10ms"};
   }
 
-  std::string suffix(trim(text.substr(number.size())));
-  for (char& c : suffix) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string suffix = lower_case(trim(text.substr(number.size())));
   uint64_t unit = bare_unit;
   if (!suffix.empty()) {
     const auto* found = std::find_if(kUnits.begin(), kUnits.end(), [&](const Unit& u) { return u.name == suffix; });
@@ -57,6 +76,19 @@ Result<uint64_t> parse_duration(std::string_view text, uint64_t bare_unit) {
   return whole * unit + (unit >= kMillisecond ? unit / 1'000'000 * millionths : unit * millionths / 1'000'000);
 }
 
+Result<uint64_t> parse_size(std::string_view text) {
+  std::string lower = lower_case(text);
+  const bool has_binary_prefix = lower.ends_with("kib") || lower.ends_with("mib") || lower.ends_with("gib");
+  if (lower.ends_with('b')) lower.resize(lower.size() - (has_binary_prefix ? 2 : 1));
+  if (const std::optional<uint64_t> bytes = read_scaled(lower, kKibibyte)) return *bytes;
+  return Error{"expected a whole number of bytes, or of k, m or g, such as 512k"};
+}
+
+Result<uint64_t> parse_count(std::string_view text) {
+  if (const uint64_t count = read_scaled(lower_case(text), 1000).value_or(0); count != 0) return count;
+  return Error{"expected a count of events from 1 up, such as 100 or 10k"};
+}
+
 Result<uint64_t> parse_number(std::string_view text, uint64_t smallest, uint64_t largest) {
   uint64_t value = 0;
   if (read_digits(text, value) && value >= smallest && value <= largest) return value;
@@ -67,6 +99,13 @@ std::string format_duration(uint64_t nanoseconds) {
   const auto* unit =
       std::find_if(kUnits.begin() + 3, kUnits.end(), [&](const Unit& u) { return nanoseconds % u.nanoseconds == 0; });
   return std::to_string(nanoseconds / unit->nanoseconds) + " " + std::string(unit->name);
+}
+
+std::string format_exact_size(uint64_t bytes) {
+  constexpr std::array<std::string_view, 4> kNames{"B", "KiB", "MiB", "GiB"};
+  size_t unit = 0;
+  for (; bytes != 0 && bytes % kKibibyte == 0 && unit + 1 < kNames.size(); ++unit) bytes /= kKibibyte;
+  return std::to_string(bytes) + " " + std::string(kNames[unit]);
 }
 
 }  // namespace hotseam

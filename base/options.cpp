@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "base/file.hpp"
+#include "base/option_events.hpp"
 #include "base/option_table.hpp"
 #include "base/text.hpp"
 
@@ -65,7 +66,8 @@ Result<Options> parse_agent_options(std::string_view text) {
 Result<AgentCommand> parse_agent_command(std::string_view text, Options base) {
   AgentCommand command{.options = std::move(base)};
   std::string_view action;
-  std::string_view for_start;
+  std::string for_start;
+  std::vector<GivenOption> given;
   while (!text.empty()) {
     size_t end = text.find(',');
     const bool is_xlog = text.find('=') < end && trim(text.substr(0, text.find('='))) == "xlog";
@@ -82,18 +84,18 @@ Result<AgentCommand> parse_agent_command(std::string_view text, Options base) {
       command.action = static_cast<AgentCommand::Action>(known - kActionNames.begin());
       continue;
     }
-    const size_t equals = item.find('=');
-    const std::string_view name = trim(item.substr(0, equals));
-    if (is_for_start_only(name)) for_start = name;
-    std::optional<std::string_view> value;
-    if (equals != std::string_view::npos) value = trim(item.substr(equals + 1));
-    const Status status = apply_option(command.options, name, value);
-    if (!status) return status.error();
+    given.push_back(GivenOption::parse(item));
+    if (is_for_start_only(given.back().name)) for_start = given.back().name;
   }
-  if (command.action != AgentCommand::Action::start && !for_start.empty()) {
+  const bool is_start = command.action == AgentCommand::Action::start;
+  if (!is_start && !for_start.empty()) {
     return Error{"option " + quote(for_start) + " cannot change during a run; give it to 'start', not " +
-                 quote(action)};
+                 quote(action) +
+                 (event_named(for_start) ? ", or write " + quote("event=" + for_start) + " to show it" : "")};
   }
+  Status status = apply_options(command.options, given, is_start ? Purpose::record : Purpose::show);
+  if (status && is_start) status = check_events_for_start(command.options);
+  if (!status) return status.error();
   return command;
 }
 
@@ -147,7 +149,10 @@ std::string recording_path_for(std::string_view output) {
 std::vector<std::string> view_flags(const Options& options) {
   std::vector<std::string> flags;
   if (options.format) flags.emplace_back(ending_for(*options.format).flag);
-  if (options.view.event != Event::cpu) flags.push_back("--event=" + std::string(event_name(options.view.event)));
+  if (options.view.event != Event::cpu || sampled_events(options.sampling).size() > 1) {
+    flags.push_back("--event=" + name_of(options.sampling, options.view.event));
+  }
+  if (options.view.live) flags.emplace_back("--live");
   for (const OptionSpec& spec : option_table()) {
     if (spec.view_switch != nullptr && options.view.*spec.view_switch) flags.push_back("--" + std::string(spec.name));
   }

@@ -31,10 +31,7 @@ class Command {
   // Takes the first operand and every word after it as they are.
   void add_command_to_run(std::vector<std::string>& words, const std::string& help);
 
-  struct GivenOption {
-    std::string_view name;
-    std::optional<std::string> value;
-  };
+  using GivenOption = hotseam::GivenOption;
   // Adds the table's options for this use as flags. Those given are appended to `given`, and not yet checked.
   void add_table_options(OptionSpec::Use use, std::vector<GivenOption>& given);
 
@@ -43,7 +40,7 @@ class Command {
   std::vector<std::string>*& command_to_run_;
 };
 
-Result<Options> options_from(const std::vector<Command::GivenOption>& given);
+Result<Options> options_from(const std::vector<Command::GivenOption>& given, Purpose purpose = Purpose::record);
 
 // Each declares its arguments and returns what to do once they are parsed.
 Action define_convert(Command command);

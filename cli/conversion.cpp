@@ -11,6 +11,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/finishing.hpp"
+#include "output/events.hpp"
 #include "output/render.hpp"
 
 namespace hotseam::cli {
@@ -29,6 +30,12 @@ Status append_finish(const std::string& path, size_t size_read, size_t whole_siz
   if (write_all(fd.get(), chunk)) return kOk;
   const Error error = system_error(failure);
   return ftruncate(fd.get(), static_cast<off_t>(size_read)) == 0 ? error : system_error(failure);
+}
+
+// The agent holds a lock on the recording that it writes.
+bool is_being_written(const std::string& path) {
+  const UniqueFd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  return fd && flock(fd.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 // As input and as output, "-" is two different streams.
@@ -50,6 +57,7 @@ Result<OpenRecording> open_recording(const std::string& path) {
   if (!bytes) return bytes.error();
   Result<recording::RecordingFile> file = recording::read_recording(*bytes);
   if (!file) return Error{quote(path) + " " + file.error().message};
+  if (!file->recording.ended && path != "-" && is_being_written(path)) output::mark_as_running(file->recording);
   return OpenRecording{path, std::move(*bytes), std::move(*file)};
 }
 

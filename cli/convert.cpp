@@ -1,7 +1,11 @@
+#include <algorithm>
 #include <memory>
 
+#include "base/log.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/conversion.hpp"
+#include "output/events.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -13,7 +17,7 @@ struct ConvertArguments {
 };
 
 Result<int> convert(const ConvertArguments& arguments) {
-  Result<Options> options = options_from(arguments.options);
+  Result<Options> options = options_from(arguments.options, Purpose::show);
   if (!options) return options.error();
   const std::string& input = arguments.input;
   if (input.empty()) return Error{"nothing to convert; write hotseam convert RECORDING.hsr -f OUTPUT"};
@@ -23,9 +27,22 @@ Result<int> convert(const ConvertArguments& arguments) {
 
   Result<OpenRecording> opened = open_recording(input);
   if (!opened) return opened.error();
+  const recording::Recording& recording = opened->file.recording;
+  const bool names_event = std::any_of(arguments.options.begin(), arguments.options.end(),
+                                       [](const GivenOption& option) { return option.name == "event"; });
+  if (!names_event) options->view.event = output::main_event(recording);
+  if (const Status has = output::check_view(recording, options->view, options->sampling.perf_event); !has) {
+    return Error{quote(input) + " " + has.error().message};
+  }
   const std::string finish_chunk = add_symbols(opened->file, arguments.finish);
   const Status written = write_conversion(*opened, *options, *format, finish_chunk, arguments.finish);
   if (!written) return written.error();
+  if (const std::string others = output::other_views(recording, options->view);
+      !others.empty() && *format != Format::recording) {
+    log::note("that shows " + std::string(options->view.live ? "live " : "") +
+              output::recorded_name(recording, options->view.event) + "; hotseam convert " + shell_word(input) +
+              " can also show " + others);
+  }
   return 0;
 }
 

@@ -45,9 +45,24 @@ void Command::add_table_options(OptionSpec::Use use, std::vector<GivenOption>& g
         (spec.letter != 0 ? std::string{'-', spec.letter, ','} : "") + "--" + std::string(spec.name);
     if (spec.value.empty()) {
       app_.add_flag_callback(
-          names, [&] { given.push_back({spec.name}); }, std::string(spec.help));
+          names, [&] { given.push_back({std::string(spec.name)}); }, std::string(spec.help));
+    } else if (!spec.needs_value()) {
+      // To the parser it is a flag, which is "true" unless it has a value. See join_optional_values.
+      const auto take = [&](const std::string& value) {
+        given.push_back({std::string(spec.name), value == "true" ? std::nullopt : std::optional(value)});
+      };
+      app_.add_option_function<std::string>(names, take, std::string(spec.help))
+          ->expected(0)
+          ->option_text(std::string(spec.value))
+          ->trigger_on_parse();
     } else {
-      const auto take = [&](const std::string& value) { given.push_back({spec.name, value}); };
+      const auto take = [&](const std::string& value) {
+        // As in the agent's options, more events may follow the first.
+        const std::vector<std::string_view> items =
+            spec.name == "event" ? split(value, ',') : std::vector<std::string_view>{value};
+        given.push_back({std::string(spec.name), std::string(items.front())});
+        std::transform(items.begin() + 1, items.end(), std::back_inserter(given), GivenOption::parse);
+      };
       app_.add_option_function<std::string>(names, take, std::string(spec.help))
           ->type_name(std::string(spec.value))
           ->trigger_on_parse();
@@ -55,11 +70,9 @@ void Command::add_table_options(OptionSpec::Use use, std::vector<GivenOption>& g
   }
 }
 
-Result<Options> options_from(const std::vector<Command::GivenOption>& given) {
+Result<Options> options_from(const std::vector<Command::GivenOption>& given, Purpose purpose) {
   Options options;
-  for (const auto& [name, value] : given) {
-    if (const Status applied = apply_option(options, name, value); !applied) return applied.error();
-  }
+  if (const Status applied = apply_options(options, given, purpose); !applied) return applied.error();
   log::set_quiet(options.quiet);
   return options;
 }
@@ -136,6 +149,32 @@ Error unexpected(const CLI::App& app, const std::string& word) {
                quote(nearest(word.substr(0, word.find('=')), {known.begin(), known.end()})) + "?"};
 }
 
+const OptionSpec* table_flag(std::string_view word) {
+  for (const OptionSpec& spec : option_table()) {
+    if (word == "--" + std::string(spec.name) || word == std::string{'-', spec.letter}) return &spec;
+  }
+  return nullptr;
+}
+
+// Makes --alloc=1m of --alloc 1m. Left to itself, the parser would take a pid or a command for the optional value.
+std::vector<std::string> join_optional_values(std::vector<std::string> words) {
+  const bool has_command = words.size() > 1 && words[1] == "run";
+  for (size_t at = 2; at + 1 < words.size() && words[at] != "--"; ++at) {
+    if (has_command && !words[at].starts_with('-')) break;
+    const OptionSpec* spec = table_flag(words[at]);
+    if (spec == nullptr || spec->value.empty()) continue;
+    const size_t digits = words[at + 1].find_first_not_of("0123456789");
+    const bool is_pid = !has_command && digits == std::string::npos && at + 2 == words.size();
+    if (spec->needs_value()) {
+      ++at;
+    } else if (digits != 0 && !is_pid) {
+      words[at] += "=" + words[at + 1];
+      words.erase(words.begin() + static_cast<ptrdiff_t>(at) + 1);
+    }
+  }
+  return words;
+}
+
 Result<int> run_command_line(int count, char** words) {
   CLI::App app("hotseam: a profiler for HotSpot, across Java and native code", "hotseam");
   app.set_version_flag("--version", "hotseam " HOTSEAM_VERSION);
@@ -180,7 +219,9 @@ Result<int> run_command_line(int count, char** words) {
 
 int main(int count, char** words) {
   try {
-    const hotseam::Result<int> status = hotseam::cli::run_command_line(count, words);
+    std::vector<std::string> joined = hotseam::cli::join_optional_values({words, words + count});
+    for (size_t i = 0; i < joined.size(); ++i) words[i] = joined[i].data();
+    const hotseam::Result<int> status = hotseam::cli::run_command_line(static_cast<int>(joined.size()), words);
     if (status) return *status;
     hotseam::log::error(status.error().message);
   } catch (const std::exception& error) {

@@ -113,7 +113,7 @@ Status report(const PostmortemArguments& arguments, const recording::Recording& 
 }
 
 Result<int> postmortem(const PostmortemArguments& arguments) {
-  Result<Options> options = options_from(arguments.options);
+  Result<Options> options = options_from(arguments.options, Purpose::show);
   if (!options) return options.error();
   if (const Result<uint64_t> pid = parse_number(arguments.pid, 1, INT_MAX); !pid) {
     return Error{"--pid needs the pid that the JVM had: " + pid.error().message};

@@ -11,8 +11,8 @@ add_custom_command(OUTPUT embedded_viewer.cpp
   VERBATIM)
 
 hotseam_library(output
-  SOURCES call_tree.cpp caveats.cpp collapsed.cpp crash_report.cpp crash_stack.cpp figures.cpp names.cpp overview.cpp
-          page.cpp profile.cpp render.cpp selection.cpp stack_tree.cpp summary.cpp
+  SOURCES call_tree.cpp caveats.cpp collapsed.cpp crash_report.cpp crash_stack.cpp events.cpp figures.cpp measure.cpp
+          names.cpp overview.cpp page.cpp profile.cpp render.cpp selection.cpp stack_tree.cpp summary.cpp
           deopt/analysis.cpp deopt/cost.cpp deopt/culprits.cpp deopt/glossary.cpp deopt/incidents.cpp deopt/storms.cpp
           deopt/wording.cpp report/json.cpp report/report.cpp report/text.cpp
           ${CMAKE_CURRENT_BINARY_DIR}/embedded_viewer.cpp

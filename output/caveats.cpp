@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
+#include "base/option_values.hpp"
 #include "base/text.hpp"
 #include "output/deopt/wording.hpp"
+#include "output/events.hpp"
 #include "output/figures.hpp"
 #include "output/render.hpp"
 
@@ -14,6 +17,8 @@ using recording::Recording;
 
 // A thread's last interval is never completed, so a short run always misses a few.
 constexpr uint64_t kTolerableIntervals = 5;
+// Nor does any clock see the agent start and stop, which takes some time however short the interval is.
+constexpr uint64_t kTolerableNs = 50 * kMillisecond;
 
 bool above_a_thousandth(uint64_t part, uint64_t whole) {
   return part > whole / 1000;
@@ -52,7 +57,9 @@ void add_coverage_caveat(std::vector<std::string>& out, const Recording& recordi
   const uint64_t sampled_ns = samples * recording.interval_ns;
   if (sampled_ns >= recording.process_cpu_ns) return;
   const uint64_t missing_ns = recording.process_cpu_ns - sampled_ns;
-  if (missing_ns <= recording.process_cpu_ns / 20 || missing_ns <= kTolerableIntervals * recording.interval_ns) return;
+  if (missing_ns <= recording.process_cpu_ns / 20 ||
+      missing_ns <= kTolerableNs + kTolerableIntervals * recording.interval_ns)
+    return;
   out.push_back(
       fmt::format("the samples cover only {} of the process's CPU time ({} of {}); the rest went where the "
                   "clock does not reach, such as threads that end within one interval",
@@ -60,9 +67,14 @@ void add_coverage_caveat(std::vector<std::string>& out, const Recording& recordi
                   format_time(recording.process_cpu_ns)));
 }
 
-}  // namespace
+std::string no_samples(const Recording& recording, Event event) {
+  if (event == Event::lock) return "the recording holds no samples of lock: no thread waited long enough for a lock";
+  const std::string of = event == Event::cpu ? "" : " of " + recorded_name(recording, event);
+  return "the recording holds no samples" + of + "; profile for longer, or with a " +
+         (event == Event::cpu || event == Event::wall ? "shorter" : "smaller") + " interval";
+}
 
-std::vector<std::string> caveats(const Recording& recording, Event event) {
+std::vector<std::string> common_caveats(const Recording& recording) {
   std::vector<std::string> out;
   for (const recording::Degradation& degradation : recording.degradations) {
     const std::string times = degradation.count == 1 ? "once" : format_count(degradation.count) + " times";
@@ -70,11 +82,15 @@ std::vector<std::string> caveats(const Recording& recording, Event event) {
     std::string& caveat = out.emplace_back(printable(degradation.message));
     if (degradation.count != 0) caveat.insert(std::min(caveat.find(';'), caveat.size()), " (" + times + ")");
   }
-  if (!recording.ended) {
+  if (!recording.ended && !is_running(recording)) {
     out.push_back("the recording was cut short after " + format_time(recording.duration_ns) +
-                  ": the process was killed or is still running, or the rest could not be written");
+                  ": the process was killed, this is a copy of a run that went on, or the rest could not be written");
   }
+  return out;
+}
 
+std::vector<std::string> own_caveats(const Recording& recording, Event event) {
+  std::vector<std::string> out;
   uint64_t samples = 0;
   std::map<WalkEnd, uint64_t> by_end;
   const auto add = [&](const recording::Sample& sample) {
@@ -94,11 +110,27 @@ std::vector<std::string> caveats(const Recording& recording, Event event) {
   for (const recording::Sample& sample : recording.samples) {
     if (sample.event == event) add(sample);
   }
-  if (samples == 0) {
-    out.emplace_back("the recording holds no samples; profile for longer, or with a shorter interval");
-  }
+  if (samples == 0) out.push_back(no_samples(recording, event));
   add_stack_caveats(out, by_end, samples);
-  add_coverage_caveat(out, recording, samples);
+  if (event == Event::cpu) add_coverage_caveat(out, recording, samples);
+  return out;
+}
+
+}  // namespace
+
+std::vector<std::string> caveats(const Recording& recording, Event event) {
+  std::vector<std::string> out = common_caveats(recording);
+  for (std::string& caveat : own_caveats(recording, event)) out.push_back(std::move(caveat));
+  return out;
+}
+
+std::vector<std::string> caveats_of_all(const Recording& recording) {
+  std::vector<std::string> out = common_caveats(recording);
+  const std::vector<EventTotals> events = recorded_events(recording);
+  for (const EventTotals& totals : events) {
+    const std::string prefix = events.size() > 1 ? totals.name + ": " : "";
+    for (const std::string& caveat : own_caveats(recording, totals.event)) out.push_back(prefix + caveat);
+  }
   return out;
 }
 

@@ -6,9 +6,11 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/option_events.hpp"
 #include "base/text.hpp"
 #include "output/crash_stack.hpp"
 #include "output/deopt/wording.hpp"
+#include "output/events.hpp"
 #include "output/figures.hpp"
 #include "output/names.hpp"
 #include "output/render.hpp"
@@ -90,14 +92,23 @@ std::string last_samples_of_crashed_thread(const Profile& profile, const recordi
   return rows.empty() ? text + "  none\n" : text;
 }
 
+// CPU samples tell best what a process was doing, and any others are better than none.
+Event event_of_last_moments(const Recording& recording) {
+  const std::string events = property(recording, "events");
+  const std::string_view first = std::string_view(events).substr(0, events.find(','));
+  return first.empty() ? Event::cpu : event_named(first).value_or(Event::perf);
+}
+
 std::string last_moments(const Recording& recording) {
   const recording::Sample& crashed = recording.samples[recording.crash->sample];
-  const Profile profile =
-      build_profile(recording, Event::cpu, crashed.time_ns - std::min(crashed.time_ns, kLastMomentsNs));
+  const Event event = event_of_last_moments(recording);
+  const Profile profile = build_profile(recording, event, crashed.time_ns - std::min(crashed.time_ns, kLastMomentsNs));
   const Selection selection = select_samples(profile, {});
-  const Overview overview{.title = fmt::format("{} samples, {} of CPU time, in the {} before the crash",
-                                               format_count(selection.count),
-                                               format_time(selection.count * recording.interval_ns),
+  const std::string amount = profile.measure.format_amount(profile.measure.amount(selection.count, true));
+  const std::string what = event == Event::cpu
+                               ? fmt::format("{} samples, {} of CPU time", format_count(selection.count), amount)
+                               : fmt::format("CPU time was not sampled. {}: {}", profile.measure.title, amount);
+  const Overview overview{.title = fmt::format("{}, in the {} before the crash", what,
                                                format_time(std::min(crashed.time_ns, kLastMomentsNs)))};
   return write_summary(profile, selection, {}, overview, 10) + last_samples_of_crashed_thread(profile, crashed);
 }
@@ -105,7 +116,7 @@ std::string last_moments(const Recording& recording) {
 }  // namespace
 
 bool is_in_crash_report(const Recording& recording, const recording::Sample& sample) {
-  return sample.event == Event::cpu &&
+  return sample.event == event_of_last_moments(recording) &&
          sample.time_ns + kLastMomentsNs >= recording.samples[recording.crash->sample].time_ns;
 }
 
@@ -119,7 +130,7 @@ std::string write_crash_report(const Recording& recording, const CrashContext& c
   report += heading("Latest deoptimizations") +
             deopt::write_latest(recording, recording.samples[recording.crash->sample].time_ns);
 
-  const std::vector<std::string> all_caveats = caveats(recording);
+  const std::vector<std::string> all_caveats = caveats_of_all(recording);
   if (!all_caveats.empty()) report += heading("Caveats");
   for (const std::string& caveat : all_caveats) report += "  - " + caveat + "\n";
 

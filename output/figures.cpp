@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "base/option_values.hpp"
 
 namespace hotseam::output {
@@ -27,6 +29,21 @@ std::string format_time(uint64_t nanoseconds) {
   const auto time = static_cast<double>(nanoseconds);
   return nanoseconds >= kSecond ? fmt::format("{:.2f} s", time / kSecond)
                                 : fmt::format("{:.1f} ms", time / kMillisecond);
+}
+
+std::string format_fine_time(uint64_t nanoseconds) {
+  if (nanoseconds >= kMillisecond || nanoseconds == 0) return format_time(nanoseconds);
+  if (nanoseconds < kMicrosecond) return fmt::format("{} ns", nanoseconds);
+  return fmt::format("{:.1f} us", static_cast<double>(nanoseconds) / kMicrosecond);
+}
+
+std::string format_size(uint64_t bytes) {
+  if (bytes < kKibibyte) return fmt::format("{} B", bytes);
+  constexpr std::array<std::string_view, 4> kNames{"KiB", "MiB", "GiB", "TiB"};
+  double size = static_cast<double>(bytes) / kKibibyte;
+  size_t unit = 0;
+  for (; size >= kKibibyte && unit + 1 < kNames.size(); ++unit) size /= kKibibyte;
+  return fmt::format("{:.1f} {}", size, kNames[unit]);
 }
 
 }  // namespace hotseam::output

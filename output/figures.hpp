@@ -19,4 +19,10 @@ std::string format_share(uint64_t part, uint64_t whole);
 // "1.23 s" or "45.0 ms"
 std::string format_time(uint64_t nanoseconds);
 
+// The same, but "12.0 us" or "800 ns" for less than a millisecond.
+std::string format_fine_time(uint64_t nanoseconds);
+
+// "1.5 MiB" or "800 B"
+std::string format_size(uint64_t bytes);
+
 }  // namespace hotseam::output

@@ -1,7 +1,7 @@
 #include "output/names.hpp"
 
 #include <algorithm>
-#include <map>
+#include <array>
 
 #include "base/file.hpp"
 
@@ -37,11 +37,14 @@ std::string safe(std::string name) {
   return name.front() == '#' ? "\\x23" + name.substr(1) : name;
 }
 
-std::string java_name(const Function& function, const ViewOptions& view) {
-  std::string name = function.class_name;
+std::string class_name(std::string name, const ViewOptions& view) {
   if (view.simple) name.erase(0, name.rfind('/') + 1);
   if (view.dotted) std::replace(name.begin(), name.end(), '/', '.');
-  return name + "." + function.name + (view.signatures ? function.signature : "");
+  return name;
+}
+
+std::string java_name(const Function& function, const ViewOptions& view) {
+  return class_name(function.class_name, view) + "." + function.name + (view.signatures ? function.signature : "");
 }
 
 std::string_view annotation(FrameKind kind) {
@@ -69,7 +72,23 @@ std::string_view stable_class_name(std::string_view name) {
   return counted && name.substr(0, counter).ends_with("$$Lambda") ? name.substr(0, counter) : name;
 }
 
+std::string type_name(std::string_view name) {
+  constexpr std::string_view kCodes = "ZBCSIJFD";
+  constexpr std::array<std::string_view, kCodes.size()> kPrimitives{"boolean", "byte", "char",  "short",
+                                                                    "int",     "long", "float", "double"};
+  std::string brackets;
+  for (; name.starts_with('['); name.remove_prefix(1)) brackets += "[]";
+  if (name.starts_with('L') && name.ends_with(';')) {
+    name = name.substr(1, name.size() - 2);
+  } else if (!brackets.empty() && name.size() == 1 && kCodes.find(name) != std::string_view::npos) {
+    name = kPrimitives[kCodes.find(name)];
+  }
+  for (; name.ends_with("[]"); name.remove_suffix(2)) brackets += "[]";
+  return std::string(stable_class_name(name)) + brackets;
+}
+
 std::string function_name(const Function& function, const ViewOptions& view) {
+  if (function.language == Function::Language::type) return safe(class_name(function.name, view));
   if (function.language == Function::Language::java) return safe(java_name(function, view));
   if (function.language == Function::Language::compile_task)
     return safe("[compiling " + java_name(function, view) + "]");
@@ -92,14 +111,14 @@ std::string frame_label(const Profile& profile, const Frame& frame, const ViewOp
 }
 
 Labels label_frames(const Profile& profile, const ViewOptions& view) {
-  std::map<std::string, std::vector<uint32_t>> frames_by_text;
-  for (uint32_t frame = 0; frame < profile.frames.size(); ++frame) {
-    frames_by_text[frame_label(profile, profile.frames[frame], view)].push_back(frame);
-  }
+  std::vector<std::pair<std::string, uint32_t>> sorted;
+  sorted.reserve(profile.frames.size());
+  for (const Frame& frame : profile.frames) sorted.emplace_back(frame_label(profile, frame, view), sorted.size());
+  std::stable_sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
   Labels labels{{}, std::vector<uint32_t>(profile.frames.size())};
-  for (const auto& [text, frames] : frames_by_text) {
-    for (const uint32_t frame : frames) labels.of_frame[frame] = labels.texts.size();
-    labels.texts.push_back(text);
+  for (auto& [text, frame] : sorted) {
+    if (labels.texts.empty() || labels.texts.back() != text) labels.texts.push_back(std::move(text));
+    labels.of_frame[frame] = labels.texts.size() - 1;
   }
   return labels;
 }

@@ -14,6 +14,9 @@ namespace hotseam::output {
 // "Foo$$Lambda" of "Foo$$Lambda$12/0x00007f1c", so that two runs give the same name.
 std::string_view stable_class_name(std::string_view name);
 
+// "byte[]" of "[B", and "java/lang/String" of that or of "Ljava/lang/String;", with no run-specific number.
+std::string type_name(std::string_view name);
+
 // The function as `simple`, `dot`, `sig` and `lib` ask. It is safe as a frame of a collapsed stack.
 std::string function_name(const Function& function, const ViewOptions& view);
 

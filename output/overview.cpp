@@ -8,6 +8,7 @@
 #include "base/option_values.hpp"
 #include "base/text.hpp"
 #include "output/deopt/wording.hpp"
+#include "output/events.hpp"
 #include "output/figures.hpp"
 #include "output/render.hpp"
 
@@ -32,6 +33,38 @@ std::string coverage(const Recording& recording, uint64_t samples) {
                      format_time(recording.process_cpu_ns));
 }
 
+std::string describe_interval(const EventTotals& totals, const Measure& measure) {
+  if (totals.event == Event::lock)
+    return totals.interval == 0 ? "every wait" : format_duration(totals.interval) + " of waiting";
+  if (measure.unit == "bytes") return totals.interval <= 1 ? "every allocation" : format_exact_size(totals.interval);
+  if (totals.interval == 0) return "";
+  return measure.unit == "ns" ? format_duration(totals.interval) : measure.format_amount(totals.interval);
+}
+
+// "1,234 (1.2 GiB allocated, of which 3.0 MiB was not freed)"
+std::string describe_samples(const Recording& recording, const EventTotals& totals) {
+  if (totals.event == Event::cpu) return coverage(recording, totals.samples);
+  const Measure measure = measure_of(recording, {.event = totals.event});
+  std::string amount = measure.format_amount(totals.amount);
+  if (totals.event == Event::wall) amount += ", summed over the threads";
+  if (totals.event == Event::lock) amount += " of waiting, summed over the threads";
+  if (measure.unit == "bytes") amount += " allocated";
+  if (totals.tracks_live) amount += ", of which " + measure.format_amount(totals.live_amount) + " not freed";
+  return fmt::format("{} ({})", format_count(totals.samples), amount);
+}
+
+void add_event_facts(std::vector<Overview::Fact>& facts, const Recording& recording, const ViewOptions& view,
+                     const Measure& measure) {
+  const EventTotals totals = totals_of(recording, view.event).value_or(EventTotals{.event = view.event});
+  if (view.event == Event::cpu) facts.push_back({"Clock", property(recording, "clock")});
+  facts.push_back({"Interval", describe_interval(totals, measure)});
+  facts.push_back({"Samples", describe_samples(recording, totals)});
+  if (!view.live) return;
+  facts.push_back(
+      {"Shown", fmt::format("the {} not freed by the end, from {}", measure.format_amount(totals.live_amount),
+                            format_count(totals.live_samples, "sample"))});
+}
+
 std::string deopt_events(const Recording& recording) {
   if (deopt::capture_of(recording) != deopt::Capture::on) return "not captured";
   const deopt::Counts counts = deopt::count_by_kind(recording);
@@ -44,7 +77,9 @@ std::string filter(const Selection& selection, const ViewOptions& view, const Me
   for (const std::string& pattern : view.include) patterns += "include " + quote(pattern) + ", ";
   for (const std::string& pattern : view.exclude) patterns += "exclude " + quote(pattern) + ", ";
   if (patterns.empty()) return "";
-  return fmt::format("{}leaving {} {} ({}); shares are of those", patterns, format_count(selection.count), measure.many,
+  return fmt::format("{}leaving {} ({}); shares are of those", patterns,
+                     measure.is_by_amount ? measure.format_amount(selection.count)
+                                          : format_count(selection.count) + " " + std::string(measure.many),
                      format_share(selection.count, selection.count + selection.left_out));
 }
 
@@ -56,7 +91,7 @@ std::string property(const Recording& recording, const std::string& name) {
 }
 
 Overview build_overview(const Recording& recording, const Selection& selection, const ViewOptions& view) {
-  const Measure measure = measure_of(recording, view.event);
+  const Measure measure = measure_of(recording, view);
   Overview overview{.title = printable(view.title.empty() ? measure.title : view.title),
                     .caveats = caveats(recording, view.event)};
   overview.facts = {
@@ -64,18 +99,34 @@ Overview build_overview(const Recording& recording, const Selection& selection, 
       {"JVM", property(recording, "jvm")},
       {"Process", recording.pid == 0 ? "" : std::to_string(recording.pid)},
       {"Started", start_time(recording)},
-      {"Duration", format_time(recording.duration_ns)},
+      {"Duration", format_time(recording.duration_ns) + (is_running(recording) ? " so far; the run goes on" : "")},
       {"Ended", recording.crash ? "with a crash" : ""},
   };
   if (view.event == Event::deopt) {
     overview.facts.push_back({"Events", deopt_events(recording)});
   } else {
-    overview.facts.push_back({"Clock", property(recording, "clock")});
-    overview.facts.push_back({"Interval", format_duration(recording.interval_ns)});
-    overview.facts.push_back({"Samples", coverage(recording, selection.count + selection.left_out)});
+    add_event_facts(overview.facts, recording, view, measure);
   }
   overview.facts.push_back({"Filter", filter(selection, view, measure)});
   std::erase_if(overview.facts, [](const Overview::Fact& fact) { return fact.value.empty(); });
+  return overview;
+}
+
+Overview build_overview_of_all(const Recording& recording, std::string title) {
+  const std::vector<EventTotals> events = recorded_events(recording);
+  const Event first = events.empty() ? Event::cpu : events.front().event;
+  Overview overview = build_overview(recording, {}, {.event = first, .title = std::move(title)});
+  if (first != Event::cpu) {
+    std::erase_if(overview.facts,
+                  [](const Overview::Fact& fact) { return fact.name == "Interval" || fact.name == "Samples"; });
+  }
+  for (const EventTotals& totals : events) {
+    if (totals.event == Event::cpu) continue;
+    const std::string interval = describe_interval(totals, measure_of(recording, {.event = totals.event}));
+    overview.facts.push_back({totals.name, "samples: " + describe_samples(recording, totals) +
+                                               (interval.empty() ? "" : "; interval: " + interval)});
+  }
+  overview.caveats = caveats_of_all(recording);
   return overview;
 }
 

@@ -26,4 +26,7 @@ std::string property(const recording::Recording& recording, const std::string& n
 
 Overview build_overview(const recording::Recording& recording, const Selection& selection, const ViewOptions& view);
 
+// With a fact for each event, and the caveats of them all.
+Overview build_overview_of_all(const recording::Recording& recording, std::string title);
+
 }  // namespace hotseam::output

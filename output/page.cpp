@@ -49,8 +49,9 @@ std::string how_it_ran(const Frame& frame, const Function& function) {
 }
 
 std::string measure_json(const Measure& measure) {
-  return fmt::format(R"({{"one":"{}","many":"{}","unit":"{}","unitsPerCount":{},"selfCaption":"{}"}})", measure.one,
-                     measure.many, measure.unit, measure.units_per_count, measure.self_caption);
+  return fmt::format(R"({{"one":"{}","many":"{}","unit":"{}","unitsPerCount":{},"byAmount":{},"selfCaption":"{}"}})",
+                     measure.one, measure.many, measure.unit, measure.units_per_count, measure.is_by_amount,
+                     measure.self_caption);
 }
 
 // The frames that were merged into each node.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "base/file.hpp"
 #include "base/text.hpp"
@@ -32,40 +33,79 @@ FrameKind native_kind(std::string_view library, bool inlined) {
 // Expands each site and each stack node once, when a sample first needs it.
 class ProfileBuilder {
  public:
-  explicit ProfileBuilder(const Recording& recording)
+  ProfileBuilder(const Recording& recording, const ViewOptions& view)
       : recording_(recording),
+        view_(view),
+        label_frames_(recording.words.size(), kNotYet),
         site_frames_(recording.sites.size()),
         java_functions_(recording.methods.size(), kNotYet) {
     files_.intern("");
   }
 
-  Profile build(Event event, uint64_t since_ns) && {
-    profile_.measure = measure_of(recording_, event);
+  Profile build(Format format, uint64_t since_ns) && {
+    profile_.measure = measure_of(recording_, view_, format);
     for (const recording::Thread& thread : recording_.threads) {
       const std::string name = printable(thread.name);
       const std::string label = "[" + name + (name.empty() ? "tid=" : " tid=") + std::to_string(thread.tid) + "]";
       profile_.threads.push_back({name, thread.tid, plain_frame(label, FrameKind::thread)});
     }
-    if (event == Event::deopt) {
+    if (view_.event == Event::deopt) {
       add_deopts(since_ns);
     } else {
-      add_samples(event, since_ns);
+      add_samples(since_ns);
     }
     profile_.functions = functions_.values();
     profile_.files = files_.values();
     profile_.frames = frames_.values();
+    add_virtual_thread_frames();
     return std::move(profile_);
   }
 
  private:
-  void add_samples(Event event, uint64_t since_ns) {
+  void add_samples(uint64_t since_ns) {
     profile_.samples.reserve(recording_.samples.size());
     for (const recording::Sample& sample : recording_.samples) {
-      if (sample.event != event || sample.count == 0 || sample.time_ns < since_ns) continue;
+      if (sample.event != view_.event || sample.count == 0 || sample.time_ns < since_ns) continue;
+      if (view_.live && sample.life != recording::Sample::Life::live) continue;
+      const uint64_t count = profile_.measure.is_by_amount ? sample.amount : sample.count;
+      if (count == 0) continue;
       uint32_t stack = stack_of(sample);
       if (stack == StackTree::kRoot) stack = marker_stack("[no frames]");
       if (sample.compiling != recording::kNoSite) stack = with_compile_task(stack, recording_.sites[sample.compiling]);
-      profile_.samples.push_back({sample.time_ns, sample.thread, stack, sample.count});
+      if (sample.label != recording::kNoWord && !recording_.words[sample.label].empty())
+        stack = profile_.stacks.child(stack, label_frame(sample.label));
+      profile_.samples.push_back({sample.time_ns, thread_of(sample), stack, count});
+    }
+  }
+
+  uint32_t label_frame(uint32_t word) {
+    uint32_t& frame = label_frames_[word];
+    if (frame != kNotYet) return frame;
+    const std::string& text = recording_.words[word];
+    Function function{.name = printable(text)};
+    if (view_.event == Event::wall) function.name = "[" + function.name + "]";
+    if (view_.event == Event::alloc || view_.event == Event::lock) {
+      function = {.language = Function::Language::type, .name = printable(type_name(text))};
+    }
+    return frame = frames_.intern({.function = functions_.intern(function), .kind = FrameKind::label});
+  }
+
+  uint32_t thread_of(const recording::Sample& sample) {
+    if (sample.virtual_thread == 0 || !view_.threads) return sample.thread;
+    const auto [entry, added] = virtual_threads_.try_emplace(sample.virtual_thread, profile_.threads.size());
+    if (added) profile_.threads.push_back({.virtual_id = sample.virtual_thread});
+    if (sample.virtual_thread_name != recording::kNoWord) {
+      profile_.threads[entry->second].name = printable(recording_.words[sample.virtual_thread_name]);
+    }
+    return entry->second;
+  }
+
+  // There may be millions and no two are alike, so they go past the interners.
+  void add_virtual_thread_frames() {
+    for (Thread& thread : profile_.threads) {
+      if (thread.virtual_id == 0) continue;
+      thread.frame = profile_.add_thread_frame("[" + thread.name + (thread.name.empty() ? "vthread=" : " vthread=") +
+                                               std::to_string(thread.virtual_id) + "]");
     }
   }
 
@@ -78,7 +118,7 @@ class ProfileBuilder {
       if (is_invalidation && stack == StackTree::kRoot) stack = labelled(stack, "[no culprit known]");
       if (is_invalidation || sample.stack == 0) stack = with_site(stack, event.site);
       stack = labelled(stack, "[" + deopt::reason_label(event.kind, printable(recording_.words[event.reason])) + "]");
-      profile_.samples.push_back({sample.time_ns, sample.thread, stack, 1});
+      profile_.samples.push_back({sample.time_ns, thread_of(sample), stack, 1});
     }
   }
 
@@ -207,6 +247,9 @@ class ProfileBuilder {
   uint32_t file_id(std::string_view path) { return files_.intern(printable(path)); }
 
   const Recording& recording_;
+  const ViewOptions& view_;
+  std::vector<uint32_t> label_frames_;  // by word
+  std::unordered_map<uint64_t, uint32_t> virtual_threads_;
   Profile profile_;
   Interner<Function> functions_;
   Interner<std::string> files_;
@@ -225,7 +268,17 @@ Function java_function(const recording::Method& method) {
 }
 
 Profile build_profile(const Recording& recording, Event event, uint64_t since_ns) {
-  return ProfileBuilder(recording).build(event, since_ns);
+  return build_profile(recording, {.event = event}, Format::text, since_ns);
+}
+
+Profile build_profile(const Recording& recording, const ViewOptions& view, Format format, uint64_t since_ns) {
+  return ProfileBuilder(recording, view).build(format, since_ns);
+}
+
+uint32_t Profile::add_thread_frame(std::string name) {
+  frames.push_back({.function = static_cast<uint32_t>(functions.size()), .kind = FrameKind::thread});
+  functions.push_back({.name = std::move(name)});
+  return static_cast<uint32_t>(frames.size() - 1);
 }
 
 }  // namespace hotseam::output

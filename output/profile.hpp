@@ -1,5 +1,5 @@
-// What writers and analyses work on: a recording with its physical frames expanded into source frames. No view option
-// has been applied yet. All text is printable.
+// What writers and analyses work on: a recording with its physical frames expanded into source frames. Nothing is
+// filtered, merged or spelled yet. All text is printable.
 #pragma once
 
 #include <array>
@@ -58,6 +58,7 @@ struct Function {
     java,
     native,
     compile_task,  // the Java method that a compiler is working on
+    type,          // the class of an object or a lock, in `name`
     none,          // a stub, an address with no symbol, a label, a thread or a marker: `name` says it all
   };
   Language language = Language::none;
@@ -85,14 +86,15 @@ struct Frame {
 struct Thread {
   std::string name;
   uint32_t tid = 0;
-  uint32_t frame = 0;  // "[NAME tid=N]", for the views that put it on the stack
+  uint32_t frame = 0;       // "[NAME tid=N]", for the views that put it on the stack
+  uint64_t virtual_id = 0;  // a virtual thread has this in place of a tid
 };
 
 struct Sample {
   uint64_t time_ns = 0;
   uint32_t thread = 0;
   uint32_t stack = 0;  // never the empty one
-  uint32_t count = 0;  // of what the profile's measure counts
+  uint64_t count = 0;  // of what the profile's measure counts
 };
 
 struct Profile {
@@ -103,6 +105,8 @@ struct Profile {
   StackTree stacks;  // of frames; one that is not whole begins with its marker
   std::vector<Thread> threads;
   std::vector<Sample> samples;
+
+  uint32_t add_thread_frame(std::string name);
 
   const Frame& top_frame(uint32_t stack) const { return frames[stacks.key(stack)]; }
   // The frame that a stack counts for as self: its innermost that is no label.
@@ -115,5 +119,10 @@ struct Profile {
 
 // Of the samples of one event, from `since_ns` on.
 Profile build_profile(const recording::Recording& recording, Event event, uint64_t since_ns = 0);
+
+// The view says which samples there are (`event`, `live`), what they weigh (`total`, with the format) and whether a
+// virtual thread stands in for its carrier (`threads`).
+Profile build_profile(const recording::Recording& recording, const ViewOptions& view, Format format,
+                      uint64_t since_ns = 0);
 
 }  // namespace hotseam::output

@@ -11,9 +11,12 @@
 namespace hotseam::output {
 
 std::string render(const recording::Recording& recording, const ViewOptions& view, Format format) {
-  const Profile profile = build_profile(recording, view.event);
-  const Selection selection = select_samples(profile, view);
+  Profile profile = build_profile(recording, view, format);
+  Selection selection = select_samples(profile, view);
   if (format == Format::collapsed) return write_collapsed(profile, selection, view);
+  // Nobody reads more, and a browser could not hold a million.
+  constexpr size_t kMostVirtualThreads = 1000;
+  fold_virtual_threads(profile, selection, kMostVirtualThreads);
   Overview overview = build_overview(recording, selection, view);
   if (std::string notice = deopt::storm_notice(deopt::analyze(recording), view); !notice.empty()) {
     overview.facts.push_back({"Storm", std::move(notice)});

@@ -14,4 +14,7 @@ std::string render(const recording::Recording& recording, const ViewOptions& vie
 // What keeps the profile of this event from being complete or exact, one sentence each.
 std::vector<std::string> caveats(const recording::Recording& recording, Event event = Event::cpu);
 
+// Those of every sampled event, for the reports.
+std::vector<std::string> caveats_of_all(const recording::Recording& recording);
+
 }  // namespace hotseam::output

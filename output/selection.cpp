@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "output/figures.hpp"
 #include "output/names.hpp"
 
 namespace hotseam::output {
@@ -83,6 +84,25 @@ Selection select_samples(const Profile& profile, const ViewOptions& view) {
   }
   sum_equal_entries(selection.entries);
   return selection;
+}
+
+void fold_virtual_threads(Profile& profile, Selection& selection, size_t most) {
+  std::vector<uint64_t> counts(profile.threads.size());
+  for (const Selection::Entry& entry : selection.entries) counts[entry.thread] += entry.count;
+  std::vector<uint32_t> order;
+  for (uint32_t thread = 0; thread < counts.size(); ++thread) {
+    if (counts[thread] != 0 && profile.threads[thread].virtual_id != 0) order.push_back(thread);
+  }
+  if (order.size() <= most + 1) return;
+  std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return counts[a] > counts[b]; });
+  std::vector<bool> is_folded(counts.size());
+  for (size_t rank = most; rank < order.size(); ++rank) is_folded[order[rank]] = true;
+  for (Selection::Entry& entry : selection.entries) {
+    if (is_folded[entry.thread]) entry.thread = static_cast<uint32_t>(profile.threads.size());
+  }
+  const std::string name = "[" + format_count(order.size() - most) + " more virtual threads]";
+  profile.threads.push_back({.name = name, .frame = profile.add_thread_frame(name)});
+  sum_equal_entries(selection.entries);
 }
 
 std::vector<uint64_t> self_by_kind(const Profile& profile, const Selection& selection) {

@@ -23,6 +23,9 @@ struct Selection {
 
 Selection select_samples(const Profile& profile, const ViewOptions& view);
 
+// Keeps the `most` virtual threads with the most samples apart, and makes one thread of the others.
+void fold_virtual_threads(Profile& profile, Selection& selection, size_t most);
+
 // By FrameKind: the samples whose self frame is of that kind.
 std::vector<uint64_t> self_by_kind(const Profile& profile, const Selection& selection);
 

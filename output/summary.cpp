@@ -46,22 +46,33 @@ class SummaryWriter {
                  kKindNames.size(), [](uint32_t kind) { return kKindNames[kind].text; });
   }
 
-  // A deoptimization's stack ends in its reason.
-  std::string reasons() const {
-    if (profile_.measure.event != Event::deopt) return "";
-    std::vector<uint64_t> counts(functions_.texts.size());
-    for (const Selection::Entry& entry : selection_.entries)
-      counts[functions_.of_frame[profile_.stacks.key(entry.stack)]] += entry.count;
-    return table("Reasons, which hotseam report explains", "reason", counts, counts.size(),
-                 [&](uint32_t id) { return functions_.texts[id]; });
+  // The label that a stack ends in: a reason, a state, a class or an allocator.
+  std::string labels() const {
+    const Measure& measure = profile_.measure;
+    if (measure.labels_title.empty()) return "";
+    const auto none = static_cast<uint32_t>(functions_.texts.size());
+    std::vector<uint64_t> counts(none + 1);
+    for (const Selection::Entry& entry : selection_.entries) {
+      const bool has_label = profile_.top_frame(entry.stack).kind == FrameKind::label;
+      counts[has_label ? functions_.of_frame[profile_.stacks.key(entry.stack)] : none] += entry.count;
+    }
+    return table(measure.labels_title, measure.label_name, counts,
+                 measure.event == Event::deopt ? counts.size() : hot_rows_,
+                 [&](uint32_t id) { return id == none ? "[not known]" : functions_.texts[id]; });
   }
 
   std::string threads() const {
     std::vector<uint64_t> counts(profile_.threads.size());
     for (const Selection::Entry& entry : selection_.entries) counts[entry.thread] += entry.count;
-    return table(
-        "Threads", fmt::format("{:>7}  name", "tid"), counts, view_.threads ? counts.size() : kThreadRows,
-        [&](uint32_t id) { return fmt::format("{:>7}  {}", profile_.threads[id].tid, profile_.threads[id].name); });
+    return table("Threads", fmt::format("{:>7}  name", "tid"), counts, view_.threads ? counts.size() : kThreadRows,
+                 [&](uint32_t id) {
+                   const Thread& thread = profile_.threads[id];
+                   if (thread.virtual_id != 0)
+                     return fmt::format("{:>7}  {}", "-", functions_.texts[functions_.of_frame[thread.frame]]);
+                   return fmt::format("{:>7}  {}",
+                                      thread.tid == 0 && !thread.name.empty() ? "-" : std::to_string(thread.tid),
+                                      thread.name);
+                 });
   }
 
   std::string functions() const {
@@ -91,8 +102,9 @@ class SummaryWriter {
     for (size_t row = 0; row < std::min(order.size(), hot_rows_); ++row) {
       width = std::max(width, places.values()[order[row]].first.size());
     }
-    return table(fmt::format("{} ({} of the {} have a line)", profile_.measure.lines_title,
-                             format_share(with_line, selection_.count), profile_.measure.many),
+    return table(fmt::format("{} ({} of the {} {} a line)", profile_.measure.lines_title,
+                             format_share(with_line, selection_.count), profile_.measure.noun(),
+                             profile_.measure.noun().ends_with('s') ? "have" : "has"),
                  fmt::format("{:<{}}  function", "line", width), counts, hot_rows_, [&](uint32_t id) {
                    const auto& [position, function] = places.values()[id];
                    return fmt::format("{:<{}}  {}", position, width, functions_.texts[function]);
@@ -121,16 +133,18 @@ class SummaryWriter {
   template <class Describe>
   std::string table(std::string_view title, std::string_view heading, const std::vector<uint64_t>& counts,
                     size_t most_rows, Describe describe) const {
-    const uint64_t unit = profile_.measure.amount(1, view_.total);
-    const size_t width = std::max<size_t>(7, format_count(selection_.count * unit).size());
+    const Measure& measure = profile_.measure;
+    // A part of 1.0 GiB can be 1023.0 MiB.
+    const size_t width =
+        std::max<size_t>(measure.is_by_amount ? 10 : 7, measure.format(selection_.count, view_.total).size());
     const auto row = [&](uint64_t count, std::string_view text) {
-      return fmt::format("  {:>{}}  {:>6}  {}\n", format_count(count * unit), width,
+      return fmt::format("  {:>{}}  {:>6}  {}\n", measure.format(count, view_.total), width,
                          format_share(count, selection_.count), text);
     };
     const std::vector<uint32_t> order = ranking(counts);
     std::string out = fmt::format("\n{}\n", title);
     if (order.empty()) return out;
-    out += fmt::format("  {:>{}}  {:>6}  {}\n", profile_.measure.amount_name(view_.total), width, "self", heading);
+    out += fmt::format("  {:>{}}  {:>6}  {}\n", measure.amount_name(view_.total), width, "self", heading);
     uint64_t rest = 0;
     for (size_t rank = 0; rank < order.size(); ++rank) {
       if (rank < most_rows) {
@@ -166,7 +180,7 @@ std::string write_summary(const Profile& profile, const Selection& selection, co
   if (selection.count == 0) return out;
 
   const SummaryWriter writer(profile, selection, view, hot_rows);
-  return out + writer.reasons() + writer.kinds() + writer.threads() + writer.functions() + writer.lines();
+  return out + writer.labels() + writer.kinds() + writer.threads() + writer.functions() + writer.lines();
 }
 
 }  // namespace hotseam::output

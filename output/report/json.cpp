@@ -108,14 +108,31 @@ Json deopts_json(const deopt::Analysis& all) {
           {"reasons", list(all.reasons, reason_json)}};
 }
 
+Json events_json(const std::vector<EventTotals>& events) {
+  Json json = Json::object();
+  for (const EventTotals& totals : events) {
+    json[totals.name] = {{"unit", unit_of(totals.event)},
+                         {"interval", totals.interval},
+                         {"samples", totals.samples},
+                         {"total", totals.amount},
+                         {"live_samples", if_known(totals.tracks_live, totals.live_samples)},
+                         {"live_total", if_known(totals.tracks_live, totals.live_amount)}};
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string write_report_json(const Report& report) {
   Json overview = Json::object();
   for (const Overview::Fact& fact : report.overview.facts) overview[fact.name] = fact.value;
-  const Json json{{"overview", std::move(overview)},   {"caveats", report.overview.caveats},
-                  {"duration_ns", report.duration_ns}, {"interval_ns", report.interval_ns},
-                  {"cpu_samples", report.cpu_samples}, {"deoptimization", deopts_json(report.deopts)}};
+  const Json json{{"overview", std::move(overview)},
+                  {"caveats", report.overview.caveats},
+                  {"duration_ns", report.duration_ns},
+                  {"interval_ns", report.interval_ns},
+                  {"cpu_samples", report.cpu_samples},
+                  {"events", events_json(report.events)},
+                  {"deoptimization", deopts_json(report.deopts)}};
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

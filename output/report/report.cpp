@@ -1,14 +1,13 @@
 #include "output/report/report.hpp"
 
-#include "output/profile.hpp"
-#include "output/selection.hpp"
-
 namespace hotseam::output {
 
 Report build_report(const recording::Recording& recording) {
-  const ViewOptions view{.title = "hotseam report"};
-  const Selection selection = select_samples(build_profile(recording, Event::cpu), view);
-  return {build_overview(recording, selection, view), recording.duration_ns, recording.interval_ns, selection.count,
+  return {build_overview_of_all(recording, "hotseam report"),
+          recording.duration_ns,
+          recording.interval_ns,
+          totals_of(recording, Event::cpu).value_or(EventTotals{}).samples,
+          recorded_events(recording),
           deopt::analyze(recording)};
 }
 

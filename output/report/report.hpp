@@ -4,6 +4,7 @@
 #include <string>
 
 #include "output/deopt/analysis.hpp"
+#include "output/events.hpp"
 #include "output/overview.hpp"
 #include "recording/recording.hpp"
 
@@ -14,6 +15,7 @@ struct Report {
   uint64_t duration_ns = 0;
   uint64_t interval_ns = 0;
   uint64_t cpu_samples = 0;
+  std::vector<EventTotals> events;
   deopt::Analysis deopts;
 };
 

@@ -11,8 +11,9 @@
  * @typedef {object} Measure  what the counts stand for
  * @property {string} one  sample, or event
  * @property {string} many
- * @property {string} unit  what a count amounts to: ns, bytes, or empty if it is only a count
+ * @property {string} unit  what a count amounts to: ns, bytes, events, or empty if it is only a count
  * @property {number} unitsPerCount
+ * @property {boolean} byAmount  whether samples count for their amounts, so that the counts are in the unit already
  * @property {string} selfCaption
  */
 

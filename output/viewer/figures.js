@@ -22,13 +22,30 @@ export function formatShare(part, whole) {
   return `${percent.toFixed(1)}%`;
 }
 
+/** @param {number} nanoseconds */
+function formatTime(nanoseconds) {
+  if (nanoseconds >= 1e9) return `${(nanoseconds / 1e9).toFixed(2)} s`;
+  if (nanoseconds >= 1e6 || nanoseconds === 0) return `${(nanoseconds / 1e6).toFixed(1)} ms`;
+  return nanoseconds < 1e3 ? `${nanoseconds} ns` : `${(nanoseconds / 1e3).toFixed(1)} us`;
+}
+
+/** @param {number} bytes */
+function formatSize(bytes) {
+  const names = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+  let unit = 0;
+  while (bytes >= 1024 ** (unit + 1) && unit + 1 < names.length) unit++;
+  return `${(bytes / 1024 ** unit).toFixed(unit === 0 ? 0 : 1)} ${names[unit]}`;
+}
+
 /**
  * @param {number} count
  * @param {{measure: Measure, total: boolean}} units
  */
-export function formatAmount(count, {measure: {one, many, unit, unitsPerCount}, total}) {
+export function formatAmount(count, {measure: {one, many, unit, unitsPerCount, byAmount}, total}) {
+  if (!unit) return formatCount(count, one, many);
   const amount = count * unitsPerCount;
-  const text = total && unit ? formatCount(amount, unit, unit) : formatCount(count, one, many);
-  if (unit !== 'ns') return text;
-  return `${text} (${amount >= 1e9 ? `${(amount / 1e9).toFixed(2)} s` : `${(amount / 1e6).toFixed(1)} ms`})`;
+  const exact = formatCount(amount, unit === 'ns' ? unit : unit.slice(0, -1), unit);
+  const readable = {ns: formatTime, bytes: formatSize}[unit]?.(amount) ?? exact;
+  if (total) return readable === exact ? exact : `${exact} (${readable})`;
+  return byAmount ? readable : `${formatCount(count, one, many)} (${readable})`;
 }
