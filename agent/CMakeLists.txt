@@ -6,7 +6,7 @@ hotseam_library(agent SOURCES
   profiler.cpp recorder.cpp resident.cpp sample_signal.cpp thread_hooks.cpp thread_names.cpp transcriber.cpp
   deopt/blob_hooks.cpp deopt/deopt_log.cpp deopt/deopt_source.cpp deopt/frame_events.cpp deopt/invalidation_hooks.cpp
   deopt/invalidations.cpp x86_64/call_patch.cpp
-  own_thread.cpp profiler_commands.cpp sampling_losses.cpp
+  kin.cpp own_thread.cpp profiler_commands.cpp sampling_losses.cpp
   loop/archive.cpp loop/file_names.cpp loop/file_series.cpp loop/generations.cpp
   $<TARGET_OBJECTS:hotseam_agent_signal_safe>
   USES hotseam_hotspot hotseam_recording Threads::Threads)

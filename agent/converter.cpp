@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "agent/kin.hpp"
 #include "agent/thread_clock.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
@@ -67,7 +68,8 @@ PreparedCommand::PreparedCommand(std::string program, Words words, Words environ
 
 Converter::Converter() : program_(find_command_line()) {
   for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
-    environment_.emplace_back(*variable);
+    // Whatever it starts is not to be profiled into our files.
+    if (!is_jvm_options_variable(*variable)) environment_.emplace_back(*variable);
   }
 }
 

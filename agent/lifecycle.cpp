@@ -8,6 +8,7 @@
 #include "agent/contained.hpp"
 #include "agent/crash_hooks.hpp"
 #include "agent/jvmti_events.hpp"
+#include "agent/kin.hpp"
 #include "agent/other_copy.hpp"
 #include "agent/profiler.hpp"
 #include "base/log.hpp"
@@ -214,7 +215,7 @@ bool seems_cut_by_jcmd(std::string_view text) {
 }  // namespace
 
 Status launch(JavaVM* vm, std::string_view option_text) {
-  const Result<Options> options = parse_agent_options(option_text);
+  Result<Options> options = parse_agent_options(option_text);
   if (!options) return options.error();
   // As -Xlog:help does.
   if (options->xlog.wants_help) _exit(write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1);
@@ -223,8 +224,10 @@ Status launch(JavaVM* vm, std::string_view option_text) {
     log::warning("the agent is named twice, perhaps once in JAVA_TOOL_OPTIONS; only the first one's options count");
     return kOk;
   }
+  const NameClaim claim(*options);
   const Result<Run> run = start_run(vm, nullptr, *options);
   if (!run) return run.error();
+  claim.sign();
   return kOk;
 }
 

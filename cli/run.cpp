@@ -54,6 +54,8 @@ Status pass_through_environment(const std::string& flag) {
   const char* present = std::getenv("JAVA_TOOL_OPTIONS");
   const std::string value = (present != nullptr ? std::string(present) + " " : "") + mark + flag + mark;
   setenv("JAVA_TOOL_OPTIONS", value.c_str(), 1);
+  // Tells the agent that files from before this command are not those of its siblings.
+  setenv("HOTSEAM_RUN", "1", 1);
   return kOk;
 }
 

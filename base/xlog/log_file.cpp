@@ -1,6 +1,7 @@
 #include "base/xlog/log_file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,7 +17,10 @@ namespace {
 
 // Always appending, since the agent and its converter may share the file.
 UniqueFd open_to_append(const std::string& path, int flags) {
-  return UniqueFd(open(path.c_str(), flags | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666));
+  UniqueFd fd(open(path.c_str(), flags | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666));
+  // Shows other JVMs that the name is in use.
+  if (fd) flock(fd.get(), LOCK_SH | LOCK_NB);
+  return fd;
 }
 
 // These lead to a file that somebody else has open.
