@@ -46,3 +46,9 @@ foreach(home IN LISTS homes)
   # jtreg fills every core by itself.
   set_tests_properties(${name} PROPERTIES LABELS jtreg RUN_SERIAL ON TIMEOUT 1200)
 endforeach()
+
+# It is long, so one JDK has to do.
+list(GET homes 0 home)
+add_test(NAME jtreg_cycles
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${home} ${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/CyclesTest.java)
+set_tests_properties(jtreg_cycles PROPERTIES LABELS jtreg RUN_SERIAL ON TIMEOUT 600)
