@@ -96,7 +96,7 @@ public class LoopTest {
     // Several periods in one second, and an end by itself.
     Files.createDirectory(Paths.get("timed"));
     Jcmd.agentLoad(child, "start,loop=100ms,timeout=450ms,quiet,file=timed/%t.hsr,xlog=sampler:stderr");
-    child.await("the timeout", () -> child.err().contains("stopped after"));
+    child.await("the timeout", () -> child.err().contains("] stopped after"));
     Check.that(new File("timed").list().length == child.errLines("recording to").size(), child.err());
   }
 
@@ -213,7 +213,7 @@ public class LoopTest {
             chain = (Runnable) new Loader().define(code).getConstructor(Runnable.class).newInstance(chain);
           }
           chain.run();
-          Thread.sleep(100);
+          Thread.sleep(50);
         }
       } catch (ReflectiveOperationException | InterruptedException e) {
         throw new IllegalStateException(e);
