@@ -189,7 +189,9 @@ Result<std::string> stop_or_dump(JNIEnv* jni, const AgentCommand& command, std::
   const std::string age = age_of(*run);
   if (command.action == Action::dump) {
     if (const Status dumped = run->dump(*wanted); !dumped) return dumped.error();
-    return "still running; the first " + age + " are in " + quote(wanted->output_path);
+    const std::string part =
+        FileSeries::is_wanted(wanted->options) ? "this period so far is" : "the first " + age + " are";
+    return "still running; " + part + " in " + quote(wanted->output_path);
   }
   const Result<Conversion> done = run->stop(*wanted);
   disable_naming_events();
