@@ -18,7 +18,8 @@ enum class MessageType : uint32_t {
   thread,
   crash,
   confession,
-  freed
+  freed,
+  survived
 };
 
 // Then `site_count` ids from the leaf, with `has_copy` a StackCopy, the virtual thread's name, and last the details
@@ -40,7 +41,8 @@ struct SampleMessage {
 // The details of any other event but CPU time. Then, to the end, its label.
 struct MeasuredMessage {
   uint64_t amount = 0;
-  uint64_t key = 0;  // as for recording::Writer::measured; a message of type `freed` is a list of keys
+  uint64_t key = 0;  // as for recording::Writer::measured; a message of type `freed` or `survived` is a list of keys
+  uint64_t hidden_sites = 0;  // so many from the leaf are not the application's
 };
 
 // A deoptimization's details. Then its reason, its detail and, to the end, its values for the log.

@@ -43,6 +43,9 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
     case MessageType::freed:
       for (const uint64_t key : take_ids(in, in.remaining() / sizeof(uint64_t))) writer_.freed(key);
       return;
+    case MessageType::survived:
+      for (const uint64_t key : take_ids(in, in.remaining() / sizeof(uint64_t))) writer_.survived(key);
+      return;
     case MessageType::confession:
       return confession(in);
     case MessageType::module:
@@ -78,9 +81,11 @@ void Transcriber::sample(std::string_view message) {
   const auto sample = in.fixed<SampleMessage>();
   if (sample.event == Event::deopt) return deopt(message, std::nullopt);
   if (sample.event == Event::cpu) return cpu_sample(sample, in);
-  write_stack(sample, take_ids(in, sample.site_count), in);
-  const auto measured = in.fixed<MeasuredMessage>();
-  writer_.measured(sample.event, measured.amount, in.bytes(in.remaining()), measured.key);
+  ByteReader details(message.substr(message.size() - sample.details_size));
+  const auto measured = details.fixed<MeasuredMessage>();
+  const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
+  write_stack(sample, sites.subspan(std::min<size_t>(measured.hidden_sites, sites.size())), in);
+  writer_.measured(sample.event, measured.amount, details.bytes(details.remaining()), measured.key);
 }
 
 void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {

@@ -43,7 +43,11 @@ enum class RecordType : uint8_t {
   measured = 18,
   freed = 19,
   virtual_thread = 20,
+  survived = 21,
 };
+
+// An allocation whose key has this bit is not live until it has `survived`.
+constexpr uint64_t kKeyOnTrial = uint64_t{1} << 62;
 
 std::string file_header();
 

@@ -90,6 +90,8 @@ class Parser {
         return measured();
       case RecordType::freed:
         return freed(key());
+      case RecordType::survived:
+        return survived(key());
       case RecordType::virtual_thread:
         return virtual_thread();
       case RecordType::compiling:
@@ -279,12 +281,17 @@ class Parser {
     if (allocation == 0) return;
     // Memory that is handed out again has been freed, even if nobody saw it.
     freed(allocation);
-    sample.life = Sample::Life::live;
+    if ((allocation & kKeyOnTrial) == 0) sample.life = Sample::Life::live;
     live_samples_[allocation] = out_.samples.size() - 1;
   }
 
   void freed(uint64_t allocation) {
     if (const auto live = live_samples_.extract(allocation)) out_.samples[live.mapped()].life = Sample::Life::freed;
+  }
+
+  void survived(uint64_t allocation) {
+    const auto known = live_samples_.find(allocation);
+    if (known != live_samples_.end()) out_.samples[known->second].life = Sample::Life::live;
   }
 
   void virtual_thread() {

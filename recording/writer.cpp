@@ -200,6 +200,11 @@ void Writer::freed(uint64_t key) {
   put_key(key);
 }
 
+void Writer::survived(uint64_t key) {
+  begin(RecordType::survived);
+  put_key(key);
+}
+
 void Writer::put_key(uint64_t key) {
   out_.put_signed(static_cast<int64_t>(key - std::exchange(file_.last_key, key)));
 }

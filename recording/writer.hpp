@@ -61,6 +61,8 @@ class Writer {
   void measured(Event event, uint64_t amount, std::string_view label, uint64_t key);
   // A key that is not live is passed over.
   void freed(uint64_t key);
+  // Ends the trial of a key that has kKeyOnTrial.
+  void survived(uint64_t key);
   // Says which virtual thread the last sample is of.
   void virtual_thread(uint64_t id, std::string_view name);
   // Says what the last sample's thread was compiling.
