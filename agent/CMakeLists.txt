@@ -4,6 +4,8 @@ hotseam_library(agent SOURCES
   converter.cpp cpu_clocks.cpp crash_hooks.cpp event_sources.cpp import_patch.cpp jvmti_events.cpp lifecycle.cpp
   other_copy.cpp output_files.cpp private_heap.cpp
   profiler.cpp recorder.cpp resident.cpp sample_signal.cpp thread_hooks.cpp thread_names.cpp transcriber.cpp
+  object_sample.cpp alloc/alloc_source.cpp alloc/live_objects.cpp lock/class_file.cpp lock/helper_class.cpp
+  lock/lock_capture.cpp lock/lock_source.cpp lock/park_hooks.cpp
   deopt/blob_hooks.cpp deopt/deopt_log.cpp deopt/deopt_source.cpp deopt/frame_events.cpp deopt/invalidation_hooks.cpp
   deopt/invalidations.cpp x86_64/call_patch.cpp
   kin.cpp own_thread.cpp profiler_commands.cpp sampling_losses.cpp

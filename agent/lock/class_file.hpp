@@ -1,0 +1,43 @@
+// The little that is needed of the class file format: a constant pool to read and to extend.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+
+namespace hotseam::agent {
+
+// Big-endian, as in a class file.
+std::string u2(size_t value);
+std::string u4(size_t value);
+
+// Constants to be written. Each function gives the index of the new one.
+class NewConstants {
+ public:
+  explicit NewConstants(size_t first_index = 1) : count_(first_index) {}
+
+  size_t text(std::string_view text);
+  size_t type(std::string_view name);
+  size_t method(size_t holder, std::string_view name, std::string_view signature);
+
+  size_t count() const { return count_; }  // as the file has it: one more than the last index
+  const std::string& bytes() const { return bytes_; }
+
+ private:
+  size_t add(char tag, const std::string& body);
+
+  size_t count_;
+  std::string bytes_;
+};
+
+struct MethodName {
+  std::string_view holder, name, signature;
+};
+
+// The same class, whose calls of `method` go to the one of that name in `new_holder`. Only the constant pool changes,
+// so code, stack maps and line numbers stay right.
+Result<std::string> redirect_calls(std::string_view class_file, const MethodName& method, std::string_view new_holder);
+
+}  // namespace hotseam::agent
