@@ -216,12 +216,13 @@ class RunAhead {
     enum { kAdd = 0, kAnd = 4, kSubtract = 5, kCompare = 7 };
     const int operation = instruction.group();
     if (operation == kCompare) return;
-    const Value old = instruction.wide ? get(instruction.rm) : Value();
+    const bool is_known = instruction.wide && get(instruction.rm).has_value();
+    const Address old = is_known ? get(instruction.rm).value_or(0) : 0;
     const auto immediate = static_cast<Address>(instruction.immediate);
     Value result;
-    if (old && operation == kAdd) result = *old + immediate;
-    if (old && operation == kAnd) result = *old & immediate;
-    if (old && operation == kSubtract) result = *old - immediate;
+    if (is_known && operation == kAdd) result = old + immediate;
+    if (is_known && operation == kAnd) result = old & immediate;
+    if (is_known && operation == kSubtract) result = old - immediate;
     set(instruction.rm, result);
   }
 
