@@ -2,7 +2,7 @@ hotseam_signal_safe_objects(agent SOURCES child_command.cpp crash_handler.cpp ou
   stack_sender.cpp)
 hotseam_library(agent SOURCES
   converter.cpp cpu_clocks.cpp crash_hooks.cpp event_sources.cpp import_patch.cpp jvmti_events.cpp lifecycle.cpp
-  other_copy.cpp output_files.cpp private_heap.cpp
+  other_copy.cpp output_files.cpp private_heap.cpp reply_channel.cpp
   profiler.cpp recorder.cpp resident.cpp sample_signal.cpp thread_hooks.cpp thread_names.cpp transcriber.cpp
   object_sample.cpp alloc/alloc_source.cpp alloc/live_objects.cpp lock/class_file.cpp lock/helper_class.cpp
   lock/lock_capture.cpp lock/lock_source.cpp lock/park_hooks.cpp

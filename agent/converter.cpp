@@ -7,6 +7,7 @@
 
 #include "agent/kin.hpp"
 #include "agent/thread_clock.hpp"
+#include "base/agent_reply.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
@@ -80,6 +81,7 @@ PreparedCommand Converter::prepare(const Words& arguments, std::string advice) c
 }
 
 bool Converter::convert(const Conversion& conversion, bool finishes) const {
+  if (is_exchange_file(conversion.output_path)) return true;
   const Words command = finishes ? Words{"convert", "--finish"} : Words{"convert"};
   return run_child(prepare(joined(command, arguments_for(conversion)), kKept).command(),
                    read_clock(CLOCK_MONOTONIC) + kLongestSeconds * kSecond);

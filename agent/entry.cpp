@@ -5,6 +5,7 @@
 #include "agent/contained.hpp"
 #include "agent/lifecycle.hpp"
 #include "agent/other_copy.hpp"
+#include "agent/reply_channel.hpp"
 #include "base/log.hpp"
 
 namespace hotseam::agent {
@@ -22,6 +23,9 @@ jint report(Command command) {
 }
 
 Status answer(JavaVM* vm, std::string_view option_text) {
+  if (option_text.starts_with(kRequestOption)) {
+    return serve_request(vm, std::string(option_text.substr(kRequestOption.size())));
+  }
   const Result<std::string> text = execute(vm, option_text);
   if (!text) return text.error();
   if (!text->empty()) write_all(STDERR_FILENO, "hotseam: " + *text + "\n");

@@ -29,6 +29,7 @@ using Run = std::shared_ptr<Profiler>;
 // Held for the whole of a command, which may wait for the JVM. The end of the process does not take it.
 std::mutex g_command_mutex;
 Resident* g_resident;
+uint64_t g_runs_started;
 std::atomic<bool> g_process_is_ending;
 
 // The latest run, for as long as it exists.
@@ -121,6 +122,7 @@ Result<Run> start_run(JavaVM* vm, JNIEnv* jni, const Options& options) {
   }
   Profiler& run = **started;
   LatestRun::instance().set(*started);
+  ++g_runs_started;
   enable_naming_events(is_live);
   describe_jvm(run.recorder());
   ask_for_precise_debug_information(run.recorder(), is_live);
@@ -253,6 +255,18 @@ Result<std::string> execute(JavaVM* vm, std::string_view option_text) {
       command->action == Action::start ? start(vm, jni, command->options) : stop_or_dump(jni, *command, option_text);
   if (answer && command->options.quiet) answer->clear();
   return answer;
+}
+
+RunFacts current_run() {
+  const std::lock_guard lock(g_command_mutex);
+  const Run run = LatestRun::instance().get();
+  if (!run || !run->is_recording()) return {};
+  const Conversion conversion = run->conversion();
+  return {g_runs_started, conversion.recording_path, conversion.output_path, view_flags(conversion.options)};
+}
+
+void await_ending_run() {
+  if (const Run run = LatestRun::instance().get(); run && !run->is_recording()) run->await_release();
 }
 
 }  // namespace hotseam::agent

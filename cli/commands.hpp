@@ -43,6 +43,11 @@ class Command {
 Result<Options> options_from(const std::vector<Command::GivenOption>& given, Purpose purpose = Purpose::record);
 
 // Each declares its arguments and returns what to do once they are parsed.
+Action define_attach(Command command);
+Action define_start(Command command);
+Action define_stop(Command command);
+Action define_dump(Command command);
+Action define_status(Command command);
 Action define_convert(Command command);
 Action define_crash(Command command);
 Action define_index(Command command);

@@ -93,6 +93,11 @@ struct DefinedCommand {
 
 constexpr auto kCommands = std::to_array<CommandSpec>({
     {"run", "Profile a Java program: hotseam run [OPTIONS] -- java ...", define_run},
+    {"attach", "Profile a running JVM: hotseam attach [-d SECONDS] [OPTIONS] PID|MAIN-CLASS", define_attach},
+    {"start", "Start profiling a running JVM, and return", define_start},
+    {"stop", "Stop profiling a JVM and write the profile", define_stop},
+    {"dump", "Write a JVM's profile so far, and go on", define_dump},
+    {"status", "Tell whether a JVM is being profiled", define_status},
     {"convert", "Turn a recording into a flame graph, collapsed stacks or a summary", define_convert},
     {"report", "Rank and explain the deoptimizations in a recording", define_report},
     {"crash", "Add source lines and inlined frames to an hs_err log", define_crash},
@@ -185,8 +190,8 @@ Result<int> run_command_line(int count, char** words) {
   for (size_t i = 0; i < commands.size(); ++i) {
     commands[i].parser = app.add_subcommand(kCommands[i].name, kCommands[i].summary);
     commands[i].action = kCommands[i].define(Command(*commands[i].parser, commands[i].command_to_run));
-    // `run` hands its --xlog to the agent, and must not open the files first.
-    if (commands[i].command_to_run == nullptr) add_log_flags(*commands[i].parser, log_arguments);
+    // A command that hands its --xlog to the agent must not open the files first.
+    if (commands[i].parser->get_option_no_throw("--xlog") == nullptr) add_log_flags(*commands[i].parser, log_arguments);
   }
 
   // What follows "run ... --" is not for the parser, which would still look for our commands in it.

@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <memory>
@@ -8,7 +7,7 @@
 #include "base/file.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/agent_options.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -18,33 +17,15 @@ struct RunArguments {
   std::vector<std::string> command;
 };
 
-Result<std::string> find_agent() {
-  const std::string folder = folder_of(through_links("/proc/self/exe"));
-  const std::string usual = folder_of(folder) + "/lib/libhotseam.so";
-  for (const std::string& path : {usual, folder + "/libhotseam.so"}) {
-    if (access(path.c_str(), R_OK) == 0) return path;
-  }
-  return Error{"the agent is missing; build or install it as " + quote(usual)};
-}
-
 Result<std::string> agent_flag(std::vector<Command::GivenOption> options) {
   const Result<std::string> agent = find_agent();
   if (!agent) return agent.error();
   if (agent->find('=') != std::string::npos) {
     return Error{"the JVM cannot load " + quote(*agent) + ", since the path has a '='; move hotseam"};
   }
-  std::string flag = "-agentpath:" + *agent;
-  char separator = '=';
-  // xlog= takes all that follows it.
-  std::stable_partition(options.begin(), options.end(), [](const auto& option) { return option.name != "xlog"; });
-  for (const auto& [name, value] : options) {
-    if (name != "xlog" && value && value->find(',') != std::string::npos) {
-      return Error{"the agent cannot take a comma in " + quote(*value) +
-                   "; leave it out, or give it to hotseam convert"};
-    }
-    flag += std::exchange(separator, ',') + std::string(name) + (value ? "=" + *value : "");
-  }
-  return flag;
+  const Result<std::string> text = agent_option_text(std::move(options));
+  if (!text) return text.error();
+  return "-agentpath:" + *agent + (text->empty() ? "" : "=" + *text);
 }
 
 // A script or a build tool starts its JVM by itself. The JVM splits this variable at spaces outside quotes.

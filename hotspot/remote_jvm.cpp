@@ -71,6 +71,20 @@ Result<RemoteJvm> RemoteJvm::open(pid_t pid) {
   return problem;
 }
 
+std::optional<bool> RemoteJvm::flag(std::string_view name) const {
+  const VmLayout::Flags& flags = metadata_.flags;
+  Reads in(memory_);
+  const uint64_t count = std::min<uint64_t>(in.word(flags.count), 1 << 14);
+  const Address table = in.word(flags.table);
+  for (uint64_t i = 0; i < count && in.ok(); ++i) {
+    const Address entry = table + i * flags.size;
+    if (memory_.c_string(in.word(entry + flags.name)) != name) continue;
+    const bool value = in.u8(in.word(entry + flags.value)) != 0;
+    if (in.ok()) return value;
+  }
+  return std::nullopt;
+}
+
 std::string RemoteJvm::text(Reads<RemoteMemory>& in, TextRef text) const {
   std::optional<std::string> bytes = memory_.text(text);
   if (!bytes || bytes->empty()) in.fail();

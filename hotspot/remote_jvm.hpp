@@ -43,6 +43,8 @@ class RemoteJvm {
   static Result<RemoteJvm> open(pid_t pid);
 
   const ObjectFormat& format() const { return format_; }
+  // The value of a boolean -XX flag.
+  std::optional<bool> flag(std::string_view name) const;
 
   // These two fail if the JVM ends, or unloads or redefines a class, just then. Another try may succeed.
   std::optional<std::vector<LoadedClass>> classes() const;

@@ -74,6 +74,13 @@ public final class Launch {
     return tool(CLI, "convert", "clock.hsr", "--summary", "-f", "-").out().contains("CPU timers");
   }
 
+  /** Starts the hotseam command. */
+  public static Child cli(String... words) throws IOException {
+    List<String> command = new ArrayList<>(Arrays.asList(words));
+    command.add(0, CLI);
+    return new Child(command);
+  }
+
   /** Runs any other command to its end, which must be exit status 0. */
   public static Child tool(String... command) throws IOException, InterruptedException {
     return new Child(Arrays.asList(command)).finish(0);

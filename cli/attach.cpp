@@ -1,0 +1,129 @@
+// The commands for a running JVM: attach, start, stop, dump and status.
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <memory>
+
+#include "base/log.hpp"
+#include "base/option_values.hpp"
+#include "base/text.hpp"
+#include "cli/attach/jvm_finder.hpp"
+#include "cli/attach/remote_run.hpp"
+
+namespace hotseam::cli {
+namespace {
+
+struct AttachArguments {
+  std::vector<Command::GivenOption> options;
+  std::string jvm;
+  std::string duration;
+};
+
+using Step = Result<int> (*)(const Target&, AgentLink&, const Wishes&);
+
+volatile std::sig_atomic_t g_is_interrupted;
+
+// The same signal again ends this process. The output is still written, by the agent or the courier.
+void catch_interruptions() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { g_is_interrupted = 1; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction before {};
+    sigaction(signal, nullptr, &before);
+    if (signal != SIGHUP || before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
+  }
+}
+
+void watch(RemoteRun& run, const Options& options) {
+  const bool shows_progress = isatty(STDERR_FILENO) != 0 && !options.quiet;
+  const uint64_t planned_ns = options.sampling.timeout_ns;
+  const std::string planned = planned_ns != 0 ? " of " + format_duration(planned_ns) : "";
+  const auto start = std::chrono::steady_clock::now();
+  for (std::string shown; g_is_interrupted == 0; usleep(100'000)) {
+    const uint64_t elapsed_ns = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    if (run.is_over(planned_ns != 0 && elapsed_ns >= planned_ns)) break;
+    const std::string line = "\rprofiling: " + std::to_string(elapsed_ns / kSecond) + " s" + planned +
+                             "; Ctrl-C ends it and writes the profile\033[K";
+    if (shows_progress && std::exchange(shown, line) != line) write_all(STDERR_FILENO, line);
+  }
+  if (shows_progress) write_all(STDERR_FILENO, "\r\033[K");
+}
+
+Result<int> attach(const Target& target, AgentLink& link, const Wishes& wishes) {
+  catch_interruptions();
+  Result<RemoteRun> run = RemoteRun::start(target, link, wishes, true);
+  if (!run) return run.error();
+  if (!run->answer().empty()) log::note(run->answer());
+  watch(*run, wishes.options);
+  return run->finish();
+}
+
+Result<int> print(const Result<std::string>& answer, bool is_quiet) {
+  if (!answer) return answer.error();
+  if (is_quiet || answer->empty()) return 0;
+  return write_all(STDOUT_FILENO, printable(*answer) + "\n") ? 0 : 1;
+}
+
+Result<int> start(const Target& target, AgentLink& link, const Wishes& wishes) {
+  const Result<RemoteRun> run = RemoteRun::start(target, link, wishes, false);
+  if (!run) return run.error();
+  return print(run->answer(), wishes.options.quiet);
+}
+
+template <bool kStops>
+Result<int> collect(const Target& target, AgentLink& link, const Wishes& wishes) {
+  return print(stop_or_dump(target, link, wishes, kStops), wishes.options.quiet);
+}
+
+Result<int> status(const Target& /*target*/, AgentLink& link, const Wishes& /*wishes*/) {
+  return print(status_of(link), false);
+}
+
+Result<int> carry_out(Step step, AttachArguments arguments) {
+  if (!arguments.duration.empty()) arguments.options.push_back({"timeout", arguments.duration});
+  const Result<Options> options = options_from(arguments.options);
+  if (!options) return options.error();
+  if (options->xlog.wants_help) return write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1;
+  const Result<Target> target = find_jvm(arguments.jvm);
+  if (!target) return target.error();
+  AgentLink link(*target);
+  return step(*target, link, {arguments.options, *options});
+}
+
+Action define(Command command, Step step, std::initializer_list<OptionSpec::Use> uses) {
+  const auto arguments = std::make_shared<AttachArguments>();
+  command.add_operand("JVM", arguments->jvm, "its pid, or a main class or jar that only one JVM has");
+  for (const OptionSpec::Use use : uses) {
+    if (use == OptionSpec::Use::sampling) {
+      command.add_value("-d,--duration", arguments->duration, "SECONDS", "the same as --timeout (default: no end)");
+    }
+    command.add_table_options(use, arguments->options);
+  }
+  return [step, arguments] { return carry_out(step, *arguments); };
+}
+
+}  // namespace
+
+Action define_attach(Command command) {
+  return define(command, attach, {OptionSpec::Use::sampling, OptionSpec::Use::output, OptionSpec::Use::logging});
+}
+
+Action define_start(Command command) {
+  return define(command, start, {OptionSpec::Use::sampling, OptionSpec::Use::output, OptionSpec::Use::logging});
+}
+
+Action define_stop(Command command) {
+  return define(command, collect<true>, {OptionSpec::Use::output});
+}
+
+Action define_dump(Command command) {
+  return define(command, collect<false>, {OptionSpec::Use::output});
+}
+
+Action define_status(Command command) {
+  return define(command, status, {});
+}
+
+}  // namespace hotseam::cli

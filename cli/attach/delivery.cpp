@@ -1,0 +1,193 @@
+#include "cli/attach/delivery.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+
+#include "base/log.hpp"
+#include "base/option_values.hpp"
+#include "base/text.hpp"
+#include "cli/conversion.hpp"
+#include "output/render.hpp"
+
+namespace hotseam::cli {
+namespace {
+
+void close_all_but(int kept, int other_kept = -1) {
+  for (const std::string& name : names_in("/proc/self/fd")) {
+    const int fd = std::atoi(name.c_str());
+    if (fd > STDERR_FILENO && fd != kept && fd != other_kept) close(fd);
+  }
+}
+
+template <class Work>
+[[noreturn]] void end_child_with(Work work) {
+  try {
+    const Status status = work();
+    if (status) _exit(0);
+    log::error(status.error().message);
+  } catch (const std::exception& error) {
+    log::error(error.what());
+  }
+  _exit(1);
+}
+
+// The recording names the binaries, and they name their debug files. So a process reads them that can reach no more
+// than the JVM can. Gives the chunk to append, or nothing.
+std::string symbols_as_the_jvm(const Target& target, recording::RecordingFile& file) {
+  constexpr unsigned kLongestSeconds = 300;
+  const UniqueFd chunk(memfd_create("symbols", MFD_CLOEXEC));
+  const pid_t child = fork();
+  if (child == 0) {
+    end_child_with([&]() -> Status {
+      alarm(kLongestSeconds);
+      setenv("HOTSEAM_CACHE_MB", "0", 1);
+      close_all_but(chunk.get(), target.root().get());
+      if (Status moved = target.move_in(); !moved) return moved;
+      return write_all(chunk.get(), add_symbols(file, true)) ? kOk : Status(system_error("cannot pass the symbols on"));
+    });
+  }
+  int status = -1;
+  while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  Result<std::string> bytes = read_file(path_through(chunk));
+  return status == 0 && bytes ? std::move(*bytes) : "";
+}
+
+// Apart from flock, by which the agent holds the file.
+struct flock courier_lock(short type) {
+  return {.l_type = type, .l_whence = SEEK_SET};
+}
+
+Status carry(const Target& target, const PlacedFile& recording, const Destination& destination) {
+  while (flock(recording.fd().get(), LOCK_SH) != 0 && errno == EINTR) continue;
+  // A file that is gone altogether was removed by a cleaner of /tmp, and is still ours.
+  if (!target.find(recording.path()) && stat_of(recording.fd()).st_nlink != 0) return kOk;
+  if (const Status delivered = destination.deliver(target, recording.fd(), true); !delivered) {
+    return Error{delivered.error().message + ". The recording is kept as the JVM's " + quote(recording.path())};
+  }
+  target.move_exchange_file(recording.path());
+  return kOk;
+}
+
+}  // namespace
+
+std::string absolute_pattern(const std::string& pattern) {
+  if (pattern.starts_with('/')) return pattern;
+  std::string escaped;
+  for (const char letter : absolute_path("")) escaped.append(letter == '%' ? 2 : 1, letter);
+  return escaped + pattern;
+}
+
+std::string output_pattern(const Options& options) {
+  return absolute_pattern(options.file.empty() ? default_file(options.format) : options.file);
+}
+
+Result<Destination> Destination::open(const Target& target, Options options) {
+  const bool is_stream = options.file == "-" || options.file == "/dev/stdout";
+  if (is_stream) options.file.clear();
+  if (is_stream && !options.format) options.format = Format::text;
+  const Result<std::string> path = expand_file_pattern(output_pattern(options), target.process().pid(), time(nullptr));
+  if (!path) return path.error();
+  options.file = *path;
+  const Result<Format> format = output_format(options);
+  if (!format) return format.error();
+  if (const Status writable = check_writable(*path); !writable) return writable.error();
+
+  Destination destination;
+  const UniqueFd root(::open("/", O_PATH | O_DIRECTORY | O_CLOEXEC));
+  const std::optional<uid_t> distrusted = target.is_foreign() ? std::optional(target.credentials().user) : std::nullopt;
+  destination.folder_ = resolve_in(root, folder_of(*path), distrusted);
+  if (!destination.folder_ && errno == ELOOP) {
+    return Error{"the way to " + quote(*path) + " has a link that the JVM or another user may have made; name the " +
+                 "folder by its real path"};
+  }
+  if (!destination.folder_) return system_error("cannot write " + quote(*path));
+  destination.format_ = *format;
+  destination.recording_path_ = recording_path_for(*path);
+  for (const std::string& file : {*path, destination.recording_path_}) {
+    if (const Status checked = destination.check(file); !checked) return checked.error();
+  }
+  if (is_stream) options.file = "-";
+  destination.options_ = std::move(options);
+  return destination;
+}
+
+Status Destination::check(const std::string& path) const {
+  struct stat status {};
+  const bool exists = fstatat(folder_.get(), std::string(base_name(path)).c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0;
+  if (exists && !S_ISREG(status.st_mode)) {
+    return Error{"cannot write " + quote(path) + ": it is a link or a special file; remove it, or choose another name"};
+  }
+  if ((exists || errno == ENOENT) && faccessat(folder_.get(), ".", W_OK | X_OK, 0) == 0) return kOk;
+  return Error{system_error("cannot write " + quote(path)).message + "; choose another place"};
+}
+
+// Whatever has the name by now is replaced, not opened.
+Status Destination::write(const std::string& path, std::string_view bytes) const {
+  if (path == "-") return write_output(path, bytes);
+  const int folder = folder_.get();
+  const std::string temporary = ".hotseam-" + random_name() + ".tmp";
+  const UniqueFd file(openat(folder, temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (file && write_all(file.get(), bytes) &&
+      renameat(folder, temporary.c_str(), folder, std::string(base_name(path)).c_str()) == 0) {
+    return kOk;
+  }
+  const Error error = system_error("cannot write " + quote(path));
+  unlinkat(folder, temporary.c_str(), 0);
+  return error;
+}
+
+Status Destination::deliver(const Target& target, const UniqueFd& recording, bool is_whole) const {
+  Result<OpenRecording> opened = open_recording(path_through(recording));
+  if (!opened) return Error{"the JVM's recording cannot be read: " + opened.error().message};
+  std::string bytes = opened->bytes.substr(0, opened->file.whole_size);
+  bytes += target.is_foreign() ? symbols_as_the_jvm(target, opened->file) : add_symbols(opened->file, true);
+  Result<recording::RecordingFile> file = recording::read_recording(bytes);
+  if (!file) return Error{"the JVM's recording " + file.error().message};
+  if (is_whole || format_ == Format::recording) {
+    if (Status kept = write(recording_path_, bytes); !kept) return kept;
+  }
+  if (file->finish) {
+    add_symbols(*file, false);
+  } else {
+    log::warning("the JVM's files could not be read, so native frames have no names; try hotseam convert --finish");
+  }
+  for (const std::string& caveat : output::caveats(file->recording, options_.view.event)) log::warning(caveat);
+  if (format_ != Format::recording) {
+    if (Status written = write(options_.file, output::render(file->recording, options_.view, format_)); !written) {
+      return written;
+    }
+  }
+  if (options_.file != "-") log::note("wrote " + options_.file);
+  return kOk;
+}
+
+Result<pid_t> start_courier(const Target& target, const PlacedFile& recording, const Destination& destination,
+                            bool is_heard) {
+  struct flock lock = courier_lock(F_RDLCK);
+  fcntl(recording.fd().get(), F_OFD_SETLK, &lock);
+  const pid_t child = fork();
+  if (child < 0) return system_error("cannot start a process to wait for the recording");
+  if (child > 0) return child;
+  end_child_with([&] {
+    setsid();
+    std::signal(SIGPIPE, SIG_IGN);
+    const UniqueFd nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
+    for (int fd = STDIN_FILENO; fd <= (is_heard ? STDIN_FILENO : STDERR_FILENO); ++fd) dup2(nothing.get(), fd);
+    return carry(target, recording, destination);
+  });
+}
+
+bool has_courier(const UniqueFd& recording) {
+  struct flock lock = courier_lock(F_WRLCK);
+  return fcntl(recording.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+}  // namespace hotseam::cli

@@ -1,0 +1,267 @@
+#include "cli/attach/remote_run.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <ctime>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "cli/agent_options.hpp"
+#include "cli/conversion.hpp"
+#include "output/render.hpp"
+
+namespace hotseam::cli {
+namespace {
+
+using Given = std::vector<Command::GivenOption>;
+
+bool loops(const Options& options) {
+  return options.sampling.loop_ns != 0 || options.sampling.loop_at;
+}
+
+bool agent_can_write(const Target& target, const Options& options) {
+  return !target.is_foreign() && options.file != "-" && options.file != "/dev/stdout" &&
+         output_pattern(options).find(',') == std::string::npos;
+}
+
+// The output is the second field of SELECTION:OUTPUT:..., and a file unless it is named otherwise.
+std::string with_absolute_log_file(std::string value) {
+  size_t start = value.find(':');
+  if (start++ == std::string::npos) return value;
+  const std::string output = value.substr(start, value.find(':', start) - start);
+  if (output.empty() || output == "stdout" || output == "stderr" || output.starts_with('#')) return value;
+  if (output.starts_with("file=")) start += std::string_view("file=").size();
+  if (value[start] == '"') ++start;
+  return value[start] == '/' ? value : value.insert(start, absolute_pattern(""));
+}
+
+// With no `file`, the run keeps its own.
+Result<std::string> command_text(const Target& target, const std::string& action, Given given,
+                                 const std::string& file) {
+  std::erase_if(given, [&](const auto& option) {
+    const bool is_format = option.name == "collapsed" || option.name == "flamegraph" || option.name == "summary";
+    return option.name == "file" || (is_format && is_exchange_file(file));
+  });
+  for (auto& [name, value] : given) {
+    if (name == "xlog" && value && !target.is_foreign()) value = with_absolute_log_file(*value);
+  }
+  if (!file.empty()) given.push_back({"file", file});
+  const Result<std::string> text = agent_option_text(std::move(given));
+  if (!text) return text.error();
+  return action + "," + *text;
+}
+
+// As the agent will, but before the JVM is disturbed.
+Status check_output(const Target& target, Options options) {
+  const Result<std::string> path = expand_file_pattern(output_pattern(options), target.inner_pid(), time(nullptr));
+  if (!path) return path.error();
+  options.file = *path;
+  if (const Result<Format> format = output_format(options); !format) return format.error();
+  if (Status writable = check_writable(*path); !writable || path->starts_with("/dev/")) return writable;
+  return check_writable(recording_path_for(*path));
+}
+
+// The agent's converter has told them to the JVM's standard error, which our user may not see.
+void repeat_caveats(recording::RecordingFile& file, const Options& options) {
+  add_symbols(file, false);
+  for (const std::string& caveat : output::caveats(file.recording, options.view.event)) log::warning(caveat);
+}
+
+std::string replaced(std::string text, const std::string& part, const std::string& replacement) {
+  const size_t at = text.find(part);
+  return at == std::string::npos ? text : text.replace(at, part.size(), replacement);
+}
+
+// The run's own view, with the wishes on top. The JVM has no say in anything else.
+Result<Options> merged_options(const RunFacts& run, const Given& given) {
+  Options own;
+  for (const std::string_view flag : run.view_flags) {
+    const size_t equals = flag.find('=');
+    std::optional<std::string_view> value;
+    if (equals != std::string_view::npos) value = flag.substr(equals + 1);
+    const Status applied = flag.starts_with("--") ? apply_option(own, flag.substr(2, equals - 2), value) : kOk;
+    if (!applied) log::warning("the run's view is not kept: " + applied.error().message);
+  }
+  Options options{.view = std::move(own.view)};
+  for (const auto& [name, value] : given) {
+    if (const Status applied = apply_option(options, name, value); !applied) return applied.error();
+  }
+  return options;
+}
+
+Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const Wishes& wishes, bool stops) {
+  const bool names_output = !wishes.options.file.empty();
+  const Result<std::string> command =
+      command_text(target, stops ? "stop" : "dump", wishes.given, names_output ? output_pattern(wishes.options) : "");
+  if (!command) return command.error();
+  const Result<AgentReply> reply = link.send(*command);
+  if (!reply) return reply.error();
+  return reply->text;
+}
+
+Result<std::string> stop_for_courier(const Target& target, AgentLink& link, const RunFacts& run,
+                                     const UniqueFd& recording) {
+  if (const Result<AgentReply> stopped = link.send("stop"); !stopped) return stopped.error();
+  constexpr int kLongestWaitMs = 330'000;
+  for (int waited = 0; has_courier(recording) && waited < kLongestWaitMs; waited += 10) usleep(10'000);
+  if (!target.find(run.recording_path)) return std::string("stopped; the profile is where 'start' was told to put it");
+  return Error{"stopped, but the output that 'start' named was not written; run hotseam convert on /proc/" +
+               std::to_string(target.process().pid()) + "/root" + run.recording_path};
+}
+
+Result<std::string> fetch(const Target& target, AgentLink& link, const RunFacts& run, const UniqueFd& recording,
+                          const Wishes& wishes, bool stops) {
+  Result<Options> options = merged_options(run, wishes.given);
+  if (!options) return options.error();
+  const Result<Destination> destination = Destination::open(target, std::move(*options));
+  if (!destination) return destination.error();
+
+  // An output of such a name keeps the agent from converting, and a recording that has moved sends its courier home.
+  const std::string taken = new_exchange_path(".hsr");
+  const bool has_moved = stops && target.move_exchange_file(run.recording_path, taken);
+  if (const Result<AgentReply> done = link.send((stops ? "stop,file=" : "dump,file=") + taken); !done) {
+    if (has_moved) target.move_exchange_file(taken, run.recording_path);
+    return done.error();
+  }
+  // The courier would take a recording that is removed for one that nobody has.
+  for (int waited = 0; has_moved && has_courier(recording) && waited < 5000; ++waited) usleep(1000);
+  if (const Status delivered = destination->deliver(target, recording, stops); !delivered) {
+    return Error{delivered.error().message + ". The recording is kept as the JVM's " +
+                 quote(target.find(taken) ? taken : run.recording_path)};
+  }
+  target.move_exchange_file(taken);
+  if (destination->output_path() == "-") return std::string();
+  return (stops ? "stopped; the profile is " : "still running; the profile so far is ") +
+         quote(destination->output_path());
+}
+
+}  // namespace
+
+Result<RemoteRun> RemoteRun::start(const Target& target, AgentLink& link, const Wishes& wishes, bool is_watched) {
+  RemoteRun run(target, link, wishes.options);
+  std::optional<Destination> destination;
+  std::optional<PlacedFile> exchanged;
+  if (agent_can_write(target, wishes.options)) {
+    if (const Status checked = check_output(target, wishes.options); !checked) return checked.error();
+  } else {
+    if (loops(wishes.options)) {
+      return Error{"--loop needs a JVM that writes the files by itself; run hotseam as the JVM's user and in its " +
+                   std::string("container, and name a file with no comma in its path")};
+    }
+    Result<Destination> opened = Destination::open(target, wishes.options);
+    if (!opened) return opened.error();
+    if (!is_watched && opened->output_path() == "-") return Error{"start returns at once; name a file with -f"};
+    destination = std::move(*opened);
+    Result<PlacedFile> placed = target.place_exchange_file(".hsr", "");
+    if (!placed) return placed.error();
+    exchanged.emplace(std::move(*placed));
+  }
+  const Result<std::string> command =
+      command_text(target, "start", wishes.given, exchanged ? exchanged->path() : output_pattern(wishes.options));
+  if (!command) return command.error();
+  Result<AgentReply> reply = link.send(*command);
+  if (!reply) return reply.error();
+  run.answer_ = std::move(reply->text);
+  run.facts_ = std::move(reply->run);
+  if (!exchanged || !destination) return run;
+
+  exchanged->keep();
+  const Result<pid_t> courier = start_courier(target, *exchanged, *destination, is_watched);
+  if (!courier) return Error{courier.error().message + "; the run is on, and hotseam stop fetches it"};
+  run.courier_ = *courier;
+  run.exchanged_ = UniqueFd(open(path_through(exchanged->fd()).c_str(), O_RDONLY | O_CLOEXEC));
+  run.answer_ = replaced(run.answer_, quote(exchanged->path()), quote(destination->output_path()));
+  return run;
+}
+
+bool RemoteRun::ask_whether_on() {
+  const Result<AgentReply> reply = link_.send(kAwaitCommand);
+  // A JVM that is stopped, or that is writing the output as it ends, gives no answer.
+  if (!reply) return target_.process().status().has_value();
+  if (reply->run.number == 0 || reply->run.number != facts_.number) return false;
+  if (!target_.is_foreign()) facts_ = reply->run;
+  return true;
+}
+
+bool RemoteRun::is_over(bool is_due) {
+  // The agent writes twice a second.
+  constexpr time_t kLongestSilence = 2;
+  if (courier_ != 0) return is_over_ = flock(exchanged_.get(), LOCK_SH | LOCK_NB) == 0;
+  struct stat status {};
+  const bool is_silent =
+      stat(facts_.recording_path.c_str(), &status) != 0 || time(nullptr) - status.st_mtime > kLongestSilence;
+  return is_over_ = !target_.process().status() || ((is_due || is_silent) && !ask_whether_on());
+}
+
+// The agent has not made it if the JVM was killed, or if it could not run this program.
+Status RemoteRun::ensure_output() {
+  Result<OpenRecording> opened = open_recording(facts_.recording_path);
+  if (!opened) return opened.error();
+  if (opened->file.finish && access(facts_.output_path.c_str(), F_OK) == 0) {
+    repeat_caveats(opened->file, options_);
+    log::note("wrote " + facts_.output_path);
+    return kOk;
+  }
+  options_.file = facts_.output_path;
+  const Result<Format> format = output_format(options_);
+  if (!format) return format.error();
+  const std::string finish_chunk = add_symbols(opened->file, false);
+  return write_conversion(*opened, options_, *format, finish_chunk, true);
+}
+
+Result<int> RemoteRun::finish() {
+  if (!is_over_ && !is_over(true)) {
+    const Result<AgentReply> stopped = link_.send("stop");
+    if (!stopped && !is_over(true)) return Error{"cannot stop the run: " + stopped.error().message};
+  }
+  if (!target_.process().status()) log::note("the JVM has ended");
+  if (courier_ == 0) {
+    if (const Status ensured = ensure_output(); !ensured) return ensured.error();
+    return 0;
+  }
+  int status = 0;
+  while (waitpid(courier_, &status, 0) < 0 && errno == EINTR) continue;
+  if (WIFEXITED(status)) return WEXITSTATUS(status);
+  return Error{"the process that writes the output was killed; the recording is the JVM's " +
+               quote(facts_.recording_path)};
+}
+
+Result<std::string> stop_or_dump(const Target& target, AgentLink& link, const Wishes& wishes, bool stops) {
+  const Error not_running{"not running; use hotseam start first"};
+  const bool names_output = !wishes.options.file.empty();
+  const bool is_for_agent = agent_can_write(target, wishes.options);
+  if (names_output && is_for_agent) {
+    if (const Status checked = check_output(target, wishes.options); !checked) return checked.error();
+  } else if (names_output) {
+    if (const Result<Destination> opened = Destination::open(target, wishes.options); !opened) return opened.error();
+  }
+  if (!link.is_loaded()) return not_running;
+  const Result<AgentReply> status = link.send("status");
+  if (!status) return status.error();
+  const RunFacts& run = status->run;
+  if (run.number == 0) return not_running;
+  if (!is_exchange_file(run.recording_path) && (is_for_agent || !names_output)) {
+    return leave_to_agent(target, link, wishes, stops);
+  }
+
+  const UniqueFd recording = target.open_file(run.recording_path);
+  if (!recording) return system_error("cannot read the JVM's recording " + quote(run.recording_path));
+  const bool has_no_wishes =
+      std::all_of(wishes.given.begin(), wishes.given.end(), [](const auto& option) { return option.name == "quiet"; });
+  if (stops && has_no_wishes && has_courier(recording)) return stop_for_courier(target, link, run, recording);
+  return fetch(target, link, run, recording, wishes, stops);
+}
+
+Result<std::string> status_of(AgentLink& link) {
+  if (!link.is_loaded()) return std::string("not running; the agent is not loaded");
+  const Result<AgentReply> reply = link.send("status");
+  if (!reply) return reply.error();
+  return reply->text + (is_exchange_file(reply->run.recording_path) ? " in the JVM, to be fetched at the end" : "");
+}
+
+}  // namespace hotseam::cli
