@@ -81,9 +81,9 @@ Result<int> status(const Target& /*target*/, AgentLink& link, const Wishes& /*wi
   return print(status_of(link), false);
 }
 
-Result<int> carry_out(Step step, AttachArguments arguments) {
+Result<int> carry_out(Step step, Purpose purpose, AttachArguments arguments) {
   if (!arguments.duration.empty()) arguments.options.push_back({"timeout", arguments.duration});
-  const Result<Options> options = options_from(arguments.options);
+  const Result<Options> options = options_from(arguments.options, purpose);
   if (!options) return options.error();
   if (options->xlog.wants_help) return write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1;
   const Result<Target> target = find_jvm(arguments.jvm);
@@ -95,13 +95,15 @@ Result<int> carry_out(Step step, AttachArguments arguments) {
 Action define(Command command, Step step, std::initializer_list<OptionSpec::Use> uses) {
   const auto arguments = std::make_shared<AttachArguments>();
   command.add_operand("JVM", arguments->jvm, "its pid, or a main class or jar that only one JVM has");
+  Purpose purpose = Purpose::show;
   for (const OptionSpec::Use use : uses) {
     if (use == OptionSpec::Use::sampling) {
+      purpose = Purpose::record;
       command.add_value("-d,--duration", arguments->duration, "SECONDS", "the same as --timeout (default: no end)");
     }
     command.add_table_options(use, arguments->options);
   }
-  return [step, arguments] { return carry_out(step, *arguments); };
+  return [=] { return carry_out(step, purpose, *arguments); };
 }
 
 }  // namespace

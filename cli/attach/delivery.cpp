@@ -12,9 +12,9 @@
 #include <ctime>
 
 #include "base/log.hpp"
-#include "base/option_values.hpp"
 #include "base/text.hpp"
 #include "cli/conversion.hpp"
+#include "output/events.hpp"
 #include "output/render.hpp"
 
 namespace hotseam::cli {
@@ -68,7 +68,10 @@ struct flock courier_lock(short type) {
 Status carry(const Target& target, const PlacedFile& recording, const Destination& destination) {
   while (flock(recording.fd().get(), LOCK_SH) != 0 && errno == EINTR) continue;
   // A file that is gone altogether was removed by a cleaner of /tmp, and is still ours.
-  if (!target.find(recording.path()) && stat_of(recording.fd()).st_nlink != 0) return kOk;
+  if (!target.find(recording.path()) && stat_of(recording.fd()).st_nlink != 0) {
+    log::note("hotseam stop has ended the run, and writes its output");
+    return kOk;
+  }
   if (const Status delivered = destination.deliver(target, recording.fd(), true); !delivered) {
     return Error{delivered.error().message + ". The recording is kept as the JVM's " + quote(recording.path())};
   }
@@ -89,11 +92,22 @@ std::string output_pattern(const Options& options) {
   return absolute_pattern(options.file.empty() ? default_file(options.format) : options.file);
 }
 
+Result<std::string> first_output(const Options& options, pid_t pid) {
+  std::string pattern = output_pattern(options);
+  for (size_t at = 0; (at = pattern.find('%', at)) != std::string::npos;) {
+    const size_t brace = pattern.compare(at, 3, "%n{") == 0 ? pattern.find('}', at) : std::string::npos;
+    const bool is_number = pattern.compare(at, 2, "%n") == 0;
+    if (is_number) pattern.replace(at, brace != std::string::npos ? brace + 1 - at : 2, "0");
+    at += is_number ? 1 : 2;
+  }
+  return expand_file_pattern(pattern, pid, time(nullptr));
+}
+
 Result<Destination> Destination::open(const Target& target, Options options) {
   const bool is_stream = options.file == "-" || options.file == "/dev/stdout";
   if (is_stream) options.file.clear();
   if (is_stream && !options.format) options.format = Format::text;
-  const Result<std::string> path = expand_file_pattern(output_pattern(options), target.process().pid(), time(nullptr));
+  const Result<std::string> path = first_output(options, target.process().pid());
   if (!path) return path.error();
   options.file = *path;
   const Result<Format> format = output_format(options);
@@ -153,6 +167,10 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
   if (!file) return Error{"the JVM's recording " + file.error().message};
   if (is_whole || format_ == Format::recording) {
     if (Status kept = write(recording_path_, bytes); !kept) return kept;
+  }
+  if (output::is_running(opened->file.recording)) output::mark_as_running(file->recording);
+  if (const Status has = output::check_view(file->recording, options_.view, ""); !has) {
+    return Error{"the recording " + has.error().message};
   }
   if (file->finish) {
     add_symbols(*file, false);

@@ -37,6 +37,8 @@ bool has_courier(const UniqueFd& recording);
 
 // The option that names the output, made absolute, with %p and the like still in it.
 std::string output_pattern(const Options& options);
+// That with its patterns filled in.
+Result<std::string> first_output(const Options& options, pid_t pid);
 // With a % in our working folder's name escaped.
 std::string absolute_pattern(const std::string& pattern);
 

@@ -58,7 +58,7 @@ Result<std::string> command_text(const Target& target, const std::string& action
 
 // As the agent will, but before the JVM is disturbed.
 Status check_output(const Target& target, Options options) {
-  const Result<std::string> path = expand_file_pattern(output_pattern(options), target.inner_pid(), time(nullptr));
+  const Result<std::string> path = first_output(options, target.inner_pid());
   if (!path) return path.error();
   options.file = *path;
   if (const Result<Format> format = output_format(options); !format) return format.error();
@@ -79,28 +79,30 @@ std::string replaced(std::string text, const std::string& part, const std::strin
 
 // The run's own view, with the wishes on top. The JVM has no say in anything else.
 Result<Options> merged_options(const RunFacts& run, const Given& given) {
-  Options own;
+  Given own;
   for (const std::string_view flag : run.view_flags) {
-    const size_t equals = flag.find('=');
-    std::optional<std::string_view> value;
-    if (equals != std::string_view::npos) value = flag.substr(equals + 1);
-    const Status applied = flag.starts_with("--") ? apply_option(own, flag.substr(2, equals - 2), value) : kOk;
-    if (!applied) log::warning("the run's view is not kept: " + applied.error().message);
+    if (flag.starts_with("--")) own.push_back(GivenOption::parse(flag.substr(2)));
   }
-  Options options{.view = std::move(own.view)};
-  for (const auto& [name, value] : given) {
-    if (const Status applied = apply_option(options, name, value); !applied) return applied.error();
-  }
+  Options shown;
+  if (const Status applied = apply_options(shown, own, Purpose::show); !applied) return applied.error();
+  Options options{.view = std::move(shown.view)};
+  if (const Status applied = apply_options(options, given, Purpose::show); !applied) return applied.error();
   return options;
 }
 
-Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const Wishes& wishes, bool stops) {
+Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const RunFacts& run, const Wishes& wishes,
+                                   bool stops) {
   const bool names_output = !wishes.options.file.empty();
   const Result<std::string> command =
       command_text(target, stops ? "stop" : "dump", wishes.given, names_output ? output_pattern(wishes.options) : "");
   if (!command) return command.error();
   const Result<AgentReply> reply = link.send(*command);
   if (!reply) return reply.error();
+  if (stops && !target.is_foreign()) {
+    Result<OpenRecording> opened = open_recording(run.recording_path);
+    const Result<Options> options = merged_options(run, wishes.given);
+    if (opened && opened->file.finish && options) repeat_caveats(opened->file, *options);
+  }
   return reply->text;
 }
 
@@ -150,8 +152,9 @@ Result<RemoteRun> RemoteRun::start(const Target& target, AgentLink& link, const 
     if (const Status checked = check_output(target, wishes.options); !checked) return checked.error();
   } else {
     if (loops(wishes.options)) {
-      return Error{"--loop needs a JVM that writes the files by itself; run hotseam as the JVM's user and in its " +
-                   std::string("container, and name a file with no comma in its path")};
+      return Error{
+          "--loop needs a JVM that writes the files by itself; run hotseam as the JVM's user and in its "
+          "container, and name a file with no comma in its path"};
     }
     Result<Destination> opened = Destination::open(target, wishes.options);
     if (!opened) return opened.error();
@@ -200,9 +203,14 @@ bool RemoteRun::is_over(bool is_due) {
 
 // The agent has not made it if the JVM was killed, or if it could not run this program.
 Status RemoteRun::ensure_output() {
+  if (loops(options_)) {
+    log::note("the loop's files are in " + quote(folder_of(facts_.output_path)));
+    return kOk;
+  }
   Result<OpenRecording> opened = open_recording(facts_.recording_path);
   if (!opened) return opened.error();
-  if (opened->file.finish && access(facts_.output_path.c_str(), F_OK) == 0) {
+  struct stat status {};
+  if (opened->file.finish && stat(facts_.output_path.c_str(), &status) == 0 && status.st_mtime >= started_at_) {
     repeat_caveats(opened->file, options_);
     log::note("wrote " + facts_.output_path);
     return kOk;
@@ -246,7 +254,7 @@ Result<std::string> stop_or_dump(const Target& target, AgentLink& link, const Wi
   const RunFacts& run = status->run;
   if (run.number == 0) return not_running;
   if (!is_exchange_file(run.recording_path) && (is_for_agent || !names_output)) {
-    return leave_to_agent(target, link, wishes, stops);
+    return leave_to_agent(target, link, run, wishes, stops);
   }
 
   const UniqueFd recording = target.open_file(run.recording_path);

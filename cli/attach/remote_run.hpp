@@ -2,6 +2,8 @@
 // it records into its /tmp, and the output is made here: see delivery.hpp.
 #pragma once
 
+#include <ctime>
+
 #include "cli/attach/agent_link.hpp"
 #include "cli/attach/delivery.hpp"
 #include "cli/commands.hpp"
@@ -38,6 +40,7 @@ class RemoteRun {
   Options options_;
   std::string answer_;
   RunFacts facts_;
+  time_t started_at_ = time(nullptr);
   UniqueFd exchanged_;  // the recording, if a courier waits for it
   pid_t courier_ = 0;
   bool is_over_ = false;

@@ -64,7 +64,7 @@ public class AttachCommandTest {
       try (Child attach = attach(pid, "last.collapsed")) {
         long third = work(jvm, "c");
         jvm.finish(0);
-        Check.contains(attach.awaitExit(0).err(), "the JVM has ended", "wrote ");
+        Check.contains(attach.awaitExit(0).err(), "wrote ");
         check.cpuTime("up to the JVM's end", Profile.read("last.collapsed").thread("work-c").count(), third);
       }
       Check.that(!jvm.out().contains("Full thread dump"), "a signal made the JVM print its threads");

@@ -28,7 +28,7 @@ check_output() {
   grep -q 'JavaCalls::call_helper' "$1" || fail "the JVM's own frames have no names in $1"
   [[ $(stat -c %u:%F "$1") == "0:regular file" ]] || fail "$1 is not root's file"
 }
-await_samples() { await "samples" grep -qs burst "$inside"/tmp/.hotseam-exchange-*.hsr; }
+is_recording() { grep -qs burst "$inside"/tmp/.hotseam-exchange-*.hsr; }
 
 contain rw
 refused "does not exist" -f missing/x.html "$pid"
@@ -53,7 +53,7 @@ expect 0 "started" "$hotseam" start -i 1ms -f shared/late.collapsed "$pid"
 "${as_user[@]}" ln -s "$scratch/out/precious" shared/late.collapsed
 "${as_user[@]}" ln -s "$scratch/out/precious" shared/late.hsr
 expect 0 "running for" "$hotseam" status "$pid"
-await_samples
+await "samples" is_recording
 expect 0 "still running" "$hotseam" dump -f out/dump.collapsed "$pid"
 check_output out/dump.collapsed
 expect 0 "stopped" "$hotseam" stop "$pid"
@@ -61,7 +61,7 @@ check_output shared/late.collapsed
 [[ $(<out/precious) == precious ]] || fail "a link was followed"
 
 expect 0 "started" "$hotseam" start -i 1ms --threads -f out/unused.html "$pid"
-await_samples
+await "samples" is_recording
 expect 0 "out/moved.collapsed" "$hotseam" stop -f out/moved.collapsed "$pid"
 check_output out/moved.collapsed
 grep -q '^\[main tid=' out/moved.collapsed || fail "the view of start was lost"
@@ -74,7 +74,7 @@ grep -q '^\[main tid=' out/moved.collapsed || fail "the view of start was lost"
 # The command is killed, and then the whole container.
 jvm=$pid
 spawn "$hotseam" attach -d 600 -i 1ms -f out/orphan.collapsed "$jvm"
-await_samples
+await "samples" is_recording
 end "$pid"
 end "$jvm"
 await "the output of a container that has ended" test -e out/orphan.collapsed
