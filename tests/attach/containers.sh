@@ -46,6 +46,7 @@ refused "has a link" -f shared/folder/x.html "$pid"
 
 expect 0 "wrote $scratch/out/timed.collapsed" "$hotseam" attach -d 1 -i 1ms -f out/timed.collapsed "$main"
 check_output out/timed.collapsed
+if grep contained-jdk said.log; then fail "the container's binaries were not found"; fi
 expect 0 "JavaCalls::call_helper" "$hotseam" convert out/timed.hsr --collapsed -f -
 
 # One that comes during the run is replaced.

@@ -80,6 +80,17 @@ expect 0 "profiling: 0 s of 1 s" script -qec "$(printf %q "$hotseam") attach -d 
 has_samples tty.collapsed || fail "no samples on a terminal"
 expect 0 "$main.burst" "$hotseam" attach -d 0.5 -i 1ms --collapsed -f - "$pid"
 
+# A request that others can write is not the JVM's user's word. JDK 8's jcmd cannot load an agent.
+if [[ -e $jdk/lib/modules ]]; then
+  request=/tmp/.hotseam-exchange-$main
+  litter+=("$request")
+  echo "start,file=$scratch/unasked.hsr" >"$request"
+  chmod 666 "$request"
+  expect 0 "-1" "$jdk/bin/jcmd" "$pid" JVMTI.agent_load "${hotseam%/bin/*}/lib/libhotseam.so" "\"request=$request\""
+  grep -q "is not a request" "$log" || fail "the agent did not say why it ignored a request"
+  expect 0 "not running" "$hotseam" status "$pid"
+fi
+
 # attach_until SIGNAL PID|"" FILE SECONDS sends the signal to that process or to the command, once there are samples.
 attach_until() {
   : >attach.log
