@@ -6,8 +6,7 @@
 
 #include "hotspot/anchor.hpp"
 #include "hotspot/thread_root.hpp"
-#include "hotspot/threads.hpp"
-#include "hotspot/x86_64/frozen_frames.hpp"
+#include "hotspot/x86_64/continuation_step.hpp"
 #include "hotspot/x86_64/interpreted_step.hpp"
 #include "hotspot/x86_64/stub_step.hpp"
 #include "unwind/native_stepper.hpp"
@@ -55,16 +54,18 @@ class Walker {
   // virtual thread's frames are in the heap.
   Walk walk(Frame frame, Address java_thread, std::span<Id> sites, const ThreadLayout* threads = nullptr) {
     thread_ = java_thread;
-    sites_found_ = sites;
-    if (java_thread != 0 && threads != nullptr && threads->continuations.entry != kAbsent)
-      enter_continuations(*threads);
+
+    if (java_thread != 0 && threads != nullptr && threads->continuations.entry != kAbsent) {
+      java_.thaw_stubs = threads->continuations.stubs;
+      continuations_.begin(java_thread, *threads);
+    }
     anchor_ = java_thread != 0 ? java_thread + layout_.thread.anchor : 0;
     // Some steps find no site, so the room for sites alone would not end a cycle.
     for (size_t steps = 0; walk_.count < sites.size() && steps < 2 * sites.size() + 8; ++steps) {
       const bool is_native = !code_.range().contains(frame.pc.value());
       if (is_native && frame.context != 0) last_interrupted_ = UnwalkedFrames{frame, walk_.count};
       const size_t position = walk_.count;
-      Step step = is_native ? native_.step(frame) : step_generated(frame);
+      Step step = is_native ? native_.step(frame) : step_generated(frame, sites);
       if (step.site != 0) sites[walk_.count++] = step.site;
       if (!is_native) {
         last_interrupted_.reset();
@@ -91,10 +92,10 @@ class Walker {
     return walk_;
   }
 
-  Step step_generated(const Frame& frame) {
+  Step step_generated(const Frame& frame, std::span<Id> sites) {
     const Address pc = frame.pc.value();
-    if (continuation_ != 0) {
-      if (const std::optional<Step> step = step_in_continuation(frame)) return *step;
+    if (const bool is_first = last_java_sp_ == 0; continuations_.may_apply(frame, is_first)) {
+      if (const std::optional<Step> step = continuations_.step(frame, is_first, sites, walk_.count)) return *step;
     }
     if (code_.interpreter().contains(pc)) return InterpretedStep(java_, frame).step();
     const std::optional<CodeInfo> info = sites_.describe(frame.pc);
@@ -105,65 +106,6 @@ class Walker {
     Step step = StubStep(java_, frame, *info).step();
     if (info->is_deopt_blob && frame.pc.is_return_address()) skip_frames_being_rebuilt(frame, step);
     return step;
-  }
-
-  void enter_continuations(const ThreadLayout& threads) {
-    Reads in(memory_);
-    threads_ = &threads;
-    java_.thaw_stubs = threads.continuations.stubs;
-    continuation_ = in.word(thread_ + threads.continuations.entry);
-    if (continuation_ == 0) return;
-    enter_special_ = code_.range_of(in.word(threads.continuations.enter_code));
-    // The JVM moves the anchor there before it copies frames to the heap.
-    is_switching_ = in.word(thread_ + layout_.thread.anchor + layout_.thread.anchor_sp) == continuation_;
-  }
-
-  // Empty for an ordinary frame.
-  std::optional<Step> step_in_continuation(const Frame& frame) {
-    const Address pc = frame.pc.value();
-    const bool is_first = last_java_sp_ == 0;
-    const bool may_switch = is_first && (is_switching_ || !frame.pc.is_return_address());
-    if (!may_switch && !enter_special_.contains(pc) && !java_.thaw_stubs.contains(pc)) return std::nullopt;
-    return step_near_entry(frame, is_first);
-  }
-
-  // While frames are copied between the stack and the heap, they may be in both or in neither. That time is shown right
-  // under the continuation's entry.
-  [[gnu::noinline]] std::optional<Step> step_near_entry(const Frame& frame, bool is_first) {
-    const Address pc = frame.pc.value();
-    if (frame.sp > continuation_) return std::nullopt;
-    if (enter_special_.contains(pc)) return leave_continuation();
-    const bool is_thawing = java_.thaw_stubs.contains(pc);
-    if (is_thawing && java_.is_return_barrier(frame.pc)) {
-      const bool is_whole =
-          FrozenFrames(java_, threads_->continuations, threads_->references).walk(continuation_, [&](Id site) {
-            return add(site);
-          });
-      if (walk_.count == sites_found_.size()) return Step::stop(0, WalkEnd::truncated);
-      return is_whole ? leave_continuation() : Step::stop(0, WalkEnd::virtual_thread);
-    }
-    const bool is_yielding = code_.range_of(Reads(memory_).word(threads_->continuations.yield_code)).contains(pc);
-    if (!is_thawing && !(is_first && (is_switching_ || is_yielding))) return std::nullopt;
-    const std::optional<CodeInfo> info = is_thawing || is_yielding ? sites_.describe(frame.pc) : std::nullopt;
-    if (info && (!add(info->site) || walk_.count == sites_found_.size())) return Step::stop(0, WalkEnd::truncated);
-    return leave_continuation();
-  }
-
-  // Steps over enterSpecial, whose frame begins with the continuation's entry.
-  Step leave_continuation() {
-    Reads in(memory_);
-    const Address entry = std::exchange(continuation_, in.word(continuation_ + ContinuationLayout::kParentEntry));
-    const Address code = layout_.blob.code.in_blob(in, enter_special_.start);
-    const std::optional<CodeInfo> info = sites_.describe(CodeAddress::interrupted_at(code));
-    if (!info) return Step::stop(0, WalkEnd::virtual_thread);
-    return Step::to(info->site, unwind::caller_of_frame_ending_at(memory_, entry + info->frame_size()),
-                    WalkEnd::bad_read);
-  }
-
-  bool add(Id site) {
-    if (walk_.count == sites_found_.size()) return false;
-    sites_found_[walk_.count++] = site;
-    return true;
   }
 
   // The call stub, by which C++ calls Java. Its wrapper has the anchor of the Java frames further out.
@@ -243,12 +185,7 @@ class Walker {
   unwind::NativeStepper<M> native_;
   JavaSites<M> sites_;
   JavaContext<M> java_;
-
-  std::span<Id> sites_found_;
-  const ThreadLayout* threads_ = nullptr;
-  Address continuation_ = 0;  // the entry of the one whose frames are being walked
-  AddressRange enter_special_;
-  bool is_switching_ = false;
+  ContinuationStep<M> continuations_{java_};
 
   Address thread_ = 0;
   Address anchor_ = 0;

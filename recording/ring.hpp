@@ -25,6 +25,10 @@ class Ring {
       if (head + padding + needed > tail_.load(std::memory_order_acquire) + words_.size()) return nullptr;
     } while (!head_.compare_exchange_weak(head, head + padding + needed, std::memory_order_relaxed));
     if (padding != 0) abandon(words_.data() + index(head) + 1, (padding - 1) * sizeof(uint64_t));
+    // The reader has cleared what comes next, so it is in another core's cache.
+    for (uint64_t ahead = 0; ahead < kWordsFetchedAhead; ahead += kWordsInLine) {
+      __builtin_prefetch(words_.data() + index(head + padding + needed + kWordsInLine + ahead), 1);
+    }
     return words_.data() + index(head + padding) + 1;
   }
 
@@ -63,6 +67,8 @@ class Ring {
 
  private:
   static constexpr uint32_t kAbandoned = ~0U;
+  static constexpr uint64_t kWordsInLine = 8;
+  static constexpr uint64_t kWordsFetchedAhead = 32;
 
   static uint64_t words_for(size_t size) { return (size + sizeof(uint64_t) - 1) / sizeof(uint64_t); }
   uint64_t index(uint64_t position) const { return position & (words_.size() - 1); }

@@ -303,8 +303,8 @@ WalkResult Observer::walk(size_t room) {
   std::vector<Id> sites(room);
   hotspot::InlineBuffer buffer;
   const unwind::Frame top = jvm_.interrupt();
-  WalkResult result{
-      hotspot::Walker(jvm_.memory, jvm_.layout, jvm_.loader, *cache_, *this, buffer).walk(top, jvm_.thread, sites)};
+  WalkResult result{hotspot::Walker(jvm_.memory, jvm_.layout, jvm_.loader, *cache_, *this, buffer)
+                        .walk(top, jvm_.thread, sites, &jvm_.threads)};
   const auto add = [&](std::string_view text) { result.text.append(result.text.empty() ? "" : " | ").append(text); };
   for (size_t i = 0; i <= result.count; ++i) {
     if (result.unwalked && result.unwalked->position == i) add("(libunwind)");

@@ -55,6 +55,7 @@ class FakeJvm : public FakeProcess {
   void set_anchor(bool with_pc = true);
 
   hotspot::VmLayout layout;
+  hotspot::ThreadLayout threads;
   Address thread = 0;
   Address interpreter = 0;  // the first 512 bytes are free for a test's own code
 
