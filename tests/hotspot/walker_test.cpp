@@ -197,7 +197,7 @@ struct Mounted : Scene {
 
 BOOST_FIXTURE_TEST_CASE(frozen_frames_lie_between_the_thawed_ones_and_the_carrier, Mounted) {
   const std::string inner = "plain | c2 A.leaf@2:100 | c2 A.middle@3:100 | ";
-  const std::string frozen = inner + "interpreted A.task@11:101 | c1 Continuation.enter@1:100 | ";
+  const std::string frozen = inner + "int A.task@11:101 | c1 Continuation.enter@1:100 | ";
   const std::string carrier = "native Continuation.enterSpecial";
   expect(frozen + carrier);
   BOOST_CHECK_EQUAL(observer.walk(3).text, inner + "[truncated]");
