@@ -17,10 +17,6 @@ constexpr uint64_t kDefaultLockNs = 10 * kMicrosecond;
 constexpr std::array<std::string_view, 3> kClockNames{"cpu-clock", "ctimer", "itimer"};
 constexpr std::array kSampledEvents{Event::cpu, Event::wall, Event::alloc, Event::lock, Event::nativemem, Event::perf};
 
-bool has_lifetime(Event event) {
-  return event == Event::alloc || event == Event::nativemem;
-}
-
 Error no_such_event(std::string_view name) {
   std::vector<std::string_view> names{"cpu", "deopt", "wall", "alloc", "lock", "nativemem"};
   names.insert(names.end(), kClockNames.begin(), kClockNames.end());

@@ -11,6 +11,11 @@ namespace hotseam {
 // An event as event= names it: also by a CPU clock's name or a perf event's.
 std::optional<Event> event_named(std::string_view name);
 
+// Whether its samples are allocations, which may be freed.
+constexpr bool has_lifetime(Event event) {
+  return event == Event::alloc || event == Event::nativemem;
+}
+
 // Reads event=, interval=, live and the events' own options from `given`, in whatever order they come.
 Status apply_event_options(Options& options, std::span<const GivenOption> given, Purpose purpose);
 

@@ -40,8 +40,9 @@ Result<int> convert(const ConvertArguments& arguments) {
   if (const std::string others = output::other_views(recording, options->view);
       !others.empty() && *format != Format::recording) {
     log::note("that shows " + std::string(options->view.live ? "live " : "") +
-              output::recorded_name(recording, options->view.event) + "; hotseam convert " + shell_word(input) +
-              " can also show " + others);
+              output::recorded_name(recording, options->view.event) +
+              "; for the recording's other views, run hotseam convert " + shell_word(input) + " with " +
+              (others.find(',') == std::string::npos ? "" : "one of ") + others);
   }
   return 0;
 }

@@ -46,6 +46,7 @@ void arrange_stacks(CallTree& tree, const Profile& profile, const Selection& sel
     const uint32_t node = view.reverse ? copier.copy_reversed(entry.stack, base) : copier.copy(entry.stack, base);
     tree.unmerged_self.resize(tree.unmerged.size());
     tree.unmerged_self[node] += entry.count;
+    tree.entry_nodes.push_back(node);
   }
 }
 

@@ -21,6 +21,7 @@ struct CallTree {
   StackTree unmerged;
   std::vector<uint64_t> unmerged_self;
   std::vector<uint32_t> merged_into;
+  std::vector<uint32_t> entry_nodes;  // in `unmerged`, by entry of the selection
 };
 
 CallTree build_call_tree(const Profile& profile, const Selection& selection, const ViewOptions& view);

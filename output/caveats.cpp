@@ -68,7 +68,7 @@ void add_coverage_caveat(std::vector<std::string>& out, const Recording& recordi
 }
 
 std::string no_samples(const Recording& recording, Event event) {
-  if (event == Event::lock) return "the recording holds no samples of lock: no thread waited long enough for a lock";
+  if (event == Event::lock) return "the recording holds no samples of lock, as no thread waited long enough for a lock";
   const std::string of = event == Event::cpu ? "" : " of " + recorded_name(recording, event);
   return "the recording holds no samples" + of + "; profile for longer, or with a " +
          (event == Event::cpu || event == Event::wall ? "shorter" : "smaller") + " interval";

@@ -35,10 +35,6 @@ uint64_t interval_of(const Recording& recording, Event event) {
   return interval ? *interval : 0;
 }
 
-bool has_lifetime(Event event) {
-  return event == Event::alloc || event == Event::nativemem;
-}
-
 }  // namespace
 
 std::vector<EventTotals> recorded_events(const Recording& recording) {
@@ -108,13 +104,11 @@ Status check_view(const Recording& recording, const ViewOptions& view, std::stri
 
 std::string other_views(const Recording& recording, const ViewOptions& view) {
   std::string text;
-  const auto add = [&](const std::string& what, const std::string& flags) {
-    text += (text.empty() ? "" : ", ") + what + " (" + flags + ")";
-  };
+  const auto add = [&](const std::string& flags) { text += (text.empty() ? "-e " : ", -e ") + flags; };
   for (const EventTotals& each : recorded_events(recording)) {
     const bool is_shown = each.event == view.event;
-    if (!is_shown || view.live) add((is_shown ? "all of " : "") + each.name, "-e " + each.name);
-    if (each.tracks_live && !(is_shown && view.live)) add("live " + each.name, "-e " + each.name + " --live");
+    if (!is_shown || view.live) add(each.name);
+    if (each.tracks_live && !(is_shown && view.live)) add(each.name + " --live");
   }
   return text;
 }

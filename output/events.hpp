@@ -35,7 +35,7 @@ std::string recorded_name(const recording::Recording& recording, Event event);
 // Fails if the recording lacks what the view asks for. `perf_name` is empty unless a perf event was asked for by name.
 Status check_view(const recording::Recording& recording, const ViewOptions& view, std::string_view perf_name);
 
-// "alloc (-e alloc)" and so on: the views of this recording other than `view`. Empty if there are none.
+// "-e alloc, -e alloc --live": the views of this recording other than `view`. Empty if there are none.
 std::string other_views(const recording::Recording& recording, const ViewOptions& view);
 
 // The file does not say so: whoever opens it and finds the agent's lock on it does.

@@ -55,7 +55,7 @@ Measure words_for(const Recording& recording, const ViewOptions& view) {
     case Event::nativemem:
       words = memory_words(view.live ? "Native memory not freed" : "Native memory profile", view.live);
       words.labels_title = "Allocators";
-      words.label_name = "function";
+      words.label_name = "allocator";
       break;
     case Event::lock:
       return {.title = "Lock profile",

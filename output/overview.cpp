@@ -41,16 +41,14 @@ std::string describe_interval(const EventTotals& totals, const Measure& measure)
   return measure.unit == "ns" ? format_duration(totals.interval) : measure.format_amount(totals.interval);
 }
 
-// "1,234 (1.2 GiB allocated, of which 3.0 MiB was not freed)"
-std::string describe_samples(const Recording& recording, const EventTotals& totals) {
-  if (totals.event == Event::cpu) return coverage(recording, totals.samples);
-  const Measure measure = measure_of(recording, {.event = totals.event});
+// "1.2 GiB allocated, of which 3.0 MiB not freed"
+std::string describe_amount(const EventTotals& totals, const Measure& measure) {
   std::string amount = measure.format_amount(totals.amount);
   if (totals.event == Event::wall) amount += ", summed over the threads";
   if (totals.event == Event::lock) amount += " of waiting, summed over the threads";
   if (measure.unit == "bytes") amount += " allocated";
   if (totals.tracks_live) amount += ", of which " + measure.format_amount(totals.live_amount) + " not freed";
-  return fmt::format("{} ({})", format_count(totals.samples), amount);
+  return amount;
 }
 
 void add_event_facts(std::vector<Overview::Fact>& facts, const Recording& recording, const ViewOptions& view,
@@ -58,7 +56,9 @@ void add_event_facts(std::vector<Overview::Fact>& facts, const Recording& record
   const EventTotals totals = totals_of(recording, view.event).value_or(EventTotals{.event = view.event});
   if (view.event == Event::cpu) facts.push_back({"Clock", property(recording, "clock")});
   facts.push_back({"Interval", describe_interval(totals, measure)});
-  facts.push_back({"Samples", describe_samples(recording, totals)});
+  facts.push_back({"Samples", view.event == Event::cpu ? coverage(recording, totals.samples)
+                                                       : fmt::format("{} ({})", format_count(totals.samples),
+                                                                     describe_amount(totals, measure))});
   if (!view.live) return;
   facts.push_back(
       {"Shown", fmt::format("the {} not freed by the end, from {}", measure.format_amount(totals.live_amount),
@@ -122,9 +122,11 @@ Overview build_overview_of_all(const Recording& recording, std::string title) {
   }
   for (const EventTotals& totals : events) {
     if (totals.event == Event::cpu) continue;
-    const std::string interval = describe_interval(totals, measure_of(recording, {.event = totals.event}));
-    overview.facts.push_back({totals.name, "samples: " + describe_samples(recording, totals) +
-                                               (interval.empty() ? "" : "; interval: " + interval)});
+    const Measure measure = measure_of(recording, {.event = totals.event});
+    const std::string interval = describe_interval(totals, measure);
+    overview.facts.push_back(
+        {totals.name, fmt::format("{} ({}{})", describe_amount(totals, measure), format_count(totals.samples, "sample"),
+                                  interval.empty() ? "" : "; interval: " + interval)});
   }
   overview.caveats = caveats_of_all(recording);
   return overview;

@@ -40,10 +40,16 @@ std::string compiler_of(const Frame& frame) {
                      frame.osr ? ", OSR" : "");
 }
 
-std::string how_it_ran(const Frame& frame, const Function& function) {
+// "class" says more than "label".
+std::string_view kind_text(FrameKind kind, const Measure& measure) {
+  return kind == FrameKind::label && !measure.label_name.empty() ? measure.label_name
+                                                                 : kKindNames[static_cast<size_t>(kind)].text;
+}
+
+std::string how_it_ran(const Frame& frame, const Function& function, const Measure& measure) {
   if (function.language == Function::Language::compile_task) return "being compiled by " + compiler_of(frame);
   if (frame.kind != FrameKind::c1 && frame.kind != FrameKind::c2 && frame.kind != FrameKind::inlined_java) {
-    return std::string(kKindNames[static_cast<size_t>(frame.kind)].text);
+    return std::string(kind_text(frame.kind, measure));
   }
   return (frame.kind == FrameKind::inlined_java ? "Java inlined by " : "Java ") + compiler_of(frame);
 }
@@ -114,7 +120,7 @@ class GraphEncoder {
     put_number(frames_, static_cast<uint64_t>(frame.kind));
     for (const std::string& text :
          {tree_.labels.texts[tree_.labels.of_frame[index]], function.class_name, function.name, function.library,
-          source_position(profile_, frame), how_it_ran(frame, function)}) {
+          source_position(profile_, frame), how_it_ran(frame, function, profile_.measure)}) {
       put_number(frames_, strings_.intern(text));
     }
     return page_frames_[index] = frame_count_++;
@@ -137,8 +143,9 @@ std::string write_page(const Profile& profile, const Selection& selection, const
   };
   const std::vector<uint64_t> kind_counts = self_by_kind(profile, selection);
   const auto kind_json = [&](const KindName& kind) {
-    return fmt::format(R"({{"id":"{}","text":"{}","self":{}}})", kind.id, kind.text,
-                       kind_counts[&kind - kKindNames.data()]);
+    const auto index = &kind - kKindNames.data();
+    return fmt::format(R"({{"id":"{}","text":"{}","self":{}}})", kind.id,
+                       kind_text(static_cast<FrameKind>(index), profile.measure), kind_counts[index]);
   };
   const CallTree tree = build_call_tree(profile, selection, view);
   return fmt::format(R"({}{{"title":{},"facts":{},"caveats":{},"kinds":{},"measure":{},"total":{},)"

@@ -168,7 +168,9 @@ class SummaryWriter {
 
 std::string write_overview(const Overview& overview) {
   std::string out = overview.title + "\n";
-  for (const Overview::Fact& fact : overview.facts) out += fmt::format("  {:<9} {}\n", fact.name, fact.value);
+  size_t width = 9;
+  for (const Overview::Fact& fact : overview.facts) width = std::max(width, fact.name.size());
+  for (const Overview::Fact& fact : overview.facts) out += fmt::format("  {:<{}} {}\n", fact.name, width, fact.value);
   if (!overview.caveats.empty()) out += "\nCaveats\n";
   for (const std::string& caveat : overview.caveats) out += "  - " + caveat + "\n";
   return out;

@@ -1,8 +1,10 @@
 #include "base/options.hpp"
 
+#include <algorithm>
 #include <boost/test/unit_test.hpp>
 #include <random>
 
+#include "base/option_events.hpp"
 #include "base/option_table.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
@@ -69,16 +71,19 @@ BOOST_AUTO_TEST_CASE(a_doubled_letter_in_any_name_leads_back_to_it) {
 }
 
 BOOST_AUTO_TEST_CASE(any_text_gives_usable_options_or_one_printable_line) {
-  const std::vector<std::string> pieces{"interval=", "timeout=", "jstackdepth=", "lines", ",",  "=", "0",   "7",
-                                        "99999",     ".",        "ms",           "s",     "\n", " ", "\xff"};
+  const std::vector<std::string> pieces{
+      "interval=", "timeout=", "jstackdepth=", "lines", "event=alloc", "wall=", "lock", "nativemem=", "k",   ",", "=",
+      "0",         "7",        "99999",        ".",     "ms",          "s",     "\n",   " ",          "\xff"};
   std::mt19937 random(7);
   int accepted = 0;
   for (int round = 0; round < 5000; ++round) {
-    std::string text = pieces[random() % 4];
+    std::string text = pieces[random() % 8];
     for (size_t count = random() % 6; count > 0; --count) text += pieces[random() % pieces.size()];
     const Result<Options> options = parse_agent_options(text);
     accepted += options ? 1 : 0;
-    const bool sound = options ? options->sampling.interval_ns >= 100'000 && options->sampling.max_depth > 0
+    const bool sound = options ? options->sampling.interval_ns >= 100'000 && options->sampling.max_depth > 0 &&
+                                     options->sampling.wall_ns.value_or(100'000) >= 100'000 &&
+                                     records(options->sampling, options->view.event)
                                : printable(options.error().message) == options.error().message;
     BOOST_REQUIRE_MESSAGE(sound, quote(text));
   }
@@ -121,6 +126,88 @@ BOOST_AUTO_TEST_CASE(view_flags_carry_what_convert_needs_and_no_more) {
   BOOST_CHECK(view_flags(parsed("interval=1ms,collapsed,lines,title=-x y,include=a*,exclude=b")) == expected);
   BOOST_CHECK(view_flags(parsed("event=deopt")) == std::vector<std::string>{"--event=deopt"});
   BOOST_CHECK(view_flags(parsed("event=deopt,event=ctimer")).empty());
+  BOOST_CHECK(view_flags(parsed("alloc,live")) == (std::vector<std::string>{"--event=alloc", "--live"}));
+  BOOST_CHECK(view_flags(parsed("event=cpu,alloc,live")) == std::vector<std::string>{"--event=cpu"});
+  BOOST_CHECK(view_flags(parsed("event=cycles")) == std::vector<std::string>{"--event=cycles"});
+}
+
+// "SHOWN: sampling ..."
+std::string events_of(std::string_view text) {
+  const Options options = parsed(text);
+  return name_of(options.sampling, options.view.event) + ": " + describe_sampling(options.sampling);
+}
+
+BOOST_AUTO_TEST_CASE(events_mean_what_they_do_to_async_profiler_in_any_order) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"event=wall", "wall: sampling wall every 50 ms"},
+      {"event=wall,interval=5ms", "wall: sampling wall every 5 ms"},
+      {"wall=20m", "wall: sampling wall every 20 ms"},
+      {"alloc=0", "alloc: sampling alloc every 512 KiB"},
+      {"event=alloc,interval=1m,live", "alloc: sampling alloc every 1 MiB (live)"},
+      {"event=lock", "lock: sampling lock every 10 us"},
+      {"lock=0,event=lock", "lock: sampling lock in full"},
+      {"nativemem", "nativemem: sampling nativemem in full"},
+      {"event=page-faults,interval=2k", "page-faults: sampling page-faults every 2000"},
+      {"event=cpu,alloc=1m,lock=10ms,interval=1ms",
+       "cpu: sampling cpu every 1 ms, alloc every 1 MiB, lock every 10 ms"},
+      {"event=alloc,cpu,interval=1ms", "alloc: sampling cpu every 1 ms, alloc every 512 KiB"},
+      {"event=wall,ctimer,interval=1ms", "wall: sampling cpu every 10 ms, wall every 1 ms"},
+      {"event=wall,wall=1s,cpu,interval=1ms", "wall: sampling cpu every 1 ms, wall every 1 s"},
+      {"event=deopt,nativemem=4k", "deopt: sampling cpu every 10 ms, nativemem every 4 KiB"}};
+  for (const auto& [text, expected] : cases) {
+    std::vector<std::string_view> items = split(text, ',');
+    std::sort(items.begin(), items.end());
+    do {
+      std::string line;
+      for (const std::string_view item : items) line.append(item).append(",");
+      BOOST_TEST(events_of(line) == expected, line << " gives " << events_of(line));
+    } while (std::next_permutation(items.begin(), items.end()));
+  }
+  BOOST_TEST(events_of("lock,alloc").starts_with("lock: "));
+  BOOST_TEST(parsed("wall=20ms,interval=1ms").notes.at(0).find("no effect") != std::string::npos);
+  const std::map<std::string, std::string> properties{
+      {"event", "lock"}, {"events", "cpu,lock,cycles"}, {"lock.interval", "10000"}, {"perf.interval", "1000000"}};
+  BOOST_CHECK(event_properties(parsed("lock,cycles,cpu")) == properties);
+}
+
+BOOST_AUTO_TEST_CASE(events_that_do_not_fit_together_are_refused) {
+  check_refused(parse_agent_options("live"), "'live'", "add 'alloc'");
+  check_refused(parse_agent_options("event=alloc,interval=10ms"), "'interval=10ms' for alloc", "512k");
+  check_refused(parse_agent_options("event=cycles,interval=0"), "'interval=0'", "from 1 up");
+  check_refused(parse_agent_options("event=cycles,page-faults"), "'cycles'", "remove one");
+  check_refused(parse_agent_options("event=pagefaults"), "'event=pagefaults'", "mean 'page-faults'");
+  check_refused(parse_agent_options("alloc=2g"), "'alloc=2g'", "at most 1g");
+  check_refused(parse_agent_options("alloc="), "'alloc='", "'alloc=BYTES'");
+  check_refused(parse_agent_options("wall=20"), "'wall=20'", "100us to 60s");
+  check_refused(parse_agent_command("stop,alloc"), "'alloc'", "'event=alloc'");
+}
+
+BOOST_AUTO_TEST_CASE(a_stop_picks_among_the_events_of_its_run) {
+  const auto after = [](std::string_view command) {
+    return parse_agent_command(command, parsed("alloc=1k,lock,live"))->options;
+  };
+  BOOST_CHECK(after("stop").view.live && after("dump,event=alloc").view.live);
+  BOOST_CHECK(view_flags(after("stop,event=lock")) == std::vector<std::string>{"--event=lock"});
+  BOOST_CHECK(check_view_is_recorded(after("stop,event=lock")));
+  check_refused(check_view_is_recorded(after("stop,event=cpu")), "'cpu'", "it has alloc, lock, deopt");
+  check_refused(check_view_is_recorded(after("stop,event=lock,live")), "'live'", "remove it");
+  check_refused(check_view_is_recorded(parse_agent_command("stop,live", parsed("alloc"))->options), "'live'",
+                "'start'");
+}
+
+BOOST_AUTO_TEST_CASE(sizes_and_counts_are_exact_or_refused) {
+  BOOST_TEST(*parse_size("3G") == 3'221'225'472U);
+  BOOST_TEST(*parse_size("2kb") == 2048U);
+  for (const char* bad : {"", "k", "b", "1ib", "-1", "1.5m", "1kk", "1t", "17179869184g", "99999999999999999999"}) {
+    BOOST_TEST((!parse_size(bad) && !parse_count(bad)), bad);
+  }
+  std::mt19937_64 random(9);
+  for (int round = 0; round < 1000; ++round) {
+    const uint64_t number = 1 + random() % 100'000;
+    const uint64_t bytes = number << random() % 40;
+    BOOST_REQUIRE_EQUAL(*parse_size(format_exact_size(bytes)), bytes);
+    BOOST_REQUIRE_EQUAL(*parse_count(std::to_string(number) + "m"), *parse_count(std::to_string(number) + "000000"));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -242,6 +242,11 @@ BOOST_AUTO_TEST_CASE(tell_of_cpu_time_that_was_not_sampled) {
   recording.samples[0].count = 2;
   recording.process_cpu_ns = 60'000'000;
   BOOST_TEST(caveats(recording).empty());
+  recording.interval_ns = 100'000;
+  recording.process_cpu_ns = 50'000'000;
+  BOOST_TEST(caveats(recording).empty());
+  recording.process_cpu_ns = 51'000'000;
+  BOOST_TEST(has(only_caveat(recording), "cover only"));
 }
 
 BOOST_AUTO_TEST_CASE(pass_on_degradations_and_tell_of_a_short_or_empty_recording) {

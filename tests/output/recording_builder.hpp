@@ -66,6 +66,15 @@ class RecordingBuilder {
     recording.samples.push_back({.time_ns = time_ns, .stack = stack(sites), .event = Event::deopt});
   }
 
+  void measured(Event event, uint32_t site, uint64_t amount, const std::string& label, recording::Sample more = {}) {
+    more.stack = stack({site});
+    more.event = event;
+    more.amount = amount;
+    if (!label.empty()) more.label = recording.words.size();
+    recording.words.push_back(label);
+    recording.samples.push_back(more);
+  }
+
   recording::Recording recording;
 
  private:
@@ -107,6 +116,33 @@ inline recording::Recording shop_recording() {
                              {"Queue<Task>::pop(Task&)", "src/queue.hpp", 55}})},
            20, 1);
   b.sample({b.native("/lib/libz.so.1", 0x1a2b, {})}, 5, 1, WalkEnd::no_unwind_rule);
+  return b.recording;
+}
+
+// Every event but CPU time, in Shop.fill:10 and Shop.load:20:
+//   wall         fill, running, 1 x 50 ms;            load, sleeping, 3 x 50 ms
+//   alloc        fill, String, 512 KiB live and 512 KiB freed;    load, byte[], 3 MiB freed
+//   lock         fill, Object, 25 us
+//   nativemem    load, malloc, 100 bytes, not tracked
+//   page-faults  load, 2 x 1000
+inline recording::Recording events_recording() {
+  using Life = recording::Sample::Life;
+  RecordingBuilder b;
+  b.recording.properties = {{"event", "alloc"},
+                            {"events", "wall,alloc,lock,nativemem,page-faults"},
+                            {"alloc.interval", "524288"},
+                            {"perf.interval", "1000"}};
+  b.recording.process_cpu_ns = 9'000'000'000;
+  const uint32_t fill = b.java(Tier::c2, {{{"com/acme/Shop", "fill", "()V", "Shop.java"}, 10}});
+  const uint32_t load = b.java(Tier::interpreted, {{{"com/acme/Shop", "load", "()V", "Shop.java"}, 20}});
+  b.measured(Event::wall, fill, 50'000'000, "running");
+  b.measured(Event::wall, load, 150'000'000, "sleeping", {.count = 3});
+  b.measured(Event::alloc, fill, 524'288, "java/lang/String", {.life = Life::live});
+  b.measured(Event::alloc, fill, 524'288, "java/lang/String", {.life = Life::freed});
+  b.measured(Event::alloc, load, 3'145'728, "[B", {.life = Life::freed});
+  b.measured(Event::lock, fill, 25'000, "java/lang/Object");
+  b.measured(Event::nativemem, load, 100, "malloc");
+  b.measured(Event::perf, load, 2000, "", {.count = 2});
   return b.recording;
 }
 

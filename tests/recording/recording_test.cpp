@@ -39,6 +39,10 @@ std::string describe_java(const Recording& recording, uint32_t site) {
   return describe(recording, recording.sites[site]);
 }
 
+std::string word_or_dash(const Recording& recording, uint32_t word) {
+  return word == kNoWord ? "-" : recording.words.at(word);
+}
+
 std::vector<std::string> samples_of(const Recording& recording) {
   std::vector<std::string> lines;
   for (const Sample& sample : recording.samples) {
@@ -50,6 +54,11 @@ std::vector<std::string> samples_of(const Recording& recording) {
       line += " | " + describe(recording, recording.sites.at(recording.stacks[node].site));
     }
     if (sample.compiling != kNoSite) line += " compiling | " + describe_java(recording, sample.compiling);
+    if (sample.event > kLastEvent) throw std::out_of_range(line);
+    if (sample.event >= Event::wall)
+      line += words("", event_name(sample.event), sample.amount, word_or_dash(recording, sample.label));
+    if (sample.virtual_thread != 0)
+      line += words(" vthread", sample.virtual_thread, word_or_dash(recording, sample.virtual_thread_name));
     lines.push_back(line + (sample.event == Event::deopt ? " deopt" : ""));
   }
   for (const Deopt& deopt : recording.deopts) {
@@ -61,7 +70,14 @@ std::vector<std::string> samples_of(const Recording& recording) {
   return lines;
 }
 
-// Written by this project's Writer when the format was new. Never write these again: they stand for users' files.
+// A letter for each sample: - untracked, L live, f freed.
+std::string lives_of(const Recording& recording) {
+  std::string lives;
+  for (const Sample& sample : recording.samples) lives += std::string_view("-Lf").at(static_cast<size_t>(sample.life));
+  return lives;
+}
+
+// Written when the format was new. Never write these again: they stand for users' files.
 std::string version1() {
   return test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version1.hsr");
 }
@@ -139,8 +155,15 @@ BOOST_AUTO_TEST_CASE(a_version_2_file_still_reads) {
       "20000000 4250 C2 CompilerThread0 2 0 | call_stub compiling" + entry,
       "31000000 4243 main 1 0" + inlined + " | call_stub deopt 1 97 invalidated " + inlined,
       "30000000 4243 main 1 0" + loader + " | call_stub deopt 2 97 class_loading shop/Gift" + entry,
-      "40000000 0  1 0 deopt 2 99 unknown " + entry};
+      "40000000 0  1 0 deopt 2 99 unknown " + entry,
+      "41000000 4260 worker 3 0 | call_stub wall 150000000 sleeping",
+      "42000000 4260 worker 1 0 | call_stub alloc 524288 [B",
+      "43000000 4260 worker 1 0 | call_stub lock 12000 java/lang/Object vthread 31 request",
+      "44000000 4260 worker 1 0 | call_stub nativemem 64 malloc",
+      "45000000 4260 worker 1 0 | call_stub nativemem 96 calloc",
+      "46000000 4260 worker 1 0 | call_stub perf 1000 - vthread 32 -"};
   BOOST_TEST(samples_of(file->recording) == expected, boost::test_tools::per_element());
+  BOOST_TEST(lives_of(file->recording) == "-------L-fL-");
 }
 
 // Writes at random, and notes what each sample should read as.
@@ -151,6 +174,7 @@ class RandomRun {
     for (int i = 0; i < 300; ++i) {
       if (sites_.empty() || random_() % 3 == 0) define_site();
       sample();
+      if (random_() % 4 == 0) writer_.freed(ended(key()));
       if (random_() % 20 == 0) file += writer_.take_chunk();
     }
     file += writer_.take_chunk();
@@ -158,6 +182,7 @@ class RandomRun {
 
   std::string file;
   std::vector<std::string> unfinished, finished;
+  std::string lives;
   Finish finish;
 
  private:
@@ -193,7 +218,33 @@ class RandomRun {
     sites_.emplace_back(id, " | " + expected);
   }
 
+  // Few, so that they come again, and far apart.
+  uint64_t key() { return (1 + random_() % 12) * 0x9e3779b97f4a7c15; }
+  uint64_t ended(uint64_t key) {
+    if (const auto live = live_samples_.extract(key)) lives[live.mapped()] = 'f';
+    return key;
+  }
+
+  std::string measure_sample() {
+    const auto event = static_cast<Event>(static_cast<uint64_t>(Event::wall) + random_() % 5);
+    const uint64_t amount = number();
+    const uint64_t allocation = random_() % 2 == 0 ? 0 : ended(key());
+    const std::array texts{text(), text()};
+    writer_.measured(event, amount, texts[0], allocation);
+    if (allocation != 0) {
+      lives.back() = 'L';
+      live_samples_[allocation] = lives.size() - 1;
+    }
+    std::string expected = words("", event_name(event), amount, texts[0].empty() ? "-" : texts[0]);
+    const uint64_t id = number();
+    if (id == 0) return expected;
+    writer_.virtual_thread(id, texts[1]);
+    return words(expected, "vthread", id, texts[1].empty() ? "-" : texts[1]);
+  }
+
   std::string add_to_sample() {
+    lives += '-';
+    if (random_() % 3 == 0) return measure_sample();
     const auto& [site, description] = sites_[random_() % sites_.size()];
     if (!description.starts_with(" | tier")) return "";
     if (random_() % 2 == 0) {
@@ -248,6 +299,7 @@ class RandomRun {
   Writer writer_{-5, 1, 1};
   std::vector<std::pair<uint64_t, std::string>> sites_;
   std::map<uint64_t, std::vector<size_t>> stacks_;
+  std::map<uint64_t, size_t> live_samples_;
 };
 
 BOOST_AUTO_TEST_CASE(what_is_written_reads_back) {
@@ -259,6 +311,7 @@ BOOST_AUTO_TEST_CASE(what_is_written_reads_back) {
     Result<RecordingFile> file = read_recording(run.file + encode_finish(earlier) + finish);
     BOOST_REQUIRE_MESSAGE(file && file->finish, "seed " << seed);
     BOOST_CHECK_MESSAGE(samples_of(file->recording) == run.unfinished, "seed " << seed);
+    BOOST_CHECK_MESSAGE(lives_of(file->recording) == run.lives, "seed " << seed);
     BOOST_CHECK_MESSAGE(encode_finish(*file->finish) == finish, "seed " << seed);
     apply_finish(*file->finish, file->recording);
     BOOST_CHECK_MESSAGE(samples_of(file->recording) == run.finished, "seed " << seed);

@@ -198,10 +198,21 @@ pageTest('markup in any name stays text', 'markup', async (flames, page) => {
 pageTest('deoptimizations are counted as events, and a storm is named', 'deopt', async (flames, page) => {
   assert.equal(await flames.text('#title'), 'Deoptimizations');
   assert.match((await flames.rows('#facts div')).at(-1), /^StormShop\.poll lost 12 compilations/);
-  assert.deepEqual(await flames.rows('#legend li'), ['Deoptimized code', 'Java C2 100.0%', 'label']);
-  assert.equal(await flames.colour('[trap: unstable_if]'), (await legendColours(page)).label);
+  assert.deepEqual(await flames.rows('#legend li'), ['Deoptimized code', 'Java C2 100.0%', 'reason']);
+  assert.equal(await flames.colour('[trap: unstable_if]'), (await legendColours(page)).reason);
   await flames.hover('[trap: unstable_if]');
   assert.deepEqual(await flames.rows('#tooltip .total'), ['100.0% total: 12 events']);
+});
+
+pageTest('allocations are as wide as their bytes, under their class', 'alloc', async (flames, page) => {
+  assert.equal(await flames.text('#title'), 'Allocation profile');
+  assert.deepEqual(await flames.rows('#legend li'), ['Allocated by', 'Java interpreted 75.0%', 'Java C2 25.0%', 'class']);
+  const [root, bytes] = await Promise.all(['all', 'byte[]'].map((text) => flames.find(text)));
+  const {width} = await page.locator('canvas').boundingBox();
+  assert.equal(Math.round(100 * (bytes.x - root.x) / width), 25);
+  await flames.hover('byte[]');
+  assert.deepEqual(await flames.rows('#tooltip .total'), ['75.0% total: 3.0 MiB']);
+  assert.deepEqual(await flames.rows('#tooltip .kind'), ['100.0% class']);
 });
 
 pageTest('a profile with no samples says so', 'empty', async (flames, page) => {

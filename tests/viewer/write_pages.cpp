@@ -68,6 +68,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
   write("deep", deep_recording(), {});
   write("long_names", long_names_recording(), {});
   write("deopt", deopt_recording(), {.event = Event::deopt, .total = true});
+  write("alloc", test::events_recording(), {.event = Event::alloc});
   write("empty", RecordingBuilder().recording, {});
   return ok ? 0 : 1;
 }
