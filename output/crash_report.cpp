@@ -116,8 +116,9 @@ std::string last_moments(const Recording& recording) {
 }  // namespace
 
 bool is_in_crash_report(const Recording& recording, const recording::Sample& sample) {
-  return sample.event == event_of_last_moments(recording) &&
-         sample.time_ns + kLastMomentsNs >= recording.samples[recording.crash->sample].time_ns;
+  // The crash's own sample passes for one of CPU time.
+  return sample.time_ns + kLastMomentsNs >= recording.samples[recording.crash->sample].time_ns &&
+         (sample.event == Event::cpu || sample.event == event_of_last_moments(recording));
 }
 
 std::string write_crash_report(const Recording& recording, const CrashContext& context) {

@@ -41,13 +41,15 @@ std::string describe_interval(const EventTotals& totals, const Measure& measure)
   return measure.unit == "ns" ? format_duration(totals.interval) : measure.format_amount(totals.interval);
 }
 
-// "1.2 GiB allocated, of which 3.0 MiB not freed"
+// "1.2 GiB allocated, of which 3.0 MiB still live"
 std::string describe_amount(const EventTotals& totals, const Measure& measure) {
   std::string amount = measure.format_amount(totals.amount);
   if (totals.event == Event::wall) amount += ", summed over the threads";
   if (totals.event == Event::lock) amount += " of waiting, summed over the threads";
   if (measure.unit == "bytes") amount += " allocated";
-  if (totals.tracks_live) amount += ", of which " + measure.format_amount(totals.live_amount) + " not freed";
+  if (totals.tracks_live)
+    amount += ", of which " + measure.format_amount(totals.live_amount) +
+              (totals.event == Event::alloc ? " still live" : " not freed");
   return amount;
 }
 
@@ -60,9 +62,10 @@ void add_event_facts(std::vector<Overview::Fact>& facts, const Recording& record
                                                        : fmt::format("{} ({})", format_count(totals.samples),
                                                                      describe_amount(totals, measure))});
   if (!view.live) return;
-  facts.push_back(
-      {"Shown", fmt::format("the {} not freed by the end, from {}", measure.format_amount(totals.live_amount),
-                            format_count(totals.live_samples, "sample"))});
+  facts.push_back({"Shown", fmt::format("the {} that {} by the end, from {}", measure.format_amount(totals.live_amount),
+                                        view.event == Event::alloc ? "survived a collection and had not been collected"
+                                                                   : "had not been freed",
+                                        format_count(totals.live_samples, "sample"))});
 }
 
 std::string deopt_events(const Recording& recording) {

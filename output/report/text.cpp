@@ -63,7 +63,10 @@ class DeoptSection {
   }
 
  private:
+  bool samples_cpu() const { return !report_.events.empty() && report_.events.front().event == Event::cpu; }
+
   std::string describe(const Cost& cost) const {
+    if (!samples_cpu()) return "not known, since the run did not sample CPU time; add the option 'cpu'";
     if (cost.total() == 0)
       return "less than the samples can show, at one every " + format_duration(report_.interval_ns);
     std::string parts;
@@ -80,7 +83,7 @@ class DeoptSection {
     std::string text = fmt::format("  Events    {}, at {} in {}\n  Cost      {}\n", deopt::describe_counts(all_.counts),
                                    format_count(all_.sites.size(), "site"),
                                    format_count(all_.methods.size(), "compiled method"), describe(all_.cost));
-    if (!all_.knows_compile_tasks)
+    if (samples_cpu() && !all_.knows_compile_tasks)
       text += "            no sample tells what was being compiled, so that cost is missing\n";
     return text + fmt::format("  Storms    {}\n", all_.storms.empty()
                                                       ? "none: no method is stuck in a cycle of deoptimization"

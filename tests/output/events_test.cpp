@@ -67,7 +67,7 @@ BOOST_AUTO_TEST_CASE(classes_read_as_in_source_and_the_same_in_every_run) {
 BOOST_AUTO_TEST_CASE(a_summary_weighs_by_amount_where_samples_differ) {
   const std::string text = summary({.event = Event::alloc});
   for (const char* part :
-       {"Allocation profile\n", "  Interval  512 KiB\n", "3 (4.0 MiB allocated, of which 512.0 KiB not freed)",
+       {"Allocation profile\n", "  Interval  512 KiB\n", "3 (4.0 MiB allocated, of which 512.0 KiB still live)",
         "Classes\n       bytes    self  class\n     3.0 MiB   75.0%  byte[]\n     1.0 MiB   25.0%  java/lang/String\n",
         "3.0 MiB   75.0%  Shop.java:20  com/acme/Shop.load\n"}) {
     BOOST_TEST(has(text, part));
@@ -113,6 +113,8 @@ BOOST_AUTO_TEST_CASE(without_cpu_samples_no_report_misses_them) {
   const std::string crash = write_crash_report(recording, {});
   BOOST_TEST(has(crash, "CPU time was not sampled. Wall-clock profile: 200.0 ms, in the 1.00 s before the crash"));
   BOOST_TEST(!has(crash, "Caveats"));
+  BOOST_TEST((is_in_crash_report(recording, recording.samples.back()) &&
+              is_in_crash_report(recording, recording.samples.front())));
 
   const Report report = build_report(recording);
   BOOST_TEST(has(write_report_text(report, 10), "  lock        25.0 us of waiting"));

@@ -175,6 +175,7 @@ class RandomRun {
       if (sites_.empty() || random_() % 3 == 0) define_site();
       sample();
       if (random_() % 4 == 0) writer_.freed(ended(key()));
+      if (random_() % 4 == 0) survive(key());
       if (random_() % 20 == 0) file += writer_.take_chunk();
     }
     file += writer_.take_chunk();
@@ -218,11 +219,16 @@ class RandomRun {
     sites_.emplace_back(id, " | " + expected);
   }
 
-  // Few, so that they come again, and far apart.
+  // Few, so that they come again, far apart, and some on trial.
   uint64_t key() { return (1 + random_() % 12) * 0x9e3779b97f4a7c15; }
   uint64_t ended(uint64_t key) {
     if (const auto live = live_samples_.extract(key)) lives[live.mapped()] = 'f';
     return key;
+  }
+
+  void survive(uint64_t key) {
+    writer_.survived(key);
+    if (live_samples_.contains(key)) lives[live_samples_[key]] = 'L';
   }
 
   std::string measure_sample() {
@@ -232,7 +238,7 @@ class RandomRun {
     const std::array texts{text(), text()};
     writer_.measured(event, amount, texts[0], allocation);
     if (allocation != 0) {
-      lives.back() = 'L';
+      if ((allocation & kKeyOnTrial) == 0) lives.back() = 'L';
       live_samples_[allocation] = lives.size() - 1;
     }
     std::string expected = words("", event_name(event), amount, texts[0].empty() ? "-" : texts[0]);
