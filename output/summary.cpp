@@ -7,6 +7,7 @@
 
 #include "output/figures.hpp"
 #include "output/interner.hpp"
+#include "output/jdk_classes.hpp"
 #include "output/names.hpp"
 
 namespace hotseam::output {
@@ -86,32 +87,63 @@ class SummaryWriter {
   }
 
   std::string lines() const {
+    uint64_t with_line = 0;
+    for (size_t frame = 0; frame < frame_self_.size(); ++frame)
+      with_line += profile_.frames[frame].line != 0 ? frame_self_[frame] : 0;
+    const std::string_view noun = profile_.measure.noun();
+    return line_table(
+        fmt::format("{} ({} of the {} {} a line)", profile_.measure.lines_title,
+                    format_share(with_line, selection_.count), noun, noun.ends_with('s') ? "have" : "has"),
+        frame_self_);
+  }
+
+  // Waits and allocations end in a few functions of the JDK or libc, which do not tell who asked for them.
+  std::string callers() const {
+    if (profile_.measure.event == Event::cpu || profile_.measure.event == Event::deopt) return "";
+    constexpr uint32_t kNone = UINT32_MAX;
+    std::vector<uint32_t> innermost(profile_.stacks.size(), kNone);
+    for (uint32_t node = 1; node < innermost.size(); ++node) {
+      const Frame& frame = profile_.top_frame(node);
+      const Function& function = profile_.functions[frame.function];
+      const bool is_own =
+          function.language == Function::Language::java && frame.line != 0 && !is_in_jdk(function.class_name);
+      innermost[node] = is_own ? profile_.stacks.key(node) : innermost[profile_.stacks.parent(node)];
+    }
+    std::vector<uint64_t> by_frame(profile_.frames.size());
+    uint64_t found = 0;
+    for (const Selection::Entry& entry : selection_.entries) {
+      if (innermost[entry.stack] == kNone) continue;
+      by_frame[innermost[entry.stack]] += entry.count;
+      found += entry.count;
+    }
+    if (found == 0) return "";
+    return line_table(fmt::format("Innermost Java lines outside the JDK ({} of the {})",
+                                  format_share(found, selection_.count), profile_.measure.noun()),
+                      by_frame);
+  }
+
+ private:
+  std::string line_table(std::string_view title, const std::vector<uint64_t>& by_frame) const {
     Interner<std::pair<std::string, uint32_t>> places;  // position and function
     std::vector<uint64_t> counts;
-    uint64_t with_line = 0;
-    for (size_t frame = 0; frame < frame_self_.size(); ++frame) {
-      if (frame_self_[frame] == 0 || profile_.frames[frame].line == 0) continue;
+    for (size_t frame = 0; frame < by_frame.size(); ++frame) {
+      if (by_frame[frame] == 0 || profile_.frames[frame].line == 0) continue;
       const uint32_t id =
           places.intern({source_position(profile_, profile_.frames[frame]), functions_.of_frame[frame]});
       counts.resize(places.values().size());
-      counts[id] += frame_self_[frame];
-      with_line += frame_self_[frame];
+      counts[id] += by_frame[frame];
     }
     const std::vector<uint32_t> order = ranking(counts);
     size_t width = 0;
     for (size_t row = 0; row < std::min(order.size(), hot_rows_); ++row) {
       width = std::max(width, places.values()[order[row]].first.size());
     }
-    return table(fmt::format("{} ({} of the {} {} a line)", profile_.measure.lines_title,
-                             format_share(with_line, selection_.count), profile_.measure.noun(),
-                             profile_.measure.noun().ends_with('s') ? "have" : "has"),
-                 fmt::format("{:<{}}  function", "line", width), counts, hot_rows_, [&](uint32_t id) {
-                   const auto& [position, function] = places.values()[id];
-                   return fmt::format("{:<{}}  {}", position, width, functions_.texts[function]);
-                 });
+    return table(title, fmt::format("{:<{}}  function", "line", width), counts, hot_rows_, [&](uint32_t id) {
+      const auto& [position, function] = places.values()[id];
+      return fmt::format("{:<{}}  {}", position, width, functions_.texts[function]);
+    });
   }
 
- private:
   // A recursive function counts once in a stack, at its outermost frame.
   std::vector<uint64_t> function_totals() const {
     const StackTree& stacks = profile_.stacks;
@@ -182,7 +214,8 @@ std::string write_summary(const Profile& profile, const Selection& selection, co
   if (selection.count == 0) return out;
 
   const SummaryWriter writer(profile, selection, view, hot_rows);
-  return out + writer.labels() + writer.kinds() + writer.threads() + writer.functions() + writer.lines();
+  return out + writer.labels() + writer.callers() + writer.kinds() + writer.threads() + writer.functions() +
+         writer.lines();
 }
 
 }  // namespace hotseam::output

@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <array>
 #include <tuple>
 
 #include "base/text.hpp"
 #include "output/deopt/incidents.hpp"
+#include "output/jdk_classes.hpp"
 #include "output/names.hpp"
 
 namespace hotseam::output::deopt {
@@ -11,11 +11,6 @@ namespace {
 
 using recording::JavaFrame;
 using recording::Recording;
-
-bool is_library_class(std::string_view name) {
-  constexpr std::array<std::string_view, 4> kPackages{"java/", "javax/", "jdk/", "sun/"};
-  return std::any_of(kPackages.begin(), kPackages.end(), [&](std::string_view each) { return name.starts_with(each); });
-}
 
 // The innermost frames of the application, after the method of the JDK that they called. The rest of the JDK's frames
 // are the same machinery every time.
@@ -27,7 +22,7 @@ std::vector<Place> telling_frames(const Recording& recording, uint32_t stack) {
     frames.insert(frames.end(), scopes.begin(), scopes.end());
   }
   auto first = std::find_if_not(frames.begin(), frames.end(), [&](const JavaFrame& frame) {
-    return is_library_class(recording.methods[frame.method].class_name);
+    return is_in_jdk(recording.methods[frame.method].class_name);
   });
   first = first == frames.end() || first == frames.begin() ? frames.begin() : first - 1;
   std::vector<Place> places;

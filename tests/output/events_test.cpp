@@ -84,6 +84,18 @@ BOOST_AUTO_TEST_CASE(a_summary_weighs_by_amount_where_samples_differ) {
   BOOST_TEST(has(summary({.event = Event::wall}, recording), "350.0 ms   70.0%  [running]\n"));
 }
 
+BOOST_AUTO_TEST_CASE(a_wait_is_traced_to_the_line_that_called_the_jdk) {
+  RecordingBuilder b;
+  const uint32_t take = b.java(Tier::c2, {{{"Shop", "main", "()V", "Shop.java"}, 3},
+                                          {{"Shop", "serve", "()V", "Shop.java"}, 7},
+                                          {{"java/util/Queue", "take", "()V", "Queue.java"}, 9}});
+  b.measured(Event::lock, take, 3000, "Lock");
+  b.measured(Event::lock, b.stub("idle"), 1000, "Lock");
+  const std::string text = summary({.event = Event::lock}, b.recording);
+  BOOST_TEST(has(text, "outside the JDK (75.0% of the time)\n"));
+  BOOST_TEST(has(text, "3.0 us   75.0%  Shop.java:7  Shop.serve\n\n"));
+}
+
 BOOST_AUTO_TEST_CASE(sizes_and_times_are_easy_to_read) {
   BOOST_TEST(format_size(1023) + ", " + format_size(1536) + ", " + format_size(uint64_t{5} << 50) ==
              "1023 B, 1.5 KiB, 5120.0 TiB");
