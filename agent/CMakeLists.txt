@@ -10,8 +10,11 @@ hotseam_library(agent SOURCES
   deopt/invalidations.cpp x86_64/call_patch.cpp
   kin.cpp own_thread.cpp profiler_commands.cpp sampling_losses.cpp
   loop/archive.cpp loop/file_names.cpp loop/file_series.cpp loop/generations.cpp
+  nativemem/interposer.cpp nativemem/malloc_hooks.cpp nativemem/nativemem_source.cpp nativemem/tracker.cpp
   $<TARGET_OBJECTS:hotseam_agent_signal_safe>
   USES hotseam_hotspot hotseam_recording Threads::Threads)
+# Whatever the build type: the hooks rely on tail calls.
+set_source_files_properties(nativemem/malloc_hooks.cpp PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
 if(HOTSEAM_SANITIZE)
   return()
 endif()

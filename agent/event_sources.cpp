@@ -4,6 +4,7 @@
 #include "agent/alloc/alloc_source.hpp"
 #include "agent/deopt/deopt_source.hpp"
 #include "agent/lock/lock_source.hpp"
+#include "agent/nativemem/nativemem_source.hpp"
 
 namespace hotseam::agent {
 
@@ -12,6 +13,7 @@ EventSources make_event_sources(const Options& options) {
   if (options.sampling.captures_deopts) sources.push_back(make_deopt_source());
   if (options.sampling.alloc_bytes) sources.push_back(make_alloc_source());
   if (options.sampling.lock_ns) sources.push_back(make_lock_source());
+  if (options.sampling.nativemem_bytes) sources.push_back(make_nativemem_source());
   return sources;
 }
 

@@ -229,6 +229,8 @@ Result<Conversion> Profiler::close_and_convert(Status status) {
   HOTSEAM_XLOG(info, "sampler",
                "stopped after " + std::to_string(recorder_.elapsed_ns() / kMillisecond) + " ms" +
                    (converts ? "" : ", for a crash"));
+  // A source's last messages need room in the ring.
+  recorder_.drain();
   // After a crash the recording comes first, and the crashed thread waits for the log.
   sources_.poll();
   losses_.note(converts ? xlog::flush() : 0);

@@ -211,7 +211,8 @@ Status check_view_is_recorded(const Options& options) {
                  event_list(sampling, ", ") + (sampling.captures_deopts ? ", deopt" : "")};
   }
   if (view.live && !has_lifetime(view.event)) return Error{"'live' is for event=alloc and event=nativemem; remove it"};
-  if (view.live && !sampling.tracks_live) return Error{"this run does not track what is freed; give 'live' to 'start'"};
+  const bool tracks = sampling.tracks_live || (view.event == Event::nativemem && sampling.tracks_frees);
+  if (view.live && !tracks) return Error{"this run does not track what is freed; give 'live' to 'start'"};
   return kOk;
 }
 

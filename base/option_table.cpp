@@ -61,6 +61,8 @@ constexpr auto kTable = std::to_array<OptionSpec>({
     {"nativemem", 0, "[BYTES]", Use::sampling, "sample malloc and its family, one call every BYTES (default all)",
      nullptr, nullptr},
     {"live", 0, "", Use::output, "with alloc or nativemem: only what was not freed", nullptr, nullptr},
+    {"nofree", 0, "", Use::sampling, "with nativemem: do not record frees", nullptr,
+     always<[](Options& o, auto) { o.sampling.tracks_frees = false; }>},
     {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long, or at hh:mm:ss", nullptr,
      set_timeout},
     {"loop", 0, "TIME", Use::sampling, "begin a new file this often, or at hh:mm:ss", nullptr, set_loop},

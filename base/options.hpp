@@ -48,6 +48,7 @@ struct SamplingOptions {
   std::optional<uint64_t> lock_ns;
   std::optional<uint64_t> nativemem_bytes;
   bool tracks_live = false;  // for alloc and nativemem
+  bool tracks_frees = true;  // for nativemem, even without that
   std::string perf_event;    // by name; empty for none
   uint64_t perf_period = 0;  // 0: what suits the event
 };

@@ -1,0 +1,65 @@
+// What the hooks do with the calls that matter. None of it allocates or locks, and errno stays as it was.
+#pragma once
+
+#include <string_view>
+
+#include "agent/nativemem/countdown.hpp"
+#include "agent/nativemem/live_table.hpp"
+#include "agent/stack_sender.hpp"
+
+namespace hotseam::agent {
+
+// It lasts as long as the process, since a library may keep the address of a hook. It starts as zeroed pages.
+struct MallocTables {
+  using Blocks = LiveTable<16>;
+
+  Countdowns<12> countdowns;
+  Blocks blocks;
+};
+
+class MallocTracker {
+ public:
+  using Place = MallocTables::Blocks::Place;
+
+  struct Counts {
+    std::atomic<uint64_t> dropped, untracked, unseen_frees, postponed_frees;
+  };
+
+  MallocTracker(Sampler& sampler, MallocTables& tables) : sampler_(sampler), tables_(tables) {}
+
+  void start(uint64_t interval, bool tracks_frees);
+  void stop() { is_on_ = false; }
+  // Gives the tables' pages back. No hook is behind the gate.
+  void wipe();
+  // On the writer's thread.
+  void poll();
+
+  // The thread's countdown if this allocation is to be sampled, else null.
+  Countdown* choose(uint64_t size);
+  // Before the block is handed to `caller`.
+  void allocated(Countdown& thread, uintptr_t block, uint64_t size, std::string_view function,
+                 const unwind::Frame& caller);
+  // Before the block is handed to the allocator.
+  void freeing(uintptr_t block);
+  // Gives function(block, size), which is realloc.
+  uintptr_t resize(uintptr_t (*function)(uintptr_t, uintptr_t, uintptr_t), uintptr_t block, uint64_t size);
+
+  const Counts& counts() const { return counts_; }
+
+ private:
+  bool is_application_thread(Countdown& thread, int tid);
+  uint64_t track(uintptr_t block);
+  bool send_patiently(const unwind::Frame& caller, const StackRequest& request);
+  void send_freed(Place place);
+  void send_postponed_frees();
+
+  Sampler& sampler_;
+  MallocTables& tables_;
+  std::atomic<uint64_t> interval_ = 0;
+  std::atomic<bool> tracks_frees_ = false;
+  std::atomic<bool> is_on_ = false;
+  std::atomic<bool> writer_is_stuck_ = false;
+  Counts counts_{};
+};
+
+}  // namespace hotseam::agent
