@@ -94,7 +94,8 @@ public class NativeMemoryTest {
     exactly(live, 2001, "subject::in_constructor", "malloc", "$");
     exactly(live, 2002, "JNI_OnLoad", "calloc", "$");
     exactly(live, 2048, "Java_Allocations_firstCall", "aligned_alloc", "$");
-    Check.that(bytes(all, "JVM_LoadLibrary", "...", "os::malloc", "...", "malloc", "$") > 0, "the JVM's own are missing");
+    Check.that(bytes(all, "Allocations.carryOut", "...", "os::malloc", "...", "malloc", "$") > 0,
+        "the JVM's own are missing");
   }
 
   private static String churnAt(String line) {
