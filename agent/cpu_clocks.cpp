@@ -2,9 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,39 +41,12 @@ bool is_alive(int tid) {
   return system_call(SYS_tgkill, getpid(), tid, 0) != -ESRCH;
 }
 
-// Descriptors are handed out lowest first, so a high one means that many are in use. The rest are the application's.
-bool may_keep(int fd) {
-  rlimit limit{};
-  return fd < kHighestPerfFd && getrlimit(RLIMIT_NOFILE, &limit) == 0 && static_cast<rlim_t>(fd) < limit.rlim_cur / 8;
+PerfRequest cpu_request(const CpuClocks::Kind& kind, uint64_t first_period_ns) {
+  return {&kCpuClockEvent, first_period_ns, kind.signal, kind.user_time_only, kind.has_kernel_frames};
 }
 
-int open_perf_event(const CpuClocks::Kind& kind, int tid, uint64_t first_period_ns) {
-  perf_event_attr attributes{};
-  attributes.size = sizeof attributes;
-  attributes.type = PERF_TYPE_SOFTWARE;
-  attributes.config = PERF_COUNT_SW_CPU_CLOCK;
-  attributes.sample_period = first_period_ns;
-  attributes.disabled = 1;
-  attributes.exclude_kernel = kind.user_time_only ? 1 : 0;
-  UniqueFd fd(static_cast<int>(syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC)));
-  const f_owner_ex owner{F_OWNER_TID, tid};
-  const bool signals = fd && fcntl(fd.get(), F_SETOWN_EX, &owner) == 0 && fcntl(fd.get(), F_SETSIG, kind.signal) == 0 &&
-                       fcntl(fd.get(), F_SETFL, O_ASYNC) == 0;
-  return signals ? fd.release() : -1;
-}
-
-void disarm(ThreadClock& clock) {
-  if (clock.timer >= 0) system_call(SYS_timer_delete, std::exchange(clock.timer, -1));
-  // A forked child may hold the event open. If the call fails, the application has closed our descriptor, and the
-  // number may be one of its own by now.
-  const int fd = clock.perf_fd;
-  if (fd >= 0 && ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) == 0) close(fd);
-  clock.perf_fd = -1;
-}
-
-}  // namespace
-
-Result<CpuClocks::Kind> CpuClocks::choose_kind(const SamplingOptions& options, int signal) {
+Result<CpuClocks::Kind> choose_clock(const SamplingOptions& options, int signal) {
+  using Kind = CpuClocks::Kind;
   if (!options.samples_cpu) return Kind{signal, false, false, "none", false};
   if (options.clock == CpuClock::timer) {
     if (options.user_time_only) return Error{"option 'alluser' needs perf_event; remove it, or use 'event=cpu'"};
@@ -83,7 +54,7 @@ Result<CpuClocks::Kind> CpuClocks::choose_kind(const SamplingOptions& options, i
   }
   const Kind perf{signal, true, options.user_time_only,
                   options.user_time_only ? "perf_event, user mode only" : "perf_event"};
-  if (UniqueFd(open_perf_event(perf, gettid(), kSecond))) return perf;
+  if (open_perf_event(cpu_request(perf, kSecond), gettid())) return perf;
 
   // An ordinary user may often count user mode only. That would lose the time in system calls, which timers do not.
   const std::string refusal = system_error("the kernel refuses perf events").message;
@@ -93,10 +64,45 @@ Result<CpuClocks::Kind> CpuClocks::choose_kind(const SamplingOptions& options, i
   return Kind{signal, false, false, "CPU timers (" + refusal + ")"};
 }
 
+void choose_kernel_frames(CpuClocks::Kind& kind) {
+  const bool clock_sees_kernel = kind.uses_perf_event && !kind.user_time_only;
+  const bool counter_sees_kernel = kind.named.kind != nullptr && !kind.named.user_mode_only;
+  std::string obstacle = "they need perf_event with kernel.perf_event_paranoid at 1 or less, and no 'alluser'";
+  if (clock_sees_kernel || counter_sees_kernel) {
+    obstacle = obstacle_to_kernel_frames(clock_sees_kernel ? cpu_request(kind, kSecond) : kind.named);
+  }
+  kind.has_kernel_frames = clock_sees_kernel && obstacle.empty();
+  kind.named.with_kernel_frames = counter_sees_kernel && obstacle.empty();
+  kind.kernel_frames = obstacle.empty() ? "on" : "none: " + obstacle;
+  if (obstacle.empty() && kind.samples_cpu && !clock_sees_kernel) kind.kernel_frames += ", but not for CPU timers";
+  if (kind.named.kind != nullptr && !counter_sees_kernel) {
+    kind.kernel_frames += "; " + std::string(kind.named.kind->name) + " are counted in user mode only";
+  }
+}
+
+}  // namespace
+
+Result<CpuClocks::Kind> CpuClocks::choose_kind(const SamplingOptions& options, int signal) {
+  Result<Kind> kind = choose_clock(options, signal);
+  if (!kind) return kind;
+  if (!options.perf_event.empty()) {
+    const Result<PerfRequest> named =
+        choose_named_event(options.perf_event, options.perf_period, options.user_time_only, signal);
+    if (!named) return named.error();
+    kind->named = *named;
+  }
+  choose_kernel_frames(*kind);
+  return kind;
+}
+
 CpuClocks::CpuClocks(Sampler& sampler, Kind kind)
     : sampler_(sampler), kind_(std::move(kind)), random_(read_clock(CLOCK_MONOTONIC)) {}
 
 void CpuClocks::start() {
+  sampler_.signal = kind_.signal;
+  sampler_.perf_period = kind_.named.period;
+  sampler_.counts_switches = kind_.named.kind == find_perf_event("context-switches");
+  if (kind_.has_kernel_frames || kind_.named.with_kernel_frames) sampler_.boot_id = read_boot_id();
   add_listed_threads(list_threads(), Found::when_we_started);
   const std::lock_guard lock(mutex_);
   if (!threads_.contains(gettid())) add(gettid(), Found::when_we_started);  // there is no /proc
@@ -108,7 +114,7 @@ void CpuClocks::name_existing_threads() {
   for (auto& [tid, entry] : threads_) {
     if (entry.vm_thread != 0) continue;
     const unwind::Address vm_thread = finder.find(tid);
-    if (send_vm_name(sampler_, tid, vm_thread)) entry.vm_thread = vm_thread;
+    if (send_vm_name(sampler_, tid, vm_thread)) set_vm_thread(entry, vm_thread);
   }
 }
 
@@ -124,7 +130,7 @@ void CpuClocks::add_current_thread(unwind::Address vm_thread) {
     threads_.erase(known);
   }
   add(tid, found);
-  threads_[tid].vm_thread = vm_thread;
+  set_vm_thread(threads_[tid], vm_thread);
 }
 
 void CpuClocks::remove_current_thread() {
@@ -174,6 +180,11 @@ void CpuClocks::add_listed_threads(const std::vector<int>& tids, Found found) {
   }
 }
 
+void CpuClocks::set_vm_thread(Entry& entry, unwind::Address vm_thread) {
+  entry.vm_thread = vm_thread;
+  if (!entry.has_ended) sampler_.tables.clocks[entry.slot].vm_thread = vm_thread;
+}
+
 // Many of the JVM's threads are sampled as they start, before they have a name, and then sleep for good.
 void CpuClocks::name_late(int tid, const Entry& entry) {
   ThreadClock& clock = sampler_.tables.clocks[entry.slot];
@@ -181,21 +192,9 @@ void CpuClocks::name_late(int tid, const Entry& entry) {
   if (is_wanted && send_vm_name(sampler_, tid, entry.vm_thread)) clock.lacks_vm_name = false;
 }
 
-int CpuClocks::create_timer(int tid, uint16_t slot, uint64_t first_period_ns) const {
-  sigevent event{};
-  event.sigev_value.sival_int = slot;
-  event.sigev_signo = kind_.signal;
-  event.sigev_notify = SIGEV_THREAD_ID;
-  event._sigev_un._tid = tid;
-  int timer = -1;
-  if (system_call(SYS_timer_create, cpu_clock_of(tid), &event, &timer) != 0) return -1;
-  const itimerspec times{timespec_of(sampler_.interval_ns), timespec_of(first_period_ns)};
-  system_call(SYS_timer_settime, timer, 0, &times, 0);
-  return timer;
-}
-
 void CpuClocks::add(int tid, Found found) {
-  if (free_slots_.empty() && used_slots_ < kMostThreads) free_slots_.push_back(used_slots_++);
+  std::atomic<uint32_t>& used_slots = sampler_.tables.used_clocks;
+  if (free_slots_.empty() && used_slots < kMostThreads) free_slots_.push_back(used_slots++);
   Entry& entry = threads_[tid] = {0, free_slots_.empty()};
   if (entry.has_ended) {
     ++counts_.unwatched;
@@ -204,44 +203,72 @@ void CpuClocks::add(int tid, Found found) {
   entry.slot = free_slots_.back();
   free_slots_.pop_back();
 
-  // With a random phase, a thread that runs for a tenth of an interval has one chance in ten of a sample.
-  const int64_t interval = sampler_.interval_ns;
-  const auto cpu_ns = static_cast<int64_t>(read_clock(cpu_clock_of(tid)));
   ThreadClock& clock = sampler_.tables.clocks[entry.slot];
-  clock.next_due_ns =
-      (found == Found::when_we_started ? cpu_ns : 0) + std::uniform_int_distribution<int64_t>(1, interval)(random_);
+  clock.next_due_ns = INT64_MAX;
   clock.signals = 0;
-  clock.lacks_vm_name = false;
+  // With no CPU samples, the thread may never get a signal in which to tell its name.
+  clock.lacks_vm_name = !kind_.samples_cpu;
   clock.rests_until_ns = 0;
   clock.in_first_period = true;
   clock.timer = -1;
   clock.perf_fd = -1;
-  if (!kind_.samples_cpu) {
-    clock.next_due_ns = INT64_MAX;
-    clock.lacks_vm_name = true;
-    clock.tid = tid;
-    return;
-  }
+  clock.counter.fd = -1;
+  clock.wall_owed = 0;
+  clock.vm_thread = 0;
+  clock.tid = tid;
+  if (kind_.samples_cpu) start_clock(tid, entry.slot, found);
+  if (kind_.named.kind != nullptr) start_counter(tid, entry.slot);
+}
+
+void CpuClocks::start_clock(int tid, uint16_t slot, Found found) {
+  // With a random phase, a thread that runs for a tenth of an interval has one chance in ten of a sample.
+  const int64_t interval = sampler_.interval_ns;
+  const auto cpu_ns = static_cast<int64_t>(read_clock(cpu_clock_of(tid)));
+  ThreadClock& clock = sampler_.tables.clocks[slot];
+  clock.next_due_ns =
+      (found == Found::when_we_started ? cpu_ns : 0) + std::uniform_int_distribution<int64_t>(1, interval)(random_);
   // The first sample can stand for the thread's start-up, but not for all that one did before we found it.
   if (found == Found::later && !kind_.user_time_only) {
     if (const uint32_t missed = clock.take_due(cpu_ns, interval)) send_unsampled(sampler_, tid, missed);
   }
-  clock.tid = tid;
 
   const uint64_t first_period = std::max<int64_t>(clock.next_due_ns - cpu_ns, kShortestPeriodNs);
-  UniqueFd fd(kind_.uses_perf_event ? open_perf_event(kind_, tid, first_period) : -1);
+  UniqueFd fd = kind_.uses_perf_event ? open_perf_event(cpu_request(kind_, first_period), tid) : UniqueFd();
   if (fd && may_keep(fd.get())) {
-    sampler_.tables.clock_of_fd[fd.get()] = entry.slot;
+    sampler_.tables.clock_of_fd[fd.get()] = slot;
+    if (kind_.has_kernel_frames) clock.perf_ring = ring_for(fd.get());
     clock.perf_fd = fd.release();
     ioctl(clock.perf_fd, PERF_EVENT_IOC_ENABLE, 0);
     HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " added, on perf_event");
     return;
   }
-  if (!kind_.user_time_only) clock.timer = create_timer(tid, entry.slot, first_period);
+  if (!kind_.user_time_only) clock.timer = create_cpu_timer(tid, kind_.signal, slot);
+  const itimerspec times{timespec_of(interval), timespec_of(first_period)};
+  if (clock.timer >= 0) system_call(SYS_timer_settime, clock.timer, 0, &times, 0);
   if (clock.timer >= 0 && kind_.uses_perf_event) ++counts_.on_timers;
   if (clock.timer < 0 && is_alive(tid)) ++counts_.unwatched;
   HOTSEAM_XLOG(debug, "sampler+thread",
                "thread " + std::to_string(tid) + (clock.timer >= 0 ? " added, on a CPU timer" : " has no clock"));
+}
+
+void CpuClocks::start_counter(int tid, uint16_t slot) {
+  PerfCounter& counter = sampler_.tables.clocks[slot].counter;
+  UniqueFd fd = open_perf_event(kind_.named, tid);
+  if (!fd || !may_keep(fd.get()) || ioctl(fd.get(), PERF_EVENT_IOC_ID, &counter.id) != 0) {
+    if (is_alive(tid)) ++counts_.uncounted;
+    return;
+  }
+  sampler_.tables.clock_of_fd[fd.get()] = slot;
+  counter.accounted = 0;
+  if (kind_.named.with_kernel_frames) counter.ring = ring_for(fd.get());
+  counter.fd = fd.release();
+  ioctl(counter.fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+unwind::Address CpuClocks::ring_for(int fd) {
+  const unwind::Address ring = map_perf_ring(fd);
+  if (ring == 0 && errno != ENODEV) ++counts_.without_ring;  // that is a thread which has ended
+  return ring;
 }
 
 void CpuClocks::release(Entry& entry) {
@@ -250,11 +277,19 @@ void CpuClocks::release(Entry& entry) {
   const int tid = clock.tid;
   // Another thread runs on while we work, and that time is past the end of the profile.
   uint64_t cpu_ns = read_clock(cpu_clock_of(tid));
-  disarm(clock);
+  const uint32_t periods =
+      clock.counter.take_due(clock.counter.value().value_or(0), std::max<uint64_t>(kind_.named.period, 1));
+  if (clock.timer >= 0) system_call(SYS_timer_delete, std::exchange(clock.timer, -1));
+  close_perf_event(clock.perf_fd, clock.perf_ring);
+  close_perf_event(clock.counter.fd, clock.counter.ring);
   clock.tid = 0;
   if (tid == gettid()) cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
   const uint32_t missed = clock.take_due(static_cast<int64_t>(cpu_ns), sampler_.interval_ns);
-  if (missed != 0 && !kind_.user_time_only && sampler_.running) send_unsampled(sampler_, tid, missed);
+  if (sampler_.running) {
+    if (missed != 0 && !kind_.user_time_only) send_unsampled(sampler_, tid, missed);
+    send_unsampled(sampler_, tid, Event::perf, periods, kind_.named.period, "");
+    send_owed_wall(sampler_, tid, clock.wall_owed);
+  }
   free_slots_.push_back(entry.slot);
   HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " removed");
 }

@@ -6,25 +6,31 @@
 #include <unordered_map>
 #include <vector>
 
-#include "agent/sampler.hpp"
+#include "agent/perf/perf_event.hpp"
 #include "base/options.hpp"
 
 namespace hotseam::agent {
 
 // Gives each thread something that signals it for every interval of its CPU time: a perf_event or a CPU timer.
+// It also gives each its counter of the perf event that was asked for by name.
 class CpuClocks {
  public:
   struct Counts {
     uint64_t on_timers = 0;  // though perf_event is in use
     uint64_t unwatched = 0;  // with no clock at all
+    uint64_t uncounted = 0;  // with no counter
+    uint64_t without_ring = 0;
   };
 
   struct Kind {
     int signal;
     bool uses_perf_event;
     bool user_time_only;
-    std::string description;  // which it is and why, in words
-    bool samples_cpu = true;  // else threads are only tracked and named
+    std::string description;         // which it is and why, in words
+    bool samples_cpu = true;         // else threads are only tracked and named
+    PerfRequest named{};             // of no kind if none was asked for
+    bool has_kernel_frames = false;  // in CPU samples
+    std::string kernel_frames{};     // in words, for the recording
   };
 
   // Tries what the options ask for on the current thread.
@@ -55,9 +61,12 @@ class CpuClocks {
     unwind::Address vm_thread = 0;
   };
 
+  void set_vm_thread(Entry& entry, unwind::Address vm_thread);
   void name_late(int tid, const Entry& entry);
-  int create_timer(int tid, uint16_t slot, uint64_t first_period_ns) const;
   void add(int tid, Found found);
+  void start_clock(int tid, uint16_t slot, Found found);
+  void start_counter(int tid, uint16_t slot);
+  unwind::Address ring_for(int fd);
   void release(Entry& entry);
   void add_listed_threads(const std::vector<int>& tids, Found found);
 
@@ -68,7 +77,6 @@ class CpuClocks {
   bool stopped_ = false;
   std::unordered_map<int, Entry> threads_;
   std::vector<uint16_t> free_slots_;
-  size_t used_slots_ = 0;
   std::minstd_rand random_;
   Counts counts_;
 };

@@ -5,6 +5,7 @@
 #include "agent/deopt/deopt_source.hpp"
 #include "agent/lock/lock_source.hpp"
 #include "agent/nativemem/nativemem_source.hpp"
+#include "agent/wall/wall_source.hpp"
 
 namespace hotseam::agent {
 
@@ -14,6 +15,7 @@ EventSources make_event_sources(const Options& options) {
   if (options.sampling.alloc_bytes) sources.push_back(make_alloc_source());
   if (options.sampling.lock_ns) sources.push_back(make_lock_source());
   if (options.sampling.nativemem_bytes) sources.push_back(make_nativemem_source());
+  if (options.sampling.wall_ns) sources.push_back(make_wall_source());
   return sources;
 }
 

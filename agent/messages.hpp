@@ -19,7 +19,8 @@ enum class MessageType : uint32_t {
   crash,
   confession,
   freed,
-  survived
+  survived,
+  still
 };
 
 // Then `site_count` ids from the leaf, with `has_copy` a StackCopy, the virtual thread's name, and last the details
@@ -43,6 +44,13 @@ struct MeasuredMessage {
   uint64_t amount = 0;
   uint64_t key = 0;  // as for recording::Writer::measured; a message of type `freed` or `survived` is a list of keys
   uint64_t hidden_sites = 0;  // so many from the leaf are not the application's
+};
+
+// A wall-clock sample with a count of 0 is a stack to keep. A message of type `still` is a time and then a list of
+// these, for threads that have spent more intervals at the stacks that were kept.
+struct StillMessage {
+  uint32_t tid;
+  uint32_t count;
 };
 
 // A deoptimization's details. Then its reason, its detail and, to the end, its values for the log.

@@ -58,6 +58,8 @@ Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, const Opti
   std::shared_ptr<Profiler> profiler(
       new Profiler(resident, options, std::move(*files), std::move(series), *clock_kind));
   profiler->recorder_.set_property("clock", clock_kind->description);
+  profiler->recorder_.set_property("kernel_frames", clock_kind->kernel_frames);
+  if (clock_kind->named.kind != nullptr) profiler->recorder_.set_property("perf_event", clock_kind->named.kind->name);
   HOTSEAM_XLOG(info, "sampler",
                describe_sampling(options.sampling) + " on signal " + std::to_string(*signal) +
                    ", clock: " + clock_kind->description);
@@ -191,6 +193,7 @@ Status Profiler::write_chunk() {
   const uint64_t wanted = chunks_wanted_;
   sources_.poll();
   losses_.note();
+  if (wanted != chunks_granted_) recorder_.release_batches();
   Status written = recorder_.write_chunk();
   const std::lock_guard lock(mutex_);
   granted_chunk_ = written;

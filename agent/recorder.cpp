@@ -53,6 +53,12 @@ bool Recorder::has_much_pending() {
   return writer_.pending_size() > 256 * 1024;
 }
 
+void Recorder::release_batches() {
+  drain();
+  const std::lock_guard lock(mutex_);
+  transcriber_.release_batches(true);
+}
+
 Status Recorder::write_chunk() {
   return write(Chunk::ordinary);
 }
@@ -70,6 +76,7 @@ Status Recorder::write(Chunk kind) {
   const uint64_t cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
   if (kind != Chunk::last_of_file) drain();
   std::unique_lock lock(mutex_);
+  transcriber_.release_batches(is_last);
   transcriber_.release_held(kind == Chunk::last_of_run);
   if (kind == Chunk::last_of_run) transcriber_.log_totals();
   const uint64_t now_ns = elapsed_ns();

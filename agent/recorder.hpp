@@ -26,6 +26,8 @@ class Recorder final : public Degradations {
   const OutputFiles& files() const { return files_; }
   void drain();
   bool has_much_pending();
+  // So that the next chunk has all the time of threads that stand still.
+  void release_batches();
   Status write_chunk();
   Status close();
 

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include "agent/stack_sender.hpp"
+#include "unwind/x86_64/blocked_frame.hpp"
 
 namespace hotseam::agent {
 
@@ -15,9 +16,11 @@ using unwind::Address;
 using unwind::ProcessMemory;
 using unwind::system_call;
 
+constexpr std::string_view kRunning = "running";
+
 ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int tid) {
   size_t index = kMostThreads;
-  if (info.si_code == SI_TIMER) index = static_cast<unsigned>(info.si_value.sival_int);
+  if (info.si_code == SI_TIMER) index = static_cast<unsigned>(info.si_value.sival_int) & ~kWallTimer;
   if (info.si_code == POLL_IN && info.si_fd >= 0 && info.si_fd < kHighestPerfFd) {
     index = sampler.tables.clock_of_fd[info.si_fd];
   }
@@ -57,21 +60,64 @@ void unblock_faults(const ucontext_t& context) {
   if ((context.uc_sigmask.__val[0] & faults) != 0) system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, 0, 8);
 }
 
+// Samples the interrupted thread.
+void send_own_stack(Sampler& sampler, ThreadClock& clock, const ucontext_t& context, const StackRequest& request) {
+  unblock_faults(context);
+  // Threads get their names soon after they start, and seldom change them.
+  const uint32_t signals = ++clock.signals;
+  if ((signals & (signals - 1)) == 0 || signals % 128 == 0) clock.lacks_vm_name = !send_own_name(sampler, request.tid);
+  const auto top = unwind::interrupted_frame(sampler.memory(), reinterpret_cast<Address>(&context));
+  if (!top || !send_stack(sampler, *top, request)) sampler.dropped += request.count;
+}
+
+[[gnu::noinline]] void sample_cpu(Sampler& sampler, ThreadClock& clock, int tid, const ucontext_t& context) {
+  const int64_t cpu_ns = own_cpu_ns();
+  const uint32_t count = intervals_due(sampler, clock, cpu_ns);
+  if (count == 0) return;
+  const uint64_t start_ns = monotonic_ns();
+  send_own_stack(sampler, clock, context,
+                 {.tid = tid, .count = count, .most_sites = sampler.max_depth, .perf_ring = clock.perf_ring});
+  rest_if_slow(sampler, clock, cpu_ns, monotonic_ns() - start_ns);
+}
+
+[[gnu::noinline]] void sample_wall(Sampler& sampler, ThreadClock& clock, int tid, const ucontext_t& context) {
+  const uint32_t count = clock.wall_owed.exchange(0);
+  if (count == 0) return;
+  const MeasuredMessage measured{count * sampler.wall_ns};
+  send_own_stack(sampler, clock, context,
+                 {tid,
+                  count,
+                  sampler.max_depth,
+                  Event::wall,
+                  0,
+                  {Outbox::head(measured), Outbox::bytes(kRunning.data(), kRunning.size())}});
+}
+
+// What the handler itself causes is not counted. It may bring another signal, which then finds nothing due.
+[[gnu::noinline]] void sample_counter(Sampler& sampler, ThreadClock& clock, int tid, const ucontext_t& context) {
+  PerfCounter& counter = clock.counter;
+  const std::optional<uint64_t> before = counter.value();
+  if (!before) return;
+  const uint32_t count = counter.take_due(*before, sampler.perf_period);
+  // The signal has woken the thread, so its going back to sleep is our doing.
+  if (sampler.counts_switches && unwind::has_cut_system_call(context)) ++counter.accounted;
+  if (count == 0) return;
+  const MeasuredMessage measured{count * sampler.perf_period};
+  send_own_stack(sampler, clock, context,
+                 {tid, count, sampler.max_depth, Event::perf, 0, {Outbox::head(measured)}, counter.ring});
+  if (!sampler.counts_switches) counter.accounted += counter.value().value_or(*before) - *before;
+}
+
 void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) {
   const auto tid = static_cast<int>(system_call(SYS_gettid));
   ThreadClock* clock = clock_that_sent(sampler, info, tid);
   if (clock == nullptr) return;
-  const int64_t cpu_ns = own_cpu_ns();
-  const uint32_t count = intervals_due(sampler, *clock, cpu_ns);
-  if (count == 0) return;
-  const uint64_t start_ns = monotonic_ns();
-  unblock_faults(context);
-  // Threads get their names soon after they start, and seldom change them.
-  const uint32_t signals = ++clock->signals;
-  if ((signals & (signals - 1)) == 0 || signals % 128 == 0) clock->lacks_vm_name = !send_own_name(sampler, tid);
-  const auto top = unwind::interrupted_frame(sampler.memory(), reinterpret_cast<Address>(&context));
-  if (!top || !send_stack(sampler, *top, {tid, count, sampler.max_depth})) sampler.dropped += count;
-  rest_if_slow(sampler, *clock, cpu_ns, monotonic_ns() - start_ns);
+  if (info.si_code == SI_TIMER) {
+    const bool is_wall = (info.si_value.sival_int & kWallTimer) != 0;
+    return is_wall ? sample_wall(sampler, *clock, tid, context) : sample_cpu(sampler, *clock, tid, context);
+  }
+  if (info.si_fd == clock->counter.fd) return sample_counter(sampler, *clock, tid, context);
+  if (info.si_fd == clock->perf_fd) sample_cpu(sampler, *clock, tid, context);
 }
 
 }  // namespace
@@ -112,6 +158,24 @@ void send_unsampled(Sampler& sampler, int tid, uint32_t count) {
   const SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(tid), count, 0, WalkEnd::not_sampled, false};
   if (sampler.outbox.send(MessageType::sample, {Outbox::head(sample)}) != Outbox::Outcome::sent)
     sampler.dropped += count;
+}
+
+void send_unsampled(Sampler& sampler, int tid, Event event, uint32_t count, uint64_t unit, std::string_view label) {
+  if (count == 0) return;
+  const MeasuredMessage measured{count * unit};
+  const SampleMessage sample{.time_ns = monotonic_ns(),
+                             .tid = static_cast<uint32_t>(tid),
+                             .count = count,
+                             .end = WalkEnd::not_sampled,
+                             .event = event,
+                             .details_size = static_cast<uint32_t>(sizeof measured + label.size())};
+  const Outbox::Outcome outcome = sampler.outbox.send(
+      MessageType::sample, {Outbox::head(sample), Outbox::head(measured), Outbox::bytes(label.data(), label.size())});
+  if (outcome != Outbox::Outcome::sent) sampler.dropped += count;
+}
+
+void send_owed_wall(Sampler& sampler, int tid, std::atomic<uint32_t>& owed) {
+  send_unsampled(sampler, tid, Event::wall, owed.exchange(0), sampler.wall_ns, kRunning);
 }
 
 }  // namespace hotseam::agent

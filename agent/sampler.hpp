@@ -12,6 +12,8 @@
 namespace hotseam::agent {
 
 constexpr size_t kMostThreads = 1 << 16;
+// A timer's signal carries the thread's slot, and this bit if it asks for a wall-clock sample.
+constexpr uint32_t kWallTimer = kMostThreads;
 constexpr int kHighestPerfFd = 1 << 16;
 constexpr size_t kMostSites = 16384;
 constexpr uint64_t kFaultSignals = uint64_t{1} << (SIGSEGV - 1) | uint64_t{1} << (SIGBUS - 1);
@@ -25,21 +27,27 @@ struct Workspace {
   hotspot::VirtualThread virtual_thread;
 };
 
+struct SampleCache : hotspot::WalkCache {
+  std::atomic<unwind::Id> kernel_module;
+  LossyCache<unwind::Id, 8192> kernel_sites;
+};
+
 // Whole pages, so that one can be given back.
-struct PagedCache : hotspot::WalkCache {
-  std::array<char, 4096 - sizeof(hotspot::WalkCache) % 4096> padding;
+struct PagedCache : SampleCache {
+  std::array<char, 4096 - sizeof(SampleCache) % 4096> padding;
 };
 
 // It starts as zeroed pages, and only those that are touched cost memory.
 struct SamplerTables {
   // A walk asks once, after it has taken its workspace. A loop changes over now and then: agent/loop/generations.hpp.
-  hotspot::WalkCache& cache() { return caches[cache_in_use]; }
+  SampleCache& cache() { return caches[cache_in_use]; }
 
   std::array<PagedCache, 2> caches;
   std::atomic<uint32_t> cache_in_use;
   IdCounters ids;
   std::array<ThreadClock, kMostThreads> clocks;
   std::array<std::atomic<uint16_t>, kHighestPerfFd> clock_of_fd;
+  std::atomic<uint32_t> used_clocks;  // those beyond have never had a thread
   // One for each handler that is running or was preempted.
   std::array<Workspace, 256> workspaces;
 };
@@ -61,6 +69,12 @@ struct Sampler {
 
   std::atomic<uint64_t> postponed{0};
 
+  int signal = 0;
+  uint64_t wall_ns = 0;
+  uint64_t perf_period = 0;
+  bool counts_switches = false;  // the perf event is context-switches
+  std::array<char, 36> boot_id{};
+
   unwind::ProcessMemory memory() const {
     return reads_through_kernel ? unwind::ProcessMemory::through_kernel() : unwind::ProcessMemory::guarded();
   }
@@ -79,5 +93,8 @@ void send_own_kernel_name(Sampler& sampler, int tid);
 
 // Accounts for CPU time for which no signal arrived.
 void send_unsampled(Sampler& sampler, int tid, uint32_t count);
+// The same for another event, of which each of the `count` stands for `unit`.
+void send_unsampled(Sampler& sampler, int tid, Event event, uint32_t count, uint64_t unit, std::string_view label);
+void send_owed_wall(Sampler& sampler, int tid, std::atomic<uint32_t>& owed);
 
 }  // namespace hotseam::agent

@@ -27,6 +27,10 @@ void SamplingLosses::note(uint64_t stuck_log_lines) {
                "a thread was sampled by a CPU timer, to leave the application its descriptors; raise ulimit -n");
   note_threads(threads.unwatched,
                "a thread could not be sampled, for want of a timer or a descriptor; raise ulimit -i and -n");
+  note_threads(threads.uncounted,
+               "a thread's perf events were not counted, to leave the application its descriptors; raise ulimit -n");
+  note_threads(threads.without_ring,
+               "a thread's samples lack kernel frames, as no more memory may be locked; raise ulimit -l");
   note(xlog::dropped_lines() + stuck_log_lines,
        "a log line was dropped because its output was too slow or full; give xlog= another output or select less");
   if (!sample_handler_is_installed(signal_)) {

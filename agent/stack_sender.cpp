@@ -1,5 +1,7 @@
 #include "agent/stack_sender.hpp"
 
+#include "agent/perf/kernel_frames.hpp"
+
 namespace hotseam::agent {
 namespace {
 
@@ -57,10 +59,17 @@ Outbox::Part virtual_name(const Workspace& workspace) {
 bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
   const ProcessMemory memory = sampler.memory();
   RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
-  Walker walker(memory, sampler.vm, sampler.loader, sampler.tables.cache(), catalog, workspace.inlined);
+  SampleCache& cache = sampler.tables.cache();
+  Walker walker(memory, sampler.vm, sampler.loader, cache, catalog, workspace.inlined);
+  const std::span sites(workspace.sites.data(), request.most_sites);
+  const std::optional<size_t> in_kernel =
+      request.perf_ring != 0 ? read_kernel_frames(sampler, cache, request.perf_ring, sites.first(sites.size() / 2)) : 0;
+  if (!in_kernel) return false;
   const Address java_thread = request.java_thread != 0 ? request.java_thread : own_java_thread(sampler);
   const hotspot::ThreadLayout* threads = sampler.threads;
-  const hotspot::Walk walk = walker.walk(top, java_thread, {workspace.sites.data(), request.most_sites}, threads);
+  hotspot::Walk walk = walker.walk(top, java_thread, sites.subspan(*in_kernel), threads);
+  walk.count += *in_kernel;
+  if (walk.unwalked) walk.unwalked->position += *in_kernel;
   hotspot::read_virtual_thread(memory, sampler.vm, threads, java_thread, workspace.virtual_thread);
   const unwind::Id compiling = request.event == Event::deopt ? 0 : walker.compile_task_site({top.sp, own_stack_end()});
   if (catalog.ring_was_full()) return false;

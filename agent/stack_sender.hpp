@@ -15,6 +15,7 @@ struct StackRequest {
   Event event = Event::cpu;
   unwind::Address java_thread = 0;  // 0: the current one. Another must stand still meanwhile.
   Details details{};
+  unwind::Address perf_ring = 0;  // its newest sample has the kernel's frames
 };
 
 // False if the ring is full.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <atomic>
+#include <csignal>
 #include <cstdint>
 #include <ctime>
 
+#include "agent/perf/counter.hpp"
 #include "unwind/x86_64/system_call.hpp"
 
 namespace hotseam::agent {
@@ -31,6 +33,17 @@ constexpr clockid_t cpu_clock_of(int tid) {
   return static_cast<clockid_t>(~static_cast<unsigned>(tid) << 3 | 6);
 }
 
+// Its signal carries `value`. It is not armed yet; -1 if there is none to be had.
+inline int create_cpu_timer(int tid, int signal, uint32_t value) {
+  sigevent event{};
+  event.sigev_value.sival_int = static_cast<int>(value);
+  event.sigev_signo = signal;
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event._sigev_un._tid = tid;
+  int timer = -1;
+  return unwind::system_call(SYS_timer_create, cpu_clock_of(tid), &event, &timer) == 0 ? timer : -1;
+}
+
 // What drives one thread's samples, and how much of its CPU time they stand for so far.
 struct ThreadClock {
   std::atomic<int> tid;      // 0: the slot is free
@@ -41,6 +54,11 @@ struct ThreadClock {
   int64_t rests_until_ns;            // there too; until then no stack is walked
   uint32_t signals;
   std::atomic<bool> lacks_vm_name;  // though it has a sample
+  std::atomic<uint64_t> perf_ring;  // of `perf_fd`; 0 without kernel frames
+
+  PerfCounter counter;
+  std::atomic<uint32_t> wall_owed;  // intervals in which it was seen running, for its next signal to account for
+  std::atomic<uint64_t> vm_thread;  // what may be the JVM's record of it
 
   // The intervals that have fallen due by `cpu_ns`, which the caller must now account for. Signals merge while they
   // are blocked, timers tick coarsely, and perf_event counts time that a hypervisor stole: only the clock is exact.

@@ -2,6 +2,8 @@
 
 #include <sys/auxv.h>
 
+#include <functional>
+
 #include "agent/thread_clock.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
@@ -46,6 +48,8 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
     case MessageType::survived:
       for (const uint64_t key : take_ids(in, in.remaining() / sizeof(uint64_t))) writer_.survived(key);
       return;
+    case MessageType::still:
+      return still(in);
     case MessageType::confession:
       return confession(in);
     case MessageType::module:
@@ -71,6 +75,9 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
       return;
     case MessageType::thread: {
       const auto thread = in.fixed<ThreadMessage>();
+      const bool is_gone = thread.news == ThreadNews::started || thread.news == ThreadNews::ended;
+      if (is_gone || thread.news == ThreadNews::java_started) release_batch(thread.tid);
+      if (is_gone) still_.forget(thread.tid);
       return threads_.hear(thread.tid, thread.news, in.bytes(in.remaining()));
     }
   }
@@ -81,6 +88,11 @@ void Transcriber::sample(std::string_view message) {
   const auto sample = in.fixed<SampleMessage>();
   if (sample.event == Event::deopt) return deopt(message, std::nullopt);
   if (sample.event == Event::cpu) return cpu_sample(sample, in);
+  if (sample.event == Event::wall && sample.count == 0) {
+    release_batch(sample.tid);
+    threads_.number_of(sample.tid);  // while the kernel still has its name
+    return still_.keep(sample.tid, message);
+  }
   ByteReader details(message.substr(message.size() - sample.details_size));
   const auto measured = details.fixed<MeasuredMessage>();
   const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
@@ -162,6 +174,29 @@ void Transcriber::confession(ByteReader& in) {
   held_.release_those_of(culprit, [&](std::string_view message) { deopt(message, {{cause, class_name}}); });
 }
 
+void Transcriber::still(ByteReader& in) {
+  const auto time_ns = in.fixed<uint64_t>();
+  while (in.remaining() != 0) still_.add(in.fixed<StillMessage>(), time_ns);
+}
+
+void Transcriber::write_batch(std::string_view message, uint32_t count, uint64_t time_ns) {
+  ByteReader in(message);
+  auto sample = in.fixed<SampleMessage>();
+  sample.count = count;
+  sample.time_ns = time_ns;
+  write_stack(sample, take_ids(in, sample.site_count), in);
+  const auto interval = in.fixed<MeasuredMessage>();
+  writer_.measured(Event::wall, count * interval.amount, in.bytes(in.remaining()), 0);
+}
+
+void Transcriber::release_batch(uint32_t tid) {
+  still_.release(tid, std::bind_front(&Transcriber::write_batch, this));
+}
+
+void Transcriber::release_batches(bool all) {
+  still_.release_due(monotonic_ns(), all, std::bind_front(&Transcriber::write_batch, this));
+}
+
 void Transcriber::release_held(bool all) {
   held_.release_before(all ? UINT64_MAX : monotonic_ns() - kLongestConfessionWaitNs, [&](std::string_view message) {
     deopt(message, {{"unknown", ""}});
@@ -169,6 +204,7 @@ void Transcriber::release_held(bool all) {
 }
 
 void Transcriber::forget_unused(const recording::LastIds& last) {
+  release_batches(true);
   writer_.forget_unused(last);
   deopt_log_.forget_all_but(*writer_.kept());
 }

@@ -5,6 +5,7 @@
 #include "agent/deopt/held_invalidations.hpp"
 #include "agent/stub_names.hpp"
 #include "agent/thread_names.hpp"
+#include "agent/wall/still_threads.hpp"
 #include "base/byte_reader.hpp"
 
 namespace hotseam::agent {
@@ -19,6 +20,7 @@ class Transcriber {
   void transcribe(MessageType type, std::string_view message);
   // Writes what has waited long enough for a later message, or with `all` everything.
   void release_held(bool all);
+  void release_batches(bool all);
   void log_totals() const;
   // For a loop. Whatever holds ids here for more than a few seconds without writing them must `keep` them in this.
   void forget_unused(const recording::LastIds& last);
@@ -28,6 +30,9 @@ class Transcriber {
   void cpu_sample(const SampleMessage& sample, ByteReader& in);
   // `confessed` replaces the reason and the detail of an invalidation that has none.
   void deopt(std::string_view message, std::optional<std::pair<std::string_view, std::string_view>> confessed);
+  void still(ByteReader& in);
+  void write_batch(std::string_view message, uint32_t count, uint64_t time_ns);
+  void release_batch(uint32_t tid);
   void confession(ByteReader& in);
   void write_copy(const SampleMessage& sample, ByteReader& in);
   void write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in);
@@ -45,6 +50,7 @@ class Transcriber {
   DeoptLog deopt_log_;
   HeldInvalidations held_;
   FrameStacks frame_stacks_;
+  StillThreads still_;
   std::array<uint64_t, static_cast<size_t>(kLastWalkEnd) + 1> walks_by_end_{};
   uint64_t copied_stacks_ = 0;
   uint64_t siteless_deopts_ = 0;

@@ -10,6 +10,11 @@
 
 namespace hotseam {
 
+// Kernel frames belong to a module of this name, whose build-id is the text of that file.
+constexpr std::string_view kKernelModule = "[kernel]";
+constexpr std::string_view kBootIdFile = "/proc/sys/kernel/random/boot_id";
+constexpr uint64_t kLowestKernelAddress = uint64_t{1} << 63;
+
 struct PerfEventKind {
   std::string_view name;
   uint32_t type;

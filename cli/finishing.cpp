@@ -4,8 +4,10 @@
 #include <chrono>
 
 #include "base/file.hpp"
+#include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
+#include "cli/kernel_symbols.hpp"
 #include "unwind/copied_stack.hpp"
 
 namespace hotseam::cli {
@@ -96,6 +98,10 @@ void Finisher::look_up(const symbols::BinaryId& id, const std::vector<NativeAddr
         std::string(base_name(id.path)) + ", " + std::to_string(addresses.size()) +
             (addresses.size() == 1 ? " address" : " addresses"),
         [&] {
+          if (id.path == kKernelModule) {
+            found = look_up_in_kernel(id.build_id, file_addresses);
+            return;
+          }
           if (!binary.symbolizer) binary.symbolizer = std::make_unique<symbols::Symbolizer>(id);
           found = binary.symbolizer->look_up(file_addresses);
         });
@@ -126,6 +132,8 @@ std::vector<recording::Degradation> Finisher::degradations() const {
     // The kernel strips its vDSO, and there is nothing to install.
     if (binary.unnamed == 0 || path == "[vdso]") continue;
     const char* remedy = binary.has_lines || is_bare_libjvm ? "" : "; install its debug symbols";
+    if (path == kKernelModule)
+      remedy = "; convert it where it was recorded, before a reboot, as a user who may read /proc/kallsyms";
     all.push_back(
         {"an address in " + quote(base_name(path)) + " has no symbol and shows as an offset" + remedy, binary.unnamed});
   }

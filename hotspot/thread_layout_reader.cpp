@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "hotspot/heap_layout_reader.hpp"
+#include "hotspot/thread_status.hpp"
 #include "hotspot/vm_flags.hpp"
 
 namespace hotseam::hotspot {
@@ -64,6 +65,12 @@ Result<ThreadLayout> read_thread_layout(const unwind::ProcessMemory& memory, con
   layout.character_size = has_bytes && flag_is_on(vm, "CompactStrings") ? 1 : 2;
   find_name_layout(memory, vm, java_thread, name, layout);
   return layout;
+}
+
+StatusLayout read_status_layout(JNIEnv* jni) {
+  const Offset holder = offset_of(find_field(jni, "java/lang/Thread", "holder", "Ljava/lang/Thread$FieldHolder;"));
+  const char* owner = holder == kAbsent ? "java/lang/Thread" : "java/lang/Thread$FieldHolder";
+  return {holder, offset_of(find_field(jni, owner, "threadStatus", "I"))};
 }
 
 int tid_of(const unwind::ProcessMemory& memory, const VmLayout& vm, JNIEnv* jni, jobject thread) {

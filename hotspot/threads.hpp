@@ -81,6 +81,13 @@ class ThreadView {
     return (!is_java || java_name(in).address == text.address) && in.ok();
   }
 
+  // Its java.lang.Thread.
+  Address object(Reads<M>& in) const {
+    const References references(in, layout_.references);
+    const Address holder = in.word(thread_ + vm_.thread.object);
+    return vm_.thread.object_is_handle ? references.in_handle(holder) : references.current(holder);
+  }
+
  private:
   bool is_watcher() const {
     constexpr uint32_t kWatcherKind = 5;
@@ -96,9 +103,7 @@ class ThreadView {
 
   TextRef java_name(Reads<M>& in) const {
     const References references(in, layout_.references);
-    const Address holder = in.word(thread_ + vm_.thread.object);
-    const Address object = vm_.thread.object_is_handle ? references.in_handle(holder) : references.current(holder);
-    const Address string = references.in_field(object + layout_.thread_name);
+    const Address string = references.in_field(object(in) + layout_.thread_name);
     const Address array = references.in_field(string + layout_.string_value);
     // A compact String that needs two bytes a character is not ASCII.
     if (layout_.string_coder != kAbsent && in.u8(string + layout_.string_coder) + 1 != layout_.character_size)

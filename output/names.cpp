@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/file.hpp"
+#include "base/perf_events.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -92,6 +93,7 @@ std::string function_name(const Function& function, const ViewOptions& view) {
   if (function.language == Function::Language::java) return safe(java_name(function, view));
   if (function.language == Function::Language::compile_task)
     return safe("[compiling " + java_name(function, view) + "]");
+  if (function.library == kKernelModule) return safe(function.name + "_[k]");
   if (function.language == Function::Language::none) return safe(function.name);
   return safe((view.libraries ? function.library + "`" : "") + (view.signatures ? function.signature : function.name));
 }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/file.hpp"
+#include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "output/deopt/wording.hpp"
 #include "output/interner.hpp"
@@ -26,6 +27,7 @@ FrameKind kind_of(Tier tier) {
 }
 
 FrameKind native_kind(std::string_view library, bool inlined) {
+  if (library == kKernelModule) return FrameKind::kernel;
   if (library == "libjvm.so") return inlined ? FrameKind::inlined_jvm : FrameKind::jvm;
   return inlined ? FrameKind::inlined_native : FrameKind::native;
 }

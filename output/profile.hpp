@@ -27,6 +27,7 @@ enum class FrameKind : uint8_t {
   jvm,
   inlined_jvm,
   stub,
+  kernel,
   label,  // no code: what its caller was doing, or what befell it
   thread,
   marker,
@@ -48,6 +49,7 @@ constexpr std::array<KindName, static_cast<size_t>(FrameKind::marker) + 1> kKind
     {"jvm", "JVM"},
     {"inlined-jvm", "JVM inlined"},
     {"stub", "stub"},
+    {"kernel", "kernel"},
     {"label", "label"},
     {"thread", "thread"},
     {"marker", "incomplete stack"},

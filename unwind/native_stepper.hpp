@@ -49,7 +49,8 @@ class NativeStepper {
     const std::optional<NativeSite> known = cache_.sites.find(pc.key());
     if (known && known->module == module.id) return *known;
 
-    const UnwindRule rule = find_unwind_rule(memory_, module.image.eh_frame_hdr, pc.instruction());
+    UnwindRule rule = find_unwind_rule(memory_, module.image.eh_frame_hdr, pc.instruction());
+    if (rule.kind == UnwindRule::Kind::missing && is_in_start(memory_, pc)) rule.kind = UnwindRule::Kind::outermost;
     // No call leads to a signal trampoline: the return address is its first byte.
     const Address named_by = rule.kind == UnwindRule::Kind::signal_frame ? pc.value() : pc.instruction();
     const Id site = module.id != 0 ? catalog_.define_native_site(module.id, named_by - module.image.bias) : 0;

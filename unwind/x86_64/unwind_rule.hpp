@@ -229,6 +229,13 @@ UnwindRule find_unwind_rule(const M& memory, Address eh_frame_hdr, Address pc) {
   return info ? CfaMachine<M>(memory, *info, pc).rule() : UnwindRule{};
 }
 
+// An old C library's _start has no call frame information. It is known by the hlt that follows its only call.
+template <Memory M>
+bool is_in_start(const M& memory, CodeAddress pc) {
+  constexpr uint8_t kHalt = 0xf4;
+  return pc.is_return_address() && Reads(memory).u8(pc.value()) == kHalt;
+}
+
 // For from_sp, from_fp and signal_frame. Empty if the stack cannot be read.
 template <Memory M>
 std::optional<Frame> apply_rule(const M& memory, UnwindRule rule, const Frame& frame) {

@@ -16,7 +16,9 @@ public final class Stack {
   public final long count;
   public final String thread;
   public final long tid;
-  /** From the root to the leaf, without the thread. */
+  /** The kernel's frames, which an interrupt or a page fault can put on top of any stack. */
+  public final List<String> kernelFrames = new ArrayList<>();
+  /** From the root to the leaf, without the thread and the kernel's frames. */
   public final List<Frame> frames = new ArrayList<>();
 
   Stack(String line, Function<String, Frame> frameOf) {
@@ -29,7 +31,13 @@ public final class Stack {
     if (!root.matches() || names.length < 2) throw new AssertionError("no thread with frames in: " + line);
     thread = root.group(1);
     tid = Long.parseLong(root.group(2));
-    for (int i = 1; i < names.length; i++) frames.add(frameOf.apply(names[i]));
+    for (int i = 1; i < names.length; i++) {
+      if (names[i].endsWith("_[k]")) {
+        kernelFrames.add(names[i]);
+      } else {
+        frames.add(frameOf.apply(names[i]));
+      }
+    }
   }
 
   public Frame root() {

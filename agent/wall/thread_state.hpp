@@ -1,0 +1,24 @@
+// What a thread is doing, as far as that can be known without disturbing it.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace hotseam::agent {
+
+struct KernelState {
+  enum class Kind : uint8_t { unknown, running, blocked };
+
+  Kind kind = Kind::unknown;
+  long call = -1;  // these three if it is blocked; -1 is outside a system call, as in a page fault
+  uint64_t sp = 0;
+  uint64_t pc = 0;
+};
+
+// Running includes waiting for a processor.
+KernelState read_kernel_state(int tid);
+
+// For a thread that is not running. `java_status` has JVMTI's bits, or is 0.
+std::string_view state_label(const KernelState& state, uint32_t java_status);
+
+}  // namespace hotseam::agent

@@ -1,0 +1,178 @@
+#include "agent/wall/wall_rounds.hpp"
+
+#include <jvmti.h>
+#include <unistd.h>
+
+#include "agent/stack_sender.hpp"
+#include "base/option_values.hpp"
+#include "unwind/x86_64/blocked_frame.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+using unwind::Address;
+using unwind::Frame;
+using unwind::system_call;
+
+constexpr size_t kMostStillInMessage = 512;
+constexpr int kMostLooks = 3;
+// A thread that blocks the signal, or never meets a tick of the kernel, is owed no more than this.
+constexpr uint64_t kLongestDebtNs = 5 * kSecond;
+
+void delete_timer(int& timer) {
+  if (timer >= 0) system_call(SYS_timer_delete, std::exchange(timer, -1));
+}
+
+// Relative, so that it cannot have expired already: then the kernel would signal at once, wherever the thread is.
+bool arm(int timer) {
+  const itimerspec once{{}, {0, 1}};
+  return timer >= 0 && system_call(SYS_timer_settime, timer, 0, &once, 0) == 0;
+}
+
+// Without the kernel's word this is the last Java frame, if there is one.
+std::optional<Frame> top_frame(Sampler& sampler, const KernelState& state, Address java_thread) {
+  const unwind::ProcessMemory memory = sampler.memory();
+  const std::optional<Frame> java =
+      java_thread == 0 ? std::nullopt
+                       : hotspot::anchored_frame(memory, sampler.vm, hotspot::CodeCache(memory, sampler.vm),
+                                                 java_thread + sampler.vm.thread.anchor);
+  if (state.pc == 0) return java;
+  // A system call may be the last instruction of its function.
+  Frame top{
+      state.call >= 0 ? unwind::CodeAddress::returning_to(state.pc) : unwind::CodeAddress::interrupted_at(state.pc),
+      state.sp};
+  top.fp = with_workspace(sampler, [&](Workspace& /*unused*/) {
+    RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
+    unwind::NativeStepper stepper(memory, sampler.loader, sampler.tables.cache().native, catalog);
+    return unwind::recover_frame_pointer(memory, stepper, top, java ? java->fp : 0);
+  });
+  return top;
+}
+
+}  // namespace
+
+WallRounds::~WallRounds() {
+  for (Watch& watch : watches_) delete_timer(watch.timer);
+}
+
+void WallRounds::learn(const JavaThreads& java) {
+  java_.emplace(java);
+  forget_stacks();
+}
+
+void WallRounds::forget_stacks() {
+  for (Watch& watch : watches_) watch.has_stack = false;
+}
+
+void WallRounds::make_round(uint32_t count) {
+  const uint64_t now_ns = monotonic_ns();
+  since_last_round_ns_ = now_ns - std::exchange(round_ns_, now_ns);
+  // A loop drops the ids of a cache some seconds after it has changed over, and may change back.
+  const uint32_t cache = sampler_.tables.cache_in_use;
+  if (std::exchange(cache_, cache) != cache || since_last_round_ns_ > 2 * kSecond) forget_stacks();
+  const int own_tid = gettid();
+  watches_.resize(sampler_.tables.used_clocks);
+  for (uint32_t slot = 0; slot < watches_.size(); ++slot) {
+    Watch& watch = watches_[slot];
+    if (const int tid = sampler_.tables.clocks[slot].tid; tid != watch.tid) {
+      delete_timer(watch.timer);
+      watch = {tid};
+    }
+    if (watch.tid != 0 && watch.tid != own_tid) visit(slot, watch, count);
+    if (still_.size() == kMostStillInMessage) send_still();
+  }
+  send_still();
+}
+
+void WallRounds::visit(uint32_t slot, Watch& watch, uint32_t count) {
+  const uint64_t before_ns = std::exchange(watch.cpu_ns, read_clock(cpu_clock_of(watch.tid)));
+  if (watch.cpu_ns == 0) return;
+  const uint64_t used_ns = watch.cpu_ns - before_ns;
+  // Object.notify makes a waiting thread a blocked one in its sleep.
+  const bool is_notified = watch.waiter != 0 && (status_of(watch.waiter) & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) == 0;
+  Sight sight = Sight::moved;
+  if (used_ns == 0 && watch.has_stack && !is_notified) sight = Sight::still;
+  if (before_ns != 0 && used_ns > since_last_round_ns_ - since_last_round_ns_ / 64) sight = Sight::running;
+  for (int looks = 0; sight == Sight::moved && looks < kMostLooks; ++looks) {
+    sight = look_at(sampler_.tables.clocks[slot], watch, used_ns != 0 && before_ns != 0);
+  }
+  watch.has_stack = sight == Sight::still;
+  if (!watch.has_stack) watch.waiter = 0;
+  if (sight == Sight::still) {
+    still_.push_back({static_cast<uint32_t>(watch.tid), count});
+  } else if (sight == Sight::lost) {
+    send_unsampled(sampler_, watch.tid, Event::wall, count, sampler_.wall_ns, "not running");
+  } else {
+    ask_for_stack(slot, watch, count);
+  }
+}
+
+// The writer uses the stack only if it then hears that the thread stood still.
+WallRounds::Sight WallRounds::look_at(const ThreadClock& clock, Watch& watch, bool has_run) {
+  const KernelState state = read_kernel_state(watch.tid);
+  if (state.kind == KernelState::Kind::running) return Sight::running;
+  const bool is_sent = send_blocked_stack(clock, watch, state);
+  const uint64_t before_ns = std::exchange(watch.cpu_ns, read_clock(cpu_clock_of(watch.tid)));
+  if (watch.cpu_ns != before_ns) return Sight::moved;
+  if (state.kind == KernelState::Kind::unknown) {
+    if (!is_sent && has_run) return Sight::running;
+    ++counts_.unseen;
+  }
+  return is_sent ? Sight::still : Sight::lost;
+}
+
+bool WallRounds::send_blocked_stack(const ThreadClock& clock, Watch& watch, const KernelState& state) {
+  const Address java_thread = java_thread_of(clock, watch.tid);
+  const std::optional<Frame> top = top_frame(sampler_, state, java_thread);
+  const uint32_t status = status_of(java_thread);
+  watch.waiter = (status & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0 ? java_thread : 0;
+  const std::string_view label = state_label(state, status);
+  const MeasuredMessage interval{sampler_.wall_ns};
+  return top && send_stack(sampler_, *top,
+                           {.tid = watch.tid,
+                            .count = 0,
+                            .most_sites = sampler_.max_depth,
+                            .event = Event::wall,
+                            .java_thread = java_thread,
+                            .details = {Outbox::head(interval), Outbox::bytes(label.data(), label.size())}});
+}
+
+void WallRounds::ask_for_stack(uint32_t slot, Watch& watch, uint32_t count) {
+  std::atomic<uint32_t>& owed = sampler_.tables.clocks[slot].wall_owed;
+  const uint32_t earlier = owed.fetch_add(count);
+  if (earlier * sampler_.wall_ns > kLongestDebtNs) return send_owed_wall(sampler_, watch.tid, owed);
+  if ((earlier != 0 && watch.timer >= 0) || arm(watch.timer)) return;
+  delete_timer(watch.timer);
+  watch.timer = create_cpu_timer(watch.tid, sampler_.signal, slot | kWallTimer);
+  if (arm(watch.timer) || read_clock(cpu_clock_of(watch.tid)) == 0) return;
+  ++counts_.without_timer;
+  send_owed_wall(sampler_, watch.tid, owed);
+}
+
+Address WallRounds::java_thread_of(const ThreadClock& clock, int tid) const {
+  const hotspot::ThreadLayout* layout = sampler_.threads;
+  if (layout == nullptr) return 0;
+  const unwind::ProcessMemory memory = sampler_.memory();
+  // The finder also knows a native thread that has attached itself since it started.
+  for (const Address guess : {java_ ? java_->finder.find(tid) : 0, clock.vm_thread.load()}) {
+    const hotspot::ThreadView thread(memory, sampler_.vm, *layout, guess);
+    if (guess != 0 && thread.tid() == tid) return thread.is_java_thread() ? guess : 0;
+  }
+  return 0;
+}
+
+uint32_t WallRounds::status_of(Address java_thread) const {
+  if (!java_ || java_thread == 0) return 0;
+  return hotspot::thread_status(sampler_.memory(), sampler_.vm, *sampler_.threads, java_->status, java_thread);
+}
+
+void WallRounds::send_still() {
+  if (still_.empty()) return;
+  const Outbox::Part list = Outbox::bytes(still_.data(), still_.size() * sizeof(StillMessage));
+  if (sampler_.outbox.send(MessageType::still, {Outbox::head(round_ns_), list}) != Outbox::Outcome::sent) {
+    for (const StillMessage& still : still_) sampler_.dropped += still.count;
+  }
+  still_.clear();
+}
+
+}  // namespace hotseam::agent

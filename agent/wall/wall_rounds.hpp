@@ -1,0 +1,68 @@
+// Looks at every thread in turn. One that is blocked is never signalled, since that would end its poll or sleep with
+// EINTR: its stack is walked from here. One that runs gets a timer on its own CPU clock, which the kernel fires on the
+// way back to user mode.
+#pragma once
+
+#include <vector>
+
+#include "agent/vm_thread_finder.hpp"
+#include "agent/wall/thread_state.hpp"
+#include "hotspot/thread_status.hpp"
+
+namespace hotseam::agent {
+
+// What can be learnt only on a thread of the JVM.
+struct JavaThreads {
+  VmThreadFinder finder;
+  hotspot::StatusLayout status;
+};
+
+class WallRounds {
+ public:
+  struct Counts {
+    std::atomic<uint64_t> unseen{0};
+    std::atomic<uint64_t> without_timer{0};
+  };
+
+  explicit WallRounds(Sampler& sampler) : sampler_(sampler) {}
+  WallRounds(const WallRounds&) = delete;
+  WallRounds& operator=(const WallRounds&) = delete;
+  ~WallRounds();
+
+  void learn(const JavaThreads& java);
+  // Gives each thread `count` intervals. Behind the gate.
+  void make_round(uint32_t count);
+  const Counts& counts() const { return counts_; }
+
+ private:
+  // By the slot of the thread's clock.
+  struct Watch {
+    int tid = 0;
+    int timer = -1;
+    uint64_t cpu_ns = 0;
+    bool has_stack = false;      // the writer keeps one that was taken at `cpu_ns`
+    unwind::Address waiter = 0;  // its JavaThread, while it is in Object.wait
+  };
+
+  enum class Sight : uint8_t { still, running, moved, lost };
+
+  void visit(uint32_t slot, Watch& watch, uint32_t count);
+  Sight look_at(const ThreadClock& clock, Watch& watch, bool has_run);
+  bool send_blocked_stack(const ThreadClock& clock, Watch& watch, const KernelState& state);
+  void ask_for_stack(uint32_t slot, Watch& watch, uint32_t count);
+  unwind::Address java_thread_of(const ThreadClock& clock, int tid) const;
+  uint32_t status_of(unwind::Address java_thread) const;
+  void send_still();
+  void forget_stacks();
+
+  Sampler& sampler_;
+  std::optional<JavaThreads> java_;
+  std::vector<Watch> watches_;
+  std::vector<StillMessage> still_;
+  uint32_t cache_ = 0;
+  uint64_t round_ns_ = 0;
+  uint64_t since_last_round_ns_ = 0;
+  Counts counts_;
+};
+
+}  // namespace hotseam::agent
