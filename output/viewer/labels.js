@@ -24,13 +24,14 @@ function scopesOf(name) {
  * Ever shorter names for a frame.
  * @param {Frame} frame
  */
-function shortNames({className, name, library}) {
+function shortNames({kind, className, name, library}) {
   if (className) {
     const simple = className.slice(className.lastIndexOf('/') + 1);
     const inner = /\$([A-Z]\w*)$/.exec(simple)?.[1] ?? simple;
     // A constructor is known by its class.
     return [`${simple}.${name}`, `${inner}.${name}`, name === '<init>' ? `new ${inner}` : name];
   }
+  if (kind.id === 'label' && !name.startsWith('[')) return [name.slice(name.lastIndexOf('/') + 1)];  // a class
   if (!library) return [name];
   const scopes = scopesOf(name);
   return [name, scopes.join('::'), scopes.slice(-2).join('::'), scopes[scopes.length - 1]];

@@ -206,13 +206,16 @@ pageTest('deoptimizations are counted as events, and a storm is named', 'deopt',
 
 pageTest('allocations are as wide as their bytes, under their class', 'alloc', async (flames, page) => {
   assert.equal(await flames.text('#title'), 'Allocation profile');
-  assert.deepEqual(await flames.rows('#legend li'), ['Allocated by', 'Java interpreted 75.0%', 'Java C2 25.0%', 'class']);
+  assert.deepEqual(await flames.rows('#legend li'),
+      ['Allocated by', 'Java interpreted 75.0%', 'Java C2 25.0%', 'class']);
   const [root, bytes] = await Promise.all(['all', 'byte[]'].map((text) => flames.find(text)));
   const {width} = await page.locator('canvas').boundingBox();
   assert.equal(Math.round(100 * (bytes.x - root.x) / width), 25);
   await flames.hover('byte[]');
   assert.deepEqual(await flames.rows('#tooltip .total'), ['75.0% total: 3.0 MiB']);
   assert.deepEqual(await flames.rows('#tooltip .kind'), ['100.0% class']);
+  await page.setViewportSize({width: 320, height: 700});
+  await flames.find('String');
 });
 
 pageTest('a profile with no samples says so', 'empty', async (flames, page) => {
