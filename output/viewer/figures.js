@@ -45,7 +45,9 @@ export function formatAmount(count, {measure: {one, many, unit, unitsPerCount, b
   if (!unit) return formatCount(count, one, many);
   const amount = count * unitsPerCount;
   const exact = formatCount(amount, unit === 'ns' ? unit : unit.slice(0, -1), unit);
-  const readable = {ns: formatTime, bytes: formatSize}[unit]?.(amount) ?? exact;
+  let readable = exact;
+  if (unit === 'ns') readable = formatTime(amount);
+  if (unit === 'bytes') readable = formatSize(amount);
   if (total) return readable === exact ? exact : `${exact} (${readable})`;
   return byAmount ? readable : `${formatCount(count, one, many)} (${readable})`;
 }
