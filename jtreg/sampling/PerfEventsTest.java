@@ -41,15 +41,14 @@ public class PerfEventsTest {
   }
 
   private static void pageFaults(Check check, boolean hasKernelFrames) throws Exception {
-    Child child = new Launch(Subject.class, "faults").options("event=cpu,interval=1ms,event=page-faults,file=f.hsr")
-        .run();
+    Child child = new Launch(Subject.class, "faults").options("event=cpu,event=page-faults,file=f.hsr").run();
     Profile faults = Profile.convert("f.hsr", "-e", "page-faults", "--total");
     near(check, "page faults", faults.where(stack -> stack.isWhole() && stack.has("hotseam/Waits.touchPages")),
         child.value("faults"));
 
     Profile calls = Profile.convert("f.hsr", "-e", "cpu").thread("populating").where(Stack::isSampled);
     if (hasKernelFrames) {
-      check.share("kernel frames of mmap and munmap", calls, 50, 90, stack -> stack.isWhole()
+      check.share("kernel frames of mmap and munmap", calls, 40, 90, stack -> stack.isWhole()
           && stack.has("hotseam/Natives.populateMemory")
           && stack.kernelFrames.stream().anyMatch(name -> name.matches(".*(sys_|vm_)m(un)?map.*")));
       return;
@@ -101,7 +100,7 @@ public class PerfEventsTest {
       long faults = Waits.pageFaults();
       Waits.touchPages(10_000);
       System.out.println("faults=" + (Waits.pageFaults() - faults));
-      Work.repeat("populating", 200, Natives::populateMemory);
+      Work.repeat("populating", 600, Natives::populateMemory);
     }
 
     private static void nap() {

@@ -25,7 +25,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
 public class WallTest {
-  private static final int MILLIS = 1500;
+  private static final int MILLIS = 2000;
   private static final int CROWD = 300;
   /** Each thread's name and state. */
   private static final String[][] STATES = {
