@@ -29,7 +29,7 @@ using Run = std::shared_ptr<Profiler>;
 // Held for the whole of a command, which may wait for the JVM. The end of the process does not take it.
 std::mutex g_command_mutex;
 Resident* g_resident;
-uint64_t g_runs_started;
+RunFacts& g_started = *new RunFacts;  // of the latest start; never destroyed, as a command may come during the exit
 std::atomic<bool> g_process_is_ending;
 
 // The latest run, for as long as it exists.
@@ -107,6 +107,11 @@ void ask_for_precise_debug_information(Recorder& recorder, bool vm_is_live) {
   }
 }
 
+RunFacts facts_of(const Profiler& run, uint64_t number) {
+  const Conversion conversion = run.conversion();
+  return {number, conversion.recording_path, conversion.output_path, view_flags(conversion.options)};
+}
+
 // `jni` is null at launch.
 Result<Run> start_run(JavaVM* vm, JNIEnv* jni, const Options& options) {
   const bool is_live = jni != nullptr;
@@ -122,7 +127,7 @@ Result<Run> start_run(JavaVM* vm, JNIEnv* jni, const Options& options) {
   }
   Profiler& run = **started;
   LatestRun::instance().set(*started);
-  ++g_runs_started;
+  g_started = facts_of(run, g_started.number + 1);
   enable_naming_events(is_live);
   describe_jvm(run.recorder());
   ask_for_precise_debug_information(run.recorder(), is_live);
@@ -260,9 +265,9 @@ Result<std::string> execute(JavaVM* vm, std::string_view option_text) {
 RunFacts current_run() {
   const std::lock_guard lock(g_command_mutex);
   const Run run = LatestRun::instance().get();
-  if (!run || !run->is_recording()) return {};
-  const Conversion conversion = run->conversion();
-  return {g_runs_started, conversion.recording_path, conversion.output_path, view_flags(conversion.options)};
+  if (run && run->is_recording()) return facts_of(*run, g_started.number);
+  // A short run may be over before its start is answered.
+  return {0, g_started.recording_path, g_started.output_path};
 }
 
 void await_ending_run() {

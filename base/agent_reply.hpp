@@ -24,7 +24,7 @@ inline bool is_exchange_file(std::string_view path) {
 }
 
 struct RunFacts {
-  uint64_t number = 0;  // counts the JVM's runs from 1; 0 if none is on
+  uint64_t number = 0;  // counts the JVM's runs from 1; 0 if none is on, and then the paths are the last one's
   std::string recording_path;
   std::string output_path;
   std::vector<std::string> view_flags;

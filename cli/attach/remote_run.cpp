@@ -269,7 +269,8 @@ Result<std::string> status_of(AgentLink& link) {
   if (!link.is_loaded()) return std::string("not running; the agent is not loaded");
   const Result<AgentReply> reply = link.send("status");
   if (!reply) return reply.error();
-  return reply->text + (is_exchange_file(reply->run.recording_path) ? " in the JVM, to be fetched at the end" : "");
+  const bool is_exchanged = reply->run.number != 0 && is_exchange_file(reply->run.recording_path);
+  return reply->text + (is_exchanged ? " in the JVM, to be fetched at the end" : "");
 }
 
 }  // namespace hotseam::cli

@@ -30,7 +30,7 @@ end "$pid"
 
 launch "$java" -Xrs
 await "its listener" test -S "/tmp/.java_pid$pid"
-expect 0 "wrote $scratch/xrs.hsr" "$hotseam" attach -d 0.1 -f xrs.hsr "$pid"
+expect 0 "wrote $scratch/xrs.hsr" "$hotseam" attach -d 1us -f xrs.hsr "$pid"
 rm "/tmp/.java_pid$pid"
 expect 1 "-Xrs" "$hotseam" start "$pid"
 sleep 0.2
