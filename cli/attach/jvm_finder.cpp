@@ -41,7 +41,7 @@ Result<Target> open_named(const std::string& name) {
     if (!target) continue;
     const std::string main = main_run_by(*target);
     if (!goes_by(main, name)) continue;
-    candidates += (matches.empty() ? "" : ", ") + entry + " (" + main + ")";
+    candidates.append(matches.empty() ? "" : ", ").append(entry).append(" (").append(main).append(")");
     matches.push_back(std::move(*target));
   }
   if (matches.size() == 1) return std::move(matches[0]);

@@ -59,7 +59,7 @@ BOOST_FIXTURE_TEST_CASE(perf_data_gives_its_texts, Random) {
       const std::string name = text("ab.", 20) + std::to_string(i);
       const std::string value = text("xy 1", 30);
       const size_t padding = below(3);
-      const size_t type = below(2) == 0 ? 'B' : 'J';
+      const size_t type = below(2) == 0 ? size_t{'B'} : size_t{'J'};
       const size_t data = 20 + name.size() + 1;
       entries += words({data + value.size() + padding, 20, value.size() + padding, type, data});
       entries.append(name).append(1, '\0').append(value).append(padding, '\0');
