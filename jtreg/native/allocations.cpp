@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
@@ -15,8 +16,11 @@
 
 namespace subject {
 
+std::atomic<void*> g_last_block;
+
 // Or the compiler would do without the allocation.
 [[gnu::always_inline]] inline void* used(void* block) {
+  g_last_block.store(block, std::memory_order_relaxed);
   asm volatile("" : "+r"(block)::"memory");
   return block;
 }

@@ -94,7 +94,7 @@ public class NativeMemoryTest {
     exactly(live, 2001, "subject::in_constructor", "malloc", "$");
     exactly(live, 2002, "JNI_OnLoad", "calloc", "$");
     exactly(live, 2048, "Java_Allocations_firstCall", "aligned_alloc", "$");
-    Check.that(bytes(all, "Allocations.carryOut", "...", "os::malloc", "...", "malloc", "$") > 0,
+    Check.that(bytes(all, "Allocations.carryOut", "...", "jni_GetStringUTFChars", "...", "malloc", "$") > 0,
         "the JVM's own are missing");
   }
 
