@@ -73,7 +73,7 @@ void choose_kernel_frames(CpuClocks::Kind& kind) {
   }
   kind.has_kernel_frames = clock_sees_kernel && obstacle.empty();
   kind.named.with_kernel_frames = counter_sees_kernel && obstacle.empty();
-  kind.kernel_frames = obstacle.empty() ? "on" : "none: " + obstacle;
+  kind.kernel_frames = obstacle.empty() ? "on" : "off: " + obstacle;
   if (obstacle.empty() && kind.samples_cpu && !clock_sees_kernel) kind.kernel_frames += ", but not for CPU timers";
   if (kind.named.kind != nullptr && !counter_sees_kernel) {
     kind.kernel_frames += "; " + std::string(kind.named.kind->name) + " are counted in user mode only";

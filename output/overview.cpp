@@ -111,7 +111,8 @@ Overview build_overview(const Recording& recording, const Selection& selection, 
     add_event_facts(overview.facts, recording, view, measure);
   }
   if (view.event == Event::cpu || view.event == Event::perf) {
-    overview.facts.push_back({"Kernel frames", property(recording, "kernel_frames")});
+    const std::string frames = property(recording, "kernel_frames");
+    overview.facts.push_back({"Kernel", frames.empty() ? "" : "frames " + frames});
   }
   overview.facts.push_back({"Filter", filter(selection, view, measure)});
   std::erase_if(overview.facts, [](const Overview::Fact& fact) { return fact.value.empty(); });

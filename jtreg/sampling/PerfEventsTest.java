@@ -54,7 +54,7 @@ public class PerfEventsTest {
       return;
     }
     Check.that(calls.where(stack -> !stack.kernelFrames.isEmpty()).count() == 0, "there are kernel frames");
-    Check.contains(Launch.tool(Launch.CLI, "convert", "f.hsr", "--summary", "-f", "-").out(), "Kernel frames", "none:");
+    Check.contains(Launch.tool(Launch.CLI, "convert", "f.hsr", "--summary", "-f", "-").out(), "frames off:");
     check.figure(true, "", "kernel frames: NOT MEASURED, as the system does not allow them");
   }
 
