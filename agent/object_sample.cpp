@@ -25,7 +25,8 @@ Frame first_frame(Sampler& sampler, Workspace& workspace, unwind::AddressRange l
   const unwind::ProcessMemory memory = sampler.memory();
   RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
   const hotspot::CodeCache code(memory, sampler.vm);
-  unwind::NativeStepper native(memory, sampler.loader, sampler.tables.cache().native, catalog);
+  hotspot::WalkCache& cache = sampler.tables.cache();
+  unwind::NativeStepper native(memory, sampler.loader, cache.native, catalog);
   std::optional<Frame> frame = caller;
   for (int i = 0; i < kMostPlumbing && frame && libjvm.contains(frame->pc.value()); ++i) {
     frame = native.step(*frame).caller;
@@ -37,8 +38,7 @@ Frame first_frame(Sampler& sampler, Workspace& workspace, unwind::AddressRange l
   if (!java) return caller;
   if (!code.interpreter().contains(java->pc.value())) {
     const std::optional<hotspot::CodeInfo> info =
-        hotspot::JavaSites(memory, sampler.vm, code, sampler.tables.cache().java, catalog, workspace.inlined)
-            .describe(java->pc);
+        hotspot::JavaSites(memory, sampler.vm, code, cache.java, catalog, workspace.inlined).describe(java->pc);
     if (info && !info->is_nmethod) ++hidden_sites;
   }
   return *java;

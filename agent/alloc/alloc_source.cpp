@@ -3,11 +3,14 @@
 
 #include <climits>
 #include <cmath>
+#include <random>
 
 #include "agent/alloc/live_objects.hpp"
 #include "agent/contained.hpp"
 #include "agent/gate.hpp"
 #include "agent/object_sample.hpp"
+#include "agent/stack_sender.hpp"
+#include "hotspot/heap_sampler.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -18,6 +21,7 @@ struct AllocCapture {
   unwind::AddressRange libjvm;
   Sampler* sampler = nullptr;
   jclass object_class = nullptr;
+  hotspot::Offset biased_distance = hotspot::kAbsent;
   LiveObjects live{};
 
   std::mutex switch_mutex{};  // held across JVMTI, to turn the event on or off
@@ -36,6 +40,19 @@ uint64_t bytes_stood_for(uint64_t size, uint64_t interval) {
   if (interval == 0) return size;
   const auto bytes = static_cast<double>(size);
   return std::llround(bytes / -std::expm1(-bytes / static_cast<double>(interval)));
+}
+
+// The JVM has just drawn the thread's way to its next sample, and reads it after the callback.
+void redraw_biased_distance(const AllocCapture& capture) {
+  constexpr uint64_t kMostIntervals = 20;  // that the JVM ever draws
+  const uint64_t interval = capture.interval;
+  if (capture.biased_distance == hotspot::kAbsent || interval <= 1) return;
+  const unwind::Address thread = own_java_thread(*capture.sampler);
+  if (thread == 0) return;
+  uint64_t& distance = *reinterpret_cast<uint64_t*>(thread + capture.biased_distance);
+  if (distance == 0 || distance > kMostIntervals * interval) return;
+  thread_local std::minstd_rand random(monotonic_ns());
+  distance = 1 + static_cast<uint64_t>(std::exponential_distribution(1 / static_cast<double>(interval))(random));
 }
 
 void delete_spent(JNIEnv* jni, size_t most) {
@@ -89,6 +106,7 @@ void JNICALL on_allocation(jvmtiEnv* jvmti, JNIEnv* jni, jthread /*thread*/, job
   const unwind::Frame caller = unwind::caller_by_frame_pointer(__builtin_frame_address(0));
   contained([&] {
     if (!g_alloc->is_on) return switch_off(jni);
+    redraw_biased_distance(*g_alloc);
     const std::string label = label_of_class(jvmti, type);
     const LiveObjects::References references =
         g_alloc->tracks_live ? refer_weakly(jni, object) : LiveObjects::References{};
@@ -144,6 +162,9 @@ class AllocSource final : public EventSource {
       capture.object_class = static_cast<jclass>(jni->NewGlobalRef(found));
       jni->DeleteLocalRef(found);
     }
+    jint version = 0;
+    capture.jvmti->GetVersionNumber(&version);
+    capture.biased_distance = hotspot::biased_sampling_distance(context_->structs, version);
     capture.sampler = &context_->sampler;
     capture.live.begin_run(hotspot::read_humongous(capture.sampler->memory(), context_->structs, capture.sampler->vm));
     delete_spent(jni, SIZE_MAX);

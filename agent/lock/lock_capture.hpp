@@ -15,6 +15,7 @@ struct LockCapture {
   jvmtiEnv* jvmti;
   unwind::AddressRange libjvm;
   OpenWaits waits;
+  jclass thread_class = nullptr;
   jfieldID thread_id = nullptr;
 
   std::atomic<bool> is_on{false};

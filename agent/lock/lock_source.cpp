@@ -26,11 +26,15 @@ bool set_monitor_events(jvmtiEventMode mode) {
   });
 }
 
-void JNICALL on_contended(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject /*monitor*/) {
-  if (g_lock_capture->is_on) return g_lock_capture->begin_wait(jni, thread, WaitKind::monitor);
-  // The run was ended by a thread that could not call JVMTI.
+// A run ends on a thread that cannot call JVMTI, so the next event does this.
+void switch_off() {
   const std::unique_lock lock(g_switch_mutex, std::try_to_lock);
   if (lock && !g_lock_capture->is_on) set_monitor_events(JVMTI_DISABLE);
+}
+
+void JNICALL on_contended(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject /*monitor*/) {
+  if (!g_lock_capture->is_on) return switch_off();
+  g_lock_capture->begin_wait(jni, thread, WaitKind::monitor);
 }
 
 void JNICALL on_entered(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor) {
@@ -40,9 +44,11 @@ void JNICALL on_entered(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobjec
 }
 
 // A thread that is notified sleeps on until it can have the monitor, and the JVM does not tell when it was notified.
-void JNICALL on_waited(jvmtiEnv* /*jvmti*/, JNIEnv* /*jni*/, jthread /*thread*/, jobject /*monitor*/,
-                       jboolean timed_out) {
-  if (timed_out == JNI_FALSE) g_lock_capture->notified.fetch_add(1, std::memory_order_relaxed);
+void JNICALL on_waited(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread /*thread*/, jobject monitor, jboolean timed_out) {
+  if (!g_lock_capture->is_on) return switch_off();
+  // Nobody holds on to the monitor that Thread.join waits on.
+  if (timed_out == JNI_TRUE || jni->IsInstanceOf(monitor, g_lock_capture->thread_class) == JNI_TRUE) return;
+  g_lock_capture->notified.fetch_add(1, std::memory_order_relaxed);
 }
 
 // can_support_virtual_threads is not needed: the events come for virtual threads without it.
@@ -95,6 +101,7 @@ class LockSource final : public EventSource {
     jclass thread = jni->FindClass("java/lang/Thread");
     capture.thread_id = thread != nullptr ? jni->GetFieldID(thread, "tid", "J") : nullptr;
     jni->ExceptionClear();
+    if (capture.thread_class == nullptr) capture.thread_class = static_cast<jclass>(jni->NewGlobalRef(thread));
     jni->DeleteLocalRef(thread);
     if (capture.thread_id == nullptr) return degradations.set_degradation("locks are not recorded: threads have no id");
     for (const std::string& lack : hook_parks(jni, *context_)) degradations.set_degradation(lack);

@@ -50,14 +50,17 @@ void JNICALL on_blocker_cleared(JNIEnv* jni, jclass /*helper*/, jthread thread, 
                            unwind::caller_by_frame_pointer(__builtin_frame_address(0)), kHelperFrames);
 }
 
+// Apart, because a local whose address is taken would rule out a tail call.
+[[gnu::noinline]] jthread current_thread(jvmtiEnv* jvmti) {
+  jthread thread = nullptr;
+  jvmti->GetCurrentThread(&thread);
+  return thread;
+}
+
 // Other parks end in a tail call, so that no frame of ours stays on an idle thread's stack.
 void JNICALL on_park(JNIEnv* jni, jobject unsafe, jboolean is_absolute, jlong time) {
   LockCapture& capture = *g_lock_capture;
-  jthread thread = capture.is_on ? [&] {
-    jthread current = nullptr;
-    capture.jvmti->GetCurrentThread(&current);
-    return current;
-  }() : nullptr;
+  jthread thread = capture.is_on ? current_thread(capture.jvmti) : nullptr;
   jobject blocker = thread != nullptr ? jni->GetObjectField(thread, g_hooks.blocker) : nullptr;
   if (!is_lock(jni, blocker)) return g_hooks.original_park(jni, unsafe, is_absolute, time);
   capture.begin_wait(jni, thread, WaitKind::park);
@@ -145,7 +148,7 @@ Status hook_unsafe(JNIEnv* jni) {
 Status edit_lock_support(JNIEnv* jni) {
   jvmtiEnv* jvmti = g_lock_capture->jvmti;
   jclass support = kept(jni, jni->FindClass(kLockSupport));
-  // The helper must not be the first to load this class, in the middle of a park.
+  // The helper must not be the first to load a class, in the middle of a park.
   const bool has_callees = support != nullptr && kept(jni, jni->FindClass(kSynchronizer)) != nullptr &&
                            jni->GetStaticMethodID(support, "setCurrentBlocker", "(Ljava/lang/Object;)V") != nullptr;
   jni->ExceptionClear();
