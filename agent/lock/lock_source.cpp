@@ -9,6 +9,7 @@
 #include "agent/lock/park_hooks.hpp"
 #include "agent/private_heap.hpp"
 #include "base/option_values.hpp"
+#include "hotspot/vm_lookup.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 constexpr size_t kWaitSlots = 1 << 19;
 constexpr size_t kWaitBytes = kWaitSlots * sizeof(OpenWaits::Slot);
 OpenWaits::Slot* g_wait_slots;
+jclass g_unmounting_class;  // of the threads that unmount in Object.wait, if any do
 std::mutex g_switch_mutex;  // held across JVMTI, to turn the events on or off
 
 bool set_monitor_events(jvmtiEventMode mode) {
@@ -44,10 +46,13 @@ void JNICALL on_entered(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobjec
 }
 
 // A thread that is notified sleeps on until it can have the monitor, and the JVM does not tell when it was notified.
-void JNICALL on_waited(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread /*thread*/, jobject monitor, jboolean timed_out) {
+// Nor does it post contention for a virtual thread that has unmounted to wait.
+void JNICALL on_waited(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor, jboolean timed_out) {
   if (!g_lock_capture->is_on) return switch_off();
   // Nobody holds on to the monitor that Thread.join waits on.
-  if (timed_out == JNI_TRUE || jni->IsInstanceOf(monitor, g_lock_capture->thread_class) == JNI_TRUE) return;
+  if (jni->IsInstanceOf(monitor, g_lock_capture->thread_class) == JNI_TRUE) return;
+  const bool was_unmounted = g_unmounting_class != nullptr && jni->IsInstanceOf(thread, g_unmounting_class) == JNI_TRUE;
+  if (timed_out == JNI_TRUE && !was_unmounted) return;
   g_lock_capture->notified.fetch_add(1, std::memory_order_relaxed);
 }
 
@@ -104,6 +109,11 @@ class LockSource final : public EventSource {
     if (capture.thread_class == nullptr) capture.thread_class = static_cast<jclass>(jni->NewGlobalRef(thread));
     jni->DeleteLocalRef(thread);
     if (capture.thread_id == nullptr) return degradations.set_degradation("locks are not recorded: threads have no id");
+    if (g_unmounting_class == nullptr && hotspot::VmLookup(context_->structs).has("JavaThread::_monitor_owner_id")) {
+      jclass found = jni->FindClass("java/lang/BaseVirtualThread");
+      jni->ExceptionClear();
+      g_unmounting_class = static_cast<jclass>(jni->NewGlobalRef(found));
+    }
     for (const std::string& lack : hook_parks(jni, *context_)) degradations.set_degradation(lack);
 
     const std::lock_guard lock(g_switch_mutex);
@@ -126,7 +136,7 @@ class LockSource final : public EventSource {
     note_if_any(degradations, capture.untimed,
                 "a wait for a lock was not timed, because too many threads were waiting");
     note_if_any(degradations, capture.notified,
-                "a thread was woken from Object.wait, and the JVM does not tell how long it then waited for the "
+                "a thread came back from Object.wait, and the JVM does not tell how long it then waited for the "
                 "monitor; wall shows such waits");
     note_if_any(degradations, unfinished_,
                 "a wait for a lock is missing because it had not ended when the run did; wall shows such waits");
