@@ -16,7 +16,7 @@ import hotseam.Stack;
 import java.io.File;
 
 public class AllocTest {
-  private static final String OPTIONS = "alloc=16k,live,file=alloc.hsr";
+  private static final String OPTIONS = "alloc=8k,live,file=alloc.hsr";
   private static final Source SOURCE = new Source("events/Allocator.java");
 
   public static void main(String[] args) throws Exception {
@@ -42,7 +42,7 @@ public class AllocTest {
 
   private static void play(Check check, boolean attaches, String collector) throws Exception {
     String how = attaches ? "by attach, " : "at launch, ";
-    Launch launch = new Launch(Allocator.class).flags(collector, "-Xms256m", "-Xmx256m", "-Xbatch");
+    Launch launch = new Launch(Allocator.class, "2").flags(collector, "-Xms256m", "-Xmx256m", "-Xbatch");
     try (Child child = (attaches ? launch.agent(null) : launch.options(OPTIONS)).start()) {
       child.await("the start", () -> child.out().contains("started"));
       if (attaches) Jcmd.agentLoad(child, "start," + OPTIONS);

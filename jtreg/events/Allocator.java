@@ -23,7 +23,7 @@ public final class Allocator {
   }
 
   public static void main(String[] args) {
-    // A larger scale is for measuring longer intervals.
+    // A longer interval needs a larger scale.
     if (args.length != 0) scale = Integer.parseInt(args[0]);
     Scanner input = new Scanner(System.in);
     // Until escape analysis has done away with the object.
@@ -76,7 +76,7 @@ public final class Allocator {
   }
 
   static void medium() {
-    for (int i = 0; i < scale * 1500; i++) sink = new char[12_000]; // line: medium
+    for (int i = 0; i < scale * 1500; i++) sink = new char[6000]; // line: medium
   }
 
   static void huge() {

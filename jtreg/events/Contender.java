@@ -99,17 +99,17 @@ public final class Contender {
       start[0] = System.nanoTime();
       guard.around(stop);
     };
-    // Once with no contention, to load and link everything.
-    waiter.run();
-    waited.set(0);
-    for (int round = 0; round < rounds; round++) {
+    // A round of another name comes first, since loading and linking the slow path is not waiting.
+    for (int round = -1; round < rounds; round++) {
+      boolean counts = round >= 0;
+      if (round == 0) waited.set(0);
       List<Thread> waiters = new ArrayList<>();
       guard.around(() -> {
         for (int i = 0; i < WAITERS; i++) {
-          Thread thread = start(name, threads, waiter);
+          Thread thread = start(counts ? name : "rehearsal", threads, waiter);
           waiters.add(thread);
           while (thread.getState() == Thread.State.RUNNABLE) Thread.sleep(1);
-          Thread.sleep(millis);
+          Thread.sleep(counts ? millis : 1);
         }
       });
       for (Thread thread : waiters) thread.join();
