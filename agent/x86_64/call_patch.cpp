@@ -10,14 +10,14 @@ namespace {
 
 using unwind::Address;
 
-constexpr Address kPage = 4096;
+constexpr Address kPageSize = 4096;
 // jmp *0(%rip), and the address.
 constexpr std::array<uint8_t, 6> kJumpThroughNextWord{0xff, 0x25, 0, 0, 0, 0};
 constexpr Address kTrampolineSize = kJumpThroughNextWord.size() + unwind::kWord;
 
 bool map_trampoline(Address place, void* target) {
-  void* start = reinterpret_cast<void*>(place / kPage * kPage);
-  const size_t size = (place % kPage + kTrampolineSize + kPage - 1) / kPage * kPage;
+  void* start = reinterpret_cast<void*>(place / kPageSize * kPageSize);
+  const size_t size = (place % kPageSize + kTrampolineSize + kPageSize - 1) / kPageSize * kPageSize;
   void* mapped = mmap(start, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
   if (mapped == MAP_FAILED) return false;
   // Kernels before 4.17 take the address as a hint.
