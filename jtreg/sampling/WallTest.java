@@ -49,10 +49,13 @@ public class WallTest {
     Profile profile = Profile.convert(name + ".hsr", "-e", "wall", "--total");
     for (String[] expected : STATES) {
       Profile thread = profile.thread(expected[0]);
-      Profile inState = thread.where(stack -> stack.leaf().name.equals("[" + expected[1] + "]") && stack.isWhole()
-          && stack.has("WallTest$Subject.timed"));
+      // A thread that waits for a processor and then ends before the kernel's next tick has a state but no stack.
+      Profile inState = thread.where(stack -> stack.leaf().name.equals("[" + expected[1] + "]")
+          && (!stack.isSampled() || stack.isWhole() && stack.has("WallTest$Subject.timed")));
       near(check, name + ", " + expected[1], inState.count(), child.value(expected[0]), thread);
     }
+    check.share(name + ", running time with a stack", profile.thread("computing").where(
+        stack -> stack.has("[running]")), 1, 75, Stack::isSampled);
     Profile sleeper = profile.thread("native-sleeper");
     near(check, name + ", native thread", sleeper.where(stack -> stack.isWhole() && stack.has("subject::sleeper_main"))
         .count(), child.value("joining"), sleeper);
