@@ -43,10 +43,11 @@ uint64_t bytes_stood_for(uint64_t size, uint64_t interval) {
 }
 
 // The JVM has just drawn the thread's way to its next sample, and reads it after the callback.
-void redraw_biased_distance(const AllocCapture& capture) {
+void redraw_biased_distance(const AllocCapture& capture, uint64_t size) {
   constexpr uint64_t kMostIntervals = 20;  // that the JVM ever draws
   const uint64_t interval = capture.interval;
-  if (capture.biased_distance == hotspot::kAbsent || interval <= 1) return;
+  // A small object overshoots by next to nothing.
+  if (capture.biased_distance == hotspot::kAbsent || interval <= 1 || size < interval / 8) return;
   const unwind::Address thread = own_java_thread(*capture.sampler);
   if (thread == 0) return;
   uint64_t& distance = *reinterpret_cast<uint64_t*>(thread + capture.biased_distance);
@@ -106,7 +107,7 @@ void JNICALL on_allocation(jvmtiEnv* jvmti, JNIEnv* jni, jthread /*thread*/, job
   const unwind::Frame caller = unwind::caller_by_frame_pointer(__builtin_frame_address(0));
   contained([&] {
     if (!g_alloc->is_on) return switch_off(jni);
-    redraw_biased_distance(*g_alloc);
+    redraw_biased_distance(*g_alloc, size);
     const std::string label = label_of_class(jvmti, type);
     const LiveObjects::References references =
         g_alloc->tracks_live ? refer_weakly(jni, object) : LiveObjects::References{};
