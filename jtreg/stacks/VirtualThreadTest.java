@@ -51,8 +51,8 @@ public class VirtualThreadTest {
     }
 
     Profile all = Profile.read("virtual.collapsed");
-    check.share(what + ", whole stacks of virtual threads", all.where(stack -> stack.text.contains(" vthread=")), 500, 99,
-        Stack::isWhole);
+    Profile virtual = all.where(stack -> stack.text.contains(" vthread="));
+    check.share(what + ", whole stacks of virtual threads", virtual, 500, 99, Stack::isWhole);
     String[][] paths = {pathFrom("even", "left", "right"), pathFrom("odd", "right", "left")};
     check.share(what + ", true path and thread", all.where(stack -> stack.has("VirtualWork.work")), 300, 99, stack -> {
       Integer number = numbers.get(stack.tid);
@@ -66,7 +66,9 @@ public class VirtualThreadTest {
     List<String> path = new ArrayList<>(Arrays.asList("java/lang/VirtualThread.runContinuation",
         "jdk/internal/vm/Continuation.run", "jdk/internal/vm/Continuation.enterSpecial",
         "jdk/internal/vm/Continuation.enter", "...", source.at("VirtualWork." + task, task)));
-    for (int i = 0; i < VirtualWork.DEPTH - 1; i++) path.add(source.at("VirtualWork." + methods[i % 2], methods[i % 2]));
+    for (int i = 0; i < VirtualWork.DEPTH - 1; i++) {
+      path.add(source.at("VirtualWork." + methods[i % 2], methods[i % 2]));
+    }
     path.addAll(Arrays.asList("VirtualWork." + methods[1], "VirtualWork.bottom", "VirtualWork.work"));
     return path.toArray(new String[0]);
   }
