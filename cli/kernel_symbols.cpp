@@ -32,16 +32,29 @@ std::vector<Symbol> parse_kallsyms(std::string_view text) {
   return symbols;
 }
 
+struct KernelFiles {
+  Result<std::string> boot_id = read_file(std::string(kBootIdFile));
+  Result<std::string> kallsyms = read_file("/proc/kallsyms");
+};
+
+const KernelFiles& kernel_files() {
+  static const KernelFiles files;
+  return files;
+}
+
 }  // namespace
+
+void preload_kernel_symbols() {
+  kernel_files();
+}
 
 symbols::Symbolized look_up_in_kernel(std::string_view boot_id, std::span<const uint64_t> addresses) {
   // Nothing tells where a function ends, and code that the kernel generates may have no symbol.
   constexpr uint64_t kLongestFunction = 256 * 1024;
   symbols::Symbolized found;
   found.frames.resize(addresses.size());
-  const Result<std::string> this_boot = read_file(std::string(kBootIdFile));
+  const auto& [this_boot, text] = kernel_files();
   if (!this_boot || trim(*this_boot) != boot_id) return found;
-  const Result<std::string> text = read_file("/proc/kallsyms");
   if (!text) return found;
   const std::vector<Symbol> symbols = parse_kallsyms(*text);
   for (size_t i = 0; i < addresses.size(); ++i) {

@@ -12,8 +12,10 @@
 #include <ctime>
 
 #include "base/log.hpp"
+#include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "cli/conversion.hpp"
+#include "cli/kernel_symbols.hpp"
 #include "output/events.hpp"
 #include "output/render.hpp"
 
@@ -49,6 +51,9 @@ std::string symbols_as_the_jvm(const Target& target, recording::RecordingFile& f
     end_child_with([&]() -> Status {
       alarm(kLongestSeconds);
       setenv("HOTSEAM_CACHE_MB", "0", 1);
+      for (const recording::Module& module : file.recording.modules) {
+        if (module.path == kKernelModule) preload_kernel_symbols();
+      }
       close_all_but(chunk.get(), target.root().get());
       if (Status moved = target.move_in(); !moved) return moved;
       return write_all(chunk.get(), add_symbols(file, true)) ? kOk : Status(system_error("cannot pass the symbols on"));
