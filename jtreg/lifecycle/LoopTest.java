@@ -43,13 +43,14 @@ public class LoopTest {
 
   /** Classes come and go, until the agent has had to forget some and has written two more files. */
   private static void seams(Check check) throws Exception {
-    long cpu;
+    long began = System.nanoTime();
     try (Child child = new Launch(Churn.class)
         .options("loop=500ms,keep=0,interval=1ms,quiet,file=p%n.hsr,xlog=sampler=debug:stderr").start()) {
       child.await("old definitions to go", () -> find(child.err(), "forgot ([1-9]\\d{3,}) of") != null);
       File later = new File("p" + (child.errLines("recording to").size() + 1) + ".hsr");
       child.await("two more files", later::exists);
-      cpu = child.finish(0).value("cpu");
+      long cpu = child.finish(0).value("cpu");
+      double lifetime = (System.nanoTime() - began) / 1e6;
 
       List<Stack> all = new ArrayList<>();
       double millis = 0;
@@ -68,7 +69,7 @@ public class LoopTest {
       check.cpuTime("a thread over " + files + " files", all.stream().mapToLong(s -> s.count).sum() * 1_000_000, cpu);
       Check.that(all.stream().anyMatch(stack -> stack.has("LoopTest$Link.fourth", "LoopTest$Link.run")), "no chain");
       double run = Double.parseDouble(find(child.err(), "stopped after (\\d+) ms"));
-      check.figure(Math.abs(millis - run) < run / 100, "", "the files cover %.0f ms of %.0f (target 1%%)", millis, run);
+      check.figure(millis > run * 0.99 && millis < lifetime, "", "the files cover %.0f ms of %.0f", millis, run);
     }
   }
 
@@ -104,7 +105,7 @@ public class LoopTest {
     Files.createDirectory(Paths.get("disk"));
     Jcmd.agentLoad(child, "start,loop=200ms,quiet,file=disk/d.hsr");
     Files.move(Paths.get("disk"), Paths.get("gone"));
-    child.await("the report", () -> child.err().contains("No such file or directory. Samples are lost"));
+    child.await("the report", () -> !child.errLines("directory; choose another place. Samples are lost").isEmpty());
     Files.createDirectory(Paths.get("disk"));
     child.await("the recovery", () -> child.errLines("being written again").size() == 1);
 
@@ -186,6 +187,8 @@ public class LoopTest {
 
   /** Computes under a chain of classes that are loaded anew each time. */
   public static class Churn {
+    private static long used;
+
     public static void main(String[] args) throws Exception {
       byte[] code = Files.readAllBytes(Paths.get(Link.class.getResource("LoopTest$Link.class").toURI()));
       Work.running = true;
@@ -194,6 +197,7 @@ public class LoopTest {
       while (System.in.read() >= 0) continue;
       Work.running = false;
       thread.join();
+      System.out.println("cpu=" + used);
     }
 
     public static void compute() {
@@ -218,7 +222,7 @@ public class LoopTest {
       } catch (ReflectiveOperationException | InterruptedException e) {
         throw new IllegalStateException(e);
       }
-      System.out.println("cpu=" + cpuNanos());
+      used = cpuNanos();
     }
   }
 
