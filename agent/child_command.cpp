@@ -24,6 +24,9 @@ constexpr int kCannotRun = 127;
   for (int signal = 1; signal <= 64; ++signal) system_call(SYS_rt_sigaction, signal, default_action.data(), 0, 8);
   const uint64_t none = 0;
   system_call(SYS_rt_sigprocmask, SIG_SETMASK, &none, 0, 8);
+  // Or a socket that the application closes would stay open until the command has ended. Linux has this from 5.9 on.
+  constexpr long kCloseRange = 436;
+  if (!command.needs_descriptors) system_call(kCloseRange, STDERR_FILENO + 1, ~0U, 0);
   system_call(SYS_execve, command.path, command.arguments, command.environment);
   for (;;) system_call(SYS_exit_group, kCannotRun);
 }
@@ -53,6 +56,8 @@ std::string_view wait_for(pid_t child, uint64_t deadline_ns) {
     sleep_ns(std::clamp<uint64_t>((now - start_ns) / 50, 500'000, 20'000'000));
   }
   system_call(SYS_kill, child, SIGKILL);
+  // A loop would collect zombies.
+  for (int i = 0; i < 100 && system_call(SYS_wait4, child, 0, WNOHANG, 0) == 0; ++i) sleep_ns(1'000'000);
   return "the converter took too long and was stopped";
 }
 

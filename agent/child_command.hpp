@@ -10,7 +10,8 @@ struct ChildCommand {
   const char* path = nullptr;
   char* const* arguments = nullptr;
   char* const* environment = nullptr;
-  std::string_view advice;  // ends the warning when the command gives no result
+  std::string_view advice;         // ends the warning when the command gives no result
+  bool needs_descriptors = false;  // besides the standard streams
 };
 
 // Waits for it, and kills it at the deadline on CLOCK_MONOTONIC. False after a warning.

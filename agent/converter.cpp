@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "agent/kin.hpp"
@@ -43,6 +44,10 @@ std::vector<char*> list_of(Words& words) {
   return list;
 }
 
+bool names_a_descriptor(const std::string& word) {
+  return word.starts_with("/dev/fd/") || word.starts_with("/proc/");
+}
+
 Words joined(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -65,7 +70,8 @@ PreparedCommand::PreparedCommand(std::string program, Words words, Words environ
       advice_(std::move(advice)),
       word_list_(list_of(words_)),
       environment_list_(list_of(environment_)),
-      command_{program_.c_str(), word_list_.data(), environment_list_.data(), advice_} {}
+      command_{program_.c_str(), word_list_.data(), environment_list_.data(), advice_,
+               std::any_of(words_.begin(), words_.end(), names_a_descriptor)} {}
 
 Converter::Converter() : program_(find_command_line()) {
   for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {

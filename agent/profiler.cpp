@@ -23,8 +23,10 @@ namespace {
 // Twice a second, so that a kill loses less than one even when this thread runs late.
 constexpr uint64_t kChunkPeriodNs = 500 * kMillisecond;
 constexpr uint64_t kThreadScanPeriodNs = 100 * kMillisecond;
-// Longer than an invalidation is held for its culprit.
-constexpr uint64_t kGraceNs = 3 * kSecond;
+// Longer than an invalidation is held for its culprit, and than the stack of a thread that stands still goes unwritten.
+uint64_t longest_hold_of_ids(const SamplingOptions& sampling) {
+  return 3 * kSecond + (sampling.wall_ns ? 10 * kSecond + 2 * *sampling.wall_ns : 0);
+}
 
 Result<OutputFiles> open_first_file(const Options& options, std::unique_ptr<FileSeries>& series) {
   if (!FileSeries::is_wanted(options)) {
@@ -86,7 +88,7 @@ Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::
       clocks_(sampler_, clock_kind),
       losses_(sampler_, clocks_, recorder_, signal_),
       series_(std::move(series)),
-      generations_(sampler_, recorder_, kGraceNs) {}
+      generations_(sampler_, recorder_, longest_hold_of_ids(options_.sampling)) {}
 
 Status Profiler::begin() {
   recorder_.set_property("hotseam", HOTSEAM_VERSION);
