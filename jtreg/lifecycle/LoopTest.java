@@ -64,7 +64,8 @@ public class LoopTest {
         if (!summary.contains("  churn\n")) continue;
         Profile churn = Profile.convert(file).thread("churn");
         all.addAll(churn.stacks);
-        Check.that(churn.count() < 30 || churn.where(LoopTest::isNamed).count() > churn.count() / 2, file + churn.heaviest());
+        Check.that(churn.count() < 30 || churn.where(LoopTest::isNamed).count() > churn.count() / 2,
+            file + churn.heaviest());
       }
       check.cpuTime("a thread over " + files + " files", all.stream().mapToLong(s -> s.count).sum() * 1_000_000, cpu);
       Check.that(all.stream().anyMatch(stack -> stack.has("LoopTest$Link.fourth", "LoopTest$Link.run")), "no chain");
