@@ -33,7 +33,8 @@ import java.util.regex.Pattern;
 
 public class CyclesTest {
   private static final String H2 = "/usr/share/java/h2.jar";
-  private static final String START = "start,quiet,event=cpu,interval=1ms,lock=0,nativemem=64k,live,file=cycle.hsr"
+  private static final String START =
+      "start,quiet,event=cpu,page-faults,interval=1ms,wall=10ms,lock=0,nativemem=64k,live,file=cycle.hsr"
       + (System.getProperty("java.version").startsWith("1.8") ? "" : ",alloc=64k");
   private static final int WARM_UP = 20;
   private static final int CYCLES = 200;
