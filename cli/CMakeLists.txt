@@ -5,3 +5,4 @@ add_executable(hotseam agent_options.cpp attach.cpp attach/agent_link.cpp attach
   main.cpp postmortem.cpp report.cpp run.cpp symbolize.cpp)
 set_target_properties(hotseam PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(hotseam PRIVATE hotseam_attach hotseam_copied_stack hotseam_hotspot hotseam_hs_err hotseam_output hotseam_recording hotseam_symbols dep::cli11)
+hotseam_compile_by_folder(hotseam)

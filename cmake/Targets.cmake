@@ -13,11 +13,29 @@ if(HOTSEAM_SANITIZE)
   target_link_options(hotseam_settings INTERFACE -fsanitize=address,undefined)
 endif()
 
+# Under the sanitizers most of the time goes into the standard library's templates, so a folder's files are compiled as
+# one. They must therefore not share a private name.
+function(hotseam_compile_by_folder target)
+  if(NOT HOTSEAM_SANITIZE)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage -Wno-shadow>)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} DIRECTORY)
+    string(MAKE_C_IDENTIFIER "in_${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # hotseam_library(NAME SOURCES file... [USES target...]) defines the static library hotseam_NAME.
 function(hotseam_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
   add_library(hotseam_${name} STATIC ${ARG_SOURCES})
   target_link_libraries(hotseam_${name} PUBLIC hotseam_settings ${ARG_USES})
+  hotseam_compile_by_folder(hotseam_${name})
 endfunction()
 
 # hotseam_units(NAME SOURCES file... USES target...) defines the Boost.Test program NAME_units, labelled "unit".
@@ -25,6 +43,7 @@ function(hotseam_units name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
   add_executable(${name}_units ${ARG_SOURCES})
   target_link_libraries(${name}_units PRIVATE hotseam_test_main ${ARG_USES})
+  hotseam_compile_by_folder(${name}_units)
   # Boost.Test's macros take several times longer to optimize than the tests take to run.
   target_compile_options(${name}_units PRIVATE -O0 -g1)
   add_test(NAME ${name}_units COMMAND ${name}_units --report_level=short)
