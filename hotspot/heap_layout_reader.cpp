@@ -12,14 +12,14 @@ namespace {
 using unwind::ProcessMemory;
 using Collector = ReferenceLayout::Collector;
 
-// The generations' tables are not exported. Each follows pointers to the heap's page allocator and page table, and has
-// the same size as that.
+// The generations' tables are not exported. Each comes, after its size, behind pointers to the heap's page allocator
+// and page table.
 std::array<Address, 2> find_generations_forwardings(Reads<ProcessMemory>& in, VmLookup& vm, Address heap) {
   const Address allocator = heap + vm.offset({"ZHeap::_page_allocator"});
   const Address pages = heap + vm.offset({"ZHeap::_page_table"});
   std::vector<Address> tables;
   for (Address at = heap, end = heap + vm.size({"ZHeap"}); at + 4 * kWord <= end; at += kWord) {
-    if (in.word(at) == allocator && in.word(at + kWord) == pages && in.word(at + 2 * kWord) == in.word(pages)) {
+    if (in.word(at) == allocator && in.word(at + kWord) == pages) {
       // Before those pointers is the generation's number, which is 0 for the young one.
       tables.insert(in.u8(at - kWord) == 0 ? tables.begin() : tables.end(), in.word(at + 3 * kWord));
     }

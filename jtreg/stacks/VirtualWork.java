@@ -76,7 +76,8 @@ public final class VirtualWork {
       synchronized (MONITOR) {
         work(500);
       }
-      work(round == 0 ? 200_000 : 10_000);
+      // The long turn spans collections, so that the references to the frozen frames go out of date.
+      work(round == 0 ? 8_000_000 : 100_000);
     }
   }
 
