@@ -8,7 +8,7 @@ target_compile_options(hotseam_settings INTERFACE
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
   $<$<BOOL:${HOTSEAM_WERROR}>:-Werror>)
 if(HOTSEAM_SANITIZE)
-  target_compile_options(hotseam_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
+  target_compile_options(hotseam_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -O0 -g1)
   target_compile_definitions(hotseam_settings INTERFACE _GLIBCXX_ASSERTIONS)
   target_link_options(hotseam_settings INTERFACE -fsanitize=address,undefined)
 endif()
