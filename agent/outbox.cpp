@@ -40,7 +40,7 @@ Outbox::Outcome Outbox::send(MessageType type, std::initializer_list<Part> parts
     if (part.size == 0) continue;
     if (!part.may_fault) {
       copy_own(to, reinterpret_cast<const char*>(part.address), part.size);
-    } else if (!memory->copy(part.address, to, part.size)) {
+    } else if (memory == nullptr || !memory->copy(part.address, to, part.size)) {
       recording::Ring::abandon(record, size);
       return Outcome::unreadable;
     }

@@ -19,7 +19,7 @@ using test::events_recording;
 using test::has;
 using test::RecordingBuilder;
 
-std::string collapsed(const ViewOptions& view, const Recording& recording = events_recording()) {
+std::string stacks_of(const ViewOptions& view, const Recording& recording = events_recording()) {
   return render(recording, view, Format::collapsed);
 }
 
@@ -35,18 +35,18 @@ std::string refusal(const ViewOptions& view, std::string_view perf_name = "") {
 BOOST_AUTO_TEST_SUITE(other_events)
 
 BOOST_AUTO_TEST_CASE(collapsed_stacks_count_samples_or_amounts_under_a_label) {
-  BOOST_TEST(collapsed({.event = Event::alloc}) ==
+  BOOST_TEST(stacks_of({.event = Event::alloc}) ==
              "com/acme/Shop.fill;java/lang/String 2\ncom/acme/Shop.load;byte[] 1\n");
-  BOOST_TEST(collapsed({.event = Event::alloc, .total = true, .dotted = true}) ==
+  BOOST_TEST(stacks_of({.event = Event::alloc, .total = true, .dotted = true}) ==
              "com.acme.Shop.fill;java.lang.String 1048576\ncom.acme.Shop.load;byte[] 3145728\n");
-  BOOST_TEST(collapsed({.event = Event::alloc, .live = true, .total = true, .simple = true}) ==
+  BOOST_TEST(stacks_of({.event = Event::alloc, .live = true, .total = true, .simple = true}) ==
              "Shop.fill;String 524288\n");
-  BOOST_TEST(collapsed({.event = Event::wall, .simple = true}) == "Shop.fill;[running] 1\nShop.load;[sleeping] 3\n");
-  BOOST_TEST(collapsed({.event = Event::wall, .total = true, .include = {"[sleeping]"}}) ==
+  BOOST_TEST(stacks_of({.event = Event::wall, .simple = true}) == "Shop.fill;[running] 1\nShop.load;[sleeping] 3\n");
+  BOOST_TEST(stacks_of({.event = Event::wall, .total = true, .include = {"[sleeping]"}}) ==
              "com/acme/Shop.load;[sleeping] 150000000\n");
-  BOOST_TEST(collapsed({.event = Event::lock, .total = true, .simple = true}) == "Shop.fill;Object 25000\n");
-  BOOST_TEST(collapsed({.event = Event::nativemem, .simple = true, .reverse = true}) == "malloc;Shop.load 1\n");
-  BOOST_TEST(collapsed({.event = Event::perf, .total = true, .simple = true}) == "Shop.load 2000\n");
+  BOOST_TEST(stacks_of({.event = Event::lock, .total = true, .simple = true}) == "Shop.fill;Object 25000\n");
+  BOOST_TEST(stacks_of({.event = Event::nativemem, .simple = true, .reverse = true}) == "malloc;Shop.load 1\n");
+  BOOST_TEST(stacks_of({.event = Event::perf, .total = true, .simple = true}) == "Shop.load 2000\n");
 }
 
 BOOST_AUTO_TEST_CASE(classes_read_as_in_source_and_the_same_in_every_run) {
@@ -166,9 +166,9 @@ BOOST_AUTO_TEST_CASE(a_virtual_thread_takes_its_carriers_place) {
                          {.thread = 1, .count = 3, .stack = stack, .virtual_thread_name = 0, .virtual_thread = 31},
                          {.thread = 1, .stack = stack, .virtual_thread = 32},
                          {.thread = 1, .count = 4, .stack = stack}};
-  BOOST_TEST(collapsed({.threads = true}, b.recording) ==
+  BOOST_TEST(stacks_of({.threads = true}, b.recording) ==
              "[carrier tid=101];work 4\n[request|1 vthread=31];work 5\n[vthread=32];work 1\n");
-  BOOST_TEST(collapsed({.threads = true, .include = {"*vthread=32]"}}, b.recording) == "[vthread=32];work 1\n");
+  BOOST_TEST(stacks_of({.threads = true, .include = {"*vthread=32]"}}, b.recording) == "[vthread=32];work 1\n");
   BOOST_TEST(has(summary({}, b.recording), " 8   80.0%      101  carrier\n"));
 
   b.recording.samples.clear();
@@ -178,7 +178,7 @@ BOOST_AUTO_TEST_CASE(a_virtual_thread_takes_its_carriers_place) {
   const std::string text = summary({.threads = true}, b.recording);
   BOOST_TEST(has(text, "2,000   50.0%        -  [2,000 more virtual threads]\n"));
   BOOST_TEST((has(text, "[vthread=2001]") && !has(text, "[vthread=2000]")));
-  BOOST_TEST(has(collapsed({.threads = true}, b.recording), "[vthread=2000];work 1\n"));
+  BOOST_TEST(has(stacks_of({.threads = true}, b.recording), "[vthread=2000];work 1\n"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
