@@ -84,8 +84,11 @@ public class LockTest {
   }
 
   private static boolean isTheProgramsOwn(Stack stack) {
+    String waiter = stack.frames.get(stack.frames.size() - 2).name;
+    // A thread that has left Java takes its own monitor to end, and may find it held by one that joins it.
+    boolean isEnding = stack.leaf().name.equals("java/lang/Thread") && waiter.equals("start_thread");
     return stack.isWhole() && !stack.text.matches(".*;Contender.*(otseam(Hooks|::)|Jvmti).*")
-        && stack.frames.get(stack.frames.size() - 2).name.matches("(java|jdk|sun)/.*|Contender.*");
+        && (isEnding || waiter.matches("(java|jdk|sun)/.*|Contender.*"));
   }
 
   private void time(String name, String type, String site) {
