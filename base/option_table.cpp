@@ -14,11 +14,11 @@ namespace {
 using Use = OptionSpec::Use;
 
 // async-profiler's options that change nothing here, and those whose feature hotseam lacks.
-constexpr std::array<std::string_view, 17> kNeedless{
-    "cstack", "features", "safemode", "fdtransfer", "clock",    "norm",    "log",       "loglevel", "chunksize",
-    "signal", "libpath",  "mcache",   "minwidth",   "inverted", "nobatch", "chunktime", "memlimit"};
-constexpr auto kUnavailable = std::to_array<std::string_view>(
-    {"jfr", "tree", "trace", "otlp", "jfrsync", "ttsp", "sched", "nativelock", "proc", "all"});
+constexpr std::array<std::string_view, 16> kNeedless{
+    "cstack",    "features", "safemode", "fdtransfer", "clock",    "norm",    "log",       "loglevel",
+    "chunksize", "signal",   "libpath",  "mcache",     "minwidth", "nobatch", "chunktime", "memlimit"};
+constexpr auto kUnavailable =
+    std::to_array<std::string_view>({"tree", "trace", "otlp", "jfrsync", "ttsp", "sched", "nativelock", "proc", "all"});
 
 template <class List>
 bool has(const List& list, std::string_view name) {
@@ -74,7 +74,8 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      always<[](Options& o, auto) { o.sampling.user_time_only = true; }>},
     {"nodeopt", 0, "", Use::sampling, "do not capture deoptimizations", nullptr,
      always<[](Options& o, auto) { o.sampling.captures_deopts = false; }>},
-    {"file", 'f', "FILE", Use::output, "the output: .html, .collapsed, .folded, .txt or .hsr", nullptr,
+    {"file", 'f', "FILE", Use::output,
+     "the output: .html, .collapsed, .folded, .txt, .svg, .pb.gz, .jfr, .speedscope.json or .hsr", nullptr,
      always<[](Options& o, auto file) { o.file = file; }>},
     {"collapsed", 0, "", Use::output, "write collapsed stacks, whatever the file's ending", nullptr,
      always<[](Options& o, auto) { o.format = Format::collapsed; }>},
@@ -82,6 +83,14 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      always<[](Options& o, auto) { o.format = Format::html; }>},
     {"summary", 0, "", Use::output, "write the text summary, whatever the file's ending", nullptr,
      always<[](Options& o, auto) { o.format = Format::text; }>},
+    {"svg", 0, "", Use::output, "write a static flame graph, whatever the file's ending", nullptr,
+     always<[](Options& o, auto) { o.format = Format::svg; }>},
+    {"pprof", 0, "", Use::output, "write a pprof profile, whatever the file's ending", nullptr,
+     always<[](Options& o, auto) { o.format = Format::pprof; }>},
+    {"jfr", 0, "", Use::output, "write a Flight Recorder file, whatever the file's ending", nullptr,
+     always<[](Options& o, auto) { o.format = Format::jfr; }>},
+    {"speedscope", 0, "", Use::output, "write a speedscope profile, whatever the file's ending", nullptr,
+     always<[](Options& o, auto) { o.format = Format::speedscope; }>},
     {"threads", 't', "", Use::output, "show each thread apart", &ViewOptions::threads, nullptr},
     {"total", 0, "", Use::output, "count nanoseconds, bytes or events, not samples", &ViewOptions::total, nullptr},
     {"lines", 0, "", Use::output, "add (file:line) to frame names", &ViewOptions::lines, nullptr},
@@ -92,12 +101,22 @@ constexpr auto kTable = std::to_array<OptionSpec>({
     {"dot", 0, "", Use::output, "dots in class names", &ViewOptions::dotted, nullptr},
     {"lib", 'l', "", Use::output, "native frames with their library", &ViewOptions::libraries, nullptr},
     {"reverse", 0, "", Use::output, "stacks from the leaf to the root", &ViewOptions::reverse, nullptr},
+    {"inverted", 0, "", Use::output, "put the graph's root at the other edge", &ViewOptions::inverted, nullptr},
     {"title", 0, "TEXT", Use::output, "the flame graph's title", nullptr,
      always<[](Options& o, auto title) { o.view.title = title; }>},
     {"include", 'I', "PATTERN", Use::output, "keep only stacks with such a frame; * matches any text", nullptr,
      always<[](Options& o, auto pattern) { o.view.include.emplace_back(pattern); }>},
     {"exclude", 'X', "PATTERN", Use::output, "drop stacks with such a frame", nullptr,
      always<[](Options& o, auto pattern) { o.view.exclude.emplace_back(pattern); }>},
+    {"from", 0, "TIME", Use::output, "leave out what came earlier than this after the start", nullptr,
+     [](Options& o, std::string_view text) { return set_seconds(o.view.from_ns, text); }},
+    {"to", 0, "TIME", Use::output, "leave out what came later than this after the start", nullptr,
+     [](Options& o, std::string_view text) { return set_seconds(o.view.to_ns, text); }},
+    {"thread", 0, "PATTERN", Use::output, "keep only threads with such a name or tid; * matches any text", nullptr,
+     always<[](Options& o, auto pattern) { o.view.thread_patterns.emplace_back(pattern); }>},
+    {"source", 0, "PATH", Use::output,
+     "embed source text in the page, from a folder, a jar or a zip, or 'jdk' for the JDK's src.zip; may be repeated",
+     nullptr, always<[](Options& o, auto path) { o.view.sources.emplace_back(path); }>},
     {"quiet", 'q', "", Use::output, "print warnings and errors only", nullptr,
      always<[](Options& o, auto) { o.quiet = true; }>},
     {"xlog", 0, "WHAT", Use::logging, "log as the JVM's -Xlog:WHAT does; 'help' lists the tags; may be repeated",

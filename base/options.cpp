@@ -18,10 +18,14 @@ struct Ending {
   std::string_view flag;
 };
 
-constexpr std::array<Ending, 5> kEndings{{{".html", Format::html, "--flamegraph"},
+constexpr std::array<Ending, 9> kEndings{{{".html", Format::html, "--flamegraph"},
                                           {".collapsed", Format::collapsed, "--collapsed"},
                                           {".folded", Format::collapsed, "--collapsed"},
                                           {".txt", Format::text, "--summary"},
+                                          {".svg", Format::svg, "--svg"},
+                                          {".pb.gz", Format::pprof, "--pprof"},
+                                          {".jfr", Format::jfr, "--jfr"},
+                                          {".speedscope.json", Format::speedscope, "--speedscope"},
                                           {".hsr", Format::recording, ""}}};
 
 const Ending& ending_for(Format format) {
@@ -33,6 +37,9 @@ const Ending& ending_for(Format format) {
 
 std::string_view ending_of(std::string_view path) {
   const std::string_view name = base_name(path);
+  for (const Ending& ending : kEndings) {
+    if (name.ends_with(ending.text)) return ending.text;
+  }
   return name.substr(std::min(name.rfind('.'), name.size()));
 }
 
@@ -113,7 +120,7 @@ Result<Format> output_format(const Options& options) {
   const std::string stem = options.file.substr(0, options.file.size() - ending.size());
   return Error{"no format has the ending of " + quote(options.file) + "; did you mean " +
                quote(stem + std::string(ending.empty() ? ".html" : nearest(ending, known))) +
-               "? The endings are .html, .collapsed, .folded, .txt and .hsr"};
+               "? The endings are .html, .collapsed, .folded, .txt, .svg, .pb.gz, .jfr, .speedscope.json and .hsr"};
 }
 
 std::string default_file(std::optional<Format> format) {
@@ -159,6 +166,10 @@ std::vector<std::string> view_flags(const Options& options) {
   if (!options.view.title.empty()) flags.push_back("--title=" + options.view.title);
   for (const std::string& pattern : options.view.include) flags.push_back("--include=" + pattern);
   for (const std::string& pattern : options.view.exclude) flags.push_back("--exclude=" + pattern);
+  if (options.view.from_ns != 0) flags.push_back("--from=" + std::to_string(options.view.from_ns) + "ns");
+  if (options.view.to_ns != UINT64_MAX) flags.push_back("--to=" + std::to_string(options.view.to_ns) + "ns");
+  for (const std::string& pattern : options.view.thread_patterns) flags.push_back("--thread=" + pattern);
+  for (const std::string& path : options.view.sources) flags.push_back("--source=" + path);
   if (options.quiet) flags.emplace_back("--quiet");
   return flags;
 }

@@ -13,7 +13,7 @@
 
 namespace hotseam {
 
-enum class Format : uint8_t { html, collapsed, text, recording };
+enum class Format : uint8_t { html, collapsed, text, recording, pprof, jfr, speedscope, svg };
 
 enum class CpuClock : uint8_t {
   best,        // perf_event where it is allowed, else CPU timers
@@ -66,11 +66,18 @@ struct ViewOptions {
   bool dotted = false;      // java.util.HashMap.put
   bool libraries = false;   // libjvm.so`function
   bool reverse = false;     // stacks from the leaf to the root
+  bool inverted = false;    // a graph with its root at the other edge
   std::string title;
   // Patterns for a whole frame name; * matches any text. A stack stays if it has a frame that is included (or
   // nothing is), and none that is excluded.
   std::vector<std::string> include;
   std::vector<std::string> exclude;
+  // These three narrow the recording itself: its samples of all events, its deoptimizations and its pauses.
+  uint64_t from_ns = 0;  // since it began
+  uint64_t to_ns = UINT64_MAX;
+  std::vector<std::string> thread_patterns;  // for a whole name or a tid
+  // Where the page's source text comes from. It has none unless this says so.
+  std::vector<std::string> sources;
 };
 
 struct Options {

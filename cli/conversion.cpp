@@ -72,7 +72,7 @@ Result<Format> settle_output(Options& options, const std::string& input) {
   if (options.file.empty()) {
     const std::string pattern = default_file(options.format);
     const std::string recording = recording_path_for(input == "-" ? "hotseam" : input);
-    options.file = recording.substr(0, recording.rfind('.')) + pattern.substr(pattern.rfind('.'));
+    options.file = recording.substr(0, recording.rfind('.')) + pattern.substr(pattern.find('.'));
   }
   Result<Format> format = output_format(options);
   if (!format) return format;

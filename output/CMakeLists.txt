@@ -10,13 +10,31 @@ add_custom_command(OUTPUT embedded_viewer.cpp
   DEPENDS embed_viewer.cmake viewer/page.html viewer/viewer.css ${viewer_modules}
   VERBATIM)
 
-hotseam_library(output
-  SOURCES call_tree.cpp caveats.cpp collapsed.cpp crash_report.cpp crash_stack.cpp events.cpp figures.cpp measure.cpp
-          names.cpp overview.cpp page.cpp profile.cpp render.cpp selection.cpp stack_tree.cpp summary.cpp
-          deopt/analysis.cpp deopt/cost.cpp deopt/culprits.cpp deopt/glossary.cpp deopt/incidents.cpp deopt/storms.cpp
-          deopt/wording.cpp report/json.cpp report/report.cpp report/text.cpp
-          ${CMAKE_CURRENT_BINARY_DIR}/embedded_viewer.cpp
-  USES hotseam_base hotseam_recording hotseam_symbols dep::fmt)
+set(sources
+  call_tree.cpp caveats.cpp collapsed.cpp crash_report.cpp crash_stack.cpp events.cpp figures.cpp measure.cpp names.cpp
+  overview.cpp profile.cpp render.cpp selection.cpp stack_tree.cpp summary.cpp)
+
+# The page
+list(APPEND sources page.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded_viewer.cpp)
+
+# Deoptimizations
+list(APPEND sources deopt/analysis.cpp deopt/cost.cpp deopt/culprits.cpp deopt/glossary.cpp deopt/incidents.cpp
+  deopt/storms.cpp deopt/wording.cpp)
+
+# hotseam report
+list(APPEND sources report/json.cpp report/report.cpp report/text.cpp)
+
+# Where the CPU went
+
+# Other tools' formats
+
+# Importing, merging and narrowing
+
+# Comparing
+
+# Source text
+
+hotseam_library(output SOURCES ${sources} USES hotseam_base hotseam_recording hotseam_symbols dep::fmt)
 target_link_libraries(hotseam_output PRIVATE dep::json)
 # The JSON library's templates take far longer to optimize than a report takes to write.
 set_source_files_properties(report/json.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g1")

@@ -18,6 +18,7 @@ struct Measure {
   std::string_view unit;  // what a count amounts to: "ns", "bytes", "events", or empty if it is only a count
   uint64_t units_per_count = 1;
   bool is_by_amount = false;  // a sample counts for its amount, so the counts are in `unit` already
+  uint32_t decimals = 0;      // counts are in tenths, hundredths and so on, where another tool's file had fractions
 
   std::string_view self_caption;  // of the page's legend
   std::string_view labels_title;  // the rest are for the summary's tables; this one is empty if there are no labels

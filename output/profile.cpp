@@ -76,7 +76,8 @@ class ProfileBuilder {
       if (sample.compiling != recording::kNoSite) stack = with_compile_task(stack, recording_.sites[sample.compiling]);
       if (sample.label != recording::kNoWord && !recording_.words[sample.label].empty())
         stack = profile_.stacks.child(stack, label_frame(sample.label));
-      profile_.samples.push_back({sample.time_ns, thread_of(sample), stack, count});
+      const auto origin = static_cast<uint32_t>(&sample - recording_.samples.data());
+      profile_.samples.push_back({sample.time_ns, thread_of(sample), stack, count, origin});
     }
   }
 
@@ -120,7 +121,7 @@ class ProfileBuilder {
       if (is_invalidation && stack == StackTree::kRoot) stack = labelled(stack, "[no culprit known]");
       if (is_invalidation || sample.stack == 0) stack = with_site(stack, event.site);
       stack = labelled(stack, "[" + deopt::reason_label(event.kind, printable(recording_.words[event.reason])) + "]");
-      profile_.samples.push_back({sample.time_ns, thread_of(sample), stack, 1});
+      profile_.samples.push_back({sample.time_ns, thread_of(sample), stack, 1, event.sample});
     }
   }
 

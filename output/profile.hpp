@@ -95,8 +95,9 @@ struct Thread {
 struct Sample {
   uint64_t time_ns = 0;
   uint32_t thread = 0;
-  uint32_t stack = 0;  // never the empty one
-  uint64_t count = 0;  // of what the profile's measure counts
+  uint32_t stack = 0;   // never the empty one
+  uint64_t count = 0;   // of what the profile's measure counts
+  uint32_t origin = 0;  // in the recording's samples
 };
 
 struct Profile {

@@ -61,7 +61,7 @@ bool matches_pattern(std::string_view pattern, std::string_view text) {
   return text.ends_with(pieces.back());
 }
 
-Selection select_samples(const Profile& profile, const ViewOptions& view) {
+std::vector<bool> selected_samples(const Profile& profile, const ViewOptions& view) {
   const std::vector<uint8_t> of_frame = frame_verdicts(profile, view);
   std::vector<uint8_t> of_stack(profile.stacks.size());
   for (uint32_t node = 1; node < profile.stacks.size(); ++node) {
@@ -72,10 +72,21 @@ Selection select_samples(const Profile& profile, const ViewOptions& view) {
     of_thread.push_back(view.threads ? of_frame[thread.frame] | verdict_on(thread.name, view) : 0);
   }
 
-  Selection selection;
   const uint8_t wanted = view.include.empty() ? 0 : kIncluded;
+  std::vector<bool> selected;
+  selected.reserve(profile.samples.size());
   for (const Sample& sample : profile.samples) {
-    if ((of_stack[sample.stack] | of_thread[sample.thread]) == wanted) {
+    selected.push_back((of_stack[sample.stack] | of_thread[sample.thread]) == wanted);
+  }
+  return selected;
+}
+
+Selection select_samples(const Profile& profile, const ViewOptions& view) {
+  const std::vector<bool> selected = selected_samples(profile, view);
+  Selection selection;
+  for (size_t i = 0; i < selected.size(); ++i) {
+    const Sample& sample = profile.samples[i];
+    if (selected[i]) {
       selection.entries.push_back({sample.thread, sample.stack, sample.count});
       selection.count += sample.count;
     } else {

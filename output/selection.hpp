@@ -21,6 +21,9 @@ struct Selection {
   uint64_t left_out = 0;
 };
 
+// By sample of the profile: whether `include` and `exclude` leave it.
+std::vector<bool> selected_samples(const Profile& profile, const ViewOptions& view);
+
 Selection select_samples(const Profile& profile, const ViewOptions& view);
 
 // Keeps the `most` virtual threads with the most samples apart, and makes one thread of the others.

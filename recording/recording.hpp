@@ -121,6 +121,12 @@ struct SourceFrame {
   uint32_t line = 0;  // 0: not known
 };
 
+// The collector had the application stopped.
+struct GcPause {
+  uint64_t start_ns = 0;  // since the recording began
+  uint64_t duration_ns = 0;
+};
+
 // What keeps a profile from being complete or exact.
 struct Degradation {
   std::string message;
@@ -148,6 +154,7 @@ struct Recording {
   std::vector<Degradation> degradations;
   std::optional<Crash> crash;
   std::vector<Deopt> deopts;
+  std::vector<GcPause> gc_pauses;  // in order
   std::vector<std::string> words;
 
   // Finishing fills this: (module, file address) to the functions there, innermost first, all but the last inlined.

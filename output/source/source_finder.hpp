@@ -1,0 +1,42 @@
+// Finds the text of a frame's source file in the folders, jars and zips that the user named, and nowhere else.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "output/profile.hpp"
+
+namespace hotseam::output::source {
+
+struct SourceFile {
+  std::string path;                // within its folder or archive
+  std::vector<std::string> lines;  // valid UTF-8 with no line ends, and no control character but tab
+};
+
+class SourceFinder {
+ public:
+  // `java_home` is the recorded JVM's, where the place "jdk" is looked for.
+  static Result<SourceFinder> open(const std::vector<std::string>& places, std::string_view java_home);
+
+  SourceFinder(SourceFinder&& other) noexcept;
+  SourceFinder& operator=(SourceFinder&& other) noexcept;
+  ~SourceFinder();
+
+  // `file` is one of the profile's. The same file gives the same pointer; null if it is not found or cannot be told
+  // from another.
+  const SourceFile* find(const Function& function, std::string_view file);
+
+  // About the files that were asked for and not given, one sentence each.
+  std::vector<std::string> caveats() const;
+
+ private:
+  struct State;
+  explicit SourceFinder(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace hotseam::output::source
