@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -39,9 +40,24 @@ class Attributor {
 
   Attribution of(uint32_t thread, uint32_t stack) const;
 
+  // Whether the stack has frames of the JVM and no name for any of them.
+  bool lacks_symbols(uint32_t stack) const { return of_stack_[stack].has_nameless && !of_stack_[stack].has_named; }
+
+  // Such as "G1". Empty if nothing tells, and a list if recordings of several were merged.
+  std::string collector() const;
+
+  // What is known of a stack from its frames alone.
+  struct State {
+    Attribution attribution;
+    bool is_settled : 1 = false;  // whatever the thread is called
+    bool has_named : 1 = false;   // these two are about frames of the JVM
+    bool has_nameless : 1 = false;
+  };
+
  private:
-  std::vector<Attribution> of_stack_;
-  std::vector<Attribution> of_thread_;
+  std::vector<State> of_stack_;
+  std::vector<Activity> of_thread_;
+  uint32_t collectors_ = 0;  // a bit for each that was seen
 };
 
 }  // namespace hotseam::output::activity
