@@ -73,7 +73,8 @@ PreparedCommand::PreparedCommand(std::string program, Words words, Words environ
       command_{program_.c_str(), word_list_.data(), environment_list_.data(), advice_,
                std::any_of(words_.begin(), words_.end(), names_a_descriptor)} {}
 
-Converter::Converter() : program_(find_command_line()) {
+// The variable asks for a profile even where a `source` cannot be used.
+Converter::Converter() : program_(find_command_line()), environment_{"HOTSEAM_FROM_AGENT=1"} {
   for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
     // Whatever it starts is not to be profiled into our files.
     if (!is_jvm_options_variable(*variable)) environment_.emplace_back(*variable);

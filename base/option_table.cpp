@@ -116,7 +116,7 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      always<[](Options& o, auto pattern) { o.view.thread_patterns.emplace_back(pattern); }>},
     {"source", 0, "PATH", Use::output,
      "embed source text in the page, from a folder, a jar or a zip, or 'jdk' for the JDK's src.zip; may be repeated",
-     nullptr, always<[](Options& o, auto path) { o.view.sources.emplace_back(path); }>},
+     nullptr, always<[](Options& o, auto path) { o.view.sources.push_back(absolute_source(path)); }>},
     {"quiet", 'q', "", Use::output, "print warnings and errors only", nullptr,
      always<[](Options& o, auto) { o.quiet = true; }>},
     {"xlog", 0, "WHAT", Use::logging, "log as the JVM's -Xlog:WHAT does; 'help' lists the tags; may be repeated",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/file.hpp"
+#include "base/option_values.hpp"
 #include "base/text.hpp"
 
 namespace hotseam::cli {
@@ -22,7 +23,9 @@ Result<std::string> agent_option_text(std::vector<Command::GivenOption> options)
   std::string text;
   // xlog= takes all that follows it.
   std::stable_partition(options.begin(), options.end(), [](const auto& option) { return option.name != "xlog"; });
-  for (const auto& [name, value] : options) {
+  for (auto& [name, value] : options) {
+    // The JVM may have another working folder.
+    if (name == "source" && value) value = absolute_source(*value);
     if (name != "xlog" && value && value->find(',') != std::string::npos) {
       return Error{"the agent cannot take a comma in " + quote(*value) +
                    "; leave it out, or give it to hotseam convert"};

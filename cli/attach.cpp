@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "cli/attach/jvm_finder.hpp"
 #include "cli/attach/remote_run.hpp"
+#include "cli/sources.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -88,6 +89,8 @@ Result<int> carry_out(Step step, Purpose purpose, AttachArguments arguments) {
   if (options->xlog.wants_help) return write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1;
   const Result<Target> target = find_jvm(arguments.jvm);
   if (!target) return target.error();
+  const std::string java = "/proc/" + std::to_string(target->process().pid()) + "/exe";
+  if (const Status usable = check_sources(*options, target->is_foreign() ? "" : java); !usable) return usable.error();
   AgentLink link(*target);
   return step(*target, link, {arguments.options, *options});
 }

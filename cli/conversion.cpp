@@ -11,6 +11,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/finishing.hpp"
+#include "cli/sources.hpp"
 #include "output/events.hpp"
 #include "output/render.hpp"
 
@@ -92,7 +93,7 @@ Status write_conversion(const OpenRecording& input, const Options& options, Form
   if (!is_in_place) {
     Status written = write_output(options.file, format == Format::recording
                                                     ? input.bytes.substr(0, input.file.whole_size).append(finish_chunk)
-                                                    : output::render(recording, options.view, format));
+                                                    : render_with_sources(recording, options.view, format));
     if (!written) return written;
   }
   if ((finishes_in_place || is_in_place) && !finish_chunk.empty()) {

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/conversion.hpp"
+#include "cli/sources.hpp"
 #include "output/events.hpp"
 
 namespace hotseam::cli {
@@ -34,6 +35,7 @@ Result<int> convert(const ConvertArguments& arguments) {
   if (const Status has = output::check_view(recording, options->view, options->sampling.perf_event); !has) {
     return Error{quote(input) + " " + has.error().message};
   }
+  if (const Status usable = check_sources(options->view, *format, recording); !usable) return usable.error();
   const std::string finish_chunk = add_symbols(opened->file, arguments.finish);
   const Status written = write_conversion(*opened, *options, *format, finish_chunk, arguments.finish);
   if (!written) return written.error();

@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/agent_options.hpp"
+#include "cli/sources.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -47,6 +48,8 @@ Result<int> run(RunArguments& arguments) {
   if (options->xlog.wants_help) return write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1;
   std::vector<std::string>& command = arguments.command;
   if (command.empty()) return Error{"nothing to run; write hotseam run [OPTIONS] -- java ..."};
+  const Status usable = check_sources(*options, base_name(command[0]) == "java" ? command[0] : "");
+  if (!usable) return usable.error();
   const Result<std::string> flag = agent_flag(arguments.options);
   if (!flag) return flag.error();
   if (base_name(command[0]) == "java") {

@@ -34,9 +34,11 @@ list(APPEND sources activity/attribution.cpp activity/rule_index.cpp activity/ru
 # Comparing
 
 # Source text
+list(APPEND sources source/catalog.cpp source/jdk_sources.cpp source/source_finder.cpp source/source_text.cpp
+  source/zip.cpp)
 
 hotseam_library(output SOURCES ${sources} USES hotseam_base hotseam_recording hotseam_symbols dep::fmt)
-target_link_libraries(hotseam_output PRIVATE dep::json)
+target_link_libraries(hotseam_output PRIVATE dep::json dep::isal)
 # The JSON library's templates take far longer to optimize than a report takes to write.
 set_source_files_properties(report/json.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g1")
 

@@ -10,7 +10,8 @@
 
 namespace hotseam::output {
 
-std::string render(const recording::Recording& recording, const ViewOptions& view, Format format) {
+std::string render(const recording::Recording& recording, const ViewOptions& view, Format format,
+                   [[maybe_unused]] source::SourceFinder* sources) {
   Profile profile = build_profile(recording, view, format);
   Selection selection = select_samples(profile, view);
   if (format == Format::collapsed) return write_collapsed(profile, selection, view);

@@ -8,8 +8,13 @@
 
 namespace hotseam::output {
 
-// The contents of an output file. `format` is any but Format::recording.
-std::string render(const recording::Recording& recording, const ViewOptions& view, Format format);
+namespace source {
+class SourceFinder;
+}
+
+// The contents of an output file. `format` is any but Format::recording. A page embeds what `sources` finds.
+std::string render(const recording::Recording& recording, const ViewOptions& view, Format format,
+                   source::SourceFinder* sources = nullptr);
 
 // What keeps the profile of this event from being complete or exact, one sentence each.
 std::vector<std::string> caveats(const recording::Recording& recording, Event event = Event::cpu);

@@ -16,6 +16,7 @@
 #include "base/text.hpp"
 #include "cli/conversion.hpp"
 #include "cli/kernel_symbols.hpp"
+#include "cli/sources.hpp"
 #include "output/events.hpp"
 #include "output/render.hpp"
 
@@ -184,7 +185,7 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
   }
   for (const std::string& caveat : output::caveats(file->recording, options_.view.event)) log::warning(caveat);
   if (format_ != Format::recording) {
-    if (Status written = write(options_.file, output::render(file->recording, options_.view, format_)); !written) {
+    if (Status written = write(options_.file, render_with_sources(file->recording, options_.view, format_)); !written) {
       return written;
     }
   }

@@ -77,10 +77,11 @@ std::string replaced(std::string text, const std::string& part, const std::strin
   return at == std::string::npos ? text : text.replace(at, part.size(), replacement);
 }
 
-// The run's own view, with the wishes on top. The JVM has no say in anything else.
-Result<Options> merged_options(const RunFacts& run, const Given& given) {
+// The run's own view, with the wishes on top. The JVM has no say in anything else, nor in which files we read.
+Result<Options> merged_options(const Target& target, const RunFacts& run, const Given& given) {
   Given own;
   for (const std::string_view flag : run.view_flags) {
+    if (flag.starts_with("--source") && target.is_foreign()) continue;
     if (flag.starts_with("--")) own.push_back(GivenOption::parse(flag.substr(2)));
   }
   Options shown;
@@ -100,7 +101,7 @@ Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const 
   if (!reply) return reply.error();
   if (stops && !target.is_foreign()) {
     Result<OpenRecording> opened = open_recording(run.recording_path);
-    const Result<Options> options = merged_options(run, wishes.given);
+    const Result<Options> options = merged_options(target, run, wishes.given);
     if (opened && opened->file.finish && options) repeat_caveats(opened->file, *options);
   }
   return reply->text;
@@ -118,7 +119,7 @@ Result<std::string> stop_for_courier(const Target& target, AgentLink& link, cons
 
 Result<std::string> fetch(const Target& target, AgentLink& link, const RunFacts& run, const UniqueFd& recording,
                           const Wishes& wishes, bool stops) {
-  Result<Options> options = merged_options(run, wishes.given);
+  Result<Options> options = merged_options(target, run, wishes.given);
   if (!options) return options.error();
   const Result<Destination> destination = Destination::open(target, std::move(*options));
   if (!destination) return destination.error();

@@ -16,10 +16,17 @@ struct SourceFile {
   std::vector<std::string> lines;  // valid UTF-8 with no line ends, and no control character but tab
 };
 
+struct Limits {
+  size_t file_bytes = size_t{4} << 20;
+  size_t text_bytes = size_t{256} << 20;  // of all the files that are read
+  size_t names = 2'000'000;               // of files, folders and archive entries in all places
+};
+
 class SourceFinder {
  public:
   // `java_home` is the recorded JVM's, where the place "jdk" is looked for.
-  static Result<SourceFinder> open(const std::vector<std::string>& places, std::string_view java_home);
+  static Result<SourceFinder> open(const std::vector<std::string>& places, std::string_view java_home,
+                                   const Limits& limits = {});
 
   SourceFinder(SourceFinder&& other) noexcept;
   SourceFinder& operator=(SourceFinder&& other) noexcept;
