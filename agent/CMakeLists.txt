@@ -11,7 +11,7 @@ hotseam_library(agent SOURCES
   kin.cpp own_thread.cpp profiler_commands.cpp sampling_losses.cpp
   loop/archive.cpp loop/file_names.cpp loop/file_series.cpp loop/generations.cpp
   nativemem/interposer.cpp nativemem/malloc_hooks.cpp nativemem/nativemem_source.cpp nativemem/tracker.cpp
-  perf/perf_event.cpp wall/thread_state.cpp wall/wall_rounds.cpp wall/wall_source.cpp
+  gc/pause_source.cpp perf/perf_event.cpp wall/thread_state.cpp wall/wall_rounds.cpp wall/wall_source.cpp
   $<TARGET_OBJECTS:hotseam_agent_signal_safe>
   USES hotseam_hotspot hotseam_recording Threads::Threads)
 # Whatever the build type: the hooks rely on tail calls.

@@ -20,7 +20,8 @@ enum class MessageType : uint32_t {
   confession,
   freed,
   survived,
-  still
+  still,
+  gc_pause
 };
 
 // Then `site_count` ids from the leaf, with `has_copy` a StackCopy, the virtual thread's name, and last the details
@@ -51,6 +52,11 @@ struct MeasuredMessage {
 struct StillMessage {
   uint32_t tid;
   uint32_t count;
+};
+
+struct PauseMessage {
+  uint64_t start_ns;  // CLOCK_MONOTONIC
+  uint64_t duration_ns;
 };
 
 // A deoptimization's details. Then its reason, its detail and, to the end, its values for the log.

@@ -94,6 +94,7 @@ Status Profiler::begin() {
   recorder_.set_property("hotseam", HOTSEAM_VERSION);
   for (const auto& [name, value] : event_properties(options_)) recorder_.set_property(name, value);
   recorder_.set_property("deoptimization", options_.sampling.captures_deopts ? "on" : "off");
+  recorder_.set_property("gc_pauses", "on");
   if (Status written = recorder_.write_chunk(); !written) return written;
   if (sampler_.reads_through_kernel)
     log::note("with -Xcheck:jni, samples read memory through the kernel and cost more");

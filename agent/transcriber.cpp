@@ -51,6 +51,10 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
       return;
     case MessageType::still:
       return still(in);
+    case MessageType::gc_pause: {
+      const auto pause = in.fixed<PauseMessage>();
+      return writer_.gc_pause({pause.start_ns - std::min(pause.start_ns, start_ns_), pause.duration_ns});
+    }
     case MessageType::confession:
       return confession(in);
     case MessageType::module:

@@ -44,6 +44,7 @@ enum class RecordType : uint8_t {
   freed = 19,
   virtual_thread = 20,
   survived = 21,
+  gc_pause = 22,
 };
 
 // An allocation whose key has this bit is not live until it has `survived`.

@@ -96,6 +96,8 @@ class Parser {
         return virtual_thread();
       case RecordType::compiling:
         return compiling();
+      case RecordType::gc_pause:
+        return gc_pause();
       case RecordType::degradation:
         return degradation();
       case RecordType::text:
@@ -303,6 +305,12 @@ class Parser {
   void compiling() {
     if (out_.samples.empty()) return in_.fail();
     out_.samples.back().compiling = java_site();
+  }
+
+  void gc_pause() {
+    uint64_t start_ns = out_.gc_pauses.empty() ? 0 : out_.gc_pauses.back().start_ns;
+    start_ns += at_most(UINT64_MAX - start_ns);
+    out_.gc_pauses.push_back({start_ns, at_most(UINT64_MAX - start_ns)});
   }
 
   RecordingFile& file_;

@@ -205,6 +205,13 @@ void Writer::survived(uint64_t key) {
   put_key(key);
 }
 
+void Writer::gc_pause(const GcPause& pause) {
+  const uint64_t start_ns = std::max(pause.start_ns - std::min(pause.start_ns, file_.start_ns), file_.last_pause_ns);
+  begin(RecordType::gc_pause);
+  out_.put(start_ns - std::exchange(file_.last_pause_ns, start_ns));
+  out_.put(pause.duration_ns);
+}
+
 void Writer::put_key(uint64_t key) {
   out_.put_signed(static_cast<int64_t>(key - std::exchange(file_.last_key, key)));
 }

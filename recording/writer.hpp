@@ -68,6 +68,9 @@ class Writer {
   // Says what the last sample's thread was compiling.
   void compiling(uint64_t site);
 
+  // In order of time. One that began before this file is put at its first moment, whole.
+  void gc_pause(const GcPause& pause);
+
   // Makes the last sample the stack of a crash. `crash.sample` is not used.
   void crash(const Crash& crash);
 
@@ -121,6 +124,7 @@ class Writer {
     LastIds last;
     uint64_t last_ticks = 0;
     uint64_t last_key = 0;
+    uint64_t last_pause_ns = 0;
     uint64_t text_count = 0;
     std::unique_ptr<TextNumbers> text_numbers = std::make_unique<TextNumbers>();
     std::bitset<kStackSlots> has_last_stack;

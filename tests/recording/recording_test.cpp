@@ -77,6 +77,17 @@ std::string lives_of(const Recording& recording) {
   return lives;
 }
 
+std::string pauses_of(const Recording& recording) {
+  std::string text;
+  uint64_t last_ns = 0;
+  for (const GcPause& pause : recording.gc_pauses) {
+    if (pause.start_ns < last_ns || pause.start_ns + pause.duration_ns < pause.start_ns) throw std::out_of_range(text);
+    last_ns = pause.start_ns;
+    text += words(pause.start_ns, pause.duration_ns, "");
+  }
+  return text;
+}
+
 // Written when the format was new. Never write these again: they stand for users' files.
 std::string version1() {
   return test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version1.hsr");
@@ -164,6 +175,21 @@ BOOST_AUTO_TEST_CASE(a_version_2_file_still_reads) {
       "46000000 4260 worker 1 0 | call_stub perf 1000 - vthread 32 -"};
   BOOST_TEST(samples_of(file->recording) == expected, boost::test_tools::per_element());
   BOOST_TEST(lives_of(file->recording) == "-------L-fL-");
+  BOOST_TEST(pauses_of(file->recording) == "12000000 3500000 33000000 41250 ");
+}
+
+BOOST_AUTO_TEST_CASE(a_pause_across_a_seam_is_whole_in_the_file_in_which_it_ends) {
+  Writer writer(0, 1, 1);
+  writer.keep_definitions();
+  writer.gc_pause({700, 50});
+  const Result<RecordingFile> first = read_recording(writer.take_chunk());
+  writer.next_file(0, 1000);
+  writer.gc_pause({900, 150});
+  writer.gc_pause({1300, 20});
+  const Result<RecordingFile> second = read_recording(writer.take_chunk());
+  BOOST_REQUIRE(first && second);
+  BOOST_TEST(pauses_of(first->recording) == "700 50 ");
+  BOOST_TEST(pauses_of(second->recording) == "0 150 300 20 ");
 }
 
 // Writes at random, and notes what each sample should read as.
@@ -176,6 +202,7 @@ class RandomRun {
       sample();
       if (random_() % 4 == 0) writer_.freed(ended(key()));
       if (random_() % 4 == 0) survive(key());
+      if (random_() % 8 == 0) pause();
       if (random_() % 20 == 0) file += writer_.take_chunk();
     }
     file += writer_.take_chunk();
@@ -183,7 +210,7 @@ class RandomRun {
 
   std::string file;
   std::vector<std::string> unfinished, finished;
-  std::string lives;
+  std::string lives, pauses;
   Finish finish;
 
  private:
@@ -192,6 +219,12 @@ class RandomRun {
     std::string bytes(random_() % 3, '\0');
     for (char& byte : bytes) byte = static_cast<char>(random_() % 8 * 36);
     return bytes;
+  }
+
+  void pause() {
+    const GcPause pause{pause_ns_ += number() >> 10, number() >> 1};
+    writer_.gc_pause(pause);
+    pauses += words(pause.start_ns, pause.duration_ns, "");
   }
 
   void define_site() {
@@ -303,6 +336,7 @@ class RandomRun {
 
   std::mt19937_64 random_;
   Writer writer_{-5, 1, 1};
+  uint64_t pause_ns_ = 0;
   std::vector<std::pair<uint64_t, std::string>> sites_;
   std::map<uint64_t, std::vector<size_t>> stacks_;
   std::map<uint64_t, size_t> live_samples_;
@@ -318,6 +352,7 @@ BOOST_AUTO_TEST_CASE(what_is_written_reads_back) {
     BOOST_REQUIRE_MESSAGE(file && file->finish, "seed " << seed);
     BOOST_CHECK_MESSAGE(samples_of(file->recording) == run.unfinished, "seed " << seed);
     BOOST_CHECK_MESSAGE(lives_of(file->recording) == run.lives, "seed " << seed);
+    BOOST_CHECK_MESSAGE(pauses_of(file->recording) == run.pauses, "seed " << seed);
     BOOST_CHECK_MESSAGE(encode_finish(*file->finish) == finish, "seed " << seed);
     apply_finish(*file->finish, file->recording);
     BOOST_CHECK_MESSAGE(samples_of(file->recording) == run.finished, "seed " << seed);
@@ -382,6 +417,7 @@ BOOST_AUTO_TEST_CASE(a_mutation_with_a_good_checksum_gives_an_error_or_valid_ind
     for (const auto& [address, frames] : recording.symbols)
       valid &= address.first < recording.modules.size() && !frames.empty();
     for (const Site& site : recording.sites) describe(recording, site);
+    pauses_of(recording);
     BOOST_CHECK_MESSAGE(valid && samples_of(recording).size() == recording.samples.size(), "round " << round);
   }
   BOOST_CHECK(accepted > kRounds / 10 && accepted < kRounds);
