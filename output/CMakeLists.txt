@@ -25,7 +25,7 @@ list(APPEND sources deopt/analysis.cpp deopt/cost.cpp deopt/culprits.cpp deopt/g
 list(APPEND sources report/json.cpp report/report.cpp report/text.cpp)
 
 # Where the CPU went
-list(APPEND sources activity/attribution.cpp activity/rule_index.cpp activity/rules.cpp)
+list(APPEND sources activity/attribution.cpp activity/rule_index.cpp activity/rules.cpp activity/split.cpp)
 
 # Other tools' formats
 

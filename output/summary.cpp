@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "output/activity/split.hpp"
 #include "output/figures.hpp"
 #include "output/interner.hpp"
 #include "output/jdk_classes.hpp"
@@ -214,6 +215,8 @@ std::string write_summary(const Profile& profile, const Selection& selection, co
   if (selection.count == 0) return out;
 
   const SummaryWriter writer(profile, selection, view, hot_rows);
+  if (profile.measure.event == Event::cpu)
+    out += activity::write_split(activity::split_cpu(profile, selection), view.total);
   return out + writer.labels() + writer.callers() + writer.kinds() + writer.threads() + writer.functions() +
          writer.lines();
 }

@@ -151,7 +151,9 @@ Attributor::Attributor(const Profile& profile) : of_stack_(profile.stacks.size()
     std::optional<FunctionRole>& role = roles[frame.function];
     if (!role) role = role_of(profile.functions[frame.function], frame.kind);
     of_stack_[node] = enter(of_stack_[profile.stacks.parent(node)], *role);
-    if (role->rule != nullptr) collectors_ |= bit_of(role->rule->collector);
+    if (role->rule != nullptr && of_stack_[node].attribution.activity == Activity::gc) {
+      collectors_ |= bit_of(role->rule->collector);
+    }
   }
   of_thread_.reserve(profile.threads.size());
   for (const Thread& thread : profile.threads) {

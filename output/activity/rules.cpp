@@ -40,11 +40,12 @@ constexpr std::array kRules{
        "VM_CollectForMetadataAllocation::doit VM_CGC_Operation::doit StringDedup::Processor:: StringDedupThread::",
        kUnlessNamed),
     gc(any, waiting,
-       "TaskTerminator::offer_termination ParallelTaskTerminator::offer_termination OWSTTaskTerminator::offer "
-       "SpinPause SpinYield:: os::naked_yield os::naked_short_ os::sleep PosixSemaphore:: Monitor::wait "
-       "Monitor::notify Mutex::lock_contended Monitor::ILock PlatformMonitor::wait os::PlatformMonitor::wait "
+       "TaskTerminator::offer_termination ParallelTaskTerminator::offer_termination SpinPause SpinYield:: "
+       "os::naked_yield os::naked_short_ os::sleep PosixSemaphore:: Monitor::wait Monitor::notify "
+       "Mutex::lock_contended Monitor::ILock PlatformMonitor::wait os::PlatformMonitor::wait "
        "WorkGangBarrierSync::enter WorkerThreadsBarrierSync::enter SuspendibleThreadSet::yield GCTaskManager::get_task "
-       "GCTaskManager::note_completion GCTaskManager::execute_and_wait",
+       "GCTaskManager::note_completion GCTaskManager::execute_and_wait VMThread::wait_until_executed "
+       "WorkerTaskDispatcher::coordinator_distribute_task",
        kInGc),
     gc(any, root_scan,
        "Threads::oops_do Threads::possibly_parallel_oops_do JavaThread::oops_do Thread::oops_do "
@@ -54,7 +55,7 @@ constexpr std::array kRules{
        kInYoungPause),
     gc(any, reference_processing,
        "ReferenceProcessor::process_ ReferenceProcessor::enqueue_discovered ReferenceProcessor::preclean_ RefProcPhase "
-       "RefProcSoftWeakFinalPhaseTask:: RefProcKeepAliveFinalPhaseTask:: RefProcPhantomPhaseTask:: RefProcTask:: "
+       "RefProcSoftWeakFinalPhaseTask:: RefProcKeepAliveFinalPhaseTask:: RefProcPhantomPhaseTask:: "
        "RefProcEnqueueTask::",
        kInGc),
     gc(any, reference_processing, "WeakProcessor:: JNIHandles::weak_oops_do StringTable::unlink",
@@ -62,7 +63,7 @@ constexpr std::array kRules{
     gc(any, unloading,
        "SystemDictionary::do_unloading ClassLoaderDataGraph::do_unloading ClassLoaderDataGraph::purge "
        "CodeCache::do_unloading Klass::clean_weak_klass_links ClassUnloadingContext:: CodeCacheUnloadingTask:: "
-       "KlassCleaningTask:: ParallelCleaningTask:: SymbolTable::unlink",
+       "KlassCleaningTask:: SymbolTable::unlink",
        kInGc),
     gc(any, setup_cleanup,
        "CollectedHeap::ensure_parsability PreservedMarks::restore PreservedMarksSet::restore "
@@ -73,10 +74,11 @@ constexpr std::array kRules{
     gc(any, barriers, "BarrierSetNMethod::nmethod_stub_entry_barrier", kOutsideGc),
 
     // Serial. Its mark-compact is also the full collection of CMS, of G1 in JDK 8, and of Parallel without ParallelOld.
-    gc(serial, other, "VM_Serial DefNewGeneration::collect TenuredGeneration::collect"),
+    gc(serial, other,
+       "VM_Serial DefNewGeneration::collect TenuredGeneration::collect GenMarkSweep::invoke_at_safepoint"),
     gc(serial, evacuation,
        "DefNewGeneration::copy_to_survivor_space DefNewGeneration::FastEvacuateFollowersClosure:: "
-       "FastEvacuateFollowersClosure:: SerialHeap::scan_evacuated_objs SerialHeap::oop_since_save_marks_iterate "
+       "FastEvacuateFollowersClosure:: SerialHeap::scan_evacuated_objs ContiguousSpace::oop_since_save_marks_iterate "
        "GenCollectedHeap::oop_since_save_marks_iterate DefNewGeneration::handle_promotion_failure"),
     gc(serial, remembered_set_scan,
        "CardTableRS::younger_refs_in_space_iterate CardTableRS::non_clean_card_iterate "
@@ -89,12 +91,12 @@ constexpr std::array kRules{
        "PSCardTable::inline_write_ref_field_gc",
        kInGc),
     gc(any, marking,
-       "GenMarkSweep::mark_sweep_phase1 GenMarkSweep::phase1_mark SerialFullGC::phase1_mark MarkSweep::follow_ "
-       "SerialFullGC::follow_ MarkSweep::FollowStackClosure:: PSMarkSweep::mark_sweep_phase1"),
+       "GenMarkSweep::mark_sweep_phase1 SerialFullGC::phase1_mark MarkSweep::follow_ SerialFullGC::follow_ "
+       "MarkSweep::FollowStackClosure:: PSMarkSweep::mark_sweep_phase1"),
     gc(any, reference_update,
        "GenMarkSweep::mark_sweep_phase3 PSMarkSweep::mark_sweep_phase3 Generation::adjust_pointers "
        "CompactibleSpace::adjust_pointers ContiguousSpace::adjust_pointers Compacter::phase3_adjust_pointers "
-       "*<AdjustPointerClosure AdjustPointerClosure:: SerialFullGC::adjust_"),
+       "*<AdjustPointerClosure AdjustWeakRootClosure:: AdjustPointerClosure:: SerialFullGC::adjust_"),
     // Without DWARF, the three walks of the heap that follow marking are all inlined into invoke_at_safepoint.
     gc(any, compaction,
        "GenMarkSweep::mark_sweep_phase2 GenMarkSweep::mark_sweep_phase4 PSMarkSweep::mark_sweep_phase2 "
@@ -108,7 +110,7 @@ constexpr std::array kRules{
     gc(parallel, other, "VM_Parallel PSScavenge::invoke PSParallelCompact::invoke"),
     gc(parallel, evacuation,
        "PSPromotionManager::drain_stacks PSPromotionManager::copy_ PSPromotionManager::process_ "
-       "PSPromotionManager::oop_promotion_failed StealTask::do_it steal_work ScavengeRootsTask::work "
+       "PSPromotionManager::oop_promotion_failed StealTask::do_it ScavengeRootsTask::work "
        "PSEvacuateFollowersClosure::"),
     gc(parallel, remembered_set_scan,
        "PSCardTable::scavenge_contents_parallel CardTableExtension::scavenge_contents_parallel OldToYoungRootsTask::"),
@@ -157,10 +159,10 @@ constexpr std::array kRules{
        "G1RemSet::refine_card G1RemSet::update_rem_set G1RemSet::updateRS G1CollectedHeap::iterate_dirty_card_closure "
        "G1DirtyCardQueueSet::refine_ G1DirtyCardQueueSet::handle_completed_buffer DirtyCardQueueSet::apply_closure "
        "DirtyCardQueueSet::mut_process_buffer DirtyCardQueueSet::refine_ G1ConcurrentRefine::do_refinement_step "
-       "G1ConcurrentRefine::try_refinement_step G1RedirtyLoggedCardsTask:: *::RedirtyLoggedCardsTask:: "
-       "G1ClearCardTableTask:: *::G1ClearCardTableTask:: G1ParCleanupCTTask:: G1RebuildRemSetTask:: ParRebuildRSTask:: "
-       "G1RebuildRSAndScrubTask:: G1ParScrubRemSetTask:: G1ParScanThreadState::enqueue_card_if_tracked "
-       "G1ParScanThreadState::write_ref_field_post"),
+       "G1ConcurrentRefine::try_refinement_step G1RedirtyLoggedCardsTask:: "
+       "G1PostEvacuateCollectionSetCleanupTask2::RedirtyLoggedCardsTask:: G1RemSetScanState::G1ClearCardTableTask:: "
+       "G1ParCleanupCTTask:: G1RebuildRemSetTask:: ParRebuildRSTask:: G1RebuildRSAndScrubTask:: G1ParScrubRemSetTask:: "
+       "G1ParScanThreadState::enqueue_card_if_tracked G1ParScanThreadState::write_ref_field_post"),
     gc(g1, marking,
        "G1CMTask::do_marking_step CMTask::do_marking_step G1CMConcurrentMarkingTask:: CMConcurrentMarkingTask:: "
        "G1CMRootRegionScanTask:: CMRootRegionScanTask:: G1CMRemarkTask:: CMRemarkTask:: G1ParFinalCountTask:: "
@@ -184,12 +186,13 @@ constexpr std::array kRules{
        "G1CollectedHeap::free_collection_set G1ParRemoveSelfForwardPtrsTask:: G1ClearBitMapTask:: "
        "G1ConcurrentMark::cleanup ConcurrentMark::cleanup ConcurrentMark::clearNextBitmap G1ParNoteEndTask:: "
        "G1FullCollector::prepare_collection G1FullCollector::complete_collection G1FullGCResetMetadataTask:: "
-       "G1CollectedHeap::gc_prologue G1CollectedHeap::gc_epilogue G1CollectedHeap::rebuild_region_sets "
-       "G1CollectedHeap::tear_down_region_sets G1ParScanThreadStateSet::state_for_worker "
-       "G1MonotonicArenaFreeMemoryTask::"),
+       "G1PreConcurrentStartTask:: G1ReclaimEmptyRegionsTask:: G1RebuildFreeListTask:: G1RemoveSelfForwardsTask:: "
+       "ConcurrentMark::abort G1ConcurrentMark::concurrent_cycle_abort G1CollectedHeap::gc_prologue "
+       "G1CollectedHeap::gc_epilogue G1CollectedHeap::rebuild_region_sets G1CollectedHeap::tear_down_region_sets "
+       "G1ParScanThreadStateSet::state_for_worker G1MonotonicArenaFreeMemoryTask::"),
     gc(g1, heap_resizing, "G1CollectedHeap::shrink G1CollectedHeap::expand G1UncommitRegionTask::", kInGc),
     gc(g1, heuristics,
-       "G1ConcurrentRefine::adjust_ G1RemSetSamplingTask:: G1YoungRemSetSamplingThread::sample_ G1PeriodicGCTask:: "
+       "G1ConcurrentRefine::adjust_ G1RemSetSamplingTask:: G1PeriodicGCTask:: G1BuildCandidateRegionsTask:: "
        "ConcurrentG1RefineThread::sample_young_list_rs_lengths G1Policy::record_ G1CollectorPolicy::record_",
        kInGc),
     gc(g1, barriers, "G1BarrierSetRuntime::write_ SharedRuntime::g1_wb_ g1_pre_barrier_slow g1_post_barrier_slow",
@@ -198,10 +201,9 @@ constexpr std::array kRules{
     // ZGC. JDK 21 has the generational one as Z, and the older one as X.
     gc(z, other, "VM_Z VM_X ZDriver::run XDriver::run"),
     gc(generational_z, other, "ZDriverMinor::run ZDriverMajor::run"),
-    gc(z, evacuation,
-       "ZRelocateTask:: XRelocateTask:: ZRelocate::work ZRelocate::relocate_object_inner relocate_object_inner"),
+    gc(z, evacuation, "ZRelocateTask:: XRelocateTask:: ZRelocate::work"),
     gc(z, marking,
-       "ZMarkTask:: XMarkTask:: ZMark::follow_work ZMark::drain ZMark::work ZMark::flush ZMark::try_flush "
+       "ZMarkTask:: XMarkTask:: ZMark::follow_work ZMark::drain ZMark::work XMark::work ZMark::flush ZMark::try_flush "
        "ZRememberedScanMarkFollowTask::"),
     gc(generational_z, remembered_set_scan, "ZRemembered::scan_page ZRemembered::scan_forwarding"),
     gc(generational_z, card_update,
@@ -211,7 +213,7 @@ constexpr std::array kRules{
     // Marking also heals each reference that the last cycle left stale, by looking its object up.
     gc(z, reference_update,
        "ZRelocate::relocate_object ZRelocate::forward_object XRelocate::forward_object ZHeap::remap_object "
-       "ZHeap::forward_object",
+       "ZHeap::forward_object ZPage::forward_object",
        within(marking) | within(remembered_set_scan)),
     gc(z, root_scan,
        "ZMarkRootsTask:: XMarkRootsTask:: ZMarkYoungRootsTask:: ZMarkOldRootsTask:: ZRelocateRootsTask:: "
@@ -219,12 +221,14 @@ constexpr std::array kRules{
        "XStackWatermark::start_processing_impl"),
     gc(z, reference_processing,
        "ZReferenceProcessorTask:: XReferenceProcessorTask:: ZProcessWeakRootsTask:: XProcessWeakRootsTask:: "
-       "ZProcessConcurrentWeakRootsTask:: XProcessConcurrentWeakRootsTask::"),
-    gc(z, unloading, "ZUnload:: XUnload:: ZNMethodUnlinkTask:: XNMethodUnlinkTask:: ZNMethodPurgeTask::"),
+       "ZProcessConcurrentWeakRootsTask::"),
+    gc(z, unloading,
+       "ZUnload:: XUnload:: ZNMethodUnlinkTask:: XNMethodUnlinkTask:: ZNMethodPurgeTask:: ZNMethodUnlinkClosure:: "
+       "XNMethodUnlinkClosure::"),
     gc(z, setup_cleanup,
        "ZRelocationSetInstallTask:: XRelocationSetInstallTask:: ZHeap::select_relocation_set "
-       "XHeap::select_relocation_set ZGeneration::select_relocation_set ZHeap::reset_relocation_set "
-       "XHeap::reset_relocation_set ZGeneration::reset_relocation_set ZFlipAgePagesTask:: ZPromoteBarrierTask::"),
+       "ZHeap::prepare_relocation_set XHeap::select_relocation_set ZGeneration::select_relocation_set "
+       "ZHeap::reset_relocation_set XHeap::reset_relocation_set ZGeneration::reset_relocation_set ZFlipAgePagesTask::"),
     gc(z, heap_resizing, "ZUncommitter::run XUncommitter::run ZUnmapper::run XUnmapper::run"),
     gc(z, heuristics, "ZDirector::run XDirector::run ZStat::run XStat::run"),
     gc(z, barriers, "ZBarrierSetRuntime:: XBarrierSetRuntime::", kOutsideGc),
@@ -239,37 +243,40 @@ constexpr std::array kRules{
        "ShenandoahGenerationalHeap::try_evacuate_object"),
     gc(shenandoah, marking,
        "ShenandoahConcurrentMarkingTask ShenandoahFinalMarkingTask ShenandoahSTWMarkTask:: ShenandoahMark::mark_loop "
-       "ShenandoahConcurrentMark::mark_loop ShenandoahFullGC::phase1_ ShenandoahMarkCompact::phase1_"),
+       "ShenandoahFullGC::phase1_"),
     gc(generational_shenandoah, remembered_set_scan,
        "ShenandoahScanRememberedTask:: ShenandoahGeneration::scan_remembered_set"),
     gc(generational_shenandoah, card_update,
        "ShenandoahScanRemembered::mark_card_as_ ShenandoahScanRemembered::mark_range_as_ "
        "ShenandoahDirectCardMarkRememberedSet::mark_ ShenandoahOldGeneration::mark_card_as_dirty "
        "ShenandoahDirectCardMarkRememberedSet::merge_write_table "
-       "ShenandoahDirectCardMarkRememberedSet::swap_card_tables "
-       "ShenandoahReconstructRememberedSetTask::"),
+       "ShenandoahDirectCardMarkRememberedSet::swap_card_tables ShenandoahReconstructRememberedSetTask:: "
+       "ShenandoahMergeWriteTable:: ShenandoahOldGeneration::clear_cards_for ShenandoahDirtyRememberedSetClosure:: "
+       "*<ShenandoahDirtyRememberedSetClosure"),
     gc(shenandoah, reference_update,
        "ShenandoahUpdateHeapRefsTask ShenandoahUpdateRootsTask:: ShenandoahUpdateThreadClosure:: "
-       "ShenandoahAdjustPointersTask:: ShenandoahAdjustRootPointersTask:: ShenandoahFullGC::phase3_ "
-       "ShenandoahMarkCompact::phase3_"),
+       "ShenandoahAdjustPointersTask:: ShenandoahAdjustRootPointersTask:: ShenandoahFullGC::phase3_"),
     gc(generational_shenandoah, reference_update, "ShenandoahGenerationalUpdateHeapRefsTask"),
     gc(shenandoah, compaction,
        "ShenandoahPrepareForCompactionTask:: ShenandoahCompactObjectsTask:: ShenandoahFullGC::phase2_ "
-       "ShenandoahFullGC::phase4_ ShenandoahMarkCompact::phase2_ ShenandoahMarkCompact::phase4_"),
+       "ShenandoahFullGC::phase4_"),
     gc(shenandoah, root_scan,
-       "ShenandoahMarkConcurrentRootsTask ShenandoahInitMarkRootsTask ShenandoahEvacuateUpdateRootsTask:: "
-       "ShenandoahConcurrentRootsEvacUpdateTask:: ShenandoahConcurrentEvacUpdateThreadTask:: "
-       "ShenandoahStackWatermark::process ShenandoahStackWatermark::start_processing_impl"),
+       "ShenandoahMarkConcurrentRootsTask ShenandoahConcurrentRootsEvacUpdateTask:: "
+       "ShenandoahConcurrentEvacUpdateThreadTask:: ShenandoahStackWatermark::process "
+       "ShenandoahStackWatermark::start_processing_impl"),
     gc(shenandoah, reference_processing,
        "ShenandoahReferenceProcessorTask:: ShenandoahConcurrentWeakRootsEvacUpdateTask:: "
-       "ShenandoahParallelWeakRootsCleaningTask ShenandoahRefProcTaskProxy:: ShenandoahPrecleanTask::"),
+       "ShenandoahParallelWeakRootsCleaningTask"),
     gc(shenandoah, unloading,
-       "ShenandoahUnload:: ShenandoahUnlinkTask:: ShenandoahNMethodPurgeTask:: ShenandoahClassUnloadingTask::"),
+       "ShenandoahUnload:: ShenandoahUnlinkTask:: ShenandoahNMethodPurgeTask:: ShenandoahClassUnloadingTask:: "
+       "ShenandoahCodeRoots::unlink ShenandoahNMethodUnlinkClosure::"),
     gc(shenandoah, setup_cleanup,
        "ShenandoahResetBitmapTask:: ShenandoahMCResetCompleteBitmapTask:: ShenandoahHeap::prepare_gc "
        "ShenandoahGeneration::prepare_ ShenandoahHeap::prepare_regions_and_collection_set ShenandoahFreeSet::recycle_ "
        "ShenandoahFreeSet::rebuild ShenandoahHeap::rebuild_free_set ShenandoahConcurrentCoalesceAndFillTask:: "
-       "ShenandoahGlobalCoalesceAndFill:: ShenandoahMarkingContext::clear_bitmap"),
+       "ShenandoahGlobalCoalesceAndFill:: ShenandoahHeapRegion::oop_coalesce_and_fill "
+       "ShenandoahGenerationalHeap::coalesce_and_fill_ ShenandoahConcurrentGC::entry_reset "
+       "ShenandoahConcurrentGC::entry_cleanup_ ShenandoahMarkingContext::clear_bitmap"),
     gc(shenandoah, heap_resizing, "ShenandoahHeap::op_uncommit ShenandoahUncommitThread::uncommit"),
     gc(shenandoah, heuristics, "*Heuristics::should_start_gc ShenandoahRegulatorThread::run_service"),
     gc(shenandoah, barriers, "ShenandoahRuntime:: shenandoah_pre_barrier_slow shenandoah_load_reference_barrier",

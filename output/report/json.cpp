@@ -1,3 +1,4 @@
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "output/deopt/glossary.hpp"
@@ -108,6 +109,48 @@ Json deopts_json(const deopt::Analysis& all) {
           {"reasons", list(all.reasons, reason_json)}};
 }
 
+// Costs come from CPU samples, and without those a script would take a cost of 0 for an answer.
+Json without_costs(Json deopts) {
+  if (!deopts.contains("cost")) return deopts;
+  deopts["cost"] = nullptr;
+  for (const char* key : {"storms", "sites", "methods", "reasons"}) {
+    for (Json& item : deopts[key]) item["cost"] = nullptr;
+  }
+  return deopts;
+}
+
+Json samples_json(uint64_t count, const Measure& measure) {
+  return measure.decimals == 0 ? Json(count) : Json(static_cast<double>(count) / std::pow(10, measure.decimals));
+}
+
+Json counts_json(std::span<const activity::Name> names, const std::vector<uint64_t>& counts, const Measure& measure) {
+  Json json = Json::object();
+  for (size_t i = 0; i < names.size(); ++i) json[std::string(names[i].id)] = samples_json(counts[i], measure);
+  return json;
+}
+
+Json activities_json(const std::optional<activity::Split>& cpu) {
+  return cpu ? counts_json(activity::activity_names(), cpu->by_activity, cpu->measure) : Json();
+}
+
+Json gc_json(const std::optional<activity::Split>& cpu, const std::optional<PauseTotals>& pauses) {
+  Json json{
+      {"collector", nullptr}, {"samples", nullptr}, {"phases", nullptr}, {"notes", Json::array()}, {"pauses", nullptr}};
+  if (cpu) {
+    json["collector"] = if_known(!cpu->collector.empty(), cpu->collector);
+    json["samples"] = samples_json(cpu->gc(), cpu->measure);
+    json["phases"] = counts_json(activity::gc_phase_names(), cpu->by_phase, cpu->measure);
+    json["notes"] = cpu->notes;
+  }
+  if (pauses) {
+    json["pauses"] = {{"count", pauses->count},
+                      {"total_ns", pauses->total_ns},
+                      {"longest_ns", pauses->longest.duration_ns},
+                      {"longest_at_ns", if_known(pauses->count != 0, pauses->longest.start_ns)}};
+  }
+  return json;
+}
+
 Json events_json(const std::vector<EventTotals>& events) {
   Json json = Json::object();
   for (const EventTotals& totals : events) {
@@ -126,13 +169,16 @@ Json events_json(const std::vector<EventTotals>& events) {
 std::string write_report_json(const Report& report) {
   Json overview = Json::object();
   for (const Overview::Fact& fact : report.overview.facts) overview[fact.name] = fact.value;
-  const Json json{{"overview", std::move(overview)},
-                  {"caveats", report.overview.caveats},
-                  {"duration_ns", report.duration_ns},
-                  {"interval_ns", report.interval_ns},
-                  {"cpu_samples", report.cpu_samples},
-                  {"events", events_json(report.events)},
-                  {"deoptimization", deopts_json(report.deopts)}};
+  const Json json{
+      {"overview", std::move(overview)},
+      {"caveats", report.overview.caveats},
+      {"duration_ns", report.duration_ns},
+      {"interval_ns", report.interval_ns},
+      {"cpu_samples", report.cpu_samples},
+      {"events", events_json(report.events)},
+      {"activities", activities_json(report.cpu)},
+      {"gc", gc_json(report.cpu, report.pauses)},
+      {"deoptimization", report.cpu ? deopts_json(report.deopts) : without_costs(deopts_json(report.deopts))}};
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

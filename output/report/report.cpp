@@ -1,6 +1,25 @@
 #include "output/report/report.hpp"
 
 namespace hotseam::output {
+namespace {
+
+std::optional<PauseTotals> pause_totals(const recording::Recording& recording) {
+  if (recording.gc_pauses.empty() && !recording.properties.contains("gc_pauses")) return std::nullopt;
+  PauseTotals totals{.count = recording.gc_pauses.size()};
+  for (const recording::GcPause& pause : recording.gc_pauses) {
+    totals.total_ns += pause.duration_ns;
+    if (pause.duration_ns > totals.longest.duration_ns) totals.longest = pause;
+  }
+  return totals;
+}
+
+std::optional<activity::Split> cpu_split(const recording::Recording& recording) {
+  if (!totals_of(recording, Event::cpu)) return std::nullopt;
+  const Profile profile = build_profile(recording, Event::cpu);
+  return activity::split_cpu(profile, select_samples(profile, {}));
+}
+
+}  // namespace
 
 Report build_report(const recording::Recording& recording) {
   return {build_overview_of_all(recording, "hotseam report"),
@@ -8,6 +27,8 @@ Report build_report(const recording::Recording& recording) {
           recording.interval_ns,
           totals_of(recording, Event::cpu).value_or(EventTotals{}).samples,
           recorded_events(recording),
+          cpu_split(recording),
+          pause_totals(recording),
           deopt::analyze(recording)};
 }
 

@@ -1,8 +1,10 @@
 // What `hotseam report` says: the overview, and then one analysis for each section.
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "output/activity/split.hpp"
 #include "output/deopt/analysis.hpp"
 #include "output/events.hpp"
 #include "output/overview.hpp"
@@ -10,12 +12,20 @@
 
 namespace hotseam::output {
 
+struct PauseTotals {
+  uint64_t count = 0;
+  uint64_t total_ns = 0;
+  recording::GcPause longest;
+};
+
 struct Report {
   Overview overview;
   uint64_t duration_ns = 0;
   uint64_t interval_ns = 0;
   uint64_t cpu_samples = 0;
   std::vector<EventTotals> events;
+  std::optional<activity::Split> cpu;  // if it was sampled
+  std::optional<PauseTotals> pauses;   // if they were recorded
   deopt::Analysis deopts;
 };
 

@@ -20,6 +20,8 @@ using deopt::place_label;
 using deopt::Site;
 using deopt::Storm;
 
+constexpr std::string_view kNoCpu = "not known, since the run did not sample CPU time; add the option 'cpu'";
+
 // Lines that fit a terminal, unless one word does not.
 std::string paragraph(size_t indent, std::string_view text) {
   constexpr size_t kWidth = 100;
@@ -49,6 +51,26 @@ std::string short_reason(const Site& site) {
   return deopt::reason_label(site.kind, deopt::first_name(site.reason));
 }
 
+std::string cpu_section(const Report& report) {
+  if (report.cpu && report.cpu->total != 0) return activity::write_split(*report.cpu, false);
+  return fmt::format("\nWhere the CPU went\n  It is {}.\n",
+                     report.cpu ? "not known, since there are no samples" : kNoCpu);
+}
+
+std::string pause_section(const Report& report) {
+  const std::string title = "\nGC pauses\n";
+  if (!report.pauses) return title + "  Not known: they were not recorded.\n";
+  const PauseTotals& pauses = *report.pauses;
+  if (pauses.count == 0) return title + "  None.\n";
+  const uint64_t duration_ns = report.duration_ns;
+  // Merged recordings may have paused side by side.
+  const std::string share =
+      pauses.total_ns > duration_ns ? "" : " (" + format_share(pauses.total_ns, duration_ns) + " of the time)";
+  return title + fmt::format("  Count     {}\n  Total     {}{}\n  Longest   {}, at {} of the recording\n",
+                             format_count(pauses.count), format_fine_time(pauses.total_ns), share,
+                             format_fine_time(pauses.longest.duration_ns), format_time(pauses.longest.start_ns));
+}
+
 class DeoptSection {
  public:
   DeoptSection(const Report& report, size_t rows) : report_(report), all_(report.deopts), rows_(rows) {}
@@ -63,10 +85,10 @@ class DeoptSection {
   }
 
  private:
-  bool samples_cpu() const { return !report_.events.empty() && report_.events.front().event == Event::cpu; }
+  bool samples_cpu() const { return report_.cpu.has_value(); }
 
   std::string describe(const Cost& cost) const {
-    if (!samples_cpu()) return "not known, since the run did not sample CPU time; add the option 'cpu'";
+    if (!samples_cpu()) return std::string(kNoCpu);
     if (cost.total() == 0)
       return "less than the samples can show, at one every " + format_duration(report_.interval_ns);
     std::string parts;
@@ -256,7 +278,8 @@ class DeoptSection {
 }  // namespace
 
 std::string write_report_text(const Report& report, size_t rows) {
-  return write_overview(report.overview) + DeoptSection(report, rows).write();
+  return write_overview(report.overview) + cpu_section(report) + pause_section(report) +
+         DeoptSection(report, rows).write();
 }
 
 }  // namespace hotseam::output
