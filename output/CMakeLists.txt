@@ -28,6 +28,8 @@ list(APPEND sources report/json.cpp report/report.cpp report/text.cpp)
 list(APPEND sources activity/attribution.cpp activity/rule_index.cpp activity/rules.cpp activity/split.cpp)
 
 # Other tools' formats
+list(APPEND sources formats/jfr.cpp formats/jfr_chunk.cpp formats/jfr_constants.cpp formats/jfr_types.cpp
+  formats/physical_stack.cpp)
 
 # Importing, merging and narrowing
 

@@ -2,6 +2,7 @@
 
 #include "output/collapsed.hpp"
 #include "output/deopt/wording.hpp"
+#include "output/formats/formats.hpp"
 #include "output/overview.hpp"
 #include "output/page.hpp"
 #include "output/profile.hpp"
@@ -12,6 +13,7 @@ namespace hotseam::output {
 
 std::string render(const recording::Recording& recording, const ViewOptions& view, Format format,
                    [[maybe_unused]] source::SourceFinder* sources) {
+  if (format == Format::jfr) return formats::write_jfr(recording, view);
   Profile profile = build_profile(recording, view, format);
   Selection selection = select_samples(profile, view);
   if (format == Format::collapsed) return write_collapsed(profile, selection, view);

@@ -1,0 +1,229 @@
+// Turns a recording's samples into Flight Recorder events. The fields of each are in jfr_types.cpp.
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "output/deopt/wording.hpp"
+#include "output/events.hpp"
+#include "output/figures.hpp"
+#include "output/formats/formats.hpp"
+#include "output/formats/jfr_constants.hpp"
+#include "output/render.hpp"
+
+namespace hotseam::output::formats {
+namespace {
+
+using recording::Recording;
+using Life = recording::Sample::Life;
+
+// The JDK's words for a time that is not known, and for one that has no end.
+constexpr auto kJfrNoTime = static_cast<uint64_t>(INT64_MIN);
+constexpr auto kJfrForever = static_cast<uint64_t>(INT64_MAX);
+constexpr uint64_t kNanosPerMilli = 1'000'000;
+// An ExecutionSample has no weight, so a sample is repeated. Another tool's counts may be nanoseconds, and too many.
+constexpr uint64_t kMostRepeatedSamples = 20'000'000;
+
+// A recording does not say whether a wait was for a monitor, but a thread that parks does so through these classes.
+bool is_parking(const Profile& profile, uint32_t stack) {
+  for (; stack != StackTree::kRoot; stack = profile.stacks.parent(stack)) {
+    const Function& function = profile.functions[profile.top_frame(stack).function];
+    if (function.language != Function::Language::java) continue;
+    return function.class_name.starts_with("java/util/concurrent/locks/") ||
+           (function.class_name.ends_with("/misc/Unsafe") && function.name == "park");
+  }
+  return false;
+}
+
+class JfrWriter {
+ public:
+  JfrWriter(const Recording& recording, const ViewOptions& view)
+      : recording_(recording), view_(view), constants_(recording, chunk_) {
+    for (const recording::Deopt& deopt : recording.deopts) deopts_[deopt.sample] = &deopt;
+  }
+
+  std::string write() && {
+    add_information();
+    for (const EventTotals& totals : recorded_events(recording_)) {
+      add_samples(totals.event);
+      add_settings(totals);
+    }
+    if (!recording_.deopts.empty()) add_samples(Event::deopt);
+    if (deopt::capture_of(recording_) == deopt::Capture::on) add_setting(JfrType::deoptimization, "enabled", "true");
+    add_pauses();
+    for (const std::string& caveat : caveats_of_all(recording_)) add_caveat(caveat);
+    return std::move(chunk_).finish(recording_.start_unix_ns, recording_.duration_ns);
+  }
+
+ private:
+  // The beginning of an event with no time, duration, thread or stack.
+  static JfrFields timeless() { return JfrFields().number(0).number(0).number(0).number(0); }
+
+  void add_caveat(std::string_view message) { chunk_.add_event(JfrType::caveat, JfrFields().number(0).text(message)); }
+
+  void add_information() {
+    const std::string jvm = property(recording_, "jvm");
+    JfrFields fields;
+    fields.number(0).text(jvm.substr(0, jvm.rfind(' '))).text(jvm).null_text().null_text();
+    fields.text(property(recording_, "command")).number(kJfrNoTime).number(recording_.pid);
+    if (!jvm.empty()) chunk_.add_event(JfrType::jvm_information, fields);
+
+    fields = timeless().number(1).text(view_.title.empty() ? "hotseam" : printable(view_.title)).null_text().number(1);
+    fields.number(kJfrForever).number(kJfrNoTime).number(0);
+    fields.number(recording_.start_unix_ns / static_cast<int64_t>(kNanosPerMilli));
+    chunk_.add_event(JfrType::active_recording, fields.number(recording_.duration_ns / kNanosPerMilli));
+
+    for (const std::string& pattern : view_.include) add_caveat("only stacks with a frame like " + quote(pattern));
+    for (const std::string& pattern : view_.exclude) add_caveat("only stacks with no frame like " + quote(pattern));
+  }
+
+  void add_setting(JfrType type, std::string_view name, std::string_view value) {
+    chunk_.add_event(JfrType::active_setting, timeless().number(jfr_id(type)).text(name).text(value));
+  }
+
+  void add_settings(const EventTotals& totals) {
+    const uint64_t interval = totals.interval * (totals.event == Event::cpu ? samples_per_event_ : 1);
+    const auto add = [&](JfrType type, std::string_view name, const std::string& value) {
+      add_setting(type, "enabled", "true");
+      if (interval != 0) add_setting(type, name, value);
+    };
+    const std::string number = std::to_string(interval);
+    const std::string time =
+        interval % kNanosPerMilli == 0 ? std::to_string(interval / kNanosPerMilli) + " ms" : number + " ns";
+    if (totals.event == Event::cpu) add(JfrType::execution_sample, "period", time);
+    if (totals.event == Event::wall) add(JfrType::wall_sample, "period", time);
+    if (totals.event == Event::alloc) add(JfrType::allocation_sample, "interval", number + " bytes");
+    if (totals.event == Event::nativemem) add(JfrType::native_allocation, "interval", number + " bytes");
+    if (totals.event == Event::perf) add(JfrType::perf_sample, "interval", number);
+    if (totals.event != Event::lock) return;
+    add(JfrType::monitor_enter, "interval", time);
+    add(JfrType::thread_park, "interval", time);
+  }
+
+  void add_pauses() {
+    uint32_t number = 0;
+    for (const recording::GcPause& pause : recording_.gc_pauses) {
+      JfrFields fields;
+      fields.number(pause.start_ns).number(pause.duration_ns).number(0).number(number++).text("GC Pause");
+      chunk_.add_event(JfrType::gc_pause, fields);
+    }
+    if (number != 0) add_setting(JfrType::gc_pause, "enabled", "true");
+  }
+
+  // Sets how many of the profile's counts make one ExecutionSample.
+  void scale_executions(const Profile& profile) {
+    uint64_t total = 0;
+    for (const Sample& sample : profile.samples) total += sample.count;
+    const uint64_t per_sample = counts_per_sample(profile.measure.decimals);
+    while (total / per_sample / samples_per_event_ > profile.samples.size() + kMostRepeatedSamples) {
+      samples_per_event_ *= 10;
+    }
+    counts_per_event_ = per_sample * samples_per_event_;
+    counts_carried_ = counts_per_event_ / 2;
+    if (counts_per_event_ == 1) return;
+    const std::string message =
+        samples_per_event_ == 1
+            ? "JFR has no fractions of a sample, so each count is rounded and the remainder goes to the next stack"
+            : "JFR has an event for each sample and these are too many, so one event stands for " +
+                  format_count(samples_per_event_, "sample");
+    log::warning(message);
+    add_caveat(message);
+  }
+
+  void add_samples(Event event) {
+    ViewOptions view = view_;
+    view.event = event;
+    view.live = false;
+    const Profile profile = build_profile(recording_, view, Format::jfr);
+    const std::vector<bool> selected = selected_samples(profile, view);
+    if (event == Event::cpu) scale_executions(profile);
+    PhysicalStack stacks(recording_, profile);
+    constants_.use(profile);
+    for (size_t i = 0; i < selected.size(); ++i) {
+      if (!selected[i]) continue;
+      const Sample& sample = profile.samples[i];
+      const recording::Sample& origin = recording_.samples[sample.origin];
+      JfrFields fields;
+      // A wait is recorded when it ends.
+      fields.number(origin.time_ns - (event == Event::lock ? std::min(origin.amount, origin.time_ns) : 0));
+      if (event == Event::lock) fields.number(origin.amount);
+      fields.number(constants_.thread(origin)).number(constants_.stack_trace(stacks, sample));
+      add_rest(fields, profile, sample);
+    }
+  }
+
+  // `fields` has the time, the thread and the stack.
+  void add_rest(JfrFields& fields, const Profile& profile, const Sample& sample) {
+    const recording::Sample& origin = recording_.samples[sample.origin];
+    switch (origin.event) {
+      case Event::cpu:
+        return add_executions(fields, sample.count);
+      case Event::deopt:
+        return add_deopt(fields, *deopts_.at(sample.origin));
+      case Event::wall:
+        fields.text(word(origin.label)).number(origin.count).number(origin.amount);
+        return chunk_.add_event(JfrType::wall_sample, fields);
+      case Event::alloc:
+        fields.number(constants_.label_class(origin)).number(origin.amount);
+        if (origin.life == Life::live) chunk_.add_event(JfrType::live_object, fields);
+        return chunk_.add_event(JfrType::allocation_sample, fields);
+      case Event::lock:
+        fields.number(constants_.label_class(origin));
+        if (!is_parking(profile, sample.stack)) {
+          return chunk_.add_event(JfrType::monitor_enter, fields.number(0).number(0));
+        }
+        return chunk_.add_event(JfrType::thread_park, fields.number(kJfrNoTime).number(kJfrNoTime).number(0));
+      case Event::nativemem:
+        fields.text(word(origin.label));
+        fields.text(std::array{"not tracked", "not freed", "freed"}[static_cast<size_t>(origin.life)]);
+        return chunk_.add_event(JfrType::native_allocation, fields.number(origin.amount));
+      case Event::perf:
+        return chunk_.add_event(JfrType::perf_sample, fields.text(perf_name_).number(origin.amount));
+    }
+  }
+
+  void add_executions(JfrFields& fields, uint64_t count) {
+    fields.number(runnable_);
+    for (counts_carried_ += count; counts_carried_ >= counts_per_event_; counts_carried_ -= counts_per_event_) {
+      chunk_.add_event(JfrType::execution_sample, fields);
+    }
+  }
+
+  void add_deopt(JfrFields& fields, const recording::Deopt& event) {
+    const recording::Site& site = recording_.sites[event.site];
+    const recording::JavaFrame& place = site.frames.front();
+    fields.number(event.compile_id).number(constants_.word(JfrType::compiler, site.tier == Tier::c2 ? "c2" : "c1"));
+    fields.number(constants_.method(java_function(recording_.methods[place.method]), FrameKind::c2));
+    fields.number(jfr_line(place.line)).number(static_cast<uint32_t>(place.bci));
+    if (event.kind != DeoptKind::trap) {
+      fields.text(deopt::kind_name(event.kind)).text(word(event.reason)).text(word(event.detail));
+      return chunk_.add_event(JfrType::trapless_deopt, fields);
+    }
+    fields.number(0).number(constants_.word(JfrType::deopt_reason, word(event.reason)));
+    chunk_.add_event(JfrType::deoptimization,
+                     fields.number(constants_.word(JfrType::deopt_action, word(event.detail))));
+  }
+
+  std::string word(uint32_t index) const {
+    return index == recording::kNoWord ? "" : printable(recording_.words[index]);
+  }
+
+  const Recording& recording_;
+  const ViewOptions& view_;
+  JfrChunk chunk_;
+  JfrConstants constants_;
+  std::unordered_map<uint32_t, const recording::Deopt*> deopts_;  // by sample
+  const std::string perf_name_ = recorded_name(recording_, Event::perf);
+  const uint32_t runnable_ = constants_.word(JfrType::thread_state, "STATE_RUNNABLE");
+  uint64_t samples_per_event_ = 1;
+  uint64_t counts_per_event_ = 1;
+  uint64_t counts_carried_ = 0;
+};
+
+}  // namespace
+
+std::string write_jfr(const Recording& recording, const ViewOptions& view) {
+  return JfrWriter(recording, view).write();
+}
+
+}  // namespace hotseam::output::formats
