@@ -26,6 +26,8 @@ Target chosen_target() {
       {"mini_debug_info", mini_debug_info},
       {"options", options},
       {"recording_file", recording_file},
+      {"source_text", source_text},
+      {"source_zip", source_zip},
   };
   const char* name = std::getenv("HOTSEAM_FUZZ_TARGET");
   if (name != nullptr && targets.contains(name)) return targets.at(name);

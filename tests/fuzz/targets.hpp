@@ -20,6 +20,8 @@ void index_file(std::string_view input);
 
 void hs_err_log(std::string_view input);
 void recording_file(std::string_view input);
+void source_text(std::string_view input);
+void source_zip(std::string_view input);
 void options(std::string_view input);
 void eh_frame(std::string_view input);
 void instructions(std::string_view input);
