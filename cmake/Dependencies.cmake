@@ -22,6 +22,7 @@ hotseam_require(unwind libunwind-x86_64.h "unwind-x86_64" "libunwind-dev (not LL
 hotseam_require(cli11 CLI/CLI.hpp "" libcli11-dev)
 hotseam_require(fmt fmt/core.h fmt libfmt-dev)
 hotseam_require(json nlohmann/json.hpp "" nlohmann-json3-dev)
+hotseam_require(protozero protozero/pbf_writer.hpp "" libprotozero-dev)
 hotseam_require(isal isa-l/igzip_lib.h isal libisal-dev)
 hotseam_require(zstd zstd.h zstd libzstd-dev)
 hotseam_require(lzma lzma.h lzma liblzma-dev)

@@ -28,8 +28,9 @@ list(APPEND sources report/json.cpp report/report.cpp report/text.cpp)
 list(APPEND sources activity/attribution.cpp activity/rule_index.cpp activity/rules.cpp activity/split.cpp)
 
 # Other tools' formats
-list(APPEND sources formats/jfr.cpp formats/jfr_chunk.cpp formats/jfr_constants.cpp formats/jfr_types.cpp
-  formats/physical_stack.cpp)
+list(APPEND sources formats/flame_svg.cpp formats/gzip_writer.cpp formats/jfr.cpp formats/jfr_chunk.cpp
+  formats/jfr_constants.cpp formats/jfr_types.cpp formats/label_forms.cpp formats/physical_stack.cpp formats/pprof.cpp
+  formats/speedscope.cpp formats/svg.cpp)
 
 # Importing, merging and narrowing
 
@@ -40,7 +41,7 @@ list(APPEND sources source/catalog.cpp source/jdk_sources.cpp source/source_find
   source/zip.cpp)
 
 hotseam_library(output SOURCES ${sources} USES hotseam_base hotseam_recording hotseam_symbols dep::fmt)
-target_link_libraries(hotseam_output PRIVATE dep::json dep::isal)
+target_link_libraries(hotseam_output PRIVATE dep::json dep::isal dep::protozero)
 # The JSON library's templates take far longer to optimize than a report takes to write.
 set_source_files_properties(report/json.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g1")
 

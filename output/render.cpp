@@ -24,6 +24,9 @@ std::string render(const recording::Recording& recording, const ViewOptions& vie
   if (std::string notice = deopt::storm_notice(deopt::analyze(recording), view); !notice.empty()) {
     overview.facts.push_back({"Storm", std::move(notice)});
   }
+  if (format == Format::pprof) return formats::write_pprof(recording, profile, view, overview);
+  if (format == Format::speedscope) return formats::write_speedscope(profile, view, overview);
+  if (format == Format::svg) return formats::write_svg(profile, selection, view, overview);
   return format == Format::html ? write_page(profile, selection, view, overview)
                                 : write_summary(profile, selection, view, overview);
 }

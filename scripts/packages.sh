@@ -5,7 +5,7 @@
 build_packages=(
   g++ cmake:cmake ninja-build:ninja make default-jdk-headless:javac
   libdw-dev libelf-dev libunwind-dev libcli11-dev libfmt-dev nlohmann-json3-dev
-  libisal-dev libzstd-dev liblzma-dev zlib1g-dev libiberty-dev
+  libisal-dev libzstd-dev liblzma-dev zlib1g-dev libiberty-dev libprotozero-dev
 )
 
 # Real input for javac, and the source lines of libjvm and libc.
@@ -18,7 +18,7 @@ demo_packages=("${build_packages[@]}" "${subject_packages[@]}" unzip)
 test_packages=(
   "${build_packages[@]}" "${subject_packages[@]}" "${node_packages[@]}"
   libboost-test-dev jtreg7 clang llvm dwz libdevel-nytprof-perl chromium:chromium
-  lld xz-utils libdebuginfod1 rustc:rustc libh2-java
+  lld xz-utils libdebuginfod1 rustc:rustc libh2-java golang-1.19-go
 )
 
 lint_packages=(

@@ -23,6 +23,12 @@ std::string write_speedscope(const Profile& profile, const ViewOptions& view, co
 std::string write_svg(const Profile& profile, const Selection& selection, const ViewOptions& view,
                       const Overview& overview);
 
+// "java/util/HashMap.java", or a native frame's path as its compiler saw it. Empty if it is not known.
+inline std::string source_path(const Profile& profile, const Frame& frame) {
+  const std::string& class_name = profile.functions[frame.function].class_name;
+  return frame.file == 0 ? "" : class_name.substr(0, class_name.rfind('/') + 1) + profile.files[frame.file];
+}
+
 // How many of a profile's counts make one sample: 1, or 100 if they are in hundredths.
 constexpr uint64_t counts_per_sample(uint32_t decimals) {
   uint64_t counts = 1;

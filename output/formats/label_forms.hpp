@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/options.hpp"
+#include "output/profile.hpp"
+
+namespace hotseam::output::formats {
+
+// A frame's label and ever shorter forms of it, as the page has them. The method's own name is the last thing to go.
+std::vector<std::string> label_forms(const Profile& profile, const Frame& frame, const ViewOptions& view);
+
+}  // namespace hotseam::output::formats

@@ -1,0 +1,167 @@
+// speedscope's own format: one table of frames, and a list of weighted stacks for each thread.
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "output/formats/formats.hpp"
+#include "output/names.hpp"
+
+namespace hotseam::output::formats {
+namespace {
+
+// speedscope has a menu entry for each.
+constexpr size_t kMostVirtualProfiles = 1000;
+
+// Printable text has no control characters.
+std::string json_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  return quoted + '"';
+}
+
+struct Track {
+  std::string name;
+  bool is_virtual = false;
+  uint64_t count = 0;
+  std::vector<const Sample*> samples;
+};
+
+// The busiest first.
+std::vector<Track> tracks_of(const Profile& profile, const ViewOptions& view) {
+  std::vector<Track> tracks;
+  for (const Thread& thread : profile.threads) {
+    const std::string& label = profile.functions[profile.frames[thread.frame].function].name;
+    const bool is_known = !thread.name.empty() || thread.tid != 0 || thread.virtual_id != 0;
+    tracks.push_back({is_known ? label.substr(1, label.size() - 2) : "all threads", thread.virtual_id != 0});
+  }
+  const std::vector<bool> selected = selected_samples(profile, view);
+  for (size_t i = 0; i < selected.size(); ++i) {
+    if (!selected[i]) continue;
+    Track& track = tracks[profile.samples[i].thread];
+    track.count += profile.samples[i].count;
+    track.samples.push_back(&profile.samples[i]);
+  }
+  std::stable_sort(tracks.begin(), tracks.end(), [](const Track& a, const Track& b) { return a.count > b.count; });
+
+  Track rest{.name = "the other virtual threads"};
+  size_t virtual_tracks = 0;
+  for (Track& track : tracks) {
+    if (!track.is_virtual || ++virtual_tracks <= kMostVirtualProfiles) continue;
+    rest.count += std::exchange(track.count, 0);
+    rest.samples.insert(rest.samples.end(), track.samples.begin(), track.samples.end());
+  }
+  tracks.push_back(std::move(rest));
+  std::erase_if(tracks, [](const Track& track) { return track.count == 0; });
+  // speedscope cannot show a file with no profile.
+  if (tracks.empty()) tracks.push_back({.name = "no samples"});
+  for (Track& track : tracks) {
+    std::sort(track.samples.begin(), track.samples.end(),
+              [](const Sample* a, const Sample* b) { return std::tie(a->time_ns, a) < std::tie(b->time_ns, b); });
+  }
+  return tracks;
+}
+
+class SpeedscopeWriter {
+ public:
+  SpeedscopeWriter(const Profile& profile, const ViewOptions& view)
+      : profile_(profile), view_(view), labels_(label_frames(profile, view)), numbers_(labels_.texts.size()) {
+    const Measure& measure = profile.measure;
+    const bool has_amounts = !measure.unit.empty() && measure.units_per_count != 0;
+    units_per_count_ = has_amounts ? measure.units_per_count : 1;
+    if (has_amounts && measure.unit == "ns") unit_ = "nanoseconds";
+    if (has_amounts && measure.unit == "bytes") unit_ = "bytes";
+  }
+
+  std::string write(const Overview& overview) && {
+    out_ = R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"hotseam","name":)" +
+           json_string(overview.title) + ",\n\"caveats\":[";
+    for (const std::string& caveat : overview.caveats) add_item(json_string(caveat));
+    out_ += "],\n\"activeProfileIndex\":0,\"profiles\":[";
+    for (const Track& track : tracks_of(profile_, view_)) add_track(track);
+    out_ += "],\n\"shared\":{\"frames\":[";
+    add_frames();
+    out_ += "]}}\n";
+    return std::move(out_);
+  }
+
+ private:
+  void add_item(std::string_view json) {
+    if (out_.back() != '[') out_ += ',';
+    out_ += json;
+  }
+
+  std::string weight(uint64_t count) const {
+    const std::string digits = std::to_string(count * units_per_count_);
+    return profile_.measure.decimals == 0 ? digits : digits + "e-" + std::to_string(profile_.measure.decimals);
+  }
+
+  void add_track(const Track& track) {
+    add_item("\n{\"type\":\"sampled\",\"name\":" + json_string(track.name) + ",\"unit\":" + json_string(unit_) +
+             ",\"startValue\":0,\"endValue\":" + weight(track.count) + ",\"samples\":[");
+    std::vector<uint64_t> counts;
+    uint32_t last_stack = StackTree::kRoot;
+    for (const Sample* sample : track.samples) {
+      if (std::exchange(last_stack, sample->stack) != sample->stack) {
+        add_stack(sample->stack);
+        counts.push_back(0);
+      }
+      counts.back() += sample->count;
+    }
+    out_ += "],\n\"weights\":[";
+    for (const uint64_t count : counts) add_item(weight(count));
+    out_ += "]}";
+  }
+
+  void add_stack(uint32_t stack) {
+    for (; stack != StackTree::kRoot; stack = profile_.stacks.parent(stack))
+      path_.push_back(profile_.stacks.key(stack));
+    add_item("[");
+    for (; !path_.empty(); path_.pop_back()) {
+      const uint32_t label = labels_.of_frame[path_.back()];
+      if (numbers_[label].empty()) {
+        numbers_[label] = std::to_string(used_labels_.size());
+        used_labels_.push_back(label);
+      }
+      add_item(numbers_[label]);
+    }
+    out_ += ']';
+  }
+
+  // A function's frame has the first of its lines that any sample has.
+  void add_frames() {
+    std::vector<const Frame*> firsts(labels_.texts.size());
+    for (size_t i = 0; i < profile_.frames.size(); ++i) {
+      const Frame& frame = profile_.frames[i];
+      const Frame*& first = firsts[labels_.of_frame[i]];
+      if (first == nullptr || (frame.line != 0 && (first->line == 0 || frame.line < first->line))) first = &frame;
+    }
+    for (const uint32_t label : used_labels_) {
+      add_item("\n{\"name\":" + json_string(labels_.texts[label]));
+      const std::string file = source_path(profile_, *firsts[label]);
+      if (!file.empty()) out_ += ",\"file\":" + json_string(file);
+      if (firsts[label]->line != 0) out_ += ",\"line\":" + std::to_string(firsts[label]->line);
+      out_ += '}';
+    }
+  }
+
+  const Profile& profile_;
+  const ViewOptions& view_;
+  const Labels labels_;
+  std::vector<std::string> numbers_;  // by label: its place in `used_labels_`, or empty
+  std::vector<uint32_t> used_labels_;
+  std::vector<uint32_t> path_;
+  uint64_t units_per_count_ = 1;
+  std::string_view unit_ = "none";
+  std::string out_;
+};
+
+}  // namespace
+
+std::string write_speedscope(const Profile& profile, const ViewOptions& view, const Overview& overview) {
+  return SpeedscopeWriter(profile, view).write(overview);
+}
+
+}  // namespace hotseam::output::formats

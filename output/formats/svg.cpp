@@ -1,0 +1,85 @@
+// A profile as a static flame graph, coloured like the page.
+#include <algorithm>
+
+#include "output/call_tree.hpp"
+#include "output/figures.hpp"
+#include "output/formats/flame_svg.hpp"
+#include "output/formats/formats.hpp"
+#include "output/formats/label_forms.hpp"
+#include "output/names.hpp"
+
+namespace hotseam::output::formats {
+namespace {
+
+// By FrameKind. A test holds these to the page's style sheet.
+constexpr std::array<uint32_t, kKindNames.size()> kKindColours{0xba92e4, 0x45c0a4, 0x3b72c4, 0x99ddff, 0x2a2f8f,
+                                                               0xb5411f, 0xeb8570, 0xe9aa23, 0xf3e296, 0xd9dcdc,
+                                                               0x703070, 0x8040e0, 0x626262, 0x5c0a18};
+constexpr uint32_t kRootColour = 0xe9ebee;
+
+// By node: of the frames that were merged into it, the heaviest one of the heaviest kind.
+std::vector<uint32_t> typical_frames(const Profile& profile, const CallTree& tree) {
+  const std::vector<uint64_t> totals = tree.unmerged.totals(tree.unmerged_self);
+  std::vector<uint32_t> typical(tree.nodes.size());
+  std::vector<uint64_t> heaviest_kind(tree.nodes.size());
+  for (size_t kind = 0; kind < kKindNames.size(); ++kind) {
+    std::vector<uint64_t> sums(tree.nodes.size());
+    std::vector<uint32_t> heaviest(tree.nodes.size());  // in `unmerged`
+    for (uint32_t part = 1; part < tree.unmerged.size(); ++part) {
+      if (static_cast<size_t>(profile.frames[tree.unmerged.key(part)].kind) != kind) continue;
+      const uint32_t node = tree.merged_into[part];
+      if (sums[node] == 0 || totals[part] > totals[heaviest[node]]) heaviest[node] = part;
+      sums[node] += totals[part];
+      if (sums[node] <= heaviest_kind[node]) continue;
+      heaviest_kind[node] = sums[node];
+      typical[node] = tree.unmerged.key(heaviest[node]);
+    }
+  }
+  return typical;
+}
+
+std::vector<SvgKey> legend_of(const Profile& profile, const std::vector<uint32_t>& typical) {
+  std::array<bool, kKindNames.size()> is_used{};
+  for (size_t node = 1; node < typical.size(); ++node) {
+    is_used[static_cast<size_t>(profile.frames[typical[node]].kind)] = true;
+  }
+  std::vector<SvgKey> legend;
+  for (size_t kind = 0; kind < is_used.size(); ++kind) {
+    if (is_used[kind]) legend.push_back({kKindColours[kind], std::string(kKindNames[kind].text)});
+  }
+  return legend;
+}
+
+}  // namespace
+
+std::string write_svg(const Profile& profile, const Selection& selection, const ViewOptions& view,
+                      const Overview& overview) {
+  const CallTree tree = build_call_tree(profile, selection, view);
+  const std::vector<uint32_t> typical = typical_frames(profile, tree);
+  SvgGraph graph{.nodes = tree.nodes, .totals = tree.nodes.totals(tree.self), .legend = legend_of(profile, typical)};
+  graph.describe = [&](uint64_t count) {
+    const Measure& measure = profile.measure;
+    std::string text = measure.format(count, view.total);
+    // Times and sizes come with their unit.
+    if (text.back() >= '0' && text.back() <= '9') {
+      const std::string_view name = measure.amount_name(view.total);
+      text += " " + std::string(text == "1" && name == measure.many ? measure.one : name);
+    }
+    return text + " (" + format_share(count, selection.count) + ")";
+  };
+  graph.box = [&](uint32_t node) {
+    if (node == StackTree::kRoot) return SvgBox{{"all"}, "all\n" + graph.describe(selection.count), kRootColour};
+    const Frame& frame = profile.frames[typical[node]];
+    const auto kind = static_cast<size_t>(frame.kind);
+    SvgBox box{.labels = label_forms(profile, frame, view), .colour = kKindColours[kind]};
+    box.tooltip = box.labels.front() + "\n" + graph.describe(graph.totals[node]);
+    // In a reversed graph, what ends at a frame is where a stack begins.
+    if (tree.self[node] != 0 && !view.reverse) box.tooltip += ", self " + graph.describe(tree.self[node]);
+    box.tooltip += "\n" + std::string(kKindNames[kind].text);
+    if (frame.line != 0 && !view.lines) box.tooltip += "; hot line: " + source_position(profile, frame);
+    return box;
+  };
+  return draw_svg(graph, overview, view);
+}
+
+}  // namespace hotseam::output::formats
