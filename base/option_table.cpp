@@ -179,6 +179,10 @@ Status apply_options(Options& options, std::span<const GivenOption> given, Purpo
   for (const GivenOption& option : given) {
     if (Status applied = apply_option(options, option); !applied) return applied;
   }
+  if (options.view.from_ns > options.view.to_ns) {
+    return Error{"'from' (" + format_duration(options.view.from_ns) + ") is after 'to' (" +
+                 format_duration(options.view.to_ns) + "); both count from the start, so swap them"};
+  }
   return apply_event_options(options, given, purpose);
 }
 

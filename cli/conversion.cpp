@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -13,6 +14,8 @@
 #include "cli/finishing.hpp"
 #include "cli/sources.hpp"
 #include "output/events.hpp"
+#include "output/input/encode.hpp"
+#include "output/input/narrow.hpp"
 #include "output/render.hpp"
 
 namespace hotseam::cli {
@@ -44,6 +47,36 @@ bool is_same_file(const std::string& output, const std::string& input) {
   return output != "-" && input != "-" && through_links(output) == through_links(input);
 }
 
+Error would_replace(const std::string& input) {
+  return Error{"the output would replace the input " + quote(input) + "; name another with -f"};
+}
+
+bool is_terminal(const std::string& path) {
+  if (path == "-") return isatty(STDOUT_FILENO) != 0;
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISCHR(status.st_mode)) return false;
+  const UniqueFd fd(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  return fd && isatty(fd.get()) != 0;
+}
+
+std::string default_output(const std::vector<std::string>& inputs, std::optional<Format> format) {
+  std::string_view input = inputs.size() > 1 ? "merged" : std::string_view(inputs.front());
+  if (input.ends_with(".gz")) input.remove_suffix(3);
+  const std::string recording = recording_path_for(input == "-" ? "hotseam" : input);
+  const std::string pattern = default_file(format);
+  return recording.substr(0, recording.rfind('.')) + pattern.substr(pattern.find('.'));
+}
+
+Result<std::string> contents_of_output(const OpenRecording& input, const ViewOptions& view, Format format,
+                                       std::string_view finish_chunk) {
+  if (format != Format::recording) return output::render(input.file.recording, view, format);
+  if (!view.include.empty() || !view.exclude.empty()) {
+    log::warning("a recording keeps every stack; include and exclude apply when it is converted to another format");
+  }
+  if (input.bytes.empty() || output::input::narrows(view)) return output::input::encode_recording(input.file.recording);
+  return input.bytes.substr(0, input.file.whole_size).append(finish_chunk);
+}
+
 }  // namespace
 
 Status write_output(const std::string& path, std::string_view bytes) {
@@ -53,56 +86,79 @@ Status write_output(const std::string& path, std::string_view bytes) {
 }
 
 Result<OpenRecording> open_recording(const std::string& path) {
-  std::signal(SIGXFSZ, SIG_IGN);  // so that an output past the size limit is an error like any other
   Result<std::string> bytes = read_file(path == "-" ? "/dev/stdin" : path);
   if (!bytes) return bytes.error();
-  Result<recording::RecordingFile> file = recording::read_recording(*bytes);
+  return parse_recording(path, std::move(*bytes));
+}
+
+Result<OpenRecording> parse_recording(const std::string& path, std::string bytes) {
+  std::signal(SIGXFSZ, SIG_IGN);  // so that an output past the size limit is an error like any other
+  Result<recording::RecordingFile> file = recording::read_recording(bytes);
   if (!file) return Error{quote(path) + " " + file.error().message};
   if (!file->recording.ended && path != "-" && is_being_written(path)) output::mark_as_running(file->recording);
-  return OpenRecording{path, std::move(*bytes), std::move(*file)};
+  return OpenRecording{path, std::move(bytes), std::move(*file), path != "-"};
 }
 
 std::string add_symbols(recording::RecordingFile& file, bool afresh) {
+  if (file.recording.finished) return "";
   if (!file.finish || afresh) return Finisher(file.recording, std::move(file.finish)).finish();
   recording::apply_finish(std::move(*file.finish), file.recording);
   return "";
 }
 
-Result<Format> settle_output(Options& options, const std::string& input) {
-  if (options.file == "-") return options.format.value_or(Format::text);
-  if (options.file.empty()) {
-    const std::string pattern = default_file(options.format);
-    const std::string recording = recording_path_for(input == "-" ? "hotseam" : input);
-    options.file = recording.substr(0, recording.rfind('.')) + pattern.substr(pattern.find('.'));
-  }
-  Result<Format> format = output_format(options);
+Status check_not_terminal(const std::string& path, Format format) {
+  const bool is_binary = format == Format::pprof || format == Format::jfr || format == Format::recording;
+  if (!is_binary || !is_terminal(path)) return kOk;
+  return Error{"this format is binary, and would garble the terminal; name a file with -f, or redirect the output"};
+}
+
+Result<Format> settle_output(Options& options, const std::vector<std::string>& inputs) {
+  std::signal(SIGXFSZ, SIG_IGN);
+  if (options.file.empty()) options.file = default_output(inputs, options.format);
+  Result<Format> format = options.file == "-" ? options.format.value_or(Format::text) : output_format(options);
   if (!format) return format;
-  if (*format != Format::recording && is_same_file(options.file, input)) {
-    return Error{"the output would replace the recording " + quote(input) + "; name another with -f"};
+  if (const Status fits = check_not_terminal(options.file, *format); !fits) return fits.error();
+  if (options.file == "-") return format;
+  // A single recording only gets its symbols then.
+  const bool may_be_input = *format == Format::recording && inputs.size() == 1;
+  for (const std::string& input : inputs) {
+    if (!may_be_input && is_same_file(options.file, input)) return would_replace(input);
   }
   if (const Status writable = check_writable(options.file); !writable) return writable.error();
   return format;
 }
 
-Status write_conversion(const OpenRecording& input, const Options& options, Format format,
-                        std::string_view finish_chunk, bool finishes_in_place) {
-  const recording::Recording& recording = input.file.recording;
-  for (const std::string& caveat : output::caveats(recording, options.view.event)) log::warning(caveat);
+Status prepare_view(recording::Recording& recording, const ViewOptions& view) {
+  if (const Status narrowed = output::input::narrow(recording, view); !narrowed) {
+    return Error{"the input " + narrowed.error().message};
+  }
+  for (const std::string& caveat : output::caveats(recording, view.event)) log::warning(caveat);
+  if (const std::string why = output::input::why_patterns_leave_nothing(recording, view); !why.empty())
+    log::warning(why);
+  return kOk;
+}
 
+Status write_conversion(OpenRecording& input, const Options& options, Format format, std::string_view finish_chunk,
+                        bool finishes_in_place) {
   const bool is_in_place = is_same_file(options.file, input.path);
-  if (!is_in_place) {
-    Status written = write_output(options.file, format == Format::recording
-                                                    ? input.bytes.substr(0, input.file.whole_size).append(finish_chunk)
-                                                    : render_with_sources(recording, options.view, format));
-    if (!written) return written;
+  if (is_in_place && !input.is_as_stored) return would_replace(input.path);
+  ViewOptions view = options.view;
+  if (is_in_place && output::input::narrows(view)) {
+    log::warning(quote(input.path) + " stays whole; from, to and thread apply when it is converted to another file");
+    view = {.event = view.event};
+  }
+  Status written = prepare_view(input.file.recording, view);
+  if (written && !is_in_place) {
+    const Result<std::string> contents = contents_of_output(input, view, format, finish_chunk);
+    written = contents ? write_output(options.file, *contents) : contents.error();
   }
   if ((finishes_in_place || is_in_place) && !finish_chunk.empty()) {
     Status appended = append_finish(input.path, input.bytes.size(), input.file.whole_size, finish_chunk);
     if (!appended && is_in_place) return appended;
     if (!appended) log::warning(appended.error().message);
   }
-  if (options.file != "-") log::note("wrote " + options.file);
-  return kOk;
+  if (written && options.file != "-") log::note("wrote " + options.file);
+  return written;
 }
 
 }  // namespace hotseam::cli

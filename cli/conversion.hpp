@@ -7,12 +7,15 @@
 namespace hotseam::cli {
 
 struct OpenRecording {
-  std::string path;  // "-" for standard input
-  std::string bytes;
+  std::string path;   // "-" for standard input; empty if it was merged
+  std::string bytes;  // empty unless they are those of this very recording
   recording::RecordingFile file;
+  bool is_as_stored = false;  // so that symbols can be appended to the file
 };
 
 Result<OpenRecording> open_recording(const std::string& path);
+
+Result<OpenRecording> parse_recording(const std::string& path, std::string bytes);
 
 // Gives the recording the symbols that it came with or, if it has none or `afresh`, those found on this machine.
 // Returns the chunk that holds the latter.
@@ -21,12 +24,18 @@ std::string add_symbols(recording::RecordingFile& file, bool afresh);
 // `path` is "-" for standard output.
 Status write_output(const std::string& path, std::string_view bytes);
 
-// Fills in the output's name if there is none, and checks that it can be written.
-Result<Format> settle_output(Options& options, const std::string& input);
+// Fails if the format is binary and `path` is a terminal.
+Status check_not_terminal(const std::string& path, Format format);
+
+// Fills in the output's name if there is none, and checks that it can be written and replaces no input.
+Result<Format> settle_output(Options& options, const std::vector<std::string>& inputs);
+
+// Narrows a recording that has its symbols as the view asks, and warns of what keeps that view from being complete.
+Status prepare_view(recording::Recording& recording, const ViewOptions& view);
 
 // The recording has its symbols by now. `finish_chunk` has them too unless they came from the file; with
-// `finishes_in_place` it is appended there.
-Status write_conversion(const OpenRecording& input, const Options& options, Format format,
-                        std::string_view finish_chunk, bool finishes_in_place);
+// `finishes_in_place` it is appended there, whatever becomes of the output. The recording ends up narrowed.
+Status write_conversion(OpenRecording& input, const Options& options, Format format, std::string_view finish_chunk,
+                        bool finishes_in_place);
 
 }  // namespace hotseam::cli

@@ -98,7 +98,7 @@ constexpr auto kCommands = std::to_array<CommandSpec>({
     {"stop", "Stop profiling a JVM and write the profile", define_stop},
     {"dump", "Write a JVM's profile so far, and go on", define_dump},
     {"status", "Tell whether a JVM is being profiled", define_status},
-    {"convert", "Turn a recording into a flame graph, collapsed stacks or a summary", define_convert},
+    {"convert", "Merge and filter recordings or collapsed stacks, and write any format", define_convert},
     {"report", "Rank and explain the deoptimizations in a recording", define_report},
     {"crash", "Add source lines and inlined frames to an hs_err log", define_crash},
     {"postmortem", "Write the report and the profile of a crashed JVM, as the agent does", define_postmortem},

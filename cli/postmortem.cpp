@@ -133,7 +133,7 @@ Result<int> postmortem(const PostmortemArguments& arguments) {
   Finisher finisher(opened->file.recording, std::move(opened->file.finish));
   const Status reported = report(arguments, opened->file.recording, finisher, std::move(context));
   if (!reported) log::error(reported.error().message);
-  const Result<Format> format = settle_output(*options, arguments.recording);
+  const Result<Format> format = settle_output(*options, {arguments.recording});
   const Status written =
       format ? write_conversion(*opened, *options, *format, finisher.finish(), true) : format.error();
   if (!written) return written.error();

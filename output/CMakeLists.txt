@@ -33,6 +33,8 @@ list(APPEND sources formats/flame_svg.cpp formats/gzip_writer.cpp formats/jfr.cp
   formats/speedscope.cpp formats/svg.cpp)
 
 # Importing, merging and narrowing
+list(APPEND sources input/encode.cpp input/frames.cpp input/gzip.cpp input/import.cpp input/lines.cpp input/merge.cpp
+  input/merge_heading.cpp input/merge_plan.cpp input/narrow.cpp input/properties.cpp input/sniff.cpp)
 
 # Comparing
 

@@ -8,6 +8,8 @@
 #include "output/deopt/wording.hpp"
 #include "output/events.hpp"
 #include "output/figures.hpp"
+#include "output/input/properties.hpp"
+#include "output/overview.hpp"
 #include "output/render.hpp"
 
 namespace hotseam::output {
@@ -68,20 +70,31 @@ void add_coverage_caveat(std::vector<std::string>& out, const Recording& recordi
 }
 
 std::string no_samples(const Recording& recording, Event event) {
+  if (const std::string before = property(recording, input::kBeforeFilter); !before.empty()) {
+    return "the filter leaves no samples of " + recorded_name(recording, event) + "; " + before;
+  }
+  if (input::is_imported(recording)) return "every count in the collapsed stacks is 0";
   if (event == Event::lock) return "the recording holds no samples of lock, as no thread waited long enough for a lock";
   const std::string of = event == Event::cpu ? "" : " of " + recorded_name(recording, event);
   return "the recording holds no samples" + of + "; profile for longer, or with a " +
          (event == Event::cpu || event == Event::wall ? "shorter" : "smaller") + " interval";
 }
 
-std::vector<std::string> common_caveats(const Recording& recording) {
+// Those that concern only `event`, or with none those that concern all.
+std::vector<std::string> degradations_of(const Recording& recording, std::optional<Event> event) {
   std::vector<std::string> out;
   for (const recording::Degradation& degradation : recording.degradations) {
+    if (event_of(recording, degradation) != event) continue;
     const std::string times = degradation.count == 1 ? "once" : format_count(degradation.count) + " times";
     // The count belongs to the cause, which comes before the remedy.
     std::string& caveat = out.emplace_back(printable(degradation.message));
     if (degradation.count != 0) caveat.insert(std::min(caveat.find(';'), caveat.size()), " (" + times + ")");
   }
+  return out;
+}
+
+std::vector<std::string> common_caveats(const Recording& recording) {
+  std::vector<std::string> out = degradations_of(recording, std::nullopt);
   if (!recording.ended && !is_running(recording)) {
     out.push_back("the recording was cut short after " + format_time(recording.duration_ns) +
                   ": the process was killed, this is a copy of a run that went on, or the rest could not be written");
@@ -90,7 +103,7 @@ std::vector<std::string> common_caveats(const Recording& recording) {
 }
 
 std::vector<std::string> own_caveats(const Recording& recording, Event event) {
-  std::vector<std::string> out;
+  std::vector<std::string> out = degradations_of(recording, event);
   uint64_t samples = 0;
   std::map<WalkEnd, uint64_t> by_end;
   const auto add = [&](const recording::Sample& sample) {
@@ -102,6 +115,9 @@ std::vector<std::string> own_caveats(const Recording& recording, Event event) {
     if (capture != deopt::Capture::on) out.emplace_back(deopt::why_not_captured(capture));
     for (const recording::Deopt& each : recording.deopts) {
       if (each.kind != DeoptKind::routine) add(recording.samples[each.sample]);
+    }
+    if (capture == deopt::Capture::on && samples == 0 && recording.properties.contains(input::kBeforeFilter)) {
+      out.push_back(no_samples(recording, event));
     }
     add_stack_caveats(out, by_end, samples);
     return out;
@@ -118,6 +134,12 @@ std::vector<std::string> own_caveats(const Recording& recording, Event event) {
 
 }  // namespace
 
+std::string coverage_caveat(const Recording& recording) {
+  std::vector<std::string> out;
+  if (const auto cpu = totals_of(recording, Event::cpu)) add_coverage_caveat(out, recording, cpu->samples);
+  return out.empty() ? "" : out.front();
+}
+
 std::vector<std::string> caveats(const Recording& recording, Event event) {
   std::vector<std::string> out = common_caveats(recording);
   for (std::string& caveat : own_caveats(recording, event)) out.push_back(std::move(caveat));
@@ -131,6 +153,7 @@ std::vector<std::string> caveats_of_all(const Recording& recording) {
     const std::string prefix = events.size() > 1 ? totals.name + ": " : "";
     for (const std::string& caveat : own_caveats(recording, totals.event)) out.push_back(prefix + caveat);
   }
+  for (std::string& caveat : degradations_of(recording, Event::deopt)) out.push_back(std::move(caveat));
   return out;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "output/call_tree.hpp"
+#include "output/figures.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -50,7 +51,7 @@ std::string write_by_thread(const CallTree& tree, const Profile& profile, const 
     if (i + 1 < lines.size() && lines[i + 1].first == lines[i].first) continue;
     const auto [thread, path] = lines[i].first;
     out.append(tree.labels.texts[thread]).append(";").append(paths[path]);
-    out.append(" " + std::to_string(std::exchange(count, 0) * unit) + "\n");
+    out.append(" " + format_decimal(std::exchange(count, 0) * unit, profile.measure.decimals) + "\n");
   }
   return out;
 }
@@ -66,7 +67,7 @@ std::string write_collapsed(const Profile& profile, const Selection& selection, 
 
   std::string out;
   walk_stacks(tree, [&](uint32_t node, const std::string& path) {
-    out.append(path).append(" " + std::to_string(tree.self[node] * unit) + "\n");
+    out.append(path).append(" " + format_decimal(tree.self[node] * unit, profile.measure.decimals) + "\n");
   });
   return out;
 }

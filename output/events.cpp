@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "output/deopt/wording.hpp"
 #include "output/overview.hpp"
+#include "recording/format.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -111,6 +112,18 @@ std::string other_views(const Recording& recording, const ViewOptions& view) {
     if (each.tracks_live && !(is_shown && view.live)) add(each.name + " --live");
   }
   return text;
+}
+
+void tie_to_event(Recording& recording, const std::string& message, Event event) {
+  recording.properties[std::string(recording::kEventOfDegradation) + message] = event_name(event);
+}
+
+std::optional<Event> event_of(const Recording& recording, const recording::Degradation& degradation) {
+  const std::string name = property(recording, std::string(recording::kEventOfDegradation) + degradation.message);
+  for (uint8_t event = 0; event <= static_cast<uint8_t>(kLastEvent); ++event) {
+    if (name == event_name(static_cast<Event>(event))) return static_cast<Event>(event);
+  }
+  return std::nullopt;
 }
 
 void mark_as_running(Recording& recording) {

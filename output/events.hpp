@@ -38,6 +38,14 @@ Status check_view(const recording::Recording& recording, const ViewOptions& view
 // "-e alloc, -e alloc --live": the views of this recording other than `view`. Empty if there are none.
 std::string other_views(const recording::Recording& recording, const ViewOptions& view);
 
+// Says that the degradation with this message concerns no other event.
+void tie_to_event(recording::Recording& recording, const std::string& message, Event event);
+// Nothing if it concerns them all.
+std::optional<Event> event_of(const recording::Recording& recording, const recording::Degradation& degradation);
+
+// A sentence if the samples miss much of the process's CPU time, else empty.
+std::string coverage_caveat(const recording::Recording& recording);
+
 // The file does not say so: whoever opens it and finds the agent's lock on it does.
 void mark_as_running(recording::Recording& recording);
 bool is_running(const recording::Recording& recording);

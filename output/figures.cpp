@@ -18,6 +18,15 @@ std::string format_count(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }
 
+std::string format_decimal(uint64_t count, uint32_t decimals) {
+  if (decimals == 0) return std::to_string(count);
+  std::string text = fmt::format("{:0{}}", count, decimals + 1);
+  text.insert(text.size() - decimals, ".");
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.back() == '.') text.pop_back();
+  return text;
+}
+
 std::string format_share(uint64_t part, uint64_t whole) {
   const double percent = whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
   if (percent > 0 && percent < 0.05) return "<0.1%";

@@ -13,6 +13,9 @@ std::string format_count(uint64_t count);
 // "1 trap" or "12,345 traps"
 std::string format_count(uint64_t count, std::string_view noun);
 
+// "1234.5" of 123450 with 2 decimals: exact, and with no zero at the end of a fraction.
+std::string format_decimal(uint64_t count, uint32_t decimals);
+
 // "12.3%". Only nothing reads 0.0%, and only everything 100.0%.
 std::string format_share(uint64_t part, uint64_t whole);
 

@@ -1,7 +1,10 @@
 #include "output/measure.hpp"
 
+#include <algorithm>
+
 #include "output/events.hpp"
 #include "output/figures.hpp"
+#include "output/input/properties.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -17,10 +20,23 @@ Measure memory_words(std::string title, bool live) {
           .lines_title = live ? "Source lines that allocated the most of it" : "Source lines that allocate the most"};
 }
 
+// Another tool's counts may be of anything.
+Measure imported_words(const Recording& recording) {
+  constexpr uint64_t kMostDecimals = 18;
+  return {
+      .title = "Profile",
+      .decimals = static_cast<uint32_t>(std::min(input::number_property(recording, input::kDecimals), kMostDecimals)),
+      .self_caption = "Self samples",
+      .kinds_title = "Kinds of code",
+      .functions_title = "Functions with the most samples",
+      .lines_title = "Source lines with the most samples"};
+}
+
 Measure words_for(const Recording& recording, const ViewOptions& view) {
   Measure words;
   switch (view.event) {
     case Event::cpu:
+      if (input::is_imported(recording)) return imported_words(recording);
       return {.title = "CPU profile",
               .unit = "ns",
               .units_per_count = recording.interval_ns,
@@ -96,6 +112,12 @@ std::string_view Measure::amount_name(bool total) const {
 }
 
 std::string Measure::format(uint64_t count, bool total) const {
+  if (decimals != 0) {
+    uint64_t whole = count;
+    for (uint32_t i = 0; i < decimals; ++i) whole /= 10;
+    const std::string exact = format_decimal(count, decimals);
+    return format_count(whole) + exact.substr(std::min(exact.find('.'), exact.size()));
+  }
   return is_by_amount && !total && unit != "events" ? format_amount(count) : format_count(amount(count, total));
 }
 
@@ -116,7 +138,8 @@ Measure measure_of(const Recording& recording, const ViewOptions& view, Format f
   const uint64_t weight =
       view.event == Event::wall || view.event == Event::perf ? common_weight(recording, view.event) : 0;
   if (weight != 0) measure.units_per_count = weight;
-  measure.is_by_amount = weight == 0 && (view.total || format != Format::collapsed);
+  measure.is_by_amount =
+      weight == 0 && (view.total || format != Format::collapsed || input::has_mixed_intervals(recording, view.event));
   return measure;
 }
 

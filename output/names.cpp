@@ -45,7 +45,9 @@ std::string class_name(std::string name, const ViewOptions& view) {
 }
 
 std::string java_name(const Function& function, const ViewOptions& view) {
-  return class_name(function.class_name, view) + "." + function.name + (view.signatures ? function.signature : "");
+  // Another tool may mark a frame as Java and give it no class.
+  return class_name(function.class_name, view) + (function.class_name.empty() ? "" : ".") + function.name +
+         (view.signatures ? function.signature : "");
 }
 
 std::string_view annotation(FrameKind kind) {
@@ -95,7 +97,8 @@ std::string function_name(const Function& function, const ViewOptions& view) {
     return safe("[compiling " + java_name(function, view) + "]");
   if (function.library == kKernelModule) return safe(function.name + "_[k]");
   if (function.language == Function::Language::none) return safe(function.name);
-  return safe((view.libraries ? function.library + "`" : "") + (view.signatures ? function.signature : function.name));
+  return safe((view.libraries && !function.library.empty() ? function.library + "`" : "") +
+              (view.signatures ? function.signature : function.name));
 }
 
 std::string source_position(const Profile& profile, const Frame& frame) {

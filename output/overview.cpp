@@ -10,6 +10,7 @@
 #include "output/deopt/wording.hpp"
 #include "output/events.hpp"
 #include "output/figures.hpp"
+#include "output/input/properties.hpp"
 #include "output/render.hpp"
 
 namespace hotseam::output {
@@ -25,6 +26,11 @@ std::string start_time(const Recording& recording) {
   return {text.data(), std::strftime(text.data(), text.size(), "%F %T UTC", &fields)};
 }
 
+std::string duration(const Recording& recording) {
+  if (input::is_imported(recording)) return "";
+  return format_time(recording.duration_ns) + (is_running(recording) ? " so far; the run goes on" : "");
+}
+
 std::string coverage(const Recording& recording, uint64_t samples) {
   const uint64_t sampled_ns = samples * recording.interval_ns;
   std::string text = fmt::format("{} ({})", format_count(samples), format_time(sampled_ns));
@@ -33,7 +39,12 @@ std::string coverage(const Recording& recording, uint64_t samples) {
                      format_time(recording.process_cpu_ns));
 }
 
-std::string describe_interval(const EventTotals& totals, const Measure& measure) {
+std::string describe_interval(const Recording& recording, const EventTotals& totals, const Measure& measure) {
+  if (input::has_mixed_intervals(recording, totals.event)) return "differs among the inputs";
+  if (const std::string each = property(recording, input::kCpuIntervals); totals.event == Event::cpu && !each.empty()) {
+    return fmt::format("{}; the inputs' samples, taken every {}, count in that unit", format_duration(totals.interval),
+                       each);
+  }
   if (totals.event == Event::lock)
     return totals.interval == 0 ? "every wait" : format_duration(totals.interval) + " of waiting";
   if (measure.unit == "bytes") return totals.interval <= 1 ? "every allocation" : format_exact_size(totals.interval);
@@ -56,8 +67,9 @@ std::string describe_amount(const EventTotals& totals, const Measure& measure) {
 void add_event_facts(std::vector<Overview::Fact>& facts, const Recording& recording, const ViewOptions& view,
                      const Measure& measure) {
   const EventTotals totals = totals_of(recording, view.event).value_or(EventTotals{.event = view.event});
+  if (input::is_imported(recording)) return facts.push_back({"Samples", measure.format(totals.samples, false)});
   if (view.event == Event::cpu) facts.push_back({"Clock", property(recording, "clock")});
-  facts.push_back({"Interval", describe_interval(totals, measure)});
+  facts.push_back({"Interval", describe_interval(recording, totals, measure)});
   facts.push_back({"Samples", view.event == Event::cpu ? coverage(recording, totals.samples)
                                                        : fmt::format("{} ({})", format_count(totals.samples),
                                                                      describe_amount(totals, measure))});
@@ -75,14 +87,17 @@ std::string deopt_events(const Recording& recording) {
          (counts.routine == 0 ? "" : "; " + format_count(counts.routine) + " routine left out");
 }
 
-std::string filter(const Selection& selection, const ViewOptions& view, const Measure& measure) {
+std::string filter(const Recording& recording, const Selection& selection, const ViewOptions& view,
+                   const Measure& measure) {
   std::string patterns;
   for (const std::string& pattern : view.include) patterns += "include " + quote(pattern) + ", ";
   for (const std::string& pattern : view.exclude) patterns += "exclude " + quote(pattern) + ", ";
-  if (patterns.empty()) return "";
+  std::string narrowed = property(recording, input::kFilter);
+  if (patterns.empty()) return narrowed;
+  if (!narrowed.empty()) patterns.insert(0, narrowed + "; ");
   return fmt::format("{}leaving {} ({}); shares are of those", patterns,
                      measure.is_by_amount ? measure.format_amount(selection.count)
-                                          : format_count(selection.count) + " " + std::string(measure.many),
+                                          : measure.format(selection.count, false) + " " + std::string(measure.many),
                      format_share(selection.count, selection.count + selection.left_out));
 }
 
@@ -98,11 +113,13 @@ Overview build_overview(const Recording& recording, const Selection& selection, 
   Overview overview{.title = printable(view.title.empty() ? measure.title : view.title),
                     .caveats = caveats(recording, view.event)};
   overview.facts = {
+      {"Input", property(recording, input::kImported)},
+      {"Merged", property(recording, input::kMerged)},
       {"Command", property(recording, "command")},
       {"JVM", property(recording, "jvm")},
       {"Process", recording.pid == 0 ? "" : std::to_string(recording.pid)},
       {"Started", start_time(recording)},
-      {"Duration", format_time(recording.duration_ns) + (is_running(recording) ? " so far; the run goes on" : "")},
+      {"Duration", duration(recording)},
       {"Ended", recording.crash ? "with a crash" : ""},
   };
   if (view.event == Event::deopt) {
@@ -114,7 +131,7 @@ Overview build_overview(const Recording& recording, const Selection& selection, 
     const std::string frames = property(recording, "kernel_frames");
     overview.facts.push_back({"Kernel", frames.empty() ? "" : "frames " + frames});
   }
-  overview.facts.push_back({"Filter", filter(selection, view, measure)});
+  overview.facts.push_back({"Filter", filter(recording, selection, view, measure)});
   std::erase_if(overview.facts, [](const Overview::Fact& fact) { return fact.value.empty(); });
   return overview;
 }
@@ -130,7 +147,7 @@ Overview build_overview_of_all(const Recording& recording, std::string title) {
   for (const EventTotals& totals : events) {
     if (totals.event == Event::cpu) continue;
     const Measure measure = measure_of(recording, {.event = totals.event});
-    const std::string interval = describe_interval(totals, measure);
+    const std::string interval = describe_interval(recording, totals, measure);
     overview.facts.push_back(
         {totals.name, fmt::format("{} ({}{})", describe_amount(totals, measure), format_count(totals.samples, "sample"),
                                   interval.empty() ? "" : "; interval: " + interval)});

@@ -8,6 +8,7 @@
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "output/deopt/wording.hpp"
+#include "output/input/properties.hpp"
 #include "output/interner.hpp"
 #include "output/names.hpp"
 #include "symbols/symbolizer.hpp"
@@ -235,10 +236,12 @@ class ProfileBuilder {
   uint32_t native_function(const recording::SourceFrame& frame, const std::string& library) {
     const auto [entry, added] = native_functions_.try_emplace({frame.function, library});
     if (added) {
-      entry->second = functions_.intern({.language = Function::Language::native,
-                                         .name = printable(symbols::short_function_name(frame.function)),
-                                         .signature = printable(frame.function),
-                                         .library = library});
+      entry->second = functions_.intern(
+          {.language = Function::Language::native,
+           .name = printable(input::is_imported(recording_) ? frame.function
+                                                            : symbols::short_function_name(frame.function)),
+           .signature = printable(frame.function),
+           .library = library});
     }
     return entry->second;
   }

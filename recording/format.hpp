@@ -50,6 +50,9 @@ enum class RecordType : uint8_t {
 // An allocation whose key has this bit is not live until it has `survived`.
 constexpr uint64_t kKeyOnTrial = uint64_t{1} << 62;
 
+// A property whose name is this and a degradation's message names the only event that the degradation concerns.
+constexpr std::string_view kEventOfDegradation = "concerns: ";
+
 std::string file_header();
 
 // A chunk is the payload's size, the CRC-32 of that size and the payload, and the payload.

@@ -119,6 +119,7 @@ Result<Destination> Destination::open(const Target& target, Options options) {
   const Result<Format> format = output_format(options);
   if (!format) return format.error();
   if (const Status writable = check_writable(*path); !writable) return writable.error();
+  if (const Status fits = check_not_terminal(is_stream ? "-" : *path, *format); !fits) return fits.error();
 
   Destination destination;
   const UniqueFd root(::open("/", O_PATH | O_DIRECTORY | O_CLOEXEC));
@@ -183,7 +184,9 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
   } else {
     log::warning("the JVM's files could not be read, so native frames have no names; try hotseam convert --finish");
   }
-  for (const std::string& caveat : output::caveats(file->recording, options_.view.event)) log::warning(caveat);
+  // The recording itself is kept whole.
+  const ViewOptions shown = format_ == Format::recording ? ViewOptions{.event = options_.view.event} : options_.view;
+  if (Status prepared = prepare_view(file->recording, shown); !prepared) return prepared;
   if (format_ != Format::recording) {
     if (Status written = write(options_.file, render_with_sources(file->recording, options_.view, format_)); !written) {
       return written;

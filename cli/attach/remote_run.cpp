@@ -13,7 +13,6 @@
 #include "base/text.hpp"
 #include "cli/agent_options.hpp"
 #include "cli/conversion.hpp"
-#include "output/render.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -69,7 +68,8 @@ Status check_output(const Target& target, Options options) {
 // The agent's converter has told them to the JVM's standard error, which our user may not see.
 void repeat_caveats(recording::RecordingFile& file, const Options& options) {
   add_symbols(file, false);
-  for (const std::string& caveat : output::caveats(file.recording, options.view.event)) log::warning(caveat);
+  if (const Status prepared = prepare_view(file.recording, options.view); !prepared)
+    log::warning(prepared.error().message);
 }
 
 std::string replaced(std::string text, const std::string& part, const std::string& replacement) {

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "output/deopt/incidents.hpp"
+#include "output/input/properties.hpp"
 
 namespace hotseam::output::deopt {
 namespace {
@@ -37,12 +38,14 @@ Storm recompilation_storm(const MethodHistory& history, const std::vector<Site>&
 
 std::vector<Storm> find_storms(const recording::Recording& recording, const std::vector<Incident>& incidents,
                                const std::vector<Site>& sites) {
-  std::map<uint32_t, MethodHistory> methods;
-  std::map<std::pair<uint32_t, uint32_t>, uint64_t> traps;  // by site and compile id
+  // Ten JVMs that each compile a method twice have had no storm.
+  const uint64_t stride = input::number_property(recording, input::kCompileIdStride);
+  std::map<std::pair<uint32_t, uint64_t>, MethodHistory> methods;  // by method and process
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> traps;         // by site and compile id
   std::vector<Storm> storms;
   std::vector<bool> is_trap_storm(sites.size());
   for (const Incident& incident : incidents) {
-    methods[incident.method].add(incident);
+    methods[{incident.method, stride == 0 ? 0 : incident.deopt->compile_id / stride}].add(incident);
     // Any other trap fires once in each frame that is running, which may be thousands, and then never again.
     if (!may_keep_code(recording, *incident.deopt) || is_trap_storm[incident.site]) continue;
     if (++traps[{incident.site, incident.deopt->compile_id}] < kStormTraps) continue;

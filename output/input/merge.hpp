@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "base/result.hpp"
@@ -9,5 +10,8 @@ namespace hotseam::output::input {
 
 // One recording of several, which have their symbols by now.
 Result<recording::Recording> merge(std::vector<recording::Recording> recordings);
+
+// Threads of two processes that have the same name and tid are told apart by " (process N)". This takes that off.
+std::string_view without_process(std::string_view thread_name);
 
 }  // namespace hotseam::output::input

@@ -1,0 +1,257 @@
+#include "output/input/import.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "output/figures.hpp"
+#include "output/input/frames.hpp"
+#include "output/input/lines.hpp"
+#include "output/input/properties.hpp"
+#include "output/input/sniff.hpp"
+#include "recording/format.hpp"
+
+namespace hotseam::output::input {
+namespace {
+
+using recording::Recording;
+
+constexpr uint32_t kMostDecimals = 9;
+
+struct CountedLine {
+  std::string_view stack;
+  std::array<Decimal, 2> counts;  // the last column, and the one before it
+};
+
+std::optional<CountedLine> split_counts(const StackLine& line, size_t columns) {
+  CountedLine counted{line.text};
+  for (size_t column = 0; column < columns; ++column) {
+    const std::optional<Decimal> count = take_last_number(counted.stack);
+    if (!count) return std::nullopt;
+    counted.counts.at(column) = *count;
+  }
+  // " 12" is what tools write for samples with no frames, and "12" is only a number.
+  return counted.stack.empty() && !line.is_indented ? std::nullopt : std::optional(counted);
+}
+
+// One line cannot tell a second count from a name that ends in a number, but a whole file can.
+size_t count_columns(std::string_view text) {
+  uint64_t with_one = 0;
+  uint64_t with_two = 0;
+  StackLines lines(text);
+  while (const std::optional<StackLine> line = lines.next()) {
+    if (split_counts(*line, 2)) {
+      ++with_two;
+    } else if (split_counts(*line, 1)) {
+      ++with_one;
+    }
+  }
+  return with_two > with_one * 9 ? 2 : 1;
+}
+
+struct StackLayout {
+  size_t columns = 1;
+  uint32_t decimals = 0;
+  bool is_rounded = false;
+  bool has_threads = true;  // on every line
+};
+
+Result<StackLayout> survey(std::string_view text) {
+  StackLayout layout{count_columns(text)};
+  int finest = 0;
+  std::array<std::array<uint64_t, kMostDecimals + 1>, 2> totals{};  // by column and decimals
+  StackLines lines(text);
+  while (const std::optional<StackLine> line = lines.next()) {
+    std::optional<CountedLine> counted = split_counts(*line, layout.columns);
+    if (!counted) continue;
+    layout.has_threads = layout.has_threads && parse_thread_root(take_frame(counted->stack));
+    for (size_t column = 0; column < layout.columns; ++column) {
+      const Decimal count = counted->counts.at(column);
+      finest = std::max(finest, -count.exponent);
+      for (uint32_t decimals = 0; decimals <= kMostDecimals; ++decimals) {
+        uint64_t& total = totals.at(column).at(decimals);
+        if (total <= kLargestTotal) total += std::min(count.scaled(decimals), kLargestTotal + 1);
+      }
+      if (totals.at(column)[0] <= kLargestTotal) continue;
+      return Error{fmt::format("has counts that by line {} add up to more than the limit of {}; use a larger unit",
+                               line->number, format_count(kLargestTotal))};
+    }
+  }
+  layout.decimals = std::min<uint32_t>(finest, kMostDecimals);
+  while (std::max(totals[0].at(layout.decimals), totals[1].at(layout.decimals)) > kLargestTotal) --layout.decimals;
+  layout.is_rounded = static_cast<int>(layout.decimals) < finest;
+  return layout;
+}
+
+class SkippedLines {
+ public:
+  void add(const StackLine& line) {
+    constexpr size_t kShown = 40;
+    if (count_++ == 0) {
+      const size_t cut = line.text.size() - std::min(line.text.size(), kShown);
+      first_ = quote((cut == 0 ? "" : "...") + std::string(line.text.substr(cut)));
+    }
+    if (numbers_.size() < kMostNumbers) numbers_.push_back(std::to_string(line.number));
+  }
+
+  uint64_t count() const { return count_; }
+  std::string first() const { return "line " + numbers_.front() + " reads " + first_; }
+  std::string numbers() const {
+    if (count_ <= kMostNumbers) return (count_ == 1 ? "line " : "lines ") + list_some(numbers_, kMostNumbers);
+    std::string text = "lines";
+    for (const std::string& number : numbers_) text += " " + number + ",";
+    return text + " and " + format_count(count_ - kMostNumbers) + " more";
+  }
+
+ private:
+  static constexpr size_t kMostNumbers = 20;
+  uint64_t count_ = 0;
+  std::vector<std::string> numbers_;
+  std::string first_;
+};
+
+class CollapsedReader {
+ public:
+  explicit CollapsedReader(const StackLayout& layout) : layout_(layout) {}
+
+  void add(CountedLine line) {
+    const uint32_t root = root_number(layout_.has_threads ? take_frame(line.stack) : "");
+    const WalkEnd end = take_marker(line.stack);
+    const uint32_t node = frames_.add_stack(line.stack);
+    // Equal lines share an entry, so that memory goes with what is distinct.
+    const uint32_t entry =
+        entries_.child(entries_.child(StackTree::kRoot, root << 4 | static_cast<uint32_t>(end)), node);
+    counts_.resize(entries_.size());
+    for (size_t column = 0; column < 2; ++column) {
+      counts_[entry].at(column) += line.counts.at(column).scaled(layout_.decimals);
+    }
+  }
+
+  bool is_empty() const { return counts_.empty(); }
+
+  Imported finish(std::vector<recording::Degradation> degradations) && {
+    out_.degradations = std::move(degradations);
+    out_.ended = out_.finished = true;
+    frames_.finish(out_);
+    if (layout_.decimals != 0) out_.properties[kDecimals] = std::to_string(layout_.decimals);
+    if (layout_.has_threads) out_.properties[kHadThreads] = "yes";
+    Imported imported{std::move(out_)};
+    if (layout_.columns == 2) add_samples(imported.before.emplace(imported.recording), 1);
+    add_samples(imported.recording, 0);
+    return imported;
+  }
+
+ private:
+  static_assert(static_cast<int>(kLastWalkEnd) < 16);
+
+  static WalkEnd take_marker(std::string_view& stack) {
+    if (!stack.starts_with('[')) return WalkEnd::whole;
+    std::string_view rest = stack;
+    const std::string_view first = take_frame(rest);
+    for (uint8_t end = 1; end <= static_cast<uint8_t>(kLastWalkEnd); ++end) {
+      if (first != root_marker(static_cast<WalkEnd>(end))) continue;
+      stack = rest;
+      return static_cast<WalkEnd>(end);
+    }
+    return WalkEnd::whole;
+  }
+
+  uint32_t root_number(std::string_view frame) {
+    const auto [known, is_new] = root_numbers_.try_emplace(frame, roots_.size());
+    if (!is_new) return known->second;
+    const ThreadRoot root = parse_thread_root(frame).value_or(ThreadRoot{});
+    recording::Sample sample;
+    if (root.is_virtual) {
+      if (!carrier_) carrier_ = add_thread({0, "carriers"});
+      sample = {.thread = *carrier_,
+                .virtual_thread_name = static_cast<uint32_t>(out_.words.size()),
+                .virtual_thread = root.id};
+      out_.words.emplace_back(root.name);
+    } else {
+      sample.thread = add_thread({static_cast<uint32_t>(root.id), std::string(root.name)});
+    }
+    roots_.push_back(sample);
+    return known->second;
+  }
+
+  uint32_t add_thread(recording::Thread thread) {
+    out_.threads.push_back(std::move(thread));
+    return static_cast<uint32_t>(out_.threads.size() - 1);
+  }
+
+  void add_samples(Recording& recording, size_t column) const {
+    for (uint32_t entry = 1; entry < counts_.size(); ++entry) {
+      if (entries_.parent(entry) == StackTree::kRoot) continue;
+      const uint32_t root_and_end = entries_.key(entries_.parent(entry));
+      recording::Sample sample = roots_[root_and_end >> 4];
+      sample.end = static_cast<WalkEnd>(root_and_end & 15);
+      sample.stack = entries_.key(entry);
+      add_counted(recording.samples, sample, counts_[entry].at(column));
+    }
+  }
+
+  StackLayout layout_;
+  Recording out_;
+  FrameImporter frames_;
+  std::unordered_map<std::string_view, uint32_t> root_numbers_;
+  std::vector<recording::Sample> roots_;  // each with only its thread
+  std::optional<uint32_t> carrier_;
+  StackTree entries_;  // two deep: the root with the marker, then the stack
+  std::vector<std::array<uint64_t, 2>> counts_;
+};
+
+Error nothing_read(const SkippedLines& skipped) {
+  if (skipped.count() == 0) return Error{"holds no stacks, only blank lines and comments"};
+  return Error{"is not a hotseam recording, and no line is a collapsed stack such as 'main;work 12': " +
+               skipped.first()};
+}
+
+}  // namespace
+
+bool is_recording(std::string_view bytes) {
+  // A transfer as text drops, changes or encodes the first byte, and changes the line ends.
+  const std::string_view head = bytes.substr(0, 12);
+  const size_t at = head.find("HSR");
+  return recording::kMagic.starts_with(bytes.substr(0, 4)) ||
+         (at != std::string_view::npos && head.find('\x1a', at) != std::string_view::npos);
+}
+
+Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, bool is_cut_short) {
+  const std::optional<std::string> converted = from_utf16(bytes);
+  std::string_view text = converted ? *converted : bytes;
+  if (std::string other = describe_other_format(text); !other.empty()) return Error{std::move(other)};
+  std::vector<recording::Degradation> degradations;
+  if (is_cut_short) {
+    text = text.substr(0, text.find_last_of("\r\n") + 1);
+    if (text.empty()) return Error{"is cut short before the end of its first line; copy it again"};
+    degradations.push_back({quote(name) + " is cut short, so its last stacks are missing; copy it again"});
+  }
+  const Result<StackLayout> layout = survey(text);
+  if (!layout) return layout.error();
+
+  CollapsedReader reader(*layout);
+  SkippedLines skipped;
+  StackLines lines(text);
+  while (const std::optional<StackLine> line = lines.next()) {
+    if (const std::optional<CountedLine> counted = split_counts(*line, layout->columns)) {
+      reader.add(*counted);
+    } else {
+      skipped.add(*line);
+    }
+  }
+  if (reader.is_empty()) return nothing_read(skipped);
+  if (skipped.count() != 0) {
+    degradations.push_back({fmt::format(
+        "skipped {} of {}: a stack must end in {} such as 12 or 0.5, and {}", skipped.numbers(), quote(name),
+        layout->columns == 2 ? "two counts, as the others do," : "a count", skipped.first())});
+  }
+  if (layout->is_rounded) {
+    degradations.push_back(
+        {fmt::format("the counts of {} were rounded to {}", quote(name), format_count(layout->decimals, "decimal"))});
+  }
+  return std::move(reader).finish(std::move(degradations));
+}
+
+}  // namespace hotseam::output::input

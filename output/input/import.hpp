@@ -1,0 +1,25 @@
+// Collapsed stacks, as other tools and people write them.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "base/result.hpp"
+#include "recording/recording.hpp"
+
+namespace hotseam::output::input {
+
+struct Imported {
+  recording::Recording recording;
+  // Where each line has two counts, as in a differential file, this has the first and `recording` the second.
+  std::optional<recording::Recording> before;
+};
+
+// Whether these are meant as a recording, even a damaged one.
+bool is_recording(std::string_view bytes);
+
+// The counts become samples of CPU with no interval, and what was skipped is among the degradations, under `name`.
+// With `is_cut_short` the last line may be incomplete. An error completes the sentence "FILE ...".
+Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, bool is_cut_short = false);
+
+}  // namespace hotseam::output::input

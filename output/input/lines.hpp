@@ -1,0 +1,44 @@
+// The lines of collapsed stacks, and the numbers that end them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace hotseam::output::input {
+
+// digits * 10^exponent. Trailing zeros are in the exponent.
+struct Decimal {
+  uint64_t digits = 0;
+  int exponent = 0;
+
+  // In units of 10^-decimals, rounded to the nearest. UINT64_MAX if it is that large or larger.
+  uint64_t scaled(uint32_t decimals) const;
+};
+
+// 12, 12.5, .5 or 1.25e+06. No sign but +, and no separator of thousands.
+std::optional<Decimal> parse_decimal(std::string_view word);
+
+// Takes a number off the end of `text`, with the blanks before it.
+std::optional<Decimal> take_last_number(std::string_view& text);
+
+struct StackLine {
+  uint64_t number = 0;    // from 1
+  std::string_view text;  // trimmed
+  bool is_indented = false;
+};
+
+// Passes over blank lines and comments. Lines end in LF, CRLF or CR.
+class StackLines {
+ public:
+  explicit StackLines(std::string_view text) : rest_(text) {}
+
+  std::optional<StackLine> next();
+
+ private:
+  std::string_view rest_;
+  uint64_t number_ = 0;
+  size_t before_feed_ = 0;  // this much of `rest_` has no LF, so that a file of CRs is searched only once
+};
+
+}  // namespace hotseam::output::input
