@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(a_mistyped_word_gets_a_suggestion) {
   expect_error("convert v1.hsr --linse", "did you mean '--lines'");
   expect_error("run --intervall=1ms -- java", "did you mean '--interval'");
   expect_error("run -i soon -- java", "'interval=soon'");
-  expect_error("convert v1.hsr raw.hsr", "unexpected argument 'raw.hsr'");
+  expect_error("status 1 2", "unexpected argument '2'");
   expect_error("convert", "nothing to convert");
   expect_error("run", "nothing to run");
 }
@@ -92,8 +92,8 @@ BOOST_AUTO_TEST_CASE(bad_input_is_named_and_the_old_output_stays) {
   write("old.txt", "earlier");
   const std::array<std::pair<std::string, const char*>, 6> inputs{
       {{"", "is empty"},
-       {"<!doctype html>", "is not a hotseam recording"},
-       {"\x1f\x8b\x08", "gunzip"},
+       {"<!doctype html>", "is an HTML page"},
+       {"\x1f\x8b\x08", "cut short"},
        {raw.substr(0, 4) + raw.substr(5), "transfer as text"},
        {raw.substr(0, 8) + '\3' + raw.substr(9), "format version 3"},
        {raw.substr(0, 30), "cut short"}}};
@@ -111,7 +111,7 @@ BOOST_AUTO_TEST_CASE(bad_output_is_refused) {
   expect_error("convert raw.hsr -f x.htlm", ".html");
   expect_error("convert raw.hsr --collapsed -f ./raw.hsr", "is the name of the recording");
   std::filesystem::create_symlink("raw.hsr", dir / "link.txt");
-  expect_error("convert raw.hsr -f link.txt", "would replace the recording");
+  expect_error("convert raw.hsr -f link.txt", "would replace the input");
   expect_error("convert raw.hsr -f - >/dev/full", "No space left");
   BOOST_CHECK(contents_of(dir / "raw.hsr") == raw);
 }
