@@ -31,7 +31,7 @@ constexpr std::array<Name, static_cast<size_t>(Phase::other) + 1> kPhaseNames{{
     {"barriers", "barriers' slow paths"},
     {"setup-cleanup", "set-up and clean-up"},
     {"heap-resizing", "heap resizing"},
-    {"heuristics", "heuristics"},
+    {"heuristics", "heuristics and statistics"},
     {"waiting", "spinning and waiting"},
     {"other", "other"},
 }};

@@ -44,7 +44,7 @@ constexpr std::array kRules{
        "os::naked_yield os::naked_short_ os::sleep PosixSemaphore:: Monitor::wait Monitor::notify "
        "Mutex::lock_contended Monitor::ILock PlatformMonitor::wait os::PlatformMonitor::wait "
        "WorkGangBarrierSync::enter WorkerThreadsBarrierSync::enter SuspendibleThreadSet::yield GCTaskManager::get_task "
-       "GCTaskManager::note_completion GCTaskManager::execute_and_wait VMThread::wait_until_executed "
+       "GCTaskManager::note_completion GCTaskManager::execute_and_wait VMThread::wait_until_executed VMThread::execute "
        "WorkerTaskDispatcher::coordinator_distribute_task",
        kInGc),
     gc(any, root_scan,
@@ -71,6 +71,7 @@ constexpr std::array kRules{
        "BiasedLocking::restore_marks ClassLoaderDataGraph::clear_claimed_marks",
        kInGc),
     gc(any, heap_resizing, "os::commit_memory os::uncommit_memory os::pretouch_memory", kInGc),
+    gc(any, heuristics, "MemoryService::track_memory_usage MemoryService::gc_ GCMemoryManager::gc_", kInGc),
     gc(any, barriers, "BarrierSetNMethod::nmethod_stub_entry_barrier", kOutsideGc),
 
     // Serial. Its mark-compact is also the full collection of CMS, of G1 in JDK 8, and of Parallel without ParallelOld.
@@ -79,7 +80,8 @@ constexpr std::array kRules{
     gc(serial, evacuation,
        "DefNewGeneration::copy_to_survivor_space DefNewGeneration::FastEvacuateFollowersClosure:: "
        "FastEvacuateFollowersClosure:: SerialHeap::scan_evacuated_objs ContiguousSpace::oop_since_save_marks_iterate "
-       "GenCollectedHeap::oop_since_save_marks_iterate DefNewGeneration::handle_promotion_failure"),
+       "GenCollectedHeap::oop_since_save_marks_iterate DefNewGeneration::handle_promotion_failure Generation::promote "
+       "TenuredGeneration::promote"),
     gc(serial, remembered_set_scan,
        "CardTableRS::younger_refs_in_space_iterate CardTableRS::non_clean_card_iterate "
        "CardTableRS::scan_old_to_young_refs CardGeneration::younger_refs_iterate "
@@ -220,8 +222,8 @@ constexpr std::array kRules{
        "ZStackWatermark::process ZStackWatermark::start_processing_impl XStackWatermark::process "
        "XStackWatermark::start_processing_impl"),
     gc(z, reference_processing,
-       "ZReferenceProcessorTask:: XReferenceProcessorTask:: ZProcessWeakRootsTask:: XProcessWeakRootsTask:: "
-       "ZProcessConcurrentWeakRootsTask::"),
+       "ZReferenceProcessorTask:: ZReferenceProcessor::work XReferenceProcessor::work XReferenceProcessorTask:: "
+       "ZProcessWeakRootsTask:: XProcessWeakRootsTask:: ZProcessConcurrentWeakRootsTask::"),
     gc(z, unloading,
        "ZUnload:: XUnload:: ZNMethodUnlinkTask:: XNMethodUnlinkTask:: ZNMethodPurgeTask:: ZNMethodUnlinkClosure:: "
        "XNMethodUnlinkClosure::"),
@@ -278,7 +280,9 @@ constexpr std::array kRules{
        "ShenandoahGenerationalHeap::coalesce_and_fill_ ShenandoahConcurrentGC::entry_reset "
        "ShenandoahConcurrentGC::entry_cleanup_ ShenandoahMarkingContext::clear_bitmap"),
     gc(shenandoah, heap_resizing, "ShenandoahHeap::op_uncommit ShenandoahUncommitThread::uncommit"),
-    gc(shenandoah, heuristics, "*Heuristics::should_start_gc ShenandoahRegulatorThread::run_service"),
+    gc(shenandoah, heuristics,
+       "*Heuristics::should_start_gc ShenandoahRegulatorThread::run_service ShenandoahPhaseTimings::flush_"),
+    gc(shenandoah, waiting, "ShenandoahPacer::pace_for_alloc"),
     gc(shenandoah, barriers, "ShenandoahRuntime:: shenandoah_pre_barrier_slow shenandoah_load_reference_barrier",
        kOutsideGc),
 };
