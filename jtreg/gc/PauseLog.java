@@ -12,15 +12,17 @@ final class PauseLog {
   private static final String FILE = "gc.log";
   private static final boolean IS_JDK_8 = System.getProperty("java.version").startsWith("1.8");
   private static final Pattern PAUSE = Pattern.compile(IS_JDK_8
-      ? "\\[(?:Full )?GC (?!concurrent).*, ([0-9.]+) secs"
+      ? "\\[(?:Full )?GC .*, ([0-9.]+) secs"
       : "GC\\(\\d+\\) (?:[yYO]: )?Pause .* ([0-9.]+)ms$");
   private static final Pattern SAFEPOINT = Pattern.compile("were stopped: ([0-9.]+) seconds|Total: (\\d+) ns");
 
   private PauseLog() {}
 
   static String[] flags() {
-    return IS_JDK_8 ? new String[] {"-Xloggc:" + FILE, "-XX:+PrintGCApplicationStoppedTime"}
-        : new String[] {"-Xlog:gc,safepoint:file=" + FILE + "::filecount=0"};
+    if (!IS_JDK_8) return new String[] {"-Xlog:gc,safepoint:file=" + FILE + "::filecount=0"};
+    // No concurrent cycle for G1: its lines would cut into those of pauses, and JVMTI does not hear of its cleanup.
+    return new String[] {"-Xloggc:" + FILE, "-XX:+PrintGCApplicationStoppedTime",
+        "-XX:InitiatingHeapOccupancyPercent=100"};
   }
 
   /** ZGC logs its pauses under another tag. */
@@ -37,8 +39,8 @@ final class PauseLog {
       Matcher pause = PAUSE.matcher(line);
       if (!pause.find()) continue;
       long nanos = Math.round(Double.parseDouble(pause.group(1)) * (IS_JDK_8 ? 1e9 : 1e6));
-      // A full collection that follows another at the same safepoint is part of the same pause.
-      if (isStopped && line.contains("Full")) nanos += pauses.remove(pauses.size() - 1);
+      // A young and a full collection at one safepoint are one pause.
+      if (isStopped) nanos += pauses.remove(pauses.size() - 1);
       pauses.add(nanos);
       isStopped = true;
     }

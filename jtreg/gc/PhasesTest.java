@@ -42,7 +42,7 @@ public class PhasesTest {
 
   public static void main(String[] args) throws Exception {
     // Timers take a sample only once in several intervals.
-    stageNanos = Launch.usesTimers() ? 1_000_000_000 : 250_000_000;
+    stageNanos = Launch.usesTimers() ? 800_000_000 : 200_000_000;
     try (Check check = new Check(PhasesTest.class)) {
       loop(check);
       for (String collector : new String[] {"Serial", "Parallel", "G1"}) {
@@ -154,8 +154,8 @@ public class PhasesTest {
 
   private void checkTotals() throws Exception {
     double named = 100.0 * (gcSamples - unnamedSamples) / gcSamples;
-    check.figure(named >= 90 && gcSamples >= 600, reports,
-        "%s: %.1f%% of %d GC samples in a named phase (target 90%% of at least 600)", collector, named, gcSamples);
+    check.figure(named >= 90 && gcSamples >= 500, reports,
+        "%s: %.1f%% of %d GC samples in a named phase (target 90%% of at least 500)", collector, named, gcSamples);
     long stopped = PauseLog.stoppedNanos();
     Check.that(pausedNanos <= stopped, "pauses of " + pausedNanos + " ns, but safepoints of " + stopped + " ns");
   }

@@ -91,11 +91,11 @@ FunctionRole role_of(const Function& function, FrameKind kind) {
   if (kind == FrameKind::kernel) return {Owner::library};
   if (kind == FrameKind::jvm || kind == FrameKind::inlined_jvm) {
     if (function.language == Function::Language::none) return {Owner::nameless_jvm};
-    return {Owner::jvm, rule_for(function.name)};
+    return {Owner::jvm, rule_for(without_library_and_type(function.name))};
   }
   if (!function.library.empty()) return {Owner::library};
   const Rule* rule = rule_for(without_library_and_type(function.name));
-  if (kind == FrameKind::stub) return {Owner::stub, rule};
+  if (kind == FrameKind::stub && !function.name.starts_with('[')) return {Owner::stub, rule};
   return {rule != nullptr && rule->scope >= kOutsideGc ? Owner::jvm : owner_by_name(function.name), rule};
 }
 
