@@ -1,21 +1,22 @@
-# Each module comes after those that it imports.
-set(viewer_modules data.js tree.js figures.js elements.js labels.js search.js palette.js graph.js tooltip.js
-                   header.js main.js)
+file(GLOB_RECURSE viewer_files CONFIGURE_DEPENDS viewer/*)
 
-list(JOIN viewer_modules "," module_list)
-list(TRANSFORM viewer_modules PREPEND viewer/)
-add_custom_command(OUTPUT embedded_viewer.cpp
-  COMMAND ${CMAKE_COMMAND} -DVIEWER=${CMAKE_CURRENT_SOURCE_DIR}/viewer -DMODULES=${module_list}
-          -DOUTPUT=embedded_viewer.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_viewer.cmake
-  DEPENDS embed_viewer.cmake viewer/page.html viewer/viewer.css ${viewer_modules}
-  VERBATIM)
+# Adds a source file that defines hotseam::output::${name}BeforeData and ${name}AfterData from a page in viewer/.
+macro(embed_page name page)
+  add_custom_command(OUTPUT embedded_${name}.cpp
+    COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/viewer/${page} -DNAME=${name}
+            -DOUTPUT=embedded_${name}.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_viewer.cmake
+    DEPENDS embed_viewer.cmake ${viewer_files}
+    VERBATIM)
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/embedded_${name}.cpp)
+endmacro()
 
 set(sources
   call_tree.cpp caveats.cpp collapsed.cpp crash_report.cpp crash_stack.cpp events.cpp figures.cpp measure.cpp names.cpp
   overview.cpp profile.cpp render.cpp selection.cpp stack_tree.cpp summary.cpp)
 
 # The page
-list(APPEND sources page.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded_viewer.cpp)
+list(APPEND sources page.cpp page/deopts.cpp page/folding.cpp page/json.cpp page/source_table.cpp page/stacks.cpp)
+embed_page(kPage page.html)
 
 # Deoptimizations
 list(APPEND sources deopt/analysis.cpp deopt/cost.cpp deopt/culprits.cpp deopt/glossary.cpp deopt/incidents.cpp

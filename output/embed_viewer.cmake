@@ -1,26 +1,47 @@
-# cmake -DVIEWER=folder -DMODULES=a.js,b.js -DOUTPUT=file.cpp -P embed_viewer.cmake
+# cmake -DPAGE=file.html -DNAME=kPage -DOUTPUT=file.cpp -P embed_viewer.cmake
 #
-# Turns the viewer into the two strings of page.hpp. A page that is one file cannot import, so the modules are joined
-# into one, in the order given: top-level names must differ, and imports may not rename.
-set(script "")
-string(REPLACE "," ";" modules "${MODULES}")
-foreach(module IN LISTS modules)
-  file(READ ${VIEWER}/${module} source)
-  string(REGEX REPLACE "\nimport {[^}]*} from '\\./[a-z_]+\\.js';" "" source "\n${source}")
+# Turns a page into the two strings NAMEBeforeData and NAMEAfterData, which lie on either side of its @PROFILE@. Its
+# style sheets and its module go inside. A page that is one file cannot import, so the module is joined with all that it
+# imports: top-level names must differ, and imports may neither rename nor form a cycle.
+cmake_minimum_required(VERSION 3.20)
+
+function(append_module path)
+  get_property(seen GLOBAL PROPERTY modules)
+  if(path IN_LIST seen)
+    return()
+  endif()
+  set_property(GLOBAL APPEND PROPERTY modules ${path})
+  get_filename_component(folder ${path} DIRECTORY)
+  file(READ ${path} source)
+  string(PREPEND source "\n")
+  while(source MATCHES "\nimport {[^}]*} from '([./a-z_]+\\.js)';")
+    get_filename_component(imported ${folder}/${CMAKE_MATCH_1} ABSOLUTE)
+    string(REPLACE "${CMAKE_MATCH_0}" "" source "${source}")
+    append_module(${imported})
+  endwhile()
   string(REPLACE "\nexport " "\n" source "${source}")
   if(source MATCHES "\nimport |</script|<!--")
-    message(FATAL_ERROR "${module} cannot be embedded, because of '${CMAKE_MATCH_0}'")
+    message(FATAL_ERROR "${path} cannot be embedded, because of '${CMAKE_MATCH_0}'")
   endif()
-  string(APPEND script "${source}")
-endforeach()
+  set_property(GLOBAL APPEND_STRING PROPERTY script "${source}")
+endfunction()
 
-file(READ ${VIEWER}/viewer.css style)
-file(READ ${VIEWER}/page.html page)
-string(REPLACE "<link rel=\"stylesheet\" href=\"viewer.css\">" "<style>\n${style}</style>" page "${page}")
-string(REPLACE " src=\"main.js\">" ">${script}" page "${page}")
-string(REPLACE "@PROFILE@" ")viewer\";\nconst std::string_view kPageAfterData = R\"viewer(" page "${page}")
-file(WRITE ${OUTPUT} "#include \"output/page.hpp\"
+get_filename_component(page_folder ${PAGE} DIRECTORY)
+file(READ ${PAGE} page)
+while(page MATCHES "<link rel=\"stylesheet\" href=\"([^\"]+)\">")
+  file(READ ${page_folder}/${CMAKE_MATCH_1} style)
+  string(REPLACE "${CMAKE_MATCH_0}" "<style>\n${style}</style>" page "${page}")
+endwhile()
+
+string(REGEX MATCH " src=\"([^\"]+\\.js)\">" reference "${page}")
+append_module(${page_folder}/${CMAKE_MATCH_1})
+get_property(script GLOBAL PROPERTY script)
+string(REPLACE "${reference}" ">${script}" page "${page}")
+
+set(declare "extern const std::string_view ${NAME}")
+string(REPLACE "@PROFILE@" ")viewer\";\n${declare}AfterData = R\"viewer(" page "${page}")
+file(WRITE ${OUTPUT} "#include <string_view>
 namespace hotseam::output {
-const std::string_view kPageBeforeData = R\"viewer(${page})viewer\";
+${declare}BeforeData = R\"viewer(${page})viewer\";
 }
 ")

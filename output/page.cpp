@@ -1,159 +1,199 @@
-// Writes what viewer/data.js describes and reads.
+// Writes the PageData of viewer/data.js.
 #include "output/page.hpp"
 
 #include <fmt/core.h>
 
-#include <utility>
+#include <algorithm>
+#include <optional>
+#include <tuple>
 
-#include "output/call_tree.hpp"
+#include "output/activity/attribution.hpp"
+#include "output/deopt/wording.hpp"
+#include "output/events.hpp"
 #include "output/interner.hpp"
+#include "output/overview.hpp"
+#include "output/page/deopts.hpp"
+#include "output/page/json.hpp"
+#include "output/page/stacks.hpp"
+#include "output/selection.hpp"
 
 namespace hotseam::output {
 namespace {
 
-// `text` is printable. With no < in it, no text can end the script element or open a comment there.
-std::string json_string(std::string_view text) {
-  std::string out = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') out += '\\';
-    out += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+using page::json_array;
+using page::json_string;
+using page::put_number;
+
+constexpr uint64_t kNsPerTick = 1000;
+// Whole files would make a page of javac several times as large.
+constexpr uint32_t kSourceContext = 30;
+// Nobody reads more, and a browser could not hold a million.
+constexpr size_t kMostVirtualThreadsInPage = 1000;
+
+// One for each event that the page can switch to.
+std::vector<ViewOptions> views_in_page(const recording::Recording& recording, const ViewOptions& asked) {
+  std::vector<ViewOptions> views;
+  bool has_asked = false;
+  const auto add = [&](Event event, bool live) {
+    views.push_back(asked);
+    views.back().event = event;
+    views.back().live = live;
+    has_asked = has_asked || (event == asked.event && live == asked.live);
+  };
+  for (const EventTotals& totals : recorded_events(recording)) {
+    add(totals.event, false);
+    if (totals.tracks_live) add(totals.event, true);
   }
-  return out + '"';
-}
-
-template <class Items, class ToJson>
-std::string json_array(const Items& items, ToJson to_json) {
-  std::string out = "[";
-  for (const auto& item : items) out.append(out.size() > 1 ? "," : "").append(to_json(item));
-  return out + "]";
-}
-
-// Five bits a character, the lowest first. The second half of the alphabet says that more follow.
-void put_number(std::string& out, uint64_t number) {
-  constexpr std::string_view kAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-  for (; number >= 32; number /= 32) out += kAlphabet[32 + number % 32];
-  out += kAlphabet[number];
-}
-
-std::string compiler_of(const Frame& frame) {
-  return fmt::format("{}, tier {}{}", frame.tier == Tier::c2 ? "C2" : "C1", static_cast<int>(frame.tier),
-                     frame.osr ? ", OSR" : "");
-}
-
-// "class" says more than "label".
-std::string_view kind_text(FrameKind kind, const Measure& measure) {
-  return kind == FrameKind::label && !measure.label_name.empty() ? measure.label_name
-                                                                 : kKindNames[static_cast<size_t>(kind)].text;
-}
-
-std::string how_it_ran(const Frame& frame, const Function& function, const Measure& measure) {
-  if (function.language == Function::Language::compile_task) return "being compiled by " + compiler_of(frame);
-  if (frame.kind != FrameKind::c1 && frame.kind != FrameKind::c2 && frame.kind != FrameKind::inlined_java) {
-    return std::string(kind_text(frame.kind, measure));
+  if (std::any_of(recording.deopts.begin(), recording.deopts.end(),
+                  [](const recording::Deopt& each) { return each.kind != DeoptKind::routine; })) {
+    add(Event::deopt, false);
   }
-  return (frame.kind == FrameKind::inlined_java ? "Java inlined by " : "Java ") + compiler_of(frame);
+  if (!has_asked) add(asked.event, asked.live);
+  return views;
 }
 
-std::string measure_json(const Measure& measure) {
-  return fmt::format(R"({{"one":"{}","many":"{}","unit":"{}","unitsPerCount":{},"byAmount":{},"selfCaption":"{}"}})",
-                     measure.one, measure.many, measure.unit, measure.units_per_count, measure.is_by_amount,
-                     measure.self_caption);
+std::string view_id(const recording::Recording& recording, const ViewOptions& view) {
+  if (!view.live) return recorded_name(recording, view.event);
+  return view.event == Event::alloc ? "live" : recorded_name(recording, view.event) + "-live";
 }
 
-// The frames that were merged into each node.
-struct Part {
-  uint32_t frame = 0;
-  uint64_t count = 0;
-};
-struct Parts {
-  std::vector<Part> all;
-  std::vector<uint32_t> first;  // by node, and one past the last
-};
-
-Parts parts_by_node(const CallTree& tree) {
-  const std::vector<uint64_t> totals = tree.unmerged.totals(tree.unmerged_self);
-  StackTree pairs;  // as a set of (node, frame) with an index for each
-  std::vector<uint64_t> counts(tree.unmerged.size());
-  for (uint32_t node = 1; node < tree.unmerged.size(); ++node) {
-    counts[pairs.child(tree.merged_into[node], tree.unmerged.key(node))] += totals[node];
+// Leaves the profile only the samples that the view selects. The result has an entry for each thread, with no stack.
+Selection keep_selected(Profile& profile, const ViewOptions& view) {
+  const std::vector<bool> selected = selected_samples(profile, view);
+  Selection selection;
+  std::vector<uint64_t> counts(profile.threads.size());
+  size_t kept = 0;
+  for (size_t i = 0; i < selected.size(); ++i) {
+    const Sample& sample = profile.samples[i];
+    (selected[i] ? selection.count : selection.left_out) += sample.count;
+    if (!selected[i]) continue;
+    counts[sample.thread] += sample.count;
+    profile.samples[kept++] = sample;
   }
-  Parts parts{std::vector<Part>(pairs.size() - 1), std::vector<uint32_t>(tree.nodes.size() + 1)};
-  for (uint32_t pair = 1; pair < pairs.size(); ++pair) ++parts.first[pairs.parent(pair)];
-  for (size_t node = 1; node < parts.first.size(); ++node) parts.first[node] += parts.first[node - 1];
-  for (uint32_t pair = pairs.size() - 1; pair > 0; --pair) {
-    parts.all[--parts.first[pairs.parent(pair)]] = {pairs.key(pair), counts[pair]};
+  profile.samples.resize(kept);
+  for (uint32_t thread = 0; thread < counts.size(); ++thread) {
+    if (counts[thread] != 0) selection.entries.push_back({.thread = thread, .count = counts[thread]});
   }
-  return parts;
+
+  fold_virtual_threads(profile, selection, kMostVirtualThreadsInPage);
+  std::vector<bool> is_apart(profile.threads.size());
+  for (const Selection::Entry& entry : selection.entries) is_apart[entry.thread] = true;
+  for (Sample& sample : profile.samples) {
+    if (!is_apart[sample.thread]) sample.thread = profile.threads.size() - 1;
+  }
+  return selection;
 }
 
-// Only the frames that the tree holds are written, so that a page says nothing about what was filtered out.
-class GraphEncoder {
+std::string names_json(std::span<const activity::Name> names) {
+  return json_array(names, [](const activity::Name& name) {
+    return fmt::format(R"({{"id":{},"text":{}}})", json_string(name.id), json_string(name.text));
+  });
+}
+
+class PageWriter {
  public:
-  GraphEncoder(const Profile& profile, const CallTree& tree)
-      : profile_(profile), tree_(tree), page_frames_(profile.frames.size(), kUnused) {}
+  PageWriter(const recording::Recording& recording, const ViewOptions& view, source::SourceFinder* finder)
+      : recording_(recording),
+        view_(view),
+        // The lines around a frame's own may belong to a function that was filtered out.
+        sources_(finder, view.include.empty() && view.exclude.empty() ? kSourceContext : 0),
+        begin_ns_(std::min(view.from_ns, recording.duration_ns)),
+        end_ns_(std::min(view.to_ns, recording.duration_ns)) {}
 
-  std::string json_members() && {
-    const Parts parts = parts_by_node(tree_);
-    std::string nodes;
-    uint64_t closed = 0;
-    tree_.nodes.walk(
-        [&](uint32_t node) {
-          put_number(nodes, std::exchange(closed, 0));
-          put_number(nodes, parts.first[node + 1] - parts.first[node]);
-          for (uint32_t i = parts.first[node]; i < parts.first[node + 1]; ++i) {
-            put_number(nodes, page_frame(parts.all[i].frame));
-            put_number(nodes, parts.all[i].count);
-          }
-        },
-        [&](uint32_t) { ++closed; });
-    return fmt::format(R"("strings":{},"frames":"{}","nodeCount":{},"nodes":"{}")",
-                       json_array(strings_.values(), json_string), frames_, tree_.nodes.size(), nodes);
+  std::string write() && {
+    out_ = std::string(kPageBeforeData) + R"({"events":[)";
+    for (const ViewOptions& each : views_in_page(recording_, view_)) {
+      if (out_.back() != '[') out_ += ',';
+      put_event(each);
+    }
+    const deopt::Capture capture = deopt::capture_of(recording_);
+    out_ += fmt::format(
+        R"(],"event":{},"total":{},"reverse":{},"inverted":{},"begin":{},"end":{},"pauses":"{}","activities":{},)"
+        R"("gcPhases":{},"threads":{},"deopts":{},"whyNoDeopts":{},{}}})",
+        json_string(view_id(recording_, view_)), view_.total, view_.reverse, view_.inverted, begin_ns_ / kNsPerTick,
+        end_ns_ / kNsPerTick, pauses(), names_json(activity::activity_names()), names_json(activity::gc_phase_names()),
+        json_array(threads_.values(), thread_json), deopts_,
+        json_string(capture == deopt::Capture::on ? "" : deopt::why_not_captured(capture)), sources_.json_members());
+    out_ += kPageAfterData;
+    return std::move(out_);
   }
 
  private:
-  static constexpr uint32_t kUnused = UINT32_MAX;
+  using ThreadKey = std::tuple<uint32_t, uint64_t, std::string>;
 
-  uint32_t page_frame(uint32_t index) {
-    if (page_frames_[index] != kUnused) return page_frames_[index];
-    const Frame& frame = profile_.frames[index];
-    const Function& function = profile_.functions[frame.function];
-    put_number(frames_, static_cast<uint64_t>(frame.kind));
-    for (const std::string& text :
-         {tree_.labels.texts[tree_.labels.of_frame[index]], function.class_name, function.name, function.library,
-          source_position(profile_, frame), how_it_ran(frame, function, profile_.measure)}) {
-      put_number(frames_, strings_.intern(text));
-    }
-    return page_frames_[index] = frame_count_++;
+  static std::string thread_json(const ThreadKey& thread) {
+    const auto& [tid, virtual_id, name] = thread;
+    return fmt::format(R"({{"name":{},"tid":{},"virtualId":"{}"}})", json_string(name), tid,
+                       virtual_id == 0 ? "" : std::to_string(virtual_id));
   }
 
-  const Profile& profile_;
-  const CallTree& tree_;
-  std::vector<uint32_t> page_frames_;
-  uint32_t frame_count_ = 0;
-  std::string frames_;
-  Interner<std::string> strings_;
+  void put_event(const ViewOptions& view) {
+    Profile profile = build_profile(recording_, view, Format::html);
+    const Selection selection = keep_selected(profile, view);
+    const page::EncodedStacks stacks = page::encode_stacks(profile, profile.samples, view, &sources_);
+    const bool has_activities = view.event == Event::cpu || view.event == Event::perf;
+    out_ += fmt::format(R"({{"id":{},{},"measure":{},"hasActivities":{},"sampleCount":{},"samples":")",
+                        json_string(view_id(recording_, view)),
+                        page::overview_members(build_overview(recording_, selection, view)),
+                        page::measure_json(profile.measure), has_activities, profile.samples.size());
+    put_samples(profile, selection, stacks.of_sample, has_activities);
+    out_.append("\",").append(stacks.json_members) += '}';
+    if (view.event == Event::deopt) deopts_ = page::deopts_json(recording_, profile.samples, view, sources_);
+  }
+
+  void put_samples(const Profile& profile, const Selection& selection, const std::vector<uint32_t>& stacks,
+                   bool has_activities) {
+    std::vector<uint32_t> thread_numbers(profile.threads.size());
+    for (const Selection::Entry& entry : selection.entries) {
+      const Thread& thread = profile.threads[entry.thread];
+      thread_numbers[entry.thread] = threads_.intern({thread.tid, thread.virtual_id, thread.name});
+    }
+    std::optional<activity::Attributor> attributor;
+    if (has_activities) attributor.emplace(profile);
+    uint64_t last = 0;
+    for (size_t i = 0; i < stacks.size(); ++i) {
+      const Sample& sample = profile.samples[i];
+      begin_ns_ = std::min(begin_ns_, sample.time_ns);
+      end_ns_ = std::max(end_ns_, sample.time_ns);
+      const uint64_t time = sample.time_ns / kNsPerTick;
+      put_number(out_, time >= last ? (time - last) * 2 : (last - time) * 2 + 1);
+      last = time;
+      put_number(out_, thread_numbers[sample.thread]);
+      put_number(out_, stacks[i]);
+      put_number(out_, sample.count);
+      if (attributor) put_number(out_, work_of(attributor->of(sample.thread, sample.stack)));
+    }
+  }
+
+  // The collector's phases are numbered after the activities.
+  static uint64_t work_of(activity::Attribution attribution) {
+    if (attribution.activity != activity::Activity::gc) return static_cast<uint64_t>(attribution.activity);
+    return activity::activity_names().size() + attribution.gc_phase;
+  }
+
+  std::string pauses() const {
+    std::string numbers;
+    for (const recording::GcPause& pause : recording_.gc_pauses) {
+      put_number(numbers, pause.start_ns / kNsPerTick);
+      put_number(numbers, pause.duration_ns / kNsPerTick);
+    }
+    return numbers;
+  }
+
+  const recording::Recording& recording_;
+  const ViewOptions& view_;
+  page::SourceTable sources_;
+  uint64_t begin_ns_;
+  uint64_t end_ns_;
+  Interner<ThreadKey> threads_;
+  std::string deopts_ = "null";
+  std::string out_;
 };
 
 }  // namespace
 
-std::string write_page(const Profile& profile, const Selection& selection, const ViewOptions& view,
-                       const Overview& overview) {
-  const auto fact_json = [](const Overview::Fact& fact) {
-    return fmt::format(R"({{"name":{},"value":{}}})", json_string(fact.name), json_string(fact.value));
-  };
-  const std::vector<uint64_t> kind_counts = self_by_kind(profile, selection);
-  const auto kind_json = [&](const KindName& kind) {
-    const auto index = &kind - kKindNames.data();
-    return fmt::format(R"({{"id":"{}","text":"{}","self":{}}})", kind.id,
-                       kind_text(static_cast<FrameKind>(index), profile.measure), kind_counts[index]);
-  };
-  const CallTree tree = build_call_tree(profile, selection, view);
-  return fmt::format(R"({}{{"title":{},"facts":{},"caveats":{},"kinds":{},"measure":{},"total":{},)"
-                     R"("reverse":{},{}}}{})",
-                     kPageBeforeData, json_string(overview.title), json_array(overview.facts, fact_json),
-                     json_array(overview.caveats, json_string), json_array(kKindNames, kind_json),
-                     measure_json(profile.measure), view.total, view.reverse,
-                     GraphEncoder(profile, tree).json_members(), kPageAfterData);
+std::string write_page(const recording::Recording& recording, const ViewOptions& view, source::SourceFinder* finder) {
+  return PageWriter(recording, view, finder).write();
 }
 
 }  // namespace hotseam::output

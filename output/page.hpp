@@ -4,15 +4,14 @@
 #include <string_view>
 
 #include "base/options.hpp"
-#include "output/overview.hpp"
-#include "output/profile.hpp"
-#include "output/selection.hpp"
+#include "output/source/source_finder.hpp"
+#include "recording/recording.hpp"
 
 namespace hotseam::output {
 
-// The flame graph, as one HTML file that needs nothing else.
-std::string write_page(const Profile& profile, const Selection& selection, const ViewOptions& view,
-                       const Overview& overview);
+// One HTML file that needs nothing else. It holds every event of the recording and opens on the view's. It has source
+// text only if there is a finder.
+std::string write_page(const recording::Recording& recording, const ViewOptions& view, source::SourceFinder* finder);
 
 // The viewer, on either side of the profile's JSON. embed_viewer.cmake generates them.
 extern const std::string_view kPageBeforeData;

@@ -12,7 +12,8 @@
 namespace hotseam::output {
 
 std::string render(const recording::Recording& recording, const ViewOptions& view, Format format,
-                   [[maybe_unused]] source::SourceFinder* sources) {
+                   source::SourceFinder* sources) {
+  if (format == Format::html) return write_page(recording, view, sources);
   if (format == Format::jfr) return formats::write_jfr(recording, view);
   Profile profile = build_profile(recording, view, format);
   Selection selection = select_samples(profile, view);
@@ -27,8 +28,7 @@ std::string render(const recording::Recording& recording, const ViewOptions& vie
   if (format == Format::pprof) return formats::write_pprof(recording, profile, view, overview);
   if (format == Format::speedscope) return formats::write_speedscope(profile, view, overview);
   if (format == Format::svg) return formats::write_svg(profile, selection, view, overview);
-  return format == Format::html ? write_page(profile, selection, view, overview)
-                                : write_summary(profile, selection, view, overview);
+  return write_summary(profile, selection, view, overview);
 }
 
 }  // namespace hotseam::output

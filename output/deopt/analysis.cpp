@@ -80,6 +80,15 @@ void rank_sites(Analysis& analysis, std::vector<Incident>& incidents) {
                    [](const Storm& a, const Storm& b) { return a.site < b.site; });
 }
 
+std::vector<uint32_t> sites_of_deopts(const Recording& recording, const std::vector<Incident>& incidents) {
+  std::vector<uint32_t> sites(recording.deopts.size());
+  for (const Incident& incident : incidents) {
+    sites[incident.deopt - recording.deopts.data()] = incident.site;
+    for (const recording::Deopt* frame : incident.frames) sites[frame - recording.deopts.data()] = incident.site;
+  }
+  return sites;
+}
+
 std::vector<uint32_t> rank_by_cost(const std::vector<Site>& sites) {
   std::vector<uint32_t> order = indexes_of(sites);
   std::erase_if(order, [&](uint32_t site) { return sites[site].cost.total() == 0; });
@@ -154,6 +163,7 @@ Analysis analyze(const Recording& recording) {
   charge_costs(recording, distinct, incidents, analysis.sites);
   analysis.storms = find_storms(recording, incidents, analysis.sites);
   rank_sites(analysis, incidents);
+  analysis.site_of_deopt = sites_of_deopts(recording, incidents);
   analysis.by_cost = rank_by_cost(analysis.sites);
   analysis.culprits = find_culprits(recording, incidents);
   analysis.reasons = group_by_reason(analysis.sites);

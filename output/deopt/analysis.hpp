@@ -120,6 +120,8 @@ struct Analysis {
   std::vector<Storm> storms;         // in the order of their sites
   std::vector<Culprit> culprits;     // by count
   std::vector<Reason> reasons;       // by count
+
+  std::vector<uint32_t> site_of_deopt;  // by the recording's deoptimization; meaningless for a routine one
 };
 
 Analysis analyze(const recording::Recording& recording);

@@ -1,11 +1,8 @@
-// The profile as output/page.cpp writes it into the page.
+// The profile as output/page.cpp and output/page/ write it into the page. Times are microseconds since the recording
+// began. A member that is said to hold numbers is a text for NumberReader.
 
-/**
- * @typedef {object} Kind
- * @property {string} id  names a colour of the style sheet
- * @property {string} text
- * @property {number} self  samples whose innermost frame, labels aside, is of this kind
- */
+/** @typedef {{id: string, text: string}} Name */
+/** @typedef {Name} Kind  of frame; its id names a colour of the style sheet */
 
 /**
  * @typedef {object} Measure  what the counts stand for
@@ -14,34 +11,104 @@
  * @property {string} unit  what a count amounts to: ns, bytes, events, or empty if it is only a count
  * @property {number} unitsPerCount
  * @property {boolean} byAmount  whether samples count for their amounts, so that the counts are in the unit already
+ * @property {number} decimals  counts are in tenths, hundredths and so on
  * @property {string} selfCaption
+ * @property {string} labelsTitle  empty unless the stacks end in labels
+ * @property {string} linesTitle
+ */
+
+/** @typedef {{measure: Measure, total: boolean}} Units  `total` shows the measure's unit in place of counts */
+/** @typedef {{title: string, facts: {name: string, value: string}[], caveats: string[]}} Overview */
+
+/**
+ * @typedef {object} StackData
+ * @property {Kind[]} kinds
+ * @property {string[]} labels  sorted
+ * @property {string[]} strings
+ * @property {string} functions  numbers, in the order of readFunctions
+ * @property {string} frames  numbers, in the order of readFrames
+ * @property {number} stackCount  with the empty one
+ * @property {string} stacks  numbers: for each other stack in preorder, twice its innermost frame; if that has 1 added,
+ *     then how many stacks end before it
+ */
+
+/**
+ * @typedef {object} SampleData
+ * @property {string} id  cpu, alloc, live and so on
+ * @property {Measure} measure
+ * @property {boolean} hasActivities
+ * @property {number} sampleCount
+ * @property {string} samples  numbers: for each its step in time (doubled, and 1 added if it is backwards), thread,
+ *     stack and count; then, with hasActivities, its activity, or its GC phase counted on from the last activity
+ */
+
+/** @typedef {Overview & StackData & SampleData} EventData */
+
+/** @typedef {{functionName: string, position: string, file: number, line: number}} Place */
+
+/**
+ * @typedef {object} DeoptSite
+ * @property {number} reason
+ * @property {Place} at
+ * @property {string} compiled  the method whose code was given up
+ * @property {string[]} actions
+ * @property {number} costNs
+ * @property {string[]} storms  those that it leads
+ */
+
+/**
+ * @typedef {object} DeoptData
+ * @property {DeoptSite[]} sites
+ * @property {{label: string, meaning: string, advice: string}[]} reasons
+ * @property {string} ofSamples  numbers: for each sample of the event deopt twice its site, and 1 added if it is a
+ *     running frame that merely followed
+ */
+
+/**
+ * @typedef {object} SourceFile
+ * @property {string} name
+ * @property {number} [length]  in lines
+ * @property {Record<number, string>} [text]  of the lines near those with samples
  */
 
 /**
  * @typedef {object} PageData
- * @property {string} title
- * @property {{name: string, value: string}[]} facts
- * @property {string[]} caveats
- * @property {Kind[]} kinds
- * @property {Measure} measure
- * @property {boolean} total  whether the measure's unit is shown in place of counts
- * @property {boolean} reverse  whether stacks run from the leaf to the root
- * @property {string[]} strings
- * @property {string} frames  numbers: for each frame its kind, then its six strings
- * @property {number} nodeCount  with the root
- * @property {string} nodes  numbers: for each node after the root, in preorder, how many nodes end before it, how many
- *     frames were merged into it, and each of those with its samples
+ * @property {EventData[]} events
+ * @property {string} event  the one to open on
+ * @property {boolean} total
+ * @property {boolean} reverse  whether to open on stacks that run from the leaf to the root
+ * @property {boolean} inverted  whether to open with the root at the other edge
+ * @property {number} begin
+ * @property {number} end
+ * @property {string} pauses  numbers: the start and the length of each
+ * @property {Name[]} activities
+ * @property {Name[]} gcPhases
+ * @property {{name: string, tid: number, virtualId: string}[]} threads
+ * @property {DeoptData | null} deopts
+ * @property {string} whyNoDeopts  empty if they were captured
+ * @property {SourceFile[]} files
+ * @property {boolean} hasSourceText  whether any was asked for
+ * @property {string[]} sourceCaveats
  */
 
 /**
  * @typedef {object} Frame
  * @property {Kind} kind
  * @property {string} label  as in collapsed stacks
+ * @property {number} labelId  its rank among the labels
+ * @property {string} functionName  the label without line or annotation
+ * @property {number} functionId  the same for frames with the same functionName
  * @property {string} className  java/util/HashMap; empty unless it is a Java frame
  * @property {string} name  put, or G1RemSet::scan_heap_roots
  * @property {string} library
  * @property {string} position  HashMap.java:12; empty if not known
+ * @property {number} positionId  the same for frames with the same position
  * @property {string} ranAs  the kind, with the tier
+ * @property {number} file  among the page's, counted from 1; 0 if not known
+ * @property {number} line
+ * @property {boolean} isLauncher  these three as in output/page/folding.hpp
+ * @property {boolean} isTrivial
+ * @property {boolean} lacksSymbol
  */
 
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
@@ -49,42 +116,76 @@ const DIGIT_OF_CHARACTER = Uint8Array.from({length: 128}, (_, code) => ALPHABET.
 
 /** Reads numbers of five bits a character, the lowest first. The second half of the alphabet says that more follow. */
 export class NumberReader {
-  /**
-   * @param {string} text
-   * @param {number} at
-   */
-  constructor(text, at = 0) {
-    this.text = text;
-    this.at = at;
+  /** @param {string} text */
+  constructor(text) {
+    this.bytes = new TextEncoder().encode(text);
+    this.at = 0;
   }
 
   get done() {
-    return this.at >= this.text.length;
+    return this.at >= this.bytes.length;
   }
 
   next() {
+    const {bytes} = this;
+    let {at} = this;
     let number = 0;
-    for (let scale = 1; !this.done; scale *= 32) {
-      const digit = DIGIT_OF_CHARACTER[this.text.charCodeAt(this.at++)];
+    for (let scale = 1; at < bytes.length; scale *= 32) {
+      const digit = DIGIT_OF_CHARACTER[bytes[at++] & 127];
       number += (digit & 31) * scale;
       if (digit < 32) break;
     }
+    this.at = at;
     return number;
   }
 }
 
+/** @param {string} text */
+export function decodeNumbers(text) {
+  const numbers = [];
+  for (const reader = new NumberReader(text); !reader.done;) numbers.push(reader.next());
+  return numbers;
+}
+
+/** @param {number[]} numbers */
+export function encodeNumbers(numbers) {
+  let text = '';
+  for (let number of numbers) {
+    for (; number >= 32; number = Math.floor(number / 32)) text += ALPHABET[32 + number % 32];
+    text += ALPHABET[number];
+  }
+  return text;
+}
+
+/** @param {StackData} data */
+function readFunctions({functions, strings}) {
+  const read = [];
+  for (const numbers = new NumberReader(functions); !numbers.done;) {
+    read.push({
+      id: numbers.next(), className: strings[numbers.next()], name: strings[numbers.next()],
+      library: strings[numbers.next()], isLauncher: numbers.next() === 1, lacksSymbol: numbers.next() === 1,
+    });
+  }
+  return read;
+}
+
 /**
- * @param {PageData} data
+ * @param {StackData} data
  * @returns {Frame[]}
  */
 export function readFrames(data) {
-  const numbers = new NumberReader(data.frames);
-  const text = () => data.strings[numbers.next()];
+  const {strings} = data;
+  const functions = readFunctions(data);
   const frames = [];
-  while (!numbers.done) {
+  for (const numbers = new NumberReader(data.frames); !numbers.done;) {
     const kind = data.kinds[numbers.next()];
+    const labelId = numbers.next();
+    const {id, className, name, library, isLauncher, lacksSymbol} = functions[numbers.next()];
+    const positionId = numbers.next();
     frames.push({
-      kind, label: text(), className: text(), name: text(), library: text(), position: text(), ranAs: text(),
+      kind, label: data.labels[labelId], labelId, functionName: strings[id], functionId: id, className, name, library,
+      position: strings[positionId], positionId, ranAs: strings[numbers.next()], file: numbers.next(),
+      line: numbers.next(), isLauncher, isTrivial: numbers.next() === 1, lacksSymbol,
     });
   }
   return frames;

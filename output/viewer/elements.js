@@ -30,3 +30,63 @@ export function swatch(kindId) {
   made.style.background = `var(--${kindId})`;
   return made;
 }
+
+/**
+ * A button. It keeps the keyboard's focus when `refill` replaces it with one of the same key.
+ * @param {string} className
+ * @param {string} key
+ * @param {() => void} action
+ * @param {(Node | string)[]} children
+ */
+export function button(className, key, action, ...children) {
+  const made = element('button', className, ...children);
+  made.dataset.key = key;
+  made.addEventListener('click', action);
+  return made;
+}
+
+/**
+ * @param {HTMLElement} target
+ * @param {string} title
+ */
+export function titled(target, title) {
+  target.title = title;
+  return target;
+}
+
+/**
+ * @param {HTMLElement} target
+ * @param {boolean} isPressed
+ */
+export function pressed(target, isPressed) {
+  target.setAttribute('aria-pressed', String(isPressed));
+  return target;
+}
+
+/**
+ * Fills an element's background from the left.
+ * @param {HTMLElement} target
+ * @param {number} part
+ * @param {number} whole
+ */
+export function barred(target, part, whole) {
+  target.classList.add('bar');
+  target.style.setProperty('--share', `${whole === 0 ? 0 : 100 * part / whole}%`);
+  return target;
+}
+
+/**
+ * @param {string} id
+ * @param {(Node | string)[]} children
+ */
+export function refill(id, children) {
+  const parent = byId(id, HTMLElement);
+  const {activeElement} = document;
+  const key = activeElement instanceof HTMLElement && parent.contains(activeElement) && activeElement.dataset.key;
+  parent.replaceChildren();
+  for (const child of children) parent.append(child);
+  if (!key) return;
+  for (const each of parent.querySelectorAll('[data-key]')) {
+    if (each instanceof HTMLElement && each.dataset.key === key) each.focus({preventScroll: true});
+  }
+}

@@ -1,6 +1,8 @@
 // Numbers for people to read, spelled as output/figures.cpp spells them.
 
-/** @import {Measure} from './data.js' */
+/** @import {Units} from './data.js' */
+
+const NUMBER = new Intl.NumberFormat('en-US', {maximumFractionDigits: 9});
 
 /**
  * @param {number} count
@@ -8,7 +10,7 @@
  * @param {string} many
  */
 export function formatCount(count, one, many) {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`;
+  return `${NUMBER.format(count)} ${count === 1 ? one : many}`;
 }
 
 /**
@@ -23,7 +25,7 @@ export function formatShare(part, whole) {
 }
 
 /** @param {number} nanoseconds */
-function formatTime(nanoseconds) {
+export function formatTime(nanoseconds) {
   if (nanoseconds >= 1e9) return `${(nanoseconds / 1e9).toFixed(2)} s`;
   if (nanoseconds >= 1e6 || nanoseconds === 0) return `${(nanoseconds / 1e6).toFixed(1)} ms`;
   return nanoseconds < 1e3 ? `${nanoseconds} ns` : `${(nanoseconds / 1e3).toFixed(1)} us`;
@@ -38,16 +40,43 @@ function formatSize(bytes) {
 }
 
 /**
- * @param {number} count
- * @param {{measure: Measure, total: boolean}} units
+ * @param {number} amount
+ * @param {string} unit
  */
-export function formatAmount(count, {measure: {one, many, unit, unitsPerCount, byAmount}, total}) {
-  if (!unit) return formatCount(count, one, many);
-  const amount = count * unitsPerCount;
-  const exact = formatCount(amount, unit === 'ns' ? unit : unit.slice(0, -1), unit);
-  let readable = exact;
-  if (unit === 'ns') readable = formatTime(amount);
-  if (unit === 'bytes') readable = formatSize(amount);
+function formatExactly(amount, unit) {
+  return formatCount(amount, unit === 'ns' ? unit : unit.slice(0, -1), unit);
+}
+
+/**
+ * @param {number} amount
+ * @param {string} unit
+ */
+function formatReadably(amount, unit) {
+  if (unit === 'ns') return formatTime(amount);
+  return unit === 'bytes' ? formatSize(amount) : formatExactly(amount, unit);
+}
+
+/**
+ * "50 samples (500.0 ms)"
+ * @param {number} scaled
+ * @param {Units} units
+ */
+export function formatAmount(scaled, {measure: {one, many, unit, unitsPerCount, byAmount, decimals}, total}) {
+  const count = scaled / 10 ** decimals;
+  if (!unit || unitsPerCount === 0) return formatCount(count, one, many);
+  const exact = formatExactly(count * unitsPerCount, unit);
+  const readable = formatReadably(count * unitsPerCount, unit);
   if (total) return readable === exact ? exact : `${exact} (${readable})`;
   return byAmount ? readable : `${formatCount(count, one, many)} (${readable})`;
+}
+
+/**
+ * For a table: "50", or "1.2 MiB" where samples count for their amounts.
+ * @param {number} scaled
+ * @param {Units} units
+ */
+export function formatBriefly(scaled, {measure: {unit, unitsPerCount, byAmount, decimals}, total}) {
+  const count = scaled / 10 ** decimals;
+  if (total) return NUMBER.format(count * (unitsPerCount || 1));
+  return byAmount && (unit === 'ns' || unit === 'bytes') ? formatReadably(count, unit) : NUMBER.format(count);
 }

@@ -1,18 +1,19 @@
 import {byId} from './elements.js';
 import {LabelFitter} from './labels.js';
-import {Palette} from './palette.js';
-import {ROOT} from './tree.js';
+import {followPixelRatio, Palette, sizeCanvas} from './palette.js';
 
 /** @import {Search} from './search.js' */
-/** @import {Tree} from './tree.js' */
+/** @import {Tree, TreeNode} from './tree.js' */
 /** @typedef {{x: number, y: number, width: number, height: number}} Box  in CSS pixels from the canvas's corner */
 
 const ROW = 17;
 const FONT = '12px system-ui, sans-serif';
 const PADDING = 3;
-const NARROWEST_DRAWN = 0.25;
+const NARROWEST_OPENED = 0.5;
+const NARROWEST_MEASURED = 8;
 const NARROWEST_LABELLED = 24;
 const CALLERS_KEPT_IN_VIEW = 3;
+const FADED = 0.3;
 
 /** The flame graph. The canvas is as large as the window and draws the rows scrolled into it, however deep the tree. */
 export class Graph {
@@ -21,66 +22,72 @@ export class Graph {
   #canvas = byId('graph', HTMLCanvasElement);
   #context = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext('2d'));
   #fitter = new LabelFitter((text) => this.#context.measureText(text).width);
-  #tree;
-  #rootOnTop;
   #width = 0;
   #height = 0;
   #scrollRange = 0;
-  /** The offset at the last drawing. A resize moves the scroll position before it is reported. */
-  #lastOffset = 0;
+  /** How far the view is scrolled away from the root. */
+  #offset = 0;
+  /** The scroll position that goes with the offset. A resize moves the real one before it is reported. */
+  #scrollTop = 0;
 
-  /** The node that fills the width. */
-  zoomed = ROOT;
-  /** @type {number | null} */
+  /** @type {TreeNode | null} */
   selected = null;
   /** @type {Search | null} */
   search = null;
+  rootOnTop = false;
 
   /**
+   * Nothing is drawn until `show` is called.
    * @param {Tree} tree
-   * @param {boolean} rootOnTop
+   * @param {(node: TreeNode) => string} colourOf  gives #rrggbb, or the name of a colour of the style sheet
    */
-  constructor(tree, rootOnTop) {
-    this.#tree = tree;
-    this.#rootOnTop = rootOnTop;
-    this.#layOut(0);
-    this.#scroller.addEventListener('scroll', () => this.draw());
-    new ResizeObserver(() => this.#layOut(this.#lastOffset)).observe(this.#scroller);
-    this.#followPixelRatio();
-  }
-
-  get rootOnTop() {
-    return this.#rootOnTop;
-  }
-
-  flip() {
-    const offset = this.#offset;
-    this.#rootOnTop = !this.#rootOnTop;
-    this.#layOut(offset);
-  }
-
-  /** @param {number} node */
-  zoom(node) {
-    this.zoomed = node;
-    this.#layOut((this.#tree.depth[node] - CALLERS_KEPT_IN_VIEW) * ROW);
+  constructor(tree, colourOf = (node) => node.frame.kind.id) {
+    this.tree = tree;
+    /** The node that fills the width. */
+    this.zoomed = tree.root;
+    this.colourOf = colourOf;
+    this.#scroller.addEventListener('scroll', () => this.#scrolled());
+    new ResizeObserver(() => this.#isResized && this.#layOut(this.#offset)).observe(this.#scroller);
+    followPixelRatio(() => this.#layOut(this.#offset));
   }
 
   /**
-   * Selects a node, and zooms and scrolls as far as it takes to show it.
-   * @param {number} node
+   * The view stays where it is unless the zoom goes to another row.
+   * @param {Tree} tree
+   * @param {TreeNode} zoomed
    */
-  reveal(node) {
-    const tree = this.#tree;
+  show(tree, zoomed = tree.root) {
+    const stays = zoomed.depth === this.zoomed.depth && tree.stacks === this.tree.stacks &&
+        tree.leafFirst === this.tree.leafFirst;
+    if (tree !== this.tree) this.selected = null;
+    this.tree = tree;
+    this.zoomed = zoomed;
+    this.#layOut(stays ? this.#offset : (zoomed.depth - CALLERS_KEPT_IN_VIEW) * ROW);
+  }
+
+  /**
+   * The zoom, as near to the present one as can be, in which a node is wide enough to see.
+   * @param {TreeNode} node
+   */
+  zoomFor(node) {
+    const zoomed = this.zoomed.contains(node) || node.contains(this.zoomed) ? this.zoomed : this.tree.root;
+    if (node.total * this.#width / zoomed.total >= 2) return zoomed;
+    let around = node;
+    const mostSamples = node.total * this.#width / NARROWEST_LABELLED;
+    while (around.parent && around.parent.total <= mostSamples) around = around.parent;
+    return around;
+  }
+
+  /**
+   * Selects a node within the zoom, and scrolls as far as it takes to show it.
+   * @param {TreeNode} node
+   */
+  select(node) {
     this.selected = node;
-    if (!tree.contains(this.zoomed, node) && !tree.contains(node, this.zoomed)) this.zoom(ROOT);
-    if (this.box(node).width < 2) {
-      let around = node;
-      const mostSamples = tree.total[node] * this.#width / NARROWEST_LABELLED;
-      while (around !== ROOT && tree.total[tree.parent[around]] <= mostSamples) around = tree.parent[around];
-      this.zoom(around);
-    }
-    const near = tree.depth[node] * ROW;
+    const near = node.depth * ROW;
+    this.#scrollRange = Math.max(this.#scrollRange, near + 2 * ROW - this.#height);
     this.#scrollTo(Math.max(near + 2 * ROW - this.#height, Math.min(near - ROW, this.#offset)));
+    this.draw();
   }
 
   /**
@@ -89,73 +96,99 @@ export class Graph {
    */
   nodeAt(x, y) {
     if (x < 0 || x >= this.#width) return null;
-    const depth = Math.floor((this.#offset + (this.#rootOnTop ? y : this.#height - y)) / ROW);
-    return this.#tree.nodeAt(depth, this.#tree.start[this.zoomed] + x / this.#scale);
+    const depth = Math.floor((this.#offset + (this.rootOnTop ? y : this.#height - y)) / ROW);
+    return this.tree.nodeAt(depth, this.zoomed.start + x / this.#scale);
   }
 
   /**
-   * @param {number} node
-   * @param {number} offset
+   * @param {TreeNode} node
    * @returns {Box}
    */
-  box(node, offset = this.#offset) {
-    const {start, total, depth} = this.#tree;
-    const near = depth[node] * ROW - offset;
+  box({start, total, depth}) {
+    const near = depth * ROW - this.#offset;
     return {
-      x: Math.max(0, (start[node] - start[this.zoomed]) * this.#scale),
-      y: this.#rootOnTop ? near : this.#height - near - ROW,
-      width: Math.min(this.#width, total[node] * this.#scale),
+      x: Math.max(0, (start - this.zoomed.start) * this.#scale),
+      y: this.rootOnTop ? near : this.#height - near - ROW,
+      width: Math.min(this.#width, total * this.#scale),
       height: ROW,
     };
   }
 
   draw() {
-    const tree = this.#tree;
-    const offset = this.#lastOffset = this.#offset;
-    const firstRow = Math.floor(offset / ROW);
-    const lastRow = Math.floor((offset + this.#height) / ROW);
-    const palette = new Palette();
     this.#context.clearRect(0, 0, this.#width + 1, this.#height + 1);
-    if (tree.total[ROOT] === 0) return;
-
-    for (let node = this.zoomed; node !== ROOT;) {
-      node = tree.parent[node];
-      if (tree.depth[node] >= firstRow && tree.depth[node] <= lastRow) this.#drawNode(node, offset, palette);
+    if (this.zoomed.total > 0) {
+      const palette = new Palette();
+      const lastRow = Math.floor((this.#offset + this.#height) / ROW);
+      const nodes = this.#nodesInRows(Math.floor(this.#offset / ROW), lastRow);
+      this.#drawBoxes(nodes, palette);
+      for (const node of nodes) {
+        if (node.total * this.#scale >= NARROWEST_LABELLED) this.#drawLabel(node, palette);
+      }
+      if (this.selected) this.#outline(this.box(this.selected), palette);
+      // Thin towers are not measured beforehand, so there may be more to scroll to than was known.
+      if (this.#offset + ROW > this.#scrollRange && nodes.some(({depth}) => depth === lastRow)) {
+        this.#scrollRange += this.#height;
+        this.#scrollTo(this.#offset);
+      }
     }
-    // Of the frames that share a pixel, one is drawn: a gap would read as time spent in the caller itself.
-    const drawnUpTo = new Float64Array(lastRow - firstRow + 1).fill(-1);
-    this.#visit(lastRow, (node) => {
-      const row = tree.depth[node] - firstRow;
-      if (row < 0) return;
-      const right = Math.ceil((tree.start[node] + tree.total[node]) * this.#scale * devicePixelRatio);
-      if (right > drawnUpTo[row] || this.search?.matches(node)) this.#drawNode(node, offset, palette);
-      drawnUpTo[row] = right;
-    });
-    if (this.selected !== null) this.#outline(this.box(this.selected), palette);
-  }
-
-  /** How far the view is scrolled away from the root. */
-  get #offset() {
-    return this.#rootOnTop ? this.#scroller.scrollTop : this.#scrollRange - this.#scroller.scrollTop;
+    performance.mark('drawn');
   }
 
   /** Pixels for a sample. */
   get #scale() {
-    return this.#width / this.#tree.total[this.zoomed];
+    return this.#width / this.zoomed.total;
+  }
+
+  get #isResized() {
+    return this.#width !== this.#scroller.clientWidth || this.#height !== this.#scroller.clientHeight;
+  }
+
+  #scrolled() {
+    const {scrollTop} = this.#scroller;
+    if (scrollTop === this.#scrollTop || this.#isResized) return;
+    this.#scrollTop = scrollTop;
+    this.#offset = Math.max(0, this.rootOnTop ? scrollTop : this.#scrollRange - scrollTop);
+    this.draw();
   }
 
   /**
-   * Visits the zoomed node and its descendants, but not the descendants of one that is too narrow to see.
+   * Visits the zoomed node and its descendants from left to right, but not the descendants of a narrow one.
    * @param {number} lastRow
-   * @param {(node: number) => void} action
+   * @param {number} narrowest  in pixels
+   * @param {(node: TreeNode) => void} action
    */
-  #visit(lastRow, action) {
-    const {total, depth, end} = this.#tree;
-    const fewestSamples = NARROWEST_DRAWN / this.#scale;
-    for (let node = this.zoomed; node < end[this.zoomed] && depth[node] <= lastRow;) {
+  #visit(lastRow, narrowest, action) {
+    const fewestSamples = narrowest / this.#scale;
+    const pending = this.zoomed.depth <= lastRow ? [this.zoomed] : [];
+    for (let node = pending.pop(); node; node = pending.pop()) {
       action(node);
-      node = total[node] < fewestSamples || depth[node] === lastRow ? end[node] : node + 1;
+      if (node.total < fewestSamples || node.depth === lastRow) continue;
+      const children = this.tree.children(node);
+      for (let i = children.length - 1; i >= 0; i--) pending.push(children[i]);
     }
+  }
+
+  /**
+   * @param {number} firstRow
+   * @param {number} lastRow
+   */
+  #nodesInRows(firstRow, lastRow) {
+    /** @type {TreeNode[]} */
+    const nodes = [];
+    for (let node = this.zoomed.parent; node && node.depth >= firstRow; node = node.parent) {
+      if (node.depth <= lastRow) nodes.push(node);
+    }
+    // Of the frames that share a pixel, one is drawn: a gap would read as time spent in the caller itself.
+    const drawnUpTo = new Float64Array(lastRow - firstRow + 1).fill(-1);
+    const pixels = this.#scale * devicePixelRatio;
+    this.#visit(lastRow, NARROWEST_OPENED, (node) => {
+      const row = node.depth - firstRow;
+      if (row < 0) return;
+      const right = Math.ceil((node.start + node.total) * pixels);
+      if (right > drawnUpTo[row] || this.search?.matches(node)) nodes.push(node);
+      drawnUpTo[row] = right;
+    });
+    return nodes;
   }
 
   /** @param {number} offset */
@@ -163,60 +196,74 @@ export class Graph {
     this.#width = this.#scroller.clientWidth;
     this.#height = this.#scroller.clientHeight;
     let deepest = 0;
-    this.#visit(Infinity, (node) => {
-      deepest = Math.max(deepest, this.#tree.depth[node]);
+    this.#visit(Infinity, NARROWEST_MEASURED, ({depth}) => {
+      deepest = Math.max(deepest, depth);
     });
     this.#scrollRange = Math.max(0, (deepest + 2) * ROW - this.#height);
-    this.#extent.style.height = `${this.#height + this.#scrollRange}px`;
-
-    this.#canvas.width = Math.round(this.#width * devicePixelRatio);
-    this.#canvas.height = Math.round(this.#height * devicePixelRatio);
-    this.#canvas.style.width = `${this.#canvas.width / devicePixelRatio}px`;
-    this.#canvas.style.height = `${this.#canvas.height / devicePixelRatio}px`;
-    this.#context.scale(devicePixelRatio, devicePixelRatio);
+    sizeCanvas(this.#context, this.#width, this.#height);
     this.#context.font = FONT;
     this.#context.textBaseline = 'middle';
     this.#scrollTo(offset);
+    this.draw();
   }
 
   /** @param {number} offset */
   #scrollTo(offset) {
-    this.#scroller.scrollTop = this.#rootOnTop ? offset : this.#scrollRange - offset;
-    this.draw();
+    this.#offset = Math.max(0, Math.min(offset, this.#scrollRange));
+    this.#extent.style.height = `${this.#height + this.#scrollRange}px`;
+    this.#scroller.scrollTop = this.rootOnTop ? this.#offset : this.#scrollRange - this.#offset;
+    this.#scrollTop = this.#scroller.scrollTop;
   }
 
-  /** A window that moves to another screen keeps its size and changes its pixels. */
-  #followPixelRatio() {
-    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', () => {
-      this.#layOut(this.#lastOffset);
-      this.#followPixelRatio();
-    }, {once: true});
+  /** @param {TreeNode} node */
+  #look(node) {
+    if (this.search?.matches(node)) return {colour: 'match', faded: false};
+    return {colour: this.colourOf(node), faded: this.search !== null || node.depth < this.zoomed.depth};
   }
 
   /**
-   * @param {number} node
-   * @param {number} offset
+   * Changing the colour costs more than filling a box, so the boxes go by colour. Matches go last, to lie on top.
+   * @param {TreeNode[]} nodes
    * @param {Palette} palette
    */
-  #drawNode(node, offset, palette) {
+  #drawBoxes(nodes, palette) {
+    /** @type {Map<string, TreeNode[]>[]} */
+    const [faint, full] = [new Map(), new Map()];
+    for (const node of nodes) {
+      const {colour, faded} = this.#look(node);
+      const batches = faded ? faint : full;
+      if (!batches.get(colour)?.push(node)) batches.set(colour, [node]);
+    }
     const context = this.#context;
-    const frame = this.#tree.frame(node);
-    const matched = this.search?.matches(node) ?? false;
-    const faded = !matched && (this.search !== null || node < this.zoomed);
-    const {fill, ink} = palette.paint(matched ? 'match' : frame.kind.id);
-    const {x, y, width} = this.box(node, offset);
     const ratio = devicePixelRatio;
     const snap = (/** @type {number} */ at) => Math.round(at * ratio) / ratio;
-    const gap = width > 4 ? 1 : 0;
+    for (const batches of [faint, full]) {
+      context.globalAlpha = batches === faint ? FADED : 1;
+      for (const [colour, batch] of batches) {
+        context.fillStyle = palette.paint(colour).fill;
+        for (const node of batch) {
+          const {x, y, width} = this.box(node);
+          const gap = width > 4 ? 1 : 0;
+          context.fillRect(snap(x), snap(y), Math.max(1 / ratio, snap(x + width - gap) - snap(x)), snap(ROW - 1));
+        }
+      }
+    }
+  }
 
-    context.globalAlpha = faded ? 0.3 : 1;
-    context.fillStyle = fill;
-    context.fillRect(snap(x), snap(y), Math.max(1 / ratio, snap(x + width - gap) - snap(x)), snap(ROW - 1));
-    context.globalAlpha = 1;
-    const label = width < NARROWEST_LABELLED ? '' : this.#fitter.fit(frame, width - 2 * PADDING);
+  /**
+   * @param {TreeNode} node
+   * @param {Palette} palette
+   */
+  #drawLabel(node, palette) {
+    const {x, y, width} = this.box(node);
+    const mark = this.tree.isFolded(node) ? `[+${node.folded.length || ''}] ` : '';
+    const room = width - 2 * PADDING - (mark ? this.#context.measureText(mark).width : 0);
+    const label = room < 0 ? '' : mark + this.#fitter.fit(node.frame, room);
     if (label === '') return;
-    context.fillStyle = faded ? palette.paint('text').fill : ink;
-    context.fillText(label, snap(x + PADDING), snap(y + ROW / 2));
+    const {colour, faded} = this.#look(node);
+    const snap = (/** @type {number} */ at) => Math.round(at * devicePixelRatio) / devicePixelRatio;
+    this.#context.fillStyle = faded ? palette.paint('text').fill : palette.paint(colour).ink;
+    this.#context.fillText(label, snap(x + PADDING), snap(y + ROW / 2));
   }
 
   /**

@@ -38,6 +38,15 @@ function shortNames({kind, className, name, library}) {
 }
 
 /**
+ * The name for a narrow column: "HashMap.put" or "Queue::pop".
+ * @param {Frame} frame
+ */
+export function briefName(frame) {
+  if (frame.kind.id === 'label') return frame.functionName;
+  return shortNames(frame)[frame.library ? 2 : 0];
+}
+
+/**
  * The label and its shorter forms, the longest first.
  * @param {Frame} frame
  */

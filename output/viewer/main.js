@@ -1,180 +1,175 @@
-// Connects the pointer, the keyboard and the toolbar to the graph.
-import {byId} from './elements.js';
-import {formatCount, formatShare} from './figures.js';
+// Shows the state that the URL holds, and changes it when the user acts.
+import {Address, Changes} from './address.js';
+import {decodeNumbers, encodeNumbers} from './data.js';
+import {button, byId, refill} from './elements.js';
+import {Explorer} from './explorer.js';
+import {formatShare} from './figures.js';
 import {Graph} from './graph.js';
-import {fillHeader} from './header.js';
-import {controlTheme} from './palette.js';
-import {Search} from './search.js';
-import {Tooltip} from './tooltip.js';
-import {ROOT, Tree} from './tree.js';
+import {chooseView, fillControls} from './head/controls.js';
+import {RangeChooser} from './head/range.js';
+import {fillSummary} from './head/summary.js';
+import {fillThreads} from './head/threads.js';
+import {Timeline} from './head/timeline.js';
+import {fillHeader, fillLegend} from './header.js';
+import {applyTheme, followSystemTheme, otherTheme} from './palette.js';
+import {fillPanel} from './panels/panels.js';
+import {callersOf, Scenery, sourceOf, switchTo, VIEWS} from './scene.js';
+import {amountRows, Tooltip} from './tooltip.js';
 
+/** @import {Go} from './address.js' */
 /** @import {PageData} from './data.js' */
+/** @import {TreeNode} from './tree.js' */
 
 class Viewer {
-  #scroller = byId('scroller', HTMLElement);
-  #canvas = byId('graph', HTMLCanvasElement);
-  #query = byId('search', HTMLInputElement);
-  #reset = byId('reset', HTMLButtonElement);
-  #status = byId('status', HTMLElement);
-  #reverse;
-  #tree;
+  #address = new Address(() => this.#show());
+  /** @type {Go} */
+  #go = (change) => this.#address.go(change);
+  #changes = new Changes();
+  #threads = byId('threads', HTMLDetailsElement);
+  #tooltip = new Tooltip((tree, node) => amountRows(tree, node, this.#scene.units),
+      'Click to zoom. Press s for its source, b for its callers.');
+  #scenery;
+  #scene;
   #graph;
-  #tooltip;
+  #timeline;
+  #range;
 
   /** @param {PageData} data */
   constructor(data) {
-    this.#reverse = data.reverse;
-    this.#tree = new Tree(data);
-    fillHeader(data, this.#tree);
-    this.#graph = new Graph(this.#tree, data.reverse);
-    this.#tooltip = new Tooltip(this.#tree, data);
+    this.#scenery = new Scenery(data, this.#go);
+    this.#scene = this.#scenery.sceneOf(this.#address.state);
+    this.#graph = new Graph(this.#scene.tree);
+    this.#timeline = new Timeline(data);
+    this.#range = new RangeChooser(this.#timeline, this.#tooltip, this.#go);
   }
 
   start() {
-    this.#canvas.addEventListener('mousemove', (event) => this.#hover(event));
-    this.#canvas.addEventListener('mouseleave', () => this.#tooltip.hide());
-    this.#canvas.addEventListener('click', (event) => this.#click(event));
-    this.#scroller.addEventListener('wheel', () => this.#tooltip.hide(), {passive: true});
-    this.#query.addEventListener('input', () => this.#search());
-    this.#reset.addEventListener('click', () => this.#zoom(ROOT));
-    byId('flip', HTMLElement).addEventListener('click', () => this.#graph.flip());
-    controlTheme(byId('theme', HTMLElement), () => this.#graph.draw());
-    document.addEventListener('keydown', (event) => this.#press(event));
-    this.#scroller.focus();
-    this.#showState();
+    const state = () => this.#address.state;
+    for (const [id, action] of Object.entries({
+      'reset': () => this.#go({zoom: ''}),
+      'fold': () => this.#toggleFolds(),
+      'show-summary': () => this.#go({summary: state().summary === 'off' ? '' : 'off'}),
+      'theme': () => this.#go({theme: otherTheme()}),
+      'show-help': () => byId('help', HTMLDialogElement).showModal(),
+    })) byId(id, HTMLElement).addEventListener('click', action);
+    this.#controlThreadList();
+    followSystemTheme(() => this.#show());
+    this.#show();
+    new Explorer(this.#graph, this.#tooltip, {
+      zoom: (node) => this.#zoom(node),
+      open: (node) => this.#open(node),
+      search: (search) => this.#address.go({search}, state().search !== '' && search !== ''),
+      keys: (node) => this.#keys(node),
+    }).start();
   }
 
-  /** @param {MouseEvent} event */
-  #hover(event) {
-    const node = this.#graph.nodeAt(event.offsetX, event.offsetY);
-    this.#canvas.style.cursor = node === null ? '' : 'pointer';
-    if (node === null) this.#tooltip.hide();
-    else this.#tooltip.show(node, event.clientX, event.clientY);
+  #controlThreadList() {
+    const list = this.#threads;
+    list.addEventListener('toggle', () => list.open && fillThreads(this.#scene));
+    list.addEventListener('keydown', (event) => {
+      if (event.key !== 'Escape' || !list.open) return;
+      event.preventDefault();
+      list.open = false;
+      list.querySelector('summary')?.focus();
+    });
+    document.addEventListener('pointerdown', ({target}) => {
+      if (target instanceof Node && !list.contains(target)) list.open = false;
+    });
   }
 
-  /** @param {MouseEvent} event */
-  #click(event) {
-    const node = this.#graph.nodeAt(event.offsetX, event.offsetY);
-    if (node !== null) this.#zoom(node);
-  }
-
-  /** @param {KeyboardEvent} event */
-  #press(event) {
-    const command = event.ctrlKey || event.metaKey || event.altKey;
-    // The browser's own search cannot see into a canvas.
-    const find = (event.ctrlKey || event.metaKey) && event.key === 'f';
-    const keys = event.target === this.#query ? this.#queryKeys() : this.#graphKeys();
-    const action = find ? () => this.#editQuery() : !command && keys[event.key];
-    if (!action || (event.key === 'Enter' && event.target instanceof HTMLButtonElement)) return;
-    event.preventDefault();
-    action();
-  }
-
-  /** @returns {Record<string, () => void>} */
-  #queryKeys() {
+  /** @param {TreeNode} node */
+  #keys(node) {
+    const {data: {events}, event, state} = this.#scene;
+    const toggle = (/** @type {string} */ panel) =>
+      () => this.#go({panel: state.panel === panel ? '' : panel, sort: ''});
+    const isCode = node.frame.kind.id !== 'root';
     return {
-      Enter: () => this.#showMatch(1),
-      Escape: () => this.#clearQuery(),
+      ...Object.fromEntries(VIEWS.map((view, i) => [i + 1, () => chooseView(this.#scene, view)])),
+      'e': () => this.#go(switchTo(events[(events.indexOf(event) + 1) % events.length].id)),
+      'f': toggle('functions'),
+      'l': toggle('lines'),
+      'd': toggle('deopts'),
+      'b': isCode ? () => this.#go(callersOf(node.frame)) : toggle('callers'),
+      's': isCode ? () => this.#go(sourceOf(this.#placeOf(node))) : toggle('source'),
+      'o': () => this.#toggleFolds(),
+      't': () => byId('track', HTMLElement).focus(),
+      'g': () => byId('scroller', HTMLElement).focus(),
+      '?': () => byId('help', HTMLDialogElement).showModal(),
     };
   }
 
-  /** @returns {Record<string, () => void>} */
-  #graphKeys() {
-    const tree = this.#tree;
-    const {selected, zoomed, rootOnTop} = this.#graph;
-    const current = selected ?? zoomed;
-    const towardsRoot = () => this.#select(tree.parent[current]);
-    const awayFromRoot = () => this.#select(tree.widestChild(current));
-    return {
-      'ArrowUp': rootOnTop ? towardsRoot : awayFromRoot,
-      'ArrowDown': rootOnTop ? awayFromRoot : towardsRoot,
-      'ArrowLeft': () => this.#select(tree.neighbour(current, -1, zoomed)),
-      'ArrowRight': () => this.#select(tree.neighbour(current, 1, zoomed)),
-      'Enter': () => this.#zoom(current),
-      'Escape': () => (zoomed === ROOT && this.#graph.search ? this.#clearQuery() : this.#zoom(ROOT)),
-      '/': () => this.#editQuery(),
-      'n': () => this.#showMatch(1),
-      'N': () => this.#showMatch(-1),
-      'c': () => this.#copyName(this.#tooltip.node ?? current),
-    };
+  /**
+   * The line of a node that has the most samples.
+   * @param {TreeNode} node
+   */
+  #placeOf(node) {
+    return this.#scene.tree.parts(node).find(({frame}) => frame.file !== 0)?.frame ?? node.frame;
   }
 
-  /** @param {number} node */
+  /**
+   * A panel about one function follows the zoom.
+   * @param {TreeNode} node
+   */
   #zoom(node) {
-    this.#graph.selected = null;
-    this.#graph.zoom(node);
+    const {tree, state: {panel}} = this.#scene;
+    const isCode = node.frame.kind.id !== 'root';
+    this.#go({
+      zoom: encodeNumbers(tree.pathTo(node)),
+      ...(isCode && panel === 'callers' ? callersOf(node.frame) : {}),
+      ...(isCode && panel === 'source' ? sourceOf(this.#placeOf(node)) : {}),
+    });
+  }
+
+  /** @param {TreeNode} node */
+  #open(node) {
+    const {state, zoomed} = this.#scene;
+    const open = encodeNumbers([...decodeNumbers(state.open), (node.folded[0] ?? node.frame).labelId]);
+    // A path through the folded launcher names none of its frames.
+    this.#go(node.folded.length === 0 && node.contains(zoomed) ? {open, zoom: ''} : {open});
+  }
+
+  #toggleFolds() {
+    this.#go({fold: this.#address.state.fold === 'off' ? '' : 'off', open: '', zoom: ''});
+  }
+
+  #show() {
+    const scene = this.#scene = this.#scenery.sceneOf(this.#address.state);
+    const {state, event, slice, search} = scene;
+    const changes = this.#changes;
     this.#tooltip.hide();
-    this.#showState();
-  }
-
-  /** @param {number} node */
-  #select(node) {
-    if (this.#tree.total[node] === 0) return;
-    this.#graph.reveal(node);
-    this.#showState();
-    const {x, y, width, height} = this.#graph.box(node);
-    const corner = this.#scroller.getBoundingClientRect();
-    this.#tooltip.show(node, corner.left + x + width / 2, corner.top + y + height / 2);
-  }
-
-  /** @param {1 | -1} step */
-  #showMatch(step) {
-    const node = this.#graph.search?.nextMatch(step);
-    if (node === undefined) return;
-    this.#scroller.focus();
-    this.#select(node);
-  }
-
-  #editQuery() {
-    this.#query.focus();
-    this.#query.select();
-  }
-
-  #clearQuery() {
-    this.#query.value = '';
-    this.#scroller.focus();
-    this.#search();
-  }
-
-  #search() {
-    this.#graph.search = this.#query.value === '' ? null : new Search(this.#tree, this.#query.value);
-    this.#graph.selected = null;
-    this.#tooltip.hide();
-    this.#graph.draw();
-    this.#showState();
-  }
-
-  /** @param {number} node */
-  async #copyName(node) {
-    const {label} = this.#tree.frame(node);
-    try {
-      await navigator.clipboard.writeText(label);
-      this.#status.textContent = `Copied ${label}`;
-    } catch {
-      this.#status.textContent = label;
-      getSelection()?.selectAllChildren(this.#status);
+    applyTheme(state.theme);
+    fillControls(scene);
+    if (changes.affect('header', event)) fillHeader(event);
+    if (changes.affect('summary', slice)) {
+      const warnings = fillSummary(scene);
+      byId('warning-count', HTMLElement).textContent = warnings === 0 ? '' : `⚠ ${warnings}`;
+      fillLegend(slice, event.measure.selfCaption);
+      this.#range.show(slice.filter);
+      if (this.#threads.open) fillThreads(scene);
     }
+    if (changes.affect('timeline', slice, otherTheme())) this.#timeline.show(scene);
+    if (changes.affect('panel', slice, state.panel, state.sort, state.function, state.file, state.line, state.search,
+        scene.view)) fillPanel(scene);
+    this.#showStatus();
+    this.#graph.search = search;
+    this.#graph.rootOnTop = scene.rootOnTop;
+    this.#graph.show(scene.tree, scene.zoomed);
   }
 
-  #showState() {
-    const {total} = this.#tree;
-    const {zoomed} = this.#graph;
-    const direction = this.#reverse ? 'Reversed: the running function comes first, then its callers' : '';
-    this.#reset.disabled = zoomed === ROOT;
-    this.#status.textContent = zoomed === ROOT ? direction :
-      `Zoomed to ${formatShare(total[zoomed], total[ROOT])}: ${this.#tree.frame(zoomed).label}`;
-    byId('matched', HTMLElement).textContent = this.#describeMatches();
-  }
-
-  #describeMatches() {
-    const {total} = this.#tree;
-    const {search, zoomed} = this.#graph;
-    if (!search) return '';
-    const how = search.literal ? ' (not a regex, so taken as plain text)' : '';
-    if (search.outermost.length === 0) return `No match${how}`;
-    const places = formatCount(search.outermost.length, 'place', 'places');
-    const inZoom = zoomed === ROOT ? '' : `, ${formatShare(search.samplesIn(zoomed), total[zoomed])} of the zoom`;
-    return `Matched ${formatShare(search.samplesIn(ROOT), total[ROOT])} in ${places}${inZoom}${how}`;
+  #showStatus() {
+    const {tree, zoomed, search, event, slice} = this.#scene;
+    const direction = tree.leafFirst ? 'Inverted: the running function comes first, then its callers' : '';
+    byId('reset', HTMLButtonElement).disabled = zoomed === tree.root;
+    byId('matched', HTMLElement).textContent = search?.describe(zoomed) ?? '';
+    byId('status', HTMLElement).textContent = zoomed === tree.root ? direction :
+      `Zoomed to ${formatShare(zoomed.total, tree.whole)}: ${zoomed.frame.label}`;
+    refill('about-zoom', zoomed.frame.kind.id === 'root' ? [] : [
+      button('link', 'callers', () => this.#go(callersOf(zoomed.frame)), 'Its callers and callees'),
+      button('link', 'source', () => this.#go(sourceOf(this.#placeOf(zoomed))), 'Its source')]);
+    const empty = byId('empty', HTMLElement);
+    empty.hidden = tree.root.total > 0;
+    empty.textContent = slice.unfiltered === 0 ? `There are no ${event.measure.many} to show.` :
+      `The filters leave no ${event.measure.many}.`;
   }
 }
 

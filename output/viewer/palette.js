@@ -14,13 +14,13 @@ export class Palette {
   #paints = new Map();
 
   /**
-   * @param {string} name  of a custom property
+   * @param {string} name  of a custom property, or #rrggbb
    * @returns {Paint}
    */
   paint(name) {
     let paint = this.#paints.get(name);
     if (!paint) {
-      const fill = this.#style.getPropertyValue(`--${name}`).trim();
+      const fill = name.startsWith('#') ? name : this.#style.getPropertyValue(`--${name}`).trim();
       paint = {fill, ink: isDark(fill) ? '#ffffff' : '#000000'};
       this.#paints.set(name, paint);
     }
@@ -28,19 +28,46 @@ export class Palette {
   }
 }
 
+const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
+
+/** @param {string} theme  light or dark; anything else is the system's */
+export function applyTheme(theme) {
+  const dark = theme === 'dark' || (theme !== 'light' && systemIsDark.matches);
+  document.documentElement.dataset.theme = dark ? 'dark' : 'light';
+}
+
+export function otherTheme() {
+  return document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark';
+}
+
+/** @param {() => void} changed */
+export function followSystemTheme(changed) {
+  systemIsDark.addEventListener('change', changed);
+}
+
 /**
- * Follows the system's light or dark theme, and switches it at a click on `button`.
- * @param {HTMLElement} button
+ * A window that moves to another screen keeps its size and changes its pixels.
  * @param {() => void} changed
  */
-export function controlTheme(button, changed) {
-  const {dataset} = document.documentElement;
-  const system = matchMedia('(prefers-color-scheme: dark)');
-  const apply = (/** @type {boolean} */ dark) => {
-    dataset.theme = dark ? 'dark' : 'light';
+export function followPixelRatio(changed) {
+  matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', () => {
     changed();
-  };
-  system.addEventListener('change', () => apply(system.matches));
-  button.addEventListener('click', () => apply(dataset.theme !== 'dark'));
-  apply(system.matches);
+    followPixelRatio(changed);
+  }, {once: true});
+}
+
+/**
+ * Gives a canvas a pixel for each of the screen's, and lets it be drawn on in CSS pixels.
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} width
+ * @param {number} height
+ */
+export function sizeCanvas(context, width, height) {
+  const {canvas} = context;
+  const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+  if (canvas.width !== across) canvas.width = across;
+  if (canvas.height !== down) canvas.height = down;
+  canvas.style.width = `${across / devicePixelRatio}px`;
+  canvas.style.height = `${down / devicePixelRatio}px`;
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
 }

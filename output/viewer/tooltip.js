@@ -1,11 +1,11 @@
 import {byId, element, swatch} from './elements.js';
 import {formatAmount, formatCount, formatShare} from './figures.js';
-import {ROOT} from './tree.js';
 
-/** @import {Frame, PageData} from './data.js' */
-/** @import {Part, Tree} from './tree.js' */
+/** @import {Frame, Units} from './data.js' */
+/** @import {Part, Tree, TreeNode} from './tree.js' */
 
 const MOST_LINES = 6;
+const MOST_FOLDED = 8;
 const DISTANCE = 14;
 
 /**
@@ -27,7 +27,7 @@ function groupParts(parts, keyOf) {
  * @param {string} share
  * @param {(Node | string)[]} content
  */
-function shareRow(className, share, ...content) {
+export function shareRow(className, share, ...content) {
   return element('div', `row ${className}`, element('span', 'share', share), ' ', element('span', '', ...content));
 }
 
@@ -55,20 +55,46 @@ function kindRows(parts, total) {
       .map(({text, frame, count}) => shareRow('kind', formatShare(count, total), swatch(frame.kind.id), text));
 }
 
+/**
+ * @param {Tree} tree
+ * @param {TreeNode} node
+ */
+function foldedRows(tree, node) {
+  const frames = node.folded.length > 0 ? node.folded : [...tree.stacks.launcherFrames];
+  const labels = [...new Set(frames.map(({label}) => label))];
+  const rest = labels.length > MOST_FOLDED ? [`and ${labels.length - MOST_FOLDED} more`] : [];
+  return [element('h2', '', 'Click to open these folded frames'),
+    ...[...labels.slice(0, MOST_FOLDED), ...rest].map((label) => element('div', 'folded', label))];
+}
+
+/**
+ * A node's total and self.
+ * @param {Tree} tree
+ * @param {TreeNode} node
+ * @param {Units} units
+ */
+export function amountRows(tree, node, units) {
+  const row = (/** @type {string} */ name, /** @type {number} */ count) =>
+    shareRow(name, formatShare(count, tree.whole), `${name}: ${formatAmount(count, units)}`);
+  // In a tree that runs from the leaves, what ends at a node is not time spent in it.
+  return node.parent && !tree.leafFirst ? [row('total', node.total), row('self', tree.self(node))] :
+    [row('total', node.total)];
+}
+
 export class Tooltip {
   #element = byId('tooltip', HTMLElement);
-  #tree;
-  #data;
-  /** @type {number | null} */
+  #figuresOf;
+  #hint;
+  /** @type {TreeNode | null} */
   #node = null;
 
   /**
-   * @param {Tree} tree
-   * @param {PageData} data
+   * @param {(tree: Tree, node: TreeNode) => HTMLElement[]} figuresOf  the rows below the name
+   * @param {string} hint  the last row for a frame of code
    */
-  constructor(tree, data) {
-    this.#tree = tree;
-    this.#data = data;
+  constructor(figuresOf, hint = '') {
+    this.#figuresOf = figuresOf;
+    this.#hint = hint;
   }
 
   /** The node that is described, if any. */
@@ -82,13 +108,34 @@ export class Tooltip {
   }
 
   /**
-   * @param {number} node
+   * @param {Tree} tree
+   * @param {TreeNode} node
    * @param {number} x  in the window
    * @param {number} y
    */
-  show(node, x, y) {
-    if (node !== this.#node) this.#element.replaceChildren(...this.#describe(node));
+  show(tree, node, x, y) {
+    if (node !== this.#node) this.#element.replaceChildren(...this.#describe(tree, node));
     this.#node = node;
+    this.#place(x, y);
+  }
+
+  /**
+   * For what is no node.
+   * @param {string[]} lines
+   * @param {number} x
+   * @param {number} y
+   */
+  showText(lines, x, y) {
+    this.#element.replaceChildren(...lines.map((line) => element('div', '', line)));
+    this.#node = null;
+    this.#place(x, y);
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  #place(x, y) {
     this.#element.hidden = false;
     const {offsetWidth, offsetHeight, style} = this.#element;
     const below = y + DISTANCE + offsetHeight <= innerHeight;
@@ -96,22 +143,20 @@ export class Tooltip {
     style.top = `${Math.max(0, below ? y + DISTANCE : y - DISTANCE - offsetHeight)}px`;
   }
 
-  /** @param {number} node */
-  #describe(node) {
-    const tree = this.#tree;
-    const {kind, label, className, library} = tree.frame(node);
-    const total = tree.total[node];
-    const amountRow = (/** @type {string} */ name, /** @type {number} */ count) =>
-      shareRow(name, formatShare(count, tree.total[ROOT]), `${name}: ${formatAmount(count, this.#data)}`);
-
-    const content = [element('div', 'name', label), amountRow('total', total)];
-    // In a reversed tree, what ends at a node is not time spent in it.
-    if (node !== ROOT && !this.#data.reverse) content.push(amountRow('self', tree.self(node)));
+  /**
+   * @param {Tree} tree
+   * @param {TreeNode} node
+   */
+  #describe(tree, node) {
+    const {kind, label, className, library} = node.frame;
+    const content = [element('div', 'name', label), ...this.#figuresOf(tree, node)];
+    if (tree.isFolded(node)) content.push(...foldedRows(tree, node));
+    if (kind.id === 'root') return content;
     const parts = tree.parts(node);
-    if ((className || library) && kind.id !== 'label') {
-      content.push(element('h2', '', 'Source lines of this frame'), ...lineRows(parts, total));
-    }
-    if (node !== ROOT) content.push(element('h2', '', 'Kind of frame'), ...kindRows(parts, total));
+    const isCode = (className || library) && kind.id !== 'label';
+    if (isCode) content.push(element('h2', '', 'Source lines of this frame'), ...lineRows(parts, node.total));
+    content.push(element('h2', '', 'Kind of frame'), ...kindRows(parts, node.total));
+    if (isCode && this.#hint) content.push(element('h2', '', this.#hint));
     return content;
   }
 }

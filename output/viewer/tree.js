@@ -1,130 +1,320 @@
-import {NumberReader, readFrames} from './data.js';
+import {EMPTY_STACK} from './stacks.js';
+import {CalleeWalk, CallerWalk, Members} from './walks.js';
 
-/** @import {Frame, PageData} from './data.js' */
+/** @import {Frame} from './data.js' */
+/** @import {Stacks} from './stacks.js' */
 /** @typedef {{frame: Frame, count: number}} Part  one of the frames that were merged into a node */
 
-export const ROOT = 0;
+/**
+ * @typedef {object} TreeOptions
+ * @property {boolean} [leafFirst]  whether stacks run from the running function to its callers
+ * @property {string} [focus]  a function: the tree then holds only its callees, or its callers
+ * @property {(frame: Frame) => boolean} [folds]  whether to fold the launcher, or a chain that begins with this frame
+ */
 
-/** @type {Frame} */
-const ROOT_FRAME = {
-  kind: {id: 'root', text: '', self: 0}, label: 'all', className: '', name: 'all', library: '', position: '', ranAs: '',
-};
+/** @type {Frame[]} */
+const NO_FRAMES = [];
 
-/** The call tree. A node is an index in preorder, so its descendants are the range up to `end[node]`. */
-export class Tree {
-  /** @param {PageData} data */
-  constructor(data) {
-    this.size = data.nodeCount;
-    this.frames = [...readFrames(data), ROOT_FRAME];
-    this.encoded = data.nodes;
-    this.parent = new Uint32Array(this.size);
-    this.end = new Uint32Array(this.size).fill(this.size);
-    this.depth = new Uint32Array(this.size);
-    /** The part with the most samples, which gives the node its colour. */
-    this.mainFrame = new Uint32Array(this.size);
-    this.partsAt = new Uint32Array(this.size);
-    /** How many samples lie to the left. */
-    this.start = new Float64Array(this.size);
-    this.total = new Float64Array(this.size);
-    this.mainFrame[ROOT] = this.frames.length - 1;
-    this.#readNodes();
-  }
+/** A box of the graph: the places in stacks that have the same labels all the way from the root. */
+export class TreeNode {
+  /** How many samples lie to the left. */
+  start = 0;
+  total = 0;
+  /** The range of its members in the tree's list. */
+  from = 0;
+  to = 0;
+  /** The trivial frames that it hides between its parent and `frame`. */
+  folded = NO_FRAMES;
+  /** Whether it lies in a chain that was opened. */
+  isOpened = false;
+  /** @type {TreeNode[] | null} */
+  knownChildren = null;
+  /** The weight of the member that gave `frame`. */
+  heaviest = 0;
 
-  #readNodes() {
-    const numbers = new NumberReader(this.encoded);
-    for (let node = 1; node < this.size; node++) {
-      let parent = node - 1;
-      let start = this.start[parent];
-      for (let closed = numbers.next(); closed > 0; closed--) {
-        this.end[parent] = node;
-        start = this.start[parent] + this.total[parent];
-        parent = this.parent[parent];
-      }
-      this.parent[node] = parent;
-      this.depth[node] = this.depth[parent] + 1;
-      this.start[node] = start;
-      this.partsAt[node] = numbers.at;
-      for (let parts = numbers.next(), most = 0; parts > 0; parts--) {
-        const frame = numbers.next();
-        const count = numbers.next();
-        this.total[node] += count;
-        if (count > most) {
-          most = count;
-          this.mainFrame[node] = frame;
-        }
-      }
-      if (parent === ROOT) this.total[ROOT] += this.total[node];
-    }
-  }
-
-  /** @param {number} node */
-  frame(node) {
-    return this.frames[this.mainFrame[node]];
+  /**
+   * @param {TreeNode | null} parent
+   * @param {Frame} frame
+   */
+  constructor(parent, frame) {
+    this.parent = parent;
+    this.frame = frame;
+    /** @type {number} */
+    this.depth = parent ? parent.depth + 1 : 0;
   }
 
   /**
-   * @param {number} node
-   * @returns {Part[]}
+   * Whether `other` is this node or a descendant.
+   * @param {TreeNode} other
    */
-  parts(node) {
-    if (node === ROOT) return [];
-    const numbers = new NumberReader(this.encoded, this.partsAt[node]);
-    return Array.from({length: numbers.next()}, () => ({frame: this.frames[numbers.next()], count: numbers.next()}));
+  contains(other) {
+    let node = other;
+    while (node.parent && node.depth > this.depth) node = node.parent;
+    return node === this;
+  }
+}
+
+/** The stacks merged by label. A node's children are made when they are first asked for, so most never are. */
+export class Tree {
+  #members = new Members();
+  #found = new Members();
+  #walk;
+  #weights;
+  #folds;
+  #weighsLeaves;
+  /** By label: its place among the children that are being made, counted from 1. */
+  #slots;
+  #frameWeights;
+
+  /**
+   * @param {Stacks} stacks
+   * @param {Float64Array} self  by stack: the samples that end there
+   * @param {TreeOptions} options
+   * @param {Float64Array} totals
+   */
+  constructor(stacks, self, {leafFirst = false, focus = '', folds = () => false} = {}, totals = stacks.totals(self)) {
+    this.stacks = stacks;
+    this.selfByStack = self;
+    this.totalByStack = totals;
+    this.leafFirst = leafFirst;
+    /** What shares are of. It exceeds the root's total only with a focus. */
+    this.whole = totals[EMPTY_STACK];
+    this.#walk = leafFirst ? new CallerWalk(stacks, self) : new CalleeWalk(stacks, totals);
+    this.#weighsLeaves = leafFirst && !focus;
+    this.#weights = this.#weighsLeaves ? self : totals;
+    this.#folds = folds;
+    this.#slots = new Uint32Array(stacks.labelCount);
+    this.#frameWeights = new Float64Array(stacks.frames.length);
+    this.root = new TreeNode(null, stacks.rootFrame);
+
+    if (!focus) this.#walk.first(this.#found);
+    else stacks.outermost((frame) => frame.functionName === focus, totals).forEach((at) => this.#found.push(at, at));
+    this.root.knownChildren = this.#group(this.root, !leafFirst && !focus);
+    this.root.to = this.#members.length;
+    this.root.total = this.root.knownChildren.reduce((sum, {total}) => sum + total, 0);
   }
 
-  /** @param {number} node */
+  /**
+   * @param {TreeNode} node
+   * @returns {TreeNode[]}
+   */
   children(node) {
-    const children = [];
-    for (let child = node + 1; child < this.end[node]; child = this.end[child]) children.push(child);
+    if (node.knownChildren) return node.knownChildren;
+    const children = node.knownChildren = this.#expand(node);
+    for (const child of children) {
+      if (!child.frame.isTrivial || (this.leafFirst && node.frame.kind.id === 'thread')) continue;
+      child.isOpened = (node.isOpened && child.total === node.total) || !this.#folds(child.frame);
+      if (!child.isOpened) this.#foldChain(child);
+    }
     return children;
   }
 
-  /** @param {number} node */
+  /**
+   * Whether a click would open it.
+   * @param {TreeNode} node
+   */
+  isFolded(node) {
+    return node.folded.length > 0 || node.frame === this.stacks.launcherFrame;
+  }
+
+  /** @param {TreeNode} node */
   self(node) {
-    return this.children(node).reduce((rest, child) => rest - this.total[child], this.total[node]);
+    return this.children(node).reduce((rest, child) => rest - child.total, node.total);
+  }
+
+  /**
+   * A second weight for the same nodes.
+   * @param {Float64Array} self  by stack; 0 wherever the tree's own is
+   * @returns {(node: TreeNode) => number}  a node's total in that weight
+   */
+  weigher(self) {
+    const weights = this.#weighsLeaves ? self : this.stacks.totals(self);
+    /** @type {Map<TreeNode, number>} */
+    const known = new Map();
+    return (node) => {
+      let sum = known.get(node);
+      if (sum !== undefined) return sum;
+      sum = 0;
+      for (let i = node.from; i < node.to; i++) sum += weights[this.#members.origin[i]];
+      known.set(node, sum);
+      return sum;
+    };
+  }
+
+  /**
+   * @param {TreeNode} node
+   * @returns {Part[]}  the largest first
+   */
+  parts(node) {
+    const {at, origin} = this.#members;
+    /** @type {Map<Frame, number>} */
+    const counts = new Map();
+    for (let i = node.from; node.parent && i < node.to; i++) {
+      const frame = this.stacks.frame(at[i]);
+      counts.set(frame, (counts.get(frame) ?? 0) + this.#weights[origin[i]]);
+    }
+    return [...counts].map(([frame, count]) => ({frame, count})).sort((a, b) => b.count - a.count);
   }
 
   /**
    * The node itself if it has no children.
-   * @param {number} node
+   * @param {TreeNode} node
    */
   widestChild(node) {
     const children = this.children(node);
-    return children.reduce((a, b) => (this.total[b] > this.total[a] ? b : a), children[0] ?? node);
+    return children.reduce((a, b) => (b.total > a.total ? b : a), children[0] ?? node);
   }
 
   /**
    * The next node on the same row within `scope`, or the node itself if there is none.
-   * @param {number} node
+   * @param {TreeNode} node
    * @param {1 | -1} step
-   * @param {number} scope
+   * @param {TreeNode} scope
    */
   neighbour(node, step, scope) {
-    for (let other = node + step; this.contains(scope, other); other += step) {
-      if (this.depth[other] === this.depth[node]) return other;
+    const pending = [scope];
+    for (let other = pending.pop(); other; other = pending.pop()) {
+      const liesBeyond = step > 0 ? other.start + other.total > node.start + node.total : other.start < node.start;
+      if (!liesBeyond) continue;
+      if (other.depth === node.depth) return other;
+      const children = other.depth < node.depth ? this.children(other) : [];
+      for (const child of step > 0 ? [...children].reverse() : children) pending.push(child);
     }
     return node;
   }
 
   /**
-   * @param {number} outer
-   * @param {number} inner
+   * @param {number} depth
+   * @param {number} sample  counted from the left
    */
-  contains(outer, inner) {
-    return outer <= inner && inner < this.end[outer];
+  nodeAt(depth, sample) {
+    /** @type {TreeNode | undefined} */
+    let node = depth < 0 || this.root.total === 0 ? undefined : this.root;
+    while (node && node.depth < depth) {
+      node = this.children(node).find(({start, total}) => start <= sample && sample < start + total);
+    }
+    return node ?? null;
   }
 
   /**
-   * @param {number} depth
-   * @param {number} sample  counted from the left
-   * @returns {number | null}
+   * The labels that lead to a node, folded or not.
+   * @param {TreeNode} node
    */
-  nodeAt(depth, sample) {
-    for (let node = ROOT; node < this.size && this.start[node] <= sample;) {
-      if (sample >= this.start[node] + this.total[node]) node = this.end[node];
-      else if (this.depth[node] === depth) return node;
-      else node++;
+  pathTo(node) {
+    const path = [];
+    for (let at = node; at.parent; at = at.parent) {
+      path.push(at.frame.labelId);
+      for (let i = at.folded.length - 1; i >= 0; i--) path.push(at.folded[i].labelId);
     }
-    return null;
+    return path.reverse();
+  }
+
+  /**
+   * Follows a path as far as the tree has it.
+   * @param {number[]} path
+   */
+  follow(path) {
+    let node = this.root;
+    for (let step = 0; step < path.length; step += node.folded.length + 1) {
+      const child = this.children(node).find(({folded, frame}) => (folded[0] ?? frame).labelId === path[step]);
+      if (!child) break;
+      node = child;
+    }
+    return node;
+  }
+
+  /** @param {TreeNode} node */
+  #expand(node) {
+    const {at, origin} = this.#members;
+    this.#found.length = 0;
+    if (node.frame === this.stacks.launcherFrame) {
+      for (let i = node.from; i < node.to; i++) this.#walk.pastLauncher(at[i], this.#found);
+    } else {
+      for (let i = node.from; i < node.to; i++) this.#walk.next(at[i], origin[i], this.#found);
+    }
+    return this.#group(node, this.leafFirst !== (node.frame.kind.id === 'thread'));
+  }
+
+  /**
+   * Makes the children of `parent` from the members that were found.
+   * @param {TreeNode} parent
+   * @param {boolean} mayBeLauncher
+   */
+  #group(parent, mayBeLauncher) {
+    const {frames, frameOf, labelOfFrame, inLauncher, launcherFrame, launcherFrames} = this.stacks;
+    const {at, origin, length} = this.#found;
+    const foldsLauncher = mayBeLauncher && launcherFrames.size > 1 && this.#folds(launcherFrame);
+    const slots = this.#slots;
+    const frameWeights = this.#frameWeights;
+    /** @type {TreeNode[]} */
+    const children = [];
+    for (let i = 0; i < length; i++) {
+      const frame = frameOf[at[i]];
+      const isLauncher = foldsLauncher && inLauncher[at[i]] === 1;
+      const label = isLauncher ? launcherFrame.labelId : labelOfFrame[frame];
+      if (slots[label] === 0) slots[label] = children.push(new TreeNode(parent, launcherFrame));
+      const child = children[slots[label] - 1];
+      const weight = this.#weights[origin[i]];
+      child.total += weight;
+      child.to++;
+      frameWeights[frame] += weight;
+      if (!isLauncher && frameWeights[frame] > child.heaviest) {
+        child.heaviest = frameWeights[frame];
+        child.frame = frames[frame];
+      }
+    }
+    this.#keepMembers(children, foldsLauncher);
+    if (children.length > 1) children.sort((a, b) => a.frame.labelId - b.frame.labelId);
+    let {start} = parent;
+    for (const child of children) {
+      slots[child.frame.labelId] = 0;
+      child.start = start;
+      start += child.total;
+    }
+    return children;
+  }
+
+  /**
+   * @param {TreeNode[]} children  in the order of their slots, each with the number of its members in `to`
+   * @param {boolean} foldsLauncher
+   */
+  #keepMembers(children, foldsLauncher) {
+    const {frameOf, labelOfFrame, inLauncher, launcherFrame} = this.stacks;
+    const {at, origin, length} = this.#found;
+    const members = this.#members;
+    members.reserve(length);
+    for (const child of children) {
+      child.from = members.length;
+      members.length += child.to;
+      child.to = child.from;
+    }
+    for (let i = 0; i < length; i++) {
+      const frame = frameOf[at[i]];
+      const label = foldsLauncher && inLauncher[at[i]] === 1 ? launcherFrame.labelId : labelOfFrame[frame];
+      const place = children[this.#slots[label] - 1].to++;
+      members.at[place] = at[i];
+      members.origin[place] = origin[i];
+      this.#frameWeights[frame] = 0;
+    }
+  }
+
+  /**
+   * Lets a trivial node stand for those that follow it, as long as all its samples go on to the next.
+   * @param {TreeNode} node
+   */
+  #foldChain(node) {
+    for (;;) {
+      const mark = this.#members.length;
+      const [next] = this.#expand(node);
+      if (!next?.frame.isTrivial || next.total !== node.total) {
+        this.#members.length = mark;
+        return;
+      }
+      if (node.folded === NO_FRAMES) node.folded = [];
+      node.folded.push(node.frame);
+      node.frame = next.frame;
+      node.from = next.from;
+      node.to = next.to;
+    }
   }
 }

@@ -1,7 +1,7 @@
 // Opens the pages of write_pages.cpp in Chromium, and sees the canvas as a user does: by its labels and its pixels.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
-import {existsSync, mkdtempSync, rmSync} from 'node:fs';
+import {existsSync, mkdtempSync, readFileSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {after, before, test} from 'node:test';
@@ -15,6 +15,8 @@ assert.ok(CHROMIUM, 'chromium is not on PATH: install it, or run scripts/test, w
 
 let folder;
 let browser;
+/** Opening a page takes longer than most tests, so those that need no options share one. */
+let sharedPage;
 
 before(async () => {
   folder = mkdtempSync(join(tmpdir(), 'hotseam-viewer-'));
@@ -31,11 +33,11 @@ function recordLabels() {
   const prototype = CanvasRenderingContext2D.prototype;
   const {clearRect, fillText} = prototype;
   prototype.clearRect = function (...area) {
-    window.labels = [];
+    if (this.canvas.id === 'graph') window.labels = [];
     clearRect.apply(this, area);
   };
   prototype.fillText = function (text, x, y) {
-    window.labels.push({text, x, y});
+    if (this.canvas.id === 'graph') window.labels.push({text, x, y});
     fillText.call(this, text, x, y);
   };
 }
@@ -49,7 +51,7 @@ class Flames {
   labels() {
     return this.page.evaluate(async () => {
       await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-      return window.labels.filter(({y}) => y > 0 && y < document.querySelector('canvas').clientHeight);
+      return window.labels.filter(({y}) => y > 0 && y < document.querySelector('#graph').clientHeight);
     });
   }
 
@@ -66,7 +68,7 @@ class Flames {
 
   async hover(text) {
     const {x, y} = await this.find(text);
-    const canvas = await this.page.locator('canvas').boundingBox();
+    const canvas = await this.page.locator('#graph').boundingBox();
     await this.page.mouse.move(canvas.x + x + 2, canvas.y + y);
   }
 
@@ -79,7 +81,7 @@ class Flames {
   /** The colour of a frame's box, just left of its label. */
   async colour(text) {
     return this.page.evaluate(({x, y}) => {
-      const context = document.querySelector('canvas').getContext('2d');
+      const context = document.querySelector('#graph').getContext('2d');
       const [red, green, blue] = context.getImageData((x - 2) * devicePixelRatio, y * devicePixelRatio, 1, 1).data;
       return `rgb(${red}, ${green}, ${blue})`;
     }, await this.find(text));
@@ -93,26 +95,65 @@ class Flames {
     return this.page.locator(selector).allTextContents();
   }
 
+  /** The texts of a table's cells, row by row. */
+  cells(selector = '#panel') {
+    return this.page.locator(`${selector} tbody tr`).evaluateAll((rows) =>
+      rows.map((row) => [...row.cells].map((cell) => cell.textContent.trim())));
+  }
+
+  /** Clicks the button within `selector` whose text holds `text`. */
+  choose(selector, text) {
+    return this.page.locator(`${selector} button`, {hasText: text}).first().click();
+  }
+
+  /** What the tooltip gives as a frame's total. */
+  async total(text) {
+    await this.hover(text);
+    return this.text('#tooltip .total');
+  }
+
   async press(...keys) {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 }
 
-/** A test on a fresh page. Any console error, exception or request for something else fails it. */
-export function pageTest(title, name, body, options = {}) {
+const VIEWPORT = {width: 1200, height: 800};
+
+async function openPage(options) {
+  const page = await browser.newPage({viewport: VIEWPORT, offline: true, ...options});
+  await page.addInitScript(recordLabels);
+  return page;
+}
+
+export function pageText(name) {
+  return readFileSync(join(folder, `${name}.html`), 'utf8');
+}
+
+/**
+ * A test on a freshly loaded page, given as NAME or NAME#STATE. Any console error, exception or request for something
+ * else fails it.
+ */
+export function pageTest(title, address, body, options) {
   test(title, async () => {
-    const page = await browser.newPage({viewport: {width: 1200, height: 700}, offline: true, ...options});
+    const page = options ? await openPage(options) : sharedPage ??= await openPage();
+    const [name, state] = address.split('#');
     const url = pathToFileURL(join(folder, `${name}.html`)).href;
     const problems = [];
-    page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
-    page.on('pageerror', (error) => problems.push(error.stack));
-    page.on('request', (request) => request.url() !== url && problems.push(`request for ${request.url()}`));
+    const watchers = Object.entries({
+      console: (message) => message.type() === 'error' && problems.push(message.text()),
+      pageerror: (error) => problems.push(error.stack),
+      request: (request) => request.url().split(/[?#]/)[0] !== url && problems.push(`request for ${request.url()}`),
+    });
+    for (const [event, watcher] of watchers) page.on(event, watcher);
     try {
-      await page.addInitScript(recordLabels);
-      await page.goto(url);
+      await page.setViewportSize(VIEWPORT);
+      await page.mouse.move(0, 0);
+      // With the query, no two tests have the same URL, so each loads its page anew.
+      await page.goto(`${url}?${encodeURIComponent(title)}${state ? `#${state}` : ''}`);
       await body(new Flames(page), page);
     } finally {
-      await page.close();
+      await (options ? page.close() : page.evaluate(() => 'all earlier reports have arrived'));
+      for (const [event, watcher] of watchers) page.off(event, watcher);
       assert.deepEqual(problems, []);
     }
   });

@@ -1,10 +1,12 @@
 // Writes the pages that the browser tests open into the folder given.
+#include <filesystem>
 #include <string>
 
 #include "base/file.hpp"
 #include "base/log.hpp"
 #include "output/render.hpp"
-#include "tests/output/recording_builder.hpp"
+#include "output/source/source_finder.hpp"
+#include "tests/viewer/store_recording.hpp"
 
 namespace {
 
@@ -21,6 +23,30 @@ Recording markup_recording() {
   b.recording.degradations = {{kMarkup, 0}};
   b.sample({b.stub(kMarkup), b.java(Tier::c2, {{{"Größe", "<b>\xed\xa0\xbd\xed\xb8\x80\n", "()V", "<i>.java"}, 1}})},
            1);
+  const uint32_t marked = b.java(Tier::c2, {{{"shop/Store", kMarkup, "()V", "Store.java"}, 21}});
+  b.sample({marked}, 1);
+  b.deopt(1, {marked}, DeoptKind::trap, marked, 1, kMarkup, kMarkup);
+  return b.recording;
+}
+
+// Line N of Store.java reads "step N;", but for the first and the 21st.
+Status write_sources(const std::string& folder) {
+  std::filesystem::create_directories(folder + "/shop");
+  std::string store = "package shop;\n";
+  for (int line = 2; line <= 200; ++line)
+    store += line == 21 ? kMarkup + std::string("\n") : "\tstep " + std::to_string(line) + ";\n";
+  if (Status written = replace_file(folder + "/shop/Store.java", store); !written) return written;
+  if (Status written = replace_file(folder + "/shop/Tree.java", "package shop;\n"); !written) return written;
+  return replace_file(folder + "/zip.cpp", "void Java_Zip_pack() {\n  open();\n  deflate();\n}\n");
+}
+
+// More functions than a table shows at once, on more virtual threads than a page keeps apart.
+Recording crowd_recording() {
+  RecordingBuilder b;
+  for (uint32_t i = 1; i <= 1005; ++i) {
+    b.sample({b.stub("task" + std::to_string(i % 250))}, i <= 1000 ? 2 : 1);
+    b.recording.samples.back().virtual_thread = i;
+  }
   return b.recording;
 }
 
@@ -54,17 +80,31 @@ Recording deopt_recording() {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any failure fails the test
   if (argc != 2) return 2;
   bool ok = true;
-  const auto write = [&](const std::string& name, const Recording& recording, const ViewOptions& view) {
-    const Status written =
-        replace_file(argv[1] + ("/" + name + ".html"), output::render(recording, view, Format::html));
-    if (!written) log::error(written.error().message);
-    ok = ok && written;
+  const auto check = [&](const auto& result) {
+    if (!result) log::error(result.error().message);
+    return ok = ok && result;
   };
+  const std::string folder = argv[1];
+  check(write_sources(folder + "/src"));
+  const auto write = [&](const std::string& name, const Recording& recording, const ViewOptions& view,
+                         bool with_text = false) {
+    Result<output::source::SourceFinder> finder = output::source::SourceFinder::open({folder + "/src"}, "");
+    if (!check(finder)) return;
+    check(replace_file(folder + "/" + name + ".html",
+                       output::render(recording, view, Format::html, with_text ? &*finder : nullptr)));
+  };
+  const Recording store = test::store_recording();
+  write("store", store, {});
+  write("sources", store, {}, true);
+  write("filtered", store, {.exclude = {"*.price"}}, true);
+  write("icicle", store, {.inverted = true});
+  write("threads", store, {.threads = true, .simple = true});
+  write("crowd", crowd_recording(), {.threads = true});
   const Recording shop = test::shop_recording();
   write("shop", shop, {});
   write("lines", shop, {.threads = true, .total = true, .lines = true, .title = "Shop by line"});
   write("reverse", shop, {.reverse = true});
-  write("markup", markup_recording(), {.threads = true, .title = kMarkup});
+  write("markup", markup_recording(), {.threads = true, .title = kMarkup}, true);
   write("deep", deep_recording(), {});
   write("long_names", long_names_recording(), {});
   write("deopt", deopt_recording(), {.event = Event::deopt, .total = true});

@@ -1,0 +1,48 @@
+#include "output/page/source_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "output/page/json.hpp"
+
+namespace hotseam::output::page {
+
+uint32_t SourceTable::add(const Function& function, std::string_view file, uint32_t line) {
+  if (file.empty() || line == 0) return 0;
+  const std::string package = function.class_name.substr(0, function.class_name.rfind('/') + 1);
+  const auto [entry, added] =
+      numbers_.try_emplace(function.library + "`" + package + std::string(file), files_.size() + 1);
+  if (added) {
+    files_.push_back({.name = package + std::string(base_name(file)),
+                      .text = finder_ == nullptr ? nullptr : finder_->find(function, file)});
+  }
+  File& known = files_[entry->second - 1];
+  if (known.text != nullptr) known.lines.insert(line);
+  return entry->second;
+}
+
+std::string SourceTable::file_json(const File& file) const {
+  if (file.text == nullptr) return fmt::format(R"({{"name":{}}})", json_string(file.name));
+  std::string text;
+  uint64_t next = 1;
+  for (const uint64_t line : file.lines) {
+    const uint64_t last = std::min<uint64_t>(line + context_, file.text->lines.size());
+    for (next = std::max(next, line - std::min<uint64_t>(line, context_)); next <= last; ++next) {
+      text += fmt::format(R"({}"{}":{})", text.empty() ? "" : ",", next, json_string(file.text->lines[next - 1]));
+    }
+  }
+  return fmt::format(R"({{"name":{},"length":{},"text":{{{}}}}})", json_string(file.name), file.text->lines.size(),
+                     text);
+}
+
+std::string SourceTable::json_members() const {
+  return fmt::format(R"("files":{},"hasSourceText":{},"sourceCaveats":{})",
+                     json_array(files_, [&](const File& file) { return file_json(file); }), finder_ != nullptr,
+                     json_array(finder_ == nullptr ? std::vector<std::string>() : finder_->caveats(),
+                                [](const std::string& caveat) { return json_string(printable(caveat)); }));
+}
+
+}  // namespace hotseam::output::page

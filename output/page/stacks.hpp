@@ -1,0 +1,24 @@
+// Writes the StackData of viewer/data.js.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/options.hpp"
+#include "output/page/source_table.hpp"
+#include "output/profile.hpp"
+
+namespace hotseam::output::page {
+
+struct EncodedStacks {
+  std::string json_members;
+  std::vector<uint32_t> of_sample;  // the number that each sample's stack has in the page
+};
+
+// Writes the stacks of `samples`, under their threads if the view says so, and no other frame: a page says nothing
+// about what was filtered out. Only the samples' `thread` and `stack` count. `sources` may be null.
+EncodedStacks encode_stacks(const Profile& profile, const std::vector<Sample>& samples, const ViewOptions& view,
+                            SourceTable* sources = nullptr);
+
+}  // namespace hotseam::output::page

@@ -1,0 +1,58 @@
+/** @import {State} from './address.js' */
+/** @import {EventData, PageData} from './data.js' */
+
+/**
+ * @typedef {object} Work  an activity, or a phase of the collector
+ * @property {string} id  gc, or gc.marking
+ * @property {string} text
+ * @property {string} activity
+ */
+
+/**
+ * @param {PageData} data
+ * @returns {Work[]}
+ */
+export function worksOf({activities, gcPhases}) {
+  return [...activities.map(({id, text}) => ({id, text, activity: id})),
+    ...gcPhases.map(({id, text}) => ({id: `gc.${id}`, text, activity: 'gc'}))];
+}
+
+/**
+ * @param {string} seconds
+ * @param {number} otherwise
+ */
+function parseTime(seconds, otherwise) {
+  return /^\d{1,10}(\.\d*)?$/.test(seconds) ? Math.round(Number(seconds) * 1e6) : otherwise;
+}
+
+/** Which samples count. What makes no sense in the state filters nothing. */
+export class Filter {
+  /**
+   * @param {PageData} data
+   * @param {EventData} event
+   * @param {State} state
+   */
+  constructor(data, event, state) {
+    const [from, to] = [parseTime(state.from, 0), parseTime(state.to, Infinity)];
+    /** The range holds `from`, and ends before `to`. */
+    this.from = from < to ? from : 0;
+    this.to = from < to ? to : Infinity;
+    this.hasRange = this.from > 0 || this.to < Infinity;
+
+    /** Empty if all count. */
+    this.threads = [...new Set(state.threads.split('.').filter((each) => /^\d+$/.test(each)).map(Number))]
+        .filter((thread) => thread < data.threads.length);
+    this.takesThread = new Uint8Array(data.threads.length).fill(this.threads.length === 0 ? 1 : 0);
+    for (const thread of this.threads) this.takesThread[thread] = 1;
+
+    this.works = worksOf(data);
+    const work = this.work = event.hasActivities ? this.works.find(({id}) => id === state.work) : undefined;
+    this.takesWork = Uint8Array.from(this.works, ({id, activity}) =>
+      Number(!work || work.id === id || work.id === activity));
+  }
+
+  /** @param {number} time */
+  takesTime(time) {
+    return time >= this.from && time < this.to;
+  }
+}

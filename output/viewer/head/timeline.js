@@ -1,0 +1,181 @@
+// The samples over time, under the collector's pauses and the deoptimizations.
+import {decodeNumbers} from '../data.js';
+import {byId, element, refill, swatch} from '../elements.js';
+import {formatAmount, formatCount, formatTime} from '../figures.js';
+import {followPixelRatio, Palette, sizeCanvas} from '../palette.js';
+
+/** @import {PageData} from '../data.js' */
+/** @import {Scene} from '../scene.js' */
+
+const LANE = 8;
+const BARS = 34;
+const AXIS = 14;
+const NARROWEST_BIN = 3;
+const SAMPLES_FOR_A_BIN = 4;
+const FEWEST_BINS = 50;
+const TICK_DISTANCE = 90;
+
+/** @param {number} microseconds */
+export function formatSeconds(microseconds) {
+  return String(Math.round(microseconds) / 1e6);
+}
+
+/**
+ * The least of 1, 2, 5, 10, 20 and so on that is no less.
+ * @param {number} length
+ */
+export function roundStep(length) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, length)));
+  return power * ([1, 2, 5].find((factor) => factor * power >= length) ?? 10);
+}
+
+export class Timeline {
+  #track = byId('track', HTMLElement);
+  #context = /** @type {CanvasRenderingContext2D} */ (byId('history', HTMLCanvasElement).getContext('2d'));
+  #pauses;
+  /** @type {Scene | null} */
+  #scene = null;
+  #width = 0;
+  #binLength = 1;
+  /** By bin, and then by activity. */
+  #bins = new Float64Array();
+
+  /** @param {PageData} data */
+  constructor(data) {
+    const numbers = decodeNumbers(data.pauses);
+    this.#pauses = numbers.flatMap((start, i) => (i % 2 === 0 ? [{start, length: numbers[i + 1]}] : []));
+    this.begin = data.begin;
+    this.span = data.end - data.begin;
+    byId('timeline', HTMLElement).hidden = this.span === 0;
+    new ResizeObserver(() => this.#width !== this.#track.clientWidth && this.#draw()).observe(this.#track);
+    followPixelRatio(() => this.#draw());
+  }
+
+  /** @param {Scene} scene */
+  show(scene) {
+    this.#scene = scene;
+    const {from, to} = scene.slice.filter;
+    const [pauses, deopts] = this.#describeMarks(scene, from, to);
+    refill('marks', [element('span', '', swatch('pause'), pauses), ' ', element('span', '', swatch('deopt'), deopts)]);
+    this.#draw();
+  }
+
+  /**
+   * What lies under the pointer.
+   * @param {number} time
+   */
+  describe(time) {
+    if (!this.#scene) return [];
+    const bin = Math.floor((time - this.begin) / this.#binLength);
+    const from = this.begin + bin * this.#binLength;
+    const kinds = this.#scene.data.activities.length;
+    const count = this.#bins.subarray(bin * kinds, (bin + 1) * kinds).reduce((a, b) => a + b, 0);
+    return [`${formatSeconds(from)} to ${formatSeconds(from + this.#binLength)} s`,
+      formatAmount(count, this.#scene.units), ...this.#describeMarks(this.#scene, from, from + this.#binLength)];
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {number} from
+   * @param {number} to
+   */
+  #describeMarks({incidents, slice, data}, from, to) {
+    const pauses = this.#pauses.filter(({start, length}) => start < to && start + length > from);
+    const sum = pauses.reduce((all, {start, length}) => all + Math.min(to, start + length) - Math.max(from, start), 0);
+    const longest = pauses.reduce((most, {length}) => Math.max(most, length), 0);
+    const times = pauses.length === 0 ? '' : `, ${formatTime(sum * 1e3)} in all, longest ${formatTime(longest * 1e3)}`;
+    const deopts = incidents.filter(({time, thread}) => time >= from && time < to && slice.filter.takesThread[thread]);
+    const pauseCount = formatCount(pauses.length, 'GC pause', 'GC pauses');
+    const deoptCount = formatCount(deopts.length, 'deoptimization', 'deoptimizations');
+    return [this.#pauses.length === 0 ? 'no GC pause recorded' : pauseCount + times,
+      data.whyNoDeopts ? 'deoptimizations not captured' : deoptCount];
+  }
+
+  /** @param {number} time */
+  #x(time) {
+    return (time - this.begin) * this.#width / this.span;
+  }
+
+  #draw() {
+    this.#width = this.#track.clientWidth;
+    if (!this.#scene || this.#width === 0) return;
+    const palette = new Palette();
+    sizeCanvas(this.#context, this.#width, 2 * LANE + BARS + AXIS);
+    this.#context.clearRect(0, 0, this.#width + 1, 2 * LANE + BARS + AXIS + 1);
+    this.#fillBins(this.#scene);
+    this.#drawBars(this.#scene, palette);
+    this.#drawMarks(this.#scene, palette);
+    this.#drawAxis(palette);
+  }
+
+  /** @param {Scene} scene */
+  #fillBins({data: {activities}, slice: {samples, filter}}) {
+    const wanted = Math.min(this.#width / NARROWEST_BIN, Math.max(FEWEST_BINS, samples.length / SAMPLES_FOR_A_BIN));
+    const length = this.#binLength = roundStep(this.span / wanted);
+    const bins = this.#bins = new Float64Array((Math.floor(this.span / length) + 1) * activities.length);
+    const activityOf = filter.works.map(({activity}) => activities.findIndex(({id}) => id === activity));
+    const {time, thread, work, count} = samples;
+    const {takesThread, takesWork} = filter;
+    for (let i = 0; i < samples.length; i++) {
+      if (!takesThread[thread[i]] || !takesWork[work[i]]) continue;
+      bins[Math.floor((time[i] - this.begin) / length) * activities.length + activityOf[work[i]]] += count[i];
+    }
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Palette} palette
+   */
+  #drawBars({data: {activities}}, palette) {
+    const tops = new Float64Array(this.#bins.length / activities.length);
+    this.#bins.forEach((count, i) => {
+      tops[Math.floor(i / activities.length)] += count;
+    });
+    const scale = BARS / Math.max(...tops);
+    const edge = (/** @type {number} */ bin) =>
+      Math.round(this.#x(this.begin + bin * this.#binLength) * devicePixelRatio) / devicePixelRatio;
+    for (let activity = activities.length - 1; activity >= 0; activity--) {
+      this.#context.fillStyle = palette.paint(`work-${activities[activity].id}`).fill;
+      tops.forEach((top, bin) => {
+        const count = this.#bins[bin * activities.length + activity];
+        if (count === 0) return;
+        this.#context.fillRect(edge(bin), 2 * LANE + BARS - top * scale, edge(bin + 1) - edge(bin), count * scale);
+        tops[bin] -= count;
+      });
+    }
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Palette} palette
+   */
+  #drawMarks({incidents, slice}, palette) {
+    const context = this.#context;
+    context.fillStyle = palette.paint('pause').fill;
+    for (const {start, length} of this.#pauses) {
+      context.fillRect(Math.floor(this.#x(start)), 0, Math.max(1, length * this.#width / this.span), LANE - 1);
+    }
+    context.fillStyle = palette.paint('deopt').fill;
+    const places = incidents.filter(({thread}) => slice.filter.takesThread[thread]).map(({time}) => this.#x(time));
+    for (const x of new Set(places.map(Math.round))) {
+      context.beginPath();
+      context.moveTo(x - 3, LANE);
+      context.lineTo(x + 3, LANE);
+      context.lineTo(x, 2 * LANE - 1);
+      context.fill();
+    }
+  }
+
+  /** @param {Palette} palette */
+  #drawAxis(palette) {
+    const context = this.#context;
+    const step = roundStep(this.span * TICK_DISTANCE / this.#width);
+    context.font = '11px system-ui, sans-serif';
+    context.fillStyle = palette.paint('faint').fill;
+    for (let time = Math.ceil(this.begin / step) * step; time < this.begin + this.span; time += step) {
+      const x = Math.round(this.#x(time));
+      context.fillRect(x, 2 * LANE + BARS, 1, AXIS - 3);
+      context.fillText(`${formatSeconds(time)} s`, x + 4, 2 * LANE + BARS + AXIS - 3);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+// One function: who calls it, what it calls, and its lines.
+import {button, element} from '../elements.js';
+import {formatAmount, formatShare} from '../figures.js';
+import {BY_FUNCTION, BY_LINE} from '../slice.js';
+import {lineColumns, nameColumn} from './hot.js';
+import {amountCell, sortableTable} from './table.js';
+
+/** @import {Scene} from '../scene.js' */
+
+/**
+ * @param {string} id
+ * @param {(HTMLElement | string)[]} heading
+ * @param {HTMLElement} table
+ */
+function callersSection(id, heading, table) {
+  return Object.assign(element('section', '', element('h3', '', ...heading), table), {id});
+}
+
+/**
+ * @param {Scene} scene
+ * @param {string} name
+ * @param {number} whole
+ * @param {'callers' | 'callees'} side
+ */
+function neighbourSection(scene, name, whole, side) {
+  const forwards = scene.view === 'inverted' ? 'flame' : scene.view;
+  const graph = button('link', side, () =>
+    scene.go({focus: name, view: side === 'callers' ? 'inverted' : forwards, zoom: ''}), `graph of all its ${side}`);
+  return callersSection(side, [side === 'callers' ? 'Called by' : 'Calls', ' ', graph], sortableTable(scene, [
+    {id: 'total', title: 'Of its total', value: ({total}) => total, cell: ({total}) => amountCell(scene, total, whole)},
+    nameColumn(scene, 'Function'),
+  ], scene.slice.neighbours(name, side)));
+}
+
+/** @param {Scene} scene */
+export function callersPanel(scene) {
+  const {slice, state, units} = scene;
+  const name = state.function || slice.hottest(BY_FUNCTION)[0]?.frame.functionName || '';
+  const [own] = slice.tally((frame) => (frame.functionName === name ? 0 : null));
+  const heading = element('h2', '', name);
+  if (!own) return [heading, element('p', 'note', `It has no ${units.measure.many} here.`)];
+
+  const amount = (/** @type {number} */ count) => `${formatShare(count, slice.total)}, ${formatAmount(count, units)}`;
+  const lines = slice.tally((frame) => (frame.functionName === name && frame.line ? BY_LINE(frame) : null));
+  return [heading, element('p', 'note', `Total ${amount(own.total)}. Self ${amount(own.self)}.`),
+    neighbourSection(scene, name, own.total, 'callers'), neighbourSection(scene, name, own.total, 'callees'),
+    ...(lines.length === 0 ? [] : [callersSection('own-lines', ['Its lines'],
+        sortableTable(scene, lineColumns(scene), lines.sort((a, b) => b.total - a.total)))])];
+}

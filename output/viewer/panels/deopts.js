@@ -1,0 +1,60 @@
+// The sites where compiled code was given up.
+import {button, element, titled} from '../elements.js';
+import {formatTime} from '../figures.js';
+import {switchTo} from '../scene.js';
+import {positionLink, sortableTable} from './table.js';
+
+/** @import {DeoptData, DeoptSite} from '../data.js' */
+/** @import {Scene} from '../scene.js' */
+
+/**
+ * @param {Scene} scene
+ * @param {DeoptSite} site
+ */
+function siteCell(scene, {at, compiled, storms}) {
+  const search = `^${at.functionName.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}($| \\(|_\\[)`;
+  const frames = button('link', at.functionName + at.position, () => scene.go({...switchTo('deopt'), search}),
+      at.functionName);
+  return element('td', 'site', titled(frames, 'Mark its frames in the graph of deoptimizations'), ' ',
+      positionLink(scene, at),
+      ...(compiled === at.functionName ? [] : [element('div', 'faint', `inlined into ${compiled}`)]),
+      ...storms.map((storm) => element('div', 'storm', `Storm: ${storm}`)));
+}
+
+/**
+ * @param {DeoptData['reasons'][number]} reason
+ * @param {string[]} actions
+ */
+function reasonCell({label, meaning, advice}, actions) {
+  const done = actions.length === 0 ? [] : [element('p', 'faint', `HotSpot's action: ${actions.join(', ')}`)];
+  return element('td', 'site', element('details', '', element('summary', '', label), element('p', '', meaning),
+      element('p', '', advice), ...done));
+}
+
+/** @param {Scene} scene */
+export function deoptsPanel(scene) {
+  const {data: {deopts, whyNoDeopts}, sites} = scene;
+  if (whyNoDeopts) return [element('p', 'note', whyNoDeopts)];
+  if (!deopts || sites.length === 0) return [element('p', 'note', 'No compiled code was given up here.')];
+  const note = 'A few at each site are normal while the JIT learns; storms come first. Cost is the CPU time of ' +
+      'recompiling and of running slower code, over the whole run.';
+  return [element('p', 'note', note), sortableTable(scene, [{
+    id: 'count',
+    title: 'Count',
+    value: ({site, count}) => count + (site.storms.length > 0 && !scene.state.sort ? 2 ** 40 : 0),
+    cell: ({count, first, last}) => titled(element('td', 'amount', count.toLocaleString('en-US')),
+        `from ${formatTime(first * 1e3)} to ${formatTime(last * 1e3)}`),
+  }, {
+    id: 'cost',
+    title: 'Cost',
+    value: ({site}) => site.costNs,
+    cell: ({site}) => element('td', 'amount', site.costNs === 0 ? '' : formatTime(site.costNs)),
+  }, {
+    id: 'reason',
+    title: 'Reason',
+    value: ({site}) => deopts.reasons[site.reason].label,
+    cell: ({site}) => reasonCell(deopts.reasons[site.reason], site.actions),
+  }, {
+    id: 'site', title: 'Site', value: ({site}) => site.at.functionName, cell: ({site}) => siteCell(scene, site),
+  }], sites)];
+}

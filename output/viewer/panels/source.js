@@ -1,0 +1,113 @@
+// One source file, with the samples and the deoptimizations of each line.
+import {button, element} from '../elements.js';
+import {formatCount} from '../figures.js';
+import {briefName} from '../labels.js';
+import {callersOf} from '../scene.js';
+import {amountCell} from './table.js';
+
+/** @import {SourceFile} from '../data.js' */
+/** @import {Scene} from '../scene.js' */
+/** @import {Tally} from '../slice.js' */
+
+/**
+ * @param {Scene} scene
+ * @param {SourceFile} file
+ * @param {number} lastLine
+ */
+function sourceNotes({data}, file, lastLine) {
+  if (!data.hasSourceText) {
+    return ['This page holds no source text. To add it: hotseam convert FILE.hsr -f FILE.html --source FOLDER, ' +
+        'or a source jar, or --source jdk.'];
+  }
+  if (file.length === undefined) return ['The text of this file is not in the page.', ...data.sourceCaveats];
+  return lastLine <= file.length ? [] : [`The text has ${formatCount(file.length, 'line', 'lines')}, but line ` +
+      `${lastLine} has samples: it is not the version that ran.`];
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} shown
+ * @param {Tally[]} files
+ */
+function fileChooser({data, go}, shown, files) {
+  const chooser = document.createElement('select');
+  const numbers = new Set([...files.map(({frame}) => frame.file), shown]);
+  for (const number of numbers) {
+    chooser.add(new Option(data.files[number - 1].name, String(number), false, number === shown));
+  }
+  chooser.dataset.key = 'file';
+  chooser.setAttribute('aria-label', 'Source file, the hottest first');
+  chooser.addEventListener('change', () => go({file: chooser.value, line: ''}));
+  return chooser;
+}
+
+/**
+ * By line: what was deoptimized there.
+ * @param {Scene} scene
+ * @param {number} file
+ */
+function deoptMarks({sites, data, go}, file) {
+  /** @type {Map<number, HTMLElement[]>} */
+  const marks = new Map();
+  for (const {site, count} of sites.filter((each) => each.site.at.file === file)) {
+    const text = `${count} × ${data.deopts?.reasons[site.reason].label}`;
+    const mark = button('chip deopt', text, () => go({panel: 'deopts', sort: ''}), text);
+    marks.set(site.at.line, [...(marks.get(site.at.line) ?? []), mark]);
+  }
+  return marks;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} line
+ * @param {Tally | undefined} tally
+ * @param {string | undefined} text
+ */
+function sourceRow(scene, line, tally, text) {
+  const name = tally && text === undefined ?
+    button('link', String(line), () => scene.go(callersOf(tally.frame)), briefName(tally.frame)) : '';
+  return element('tr', '', amountCell(scene, tally?.self ?? 0), amountCell(scene, tally?.total ?? 0),
+      element('td', 'number', String(line)), element('td', 'code', text ?? name));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} number  of the file
+ */
+function sourceListing(scene, number) {
+  const file = scene.data.files[number - 1];
+  const hot = scene.slice.tally((frame) => (frame.file === number ? frame.line : null));
+  const tallies = new Map(hot.map((tally) => [tally.frame.line, tally]));
+  const marks = deoptMarks(scene, number);
+  const lines = [...new Set([...tallies.keys(), ...marks.keys(), ...Object.keys(file.text ?? {}).map(Number)])]
+      .sort((a, b) => a - b);
+  const chosen = Number(scene.state.line) || hot.sort((a, b) => b.self - a.self || b.total - a.total)[0]?.frame.line;
+  const body = element('tbody', '');
+  lines.forEach((line, i) => {
+    const [first, last] = [(lines[i - 1] ?? 0) + 1, line - 1];
+    if (file.text && first <= last) {
+      const gap = element('td', '', `lines ${first} to ${last} have no samples and are left out`);
+      body.append(element('tr', 'gap', Object.assign(gap, {colSpan: 4})));
+    }
+    const row = body.appendChild(sourceRow(scene, line, tallies.get(line), file.text?.[line]));
+    row.lastElementChild?.append(...marks.get(line) ?? []);
+    row.classList.toggle('chosen', line === chosen);
+  });
+  const heads = [element('th', 'amount', 'Self'), element('th', 'amount', 'Total'), element('th', 'number', 'Line'),
+    element('th', '', file.text ? file.name : 'Function')];
+  return [...sourceNotes(scene, file, lines.at(-1) ?? 0).map((text) => element('p', 'note', text)),
+    element('table', 'listing', element('thead', '', element('tr', '', ...heads)), body)];
+}
+
+/** @param {Scene} scene */
+export function sourcePanel(scene) {
+  const {data, state, slice} = scene;
+  if (state.file === '0') {
+    return [element('p', 'note', 'The source line of this frame is not known. Stubs have none; native code needs ' +
+        'its debug information, and Java code its line numbers.')];
+  }
+  const files = slice.tally((frame) => frame.file || null).sort((a, b) => b.self - a.self || b.total - a.total);
+  const number = data.files[Number(state.file) - 1] ? Number(state.file) : files[0]?.frame.file;
+  if (!number) return [element('p', 'note', 'No frame here has a source line.')];
+  return [fileChooser(scene, number, files), ...sourceListing(scene, number)];
+}

@@ -1,0 +1,96 @@
+import {barred, button, element, titled} from '../elements.js';
+import {formatBriefly, formatCount, formatShare} from '../figures.js';
+import {briefName} from '../labels.js';
+import {callersOf, sourceOf} from '../scene.js';
+
+/** @import {Frame} from '../data.js' */
+/** @import {Scene} from '../scene.js' */
+
+/**
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} id
+ * @property {string} title
+ * @property {(row: Row) => number | string} value  to sort by: numbers fall and texts rise
+ * @property {(row: Row) => HTMLElement} cell
+ */
+
+const ROWS_AT_ONCE = 200;
+
+/**
+ * @param {Scene} scene
+ * @param {number} count
+ * @param {number} whole
+ */
+export function amountCell({units, slice}, count, whole = slice.total) {
+  if (count === 0) return element('td', 'amount');
+  return barred(element('td', 'amount', element('span', 'faint', formatBriefly(count, units)), ' ',
+      element('span', 'share', formatShare(count, whole))), count, whole);
+}
+
+/**
+ * The brief name comes first, so that a narrow column cuts the package.
+ * @param {Scene} scene
+ * @param {Frame} frame
+ */
+export function functionCell({go}, frame) {
+  const {className, functionName, library} = frame;
+  const home = className ? className.slice(0, Math.max(0, className.lastIndexOf('/'))) : library;
+  const link = button('link', functionName, () => go(callersOf(frame)), briefName(frame));
+  return titled(element('td', 'name', link, ' ', element('span', 'faint', home)), functionName);
+}
+
+/**
+ * @param {Scene} scene
+ * @param {{position: string, file: number, line: number}} place
+ */
+export function positionLink({go}, place) {
+  return place.file ? button('link', place.position, () => go(sourceOf(place)), place.position) : place.position;
+}
+
+/**
+ * @template Row
+ * @param {Row[]} rows
+ * @param {Column<Row>} column
+ * @param {number} direction
+ */
+function sortRows(rows, {value}, direction) {
+  return rows.map((row) => ({row, key: value(row)})).sort((a, b) => {
+    const rising = Number(a.key > b.key) - Number(a.key < b.key);
+    return direction * (typeof a.key === 'number' ? -rising : rising);
+  }).map(({row}) => row);
+}
+
+/**
+ * Sorted by the column that the state names, else by the first.
+ * @template Row
+ * @param {Scene} scene
+ * @param {Column<Row>[]} columns
+ * @param {Row[]} rows
+ */
+export function sortableTable({state, go}, columns, rows) {
+  if (rows.length === 0) return element('p', 'note', 'None.');
+  const chosen = columns.find(({id}) => id === state.sort.replace(/^-/, '')) ?? columns[0];
+  const isTurned = state.sort === `-${chosen.id}`;
+  const sorted = sortRows(rows, chosen, isTurned ? -1 : 1);
+  const heads = columns.map(({id, title, value}) => {
+    const sort = id === chosen.id && !isTurned ? `-${id}` : id;
+    const isNumber = typeof value(rows[0]) === 'number';
+    const head = element('th', isNumber ? `amount ${id}` : id, button('link', title, () => go({sort}), title));
+    if (id === chosen.id) head.setAttribute('aria-sort', isNumber === isTurned ? 'ascending' : 'descending');
+    return head;
+  });
+
+  const body = element('tbody', '');
+  const more = button('', 'more', () => addRows());
+  const addRows = () => {
+    for (const row of sorted.splice(0, ROWS_AT_ONCE)) {
+      body.append(element('tr', '', ...columns.map(({cell}) => cell(row))));
+    }
+    more.textContent = `Show more of the ${formatCount(sorted.length, 'other row', 'other rows')}`;
+    if (sorted.length === 0) more.remove();
+  };
+  const table = element('div', '', element('table', '', element('thead', '', element('tr', '', ...heads)), body), more);
+  addRows();
+  return table;
+}

@@ -1,0 +1,96 @@
+import {Changes} from './address.js';
+import {decodeNumbers} from './data.js';
+import {Filter} from './filter.js';
+import {readIncidents, tallySites} from './incidents.js';
+import {Samples} from './samples.js';
+import {Search} from './search.js';
+import {Slice} from './slice.js';
+import {Stacks} from './stacks.js';
+import {Tree} from './tree.js';
+
+/** @import {Go, State} from './address.js' */
+/** @import {EventData, PageData} from './data.js' */
+
+export const VIEWS = ['flame', 'icicle', 'inverted'];
+
+/** Works out what a state shows, and keeps each step until what it depends on changes. */
+export class Scenery {
+  #data;
+  #go;
+  #incidents;
+  #changes = new Changes();
+  /** @type {Map<string, unknown>} */
+  #kept = new Map();
+
+  /**
+   * @param {PageData} data
+   * @param {Go} go
+   */
+  constructor(data, go) {
+    this.#data = data;
+    this.#go = go;
+    this.#incidents = readIncidents(data);
+  }
+
+  /** @param {State} state */
+  sceneOf(state) {
+    const data = this.#data;
+    const named = (/** @type {string} */ name) => data.events.find(({id}) => id === name);
+    const event = /** @type {EventData} */ (named(state.event) ?? named(data.event));
+    const stacks = this.#keep(`stacks of ${event.id}`, [], () => new Stacks(event));
+    const samples = this.#keep(`samples of ${event.id}`, [], () => new Samples(event));
+    const slice = this.#keep('slice', [event, state.from, state.to, state.threads, state.work],
+        () => new Slice(stacks, samples, new Filter(data, event, state)));
+
+    const firstView = data.reverse ? 'inverted' : VIEWS[Number(data.inverted)];
+    const view = VIEWS.includes(state.view) ? state.view : firstView;
+    const leafFirst = view === 'inverted';
+    const tree = this.#keep('tree', [slice, leafFirst, state.focus, state.open, state.fold], () => {
+      const opened = new Set(decodeNumbers(state.open));
+      return new Tree(stacks, slice.self, {
+        leafFirst, focus: state.focus, folds: ({labelId}) => state.fold !== 'off' && !opened.has(labelId),
+      }, slice.totals);
+    });
+    return {
+      data, state, event, slice, view, tree,
+      go: this.#go,
+      units: {measure: event.measure, total: data.total},
+      rootOnTop: leafFirst ? !(data.reverse && data.inverted) : view === 'icicle',
+      zoomed: tree.follow(decodeNumbers(state.zoom)),
+      search: this.#keep('search', [tree, state.search], () => (state.search ? new Search(tree, state.search) : null)),
+      incidents: this.#incidents,
+      sites: this.#keep('sites', [slice], () => tallySites(this.#incidents, slice.filter)),
+    };
+  }
+
+  /**
+   * @template T
+   * @param {string} name
+   * @param {unknown[]} inputs
+   * @param {() => T} make
+   */
+  #keep(name, inputs, make) {
+    if (this.#changes.affect(name, ...inputs)) this.#kept.set(name, make());
+    return /** @type {T} */ (this.#kept.get(name));
+  }
+}
+
+/** @typedef {ReturnType<Scenery['sceneOf']>} Scene */
+
+/**
+ * Labels are numbered for each event, so what names them does not carry over.
+ * @param {string} event
+ */
+export function switchTo(event) {
+  return {event, zoom: '', open: '', focus: '', work: ''};
+}
+
+/** @param {{file: number, line: number}} place */
+export function sourceOf({file, line}) {
+  return {panel: 'source', file: String(file), line: String(line)};
+}
+
+/** @param {{functionName: string}} frame */
+export function callersOf({functionName}) {
+  return {panel: 'callers', function: functionName};
+}
