@@ -18,6 +18,8 @@ class Degradations {
  public:
   // The same message again replaces its count.
   virtual void set_degradation(const std::string& message, uint64_t count = 0) = 0;
+  // Says that the degradation with this message concerns no other event.
+  virtual void tie_to_event(const std::string& message, Event event) = 0;
 
  protected:
   ~Degradations() = default;

@@ -30,6 +30,12 @@ void Recorder::set_degradation(const std::string& message, uint64_t count) {
   degrade(message, count, false);
 }
 
+void Recorder::tie_to_event(const std::string& message, Event event) {
+  const std::lock_guard lock(mutex_);
+  if (degradations_.contains(message)) return;
+  writer_.property(std::string(recording::kEventOfDegradation) + message, event_name(event));
+}
+
 void Recorder::set_lasting_degradation(const std::string& message, uint64_t count) {
   degrade(message, count, true);
 }

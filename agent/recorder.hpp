@@ -16,9 +16,10 @@ class Recorder final : public Degradations {
 
   uint64_t elapsed_ns() const;
 
-  // Any thread may call these three. They never wait for the disk.
+  // Any thread may call these four. They never wait for the disk.
   void set_property(std::string_view name, std::string_view value);
   void set_degradation(const std::string& message, uint64_t count = 0) override;
+  void tie_to_event(const std::string& message, Event event) override;
   // Its cause may outlast a loop's present file.
   void set_lasting_degradation(const std::string& message, uint64_t count);
 

@@ -133,6 +133,7 @@ Status prepare_view(recording::Recording& recording, const ViewOptions& view) {
     return Error{"the input " + narrowed.error().message};
   }
   for (const std::string& caveat : output::caveats(recording, view.event)) log::warning(caveat);
+  for (const std::string& other : output::degradations_elsewhere(recording, view.event)) log::note(other);
   if (const std::string why = output::input::why_patterns_leave_nothing(recording, view); !why.empty())
     log::warning(why);
   return kOk;

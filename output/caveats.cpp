@@ -26,7 +26,9 @@ bool above_a_thousandth(uint64_t part, uint64_t whole) {
   return part > whole / 1000;
 }
 
-void add_stack_caveats(std::vector<std::string>& out, const std::map<WalkEnd, uint64_t>& by_end, uint64_t samples) {
+void add_stack_caveats(std::vector<std::string>& out, const std::map<WalkEnd, uint64_t>& by_end, uint64_t samples,
+                       uint32_t decimals = 0) {
+  const Measure counts{.decimals = decimals};
   uint64_t truncated = 0;
   uint64_t broken = 0;
   std::string reasons;
@@ -38,14 +40,15 @@ void add_stack_caveats(std::vector<std::string>& out, const std::map<WalkEnd, ui
       truncated = count;
     } else if (end != WalkEnd::whole) {
       broken += count;
-      reasons += fmt::format("{}{} under {}", reasons.empty() ? "" : ", ", format_count(count), root_marker(end));
+      reasons +=
+          fmt::format("{}{} under {}", reasons.empty() ? "" : ", ", counts.format(count, false), root_marker(end));
     }
   }
   if (above_a_thousandth(truncated, samples)) {
-    out.push_back(
-        fmt::format("{} of the stacks were too deep and lack their outermost frames ({} under {}); raise "
-                    "jstackdepth to see them whole",
-                    format_share(truncated, samples), format_count(truncated), root_marker(WalkEnd::truncated)));
+    out.push_back(fmt::format(
+        "{} of the stacks were too deep and lack their outermost frames ({} under {}); raise "
+        "jstackdepth to see them whole",
+        format_share(truncated, samples), counts.format(truncated, false), root_marker(WalkEnd::truncated)));
   }
   if (above_a_thousandth(broken, samples) && broken > last_intervals) {
     out.push_back(
@@ -111,6 +114,7 @@ std::vector<std::string> own_caveats(const Recording& recording, Event event) {
     by_end[sample.end] += sample.count;
   };
   if (event == Event::deopt) {
+    if (input::is_imported(recording)) return {"collapsed stacks have no deoptimizations; give a recording"};
     const deopt::Capture capture = deopt::capture_of(recording);
     if (capture != deopt::Capture::on) out.emplace_back(deopt::why_not_captured(capture));
     for (const recording::Deopt& each : recording.deopts) {
@@ -127,7 +131,7 @@ std::vector<std::string> own_caveats(const Recording& recording, Event event) {
     if (sample.event == event) add(sample);
   }
   if (samples == 0) out.push_back(no_samples(recording, event));
-  add_stack_caveats(out, by_end, samples);
+  add_stack_caveats(out, by_end, samples, measure_of(recording, {}).decimals);
   if (event == Event::cpu) add_coverage_caveat(out, recording, samples);
   return out;
 }
@@ -143,6 +147,17 @@ std::string coverage_caveat(const Recording& recording) {
 std::vector<std::string> caveats(const Recording& recording, Event event) {
   std::vector<std::string> out = common_caveats(recording);
   for (std::string& caveat : own_caveats(recording, event)) out.push_back(std::move(caveat));
+  return out;
+}
+
+std::vector<std::string> degradations_elsewhere(const Recording& recording, Event shown) {
+  std::vector<std::string> out;
+  for (uint8_t number = 0; number <= static_cast<uint8_t>(kLastEvent); ++number) {
+    const auto event = static_cast<Event>(number);
+    if (event == shown) continue;
+    for (const std::string& each : degradations_of(recording, event))
+      out.push_back(recorded_name(recording, event) + ": " + each);
+  }
   return out;
 }
 

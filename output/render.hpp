@@ -19,6 +19,9 @@ std::string render(const recording::Recording& recording, const ViewOptions& vie
 // What keeps the profile of this event from being complete or exact, one sentence each.
 std::vector<std::string> caveats(const recording::Recording& recording, Event event = Event::cpu);
 
+// The degradations that only the views of other events show, each after its event's name.
+std::vector<std::string> degradations_elsewhere(const recording::Recording& recording, Event shown);
+
 // Those of every sampled event, for the reports.
 std::vector<std::string> caveats_of_all(const recording::Recording& recording);
 
