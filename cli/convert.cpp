@@ -35,11 +35,14 @@ Result<int> convert(const ConvertArguments& arguments) {
   const bool is_single = inputs.size() == 1;
   if (!is_single && arguments.finish) return Error{"--finish takes one recording at a time; run it on each"};
   if (input == "-" && arguments.finish) return Error{"--finish cannot add to standard input; name the recording"};
+  const bool names_output = !options->file.empty();
   const Result<Format> format = settle_output(*options, inputs);
-  if (!format) return format.error();
+  // A page that is given as input would be its own output, and then what it is matters more.
+  if (!format && names_output) return format.error();
 
   Result<OpenRecording> opened = open_for_conversion(inputs);
   if (!opened) return opened.error();
+  if (!format) return format.error();
   if (arguments.finish && !opened->is_as_stored) {
     return Error{"--finish cannot add to " + quote(input) + ", which is no plain .hsr file; leave the option out"};
   }

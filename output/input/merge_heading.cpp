@@ -179,7 +179,7 @@ Status describe_merge(MergePlan& plan) {
   plan.heading.ended = plan.heading.finished = true;
   join_properties(plan);
   join_degradations(plan);
-  return is_imported(plan.heading) ? weigh_imported(plan) : join_events(plan);
+  return is_imported(plan.parts.front().recording) ? weigh_imported(plan) : join_events(plan);
 }
 
 }  // namespace hotseam::output::input

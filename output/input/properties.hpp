@@ -30,7 +30,7 @@ constexpr uint64_t kLargestTotal = uint64_t{1} << 53;
 
 // From collapsed stacks: counts with no interval and no times.
 inline bool is_imported(const recording::Recording& recording) {
-  return recording.properties.contains(kImported);
+  return recording.interval_ns == 0 && recording.properties.contains(kImported);
 }
 
 // As it is stored, or empty.

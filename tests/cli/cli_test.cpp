@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <boost/test/unit_test.hpp>
 
@@ -153,6 +154,59 @@ BOOST_AUTO_TEST_CASE(a_recording_that_is_in_use_or_damaged_is_not_appended_to) {
   BOOST_CHECK_EQUAL(run("convert cut.hsr --finish --collapsed -f -"), 0);
   BOOST_CHECK_MESSAGE(out == "sampled_function 3\n" && said("its end is damaged"), out << err);
   BOOST_CHECK(contents_of(dir / "cut.hsr") == raw + "half a chunk");
+}
+
+BOOST_AUTO_TEST_CASE(inputs_are_merged_once_each_and_never_replaced) {
+  BOOST_CHECK_EQUAL(run("convert raw.hsr v1.hsr ./raw.hsr -f all.hsr"), 0);
+  BOOST_CHECK_MESSAGE(said("'./raw.hsr' is the same file as 'raw.hsr'"), err);
+  std::filesystem::remove(dir / "program");
+  BOOST_CHECK_EQUAL(run("convert all.hsr --collapsed --total -f -"), 0);
+  BOOST_CHECK_MESSAGE(out.find("sampled_function 3000000\n") != std::string::npos &&
+                          out.find("sum;add 20000000\n") != std::string::npos,
+                      out);
+  BOOST_CHECK_MESSAGE(run("report raw.hsr v1.hsr --thread main") == 0 && out.find("2 processes") != std::string::npos,
+                      out << err);
+  expect_error("convert v1.hsr raw.hsr -f raw.hsr", "would replace the input 'raw.hsr'");
+  expect_error("convert v1.hsr raw.hsr --finish", "one recording at a time");
+  BOOST_CHECK(contents_of(dir / "raw.hsr") == raw);
+}
+
+BOOST_AUTO_TEST_CASE(collapsed_stacks_are_known_by_content_and_keep_what_they_had) {
+  const std::string stacks = "[main tid=1];A.m (A.java:3)_[j];A.n_[i] 1.5\n";
+  write("in.hsr", "# from elsewhere\n" + stacks + "oops\n");
+  BOOST_REQUIRE_EQUAL(std::system(("cd '" + dir.path() + "' && gzip <in.hsr >in.gz && gzip <v1.hsr >v1.gz").c_str()),
+                      0);
+  for (const std::string input : {"in.hsr", "in.gz", "- <in.gz"}) {
+    BOOST_CHECK_MESSAGE(run("convert --collapsed -f - " + input) == 0 && out == stacks && said("line 3"), out << err);
+  }
+  BOOST_CHECK_MESSAGE(run("convert v1.gz -f -") == 0 && out.find("shop/Cart.price") != std::string::npos, out << err);
+  write("two.txt", "a 1 2\n");
+  BOOST_CHECK_MESSAGE(run("convert two.txt --collapsed -f -") == 0 && out == "a 2\n" && said("second"), out << err);
+  expect_error("convert in.hsr -f in.hsr", "would replace the input");
+  write("page.html", "<html>");
+  expect_error("convert page.html", "is an HTML page");
+  expect_error("convert in.gz -f out.hsr", "no interval");
+  expect_error("convert in.gz --from 1 -f -", "has no times");
+}
+
+BOOST_AUTO_TEST_CASE(a_filter_never_narrows_the_recording_that_it_reads) {
+  expect_error("convert raw.hsr --from 2 --to 1", "is after 'to'");
+  BOOST_CHECK_EQUAL(run("convert raw.hsr --finish --thread nobody --collapsed -f -"), 0);
+  BOOST_CHECK_MESSAGE(out.empty() && said("are 'main'"), out << err);
+  BOOST_CHECK_MESSAGE(run("convert raw.hsr --from 1 -f raw.hsr") == 0 && said("stays whole"), err);
+  BOOST_CHECK_EQUAL(run("convert raw.hsr --from 1 -f late.hsr"), 0);
+  std::filesystem::remove(dir / "program");
+  BOOST_CHECK_MESSAGE(run("convert raw.hsr --collapsed -f -") == 0 && out == "sampled_function 3\n", out << err);
+  BOOST_CHECK_MESSAGE(run("convert late.hsr --collapsed -f -") == 0 && out.empty() && said("lasts 3.0 ms"), out << err);
+}
+
+BOOST_AUTO_TEST_CASE(a_terminal_gets_no_binary_format) {
+  const UniqueFd terminal(posix_openpt(O_RDWR | O_NOCTTY));
+  BOOST_REQUIRE(terminal && unlockpt(terminal.get()) == 0);
+  const std::string path = ptsname(terminal.get());
+  expect_error("convert raw.hsr --pprof -f - >" + path, "terminal");
+  expect_error("convert raw.hsr --jfr -f " + path, "terminal");
+  BOOST_CHECK_EQUAL(run("convert raw.hsr --collapsed -f - >" + path), 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

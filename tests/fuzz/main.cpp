@@ -16,6 +16,7 @@ Target chosen_target() {
   const std::map<std::string_view, Target> targets{
       {"address_list", address_list},
       {"aranges", aranges},
+      {"collapsed_file", collapsed_file},
       {"eh_frame", eh_frame},
       {"elf_file", elf_file},
       {"function_name", function_name},
@@ -23,6 +24,7 @@ Target chosen_target() {
       {"index_file", index_file},
       {"instructions", instructions},
       {"line_program", line_program},
+      {"merged_file", merged_file},
       {"mini_debug_info", mini_debug_info},
       {"options", options},
       {"recording_file", recording_file},

@@ -4,9 +4,7 @@
 #include "tests/fuzz/targets.hpp"
 
 namespace hotseam::fuzz {
-namespace {
 
-// Otherwise nearly every mutation would stop at a checksum.
 std::string with_chunks_repaired(std::string_view input) {
   ByteReader reader(input);
   std::string bytes(reader.bytes(recording::kFileHeaderSize));
@@ -17,8 +15,6 @@ std::string with_chunks_repaired(std::string_view input) {
   }
   return bytes;
 }
-
-}  // namespace
 
 void recording_file(std::string_view input) {
   for (const std::string& bytes : {std::string(input), with_chunks_repaired(input)}) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <string>
 #include <string_view>
 
 namespace hotseam::fuzz {
@@ -9,6 +10,9 @@ namespace hotseam::fuzz {
 inline void require(bool holds) {
   if (!holds) std::abort();
 }
+
+// Otherwise nearly every mutation of a recording would stop at a checksum.
+std::string with_chunks_repaired(std::string_view input);
 
 void elf_file(std::string_view input);
 void aranges(std::string_view input);
@@ -22,6 +26,8 @@ void hs_err_log(std::string_view input);
 void recording_file(std::string_view input);
 void source_text(std::string_view input);
 void source_zip(std::string_view input);
+void merged_file(std::string_view input);
+void collapsed_file(std::string_view input);
 void options(std::string_view input);
 void eh_frame(std::string_view input);
 void instructions(std::string_view input);

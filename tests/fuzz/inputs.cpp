@@ -1,0 +1,51 @@
+#include "output/input/encode.hpp"
+#include "output/input/gzip.hpp"
+#include "output/input/import.hpp"
+#include "output/input/merge.hpp"
+#include "output/input/narrow.hpp"
+#include "output/render.hpp"
+#include "recording/reader.hpp"
+#include "tests/fuzz/targets.hpp"
+
+namespace hotseam::fuzz {
+namespace {
+
+uint64_t total_of(const recording::Recording& recording) {
+  uint64_t total = 0;
+  for (const recording::Sample& sample : recording.samples) total += sample.count;
+  return total;
+}
+
+}  // namespace
+
+void collapsed_file(std::string_view input) {
+  namespace in = output::input;
+  const auto unpacked = in::is_gzip(input) ? in::gunzip(input, {.most = 1 << 20}) : in::Unpacked{std::string(input)};
+  if (!unpacked) return;
+  const auto imported = in::import_collapsed(unpacked->bytes, "in", unpacked->is_cut_short);
+  if (!imported || imported->recording.samples.size() > 10'000) return;
+  const ViewOptions view{.threads = true, .lines = true, .annotate = true};
+  const std::string text = output::render(imported->recording, view, Format::collapsed);
+  require(text.empty() == (total_of(imported->recording) == 0));
+  output::render(imported->recording, view, Format::text);
+  const auto twice = in::merge({imported->recording, imported->recording});
+  require(!twice || total_of(*twice) == 2 * total_of(imported->recording));
+}
+
+// Whatever can be read can be merged, narrowed and written, and then read again.
+void merged_file(std::string_view input) {
+  auto file = recording::read_recording(with_chunks_repaired(input));
+  if (!file || !file->finish) return;
+  recording::apply_finish(std::move(*file->finish), file->recording);
+  recording::Recording other = file->recording;
+  ++other.pid;
+  auto merged = output::input::merge({file->recording, other});
+  if (!merged) return;
+  require(static_cast<bool>(output::input::narrow(*merged, {.from_ns = input.size() % 2 * 1'000'000})));
+  const auto bytes = output::input::encode_recording(*merged);
+  require(static_cast<bool>(bytes));
+  const auto again = recording::read_recording(*bytes);
+  require(again && total_of(again->recording) == total_of(*merged));
+}
+
+}  // namespace hotseam::fuzz

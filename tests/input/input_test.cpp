@@ -1,0 +1,325 @@
+#include <isa-l/igzip_lib.h>
+
+#include <boost/test/unit_test.hpp>
+#include <random>
+
+#include "output/deopt/analysis.hpp"
+#include "output/events.hpp"
+#include "output/input/encode.hpp"
+#include "output/input/gzip.hpp"
+#include "output/input/import.hpp"
+#include "output/input/merge.hpp"
+#include "output/input/narrow.hpp"
+#include "output/render.hpp"
+#include "recording/reader.hpp"
+#include "tests/output/has.hpp"
+#include "tests/output/recording_builder.hpp"
+
+namespace hotseam::output::input {
+namespace {
+
+using namespace std::string_literals;
+using recording::Recording;
+using test::has;
+
+constexpr uint64_t kMs = 1'000'000;
+
+template <class T>
+T value_of(Result<T> result) {
+  BOOST_REQUIRE_MESSAGE(result, (result ? "" : result.error().message));
+  return std::move(*result);
+}
+
+template <class T>
+std::string error_of(const Result<T>& result) {
+  return result ? "no error" : result.error().message;
+}
+
+Recording imported(std::string_view text) {
+  return value_of(import_collapsed(text, "in")).recording;
+}
+
+std::string stacks(const Recording& recording, const ViewOptions& view = {}) {
+  return render(recording, view, Format::collapsed);
+}
+
+std::string summary(const Recording& recording, const ViewOptions& view = {}) {
+  return render(recording, view, Format::text);
+}
+
+Recording through_file(const Recording& recording) {
+  recording::RecordingFile file = value_of(recording::read_recording(value_of(encode_recording(recording))));
+  recording::apply_finish(file.finish.value_or(recording::Finish{}), file.recording);
+  return std::move(file.recording);
+}
+
+std::string gzip(std::string text) {
+  std::string packed(text.size() * 2 + 1000, '\0');
+  const auto stream = std::make_unique<isal_zstream>();
+  isal_deflate_stateless_init(stream.get());
+  stream->gzip_flag = IGZIP_GZIP;
+  stream->next_in = reinterpret_cast<uint8_t*>(text.data());
+  stream->avail_in = text.size();
+  stream->next_out = reinterpret_cast<uint8_t*>(packed.data());
+  stream->avail_out = packed.size();
+  BOOST_REQUIRE_EQUAL(isal_deflate_stateless(stream.get()), COMP_OK);
+  return packed.substr(0, stream->total_out);
+}
+
+// One second of process `pid`, from `second` on: `function` has 3 samples at 100 ms, and there is a pause at 500 ms.
+test::RecordingBuilder second_of(uint32_t pid, int64_t second, const std::string& function = "work") {
+  test::RecordingBuilder b;
+  b.recording.pid = pid;
+  b.recording.start_unix_ns = (1'700'000'000 + second) * 1'000'000'000;
+  b.recording.duration_ns = 1000 * kMs;
+  b.recording.process_cpu_ns = 30 * kMs;
+  b.recording.properties["deoptimization"] = "on";
+  b.sample({b.native("/jdk/libjvm.so", 0x10, {{function}})}, 3);
+  b.recording.modules[0].build_id = function;
+  b.recording.samples[0].time_ns = 100 * kMs;
+  b.recording.gc_pauses = {{500 * kMs, 100 * kMs}};
+  return b;
+}
+
+BOOST_AUTO_TEST_SUITE(collapsed_input)
+
+BOOST_AUTO_TEST_CASE(counts_and_names_stay_exact) {
+  for (const auto& [text, expected] : std::vector<std::pair<std::string, std::string>>{
+           {"a 0.1\na 0.2\nb .125\nc 2.0\n", "a 0.3\nb 0.125\nc 2\n"},
+           {"a 1.5e+06\nb 5E-3", "a 1500000\nb 0.005\n"},
+           {"a 4294967296\na 90000000000001\nb 0\n", "a 90004294967297\n"},
+           {"f(int, long);operator new[] 1\n 4\n", "[no frames] 4\nf(int, long);operator new[] 1\n"},
+           {"a; b;;c; 1\n", "a;b;[unnamed];c 1\n"},
+           {"worker 1 5\nb 2\n", "b 2\nworker_1 5\n"},
+           {"run (app/x.py:3);java.util.Map.get;f_[k] 1\n", "run (app/x.py:3);java.util.Map.get;f_[k] 1\n"},
+           {"\xff\xfe\xe9\0\x3d\xd8\0\xde \0007\0\r\0\n\0"s, "\u00e9\U0001f600 7\n"},
+           {"\xfe\xff\x65\xe5\0 \0007"s, "\u65e5 7\n"}}) {
+    BOOST_CHECK_EQUAL(stacks(imported(text)), expected);
+  }
+  BOOST_TEST(has(summary(imported("a 0.30000000000000004\n")), "rounded to 9 decimals"));
+  BOOST_TEST(has(summary(imported("[truncated];a 0.5\n")), "(0.5 under [truncated])"));
+  BOOST_TEST(has(summary(imported("a 1234.5\n")), "Samples   1,234.5\n"));
+}
+
+BOOST_AUTO_TEST_CASE(any_spelling_of_a_file_gives_its_sums) {
+  std::mt19937 random(6);
+  const auto any = [&](std::initializer_list<const char*> choices) {
+    return std::string(std::data(choices)[random() % choices.size()]);
+  };
+  for (int round = 0; round < 200; ++round) {
+    std::map<std::string, uint64_t> hundredths;
+    std::string text = any({"", "\xef\xbb\xbf"});
+    for (int line = 0; line < 20; ++line) {
+      std::string stack = "A.m_[0]";
+      while (random() % 4 != 0)
+        stack += any({";A.m_[0]", ";p/B.n_[j]", ";p/B.n_[j];p/B.o_[i]", ";g\u00e9 x", ";k_[k]"});
+      const uint64_t count = random() % 100'000 + 1;
+      hundredths[stack] += count;
+      text += any({"", "", "# a 1\n", "\n", " \t\r\n"}) + stack + any({" ", "\t", "   "}) +
+              std::to_string(count / 100) + "." + std::to_string(100 + count % 100).substr(1) + any({"", " ", "\t"}) +
+              any({"\n", "\r\n", "\r"});
+    }
+    const Recording recording = imported(text);
+    std::map<std::string, uint64_t> found;
+    std::istringstream out(stacks(recording, {.annotate = true}));
+    for (std::string line; std::getline(out, line);) {
+      found[line.substr(0, line.rfind(' '))] += std::llround(std::stod(line.substr(line.rfind(' '))) * 100);
+    }
+    BOOST_REQUIRE_MESSAGE(found == hundredths && recording.degradations.empty(), text << "gave\n" << out.str());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(our_own_output_comes_back_and_claims_no_time) {
+  Recording shop = test::shop_recording();
+  shop.samples[0].virtual_thread = 21;
+  for (unsigned flags = 0; flags < 8; ++flags) {
+    const ViewOptions view{.threads = (flags & 1) != 0, .lines = (flags & 2) != 0, .annotate = (flags & 4) != 0};
+    const Recording again = imported(stacks(shop, view));
+    BOOST_CHECK_EQUAL(stacks(again, view), stacks(shop, view));
+    BOOST_CHECK_EQUAL(stacks(again, {.simple = true}), stacks(shop, {.simple = true}));
+  }
+  const std::string text = summary(imported(stacks(shop, {.lines = true, .annotate = true})));
+  for (const char* part : {"40.0%  Java inlined", "10.0%  Java C1", "HashMap.java:556", "[broken: no unwind rule]"}) {
+    BOOST_TEST(has(text, part));
+  }
+  for (const char* part : {" ms", "Duration", "Interval"}) BOOST_TEST(!has(text, part));
+}
+
+BOOST_AUTO_TEST_CASE(two_columns_are_two_recordings) {
+  const Imported both = value_of(import_collapsed("a;b 1 2.5\nc 0\t4\nd 5 0\n", "in"));
+  BOOST_CHECK_EQUAL(stacks(both.before.value_or(Recording{})), "a;b 1\nd 5\n");
+  BOOST_CHECK_EQUAL(stacks(both.recording), "a;b 2.5\nc 4\n");
+}
+
+BOOST_AUTO_TEST_CASE(what_is_not_read_is_named) {
+  BOOST_TEST(
+      has(summary(imported("title\r\n\r\na 1\r\nb -2\r\nc 1,5\r\n7\r\nd nan")), "lines 1, 4, 5, 6 and 7 of 'in'"));
+  for (const auto& [bytes, cause] :
+       std::vector<std::pair<std::string, std::string>>{{"# only\n\n", "holds no stacks"},
+                                                        {"\nsome words\n", "line 2 reads 'some words'"},
+                                                        {"a 9e15\nb 1e99\n", "by line 2 add up to more than the limit"},
+                                                        {"\n<!DOCTYPE html>\nwidth 5\n", "HTML"},
+                                                        {"FLR\0\0\2"s, "JFR"},
+                                                        {"\x0a\x04\x08\x01\x10\x02", "pprof"},
+                                                        {"a\0 \0001\0"s, "UTF-16"}}) {
+    BOOST_TEST(has(error_of(import_collapsed(bytes, "in")), cause));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(gzip_gives_all_members_and_never_a_part_of_a_count) {
+  const std::string packed = gzip("a 1234\n") + gzip("b 5678\n");
+  BOOST_CHECK_EQUAL(value_of(gunzip(packed + "\0\0"s)).bytes, "a 1234\nb 5678\n");
+  for (size_t size = gzip("a 1234\n").size() + 1; size < packed.size(); ++size) {
+    const Unpacked cut = value_of(gunzip(packed.substr(0, size)));
+    const Recording recording = value_of(import_collapsed(cut.bytes, "in", cut.is_cut_short)).recording;
+    const std::string text = stacks(recording);
+    BOOST_CHECK_MESSAGE(text == "a 1234\n" || text == "a 1234\nb 5678\n", text);
+    BOOST_TEST(has(summary(recording), "is cut short"));
+  }
+  std::string damaged = packed;
+  damaged[damaged.size() - 6] ^= 1;
+  BOOST_TEST(has(error_of(gunzip(damaged)), "damaged"));
+  const std::string bomb = gzip(std::string(1 << 20, 'a'));
+  BOOST_TEST(has(error_of(gunzip(bomb, {.always = 1024, .ratio = 20})), "1.0 KiB or 20 times"));
+  BOOST_TEST(has(error_of(gunzip(bomb, {.most = 2048})), "limit of 2.0 KiB"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_SUITE(merging)
+
+BOOST_AUTO_TEST_CASE(a_loop_is_one_process_on_one_axis) {
+  constexpr int64_t kDay = 86'400;
+  const Recording all = through_file(
+      value_of(merge({second_of(7, kDay).recording, second_of(7, 1).recording, second_of(7, 0).recording})));
+  BOOST_CHECK_EQUAL(stacks(all, {.threads = true}), "[main tid=100];work 9\n");
+  BOOST_CHECK_EQUAL(all.samples.at(1).time_ns, 1100 * kMs);
+  BOOST_CHECK_EQUAL(all.gc_pauses.at(2).start_ns, 3500 * kMs);
+  for (const char* part :
+       {"3 files of one process", "(1 gap)", "Duration  4.00 s", "100.0% of the process's 90.0 ms"}) {
+    BOOST_TEST(has(summary(all), part));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(jvms_with_one_pid_keep_their_threads_libraries_and_cpu_time) {
+  Recording other = second_of(1, 1, "rest").recording;
+  other.modules[0].bias = 0x1000;
+  other.interval_ns = 4 * kMs;
+  Recording all = through_file(value_of(merge({second_of(1, 0).recording, other})));
+  BOOST_CHECK_EQUAL(stacks(all, {.threads = true, .total = true}),
+                    "[main (process 2) tid=100];rest 12000000\n[main tid=100];work 30000000\n");
+  BOOST_TEST(has(summary(all), "2 ms; the inputs' samples, taken every 4 ms and 10 ms"));
+  BOOST_REQUIRE(narrow(all, {.thread_patterns = {"main"}}));
+  BOOST_CHECK_EQUAL(stacks(all), "rest 6\nwork 15\n");
+}
+
+BOOST_AUTO_TEST_CASE(events_degradations_and_crashes_are_carried_over) {
+  Recording events = test::events_recording();
+  events.degradations = {{"dropped", 2}, {"no monitors"}};
+  tie_to_event(events, "no monitors", Event::lock);
+  test::RecordingBuilder crashed = second_of(7, 0);
+  crashed.recording.degradations = {{"dropped", 3}};
+  crashed.sample({crashed.stub("fault")}, 0);
+  crashed.recording.crash = {.sample = 1, .signal = 11};
+  const Recording all = through_file(value_of(merge({events, crashed.recording})));
+  for (const Event event : {Event::wall, Event::alloc, Event::lock, Event::nativemem, Event::perf}) {
+    const ViewOptions view{.event = event, .live = event == Event::alloc, .total = true};
+    BOOST_CHECK_EQUAL(stacks(all, view), stacks(events, view));
+  }
+  BOOST_CHECK_EQUAL(
+      all.sites[all.stacks[all.samples.at(all.crash.value_or(recording::Crash{}).sample).stack].site].name, "fault");
+  for (const char* part :
+       {"dropped (5 times)", "by signal 11", "only 1 of the 2 inputs recorded cpu", "process's 30.0 ms"}) {
+    BOOST_TEST(has(summary(all), part));
+  }
+  BOOST_TEST(!has(summary(all), "no monitors"));
+  BOOST_TEST(has(summary(all, {.event = Event::lock}), "no monitors"));
+
+  Recording finer = test::events_recording();
+  finer.properties["alloc.interval"] = "1024";
+  BOOST_TEST(has(stacks(value_of(merge({events, finer})), {.event = Event::alloc}), "byte[] 6291456\n"));
+}
+
+BOOST_AUTO_TEST_CASE(one_trap_in_each_of_many_jvms_is_no_storm) {
+  for (const bool is_one_jvm : {false, true}) {
+    std::vector<Recording> recordings;
+    for (uint32_t i = 0; i < 50; ++i) {
+      test::RecordingBuilder b = second_of(is_one_jvm ? 7 : 7 + i, i);
+      const uint32_t site = b.java(Tier::c2, {{{"Shop", "poll", "()V", "Shop.java"}, 40}});
+      b.deopt(0, {site}, DeoptKind::trap, site, 90 + i, "unstable_if", "reinterpret");
+      recordings.push_back(b.recording);
+    }
+    const Recording all = through_file(value_of(merge(recordings)));
+    BOOST_CHECK_EQUAL(stacks(all, {.event = Event::deopt}), "Shop.poll;[trap: unstable_if] 50\n");
+    BOOST_CHECK_EQUAL(deopt::analyze(all).storms.size(), is_one_jvm ? 1 : 0);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(nothing_counts_twice_and_unlike_things_are_refused) {
+  const Recording whole = second_of(7, 0).recording;
+  Recording dump = whole;
+  dump.duration_ns /= 2;
+  dump.samples[0].count = 1;
+  BOOST_CHECK_EQUAL(stacks(value_of(merge({dump, whole, whole}))), "work 3\n");
+  BOOST_TEST(has(summary(value_of(merge({dump, whole}))), "would count twice"));
+  const Recording both = through_file(value_of(merge({whole, second_of(8, 0).recording})));
+  BOOST_TEST(has(error_of(merge({both, whole})), "made from the same recording"));
+  BOOST_TEST(has(error_of(merge({whole, imported("a 1\n")})), "counts have no unit"));
+
+  Recording odd = second_of(8, 0).recording;
+  odd.interval_ns -= 1;
+  BOOST_TEST(has(error_of(merge({whole, odd})), "no common unit"));
+  Recording misses = test::events_recording();
+  misses.properties["events"] = "cache-misses";
+  BOOST_TEST(has(error_of(merge({test::events_recording(), misses})), "counts page-faults and"));
+  BOOST_CHECK_EQUAL(stacks(value_of(merge({imported("a;b 1\nc 2\n"), imported("c 0.25\nb;a 5e9\n")}))),
+                    "a;b 1\nb;a 5000000000\nc 2.25\n");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_SUITE(narrowing)
+
+Recording narrowed(Recording recording, const ViewOptions& view) {
+  value_of(narrow(recording, view));
+  return through_file(recording);
+}
+
+BOOST_AUTO_TEST_CASE(any_cut_in_time_shares_everything_out) {
+  std::mt19937 random(6);
+  test::RecordingBuilder b = second_of(7, 0);
+  const uint32_t site = b.java(Tier::c2, {{{"Shop", "poll", "()V", "Shop.java"}, 40}});
+  for (uint32_t ms = 0; ms < 1000; ms += 10) b.deopt(ms * kMs, {site}, DeoptKind::trap, site, ms, "null_check");
+  const auto paused = [](const Recording& part) { return part.gc_pauses.empty() ? 0 : part.gc_pauses[0].duration_ns; };
+  for (int round = 0; round < 30; ++round) {
+    const uint64_t cut = (random() % 19 + 1) * 50 * kMs;
+    const Recording early = narrowed(b.recording, {.to_ns = cut});
+    const Recording late = narrowed(b.recording, {.from_ns = cut});
+    BOOST_CHECK_EQUAL(early.deopts.size(), cut / (10 * kMs));
+    BOOST_CHECK_EQUAL(late.deopts.at(0).compile_id, cut / kMs);
+    BOOST_CHECK_EQUAL(late.samples[late.deopts[0].sample].time_ns, 0);
+    BOOST_CHECK_EQUAL(stacks(early) + stacks(late), "work 3\n");
+    BOOST_CHECK_EQUAL(paused(early) + paused(late), 100 * kMs);
+    BOOST_CHECK_EQUAL(early.duration_ns + late.duration_ns, 1000 * kMs);
+    BOOST_CHECK_EQUAL(late.process_cpu_ns, 0);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_overview_states_the_filter_and_what_there_is) {
+  const Recording shop = test::shop_recording();
+  for (const char* pattern : {"GC*", "101"}) {
+    const std::string text = summary(narrowed(shop, {.thread_patterns = {pattern}}));
+    BOOST_TEST(has(text, "Samples   25 (250.0 ms)\n"));
+    BOOST_TEST(has(text, "Filter    thread '"s + pattern));
+  }
+  BOOST_TEST(has(summary(narrowed(shop, {.thread_patterns = {"GC"}})), "are 'main' and 'GC Thread#0'"));
+  BOOST_TEST(
+      has(summary(narrowed(shop, {.from_ns = 9000 * kMs})), "leaves no samples of cpu; the recording lasts 2.50 s"));
+  BOOST_TEST(has(why_patterns_leave_nothing(shop, {.include = {"HashMap"}}), "end in 'java/util/HashMap.get'"));
+  BOOST_CHECK_EQUAL(why_patterns_leave_nothing(shop, {.include = {"*HashMap*"}}), "");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hotseam::output::input
