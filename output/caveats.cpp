@@ -114,7 +114,6 @@ std::vector<std::string> own_caveats(const Recording& recording, Event event) {
     by_end[sample.end] += sample.count;
   };
   if (event == Event::deopt) {
-    if (input::is_imported(recording)) return {"collapsed stacks have no deoptimizations; give a recording"};
     const deopt::Capture capture = deopt::capture_of(recording);
     if (capture != deopt::Capture::on) out.emplace_back(deopt::why_not_captured(capture));
     for (const recording::Deopt& each : recording.deopts) {

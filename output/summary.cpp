@@ -64,6 +64,8 @@ class SummaryWriter {
   }
 
   std::string threads() const {
+    // Collapsed stacks may name none.
+    if (profile_.threads.size() == 1 && profile_.threads[0].tid == 0 && profile_.threads[0].name.empty()) return "";
     std::vector<uint64_t> counts(profile_.threads.size());
     for (const Selection::Entry& entry : selection_.entries) counts[entry.thread] += entry.count;
     return table("Threads", fmt::format("{:>7}  name", "tid"), counts, view_.threads ? counts.size() : kThreadRows,

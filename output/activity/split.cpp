@@ -53,7 +53,9 @@ std::string write_split(const Split& split, bool total) {
   const auto row = [&](std::string_view amount, std::string_view share, std::string_view rest) {
     return fmt::format("  {:>{}}  {:>6}  {}\n", amount, width, share, rest);
   };
-  std::string out = "\nWhere the CPU went\n" + row(measure.amount_name(total), "share", "activity");
+  // Another tool's counts may be of anything.
+  const std::string title = measure.unit.empty() ? "\nWhere the samples went\n" : "\nWhere the CPU went\n";
+  std::string out = title + row(measure.amount_name(total), "share", "activity");
   for (const size_t activity : rows_of(split.by_activity)) {
     const uint64_t count = split.by_activity[activity];
     out += row(measure.format(count, total), format_share(count, split.total), activity_names()[activity].text);

@@ -56,8 +56,8 @@ std::string describe_counts(const Counts& counts) {
 std::string_view why_not_captured(Capture capture) {
   return capture == Capture::off ? "deoptimizations were not captured, because of 'nodeopt' or because the agent could "
                                    "not; record again without that option, and mind the agent's warnings"
-                                 : "deoptimizations were not captured by the agent that made this recording; record "
-                                   "again with this version";
+                                 : "deoptimizations were not captured by the agent that made this profile; record "
+                                   "again with this version of hotseam";
 }
 
 std::string describe_storm(const Analysis& analysis, const Storm& storm, const ViewOptions& view) {

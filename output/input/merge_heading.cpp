@@ -138,6 +138,14 @@ Result<std::map<Event, EventInParts>> events_in(MergePlan& plan) {
   return events;
 }
 
+// It is on if any part has it on. Returns how many do.
+size_t join_switch(MergePlan& plan, const std::string& name) {
+  const auto is_on = [&](const MergePart& part) { return raw_property(part.recording, name) == "on"; };
+  const auto on = static_cast<size_t>(std::count_if(plan.parts.begin(), plan.parts.end(), is_on));
+  if (on != 0) plan.heading.properties[name] = "on";
+  return on;
+}
+
 Status join_events(MergePlan& plan) {
   const Result<std::map<Event, EventInParts>> events = events_in(plan);
   if (!events) return events.error();
@@ -165,11 +173,11 @@ Status join_events(MergePlan& plan) {
   }
   heading.properties["events"] = names;
 
-  const auto capturing = static_cast<size_t>(std::count_if(plan.parts.begin(), plan.parts.end(), [](const auto& part) {
-    return raw_property(part.recording, "deoptimization") == "on";
-  }));
-  if (capturing != 0) heading.properties["deoptimization"] = "on";
-  note_if_only_some(Event::deopt, capturing, plan.parts.size(), "captured deoptimizations");
+  note_if_only_some(Event::deopt, join_switch(plan, "deoptimization"), plan.parts.size(), "captured deoptimizations");
+  if (const size_t some = join_switch(plan, "gc_pauses"); some != 0 && some != plan.parts.size()) {
+    heading.degradations.push_back(
+        {fmt::format("only {} of the {} inputs recorded GC pauses", some, plan.parts.size())});
+  }
   return kOk;
 }
 

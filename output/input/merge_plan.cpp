@@ -142,7 +142,9 @@ Result<MergePlan> plan_merge(std::vector<Recording> recordings) {
   plan.heading.pid = plan.processes == 1 ? first.pid : 0;
   std::string& merged = plan.heading.properties[kMerged] = format_count(plan.parts.size(), "file");
   if (is_imported(first)) return plan;
-  merged += plan.processes == 1 ? " of one process" : " of " + format_count(plan.processes) + " processes";
+  merged += plan.processes == 1
+                ? " of one process"
+                : " of " + format_count(plan.processes) + " processes, whose CPU time and pauses are summed";
   merged += gaps;
   return plan;
 }
