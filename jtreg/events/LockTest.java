@@ -74,6 +74,8 @@ public class LockTest {
     if (kind.equals("virtual") && VERSION >= 24) {
       // It has unmounted, and the JVM posts no contention then.
       Check.contains(child.err(), "came back from Object.wait, and the JVM does not tell");
+      String other = Launch.cli("convert", "lock.hsr", "-e", "deopt", "-f", "-").finish(0).out();
+      Check.that(!other.contains("came back from Object.wait"), "another event shows a caveat of locks: " + other);
     } else {
       time(kind + " reentry", "Contender$Bell", SOURCE.at("Contender.monitor", "in monitor"));
     }
