@@ -63,7 +63,7 @@ public class LockTest {
     }
   }
 
-  private void judge(String kind) {
+  private void judge(String kind) throws Exception {
     String lock = SOURCE.at("Contender.lock", "lock");
     time(kind + " monitor", "Contender$Door", "Contender.monitor");
     time(kind + " short", "Contender$BusyDoor", "Contender.monitor");
