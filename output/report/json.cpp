@@ -151,15 +151,16 @@ Json gc_json(const std::optional<activity::Split>& cpu, const std::optional<Paus
   return json;
 }
 
-Json events_json(const std::vector<EventTotals>& events) {
+Json events_json(const std::vector<EventTotals>& events, const Measure& cpu_measure) {
   Json json = Json::object();
   for (const EventTotals& totals : events) {
-    json[totals.name] = {{"unit", unit_of(totals.event)},
-                         {"interval", totals.interval},
-                         {"samples", totals.samples},
-                         {"total", totals.amount},
-                         {"live_samples", if_known(totals.tracks_live, totals.live_samples)},
-                         {"live_total", if_known(totals.tracks_live, totals.live_amount)}};
+    json[totals.name] = {
+        {"unit", unit_of(totals.event)},
+        {"interval", totals.interval},
+        {"samples", samples_json(totals.samples, totals.event == Event::cpu ? cpu_measure : Measure{})},
+        {"total", totals.amount},
+        {"live_samples", if_known(totals.tracks_live, totals.live_samples)},
+        {"live_total", if_known(totals.tracks_live, totals.live_amount)}};
   }
   return json;
 }
@@ -169,13 +170,14 @@ Json events_json(const std::vector<EventTotals>& events) {
 std::string write_report_json(const Report& report) {
   Json overview = Json::object();
   for (const Overview::Fact& fact : report.overview.facts) overview[fact.name] = fact.value;
+  const Measure measure = report.cpu ? report.cpu->measure : Measure{};
   const Json json{
       {"overview", std::move(overview)},
       {"caveats", report.overview.caveats},
       {"duration_ns", report.duration_ns},
       {"interval_ns", report.interval_ns},
-      {"cpu_samples", report.cpu_samples},
-      {"events", events_json(report.events)},
+      {"cpu_samples", samples_json(report.cpu_samples, measure)},
+      {"events", events_json(report.events, measure)},
       {"activities", activities_json(report.cpu)},
       {"gc", gc_json(report.cpu, report.pauses)},
       {"deoptimization", report.cpu ? deopts_json(report.deopts) : without_costs(deopts_json(report.deopts))}};
