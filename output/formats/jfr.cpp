@@ -23,6 +23,7 @@ constexpr auto kJfrForever = static_cast<uint64_t>(INT64_MAX);
 constexpr uint64_t kNanosPerMilli = 1'000'000;
 // An ExecutionSample has no weight, so a sample is repeated. Another tool's counts may be nanoseconds, and too many.
 constexpr uint64_t kMostRepeatedSamples = 20'000'000;
+constexpr uint64_t kMostScaledSamples = 1'000'000;
 
 // A recording does not say whether a wait was for a monitor, but a thread that parks does so through these classes.
 bool is_parking(const Profile& profile, uint32_t stack) {
@@ -115,8 +116,9 @@ class JfrWriter {
     uint64_t total = 0;
     for (const Sample& sample : profile.samples) total += sample.count;
     const uint64_t per_sample = counts_per_sample(profile.measure.decimals);
-    while (total / per_sample / samples_per_event_ > profile.samples.size() + kMostRepeatedSamples) {
-      samples_per_event_ *= 10;
+    if (total / per_sample > profile.samples.size() + kMostRepeatedSamples) {
+      while (total / per_sample / samples_per_event_ > profile.samples.size() + kMostScaledSamples)
+        samples_per_event_ *= 10;
     }
     counts_per_event_ = per_sample * samples_per_event_;
     counts_carried_ = counts_per_event_ / 2;

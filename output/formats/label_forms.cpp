@@ -51,7 +51,7 @@ std::vector<std::string> shorter_names(const Function& function) {
   }
   const std::string simple = without_package(function.class_name);
   if (function.language == Function::Language::compile_task) {
-    return {"[compiling " + simple + "." + name + "]", "[compiling " + name + "]"};
+    return {"[compiling " + simple + "." + name + "]", "[compiling " + name + "]", "[" + name + "]"};
   }
   std::string inner = simple.substr(simple.rfind('$') + 1);
   if (inner.empty() || inner[0] < 'A' || inner[0] > 'Z') inner = simple;

@@ -1,0 +1,106 @@
+// The real readers of pprof, speedscope and SVG files. Each gives stacks as collapsed stacks spell them.
+import assert from 'node:assert/strict';
+import {execFileSync} from 'node:child_process';
+import {existsSync, readFileSync, writeFileSync} from 'node:fs';
+import {dirname, join} from 'node:path';
+import {fileURLToPath, pathToFileURL} from 'node:url';
+import {chromium} from 'playwright-core';
+
+function program(name, remedy, ...folders) {
+  const found = [...folders, ...process.env.PATH.split(':')].map((each) => join(each, name)).find(existsSync);
+  assert.ok(found, `${name} is missing: install ${remedy}, or run scripts/test, which does`);
+  return found;
+}
+
+export function add(sums, key, value) {
+  sums[key] = (sums[key] ?? 0) + value;
+}
+
+export function pprof(file, ...flags) {
+  return execFileSync(program('go', 'golang-1.19-go', '/usr/lib/go-1.19/bin'),
+    ['tool', 'pprof', '-symbolize=none', ...flags, file],
+    {encoding: 'utf8', maxBuffer: 1 << 28, stdio: 'pipe', env: {...process.env, GOPROXY: 'off'}});
+}
+
+/** The types of the values, and the last value by stack. */
+export function pprofStacks(file) {
+  const [, samples, locations] = pprof(file, '-raw').split(/^(?:Samples:|Locations|Mappings)\n/m);
+  const names = new Map();
+  let inlined;
+  for (const [, id, name] of locations.matchAll(/^ +(?:(\d+): 0x\w+ M=\d+ )?(.*) \S*:\d+ s=0.*$/gm)) {
+    if (id) names.set(id, inlined = []);
+    inlined.push(name);
+  }
+  const stacks = {};
+  for (const [, value, ids] of samples.matchAll(/(\d+): ([\d ]+)$/gm)) {
+    add(stacks, ids.trim().split(' ').flatMap((id) => names.get(id)).reverse().join(';'), Number(value));
+  }
+  return {types: samples.split('\n')[0], stacks};
+}
+
+export function launchChromium() {
+  return chromium.launch({executablePath: program('chromium', 'chromium')});
+}
+
+/** Loads files into speedscope as its own command does, and asks it to export what it has understood. */
+export class Speedscope {
+  static async open(browser, folder) {
+    const app = fileURLToPath(new URL('../../node_modules/speedscope/dist/release/index.html', import.meta.url));
+    assert.ok(existsSync(app), 'speedscope is missing: run npm ci, or scripts/test, which does');
+    const speedscope = new Speedscope();
+    speedscope.page = await browser.newPage({viewport: {width: 800, height: 120}, offline: true});
+    writeFileSync(join(folder, 'nothing.js'), '');
+    await speedscope.page.goto(`${pathToFileURL(app)}#localProfilePath=${join(folder, 'nothing.js')}`);
+    await speedscope.page.waitForFunction(() => window.speedscope);
+    return speedscope;
+  }
+
+  async read(file) {
+    await this.page.evaluate((base64) => {
+      document.title = '';
+      window.speedscope.loadFileFromBase64('profile.speedscope.json', base64);
+    }, readFileSync(file, 'base64'));
+    await this.page.waitForFunction(() => document.title !== '' && document.body.textContent.includes('Export'));
+    const [download] = await Promise.all([
+      this.page.waitForEvent('download'), this.page.getByText('Export').dispatchEvent('click')]);
+    await download.saveAs(join(dirname(file), 'exported.json'));
+    const {name, shared: {frames}, profiles} = JSON.parse(readFileSync(join(dirname(file), 'exported.json'), 'utf8'));
+    const stacks = {};
+    const threads = profiles.map((profile) => {
+      const open = [];
+      const leaves = [];
+      let last = 0;
+      for (const {type, frame, at} of profile.events) {
+        if (at > last) {
+          add(stacks, open.join(';'), at - last);
+          leaves.push(open.at(-1));
+        }
+        last = at;
+        if (type === 'O') open.push(frames[frame].name);
+        else open.pop();
+      }
+      return {name: profile.name, unit: profile.unit, total: profile.endValue, leaves};
+    });
+    return {name, frames, threads, stacks};
+  }
+}
+
+/** What Chromium draws. It fails on XML that is not well formed, and on any script. */
+export async function readSvg(page, file) {
+  await page.goto(pathToFileURL(file).href);
+  const svg = await page.evaluate(() => ({
+    problems: [...document.querySelectorAll('parsererror, script')].map((each) => each.textContent),
+    header: [...document.querySelectorAll('svg > text')].map((each) => each.textContent),
+    boxes: [...document.querySelectorAll('g')].map((group) => {
+      const rect = group.querySelector('rect');
+      const {x, y, width} = rect.getBBox();
+      const [name, figures] = group.querySelector('title').textContent.split('\n');
+      const text = group.querySelector('text');
+      const overflows = text !== null && text.getBBox().x + text.getBBox().width > x + width;
+      return {name, figures, x, y, width, fill: rect.getAttribute('fill'), label: text?.textContent, overflows};
+    }),
+  }));
+  assert.deepEqual(svg.problems, []);
+  assert.deepEqual(svg.boxes.filter(({overflows}) => overflows), []);
+  return {...svg, box: (name) => svg.boxes.find((box) => box.name === name) ?? assert.fail(`no box is ${name}`)};
+}
