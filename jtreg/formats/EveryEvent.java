@@ -48,6 +48,6 @@ public class EveryEvent {
   }
 
   private static long price(int item) {
-    return item < 0 ? 0 : item * 31L; // traps
+    return item < 0 ? 0 : item * 31L; // line: traps
   }
 }

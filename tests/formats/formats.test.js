@@ -35,7 +35,8 @@ let speedscope;
 before(async () => {
   execFileSync(WRITE_FORMATS, [folder, '.pb.gz', '.speedscope.json', '.svg']);
   const hotseam = (...words) => execFileSync(HOTSEAM, words, {cwd: folder, stdio: 'pipe'});
-  hotseam('run', '-i', '1ms', '-f', 'real.pb.gz', '--', JAVA, '-Xshare:off', '-version');
+  // With no compiler, since pprof may have a compile task a few frames from where collapsed stacks have it.
+  hotseam('run', '-i', '1ms', '-f', 'real.pb.gz', '--', JAVA, '-Xint', '-Xshare:off', '-version');
   hotseam('convert', 'real.hsr', '-f', 'real.speedscope.json');
   hotseam('convert', 'real.hsr', '-f', 'real.svg');
   hotseam('convert', 'real.hsr', '--total', '-f', 'real.collapsed');
@@ -65,7 +66,7 @@ test('pprof has every stack with its time', () => {
   assert.deepEqual(pprofStacks(path('odd.pb.gz')).stacks, ODD);
   assert.deepEqual(pprofStacks(path('empty.pb.gz')).stacks, {});
   assert.deepEqual(pprofStacks(path('real.pb.gz')).stacks, real);
-  assertHas(pprof(path('deep.pb.gz'), '-top'), 'Total samples = 9s', '9s 100% Deep.down');
+  assertHas(pprof(path('deep.pb.gz'), '-top'), 'of 9s total', '9s 100% Deep.down');
 });
 
 test('pprof has lines, inlining, addresses, mappings, threads and caveats', () => {
