@@ -118,17 +118,20 @@ public class JfrTest {
   }
 
   private static void realRun() throws Exception {
-    new Launch(EveryEvent.class).options("event=cpu,interval=1ms,wall=10ms,alloc=64k,lock=0,file=real.jfr")
-        .flags("-Xbatch").run();
+    boolean hasAlloc = !System.getProperty("java.specification.version").equals("1.8");
+    new Launch(EveryEvent.class).flags("-Xbatch")
+        .options("event=cpu,interval=1ms,wall=10ms,lock=0,file=real.jfr" + (hasAlloc ? ",alloc=64k" : "")).run();
     JfrTest real = new JfrTest("real");
     long samples = Profile.convert("real.hsr", "-e", "cpu").count();
     Check.contains(jfr("summary", "real.jfr").replaceAll(" +", " "), " " + CPU + " " + samples + " ");
     String printed = jfr("print", "real.jfr");
     same(printed.split(CPU + " \\{", -1).length - 1, String.valueOf(samples));
-    Check.contains(printed, "EveryEvent.compute() line: ", "libjvm.so.", "objectClass = long[]",
-        "monitorClass = EveryEvent$Door", "parkedClass = java.util.concurrent.locks.ReentrantLock$NonfairSync",
-        "method = EveryEvent.price(int)");
-    same(real.sum("jdk.ObjectAllocationSample", "weight"), total("alloc"));
+    Check.contains(printed, "EveryEvent.compute() line: ", "libjvm.so.", "monitorClass = EveryEvent$Door",
+        "parkedClass = java.util.concurrent.locks.ReentrantLock$NonfairSync", "method = EveryEvent.price(int)");
+    if (hasAlloc) {
+      Check.contains(printed, "objectClass = long[]");
+      same(real.sum("jdk.ObjectAllocationSample", "weight"), total("alloc"));
+    }
     same(real.sum("hotseam.WallClockSample", "weight"), total("wall"));
     same(real.sum("jdk.JavaMonitorEnter", "duration") + real.sum("jdk.ThreadPark", "duration"), total("lock"));
     List<String> traps = real.of("jdk.Deoptimization").stream()

@@ -130,7 +130,7 @@ class PprofWriter {
     const PprofTypes types = pprof_types(recording_, view_);
     const uint32_t decimals = profile_.measure.decimals;
     const std::string unit(types.unit);
-    has_amounts_ = !types.amount.empty() && profile_.measure.units_per_count != 0;
+    has_amounts_ = !profile_.measure.unit.empty() && profile_.measure.units_per_count != 0;
     // Values are integers, and pprof prints the unit right after them.
     add(PprofField::sample_type,
         integer_message({text(types.count), text(decimals == 0 ? "count" : "e-" + std::to_string(decimals))}));
@@ -203,7 +203,9 @@ class PprofWriter {
     std::string message = integer_message({id, kJavaMapping});
     if (has_site && recording_.sites[physical.site].kind == recording::Site::Kind::native) {
       const recording::Site& site = recording_.sites[physical.site];
-      message = integer_message({id, mapping_of(site.module), recording_.modules[site.module].bias + site.address});
+      const recording::Module& module = recording_.modules[site.module];
+      // A module with no range comes from another tool's file, which had no addresses.
+      message = integer_message({id, mapping_of(site.module), module.end == 0 ? 0 : module.bias + site.address});
       has_lines_[site.module] |= profile_.frames[physical.frames.back()].line != 0;
     }
     for (auto frame = physical.frames.rbegin(); frame != physical.frames.rend(); ++frame) {

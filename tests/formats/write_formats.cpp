@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/file.hpp"
+#include "output/input/properties.hpp"
 #include "output/render.hpp"
 #include "tests/output/recording_builder.hpp"
 
@@ -61,7 +62,7 @@ Recording counts_only(uint32_t first, uint32_t second, const std::string& decima
   RecordingBuilder b;
   b.recording.interval_ns = 0;
   b.recording.threads = {{}};
-  if (!decimals.empty()) b.recording.properties["decimals"] = decimals;
+  b.recording.properties = {{output::input::kImported, "by hand"}, {output::input::kDecimals, decimals}};
   b.sample({b.stub("first")}, first);
   b.sample({b.stub("second")}, second);
   return b.recording;
@@ -101,7 +102,7 @@ std::vector<Case> cases() {
           {"deep", deep_recursion()},
           {"narrow", narrow_callees()},
           {"fractions", counts_only(125, 250, "2")},
-          {"huge", counts_only(100'000'000, 10'000'000, "")},
+          {"huge", counts_only(100'000'000, 10'000'000, "0")},
           {"jvm", jvm_at_work()},
           {"deopt", jvm_at_work(), {.event = Event::deopt}},
           {"wall", events_recording(), {.event = Event::wall}},
