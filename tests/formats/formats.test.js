@@ -5,7 +5,7 @@ import {mkdtempSync, readFileSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {after, before, test} from 'node:test';
-import {add, launchChromium, pprof, pprofStacks, readSvg, Speedscope} from './readers.js';
+import {add, launchChromium, pprof, pprofStacks, readSpeedscope, readSvg} from './readers.js';
 
 const {WRITE_FORMATS, HOTSEAM, JAVA} = process.env;
 assert.ok(WRITE_FORMATS, 'run these tests with: ctest --test-dir build -R formats');
@@ -30,7 +30,6 @@ const path = (name) => join(folder, name);
 const real = {};  // nanoseconds by stack
 let browser;
 let page;
-let speedscope;
 
 before(async () => {
   execFileSync(WRITE_FORMATS, [folder, '.pb.gz', '.speedscope.json', '.svg']);
@@ -45,8 +44,7 @@ before(async () => {
   }
   assert.ok(Object.keys(real).length >= 3, `the real run has only ${JSON.stringify(real)}`);
   browser = await launchChromium();
-  page = await browser.newPage({offline: true});
-  speedscope = await Speedscope.open(browser, folder);
+  page = await browser.newPage({viewport: {width: 800, height: 120}, offline: true});
 });
 
 after(async () => {
@@ -54,6 +52,7 @@ after(async () => {
   rmSync(folder, {recursive: true, force: true});
 });
 
+const speedscope = (name) => readSpeedscope(page, path(`${name}.speedscope.json`));
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 function assertHas(text, ...parts) {
@@ -109,7 +108,7 @@ test('pprof has types of its own for each event, and labels in place of leaves',
 });
 
 test('speedscope has a profile for each thread in order of time, with files and lines', async () => {
-  const {stacks, threads, frames} = await speedscope.read(path('shop.speedscope.json'));
+  const {stacks, threads, frames} = await speedscope('shop');
   assert.deepEqual(stacks, SHOP);
   assert.deepEqual(threads, [
     {name: 'main tid=100', unit: 'nanoseconds', total: 750 * MS,
@@ -119,20 +118,20 @@ test('speedscope has a profile for each thread in order of time, with files and 
   assert.deepEqual(frames.filter(({name}) => /price|mix/.test(name)), [
     {name: 'mix', file: '/src/mix.h', line: 7}, {name: 'com/acme/Shop.price', file: 'com/acme/Shop.java', line: 31}]);
 
-  const named = await speedscope.read(path('named.speedscope.json'));
+  const named = await speedscope('named');
   assert.deepEqual(named.threads.map(({leaves}) => leaves),
     [['Shop.price (Shop.java:33)', 'HashMap.get (HashMap.java:556)'], ['libz.so.1+0x1a2b']]);
 });
 
 test('speedscope reads odd names, bytes, fractions, nothing and a real run', async () => {
-  const odd = await speedscope.read(path('odd.speedscope.json'));
+  const odd = await speedscope('odd');
   assert.deepEqual([odd.name, odd.threads[0].name, odd.stacks], ['<i>title</i>', '<b>"th\\read"\\x0a tid=100', ODD]);
-  assert.deepEqual((await speedscope.read(path('live.speedscope.json'))).threads,
+  assert.deepEqual((await speedscope('live')).threads,
     [{name: 'main tid=100', unit: 'bytes', total: 1 << 19, leaves: ['java/lang/String']}]);
-  assert.deepEqual((await speedscope.read(path('fractions.speedscope.json'))).stacks, {first: 1.25, second: 2.5});
-  assert.deepEqual((await speedscope.read(path('empty.speedscope.json'))).threads,
+  assert.deepEqual((await speedscope('fractions')).stacks, {first: 1.25, second: 2.5});
+  assert.deepEqual((await speedscope('empty')).threads,
     [{name: 'no samples', unit: 'none', total: 0, leaves: []}]);
-  assert.deepEqual((await speedscope.read(path('real.speedscope.json'))).stacks, real);
+  assert.deepEqual((await speedscope('real')).stacks, real);
 });
 
 test('the SVG has true widths, the page\'s colours, a legend and the caveats', async () => {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
 import {existsSync, readFileSync, writeFileSync} from 'node:fs';
-import {dirname, join} from 'node:path';
+import {join} from 'node:path';
 import {fileURLToPath, pathToFileURL} from 'node:url';
 import {chromium} from 'playwright-core';
 
@@ -42,47 +42,37 @@ export function launchChromium() {
   return chromium.launch({executablePath: program('chromium', 'chromium')});
 }
 
-/** Loads files into speedscope as its own command does, and asks it to export what it has understood. */
-export class Speedscope {
-  static async open(browser, folder) {
-    const app = fileURLToPath(new URL('../../node_modules/speedscope/dist/release/index.html', import.meta.url));
-    assert.ok(existsSync(app), 'speedscope is missing: run npm ci, or scripts/test, which does');
-    const speedscope = new Speedscope();
-    speedscope.page = await browser.newPage({viewport: {width: 800, height: 120}, offline: true});
-    writeFileSync(join(folder, 'nothing.js'), '');
-    await speedscope.page.goto(`${pathToFileURL(app)}#localProfilePath=${join(folder, 'nothing.js')}`);
-    await speedscope.page.waitForFunction(() => window.speedscope);
-    return speedscope;
-  }
+/** Loads a file into speedscope as its own command does, and has it export what it understood. */
+async function throughSpeedscope(page, file) {
+  const app = fileURLToPath(new URL('../../node_modules/speedscope/dist/release/index.html', import.meta.url));
+  assert.ok(existsSync(app), 'speedscope is missing: run npm ci, or scripts/test, which does');
+  writeFileSync(`${file}.js`, `speedscope.loadFileFromBase64('a.speedscope.json', '${readFileSync(file, 'base64')}')`);
+  await page.goto('about:blank');
+  await page.goto(`${pathToFileURL(app)}#localProfilePath=${encodeURIComponent(`${file}.js`)}`);
+  const button = page.getByText(/^\W*Export$/);
+  const [download] = await Promise.all([page.waitForEvent('download'), button.dispatchEvent('click')]);
+  return JSON.parse(readFileSync(await download.path(), 'utf8'));
+}
 
-  async read(file) {
-    await this.page.evaluate((base64) => {
-      document.title = '';
-      window.speedscope.loadFileFromBase64('profile.speedscope.json', base64);
-    }, readFileSync(file, 'base64'));
-    await this.page.waitForFunction(() => document.title !== '' && document.body.textContent.includes('Export'));
-    const [download] = await Promise.all([
-      this.page.waitForEvent('download'), this.page.getByText('Export').dispatchEvent('click')]);
-    await download.saveAs(join(dirname(file), 'exported.json'));
-    const {name, shared: {frames}, profiles} = JSON.parse(readFileSync(join(dirname(file), 'exported.json'), 'utf8'));
-    const stacks = {};
-    const threads = profiles.map((profile) => {
-      const open = [];
-      const leaves = [];
-      let last = 0;
-      for (const {type, frame, at} of profile.events) {
-        if (at > last) {
-          add(stacks, open.join(';'), at - last);
-          leaves.push(open.at(-1));
-        }
-        last = at;
-        if (type === 'O') open.push(frames[frame].name);
-        else open.pop();
+export async function readSpeedscope(page, file) {
+  const {name, shared: {frames}, profiles} = await throughSpeedscope(page, file);
+  const stacks = {};
+  const threads = profiles.map((profile) => {
+    const open = [];
+    const leaves = [];
+    let last = 0;
+    for (const {type, frame, at} of profile.events) {
+      if (at > last) {
+        add(stacks, open.join(';'), at - last);
+        leaves.push(open.at(-1));
       }
-      return {name: profile.name, unit: profile.unit, total: profile.endValue, leaves};
-    });
-    return {name, frames, threads, stacks};
-  }
+      last = at;
+      if (type === 'O') open.push(frames[frame].name);
+      else open.pop();
+    }
+    return {name: profile.name, unit: profile.unit, total: profile.endValue, leaves};
+  });
+  return {name, frames, threads, stacks};
 }
 
 /** What Chromium draws. It fails on XML that is not well formed, and on any script. */
