@@ -50,6 +50,7 @@ Action define_dump(Command command);
 Action define_status(Command command);
 Action define_convert(Command command);
 Action define_crash(Command command);
+Action define_diff(Command command);
 Action define_index(Command command);
 Action define_layout(Command command);
 Action define_postmortem(Command command);

@@ -100,6 +100,7 @@ constexpr auto kCommands = std::to_array<CommandSpec>({
     {"status", "Tell whether a JVM is being profiled", define_status},
     {"convert", "Merge and filter recordings or collapsed stacks, and write any format", define_convert},
     {"report", "Rank and explain the deoptimizations in a recording", define_report},
+    {"diff", "Compare two profiles, and tell a real change from noise: hotseam diff A B", define_diff},
     {"crash", "Add source lines and inlined frames to an hs_err log", define_crash},
     {"postmortem", "Write the report and the profile of a crashed JVM, as the agent does", define_postmortem},
     {"symbolize", "Turn addresses into functions and source lines, as addr2line does", define_symbolize},

@@ -38,6 +38,9 @@ list(APPEND sources input/encode.cpp input/frames.cpp input/gzip.cpp input/impor
   input/merge_heading.cpp input/merge_plan.cpp input/narrow.cpp input/properties.cpp input/sniff.cpp)
 
 # Comparing
+list(APPEND sources diff/columns.cpp diff/comparison.cpp diff/graph.cpp diff/json.cpp diff/judge.cpp diff/matching.cpp diff/noise.cpp
+  diff/page.cpp diff/side.cpp diff/svg.cpp diff/tables.cpp diff/tallies.cpp diff/text.cpp diff/wording.cpp)
+embed_page(kDiffPage diff/page.html)
 
 # Source text
 list(APPEND sources source/catalog.cpp source/jdk_sources.cpp source/source_finder.cpp source/source_text.cpp

@@ -30,6 +30,8 @@ const BLANK_STATE = {
   /** off, to hide it */
   summary: '',
   theme: '',
+  /** In a comparison: a or b, the side that the frames are as wide as. */
+  widths: '',
 };
 
 /** @typedef {typeof BLANK_STATE} State */

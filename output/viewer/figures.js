@@ -32,7 +32,7 @@ export function formatTime(nanoseconds) {
 }
 
 /** @param {number} bytes */
-function formatSize(bytes) {
+export function formatSize(bytes) {
   const names = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
   let unit = 0;
   while (bytes >= 1024 ** (unit + 1) && unit + 1 < names.length) unit++;

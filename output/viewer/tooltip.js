@@ -85,14 +85,17 @@ export class Tooltip {
   #element = byId('tooltip', HTMLElement);
   #figuresOf;
   #hint;
+  #showsParts;
   /** @type {TreeNode | null} */
   #node = null;
 
   /**
    * @param {(tree: Tree, node: TreeNode) => HTMLElement[]} figuresOf  the rows below the name
    * @param {string} hint  the last row for a frame of code
+   * @param {boolean} showsParts  whether to list a frame's lines and kinds
    */
-  constructor(figuresOf, hint = '') {
+  constructor(figuresOf, hint = '', showsParts = true) {
+    this.#showsParts = showsParts;
     this.#figuresOf = figuresOf;
     this.#hint = hint;
   }
@@ -151,7 +154,7 @@ export class Tooltip {
     const {kind, label, className, library} = node.frame;
     const content = [element('div', 'name', label), ...this.#figuresOf(tree, node)];
     if (tree.isFolded(node)) content.push(...foldedRows(tree, node));
-    if (kind.id === 'root') return content;
+    if (kind.id === 'root' || !this.#showsParts) return content;
     const parts = tree.parts(node);
     const isCode = (className || library) && kind.id !== 'label';
     if (isCode) content.push(element('h2', '', 'Source lines of this frame'), ...lineRows(parts, node.total));

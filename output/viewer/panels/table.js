@@ -64,7 +64,7 @@ function sortRows(rows, {value}, direction) {
 /**
  * Sorted by the column that the state names, else by the first.
  * @template Row
- * @param {Scene} scene
+ * @param {Pick<Scene, 'state' | 'go'>} scene
  * @param {Column<Row>[]} columns
  * @param {Row[]} rows
  */

@@ -1,0 +1,183 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "base/file.hpp"
+#include "base/log.hpp"
+#include "base/option_values.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/inputs.hpp"
+#include "output/diff/wording.hpp"
+#include "output/diff/writers.hpp"
+#include "output/events.hpp"
+#include "output/input/narrow.hpp"
+#include "output/input/properties.hpp"
+
+namespace hotseam::cli {
+namespace {
+
+using output::diff::Basis;
+using output::diff::Comparison;
+using DiffInputs = output::diff::Both<output::diff::Input>;
+
+struct DiffArguments {
+  std::vector<Command::GivenOption> options;
+  std::vector<std::string> inputs;
+  std::vector<std::string> sums;
+  std::string rows = "10";
+  std::string sample_weight;
+  bool absolute = false;
+  bool per_second = false;
+  bool json = false;
+};
+
+// Nothing stands for JSON.
+using DiffFormat = std::optional<Format>;
+
+Result<DiffFormat> settle_diff_output(Options& options, const DiffArguments& arguments) {
+  if (options.file.empty()) options.file = "-";
+  const std::string& file = options.file;
+  if (arguments.json && options.format) return Error{"--json and another format were both asked for; give one"};
+  DiffFormat format = options.format;
+  if (!arguments.json && !format) {
+    const Result<Format> by_ending = file == "-" ? Format::text : output_format(options);
+    if (by_ending) format = *by_ending;
+    if (!by_ending && !file.ends_with(".json")) format = Format::recording;
+  }
+  constexpr std::array kFormats{Format::text, Format::html, Format::svg, Format::collapsed};
+  if (format && std::find(kFormats.begin(), kFormats.end(), *format) == kFormats.end()) {
+    return Error{
+        "a comparison cannot be written in that format; its endings are .html, .svg, .collapsed, .txt and .json"};
+  }
+  if (file == "-") return format;
+  for (const std::string& input : arguments.inputs) {
+    if (through_links(input) == through_links(file)) {
+      return Error{"the output would replace " + quote(input) + "; name another with -f"};
+    }
+  }
+  if (const Status writable = check_writable(file); !writable) return writable.error();
+  return format;
+}
+
+Result<DiffInputs> open_both(const std::vector<std::string>& paths) {
+  if (paths.size() == 2 && paths[0] == "-" && paths[1] == "-") return Error{"only one side can be standard input"};
+  DiffInputs inputs;
+  for (size_t side = 0; side < paths.size(); ++side) {
+    const std::string& path = paths[side];
+    Result<Input> input = open_input(path);
+    if (!input) return input.error();
+    if (paths.size() == 1 && input->before) {
+      return DiffInputs{{{path + " (first column)", std::move(*input->before)},
+                         {path + " (second column)", std::move(input->recording)}}};
+    }
+    if (paths.size() == 1) return Error{quote(path) + " holds one profile; name a second, as in hotseam diff A B"};
+    if (input->before) return Error{quote(path) + " has two columns, and so both sides; give it alone"};
+    inputs[side] = {path, std::move(input->recording)};
+  }
+  return inputs;
+}
+
+// Settles the event, and narrows both.
+Status apply_view(DiffInputs& inputs, Options& options, bool names_event) {
+  std::string chosen;
+  for (auto& [name, recording] : inputs) {
+    if (names_event || output::input::is_imported(recording)) continue;
+    options.view.event = output::main_event(recording);
+    const std::string event = output::recorded_name(recording, options.view.event);
+    if (!chosen.empty() && event != chosen) {
+      return Error{fmt::format("{} is a profile of {} and {} one of {}; choose an event that both have with -e",
+                               quote(inputs[0].name), chosen, quote(name), event)};
+    }
+    chosen = event;
+  }
+  const bool has_events =
+      !output::input::is_imported(inputs[0].recording) || !output::input::is_imported(inputs[1].recording);
+  for (auto& [name, recording] : inputs) {
+    Status status = kOk;
+    if (!has_events || !output::input::is_imported(recording)) {
+      status = output::check_view(recording, options.view, options.sampling.perf_event);
+    }
+    if (status) status = output::input::narrow(recording, options.view);
+    if (!status) return Error{quote(name) + " " + status.error().message};
+  }
+  return kOk;
+}
+
+Result<output::diff::Settings> settings_from(const DiffArguments& arguments) {
+  if (arguments.absolute && arguments.per_second) return Error{"--absolute and --per-second exclude each other"};
+  output::diff::Settings settings{.sums = arguments.sums};
+  if (arguments.absolute) settings.basis = Basis::absolute;
+  if (arguments.per_second) settings.basis = Basis::per_second;
+  if (!arguments.sample_weight.empty()) {
+    const Result<uint64_t> weight = parse_number(arguments.sample_weight, 1, UINT64_MAX);
+    if (!weight) return Error{"bad --sample-weight: " + weight.error().message};
+    settings.sample_weight = *weight;
+  }
+  return settings;
+}
+
+std::string render_diff(const Comparison& comparison, DiffFormat format, const ViewOptions& view, size_t rows) {
+  if (!format) return output::diff::write_json(comparison);
+  if (format == Format::text) return output::diff::write_text(comparison, rows);
+  if (format == Format::html) return output::diff::write_page(comparison, view);
+  if (format == Format::svg) return output::diff::write_svg(comparison, view);
+  if (const double factor = output::diff::column_factor(comparison); factor != 1) {
+    log::note(fmt::format("the first column is A's counts times {:.4g}, so that the columns compare as {}", factor,
+                          output::diff::basis_text(comparison)));
+  }
+  return output::diff::write_columns(comparison);
+}
+
+Result<int> diff(const DiffArguments& arguments) {
+  Result<Options> options = options_from(arguments.options, Purpose::show);
+  if (!options) return options.error();
+  if (arguments.inputs.empty() || arguments.inputs.size() > 2) {
+    return Error{"diff takes two profiles, as in hotseam diff A B; hotseam convert merges several into one"};
+  }
+  Result<output::diff::Settings> settings = settings_from(arguments);
+  if (!settings) return settings.error();
+  const Result<uint64_t> rows = parse_number(arguments.rows, 1, 1'000'000);
+  if (!rows) return Error{"bad --top: " + rows.error().message};
+  const Result<DiffFormat> format = settle_diff_output(*options, arguments);
+  if (!format) return format.error();
+  if (!options->view.sources.empty()) log::warning("a comparison shows no source text, so --source has no effect");
+
+  Result<DiffInputs> inputs = open_both(arguments.inputs);
+  if (!inputs) return inputs.error();
+  const bool names_event = std::any_of(arguments.options.begin(), arguments.options.end(),
+                                       [](const GivenOption& option) { return option.name == "event"; });
+  if (const Status applied = apply_view(*inputs, *options, names_event); !applied) return applied.error();
+  settings->view = options->view;
+  settings->wants_graph = *format && *format != Format::text;
+  const Result<Comparison> comparison = output::diff::compare(std::move(*inputs), *settings);
+  if (!comparison) return comparison.error();
+
+  // The text on a terminal has them already.
+  if (options->file != "-" || *format != Format::text) {
+    for (const std::string& caveat : comparison->caveats) log::warning(caveat);
+  }
+  const Status written = write_output(options->file, render_diff(*comparison, *format, options->view, *rows));
+  if (!written) return written.error();
+  if (options->file != "-") log::note("wrote " + options->file);
+  return 0;
+}
+
+}  // namespace
+
+Action define_diff(Command command) {
+  const auto arguments = std::make_shared<DiffArguments>();
+  command.add_operands("PROFILES", arguments->inputs,
+                       "before and after: two recordings or collapsed files, or one file with two columns");
+  command.add_switch("--absolute", arguments->absolute, "compare amounts, not shares: for runs that did the same work");
+  command.add_switch("--per-second", arguments->per_second, "compare amounts per second: for runs under the same load");
+  command.add_switch("--json", arguments->json, "write every row of the tables as JSON");
+  command.add_value("--top", arguments->rows, "N", "rows in each ranking of the text (default 10)");
+  command.add_values("--sum", arguments->sums, "PHASE+PHASE", "add a row for these GC phases together");
+  command.add_value("--sample-weight", arguments->sample_weight, "N", "the count of one sample in a collapsed file");
+  command.add_table_options(OptionSpec::Use::output, arguments->options);
+  return [arguments] { return diff(*arguments); };
+}
+
+}  // namespace hotseam::cli

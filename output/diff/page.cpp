@@ -1,0 +1,73 @@
+// Writes what viewer/diff/comparison.js describes and reads.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "output/diff/wording.hpp"
+#include "output/diff/writers.hpp"
+#include "output/page/json.hpp"
+#include "output/page/stacks.hpp"
+
+namespace hotseam::output {
+
+// embed_viewer.cmake generates them.
+extern const std::string_view kDiffPageBeforeData;
+extern const std::string_view kDiffPageAfterData;
+
+namespace diff {
+namespace {
+
+// To within 0.05%, in four characters or one.
+uint64_t margin_code(float margin) {
+  return margin == 0 ? 0 : std::llround((std::log2(margin) + 200) * 1024);
+}
+
+void put_change(std::string& out, const Comparison& comparison, const Change& change) {
+  for (size_t side = 0; side < 2; ++side) {
+    page::put_number(out, std::llround(change.amounts[side] / comparison.sides[side].step));
+    page::put_number(out, change.samples[side]);
+  }
+  page::put_number(out, margin_code(change.margin));
+  page::put_number(out, static_cast<uint64_t>(change.verdict));
+}
+
+std::string graph_members(const Comparison& comparison, ViewOptions view) {
+  const Graph& graph = comparison.graph;
+  std::vector<Sample> every_node;
+  for (uint32_t node = 1; node < graph.profile.stacks.size(); ++node) every_node.push_back({.stack = node});
+  view.threads = false;  // the stacks have them already
+  const page::EncodedStacks encoded = page::encode_stacks(graph.profile, every_node, view);
+  std::vector<uint32_t> in_page_order(graph.changes.size());
+  for (size_t i = 0; i < every_node.size(); ++i) in_page_order[encoded.of_sample[i]] = every_node[i].stack;
+  std::string changes;
+  for (const uint32_t node : in_page_order) put_change(changes, comparison, graph.changes[node]);
+  return fmt::format(R"({},"changes":"{}")", encoded.json_members, changes);
+}
+
+}  // namespace
+
+std::string write_page(const Comparison& comparison, const ViewOptions& view) {
+  const auto side_member = [](const Comparison::Side& side) {
+    return fmt::format(R"({{{},"scale":{},"step":{}}})", page::overview_members({side.name, side.facts}), side.scale,
+                       side.step);
+  };
+  const auto table_member = [&](const Table& table) {
+    std::string changes;
+    for (const Row& row : table.rows) put_change(changes, comparison, row.change);
+    return fmt::format(R"({{"id":"{}","title":{},"column":{},"names":{},"changes":"{}"}})", table.id,
+                       page::json_string(table.title), page::json_string(table.column),
+                       page::json_array(table.rows, [](const Row& row) { return page::json_string(row.name); }),
+                       changes);
+  };
+  return fmt::format(R"({}{{"title":{},"caveats":{},"explanations":{},"basis":"{}","basisText":{},"unit":"{}",)"
+                     R"("reverse":{},"inverted":{},"sides":{},"tables":{},{}}}{})",
+                     kDiffPageBeforeData, page::json_string(heading(comparison)),
+                     page::json_array(comparison.caveats, page::json_string),
+                     page::json_array(explanations(comparison), page::json_string), basis_id(comparison.basis),
+                     page::json_string(basis_text(comparison)), comparison.unit, view.reverse, view.inverted,
+                     page::json_array(comparison.sides, side_member), page::json_array(comparison.tables, table_member),
+                     graph_members(comparison, view), kDiffPageAfterData);
+}
+
+}  // namespace diff
+}  // namespace hotseam::output

@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "output/diff/wording.hpp"
+#include "output/diff/writers.hpp"
+#include "output/figures.hpp"
+
+namespace hotseam::output::diff {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+std::string wrapped(const std::string& paragraph, std::string_view first, std::string_view indent) {
+  constexpr size_t kWidth = 110;
+  std::string text;
+  std::string line(first);
+  for (const std::string_view word : split(paragraph, ' ')) {
+    if (line.size() + word.size() > kWidth && line.size() > first.size()) {
+      line.back() = '\n';
+      text += std::exchange(line, indent);
+    }
+    line.append(word) += ' ';
+  }
+  line.back() = '\n';
+  return text + line;
+}
+
+// The last two columns are words, and the others figures.
+std::string aligned(const std::vector<Cells>& lines) {
+  const size_t last = lines.front().size() - 1;
+  std::vector<size_t> widths(last);
+  for (const Cells& cells : lines) {
+    for (size_t i = 0; i < last; ++i) widths[i] = std::max(widths[i], cells[i].size());
+  }
+  std::string text;
+  for (const Cells& cells : lines) {
+    for (size_t i = 0; i + 1 < last; ++i) text += fmt::format("  {:>{}}", cells[i], widths[i]);
+    text += fmt::format("  {:<{}}  {}", cells[last - 1], widths[last - 1], cells[last]);
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  }
+  return text;
+}
+
+Cells cells_of(const Comparison& comparison, const Row& row) {
+  const Change& change = row.change;
+  Cells cells{value_text(comparison, comparison.value(change, 0)),
+              value_text(comparison, comparison.value(change, 1)),
+              difference_text(comparison, change),
+              change.margin == 0 ? "-" : value_text(comparison, change.margin),
+              ratio_text(comparison, change),
+              verdict_text(comparison, change),
+              row.name};
+  if (comparison.basis == Basis::share) {
+    cells.insert(cells.begin(),
+                 {amount_text(comparison, change.amounts[0]), amount_text(comparison, change.amounts[1])});
+  }
+  return cells;
+}
+
+std::string table_text(const Comparison& comparison, const Table& table, size_t most) {
+  std::vector<Cells> lines{{"A", "B", "change", "margin", "B/A", "verdict", std::string(table.column)}};
+  if (comparison.basis == Basis::share) lines[0].insert(lines[0].begin() + 2, {"share A", "share B"});
+  const std::vector<Row>& rows = table.rows;
+  size_t next = 0;
+  while (next < rows.size() && (!table.is_ranked || lines.size() <= most)) {
+    const Row& row = rows[next++];
+    lines.push_back(cells_of(comparison, row));
+    // A chain of callers would fill the table with one change.
+    const size_t first_alike = next;
+    while (table.id == "totals" && next < rows.size() && rows[next].change.amounts == row.change.amounts) ++next;
+    if (next != first_alike) lines.back().back() += fmt::format(" (and {} with the same amounts)", next - first_alike);
+  }
+  std::string text = "\n" + table.title + "\n" + aligned(lines);
+  if (next == rows.size()) return text;
+  const auto changed = std::count_if(rows.begin() + static_cast<ptrdiff_t>(next), rows.end(),
+                                     [](const Row& row) { return row.change.verdict == Verdict::changed; });
+  return text + fmt::format("  {} more, of which {} changed; see --top\n", format_count(rows.size() - next),
+                            changed == 0 ? "none" : format_count(changed));
+}
+
+std::string side_text(const Comparison::Side& side, std::string_view letter) {
+  std::string text = fmt::format("{}  {}\n", letter, side.name);
+  for (const Overview::Fact& fact : side.facts) {
+    if (fact.name != "Process" && fact.name != "Started") text += fmt::format("   {:<10}{}\n", fact.name, fact.value);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string write_text(const Comparison& comparison, size_t rows) {
+  std::string text = heading(comparison) + "\n\n";
+  for (size_t side = 0; side < 2; ++side) text += side_text(comparison.sides[side], kSideNames[side]);
+  for (const std::string& paragraph : explanations(comparison)) text += "\n" + wrapped(paragraph, "", "");
+  if (!comparison.caveats.empty()) text += "\nCaveats\n";
+  for (const std::string& caveat : comparison.caveats) text += wrapped(caveat, "  - ", "    ");
+  for (const Table& table : comparison.tables) text += table_text(comparison, table, rows);
+  return text;
+}
+
+}  // namespace hotseam::output::diff

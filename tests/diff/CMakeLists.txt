@@ -1,0 +1,10 @@
+hotseam_units(diff SOURCES diff_test.cpp USES hotseam_output)
+add_dependencies(diff_units hotseam)
+target_compile_definitions(diff_units PRIVATE HOTSEAM_PROGRAM="$<TARGET_FILE:hotseam>")
+if(HOTSEAM_SANITIZE)
+  return()
+endif()
+
+add_test(NAME diff_page COMMAND node --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/diff.test.js)
+set_tests_properties(diff_page PROPERTIES LABELS viewer TIMEOUT 600 ENVIRONMENT
+  "WRITE_PAGES=${CMAKE_CURRENT_SOURCE_DIR}/write_pages.sh;HOTSEAM_BUILD=${PROJECT_BINARY_DIR};HOTSEAM_JDK=${HOTSEAM_JDK}")
