@@ -16,6 +16,9 @@ Both<Estimate> Judge::estimates(const Both<Tally>& row) const {
     if (comparison_.basis == Basis::share) {
       return estimate_share(row[index], side.all, side.typical_weight, side.has_times);
     }
+    if (comparison_.basis == Basis::absolute) {
+      return estimate_work(row[index], side.all, side.typical_weight, side.has_times);
+    }
     return estimate_amount(row[index], side.typical_weight, side.has_times).times(comparison_.sides[index].scale);
   };
   return {of(0), of(1)};

@@ -138,14 +138,19 @@ std::vector<std::string> level_debug_info(Both<Input>& inputs) {
   // A collapsed file may have inlined frames and yet no lines.
   if (input::is_imported(inputs[0].recording) || input::is_imported(inputs[1].recording)) return {};
   const std::map<std::string, bool> of_b = libraries_with_lines(inputs[1].recording);
-  std::vector<std::string> caveats;
+  Both<std::vector<std::string>> levelled;
   for (const auto& [library, a_has_lines] : libraries_with_lines(inputs[0].recording)) {
     const auto in_b = of_b.find(library);
     if (in_b == of_b.end() || in_b->second == a_has_lines) continue;
     const size_t richer = a_has_lines ? 0 : 1;
     keep_only_symbols(inputs[richer].recording, library);
-    caveats.push_back(fmt::format("only {} has the DWARF of {}, so its inlined frames and lines are left out",
-                                  kSideNames[richer], library));
+    levelled[richer].push_back(library);
+  }
+  std::vector<std::string> caveats;
+  for (size_t side = 0; side < 2; ++side) {
+    if (levelled[side].empty()) continue;
+    caveats.push_back(fmt::format("only {} has the DWARF of {}, so the inlined frames and lines there are left out",
+                                  kSideNames[side], input::list_some(levelled[side], 8)));
   }
   return caveats;
 }

@@ -8,7 +8,7 @@
 
 namespace hotseam::output::diff {
 
-// Where only one side has a library's DWARF, takes its inlined frames and lines away. Returns a caveat for each.
+// Where only one side has a library's DWARF, takes its inlined frames and lines away. Returns the caveats.
 std::vector<std::string> level_debug_info(Both<Input>& inputs);
 
 // Takes the ids out of threads' names, and the addresses out of unnamed code unless both sides have the same build.

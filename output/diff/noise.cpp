@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <span>
 
 namespace hotseam::output::diff {
 namespace {
@@ -16,31 +17,34 @@ double squared(double value) {
 using Slices = std::array<double, kSlices>;
 
 // Whether the values go from one side of 0 to the other more often than a single phase of the program would make them.
-bool recurs(const Slices& deviations) {
+bool recurs(std::span<const double> deviations) {
   int crossings = 0;
-  for (size_t i = 1; i < kSlices; ++i) crossings += (deviations[i] > 0) != (deviations[i - 1] > 0) ? 1 : 0;
+  for (size_t i = 1; i < deviations.size(); ++i) crossings += (deviations[i] > 0) != (deviations[i - 1] > 0) ? 1 : 0;
   return crossings > 2;
 }
 
-// Of the sum of the slices, from their deviations from the mean.
+// Of the sum of all slices, from sums of `width` slices each. It goes by the differences between neighbours, so that a
+// long phase, which every run of the program has, is not taken for noise.
+double variance_by_neighbours(std::span<const double> sums, size_t width) {
+  double squares = 0;
+  for (size_t i = width; i < sums.size(); ++i) squares += squared(sums[i] - sums[i - width]);
+  return squares * kSlices / static_cast<double>(2 * width * (sums.size() - width));
+}
+
+// From the slices' deviations from their mean.
 double variance_of_sum(const Slices& deviations) {
-  // Successive differences, so that a long phase, which every run of the program has, is not taken for noise.
-  double fine = 0;
-  for (size_t i = 1; i < kSlices; ++i) fine += squared(deviations[i] - deviations[i - 1]);
-  fine *= kSlices / (2.0 * (kSlices - 1));
+  const double fine = variance_by_neighbours(deviations, 1);
   if (!recurs(deviations)) return fine;
 
-  // Bursts longer than a slice escape those, but not the sums of several slices.
+  // Bursts longer than a slice escape that, but not the sums of several slices.
   constexpr size_t kWindow = 4;
-  double coarse = 0;
-  double window = 0;
-  for (size_t i = 0; i < kSlices; ++i) {
-    window += deviations[i] - (i >= kWindow ? deviations[i - kWindow] : 0);
-    if (i + 1 >= kWindow) coarse += squared(window);
+  std::array<double, kSlices - kWindow + 1> windows{};
+  for (size_t i = 0; i < windows.size(); ++i) {
+    for (size_t j = 0; j < kWindow; ++j) windows[i] += deviations[i + j];
   }
-  coarse *= squared(kSlices) / (kWindow * (kSlices - kWindow) * (kSlices - kWindow + 1));
-  // They too see only part of a burst, and there are few of them, so a clear excess counts threefold.
-  return std::max(fine, fine + 3 * (coarse - 1.25 * fine));
+  const double coarse = variance_by_neighbours(windows, kWindow);
+  // They too see only part of a burst, and there are few of them, so a clear excess counts twice.
+  return fine + 2 * std::max(0.0, coarse - 1.25 * fine);
 }
 
 double two_sided_normal_quantile(double chance) {
@@ -87,7 +91,7 @@ double margin_between(const Estimate& low, const Estimate& high, double Estimate
   const double low_lump = std::max({lump(low), low.quantum, with_heavy, with_bursts});
   const double above = gamma_quantile(low.value + low_lump, (low.value + low_lump) * low_lump * room, z) - low.value;
   const double below = high.value - gamma_quantile(high.value, high.value * lump(high) * room, -z);
-  return std::hypot(above, below);
+  return low.is_share ? std::min(1.0, std::hypot(above, below)) : std::hypot(above, below);
 }
 
 }  // namespace
@@ -124,6 +128,16 @@ Estimate estimate_share(const Tally& row, const Tally& all, double weight, bool 
   const double variance = squared(1 - share) * row.squares + squared(share) * std::max(0.0, all.squares - row.squares);
   return {share, variance / squared(all.amount), has_times ? variance_of_sum(surplus) / squared(all.amount) : 0,
           weight / all.amount, true};
+}
+
+Estimate estimate_work(const Tally& row, const Tally& all, double weight, bool has_times) {
+  Estimate amount = estimate_amount(row, weight, has_times);
+  const Estimate share = estimate_share(row, all, weight, has_times);
+  // Against the rest as its clock, the row varies by its own bursts and by those of the rest, but not by their pace.
+  if (const double rest = rest_of(share).value; rest > 0) {
+    amount.slice_variance = std::min(amount.slice_variance, share.slice_variance * squared(all.amount / rest));
+  }
+  return amount;
 }
 
 Estimate rest_of(Estimate share) {

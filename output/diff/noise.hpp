@@ -41,6 +41,9 @@ struct Estimate {
 Estimate estimate_amount(const Tally& row, double weight, bool has_times);
 Estimate estimate_share(const Tally& row, const Tally& all, double weight, bool has_times);
 
+// The amount within a fixed piece of work, which is the same whether or not the whole program ran by fits and starts.
+Estimate estimate_work(const Tally& row, const Tally& all, double weight, bool has_times);
+
 // The same share as that of everything else. It is the smaller of the two that is skewed by being rare.
 Estimate rest_of(Estimate share);
 

@@ -172,6 +172,21 @@ BOOST_AUTO_TEST_CASE(a_long_phase_of_the_program_is_no_burst) {
   BOOST_TEST(verdict(comparison, "functions", "serve") == "noise");
 }
 
+BOOST_AUTO_TEST_CASE(stalls_of_the_whole_program_do_not_hide_a_change_in_its_work) {
+  const auto run = [](uint64_t pricing) {
+    test::RecordingBuilder b;
+    const Both<uint32_t> stacks{b.stack({b.stub("price")}), b.stack({b.stub("parse")})};
+    for (uint64_t i = 0; i < 600 * (pricing + 2); ++i) {
+      b.recording.samples.push_back(
+          {.time_ns = i + i / 500 * 3000, .stack = stacks[i % (pricing + 2) < pricing ? 0 : 1]});
+    }
+    return b.recording;
+  };
+  const Comparison comparison = compared(run(2), run(3), {.basis = Basis::absolute});
+  BOOST_TEST(verdict(comparison, "functions", "price") == "more");
+  BOOST_TEST(verdict(comparison, "functions", "parse") == "noise");
+}
+
 BOOST_AUTO_TEST_CASE(the_margin_of_large_counts_is_the_textbook_one) {
   const Comparison comparison = compared(imported("f 40000\ng 60000\n"), imported("f 41000\ng 59000\n"));
   // Two rows share 1%, and the normal quantile for 0.5% on two sides is 2.807.
