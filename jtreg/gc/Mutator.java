@@ -5,8 +5,8 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
 /**
- * Gives the collector work of a known kind. It reads "prepare STAGE", and "run STAGE NANOS", which goes on until the
- * other threads have used so much CPU time.
+ * Gives the collector work of a known kind. It reads "prepare STAGE"; "run STAGE NANOS", which goes on until the other
+ * threads have used so much CPU time; and "clock NAME", which prints what they have used in all.
  */
 public final class Mutator {
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
@@ -27,6 +27,8 @@ public final class Mutator {
       if (words[0].equals("prepare")) {
         round = prepare(words[1]);
         System.gc();
+      } else if (words[0].equals("clock")) {
+        System.out.println(words[1] + "=" + othersNanos());
       } else {
         long before = othersNanos();
         while (othersNanos() - before < Long.parseLong(words[2])) round.run();

@@ -16,7 +16,9 @@ import java.util.List;
 public class PhasesTest {
   private static final int JDK = Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
   private static final long INTERVAL_NANOS = 500_000;
+  /** Room to copy much in one cycle, without that lack of free space setting off cycle after cycle. */
   private static final String RESERVE = "-XX:ShenandoahEvacReserve=35";
+  private static final String CALM = "-XX:ShenandoahInitFreeThreshold=10";
   private static final String[] COPYING = {"evacuation"};
   private static final String[] CARDS = {"remembered-set-scan", "card-update"};
   private static final String[] TRACING = {"marking", "reference-update"};
@@ -51,9 +53,9 @@ public class PhasesTest {
       }
       if (JDK >= 11) play(check, JDK >= 24 ? "generational ZGC" : "ZGC", true, "-XX:+UseZGC", PauseLog.flagForZ());
       if (JDK == 21) play(check, "generational ZGC", true, "-XX:+UseZGC", "-XX:+ZGenerational", PauseLog.flagForZ());
-      if (JDK >= 17) play(check, "Shenandoah", true, "-XX:+UseShenandoahGC", RESERVE);
+      if (JDK >= 17) play(check, "Shenandoah", true, "-XX:+UseShenandoahGC", RESERVE, CALM);
       if (JDK >= 25) {
-        play(check, "generational Shenandoah", true, "-XX:+UseShenandoahGC", RESERVE,
+        play(check, "generational Shenandoah", true, "-XX:+UseShenandoahGC", RESERVE, CALM,
             "-XX:ShenandoahGCMode=generational");
       }
     }
@@ -89,7 +91,7 @@ public class PhasesTest {
       test.checkPhases(trace, "trace", 15, "marking");
       test.checkShare(trace);
       if (isConcurrent) {
-        // Each cycle must also mark the JDK's own objects and choose its regions, which can take longer than the copying.
+        // Each cycle must also mark the JDK's own objects and choose its regions, which can outweigh the copying.
         test.stage("fragment", 10, COPYING);
       } else {
         test.stage("survive", 50, COPYING);
@@ -102,6 +104,7 @@ public class PhasesTest {
 
   private Report stage(String name, int percent, String[] phases) throws Exception {
     tell(child, "prepare " + name);
+    tell(child, "clock before-" + name);
     int beforeStart = PauseLog.pauses().size();
     Jcmd.agentLoad(child, "start,quiet,nodeopt,interval=" + INTERVAL_NANOS + ",file=" + name + ".hsr");
     int afterStart = PauseLog.pauses().size();
@@ -109,6 +112,7 @@ public class PhasesTest {
     List<Long> beforeStop = PauseLog.pauses();
     Jcmd.agentLoad(child, "stop");
     int afterStop = PauseLog.pauses().size();
+    tell(child, "clock after-" + name);
 
     Report report = new Report(name + ".hsr");
     Check.contains(report.json, "\"collector\": \"" + collector + "\"");
@@ -131,7 +135,7 @@ public class PhasesTest {
         String.join(", ", phases), percent);
   }
 
-  /** A concurrent cycle may pause while the profiler starts or stops, so there are pauses that may go either way. */
+  /** A concurrent cycle may run while the profiler starts or stops, so this check and the next have two bounds. */
   private void checkPauses(Report report, String stage, List<Long> certain, int most) {
     long count = report.sum("pauses", "count");
     long nanos = report.sum("pauses", "total_ns");
@@ -147,9 +151,11 @@ public class PhasesTest {
   /** In this stage the application does none of the collector's work, and all other threads but GC's are idle. */
   private void checkShare(Report report) {
     long nanos = report.sum("activities", "gc") * INTERVAL_NANOS;
-    double error = 100.0 * nanos / child.value("trace") - 100;
-    check.figure(Math.abs(error) <= 25, report.json,
-        "%s: GC is %d ms, %+.1f%% from the other threads' CPU time (target 25%%)", collector, nanos / 1_000_000, error);
+    long least = child.value("trace");
+    long most = child.value("after-trace") - child.value("before-trace");
+    check.figure(nanos >= 0.75 * least && nanos <= 1.25 * most && report.sum("activities", "application") > 0,
+        report.json, "%s: GC is %d ms (the other threads used %d to %d ms; target 25%%)", collector,
+        nanos / 1_000_000, least / 1_000_000, most / 1_000_000);
   }
 
   private void checkTotals() throws Exception {
