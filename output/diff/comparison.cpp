@@ -99,6 +99,8 @@ Result<Comparison> compare(Both<Input> inputs, const Settings& settings) {
   comparison.is_tested = sides[0].has_samples && sides[1].has_samples;
   comparison.has_times = sides[0].has_times && sides[1].has_times;
 
+  inputs = {};  // the profiles have all that is needed now, and the trees will want the memory
+
   if (const Status added = add_tables(comparison, sides, settings); !added) return added.error();
   if (settings.wants_graph) add_graph(comparison, sides, settings.view);
   return comparison;

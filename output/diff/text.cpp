@@ -77,8 +77,8 @@ std::string table_text(const Comparison& comparison, const Table& table, size_t 
   if (next == rows.size()) return text;
   const auto changed = std::count_if(rows.begin() + static_cast<ptrdiff_t>(next), rows.end(),
                                      [](const Row& row) { return row.change.verdict == Verdict::changed; });
-  return text + fmt::format("  {} more, of which {} changed; see --top\n", format_count(rows.size() - next),
-                            changed == 0 ? "none" : format_count(changed));
+  return text + fmt::format("  and {} others, {} of them called more or less; see --top\n",
+                            format_count(rows.size() - next), changed == 0 ? "none" : format_count(changed));
 }
 
 std::string side_text(const Comparison::Side& side, std::string_view letter) {

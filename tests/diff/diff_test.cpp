@@ -204,7 +204,7 @@ BOOST_AUTO_TEST_CASE(shares_that_only_made_room_are_marked) {
   BOOST_TEST(verdict(shares, "functions", "a") == "(less)");
   BOOST_TEST(verdict(shares, "functions", "rare") == "few");
   BOOST_TEST(verdict(shares, "totals", "m") == "noise");
-  BOOST_TEST(has(write_text(shares, 1), "4 more, of which none changed"));
+  BOOST_TEST(has(write_text(shares, 1), "and 4 others, none of them called more or less"));
   BOOST_TEST(has(write_columns(shares), "m;hot 1998 10999\n"));
 }
 
