@@ -59,7 +59,7 @@ Result<int> convert(const ConvertArguments& arguments) {
   const Status written = write_conversion(*opened, *options, *format, finish_chunk, arguments.finish);
   if (!written) return written.error();
   if (const std::string others = output::other_views(recording, options->view);
-      !others.empty() && *format != Format::recording && *format != Format::jfr) {
+      !others.empty() && *format != Format::recording && *format != Format::jfr && *format != Format::html) {
     log::note("that shows " + std::string(options->view.live ? "live " : "") +
               output::recorded_name(recording, options->view.event) +
               "; for the recording's other views, run hotseam convert " + (is_single ? shell_word(input) : "again") +

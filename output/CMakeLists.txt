@@ -15,7 +15,8 @@ set(sources
   overview.cpp profile.cpp render.cpp selection.cpp stack_tree.cpp summary.cpp)
 
 # The page
-list(APPEND sources page.cpp page/deopts.cpp page/folding.cpp page/json.cpp page/source_table.cpp page/stacks.cpp)
+list(APPEND sources page.cpp page/deopts.cpp page/folding.cpp page/frames.cpp page/json.cpp page/source_table.cpp
+  page/stacks.cpp)
 embed_page(kPage page.html)
 
 # Deoptimizations

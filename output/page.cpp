@@ -84,6 +84,21 @@ Selection keep_selected(Profile& profile, const ViewOptions& view) {
   return selection;
 }
 
+// The browser then sums the samples in one sweep of its memory, several times as fast as in order of time.
+void sort_by_stack(std::vector<Sample>& samples, std::vector<uint32_t>& stacks) {
+  std::vector<uint64_t> order;
+  order.reserve(samples.size());
+  for (size_t i = 0; i < samples.size(); ++i) order.push_back(uint64_t{stacks[i]} << 32 | i);
+  std::sort(order.begin(), order.end());
+  std::vector<Sample> sorted;
+  sorted.reserve(samples.size());
+  for (const uint64_t both : order) {
+    stacks[sorted.size()] = both >> 32;
+    sorted.push_back(samples[static_cast<uint32_t>(both)]);
+  }
+  samples = std::move(sorted);
+}
+
 std::string names_json(std::span<const activity::Name> names) {
   return json_array(names, [](const activity::Name& name) {
     return fmt::format(R"({{"id":{},"text":{}}})", json_string(name.id), json_string(name.text));
@@ -97,8 +112,7 @@ class PageWriter {
         view_(view),
         // The lines around a frame's own may belong to a function that was filtered out.
         sources_(finder, view.include.empty() && view.exclude.empty() ? kSourceContext : 0),
-        begin_ns_(std::min(view.from_ns, recording.duration_ns)),
-        end_ns_(std::min(view.to_ns, recording.duration_ns)) {}
+        end_ns_(recording.duration_ns) {}
 
   std::string write() && {
     out_ = std::string(kPageBeforeData) + R"({"events":[)";
@@ -107,13 +121,13 @@ class PageWriter {
       put_event(each);
     }
     const deopt::Capture capture = deopt::capture_of(recording_);
-    out_ += fmt::format(
-        R"(],"event":{},"total":{},"reverse":{},"inverted":{},"begin":{},"end":{},"pauses":"{}","activities":{},)"
-        R"("gcPhases":{},"threads":{},"deopts":{},"whyNoDeopts":{},{}}})",
-        json_string(view_id(recording_, view_)), view_.total, view_.reverse, view_.inverted, begin_ns_ / kNsPerTick,
-        end_ns_ / kNsPerTick, pauses(), names_json(activity::activity_names()), names_json(activity::gc_phase_names()),
-        json_array(threads_.values(), thread_json), deopts_,
-        json_string(capture == deopt::Capture::on ? "" : deopt::why_not_captured(capture)), sources_.json_members());
+    out_ += fmt::format(R"(],"event":{},"total":{},"reverse":{},"inverted":{},"end":{},"pauses":"{}","activities":{},)"
+                        R"("gcPhases":{},"threads":{},"deopts":{},"whyNoDeopts":{},{}}})",
+                        json_string(view_id(recording_, view_)), view_.total, view_.reverse, view_.inverted,
+                        end_ns_ / kNsPerTick, pauses(), names_json(activity::activity_names()),
+                        names_json(activity::gc_phase_names()), json_array(threads_.values(), thread_json), deopts_,
+                        json_string(capture == deopt::Capture::on ? "" : deopt::why_not_captured(capture)),
+                        sources_.json_members());
     out_ += kPageAfterData;
     return std::move(out_);
   }
@@ -130,12 +144,17 @@ class PageWriter {
   void put_event(const ViewOptions& view) {
     Profile profile = build_profile(recording_, view, Format::html);
     const Selection selection = keep_selected(profile, view);
-    const page::EncodedStacks stacks = page::encode_stacks(profile, profile.samples, view, &sources_);
+    page::EncodedStacks stacks = page::encode_stacks(profile, profile.samples, view, &sources_);
+    sort_by_stack(profile.samples, stacks.of_sample);
     const bool has_activities = view.event == Event::cpu || view.event == Event::perf;
     out_ += fmt::format(R"({{"id":{},{},"measure":{},"hasActivities":{},"sampleCount":{},"samples":")",
                         json_string(view_id(recording_, view)),
                         page::overview_members(build_overview(recording_, selection, view)),
                         page::measure_json(profile.measure), has_activities, profile.samples.size());
+    // Growing a text of tens of megabytes would copy it several times.
+    constexpr size_t kRoomForSample = 12;
+    constexpr size_t kRoomForRest = 1 << 22;
+    out_.reserve(out_.size() + kRoomForSample * profile.samples.size() + stacks.json_members.size() + kRoomForRest);
     put_samples(profile, selection, stacks.of_sample, has_activities);
     out_.append("\",").append(stacks.json_members) += '}';
     if (view.event == Event::deopt) deopts_ = page::deopts_json(recording_, profile.samples, view, sources_);
@@ -150,17 +169,16 @@ class PageWriter {
     }
     std::optional<activity::Attributor> attributor;
     if (has_activities) attributor.emplace(profile);
-    uint64_t last = 0;
+
     for (size_t i = 0; i < stacks.size(); ++i) {
       const Sample& sample = profile.samples[i];
-      begin_ns_ = std::min(begin_ns_, sample.time_ns);
+
       end_ns_ = std::max(end_ns_, sample.time_ns);
-      const uint64_t time = sample.time_ns / kNsPerTick;
-      put_number(out_, time >= last ? (time - last) * 2 : (last - time) * 2 + 1);
-      last = time;
-      put_number(out_, thread_numbers[sample.thread]);
-      put_number(out_, stacks[i]);
-      put_number(out_, sample.count);
+      put_number(out_, stacks[i] - (i == 0 ? 0 : stacks[i - 1]));
+      put_number(out_, sample.time_ns / kNsPerTick);
+      put_number(out_, uint64_t{thread_numbers[sample.thread]} * 2 + (sample.count == 1 ? 0 : 1));
+      if (sample.count != 1) put_number(out_, sample.count);
+
       if (attributor) put_number(out_, work_of(attributor->of(sample.thread, sample.stack)));
     }
   }
@@ -183,7 +201,7 @@ class PageWriter {
   const recording::Recording& recording_;
   const ViewOptions& view_;
   page::SourceTable sources_;
-  uint64_t begin_ns_;
+
   uint64_t end_ns_;
   Interner<ThreadKey> threads_;
   std::string deopts_ = "null";

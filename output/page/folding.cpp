@@ -17,7 +17,7 @@ const Names kLauncherFunctions{
     "jni_CallStaticVoidMethod", "jni_invoke_static",
     "java_start", "thread_native_entry", "Thread::call_run", "JavaThread::run", "JavaThread::thread_main_inner",
     "thread_entry", "JavaCalls::call", "JavaCalls::call_virtual", "JavaCalls::call_helper", "os::os_exception_wrapper",
-    "call_stub"};
+    "call_stub", "hotseam::agent::(anonymous namespace)::run_thread"};
 // clang-format on
 
 bool starts_with_any(std::string_view text, Names prefixes) {

@@ -61,9 +61,9 @@ export class Address {
     const state = {...this.state, ...change};
     if (JSON.stringify(state) === JSON.stringify(this.state)) return;
     const hash = `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value !== ''))}`;
+    this.#adopt(state);
     if (replaces) location.replace(hash);
     else location.hash = hash;
-    this.#adopt(state);
   }
 
   /** @param {State} state */

@@ -23,13 +23,14 @@
 /**
  * @typedef {object} StackData
  * @property {Kind[]} kinds
- * @property {string[]} labels  sorted
- * @property {string[]} strings
+ * @property {string[]} strings  the labels come first, sorted
+ * @property {number} labelCount
  * @property {string} functions  numbers, in the order of readFunctions
  * @property {string} frames  numbers, in the order of readFrames
+ * @property {string} callees  numbers: for each frame and then the root, how many frames follow it, and which
  * @property {number} stackCount  with the empty one
- * @property {string} stacks  numbers: for each other stack in preorder, twice its innermost frame; if that has 1 added,
- *     then how many stacks end before it
+ * @property {string} stacks  numbers: for each other stack in preorder, twice its innermost frame's place among its
+ *     caller's callees; if that has 1 added, then how many stacks end before it
  */
 
 /**
@@ -38,8 +39,9 @@
  * @property {Measure} measure
  * @property {boolean} hasActivities
  * @property {number} sampleCount
- * @property {string} samples  numbers: for each its step in time (doubled, and 1 added if it is backwards), thread,
- *     stack and count; then, with hasActivities, its activity, or its GC phase counted on from the last activity
+ * @property {string} samples  numbers: for each how far its stack is after the last one's; its time; twice its thread;
+ *     if that has 1 added, its count, which else is 1; and, with hasActivities, its activity, or its GC phase counted
+ *     on from the last activity
  */
 
 /** @typedef {Overview & StackData & SampleData} EventData */
@@ -78,7 +80,6 @@
  * @property {boolean} total
  * @property {boolean} reverse  whether to open on stacks that run from the leaf to the root
  * @property {boolean} inverted  whether to open with the root at the other edge
- * @property {number} begin
  * @property {number} end
  * @property {string} pauses  numbers: the start and the length of each
  * @property {Name[]} activities
@@ -112,30 +113,39 @@
  */
 
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
-const DIGIT_OF_CHARACTER = Uint8Array.from({length: 128}, (_, code) => ALPHABET.indexOf(String.fromCharCode(code)));
+/** Any other character, and so the end of the text, ends a number. */
+const DIGIT_OF_CHARACTER =
+    Uint8Array.from({length: 128}, (_, code) => Math.max(0, ALPHABET.indexOf(String.fromCharCode(code))));
 
 /** Reads numbers of five bits a character, the lowest first. The second half of the alphabet says that more follow. */
 export class NumberReader {
   /** @param {string} text */
   constructor(text) {
-    this.bytes = new TextEncoder().encode(text);
+    this.text = text;
     this.at = 0;
   }
 
   get done() {
-    return this.at >= this.bytes.length;
+    return this.at >= this.text.length;
   }
 
   next() {
-    const {bytes} = this;
-    let {at} = this;
-    let number = 0;
-    for (let scale = 1; at < bytes.length; scale *= 32) {
-      const digit = DIGIT_OF_CHARACTER[bytes[at++] & 127];
-      number += (digit & 31) * scale;
-      if (digit < 32) break;
+    let digit = DIGIT_OF_CHARACTER[this.text.charCodeAt(this.at++) & 127];
+    let number = digit & 31;
+    // Integer arithmetic is quicker, and nearly all numbers fit.
+    for (let shift = 5; digit >= 32 && shift < 30; shift += 5) {
+      digit = DIGIT_OF_CHARACTER[this.text.charCodeAt(this.at++) & 127];
+      number |= (digit & 31) << shift;
     }
-    this.at = at;
+    return digit < 32 ? number : number + this.#rest();
+  }
+
+  #rest() {
+    let number = 0;
+    for (let scale = 2 ** 30, digit = 32; digit >= 32; scale *= 32) {
+      digit = DIGIT_OF_CHARACTER[this.text.charCodeAt(this.at++) & 127];
+      number += (digit & 31) * scale;
+    }
     return number;
   }
 }
@@ -183,7 +193,7 @@ export function readFrames(data) {
     const {id, className, name, library, isLauncher, lacksSymbol} = functions[numbers.next()];
     const positionId = numbers.next();
     frames.push({
-      kind, label: data.labels[labelId], labelId, functionName: strings[id], functionId: id, className, name, library,
+      kind, label: strings[labelId], labelId, functionName: strings[id], functionId: id, className, name, library,
       position: strings[positionId], positionId, ranAs: strings[numbers.next()], file: numbers.next(),
       line: numbers.next(), isLauncher, isTrivial: numbers.next() === 1, lacksSymbol,
     });

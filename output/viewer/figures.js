@@ -2,7 +2,14 @@
 
 /** @import {Units} from './data.js' */
 
-const NUMBER = new Intl.NumberFormat('en-US', {maximumFractionDigits: 9});
+/**
+ * "12,345.5". Intl is slow to start, and would hold up the first drawing.
+ * @param {number} number
+ */
+export function formatNumber(number) {
+  const [whole, fraction] = number.toFixed(number % 1 === 0 ? 0 : 6).split('.');
+  return whole.replace(/\B(?=(\d{3})+$)/g, ',') + (fraction ? `.${fraction}`.replace(/\.?0+$/, '') : '');
+}
 
 /**
  * @param {number} count
@@ -10,7 +17,7 @@ const NUMBER = new Intl.NumberFormat('en-US', {maximumFractionDigits: 9});
  * @param {string} many
  */
 export function formatCount(count, one, many) {
-  return `${NUMBER.format(count)} ${count === 1 ? one : many}`;
+  return `${formatNumber(count)} ${count === 1 ? one : many}`;
 }
 
 /**
@@ -77,6 +84,6 @@ export function formatAmount(scaled, {measure: {one, many, unit, unitsPerCount, 
  */
 export function formatBriefly(scaled, {measure: {unit, unitsPerCount, byAmount, decimals}, total}) {
   const count = scaled / 10 ** decimals;
-  if (total) return NUMBER.format(count * (unitsPerCount || 1));
-  return byAmount && (unit === 'ns' || unit === 'bytes') ? formatReadably(count, unit) : NUMBER.format(count);
+  if (total) return formatNumber(count * (unitsPerCount || 1));
+  return byAmount && (unit === 'ns' || unit === 'bytes') ? formatReadably(count, unit) : formatNumber(count);
 }

@@ -122,10 +122,10 @@ class Viewer {
 
   /** @param {TreeNode} node */
   #open(node) {
-    const {state, zoomed} = this.#scene;
+    const {state, tree} = this.#scene;
     const open = encodeNumbers([...decodeNumbers(state.open), (node.folded[0] ?? node.frame).labelId]);
-    // A path through the folded launcher names none of its frames.
-    this.#go(node.folded.length === 0 && node.contains(zoomed) ? {open, zoom: ''} : {open});
+    // A chain is zoomed to, like any frame. The launcher opens into several frames, so its caller is.
+    this.#go({open, zoom: encodeNumbers(tree.pathTo(node).slice(0, -Math.max(1, node.folded.length)))});
   }
 
   #toggleFolds() {

@@ -14,13 +14,13 @@ export class Samples {
     /** An index of `worksOf`; 0 if the event has no activities. */
     const work = this.work = new Uint8Array(sampleCount);
     const numbers = new NumberReader(samples);
-    for (let i = 0, now = 0; i < sampleCount; i++) {
-      const step = numbers.next();
-      now += step % 2 === 0 ? step / 2 : (1 - step) / 2;
-      time[i] = now;
-      thread[i] = numbers.next();
-      stack[i] = numbers.next();
-      count[i] = numbers.next();
+    for (let i = 0, at = 0; i < sampleCount; i++) {
+      at += numbers.next();
+      stack[i] = at;
+      time[i] = numbers.next();
+      const who = numbers.next();
+      thread[i] = who >>> 1;
+      count[i] = who & 1 ? numbers.next() : 1;
       if (hasActivities) work[i] = numbers.next();
     }
   }

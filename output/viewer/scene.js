@@ -21,6 +21,8 @@ export class Scenery {
   #changes = new Changes();
   /** @type {Map<string, unknown>} */
   #kept = new Map();
+  /** @type {Set<number>} */
+  #opened = new Set();
 
   /**
    * @param {PageData} data
@@ -45,22 +47,35 @@ export class Scenery {
     const firstView = data.reverse ? 'inverted' : VIEWS[Number(data.inverted)];
     const view = VIEWS.includes(state.view) ? state.view : firstView;
     const leafFirst = view === 'inverted';
-    const tree = this.#keep('tree', [slice, leafFirst, state.focus, state.open, state.fold], () => {
-      const opened = new Set(decodeNumbers(state.open));
-      return new Tree(stacks, slice.self, {
+    const opened = this.#openedFolds(state);
+    const foldsLauncher = !opened.has(stacks.launcherFrame.labelId);
+    const tree = this.#keep('tree', [slice, leafFirst, state.focus, state.fold, opened, foldsLauncher], () =>
+      new Tree(stacks, slice, {
         leafFirst, focus: state.focus, folds: ({labelId}) => state.fold !== 'off' && !opened.has(labelId),
-      }, slice.totals);
-    });
+      }));
+    if (this.#changes.affect('chains', state.open)) tree.openChains();
     return {
       data, state, event, slice, view, tree,
       go: this.#go,
       units: {measure: event.measure, total: data.total},
       rootOnTop: leafFirst ? !(data.reverse && data.inverted) : view === 'icicle',
       zoomed: tree.follow(decodeNumbers(state.zoom)),
-      search: this.#keep('search', [tree, state.search], () => (state.search ? new Search(tree, state.search) : null)),
+      search: this.#keep('search', [tree, state.search, state.open],
+          () => (state.search ? new Search(tree, state.search) : null)),
       incidents: this.#incidents,
       sites: this.#keep('sites', [slice], () => tallySites(this.#incidents, slice.filter)),
     };
+  }
+
+  /**
+   * It is the same set for as long as folds only open.
+   * @param {State} state
+   */
+  #openedFolds(state) {
+    const labels = new Set(decodeNumbers(state.open));
+    if ([...this.#opened].some((label) => !labels.has(label))) this.#opened = labels;
+    for (const label of labels) this.#opened.add(label);
+    return this.#opened;
   }
 
   /**

@@ -22,6 +22,9 @@ export const BY_LINE = (frame) => (isCode(frame) ? frame.functionId * 2 ** 26 + 
 export const BY_LABEL = (frame) => (frame.kind.id === 'label' ? frame.functionId : null);
 
 export class Slice {
+  /** @type {Float64Array | null} */
+  #self = null;
+
   /**
    * @param {Stacks} stacks
    * @param {Samples} samples
@@ -32,17 +35,23 @@ export class Slice {
     this.samples = samples;
     this.filter = filter;
     /** By stack. */
-    this.self = new Float64Array(stacks.size);
+    this.totals = new Float64Array(stacks.size);
     /** These two ignore their own part of the filter, since they offer its choices. */
     this.byWork = new Float64Array(filter.takesWork.length);
     this.byThread = new Float64Array(filter.takesThread.length);
-    this.unfiltered = 0;
-    this.#addSamples();
-    this.totals = stacks.totals(this.self);
-    this.total = this.totals[EMPTY_STACK];
     /** A label's time is also its caller's. */
     this.selfByFrame = new Float64Array(stacks.frames.length);
-    this.#addSelf();
+    this.unfiltered = this.#addSamples();
+    this.total = stacks.sumUp(this.totals)[EMPTY_STACK];
+  }
+
+  /** By stack. It is large and a first drawing can do without, so it is worked out when it is asked for. */
+  get self() {
+    if (this.#self) return this.#self;
+    const {totals, stacks: {parent}} = this;
+    const self = this.#self = totals.slice();
+    for (let stack = 1; stack < totals.length; stack++) self[parent[stack]] -= totals[stack];
+    return self;
   }
 
   /**
@@ -79,9 +88,11 @@ export class Slice {
   }
 
   #addSamples() {
-    const {self, byWork, byThread} = this;
+    const {totals, byWork, byThread, selfByFrame} = this;
+    const {frames, frameOf, parent} = this.stacks;
     const {time, thread, stack, count, work, length} = this.samples;
     const {from, to, takesThread, takesWork} = this.filter;
+    const isLabel = new Uint8Array(frames.map(({kind}) => Number(kind.id === 'label')));
     let all = 0;
     for (let i = 0; i < length; i++) {
       all += count[i];
@@ -89,22 +100,14 @@ export class Slice {
       if (takesWork[work[i]]) byThread[thread[i]] += count[i];
       if (!takesThread[thread[i]]) continue;
       byWork[work[i]] += count[i];
-      if (takesWork[work[i]]) self[stack[i]] += count[i];
-    }
-    this.unfiltered = all;
-  }
-
-  #addSelf() {
-    const {self, selfByFrame} = this;
-    const {frames, frameOf, parent, size} = this.stacks;
-    const isLabel = new Uint8Array(frames.map(({kind}) => Number(kind.id === 'label')));
-    for (let stack = 1; stack < size; stack++) {
-      if (self[stack] === 0) continue;
-      let code = stack;
+      if (!takesWork[work[i]]) continue;
+      totals[stack[i]] += count[i];
+      let code = stack[i];
       while (isLabel[frameOf[code]]) code = parent[code];
-      selfByFrame[frameOf[code]] += self[stack];
-      if (code !== stack) selfByFrame[frameOf[stack]] += self[stack];
+      selfByFrame[frameOf[code]] += count[i];
+      if (code !== stack[i]) selfByFrame[frameOf[stack[i]]] += count[i];
     }
+    return all;
   }
 
   /** @param {(frame: Frame, index: number) => number | null} grouping */

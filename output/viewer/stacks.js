@@ -19,6 +19,24 @@ function ownFrame(label, labelId) {
 }
 
 /**
+ * In `calls`, each callee is followed by where its own callees begin, which saves a cache miss for every stack.
+ * @param {string} encoded
+ * @param {number} frameCount
+ */
+function readCalls(encoded, frameCount) {
+  const numbers = new NumberReader(encoded);
+  const first = new Int32Array(frameCount);
+  const calls = new Int32Array(2 * encoded.length);
+  let length = 0;
+  for (let frame = 0; frame < frameCount; frame++) {
+    first[frame] = length;
+    for (let count = numbers.next(); count > 0; count--, length += 2) calls[length] = numbers.next();
+  }
+  for (let call = 0; call < length; call += 2) calls[call + 1] = first[calls[call]];
+  return {first, calls};
+}
+
+/**
  * Every stack of one event, unmerged and with no weights. A stack is an index in preorder, so those that continue it
  * are the range up to `end[stack]`.
  */
@@ -27,17 +45,17 @@ export class Stacks {
   constructor(data) {
     this.size = data.stackCount;
     this.kinds = data.kinds;
-    this.launcherFrame = ownFrame('thread start', data.labels.length);
-    this.rootFrame = ownFrame('all', data.labels.length + 1);
-    this.labelCount = data.labels.length + 2;
+    this.launcherFrame = ownFrame('thread start', data.labelCount);
+    this.rootFrame = ownFrame('all', data.labelCount + 1);
+    this.labelCount = data.labelCount + 2;
     this.frames = [...readFrames(data), this.rootFrame];
     this.labelOfFrame = new Uint32Array(this.frames.map(({labelId}) => labelId));
     this.parent = new Uint32Array(this.size);
-    this.end = new Uint32Array(this.size).fill(this.size);
+    this.end = new Uint32Array(this.size);
     /** The innermost, as an index of `frames`. */
     this.frameOf = new Uint32Array(this.size);
     this.frameOf[EMPTY_STACK] = this.frames.length - 1;
-    this.#read(data.stacks);
+    this.#read(data);
     /** 1 for the stacks that hold only a thread's frame, if any, and launcher frames. */
     this.inLauncher = new Uint8Array(this.size);
     /** @type {Set<Frame>} */
@@ -55,8 +73,15 @@ export class Stacks {
    * @param {Float64Array} self
    */
   totals(self) {
+    return this.sumUp(self.slice());
+  }
+
+  /**
+   * The same in place.
+   * @param {Float64Array} totals
+   */
+  sumUp(totals) {
     const {parent} = this;
-    const totals = self.slice();
     for (let stack = this.size - 1; stack > EMPTY_STACK; stack--) totals[parent[stack]] += totals[stack];
     return totals;
   }
@@ -67,7 +92,7 @@ export class Stacks {
    * @param {Float64Array} totals
    */
   outermost(isChosen, totals) {
-    const chosen = Uint8Array.from(this.frames, (frame) => Number(isChosen(frame)));
+    const chosen = new Uint8Array(this.frames.map((frame) => Number(isChosen(frame))));
     const found = [];
     for (let stack = 1; stack < this.size;) {
       const isEmpty = totals[stack] === 0;
@@ -77,20 +102,29 @@ export class Stacks {
     return found;
   }
 
-  /** @param {string} encoded */
-  #read(encoded) {
+  /** @param {StackData} data */
+  #read(data) {
     const {parent, end, frameOf, size} = this;
-    const numbers = new NumberReader(encoded);
+    const {first, calls} = readCalls(data.callees, this.frames.length);
+    const numbers = new NumberReader(data.stacks);
+    let callees = first[frameOf[EMPTY_STACK]];
     for (let stack = 1; stack < size; stack++) {
       const number = numbers.next();
       let caller = stack - 1;
-      for (let closed = number & 1 ? numbers.next() : 0; closed > 0; closed--) {
-        end[caller] = stack;
-        caller = parent[caller];
+      if (number & 1) {
+        for (let closed = numbers.next(); closed > 0; closed--) {
+          end[caller] = stack;
+          caller = parent[caller];
+        }
+        callees = first[frameOf[caller]];
       }
+      const call = callees + (number & ~1);
       parent[stack] = caller;
-      frameOf[stack] = number >>> 1;
+      frameOf[stack] = calls[call];
+      callees = calls[call + 1];
     }
+    for (let open = size - 1; open !== EMPTY_STACK; open = parent[open]) end[open] = size;
+    end[EMPTY_STACK] = size;
   }
 
   #findLaunchers() {

@@ -58,6 +58,7 @@ export class TreeNode {
 export class Tree {
   #members = new Members();
   #found = new Members();
+  #samples;
   #walk;
   #weights;
   #folds;
@@ -65,23 +66,28 @@ export class Tree {
   /** By label: its place among the children that are being made, counted from 1. */
   #slots;
   #frameWeights;
+  /**
+   * The folded chains, each with the members of its first frame.
+   * @type {{node: TreeNode, from: number, to: number}[]}
+   */
+  #chains = [];
 
   /**
    * @param {Stacks} stacks
-   * @param {Float64Array} self  by stack: the samples that end there
+   * @param {Float64Array | {self: Float64Array, totals: Float64Array}} self  by stack: the samples that end there
    * @param {TreeOptions} options
-   * @param {Float64Array} totals
    */
-  constructor(stacks, self, {leafFirst = false, focus = '', folds = () => false} = {}, totals = stacks.totals(self)) {
+  constructor(stacks, self, {leafFirst = false, focus = '', folds = () => false} = {}) {
+    this.#samples = self instanceof Float64Array ? {self, totals: stacks.totals(self)} : self;
+    const {totals} = this.#samples;
     this.stacks = stacks;
-    this.selfByStack = self;
     this.totalByStack = totals;
     this.leafFirst = leafFirst;
     /** What shares are of. It exceeds the root's total only with a focus. */
     this.whole = totals[EMPTY_STACK];
-    this.#walk = leafFirst ? new CallerWalk(stacks, self) : new CalleeWalk(stacks, totals);
+    this.#walk = leafFirst ? new CallerWalk(stacks, this.selfByStack) : new CalleeWalk(stacks, totals);
     this.#weighsLeaves = leafFirst && !focus;
-    this.#weights = this.#weighsLeaves ? self : totals;
+    this.#weights = this.#weighsLeaves ? this.selfByStack : totals;
     this.#folds = folds;
     this.#slots = new Uint32Array(stacks.labelCount);
     this.#frameWeights = new Float64Array(stacks.frames.length);
@@ -94,6 +100,10 @@ export class Tree {
     this.root.total = this.root.knownChildren.reduce((sum, {total}) => sum + total, 0);
   }
 
+  get selfByStack() {
+    return this.#samples.self;
+  }
+
   /**
    * @param {TreeNode} node
    * @returns {TreeNode[]}
@@ -104,9 +114,20 @@ export class Tree {
     for (const child of children) {
       if (!child.frame.isTrivial || (this.leafFirst && node.frame.kind.id === 'thread')) continue;
       child.isOpened = (node.isOpened && child.total === node.total) || !this.#folds(child.frame);
+      const {from, to} = child;
       if (!child.isOpened) this.#foldChain(child);
+      if (child.folded.length > 0) this.#chains.push({node: child, from, to});
     }
     return children;
+  }
+
+  /** Opens the chains that the option `folds` no longer wants folded. That is far quicker than a new tree. */
+  openChains() {
+    this.#chains = this.#chains.filter(({node, from, to}) => {
+      if (this.#folds(node.folded[0])) return true;
+      Object.assign(node, {frame: node.folded[0], folded: NO_FRAMES, isOpened: true, knownChildren: null, from, to});
+      return false;
+    });
   }
 
   /**

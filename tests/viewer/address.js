@@ -15,7 +15,6 @@ pageTest('a URL brings back all that was chosen', 'sources#from=1&to=9&threads=1
   await flames.choose('#activities', 'application');
   await flames.choose('#views', 'Icicle');
   await flames.click('[+2] shop/Money.get');
-  await flames.click('shop/Cart.getTotal');
   await page.fill('#search', 'cents|a&b=#%');
   await flames.choose('#tabs', 'Lines');
   await flames.choose('th', 'Total');

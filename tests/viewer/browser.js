@@ -125,8 +125,8 @@ async function openPage(options) {
   return page;
 }
 
-export function pageText(name) {
-  return readFileSync(join(folder, `${name}.html`), 'utf8');
+export function pageText(name, ending = 'html') {
+  return readFileSync(join(folder, `${name}.${ending}`), 'utf8');
 }
 
 /**

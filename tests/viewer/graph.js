@@ -96,7 +96,10 @@ pageTest('chains of inlined accessors and templates are folded, and open on a cl
   assert.equal(await flames.colour('[+2] shop/Money.get'), 'rgb(184, 0, 122)');
   await flames.click('[+2] shop/Money.get');
   for (const label of ['shop/Cart.getTotal', 'shop/Money.getCents', 'shop/Money.get']) await flames.find(label);
-  assert.equal((await flames.texts()).filter((text) => text.startsWith('[+')).length, 2);
+  assert.equal(await flames.text('#status'), 'Zoomed to 25.0%: shop/Cart.getTotal');
+  await page.goBack();
+  await page.waitForSelector('#reset:disabled');
+  await flames.find('[+2] shop/Money.get');
   await page.click('#fold');
   assert.deepEqual((await flames.texts()).filter((text) => text.startsWith('[+')), []);
 });

@@ -92,10 +92,10 @@ pageTest('deoptimization sites are explained, and lead to their frames and lines
   assert.deepEqual(await flames.rows('#panel summary'), ['trap: unstable_if', 'trap: null_check']);
   const rows = await flames.cells();
   assert.deepEqual(rows.map(([count, , , site]) => [count, site]), [
-    ['12', 'shop/Store.price Store.java:31Storm: shop/Store.price lost 12 compilations in 110.0 ms'],
-    ['1', 'shop/Cart.getTotal Cart.java:8inlined into shop/Worker.run']]);
+    ['12', 'Store.price Store.java:31Storm: shop/Store.price lost 12 compilations in 110.0 ms'],
+    ['1', 'Cart.getTotal Cart.java:8inlined into Worker.run']]);
   assert.match(rows[0][2], /branch.*HotSpot's action: reinterpret$/);
-  await flames.choose('#panel', 'shop/Store.price');
+  await flames.choose('#panel', 'Store.price');
   assert.deepEqual([await flames.text('h1'), await flames.text('#matched')], ['Deoptimizations', 'Matched 85.7%']);
   await flames.choose('#panel', 'Store.java:31');
   assert.deepEqual(withSamples(await flames.cells()),

@@ -1,5 +1,6 @@
 // The topics run in one process, so that they share a browser.
 import './address.js';
+import './encoding.js';
 import './filters.js';
 import './graph.js';
 import './look.js';

@@ -1,5 +1,6 @@
 // Writes the pages that the browser tests open into the folder given.
 #include <filesystem>
+#include <random>
 #include <string>
 
 #include "base/file.hpp"
@@ -46,6 +47,25 @@ Recording crowd_recording() {
   for (uint32_t i = 1; i <= 1005; ++i) {
     b.sample({b.stub("task" + std::to_string(i % 250))}, i <= 1000 ? 2 : 1);
     b.recording.samples.back().virtual_thread = i;
+  }
+  return b.recording;
+}
+
+// Stacks that share prefixes and recur, of functions with many callees, with counts both small and huge.
+Recording random_recording() {
+  std::mt19937 random(6);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a test must repeat
+  const auto below = [&](size_t limit) { return static_cast<uint32_t>(random() % limit); };
+  RecordingBuilder b;
+  b.recording.threads = {{1, "a"}, {2, "b"}, {3, "c"}};
+  const auto call = [&](const char* verb) {
+    return RecordingBuilder::JavaCall{{"C", verb + std::to_string(below(30)), "()V", "C.java"}, 1 + below(3)};
+  };
+  for (int site = 0; site < 100; ++site) b.java(Tier::c2, {call("run"), call("get"), call("get")});
+  for (int site = 0; site < 100; ++site) b.java(Tier::interpreted, {call("run")});
+  for (int sample = 0; sample < 1000; ++sample) {
+    const uint32_t stack = b.stack({below(200), below(4)}, below(b.recording.stacks.size()));
+    b.recording.samples.push_back(
+        {.time_ns = random(), .thread = below(3), .count = below(50) == 0 ? UINT32_MAX : 1 + below(2), .stack = stack});
   }
   return b.recording;
 }
@@ -110,5 +130,14 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
   write("deopt", deopt_recording(), {.event = Event::deopt, .total = true});
   write("alloc", test::events_recording(), {.event = Event::alloc});
   write("empty", RecordingBuilder().recording, {});
+  const Recording random = random_recording();
+  for (const bool threads : {false, true}) {
+    const std::string name = threads ? "random_threads" : "random";
+    write(name, random, {.threads = threads});
+    for (const bool reverse : {false, true}) {
+      check(replace_file(folder + "/" + name + (reverse ? ".reverse" : ".collapsed"),
+                         output::render(random, {.threads = threads, .reverse = reverse}, Format::collapsed)));
+    }
+  }
   return ok ? 0 : 1;
 }

@@ -46,13 +46,12 @@ export class RangeChooser {
 
   /** @param {Filter} filter */
   show(filter) {
-    const {begin, span} = this.#timeline;
+    const {span} = this.#timeline;
     this.#filter = filter;
     this.#dragStart = null;
     this.#ends[0].value = filter.from > 0 ? formatSeconds(filter.from) : '';
     this.#ends[1].value = filter.to < Infinity ? formatSeconds(filter.to) : '';
-    this.#ends[0].placeholder = formatSeconds(begin);
-    this.#ends[1].placeholder = formatSeconds(Math.ceil((begin + span) / 1e3) * 1e3);
+    this.#ends[1].placeholder = formatSeconds(Math.ceil(span / 1e3) * 1e3);
     this.#outline(filter.from, filter.to);
     byId('range', HTMLElement).hidden = !filter.hasRange;
   }
@@ -60,11 +59,11 @@ export class RangeChooser {
   /** @param {MouseEvent} event */
   #timeAt({clientX}) {
     const {left, width} = this.#track.getBoundingClientRect();
-    const {begin, span} = this.#timeline;
-    const time = begin + span * Math.max(0, Math.min(1, (clientX - left) / width));
+    const {span} = this.#timeline;
+    const time = span * Math.max(0, Math.min(1, (clientX - left) / width));
     // No more digits than a pixel is worth.
     const grain = 10 ** Math.floor(Math.log10(Math.max(1, span / width)));
-    return time === begin + span ? time : Math.round(time / grain) * grain;
+    return time === span ? time : Math.round(time / grain) * grain;
   }
 
   /**
@@ -72,8 +71,8 @@ export class RangeChooser {
    * @param {number} to
    */
   #outline(from, to) {
-    const {begin, span} = this.#timeline;
-    const share = (/** @type {number} */ time) => 100 * Math.max(0, Math.min(1, (time - begin) / span));
+    const {span} = this.#timeline;
+    const share = (/** @type {number} */ time) => 100 * Math.max(0, Math.min(1, time / span));
     const range = byId('range', HTMLElement);
     range.hidden = false;
     range.style.left = `${share(from)}%`;
@@ -114,13 +113,13 @@ export class RangeChooser {
   #press(event) {
     if (!this.#filter || event.altKey || !['ArrowLeft', 'ArrowRight', 'Escape'].includes(event.key)) return;
     event.preventDefault();
-    const {begin, span} = this.#timeline;
+    const {span} = this.#timeline;
     const step = roundStep(span / KEY_STEPS);
-    const [from, to] = [Math.max(begin, this.#filter.from), Math.min(begin + span, this.#filter.to)];
-    const move = event.key === 'ArrowLeft' ? -Math.min(step, event.shiftKey ? step : from - begin) :
-      Math.min(step, begin + span - to);
+    const [from, to] = [this.#filter.from, Math.min(span, this.#filter.to)];
+    const move = event.key === 'ArrowLeft' ? -Math.min(step, event.shiftKey ? step : from) :
+      Math.min(step, span - to);
     if (event.key === 'Escape') this.#choose(0, Infinity);
-    else if (!this.#filter.hasRange) this.#choose(begin, begin + KEYED_RANGE * step);
+    else if (!this.#filter.hasRange) this.#choose(0, KEYED_RANGE * step);
     else if (!event.shiftKey) this.#choose(from + move, to + move);
     else if (to + move > from) this.#choose(from, to + move);
   }
@@ -139,7 +138,7 @@ export class RangeChooser {
    * @param {number} to
    */
   #choose(from, to) {
-    const {begin, span} = this.#timeline;
-    this.#go({from: from > begin ? formatSeconds(from) : '', to: to < begin + span ? formatSeconds(to) : ''});
+    const {span} = this.#timeline;
+    this.#go({from: from > 0 ? formatSeconds(from) : '', to: to < span ? formatSeconds(to) : ''});
   }
 }

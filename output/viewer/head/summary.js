@@ -42,7 +42,7 @@ function workRows({slice, go, units}, counts) {
   return counts.filter(({count}) => count > 0).sort((a, b) => b.count - a.count).map(({work, count}) => {
     const isChosen = slice.filter.work === work;
     const control = button('entry', work.id, () => go({work: isChosen ? '' : work.id}),
-        ...(work.id === work.activity ? [swatch(`work-${work.id}`)] : []), work.text);
+        ...(work.id === work.activity ? [swatch(`work-${work.id}`)] : []), element('span', 'cut', work.text));
     titled(control, `${formatAmount(count, units)}. Click to show ${isChosen ? 'everything again' : 'only these'}.`);
     return cardRow(pressed(control, isChosen), count, whole);
   });
@@ -57,13 +57,15 @@ function workCards(scene) {
   }));
   const title = scene.event.measure.unit === 'ns' ? 'Where the CPU went' : 'Where the events happened';
   return [...card('activities', title, workRows(scene, activities)),
-    ...card('phases', 'GC by phase', workRows(scene, counts.slice(activities.length)))];
+    ...card('phases', 'Share of GC by phase', workRows(scene, counts.slice(activities.length)))];
 }
 
 /** @param {Scene} scene */
 function labelCard({slice, go, event}) {
-  const rows = slice.hottest(BY_LABEL).slice(0, SUMMARY_ROWS).map(({frame, self}) => cardRow(
-      titled(button('entry', frame.label, () => go(callersOf(frame)), frame.label), frame.label), self, slice.total));
+  const rows = slice.hottest(BY_LABEL).slice(0, SUMMARY_ROWS).map(({frame, self}) => {
+    const control = button('entry', frame.label, () => go(callersOf(frame)), element('span', 'cut', frame.label));
+    return cardRow(titled(control, frame.label), self, slice.total);
+  });
   return card('labels', event.measure.labelsTitle, rows);
 }
 

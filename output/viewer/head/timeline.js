@@ -44,8 +44,7 @@ export class Timeline {
   constructor(data) {
     const numbers = decodeNumbers(data.pauses);
     this.#pauses = numbers.flatMap((start, i) => (i % 2 === 0 ? [{start, length: numbers[i + 1]}] : []));
-    this.begin = data.begin;
-    this.span = data.end - data.begin;
+    this.span = data.end;
     byId('timeline', HTMLElement).hidden = this.span === 0;
     new ResizeObserver(() => this.#width !== this.#track.clientWidth && this.#draw()).observe(this.#track);
     followPixelRatio(() => this.#draw());
@@ -66,8 +65,8 @@ export class Timeline {
    */
   describe(time) {
     if (!this.#scene) return [];
-    const bin = Math.floor((time - this.begin) / this.#binLength);
-    const from = this.begin + bin * this.#binLength;
+    const bin = Math.floor(time / this.#binLength);
+    const from = bin * this.#binLength;
     const kinds = this.#scene.data.activities.length;
     const count = this.#bins.subarray(bin * kinds, (bin + 1) * kinds).reduce((a, b) => a + b, 0);
     return [`${formatSeconds(from)} to ${formatSeconds(from + this.#binLength)} s`,
@@ -93,7 +92,7 @@ export class Timeline {
 
   /** @param {number} time */
   #x(time) {
-    return (time - this.begin) * this.#width / this.span;
+    return time * this.#width / this.span;
   }
 
   #draw() {
@@ -118,7 +117,7 @@ export class Timeline {
     const {takesThread, takesWork} = filter;
     for (let i = 0; i < samples.length; i++) {
       if (!takesThread[thread[i]] || !takesWork[work[i]]) continue;
-      bins[Math.floor((time[i] - this.begin) / length) * activities.length + activityOf[work[i]]] += count[i];
+      bins[Math.floor(time[i] / length) * activities.length + activityOf[work[i]]] += count[i];
     }
   }
 
@@ -133,7 +132,7 @@ export class Timeline {
     });
     const scale = BARS / Math.max(...tops);
     const edge = (/** @type {number} */ bin) =>
-      Math.round(this.#x(this.begin + bin * this.#binLength) * devicePixelRatio) / devicePixelRatio;
+      Math.round(this.#x(bin * this.#binLength) * devicePixelRatio) / devicePixelRatio;
     for (let activity = activities.length - 1; activity >= 0; activity--) {
       this.#context.fillStyle = palette.paint(`work-${activities[activity].id}`).fill;
       tops.forEach((top, bin) => {
@@ -172,7 +171,7 @@ export class Timeline {
     const step = roundStep(this.span * TICK_DISTANCE / this.#width);
     context.font = '11px system-ui, sans-serif';
     context.fillStyle = palette.paint('faint').fill;
-    for (let time = Math.ceil(this.begin / step) * step; time < this.begin + this.span; time += step) {
+    for (let time = 0; time < this.span; time += step) {
       const x = Math.round(this.#x(time));
       context.fillRect(x, 2 * LANE + BARS, 1, AXIS - 3);
       context.fillText(`${formatSeconds(time)} s`, x + 4, 2 * LANE + BARS + AXIS - 3);

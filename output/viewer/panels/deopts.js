@@ -1,11 +1,16 @@
 // The sites where compiled code was given up.
 import {button, element, titled} from '../elements.js';
-import {formatTime} from '../figures.js';
+import {formatNumber, formatTime} from '../figures.js';
 import {switchTo} from '../scene.js';
 import {positionLink, sortableTable} from './table.js';
 
 /** @import {DeoptData, DeoptSite} from '../data.js' */
 /** @import {Scene} from '../scene.js' */
+
+/** @param {string} name */
+function withoutPackage(name) {
+  return name.replace(/^([\w$]+\/)+/, '');
+}
 
 /**
  * @param {Scene} scene
@@ -14,10 +19,10 @@ import {positionLink, sortableTable} from './table.js';
 function siteCell(scene, {at, compiled, storms}) {
   const search = `^${at.functionName.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}($| \\(|_\\[)`;
   const frames = button('link', at.functionName + at.position, () => scene.go({...switchTo('deopt'), search}),
-      at.functionName);
-  return element('td', 'site', titled(frames, 'Mark its frames in the graph of deoptimizations'), ' ',
+      withoutPackage(at.functionName));
+  return element('td', 'site', titled(frames, `Mark ${at.functionName} in the graph of deoptimizations`), ' ',
       positionLink(scene, at),
-      ...(compiled === at.functionName ? [] : [element('div', 'faint', `inlined into ${compiled}`)]),
+      ...(compiled === at.functionName ? [] : [element('div', 'faint', `inlined into ${withoutPackage(compiled)}`)]),
       ...storms.map((storm) => element('div', 'storm', `Storm: ${storm}`)));
 }
 
@@ -27,8 +32,8 @@ function siteCell(scene, {at, compiled, storms}) {
  */
 function reasonCell({label, meaning, advice}, actions) {
   const done = actions.length === 0 ? [] : [element('p', 'faint', `HotSpot's action: ${actions.join(', ')}`)];
-  return element('td', 'site', element('details', '', element('summary', '', label), element('p', '', meaning),
-      element('p', '', advice), ...done));
+  return element('td', 'site', element('details', '', titled(element('summary', '', label), label),
+      element('p', '', meaning), element('p', '', advice), ...done));
 }
 
 /** @param {Scene} scene */
@@ -42,7 +47,7 @@ export function deoptsPanel(scene) {
     id: 'count',
     title: 'Count',
     value: ({site, count}) => count + (site.storms.length > 0 && !scene.state.sort ? 2 ** 40 : 0),
-    cell: ({count, first, last}) => titled(element('td', 'amount', count.toLocaleString('en-US')),
+    cell: ({count, first, last}) => titled(element('td', 'amount', formatNumber(count)),
         `from ${formatTime(first * 1e3)} to ${formatTime(last * 1e3)}`),
   }, {
     id: 'cost',

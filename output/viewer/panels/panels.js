@@ -30,8 +30,11 @@ export function fillPanel(scene) {
   aside.setAttribute('aria-label', panel?.title ?? '');
   refill('panel', panel?.content(scene) ?? []);
   if (hadFocus && !aside.contains(document.activeElement)) aside.focus();
-  const chosen = aside.querySelector('.chosen');
+  if (!panel) return;
   aside.scrollTo(0, 0);
-  if (!chosen) return;
-  aside.scrollTop = chosen.getBoundingClientRect().top - aside.getBoundingClientRect().top - aside.clientHeight / 2;
+  const chosen = aside.querySelector('.chosen');
+  const listing = chosen?.closest('.scrolling');
+  if (!chosen || !listing) return;
+  const distance = chosen.getBoundingClientRect().top - listing.getBoundingClientRect().top;
+  listing.scrollTop = distance - listing.clientHeight / 2;
 }

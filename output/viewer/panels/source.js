@@ -96,7 +96,7 @@ function sourceListing(scene, number) {
   const heads = [element('th', 'amount', 'Self'), element('th', 'amount', 'Total'), element('th', 'number', 'Line'),
     element('th', '', file.text ? file.name : 'Function')];
   return [...sourceNotes(scene, file, lines.at(-1) ?? 0).map((text) => element('p', 'note', text)),
-    element('table', 'listing', element('thead', '', element('tr', '', ...heads)), body)];
+    element('div', 'scrolling', element('table', 'listing', element('thead', '', element('tr', '', ...heads)), body))];
 }
 
 /** @param {Scene} scene */
@@ -107,7 +107,8 @@ export function sourcePanel(scene) {
         'its debug information, and Java code its line numbers.')];
   }
   const files = slice.tally((frame) => frame.file || null).sort((a, b) => b.self - a.self || b.total - a.total);
-  const number = data.files[Number(state.file) - 1] ? Number(state.file) : files[0]?.frame.file;
+  const hottest = files.find(({frame}) => data.files[frame.file - 1].text) ?? files[0];
+  const number = data.files[Number(state.file) - 1] ? Number(state.file) : hottest?.frame.file;
   if (!number) return [element('p', 'note', 'No frame here has a source line.')];
   return [fileChooser(scene, number, files), ...sourceListing(scene, number)];
 }

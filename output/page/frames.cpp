@@ -1,0 +1,82 @@
+#include "output/page/frames.hpp"
+
+#include <fmt/core.h>
+
+#include "output/names.hpp"
+#include "output/page/folding.hpp"
+#include "output/page/json.hpp"
+
+namespace hotseam::output::page {
+namespace {
+
+std::string compiler_of(const Frame& frame) {
+  return fmt::format("{}, tier {}{}", frame.tier == Tier::c2 ? "C2" : "C1", static_cast<int>(frame.tier),
+                     frame.osr ? ", OSR" : "");
+}
+
+// "class" says more than "label".
+std::string_view kind_text(FrameKind kind, const Measure& measure) {
+  return kind == FrameKind::label && !measure.label_name.empty() ? measure.label_name
+                                                                 : kKindNames[static_cast<size_t>(kind)].text;
+}
+
+std::string how_it_ran(const Frame& frame, const Function& function, const Measure& measure) {
+  if (function.language == Function::Language::compile_task) return "being compiled by " + compiler_of(frame);
+  if (frame.kind != FrameKind::c1 && frame.kind != FrameKind::c2 && frame.kind != FrameKind::inlined_java) {
+    return std::string(kind_text(frame.kind, measure));
+  }
+  return (frame.kind == FrameKind::inlined_java ? "Java inlined by " : "Java ") + compiler_of(frame);
+}
+
+}  // namespace
+
+std::string FrameEncoder::json_members() && {
+  const Labels labels = label_frames(profile_, view_);
+  std::vector<uint32_t> ranks(labels.texts.size(), kUnwritten);
+  for (const uint32_t frame : used_) ranks[labels.of_frame[frame]] = 0;
+  for (size_t label = 0; label < ranks.size(); ++label) {
+    if (ranks[label] != kUnwritten) ranks[label] = string_number(labels.texts[label]);
+  }
+  const size_t label_count = string_numbers_.size();
+  for (const uint32_t frame : used_) put_frame(profile_.frames[frame], ranks[labels.of_frame[frame]]);
+
+  const auto kind_json = [&](const KindName& kind) {
+    return fmt::format(R"({{"id":"{}","text":{}}})", kind.id,
+                       json_string(kind_text(static_cast<FrameKind>(&kind - kKindNames.data()), profile_.measure)));
+  };
+  return fmt::format(R"("kinds":{},"labelCount":{},"strings":[{}],"functions":"{}","frames":"{}")",
+                     json_array(kKindNames, kind_json), label_count, strings_, functions_, frames_);
+}
+
+void FrameEncoder::put_frame(const Frame& frame, uint32_t label) {
+  const Function& function = profile_.functions[frame.function];
+  const std::string& file = profile_.files[frame.file];
+  put_number(frames_, static_cast<uint64_t>(frame.kind));
+  put_number(frames_, label);
+  put_number(frames_, function_number(frame.function));
+  put_number(frames_, string_number(source_position(profile_, frame)));
+  put_number(frames_, string_number(how_it_ran(frame, function, profile_.measure)));
+  put_number(frames_, sources_ == nullptr ? 0 : sources_->add(function, file, frame.line));
+  put_number(frames_, frame.line);
+  put_number(frames_, is_trivial(frame, function, file) ? 1 : 0);
+}
+
+uint32_t FrameEncoder::function_number(uint32_t index) {
+  if (function_numbers_[index] != kUnwritten) return function_numbers_[index];
+  const Function& function = profile_.functions[index];
+  for (const std::string& text :
+       {function_name(function, view_), function.class_name, function.name, function.library}) {
+    put_number(functions_, string_number(text));
+  }
+  put_number(functions_, is_launcher(function) ? 1 : 0);
+  put_number(functions_, lacks_symbol(function) ? 1 : 0);
+  return function_numbers_[index] = function_count_++;
+}
+
+uint32_t FrameEncoder::string_number(const std::string& text) {
+  const auto [entry, added] = string_numbers_.try_emplace(text, string_numbers_.size());
+  if (added) strings_.append(strings_.empty() ? "" : ",").append(json_string(text));
+  return entry->second;
+}
+
+}  // namespace hotseam::output::page

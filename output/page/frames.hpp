@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/options.hpp"
+#include "output/page/source_table.hpp"
+#include "output/profile.hpp"
+
+namespace hotseam::output::page {
+
+// Numbers the frames that it is asked for, and writes only those.
+class FrameEncoder {
+ public:
+  FrameEncoder(const Profile& profile, const ViewOptions& view, SourceTable* sources)
+      : profile_(profile),
+        view_(view),
+        sources_(sources),
+        numbers_(profile.frames.size(), kUnwritten),
+        function_numbers_(profile.functions.size(), kUnwritten) {}
+
+  uint32_t number_of(uint32_t frame) {
+    if (numbers_[frame] == kUnwritten) {
+      numbers_[frame] = count();
+      used_.push_back(frame);
+    }
+    return numbers_[frame];
+  }
+
+  uint32_t count() const { return static_cast<uint32_t>(used_.size()); }
+
+  // "kinds", "labelCount", "strings", "functions" and "frames".
+  std::string json_members() &&;
+
+ private:
+  static constexpr uint32_t kUnwritten = UINT32_MAX;
+
+  void put_frame(const Frame& frame, uint32_t label);
+  uint32_t function_number(uint32_t index);
+  uint32_t string_number(const std::string& text);
+
+  const Profile& profile_;
+  const ViewOptions& view_;
+  SourceTable* sources_;
+  std::vector<uint32_t> numbers_;
+  std::vector<uint32_t> used_;
+  std::vector<uint32_t> function_numbers_;
+  uint32_t function_count_ = 0;
+  std::unordered_map<std::string, uint32_t> string_numbers_;
+  std::string strings_;
+  std::string functions_;
+  std::string frames_;
+};
+
+}  // namespace hotseam::output::page

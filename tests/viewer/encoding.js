@@ -1,0 +1,59 @@
+// What the viewer's modules make of a random recording, against the collapsed stacks of the same. No browser is needed.
+import assert from 'node:assert/strict';
+import {test} from 'node:test';
+import {decodeNumbers, encodeNumbers} from '../../output/viewer/data.js';
+import {Filter} from '../../output/viewer/filter.js';
+import {Samples} from '../../output/viewer/samples.js';
+import {BY_FUNCTION, Slice} from '../../output/viewer/slice.js';
+import {Stacks} from '../../output/viewer/stacks.js';
+import {Tree} from '../../output/viewer/tree.js';
+import {pageText} from './browser.js';
+
+function sliceOf(name) {
+  const data = JSON.parse(/application\/json">(.*?)<\/script>/.exec(pageText(name))[1]);
+  const [event] = data.events;
+  return new Slice(new Stacks(event), new Samples(event), new Filter(data, event, {from: '', to: '', threads: ''}));
+}
+
+function collapsedLines(name, ending) {
+  return pageText(name, ending).trim().split('\n').sort();
+}
+
+function linesOf(tree) {
+  const lines = [];
+  const visit = (node, callers) => {
+    const path = [...callers, ...node.folded, node.frame];
+    if (tree.self(node) > 0) lines.push(`${path.map(({label}) => label).join(';')} ${tree.self(node)}`);
+    for (const child of tree.children(node)) visit(child, path);
+  };
+  for (const child of tree.children(tree.root)) visit(child, []);
+  return lines.sort();
+}
+
+test('numbers of any size survive their encoding', () => {
+  const numbers = Array.from({length: 53}, (_, bits) => [2 ** bits - 1, 2 ** bits]).flat();
+  assert.deepEqual(decodeNumbers(encodeNumbers(numbers)), numbers);
+});
+
+test('a tree holds the collapsed stacks, in either direction and folded or not', () => {
+  for (const name of ['random', 'random_threads']) {
+    const slice = sliceOf(name);
+    for (const [leafFirst, ending] of [[false, 'collapsed'], [true, 'reverse']]) {
+      for (const isFolded of [false, true]) {
+        const tree = new Tree(slice.stacks, slice, {leafFirst, folds: () => isFolded});
+        assert.deepEqual(linesOf(tree), collapsedLines(name, ending));
+      }
+    }
+  }
+});
+
+test('each function has the self and total of the collapsed stacks', () => {
+  const expected = {};
+  for (const [stack, count] of collapsedLines('random', 'collapsed').map((line) => line.split(' '))) {
+    const names = stack.split(';');
+    for (const name of new Set(names)) (expected[name] ??= {self: 0, total: 0}).total += Number(count);
+    expected[names.at(-1)].self += Number(count);
+  }
+  const tallies = sliceOf('random').tally(BY_FUNCTION);
+  assert.deepEqual(Object.fromEntries(tallies.map(({frame, self, total}) => [frame.label, {self, total}])), expected);
+});
