@@ -83,7 +83,7 @@ std::string value_text(const Comparison& comparison, double value) {
 
 std::string difference_text(const Comparison& comparison, const Change& change) {
   const double difference = comparison.difference(change);
-  const std::string size = value_text(comparison, std::abs(difference));
+  std::string size = value_text(comparison, std::abs(difference));
   if (size == value_text(comparison, 0)) return size;
   return (difference > 0 ? "+" : "-") + size;
 }

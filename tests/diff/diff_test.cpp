@@ -7,6 +7,7 @@
 #include "base/file.hpp"
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
+#include "output/input/encode.hpp"
 #include "output/input/import.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
@@ -292,7 +293,14 @@ BOOST_FIXTURE_TEST_CASE(the_command_reads_and_writes_each_form, DiffShell) {
   BOOST_TEST(has(out, "&lt;new&gt;"));
   BOOST_TEST(has(out, ">old"));
 
+  BOOST_REQUIRE(replace_file(dir / "cpu.hsr", *input::encode_recording(test::shop_recording())));
+  BOOST_REQUIRE(replace_file(dir / "alloc.hsr", *input::encode_recording(test::events_recording())));
+  BOOST_TEST(run("diff cpu.hsr cpu.hsr --thread 'GC*' --collapsed -X '*libz*'") == 0, err);
+  BOOST_TEST(out == "start_thread;G1RemSet::scan_heap_roots;Queue<Task>::pop 20 20\n");
+
   for (const auto& [arguments, message] : {std::pair("one.folded", "holds one profile"),
+                                           {"cpu.hsr alloc.hsr", "is a profile of cpu and 'alloc.hsr' one of alloc"},
+                                           {"cpu.hsr alloc.hsr -e lock", "'cpu.hsr' has no event 'lock'"},
                                            {"one.folded two.folded", "give it alone"},
                                            {"two.folded -f two.folded", "would replace"},
                                            {"two.folded -f d.jfr", "cannot be written in that format"},
