@@ -7,6 +7,7 @@
 #include <optional>
 #include <tuple>
 
+#include "base/option_values.hpp"
 #include "output/activity/attribution.hpp"
 #include "output/deopt/wording.hpp"
 #include "output/events.hpp"
@@ -24,7 +25,6 @@ using page::json_array;
 using page::json_string;
 using page::put_number;
 
-constexpr uint64_t kNsPerTick = 1000;
 // Whole files would make a page of javac several times as large.
 constexpr uint32_t kSourceContext = 30;
 // Nobody reads more, and a browser could not hold a million.
@@ -50,6 +50,14 @@ std::vector<ViewOptions> views_in_page(const recording::Recording& recording, co
   }
   if (!has_asked) add(asked.event, asked.live);
   return views;
+}
+
+// The unit of the samples' times: far finer than a pixel of the timeline, and a millisecond at most.
+uint64_t tick_for(uint64_t duration_ns) {
+  constexpr uint64_t kMostTicks = 1'000'000;
+  uint64_t tick = kMicrosecond;
+  while (tick < kMillisecond && duration_ns / tick > kMostTicks) tick *= 10;
+  return tick;
 }
 
 std::string view_id(const recording::Recording& recording, const ViewOptions& view) {
@@ -112,6 +120,7 @@ class PageWriter {
         view_(view),
         // The lines around a frame's own may belong to a function that was filtered out.
         sources_(finder, view.include.empty() && view.exclude.empty() ? kSourceContext : 0),
+        tick_ns_(tick_for(recording.duration_ns)),
         end_ns_(recording.duration_ns) {}
 
   std::string write() && {
@@ -124,7 +133,7 @@ class PageWriter {
     out_ += fmt::format(R"(],"event":{},"total":{},"reverse":{},"inverted":{},"end":{},"pauses":"{}","activities":{},)"
                         R"("gcPhases":{},"threads":{},"deopts":{},"whyNoDeopts":{},{}}})",
                         json_string(view_id(recording_, view_)), view_.total, view_.reverse, view_.inverted,
-                        end_ns_ / kNsPerTick, pauses(), names_json(activity::activity_names()),
+                        end_ns_ / kMicrosecond, pauses(), names_json(activity::activity_names()),
                         names_json(activity::gc_phase_names()), json_array(threads_.values(), thread_json), deopts_,
                         json_string(capture == deopt::Capture::on ? "" : deopt::why_not_captured(capture)),
                         sources_.json_members());
@@ -147,10 +156,10 @@ class PageWriter {
     page::EncodedStacks stacks = page::encode_stacks(profile, profile.samples, view, &sources_);
     sort_by_stack(profile.samples, stacks.of_sample);
     const bool has_activities = view.event == Event::cpu || view.event == Event::perf;
-    out_ += fmt::format(R"({{"id":{},{},"measure":{},"hasActivities":{},"sampleCount":{},"samples":")",
-                        json_string(view_id(recording_, view)),
-                        page::overview_members(build_overview(recording_, selection, view)),
-                        page::measure_json(profile.measure), has_activities, profile.samples.size());
+    out_ += fmt::format(
+        R"({{"id":{},{},"measure":{},"hasActivities":{},"tick":{},"sampleCount":{},"samples":")",
+        json_string(view_id(recording_, view)), page::overview_members(build_overview(recording_, selection, view)),
+        page::measure_json(profile.measure), has_activities, tick_ns_ / kMicrosecond, profile.samples.size());
     // Growing a text of tens of megabytes would copy it several times.
     constexpr size_t kRoomForSample = 12;
     constexpr size_t kRoomForRest = 1 << 22;
@@ -175,7 +184,7 @@ class PageWriter {
 
       end_ns_ = std::max(end_ns_, sample.time_ns);
       put_number(out_, stacks[i] - (i == 0 ? 0 : stacks[i - 1]));
-      put_number(out_, sample.time_ns / kNsPerTick);
+      put_number(out_, sample.time_ns / tick_ns_);
       put_number(out_, uint64_t{thread_numbers[sample.thread]} * 2 + (sample.count == 1 ? 0 : 1));
       if (sample.count != 1) put_number(out_, sample.count);
 
@@ -192,8 +201,8 @@ class PageWriter {
   std::string pauses() const {
     std::string numbers;
     for (const recording::GcPause& pause : recording_.gc_pauses) {
-      put_number(numbers, pause.start_ns / kNsPerTick);
-      put_number(numbers, pause.duration_ns / kNsPerTick);
+      put_number(numbers, pause.start_ns / kMicrosecond);
+      put_number(numbers, pause.duration_ns / kMicrosecond);
     }
     return numbers;
   }
@@ -202,6 +211,7 @@ class PageWriter {
   const ViewOptions& view_;
   page::SourceTable sources_;
 
+  uint64_t tick_ns_;
   uint64_t end_ns_;
   Interner<ThreadKey> threads_;
   std::string deopts_ = "null";

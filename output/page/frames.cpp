@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/file.hpp"
 #include "output/names.hpp"
 #include "output/page/folding.hpp"
 #include "output/page/json.hpp"
@@ -54,7 +55,7 @@ void FrameEncoder::put_frame(const Frame& frame, uint32_t label) {
   put_number(frames_, static_cast<uint64_t>(frame.kind));
   put_number(frames_, label);
   put_number(frames_, function_number(frame.function));
-  put_number(frames_, string_number(source_position(profile_, frame)));
+  put_number(frames_, string_number(frame.line == 0 ? "" : std::string(file.empty() ? "unknown" : base_name(file))));
   put_number(frames_, string_number(how_it_ran(frame, function, profile_.measure)));
   put_number(frames_, sources_ == nullptr ? 0 : sources_->add(function, file, frame.line));
   put_number(frames_, frame.line);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "output/page/frames.hpp"
 #include "output/page/json.hpp"
@@ -119,9 +120,15 @@ std::string tree_members(std::vector<PlacedNode> nodes, FrameEncoder frames) {
   std::string out = R"("callees":")";
   const std::vector<uint32_t> ranks = calls.write(frames.count(), out);
   out += fmt::format(R"(",{},"stackCount":{},"stacks":")", std::move(frames).json_members(), nodes.size());
+  // Most stacks continue the one before them with its commonest callee.
+  constexpr uint32_t kLongestRun = 8;
+  uint32_t run = 0;
   for (size_t i = 1; i < nodes.size(); ++i) {
     const uint32_t closed = nodes[i - 1].depth + 1 - nodes[i].depth;
-    put_number(out, uint64_t{ranks[nodes[i].key]} * 2 + (closed == 0 ? 0 : 1));
+    const uint64_t step = uint64_t{ranks[nodes[i].key]} * 2 + (closed == 0 ? 0 : 1);
+    if (step == 0) ++run;
+    if (run != 0 && (step != 0 || run == kLongestRun || i + 1 == nodes.size())) put_number(out, std::exchange(run, 0));
+    if (step != 0) put_number(out, kLongestRun + step);
     if (closed != 0) put_number(out, closed);
   }
   out += '"';

@@ -26,11 +26,12 @@
  * @property {string[]} strings  the labels come first, sorted
  * @property {number} labelCount
  * @property {string} functions  numbers, in the order of readFunctions
- * @property {string} frames  numbers, in the order of readFrames
+ * @property {string} frames  numbers, in the order of EncodedFrame
  * @property {string} callees  numbers: for each frame and then the root, how many frames follow it, and which
  * @property {number} stackCount  with the empty one
- * @property {string} stacks  numbers: for each other stack in preorder, twice its innermost frame's place among its
- *     caller's callees; if that has 1 added, then how many stacks end before it
+ * @property {string} stacks  numbers, for the other stacks in preorder. One up to 8 stands for that many stacks that
+ *     each add the first callee to the last. Else, less 8, it is twice the place of a stack's innermost frame among its
+ *     caller's callees; if that has 1 added, the next is how many stacks end before it
  */
 
 /**
@@ -38,6 +39,7 @@
  * @property {string} id  cpu, alloc, live and so on
  * @property {Measure} measure
  * @property {boolean} hasActivities
+ * @property {number} tick  the unit of the samples' times
  * @property {number} sampleCount
  * @property {string} samples  numbers: for each how far its stack is after the last one's; its time; twice its thread;
  *     if that has 1 added, its count, which else is 1; and, with hasActivities, its activity, or its GC phase counted
@@ -103,7 +105,6 @@
  * @property {string} name  put, or G1RemSet::scan_heap_roots
  * @property {string} library
  * @property {string} position  HashMap.java:12; empty if not known
- * @property {number} positionId  the same for frames with the same position
  * @property {string} ranAs  the kind, with the tier
  * @property {number} file  among the page's, counted from 1; 0 if not known
  * @property {number} line
@@ -130,7 +131,13 @@ export class NumberReader {
   }
 
   next() {
-    let digit = DIGIT_OF_CHARACTER[this.text.charCodeAt(this.at++) & 127];
+    const digit = DIGIT_OF_CHARACTER[this.text.charCodeAt(this.at++) & 127];
+    return digit < 32 ? digit : this.#long(digit);
+  }
+
+  /** @param {number} first */
+  #long(first) {
+    let digit = first;
     let number = digit & 31;
     // Integer arithmetic is quicker, and nearly all numbers fit.
     for (let shift = 5; digit >= 32 && shift < 30; shift += 5) {
@@ -171,8 +178,9 @@ export function encodeNumbers(numbers) {
 function readFunctions({functions, strings}) {
   const read = [];
   for (const numbers = new NumberReader(functions); !numbers.done;) {
+    const id = numbers.next();
     read.push({
-      id: numbers.next(), className: strings[numbers.next()], name: strings[numbers.next()],
+      id, functionName: strings[id], className: strings[numbers.next()], name: strings[numbers.next()],
       library: strings[numbers.next()], isLauncher: numbers.next() === 1, lacksSymbol: numbers.next() === 1,
     });
   }
@@ -180,23 +188,45 @@ function readFunctions({functions, strings}) {
 }
 
 /**
+ * A page may have hundreds of thousands, so each holds only what is its own.
+ * @implements {Frame}
+ */
+class EncodedFrame {
+  /**
+   * @param {NumberReader} numbers
+   * @param {StackData} data
+   * @param {ReturnType<typeof readFunctions>} functions
+   */
+  constructor(numbers, {kinds, strings}, functions) {
+    this.kind = kinds[numbers.next()];
+    this.labelId = numbers.next();
+    this.label = strings[this.labelId];
+    this.function = functions[numbers.next()];
+    this.fileName = strings[numbers.next()];
+    this.ranAs = strings[numbers.next()];
+    this.file = numbers.next();
+    this.line = numbers.next();
+    this.isTrivial = numbers.next() === 1;
+  }
+
+  get position() { return this.line === 0 ? '' : `${this.fileName}:${this.line}`; }
+  get functionId() { return this.function.id; }
+  get functionName() { return this.function.functionName; }
+  get className() { return this.function.className; }
+  get name() { return this.function.name; }
+  get library() { return this.function.library; }
+  get isLauncher() { return this.function.isLauncher; }
+  get lacksSymbol() { return this.function.lacksSymbol; }
+}
+
+/**
  * @param {StackData} data
  * @returns {Frame[]}
  */
 export function readFrames(data) {
-  const {strings} = data;
   const functions = readFunctions(data);
+  const numbers = new NumberReader(data.frames);
   const frames = [];
-  for (const numbers = new NumberReader(data.frames); !numbers.done;) {
-    const kind = data.kinds[numbers.next()];
-    const labelId = numbers.next();
-    const {id, className, name, library, isLauncher, lacksSymbol} = functions[numbers.next()];
-    const positionId = numbers.next();
-    frames.push({
-      kind, label: strings[labelId], labelId, functionName: strings[id], functionId: id, className, name, library,
-      position: strings[positionId], positionId, ranAs: strings[numbers.next()], file: numbers.next(),
-      line: numbers.next(), isLauncher, isTrivial: numbers.next() === 1, lacksSymbol,
-    });
-  }
+  while (!numbers.done) frames.push(new EncodedFrame(numbers, data, functions));
   return frames;
 }

@@ -6,7 +6,7 @@ import {formatShare} from './figures.js';
 
 /** @param {Overview} overview */
 export function fillHeader({title, facts}) {
-  document.title = `${title} – hotseam`;
+  document.title = `${title} \u2013 hotseam`;
   titled(byId('title', HTMLElement), title).textContent = title;
   refill('facts', facts.map(({name, value}) =>
     element('div', '', element('dt', '', name), titled(element('dd', '', value), value))));
@@ -17,10 +17,16 @@ export function fillHeader({title, facts}) {
  * @param {string} caption
  */
 export function fillLegend({stacks, selfByFrame, total}, caption) {
-  const selfByKind = new Map();
-  stacks.frames.forEach(({kind}, i) => selfByKind.set(kind, (selfByKind.get(kind) ?? 0) + selfByFrame[i]));
-  const entries = stacks.kinds.filter((kind) => selfByKind.has(kind)).map((kind) => {
-    const self = kind.id === 'label' ? 0 : selfByKind.get(kind);
+  const {frames, kinds} = stacks;
+  const sums = new Map(kinds.map((kind) => [kind, {isPresent: false, self: 0}]));
+  for (let i = 0; i < frames.length; i++) {
+    const sum = sums.get(frames[i].kind);
+    if (!sum) continue;
+    sum.isPresent = true;
+    sum.self += selfByFrame[i];
+  }
+  const entries = [...sums].filter(([, {isPresent}]) => isPresent).map(([kind, sum]) => {
+    const self = kind.id === 'label' ? 0 : sum.self;
     const share = self > 0 ? [' ', element('b', '', formatShare(self, total))] : [];
     return element('li', '', swatch(kind.id), kind.text, ...share);
   });

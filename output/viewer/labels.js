@@ -84,7 +84,7 @@ export class LabelFitter {
   #cut({text, width}, room) {
     const characters = [...text];
     for (let kept = Math.floor(characters.length * room / width); kept >= 2; kept--) {
-      const cut = `${characters.slice(0, kept).join('')}…`;
+      const cut = `${characters.slice(0, kept).join('')}\u2026`;
       if (this.#measure(cut) <= room) return cut;
     }
     return '';

@@ -142,7 +142,7 @@ class Viewer {
     if (changes.affect('header', event)) fillHeader(event);
     if (changes.affect('summary', slice)) {
       const warnings = fillSummary(scene);
-      byId('warning-count', HTMLElement).textContent = warnings === 0 ? '' : `⚠ ${warnings}`;
+      byId('warning-count', HTMLElement).textContent = warnings === 0 ? '' : `\u26a0 ${warnings}`;
       fillLegend(slice, event.measure.selfCaption);
       this.#range.show(slice.filter);
       if (this.#threads.open) fillThreads(scene);

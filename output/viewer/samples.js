@@ -5,7 +5,7 @@ import {NumberReader} from './data.js';
 /** The samples of one event, a column for each of their properties. */
 export class Samples {
   /** @param {EventData} data */
-  constructor({sampleCount, samples, hasActivities}) {
+  constructor({sampleCount, samples, hasActivities, tick}) {
     this.length = sampleCount;
     const time = this.time = new Float64Array(sampleCount);
     const thread = this.thread = new Uint32Array(sampleCount);
@@ -14,14 +14,17 @@ export class Samples {
     /** An index of `worksOf`; 0 if the event has no activities. */
     const work = this.work = new Uint8Array(sampleCount);
     const numbers = new NumberReader(samples);
+    let sum = 0;
     for (let i = 0, at = 0; i < sampleCount; i++) {
       at += numbers.next();
       stack[i] = at;
-      time[i] = numbers.next();
+      time[i] = numbers.next() * tick;
       const who = numbers.next();
       thread[i] = who >>> 1;
       count[i] = who & 1 ? numbers.next() : 1;
       if (hasActivities) work[i] = numbers.next();
+      sum += count[i];
     }
+    this.sum = sum;
   }
 }

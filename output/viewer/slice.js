@@ -4,25 +4,34 @@ import {EMPTY_STACK} from './stacks.js';
 /** @import {Frame} from './data.js' */
 /** @import {Filter} from './filter.js' */
 /** @import {Samples} from './samples.js' */
-/** @import {Stacks} from './stacks.js' */
+/** @import {Stacks, Weights} from './stacks.js' */
 
 /** @typedef {{frame: Frame, self: number, total: number}} Tally  of some frames, for which `frame` speaks */
-/** @typedef {(frame: Frame) => number | null} Grouping  equal numbers join frames, and null leaves one out */
+/** @typedef {(frame: Frame) => number | string | null} Grouping  equal keys join frames, and null leaves one out */
 
 /** @param {Frame} frame */
 function isCode({kind: {id}}) {
   return id !== 'label' && id !== 'thread' && id !== 'root';
 }
 
+/**
+ * A number where it can be exact, since a text for every frame would hold up the first drawing.
+ * @param {Frame} frame
+ */
+function lineKey({functionId, file, line}) {
+  const fits = functionId < 2 ** 20 && file < 2 ** 16 && line < 2 ** 17;
+  return fits ? (functionId * 2 ** 16 + file) * 2 ** 17 + line : `${functionId} ${file} ${line}`;
+}
+
 /** @type {Grouping} */
 export const BY_FUNCTION = (frame) => (isCode(frame) ? frame.functionId : null);
 /** @type {Grouping} */
-export const BY_LINE = (frame) => (isCode(frame) ? frame.functionId * 2 ** 26 + frame.positionId : null);
+export const BY_LINE = (frame) => (isCode(frame) ? lineKey(frame) : null);
 /** @type {Grouping} */
 export const BY_LABEL = (frame) => (frame.kind.id === 'label' ? frame.functionId : null);
 
 export class Slice {
-  /** @type {Float64Array | null} */
+  /** @type {Weights | null} */
   #self = null;
 
   /**
@@ -34,14 +43,15 @@ export class Slice {
     this.stacks = stacks;
     this.samples = samples;
     this.filter = filter;
-    /** By stack. */
-    this.totals = new Float64Array(stacks.size);
+    /** By stack. Memory that is read before it is first written is faulted in twice, which filling it spares. */
+    this.totals = new (samples.sum < 2 ** 32 ? Uint32Array : Float64Array)(stacks.size).fill(0);
     /** These two ignore their own part of the filter, since they offer its choices. */
     this.byWork = new Float64Array(filter.takesWork.length);
     this.byThread = new Float64Array(filter.takesThread.length);
     /** A label's time is also its caller's. */
     this.selfByFrame = new Float64Array(stacks.frames.length);
-    this.unfiltered = this.#addSamples();
+    this.unfiltered = samples.sum;
+    this.#addSamples();
     this.total = stacks.sumUp(this.totals)[EMPTY_STACK];
   }
 
@@ -55,12 +65,14 @@ export class Slice {
   }
 
   /**
-   * The groups that have self time, the largest first. This is quick, and their totals are left 0.
+   * The groups with the most self time, the largest first. This is quick, and their totals are left 0.
    * @param {Grouping} grouping
+   * @param {number} most
    */
-  hottest(grouping) {
-    const {tallies} = this.#groups((frame, i) => (this.selfByFrame[i] > 0 ? grouping(frame) : null));
-    return tallies.sort((a, b) => b.self - a.self);
+  hottest(grouping, most) {
+    const {tallies} = this.#groups(grouping, true);
+    const least = new Float64Array(tallies.map(({self}) => self)).sort().at(-most) ?? 0;
+    return tallies.filter(({self}) => self >= least).sort((a, b) => b.self - a.self).slice(0, most);
   }
 
   /**
@@ -93,9 +105,7 @@ export class Slice {
     const {time, thread, stack, count, work, length} = this.samples;
     const {from, to, takesThread, takesWork} = this.filter;
     const isLabel = new Uint8Array(frames.map(({kind}) => Number(kind.id === 'label')));
-    let all = 0;
     for (let i = 0; i < length; i++) {
-      all += count[i];
       if (time[i] < from || time[i] >= to) continue;
       if (takesWork[work[i]]) byThread[thread[i]] += count[i];
       if (!takesThread[thread[i]]) continue;
@@ -107,30 +117,33 @@ export class Slice {
       selfByFrame[frameOf[code]] += count[i];
       if (code !== stack[i]) selfByFrame[frameOf[stack[i]]] += count[i];
     }
-    return all;
   }
 
-  /** @param {(frame: Frame, index: number) => number | null} grouping */
-  #groups(grouping) {
+  /**
+   * @param {Grouping} grouping
+   * @param {boolean} needsSelf  whether to leave out the frames that have no self time
+   */
+  #groups(grouping, needsSelf = false) {
     const {frames} = this.stacks;
     /** @type {Tally[]} */
     const tallies = [];
     const groupOf = new Int32Array(frames.length).fill(-1);
-    /** @type {Map<number, number>} */
+    /** @type {Map<number | string, number>} */
     const groups = new Map();
     /** @type {number[]} */
     const hottestSelf = [];
-    frames.forEach((frame, i) => {
-      const key = grouping(frame, i);
-      if (key === null) return;
+    for (let i = 0; i < frames.length; i++) {
+      const frame = frames[i];
+      const key = needsSelf && this.selfByFrame[i] === 0 ? null : grouping(frame);
+      if (key === null) continue;
       const group = groups.get(key) ?? tallies.push({frame, self: 0, total: 0}) - 1;
       groups.set(key, group);
       groupOf[i] = group;
       tallies[group].self += this.selfByFrame[i];
-      if (this.selfByFrame[i] <= (hottestSelf[group] ?? -1)) return;
+      if (this.selfByFrame[i] <= (hottestSelf[group] ?? -1)) continue;
       hottestSelf[group] = this.selfByFrame[i];
       tallies[group].frame = frame;
-    });
+    }
     return {tallies, groupOf};
   }
 

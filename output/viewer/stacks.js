@@ -2,7 +2,10 @@ import {NumberReader, readFrames} from './data.js';
 
 /** @import {Frame, StackData} from './data.js' */
 
+/** @typedef {Float64Array | Uint32Array} Weights  by stack */
+
 export const EMPTY_STACK = 0;
+const LONGEST_RUN = 8;
 
 /**
  * A frame that stands for no code.
@@ -13,7 +16,7 @@ export const EMPTY_STACK = 0;
 function ownFrame(label, labelId) {
   return {
     kind: {id: 'root', text: ''}, label, labelId, functionName: label, functionId: -1, className: '', name: label,
-    library: '', position: '', positionId: -1, ranAs: '', file: 0, line: 0, isLauncher: false, isTrivial: false,
+    library: '', position: '', ranAs: '', file: 0, line: 0, isLauncher: false, isTrivial: false,
     lacksSymbol: false,
   };
 }
@@ -78,7 +81,7 @@ export class Stacks {
 
   /**
    * The same in place.
-   * @param {Float64Array} totals
+   * @param {Weights} totals
    */
   sumUp(totals) {
     const {parent} = this;
@@ -89,7 +92,7 @@ export class Stacks {
   /**
    * The stacks that end in a chosen frame and have no other, with some weight.
    * @param {(frame: Frame) => boolean} isChosen
-   * @param {Float64Array} totals
+   * @param {Weights} totals
    */
   outermost(isChosen, totals) {
     const chosen = new Uint8Array(this.frames.map((frame) => Number(isChosen(frame))));
@@ -108,8 +111,16 @@ export class Stacks {
     const {first, calls} = readCalls(data.callees, this.frames.length);
     const numbers = new NumberReader(data.stacks);
     let callees = first[frameOf[EMPTY_STACK]];
-    for (let stack = 1; stack < size; stack++) {
-      const number = numbers.next();
+    for (let stack = 1; stack < size;) {
+      const number = numbers.next() - LONGEST_RUN;
+      if (number <= 0) {
+        for (const last = stack + number + LONGEST_RUN; stack < last; stack++) {
+          parent[stack] = stack - 1;
+          frameOf[stack] = calls[callees];
+          callees = calls[callees + 1];
+        }
+        continue;
+      }
       let caller = stack - 1;
       if (number & 1) {
         for (let closed = numbers.next(); closed > 0; closed--) {
@@ -120,7 +131,7 @@ export class Stacks {
       }
       const call = callees + (number & ~1);
       parent[stack] = caller;
-      frameOf[stack] = calls[call];
+      frameOf[stack++] = calls[call];
       callees = calls[call + 1];
     }
     for (let open = size - 1; open !== EMPTY_STACK; open = parent[open]) end[open] = size;

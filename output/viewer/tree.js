@@ -2,7 +2,7 @@ import {EMPTY_STACK} from './stacks.js';
 import {CalleeWalk, CallerWalk, Members} from './walks.js';
 
 /** @import {Frame} from './data.js' */
-/** @import {Stacks} from './stacks.js' */
+/** @import {Stacks, Weights} from './stacks.js' */
 /** @typedef {{frame: Frame, count: number}} Part  one of the frames that were merged into a node */
 
 /**
@@ -74,7 +74,7 @@ export class Tree {
 
   /**
    * @param {Stacks} stacks
-   * @param {Float64Array | {self: Float64Array, totals: Float64Array}} self  by stack: the samples that end there
+   * @param {Float64Array | {self: Weights, totals: Weights}} self  by stack: the samples that end there
    * @param {TreeOptions} options
    */
   constructor(stacks, self, {leafFirst = false, focus = '', folds = () => false} = {}) {

@@ -1,7 +1,7 @@
 // The two directions in which a tree can run through the stacks.
 import {EMPTY_STACK} from './stacks.js';
 
-/** @import {Stacks} from './stacks.js' */
+/** @import {Stacks, Weights} from './stacks.js' */
 
 /** A list of places in stacks. Each is the frame that ends `at`, and weighs what the stack `origin` does. */
 export class Members {
@@ -34,7 +34,7 @@ export class Members {
 export class CalleeWalk {
   /**
    * @param {Stacks} stacks
-   * @param {Float64Array} totals
+   * @param {Weights} totals
    */
   constructor(stacks, totals) {
     this.stacks = stacks;
@@ -74,7 +74,7 @@ export class CalleeWalk {
 export class CallerWalk {
   /**
    * @param {Stacks} stacks
-   * @param {Float64Array} self
+   * @param {Weights} self
    */
   constructor(stacks, self) {
     this.stacks = stacks;

@@ -265,7 +265,7 @@ BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_CASE(a_page_holds_neither_folders_nor_excluded_frames) {
   const std::string page = render(shop_recording(), {.exclude = {"*price"}}, Format::html);
-  BOOST_TEST(has(page, "zip.cpp:34"));
+  BOOST_TEST(has(page, "zip.cpp"));
   BOOST_TEST(!has(page, "/src/"));
   BOOST_TEST(!has(page, "HashMap.get"));
 }

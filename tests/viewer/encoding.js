@@ -35,6 +35,10 @@ test('numbers of any size survive their encoding', () => {
   assert.deepEqual(decodeNumbers(encodeNumbers(numbers)), numbers);
 });
 
+test('the viewer itself is ASCII, since one other character makes Chromium read a large page much more slowly', () => {
+  assert.deepEqual(pageText('store').match(/.{0,20}[^\n -~]/g), null);
+});
+
 test('a tree holds the collapsed stacks, in either direction and folded or not', () => {
   for (const name of ['random', 'random_threads']) {
     const slice = sliceOf(name);

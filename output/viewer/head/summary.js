@@ -62,7 +62,7 @@ function workCards(scene) {
 
 /** @param {Scene} scene */
 function labelCard({slice, go, event}) {
-  const rows = slice.hottest(BY_LABEL).slice(0, SUMMARY_ROWS).map(({frame, self}) => {
+  const rows = slice.hottest(BY_LABEL, SUMMARY_ROWS).map(({frame, self}) => {
     const control = button('entry', frame.label, () => go(callersOf(frame)), element('span', 'cut', frame.label));
     return cardRow(titled(control, frame.label), self, slice.total);
   });
@@ -71,7 +71,7 @@ function labelCard({slice, go, event}) {
 
 /** @param {Scene} scene */
 function linesCard({slice, go, event}) {
-  const rows = slice.hottest(BY_LINE).slice(0, SUMMARY_ROWS).map(({frame, self}) => {
+  const rows = slice.hottest(BY_LINE, SUMMARY_ROWS).map(({frame, self}) => {
     const control = button('entry', frame.functionName + frame.position,
         () => go(frame.file ? sourceOf(frame) : callersOf(frame)),
         element('span', 'cut', briefName(frame)), ' ', element('span', 'cut faint', frame.position));

@@ -35,7 +35,7 @@ function neighbourSection(scene, name, whole, side) {
 /** @param {Scene} scene */
 export function callersPanel(scene) {
   const {slice, state, units} = scene;
-  const name = state.function || slice.hottest(BY_FUNCTION)[0]?.frame.functionName || '';
+  const name = state.function || slice.hottest(BY_FUNCTION, 1)[0]?.frame.functionName || '';
   const [own] = slice.tally((frame) => (frame.functionName === name ? 0 : null));
   const heading = element('h2', '', name);
   if (!own) return [heading, element('p', 'note', `It has no ${units.measure.many} here.`)];

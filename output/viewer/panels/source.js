@@ -50,7 +50,7 @@ function deoptMarks({sites, data, go}, file) {
   /** @type {Map<number, HTMLElement[]>} */
   const marks = new Map();
   for (const {site, count} of sites.filter((each) => each.site.at.file === file)) {
-    const text = `${count} × ${data.deopts?.reasons[site.reason].label}`;
+    const text = `${count} \u00d7 ${data.deopts?.reasons[site.reason].label}`;
     const mark = button('chip deopt', text, () => go({panel: 'deopts', sort: ''}), text);
     marks.set(site.at.line, [...(marks.get(site.at.line) ?? []), mark]);
   }
