@@ -133,9 +133,10 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
   const Recording random = random_recording();
   for (const bool threads : {false, true}) {
     const std::string name = threads ? "random_threads" : "random";
+    const std::string stem = std::filesystem::path(folder) / name;
     write(name, random, {.threads = threads});
     for (const bool reverse : {false, true}) {
-      check(replace_file(folder + "/" + name + (reverse ? ".reverse" : ".collapsed"),
+      check(replace_file(stem + (reverse ? ".reverse" : ".collapsed"),
                          output::render(random, {.threads = threads, .reverse = reverse}, Format::collapsed)));
     }
   }
