@@ -55,7 +55,7 @@ function workCards(scene) {
   const activities = works.filter(({id, activity}) => id === activity).map((work) => ({
     work, count: counts.reduce((sum, each) => sum + (each.work.activity === work.id ? each.count : 0), 0),
   }));
-  const title = scene.event.measure.unit === 'ns' ? 'Where the CPU went' : 'Where the events happened';
+  const title = scene.event.measure.unit === 'ns' ? 'Where the CPU went' : 'Where the samples fell';
   return [...card('activities', title, workRows(scene, activities)),
     ...card('phases', 'Share of GC by phase', workRows(scene, counts.slice(activities.length)))];
 }

@@ -1,5 +1,5 @@
 // The tables of functions, of lines and of labels.
-import {element, titled} from '../elements.js';
+import {element} from '../elements.js';
 import {briefName} from '../labels.js';
 import {BY_FUNCTION, BY_LABEL, BY_LINE} from '../slice.js';
 import {amountCell, functionCell, positionLink, sortableTable} from './table.js';
@@ -36,7 +36,7 @@ export function lineColumns(scene) {
     id: 'line',
     title: 'Line',
     value: ({frame}) => frame.position.replace(/\d+$/, (line) => line.padStart(10, '0')),
-    cell: ({frame}) => titled(element('td', 'name', positionLink(scene, frame) || 'not known'), frame.position),
+    cell: ({frame}) => element('td', 'position', positionLink(scene, frame) || element('span', 'faint', 'not known')),
   }];
 }
 

@@ -62,12 +62,15 @@ function deoptMarks({sites, data, go}, file) {
  * @param {number} line
  * @param {Tally | undefined} tally
  * @param {string | undefined} text
+ * @param {{self: number, total: number}} most  of any line in the file
  */
-function sourceRow(scene, line, tally, text) {
+function sourceRow(scene, line, tally, text, most) {
   const name = tally && text === undefined ?
     button('link', String(line), () => scene.go(callersOf(tally.frame)), briefName(tally.frame)) : '';
-  return element('tr', '', amountCell(scene, tally?.self ?? 0), amountCell(scene, tally?.total ?? 0),
-      element('td', 'number', String(line)), element('td', 'code', text ?? name));
+  const whole = scene.slice.total;
+  return element('tr', '', amountCell(scene, tally?.self ?? 0, whole, most.self),
+      amountCell(scene, tally?.total ?? 0, whole, most.total), element('td', 'number', String(line)),
+      element('td', 'code', text ?? name));
 }
 
 /**
@@ -82,6 +85,8 @@ function sourceListing(scene, number) {
   const lines = [...new Set([...tallies.keys(), ...marks.keys(), ...Object.keys(file.text ?? {}).map(Number)])]
       .sort((a, b) => a - b);
   const chosen = Number(scene.state.line) || hot.sort((a, b) => b.self - a.self || b.total - a.total)[0]?.frame.line;
+  const most = hot.reduce((a, b) => ({self: Math.max(a.self, b.self), total: Math.max(a.total, b.total)}),
+      {self: 0, total: 0});
   const body = element('tbody', '');
   lines.forEach((line, i) => {
     const [first, last] = [(lines[i - 1] ?? 0) + 1, line - 1];
@@ -89,12 +94,12 @@ function sourceListing(scene, number) {
       const gap = element('td', '', `lines ${first} to ${last} have no samples and are left out`);
       body.append(element('tr', 'gap', Object.assign(gap, {colSpan: 4})));
     }
-    const row = body.appendChild(sourceRow(scene, line, tallies.get(line), file.text?.[line]));
+    const row = body.appendChild(sourceRow(scene, line, tallies.get(line), file.text?.[line], most));
     row.lastElementChild?.append(...marks.get(line) ?? []);
     row.classList.toggle('chosen', line === chosen);
   });
   const heads = [element('th', 'amount', 'Self'), element('th', 'amount', 'Total'), element('th', 'number', 'Line'),
-    element('th', '', file.text ? file.name : 'Function')];
+    element('th', '', file.text ? '' : 'Function')];
   return [...sourceNotes(scene, file, lines.at(-1) ?? 0).map((text) => element('p', 'note', text)),
     element('div', 'scrolling', element('table', 'listing', element('thead', '', element('tr', '', ...heads)), body))];
 }

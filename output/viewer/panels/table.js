@@ -21,11 +21,12 @@ const ROWS_AT_ONCE = 200;
  * @param {Scene} scene
  * @param {number} count
  * @param {number} whole
+ * @param {number} fullBar  the count that fills the cell
  */
-export function amountCell({units, slice}, count, whole = slice.total) {
+export function amountCell({units, slice}, count, whole = slice.total, fullBar = whole) {
   if (count === 0) return element('td', 'amount');
   return barred(element('td', 'amount', element('span', 'faint', formatBriefly(count, units)), ' ',
-      element('span', 'share', formatShare(count, whole))), count, whole);
+      element('span', 'share', formatShare(count, whole))), count, fullBar);
 }
 
 /**
