@@ -23,6 +23,17 @@ void walk_stacks(const CallTree& tree, Visit visit) {
       [&](uint32_t node) { path.resize(path.size() - label(node).size() - 1); });
 }
 
+// A million samples give a gigabyte, which a growing string would copy and hold twice.
+size_t room_for_lines(const CallTree& tree) {
+  std::vector<size_t> path_sizes(tree.nodes.size());
+  size_t size = 0;
+  for (uint32_t node = 1; node < tree.nodes.size(); ++node) {
+    path_sizes[node] = path_sizes[tree.nodes.parent(node)] + tree.labels.texts[tree.nodes.key(node)].size() + 1;
+    if (tree.self[node] != 0) size += path_sizes[node] + sizeof "18446744073709551615.\n";
+  }
+  return size;
+}
+
 // The threads share one tree, since a copy of its stack for each of a million virtual threads would take gigabytes.
 std::string write_by_thread(const CallTree& tree, const Profile& profile, const Selection& selection, uint64_t unit) {
   std::vector<std::string> paths;
@@ -66,6 +77,7 @@ std::string write_collapsed(const Profile& profile, const Selection& selection, 
   if (view.threads) return write_by_thread(tree, profile, selection, unit);
 
   std::string out;
+  out.reserve(room_for_lines(tree));
   walk_stacks(tree, [&](uint32_t node, const std::string& path) {
     out.append(path).append(" " + format_decimal(tree.self[node] * unit, profile.measure.decimals) + "\n");
   });

@@ -33,6 +33,27 @@ FrameKind native_kind(std::string_view library, bool inlined) {
   return inlined ? FrameKind::inlined_native : FrameKind::native;
 }
 
+// An Interner that hashes, since a large recording asks for millions of frames.
+class FrameInterner {
+ public:
+  uint32_t intern(const Frame& frame) {
+    const uint64_t how =
+        static_cast<uint64_t>(frame.kind) << 16 | static_cast<uint64_t>(frame.tier) << 8 | (frame.osr ? 1 : 0);
+    const uint64_t hash = ((uint64_t{frame.function} << 32 | frame.line) * 1'000'003 + frame.file) * 1'000'003 + how;
+    for (uint64_t key = hash;; ++key) {
+      const uint32_t id = ids_.put(key, values_.size());
+      if (id == values_.size()) values_.push_back(frame);
+      if (values_[id] == frame) return id;
+    }
+  }
+
+  const std::vector<Frame>& values() const { return values_; }
+
+ private:
+  IndexTable ids_;
+  std::vector<Frame> values_;
+};
+
 // Expands each site and each stack node once, when a sample first needs it.
 class ProfileBuilder {
  public:
@@ -41,7 +62,7 @@ class ProfileBuilder {
         view_(view),
         label_frames_(recording.words.size(), kNotYet),
         site_frames_(recording.sites.size()),
-        java_functions_(recording.methods.size(), kNotYet) {
+        java_methods_(recording.methods.size()) {
     files_.intern("");
   }
 
@@ -65,6 +86,11 @@ class ProfileBuilder {
   }
 
  private:
+  struct JavaMethod {
+    uint32_t function = kNotYet;
+    uint32_t file = 0;
+  };
+
   void add_samples(uint64_t since_ns) {
     profile_.samples.reserve(recording_.samples.size());
     for (const recording::Sample& sample : recording_.samples) {
@@ -166,14 +192,13 @@ class ProfileBuilder {
       expanded.assign(recording_.stacks.size(), kNotYet);
       expanded[0] = sample.end == WalkEnd::whole ? StackTree::kRoot : marker_stack(root_marker(sample.end));
     }
-    std::vector<uint32_t> pending;
     uint32_t known = sample.stack;
-    for (; expanded[known] == kNotYet; known = recording_.stacks[known].parent) pending.push_back(known);
+    for (; expanded[known] == kNotYet; known = recording_.stacks[known].parent) pending_.push_back(known);
 
     uint32_t stack = expanded[known];
-    for (; !pending.empty(); pending.pop_back()) {
-      stack = with_site(stack, recording_.stacks[pending.back()].site);
-      expanded[pending.back()] = stack;
+    for (; !pending_.empty(); pending_.pop_back()) {
+      stack = with_site(stack, recording_.stacks[pending_.back()].site);
+      expanded[pending_.back()] = stack;
     }
     return stack;
   }
@@ -202,14 +227,19 @@ class ProfileBuilder {
     return frames;
   }
 
+  JavaMethod java_method(uint32_t index) {
+    JavaMethod& known = java_methods_[index];
+    const recording::Method& method = recording_.methods[index];
+    if (known.function == kNotYet) known = {functions_.intern(java_function(method)), file_id(method.source_file)};
+    return known;
+  }
+
   std::vector<uint32_t> java_frames(const Site& site) {
     std::vector<uint32_t> frames;
     for (const recording::JavaFrame& frame : site.frames) {
-      const recording::Method& method = recording_.methods[frame.method];
-      uint32_t& function = java_functions_[frame.method];
-      if (function == kNotYet) function = functions_.intern(java_function(method));
+      const auto [function, file] = java_method(frame.method);
       const FrameKind kind = &frame == &site.frames.back() ? kind_of(site.tier) : FrameKind::inlined_java;
-      frames.push_back(frames_.intern({function, kind, site.tier, site.osr, file_id(method.source_file), frame.line}));
+      frames.push_back(frames_.intern({function, kind, site.tier, site.osr, file, frame.line}));
     }
     return frames;
   }
@@ -250,7 +280,12 @@ class ProfileBuilder {
     return frames_.intern({.function = functions_.intern({.name = std::string(name)}), .kind = kind});
   }
 
-  uint32_t file_id(std::string_view path) { return files_.intern(printable(path)); }
+  // `path` lies in the recording.
+  uint32_t file_id(std::string_view path) {
+    const auto [entry, added] = file_ids_.try_emplace(path);
+    if (added) entry->second = files_.intern(printable(path));
+    return entry->second;
+  }
 
   const Recording& recording_;
   const ViewOptions& view_;
@@ -259,9 +294,11 @@ class ProfileBuilder {
   Profile profile_;
   Interner<Function> functions_;
   Interner<std::string> files_;
-  Interner<Frame> frames_;
+  FrameInterner frames_;
   std::vector<std::vector<uint32_t>> site_frames_;
-  std::vector<uint32_t> java_functions_;
+  std::vector<JavaMethod> java_methods_;
+  std::unordered_map<std::string_view, uint32_t> file_ids_;
+  std::vector<uint32_t> pending_;
   std::map<std::pair<std::string_view, std::string>, uint32_t> native_functions_;
   std::map<WalkEnd, std::vector<uint32_t>> expanded_nodes_;
 };

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/index_table.hpp"
+
 namespace hotseam::output {
 
 // Stacks of numbers that share their prefixes. A node's parent has a smaller index, so one pass over the indexes
@@ -12,7 +14,7 @@ class StackTree {
   static constexpr uint32_t kRoot = 0;  // the empty stack
 
   // The stack `parent` with `key` on top, which is added if it is new.
-  uint32_t child(uint32_t parent, uint32_t key);
+  uint32_t child(uint32_t parent, uint32_t key) { return child_in(nodes_, branches_, parent, key); }
 
   uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
   uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
@@ -44,18 +46,16 @@ class StackTree {
     uint32_t parent = 0;
     uint32_t key = 0;
   };
-  // The root is nobody's child, so kRoot stands for "none" here and in slots_.
+  // The root is nobody's child, so kRoot stands for "none".
   struct Links {
     std::vector<uint32_t> first_child;
     std::vector<uint32_t> next_sibling;
   };
 
   Links link() const;
-  uint32_t& slot_of(Node wanted);
 
   std::vector<Node> nodes_{Node{}};
-  // Open addressing: with millions of nodes, std::unordered_map would take most of the time and the memory.
-  std::vector<uint32_t> slots_ = std::vector<uint32_t>(16);
+  IndexTable branches_;
 };
 
 }  // namespace hotseam::output

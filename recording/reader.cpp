@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/checksum.hpp"
+#include "base/index_table.hpp"
 #include "recording/format.hpp"
 #include "recording/stack_tree.hpp"
 
@@ -19,12 +20,12 @@ class Numbering {
   }
 
   void define(IntReader& in, uint64_t id, size_t index) {
-    if (!indexes_.emplace(id, index).second) in.fail();
+    if (indexes_.put(id, index) != index) in.fail();
   }
 
   std::optional<uint32_t> find(uint64_t id) const {
-    const auto found = indexes_.find(id);
-    return found == indexes_.end() ? std::nullopt : std::optional(found->second);
+    const uint32_t index = indexes_.find(id);
+    return index == IndexTable::kNone ? std::nullopt : std::optional(index);
   }
 
   uint32_t index_of(IntReader& in, uint64_t id) const {
@@ -35,7 +36,7 @@ class Numbering {
 
  private:
   uint64_t last_ = 0;
-  std::unordered_map<uint64_t, uint32_t> indexes_;
+  IndexTable indexes_;
 };
 
 class Parser {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <unordered_map>
-
+#include "base/index_table.hpp"
 #include "recording/recording.hpp"
 
 namespace hotseam::recording {
@@ -11,15 +10,11 @@ class StackTree {
  public:
   explicit StackTree(std::vector<StackNode>& nodes) : nodes_(nodes) {}
 
-  uint32_t child(uint32_t parent, uint32_t site) {
-    const auto [entry, is_new] = children_.try_emplace(uint64_t{parent} << 32 | site, nodes_.size());
-    if (is_new) nodes_.push_back({parent, site});
-    return entry->second;
-  }
+  uint32_t child(uint32_t parent, uint32_t site) { return child_in(nodes_, branches_, parent, site); }
 
  private:
   std::vector<StackNode>& nodes_;
-  std::unordered_map<uint64_t, uint32_t> children_;
+  IndexTable branches_;
 };
 
 }  // namespace hotseam::recording
