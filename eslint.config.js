@@ -25,5 +25,5 @@ export default [
     },
   },
   // The tests run in Node and hand functions to the browser.
-  {files: ['tests/**'], languageOptions: {globals: {...globals.node, ...globals.browser}}},
+  {files: ['bench/**', 'tests/**'], languageOptions: {globals: {...globals.node, ...globals.browser}}},
 ];
