@@ -69,7 +69,7 @@ std::string default_output(const std::vector<std::string>& inputs, std::optional
 
 Result<std::string> contents_of_output(const OpenRecording& input, const ViewOptions& view, Format format,
                                        std::string_view finish_chunk) {
-  if (format != Format::recording) return output::render(input.file.recording, view, format);
+  if (format != Format::recording) return render_with_sources(input.file.recording, view, format);
   if (!view.include.empty() || !view.exclude.empty()) {
     log::warning("a recording keeps every stack; include and exclude apply when it is converted to another format");
   }

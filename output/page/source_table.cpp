@@ -15,12 +15,12 @@ uint32_t SourceTable::add(const Function& function, std::string_view file, uint3
   const std::string package = function.class_name.substr(0, function.class_name.rfind('/') + 1);
   const auto [entry, added] =
       numbers_.try_emplace(function.library + "`" + package + std::string(file), files_.size() + 1);
-  if (added) {
-    files_.push_back({.name = package + std::string(base_name(file)),
-                      .text = finder_ == nullptr ? nullptr : finder_->find(function, file)});
-  }
+  if (added) files_.push_back({.name = package + std::string(base_name(file))});
   File& known = files_[entry->second - 1];
-  if (known.text != nullptr) known.lines.insert(line);
+  if (finder_ == nullptr) return entry->second;
+  // A native file may be recognized only by a later one of its functions.
+  if (known.text == nullptr) known.text = finder_->find(function, file);
+  known.lines.insert(line);
   return entry->second;
 }
 
