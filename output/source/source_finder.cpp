@@ -131,10 +131,13 @@ struct SourceFinder::State {
     Entries fitting = catalog.named(std::string(parts.back()));
     const size_t shared =
         keep_best(fitting, [&](const Entry& entry) { return shared_end(parts, parts_of(catalog.full_path(entry))); });
+    // A name alone says too little, unless the user has named the very folder that holds the file.
+    const bool is_by_name = shared == 1 && parts.size() > 1;
+    if (is_by_name) keep_best(fitting, [](const Entry& entry) { return entry.path.find('/') == std::string::npos; });
     Answer answer = choose(fitting, wanted);
     if (answer.kind != Answer::Kind::found || shared >= kConvincingParts) return answer;
     answer.kind = Answer::Kind::unconfirmed;
-    if (shared == 1 && parts.size() > 1 && parts_of(fitting[0]->path).size() > 1) {
+    if (is_by_name) {
       answer.caveat = quote(catalog.full_path(*fitting[0])) + " is shown for " + quote(wanted) +
                       ", though its folder has another name; check that it is the same file";
     }

@@ -160,12 +160,14 @@ BOOST_FIXTURE_TEST_CASE(native_files_match_by_the_end_of_their_path, Places) {
   expect(native("f", "/build/x/make/../src/./os/linux/os.cpp"), "src/os/linux/os.cpp");
   expect(native("f", "../../src/os/bsd/os.cpp"), "src/os/bsd/os.cpp");
   expect(caveats(), "");
-  expect(native("f", "/build/aix/os.cpp"), kNone);
+  expect(native("f", "os.cpp"), kNone);
   expect_in(caveats(), "both fit and differ");
   expect(native("arena_get", "./malloc/arena.c"), kNone);
   expect(native("arena_get", "/other/src/arena.c"), kNone);
   expect(native("my_arena_get.cold", "/build/src/arena.c"), "src/arena.c");
-  expect(native("Heap<a::b>::visit::{lambda#1}::operator()", "/build/jni.c"), "native/jni.c");
+  expect(native("Heap::visit", "/build/jni.c"), kNone);
+  expect(open({"w/native"}), "");
+  expect(native("Heap<a::b>::visit::{lambda#1}::operator()", "/build/jni.c"), "jni.c");
   expect_in(caveats(), "is shown for '/build/jni.c', though its folder has another name");
 }
 
