@@ -93,12 +93,14 @@ struct SourceFinder::State {
     const Result<SourceFile>& first = text_of(*equals[0]);
     for (const Entry* entry : equals) {
       const Result<SourceFile>& text = text_of(*entry);
-      const std::string path = quote(catalog.full_path(*entry));
-      if (!text) return {Answer::Kind::unreadable, nullptr, refusal + path + " " + text.error().message};
+      std::string path = quote(catalog.full_path(*entry));
+      if (!text) return {Answer::Kind::unreadable, nullptr, refusal + path.append(" ").append(text.error().message)};
       if (&text == &first || text->lines == first->lines) continue;
       return {Answer::Kind::ambiguous, nullptr,
-              refusal + quote(catalog.full_path(*equals[0])) + " and " + path +
-                  " both fit and differ; give --source a place that has only the right one"};
+              refusal + quote(catalog.full_path(*equals[0]))
+                            .append(" and ")
+                            .append(path)
+                            .append(" both fit and differ; give --source a place that has only the right one")};
     }
     return {Answer::Kind::found, &*first};
   }
