@@ -8,6 +8,7 @@ endif()
 option(BUILD_TESTING "Build the tests, which need more packages" OFF)
 option(HOTSEAM_WERROR "Treat compiler warnings as errors" OFF)
 option(HOTSEAM_SANITIZE "Build the units and the command line with ASan and UBSan, and no agent" OFF)
+option(HOTSEAM_BY_FOLDER "Compile a folder's files as one: quicker from scratch, slower after a small edit" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)

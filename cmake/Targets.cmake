@@ -13,14 +13,14 @@ if(HOTSEAM_SANITIZE)
   target_link_options(hotseam_settings INTERFACE -fsanitize=address,undefined)
 endif()
 
-# Under the sanitizers most of the time goes into the standard library's templates, so a folder's files are compiled as
-# one. They must therefore not share a private name.
+# Most of a build's time goes into the standard library's templates, so a folder's files are compiled as one. They must
+# therefore not share a private name.
 function(hotseam_compile_by_folder target)
-  if(NOT HOTSEAM_SANITIZE)
+  if(NOT HOTSEAM_BY_FOLDER)
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage -Wno-shadow>)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage -Wno-shadow -Wshadow=local>)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   foreach(source IN LISTS sources)
@@ -35,7 +35,10 @@ function(hotseam_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
   add_library(hotseam_${name} STATIC ${ARG_SOURCES})
   target_link_libraries(hotseam_${name} PUBLIC hotseam_settings ${ARG_USES})
-  hotseam_compile_by_folder(hotseam_${name})
+  # The agent takes only the objects that it uses from its libraries, so those stay apart.
+  if(HOTSEAM_SANITIZE OR NOT name MATCHES "^(agent|base|hotspot|recording|unwind)$")
+    hotseam_compile_by_folder(hotseam_${name})
+  endif()
 endfunction()
 
 # hotseam_units(NAME SOURCES file... USES target...) defines the Boost.Test program NAME_units, labelled "unit".
