@@ -19,9 +19,9 @@ Error cannot_write(const std::string& path) {
   return system_error("cannot write " + quote(path));
 }
 
-Status write_in_place(const std::string& path, std::string_view bytes) {
+Status write_in_place(const std::string& path, const FileWriter& write) {
   const UniqueFd fd(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
-  if (!fd || !write_all(fd.get(), bytes)) return cannot_write(path);
+  if (!fd || !write(fd.get())) return cannot_write(path);
   return kOk;
 }
 
@@ -68,11 +68,15 @@ Result<std::string> read_file(const std::string& path, size_t limit) {
 }
 
 Status replace_file(const std::string& path, std::string_view bytes) {
+  return replace_file(path, [bytes](int fd) { return write_all(fd, bytes); });
+}
+
+Status replace_file(const std::string& path, const FileWriter& write) {
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
   // Renaming over what /dev/stdout leads to would detach the file from the stream.
   if (exists && (!S_ISREG(old.st_mode) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/"))) {
-    return write_in_place(path, bytes);
+    return write_in_place(path, write);
   }
   if (exists && access(path.c_str(), W_OK) != 0) return cannot_write(path);
 
@@ -80,14 +84,14 @@ Status replace_file(const std::string& path, std::string_view bytes) {
   const std::string temporary = folder_of(target) + "/.hotseam-" + std::to_string(gettid()) + ".tmp";
   unlink(temporary.c_str());
   const UniqueFd fd(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!fd) return exists && errno == EACCES ? write_in_place(path, bytes) : cannot_write(path);
+  if (!fd) return exists && errno == EACCES ? write_in_place(path, write) : cannot_write(path);
   if (exists) fchmod(fd.get(), old.st_mode & 0777);
-  if (write_all(fd.get(), bytes) && rename(temporary.c_str(), target.c_str()) == 0) return kOk;
+  if (write(fd.get()) && rename(temporary.c_str(), target.c_str()) == 0) return kOk;
 
   const bool is_mount_point = errno == EBUSY;
   const Error error = cannot_write(path);
   unlink(temporary.c_str());
-  return is_mount_point ? write_in_place(path, bytes) : error;
+  return is_mount_point ? write_in_place(path, write) : error;
 }
 
 Status check_writable(const std::string& path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -38,6 +39,9 @@ Result<std::string> read_file(const std::string& path, size_t limit = size_t{4} 
 
 // Writes beside the file and renames, so that a failure leaves the old contents. Devices and pipes are written to.
 Status replace_file(const std::string& path, std::string_view bytes);
+// The same for contents that come in pieces. `write` may be called twice, and fails as write_all does.
+using FileWriter = std::function<bool(int fd)>;
+Status replace_file(const std::string& path, const FileWriter& write);
 
 // Tells whether replace_file could work, and changes nothing.
 Status check_writable(const std::string& path);

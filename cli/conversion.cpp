@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "cli/finishing.hpp"
 #include "cli/sources.hpp"
+#include "output/collapsed.hpp"
 #include "output/events.hpp"
 #include "output/input/encode.hpp"
 #include "output/input/narrow.hpp"
@@ -77,12 +78,29 @@ Result<std::string> contents_of_output(const OpenRecording& input, const ViewOpt
   return input.bytes.substr(0, input.file.whole_size).append(finish_chunk);
 }
 
+Status write_in_pieces(const std::string& path, const FileWriter& write) {
+  if (path != "-") return replace_file(path, write);
+  if (!write(STDOUT_FILENO)) return system_error("cannot write to standard output");
+  return kOk;
+}
+
+Status write_view(const OpenRecording& input, const ViewOptions& view, Format format, std::string_view finish_chunk,
+                  const std::string& path) {
+  if (format == Format::collapsed) {
+    note_if_sources_are_unused(view, format);
+    return write_in_pieces(path, [&](int fd) {
+      return output::write_collapsed(input.file.recording, view,
+                                     [fd](std::string_view text) { return write_all(fd, text); });
+    });
+  }
+  const Result<std::string> contents = contents_of_output(input, view, format, finish_chunk);
+  return contents ? write_output(path, *contents) : contents.error();
+}
+
 }  // namespace
 
 Status write_output(const std::string& path, std::string_view bytes) {
-  if (path != "-") return replace_file(path, bytes);
-  if (!write_all(STDOUT_FILENO, bytes)) return system_error("cannot write to standard output");
-  return kOk;
+  return write_in_pieces(path, [bytes](int fd) { return write_all(fd, bytes); });
 }
 
 Result<OpenRecording> open_recording(const std::string& path) {
@@ -149,10 +167,7 @@ Status write_conversion(OpenRecording& input, const Options& options, Format for
     view = {.event = view.event};
   }
   Status written = prepare_view(input.file.recording, view);
-  if (written && !is_in_place) {
-    const Result<std::string> contents = contents_of_output(input, view, format, finish_chunk);
-    written = contents ? write_output(options.file, *contents) : contents.error();
-  }
+  if (written && !is_in_place) written = write_view(input, view, format, finish_chunk, options.file);
   if ((finishes_in_place || is_in_place) && !finish_chunk.empty()) {
     Status appended = append_finish(input.path, input.bytes.size(), input.file.whole_size, finish_chunk);
     if (!appended && is_in_place) return appended;

@@ -72,9 +72,13 @@ Status check_sources(const ViewOptions& view, Format format, const recording::Re
   return finder ? kOk : Status(finder.error());
 }
 
-std::string render_with_sources(const recording::Recording& recording, const ViewOptions& view, Format format) {
+void note_if_sources_are_unused(const ViewOptions& view, Format format) {
   if (!view.sources.empty() && format != Format::html)
     log::note("only an HTML page holds source text, so --source has no effect");
+}
+
+std::string render_with_sources(const recording::Recording& recording, const ViewOptions& view, Format format) {
+  note_if_sources_are_unused(view, format);
   if (view.sources.empty() || format != Format::html) return output::render(recording, view, format);
   Result<SourceFinder> finder = open_for(recording, view.sources);
   if (!finder) {

@@ -15,4 +15,6 @@ Status check_sources(const ViewOptions& view, Format format, const recording::Re
 // output::render with the view's sources. A place that cannot be used is reported and left out.
 std::string render_with_sources(const recording::Recording& recording, const ViewOptions& view, Format format);
 
+void note_if_sources_are_unused(const ViewOptions& view, Format format);
+
 }  // namespace hotseam::cli

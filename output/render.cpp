@@ -15,9 +15,16 @@ std::string render(const recording::Recording& recording, const ViewOptions& vie
                    source::SourceFinder* sources) {
   if (format == Format::html) return write_page(recording, view, sources);
   if (format == Format::jfr) return formats::write_jfr(recording, view);
+  if (format == Format::collapsed) {
+    std::string text;
+    write_collapsed(recording, view, [&](std::string_view piece) {
+      text += piece;
+      return true;
+    });
+    return text;
+  }
   Profile profile = build_profile(recording, view, format);
   Selection selection = select_samples(profile, view);
-  if (format == Format::collapsed) return write_collapsed(profile, selection, view);
   // Nobody reads more, and a browser could not hold a million.
   constexpr size_t kMostVirtualThreads = 1000;
   fold_virtual_threads(profile, selection, kMostVirtualThreads);
