@@ -18,6 +18,9 @@ class Degradations {
  public:
   // The same message again replaces its count.
   virtual void set_degradation(const std::string& message, uint64_t count = 0) = 0;
+  void note_if_any(uint64_t count, const char* message) {
+    if (count != 0) set_degradation(message, count);
+  }
   // Says that the degradation with this message concerns no other event.
   virtual void tie_to_event(const std::string& message, Event event) = 0;
 

@@ -30,8 +30,4 @@ bool send_object_sample(Sampler& sampler, unwind::AddressRange libjvm, const unw
 // Where the JVM's own code lies.
 unwind::AddressRange libjvm_of(JavaVM* vm);
 
-inline void note_if_any(Degradations& degradations, uint64_t count, const char* message) {
-  if (count != 0) degradations.set_degradation(message, count);
-}
-
 }  // namespace hotseam::agent

@@ -6,22 +6,20 @@
 namespace hotseam::agent {
 
 void SamplingLosses::note(uint64_t stuck_log_lines) {
-  const auto note = [&](uint64_t count, const char* message) {
-    if (count != 0) recorder_.set_degradation(message, count);
-  };
   // Such a thread may live on into later files.
   const auto note_threads = [&](uint64_t count, const char* message) {
     if (count != 0) recorder_.set_lasting_degradation(message, count);
   };
-  note(sampler_.dropped, "a sample was dropped because the writer fell behind; use a longer interval");
+  recorder_.note_if_any(sampler_.dropped, "a sample was dropped because the writer fell behind; use a longer interval");
   // The first walks of a run are always slow, and a few merged samples change nothing.
   constexpr uint64_t kHarmless = 100;
   if (const uint64_t merged = sampler_.postponed; merged > merged_before_this_file_ + kHarmless) {
     merged_and_told_ = merged - merged_and_not_told_;
   }
-  note(merged_and_told_,
-       "a sample was merged into the next because walking took over half of the thread's time; use a longer interval "
-       "or a smaller jstackdepth");
+  recorder_.note_if_any(
+      merged_and_told_,
+      "a sample was merged into the next because walking took over half of the thread's time; use a longer interval "
+      "or a smaller jstackdepth");
   const CpuClocks::Counts threads = clocks_.counts();
   note_threads(threads.on_timers,
                "a thread was sampled by a CPU timer, to leave the application its descriptors; raise ulimit -n");
@@ -31,8 +29,9 @@ void SamplingLosses::note(uint64_t stuck_log_lines) {
                "a thread's perf events were not counted, to leave the application its descriptors; raise ulimit -n");
   note_threads(threads.without_ring,
                "a thread's samples lack kernel frames, as no more memory may be locked; raise ulimit -l");
-  note(xlog::dropped_lines() + stuck_log_lines,
-       "a log line was dropped because its output was too slow or full; give xlog= another output or select less");
+  recorder_.note_if_any(
+      xlog::dropped_lines() + stuck_log_lines,
+      "a log line was dropped because its output was too slow or full; give xlog= another output or select less");
   if (!sample_handler_is_installed(signal_)) {
     recorder_.set_degradation("something else took over signal " + std::to_string(signal_) +
                               ", and samples are missing from then on; run without the other profiler");

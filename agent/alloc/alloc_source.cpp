@@ -184,18 +184,20 @@ class AllocSource final : public EventSource {
   void poll() override {
     if (!context_ || !is_ready_) return;
     Degradations& degradations = context_->degradations;
-    note_if_any(degradations, g_alloc->dropped,
-                "an allocation sample was dropped because the writer fell behind; use a larger alloc=");
-    note_if_any(degradations, g_alloc->untracked,
-                "a sampled object is missing from the live view, because too many were followed at once; use a larger "
-                "alloc=");
+    degradations.note_if_any(g_alloc->dropped,
+                             "an allocation sample was dropped because the writer fell behind; use a larger alloc=");
+    degradations.note_if_any(
+        g_alloc->untracked,
+        "a sampled object is missing from the live view, because too many were followed at once; use a larger "
+        "alloc=");
     if (!g_alloc->tracks_live) return;
     const size_t on_trial = g_alloc->live.review(context_->sampler.memory(), context_->sampler.outbox);
     // While the run goes on, there are always some.
     if (g_alloc->is_on) return;
-    note_if_any(degradations, on_trial,
-                "a sampled object is not counted as live, because no collection had looked at it when the run ended; "
-                "run longer, or collect first with jcmd PID GC.run");
+    degradations.note_if_any(
+        on_trial,
+        "a sampled object is not counted as live, because no collection had looked at it when the run ended; "
+        "run longer, or collect first with jcmd PID GC.run");
   }
 
   void stop() override { g_alloc->is_on = false; }

@@ -107,13 +107,14 @@ class DeoptSource final : public EventSource {
   void poll() override {
     if (capture_ == nullptr) return;
     report_unexplained_invalidations();
-    const auto note = [&](uint64_t count, const char* message) {
-      if (count != 0) degradations_->set_degradation(message, count);
-    };
-    note(capture_->dropped, "a deoptimization was dropped because the writer fell behind; use a smaller jstackdepth");
-    note(capture_->unreadable, "a deoptimization was dropped because its frame could not be read");
-    note(capture_->without_values, "a rebuilt frame's values were not logged, because it failed a check of its layout");
-    note(capture_->unwatched, "code for on-stack replacement is not watched for invalidation: there is too much of it");
+    degradations_->note_if_any(
+        capture_->dropped, "a deoptimization was dropped because the writer fell behind; use a smaller jstackdepth");
+    degradations_->note_if_any(capture_->unreadable,
+                               "a deoptimization was dropped because its frame could not be read");
+    degradations_->note_if_any(capture_->without_values,
+                               "a rebuilt frame's values were not logged, because it failed a check of its layout");
+    degradations_->note_if_any(
+        capture_->unwatched, "code for on-stack replacement is not watched for invalidation: there is too much of it");
   }
 
   void stop() override {

@@ -127,7 +127,7 @@ void on_code_written(AddressRange lines) {
       if (before != 0 && before != blob && !is_worth_watching(view, before)) capture.osr.take(before);
       if (!capture.osr.add(blob)) ++capture.unwatched;
     } else if (view.is_osr(blob)) {
-      // From JDK 21 on, it patches the calls in what it has invalidated.
+      // From JDK 21 on, it patches the Java calls in what it has invalidated, if there are any.
       if (view.is_not_entrant(blob) && view.is_optimized(blob) && capture.osr.take(blob)) on_invalidating(view, blob);
     } else if (view.is_being_closed(blob, lines) && view.is_optimized(blob)) {
       const uint32_t id = view.compile_id(blob);
@@ -197,8 +197,7 @@ void report_unexplained_invalidations() {
     osr.drop_if([&](Address nmethod) { return !is_worth_watching(view, nmethod); });
     if (g_suspects_at_work != 0) return;
     for_each_invalid_osr(view, [&](Address nmethod, bool is_old) {
-      if (!is_old) return osr.mark_old(nmethod);
-      if (osr.take(nmethod)) send_invalidation(view, nmethod, 0, "unknown");
+      if ((is_old || osr.is_seen_again(nmethod)) && osr.take(nmethod)) send_invalidation(view, nmethod, 0, "unknown");
     });
   });
 }

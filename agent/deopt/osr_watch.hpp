@@ -35,20 +35,26 @@ class OsrWatch {
 
   bool take(Address nmethod) {
     std::atomic<Address>* entry = find(nmethod);
-    Address value = entry != nullptr ? entry->load() : 0;
-    return (value & ~kOld) == nmethod && entry->compare_exchange_strong(value, 0);
+    if (entry == nullptr) return false;
+    Address value = *entry;
+    while ((value & ~kMarks) == nmethod) {
+      if (entry->compare_exchange_weak(value, 0)) return true;
+    }
+    return false;
   }
 
-  // Notes that it was invalid already when somebody looked who had not done it.
-  void mark_old(Address nmethod) {
-    if (std::atomic<Address>* entry = find(nmethod)) entry->compare_exchange_strong(nmethod, nmethod | kOld);
-  }
+  // Notes that it was invalid before the next deed began, so that nobody is blamed for it.
+  void mark_old(Address nmethod) { mark(nmethod, kOld); }
+
+  // Notes that a round of looking found it invalid, and tells whether an earlier one had. Its culprit may be just about
+  // to look too, so this does not make it old.
+  bool is_seen_again(Address nmethod) { return mark(nmethod, kSeen); }
 
   // Calls visit(nmethod, is_old).
   template <class Visitor>
   void for_each(Visitor visit) {
     for (const std::atomic<Address>& entry : used()) {
-      if (const Address value = entry.load(std::memory_order_relaxed)) visit(value & ~kOld, (value & kOld) != 0);
+      if (const Address value = entry.load(std::memory_order_relaxed)) visit(value & ~kMarks, (value & kOld) != 0);
     }
   }
 
@@ -57,7 +63,8 @@ class OsrWatch {
   void drop_if(Predicate is_gone) {
     for (std::atomic<Address>& entry : used()) {
       Address value = entry;
-      if (value != 0 && is_gone(value & ~kOld) && (value & ~kOld) != newest_) entry.compare_exchange_strong(value, 0);
+      if (value != 0 && is_gone(value & ~kMarks) && (value & ~kMarks) != newest_)
+        entry.compare_exchange_strong(value, 0);
     }
   }
 
@@ -73,6 +80,8 @@ class OsrWatch {
 
  private:
   static constexpr Address kOld = 1;
+  static constexpr Address kSeen = 2;
+  static constexpr Address kMarks = kOld | kSeen;
 
   struct alignas(64) Trap {
     std::atomic<Address> pc;
@@ -80,9 +89,18 @@ class OsrWatch {
 
   std::span<std::atomic<Address>> used() { return {entries_.data(), used_}; }
 
+  // Whether it had the mark already.
+  bool mark(Address nmethod, Address bit) {
+    std::atomic<Address>* entry = find(nmethod);
+    if (entry == nullptr) return false;
+    Address value = *entry;
+    while ((value & ~kMarks) == nmethod && !entry->compare_exchange_weak(value, value | bit)) continue;
+    return (value & ~kMarks) == nmethod && (value & bit) != 0;
+  }
+
   std::atomic<Address>* find(Address nmethod) {
     for (std::atomic<Address>& entry : used()) {
-      if ((entry.load(std::memory_order_relaxed) & ~kOld) == nmethod) return &entry;
+      if ((entry.load(std::memory_order_relaxed) & ~kMarks) == nmethod) return &entry;
     }
     return nullptr;
   }

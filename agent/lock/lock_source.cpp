@@ -131,15 +131,15 @@ class LockSource final : public EventSource {
     if (!context_ || !is_ready_) return;
     const LockCapture& capture = *g_lock_capture;
     Degradations& degradations = context_->degradations;
-    note_if_any(degradations, capture.dropped,
-                "a wait for a lock was dropped because the writer fell behind; use a larger lock=");
-    note_if_any(degradations, capture.untimed,
-                "a wait for a lock was not timed, because too many threads were waiting");
-    note_if_any(degradations, capture.notified,
-                "a thread came back from Object.wait, and the JVM does not tell how long it then waited for the "
-                "monitor; wall shows such waits");
-    note_if_any(degradations, unfinished_,
-                "a wait for a lock is missing because it had not ended when the run did; wall shows such waits");
+    degradations.note_if_any(capture.dropped,
+                             "a wait for a lock was dropped because the writer fell behind; use a larger lock=");
+    degradations.note_if_any(capture.untimed, "a wait for a lock was not timed, because too many threads were waiting");
+    degradations.note_if_any(
+        capture.notified,
+        "a thread came back from Object.wait, and the JVM does not tell how long it then waited for the "
+        "monitor; wall shows such waits");
+    degradations.note_if_any(
+        unfinished_, "a wait for a lock is missing because it had not ended when the run did; wall shows such waits");
     if (!park_hooks_are_in_place()) {
       degradations.set_degradation(
           "another tool has taken over parking, so waits for the locks of java.util.concurrent may be missing; run "

@@ -53,20 +53,23 @@ class NativememSource final : public EventSource {
     if (capture_ == nullptr) return;
     if (!std::exchange(has_caught_up_, true)) capture_->interposer.catch_up();
     capture_->tracker.poll();
-    const auto note = [&](uint64_t count, const char* message) {
-      if (count != 0) degradations_->set_degradation(message, count);
-    };
     const MallocTracker::Counts& counts = capture_->tracker.counts();
-    note(counts.dropped, "a native allocation was dropped because the writer fell behind; use a larger nativemem=");
-    note(counts.untracked,
-         "a native allocation is left out of the live ones because too many are tracked; use a larger nativemem=");
-    note(counts.unseen_frees,
-         "native memory was freed by a call that is not hooked, so some that is shown as live may have been freed");
-    note(has_stopped_ ? counts.postponed_frees.load() : 0,
-         "a freed native allocation is shown as live because the writer fell behind; use a larger nativemem=");
+    degradations_->note_if_any(
+        counts.dropped, "a native allocation was dropped because the writer fell behind; use a larger nativemem=");
+    degradations_->note_if_any(
+        counts.untracked,
+        "a native allocation is left out of the live ones because too many are tracked; use a larger nativemem=");
+    degradations_->note_if_any(
+        counts.unseen_frees,
+        "native memory was freed by a call that is not hooked, so some that is shown as live may have been freed");
+    degradations_->note_if_any(
+        has_stopped_ ? counts.postponed_frees.load() : 0,
+        "a freed native allocation is shown as live because the writer fell behind; use a larger nativemem=");
     const Interposer::Misses& misses = capture_->interposer.misses();
-    note(misses.unwritable, "a library's calls of the allocator are not seen, because its import cannot be written");
-    note(misses.foreign, "a library's native memory is not sampled, because it is bound to another malloc");
+    degradations_->note_if_any(misses.unwritable,
+                               "a library's calls of the allocator are not seen, because its import cannot be written");
+    degradations_->note_if_any(misses.foreign,
+                               "a library's native memory is not sampled, because it is bound to another malloc");
   }
 
   void stop() override {

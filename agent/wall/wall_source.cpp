@@ -107,17 +107,17 @@ class WallSource final : public EventSource {
 
   void poll() override {
     if (!ticker_) return;
-    const auto note = [&](uint64_t count, const char* message) {
-      if (count != 0) degradations_->set_degradation(message, count);
-    };
-    note(ticker_->rounds_left_out(),
-         "a round of wall-clock samples was merged into the next, to hold their cost to a tenth of a processor; use a "
-         "longer interval for wall");
-    note(ticker_->counts().unseen,
-         "a blocked thread's native frames are missing, because /proc/self/task/TID/syscall cannot be read; mount "
-         "/proc, leave descriptors free, and run a java that has no setuid bit or file capabilities");
-    note(ticker_->counts().without_timer,
-         "a running thread's wall-clock sample has no stack, for want of a timer; raise ulimit -i");
+    degradations_->note_if_any(
+        ticker_->rounds_left_out(),
+        "a round of wall-clock samples was merged into the next, to hold their cost to a tenth of a processor; use a "
+        "longer interval for wall");
+    degradations_->note_if_any(
+        ticker_->counts().unseen,
+        "a blocked thread's native frames are missing, because /proc/self/task/TID/syscall cannot be read; mount "
+        "/proc, leave descriptors free, and run a java that has no setuid bit or file capabilities");
+    degradations_->note_if_any(
+        ticker_->counts().without_timer,
+        "a running thread's wall-clock sample has no stack, for want of a timer; raise ulimit -i");
   }
 
   void stop() override {

@@ -147,6 +147,8 @@ BOOST_AUTO_TEST_CASE(a_watched_nmethod_is_taken_once) {
   BOOST_TEST((watch->add(0x100) && watch->add(0x200) && watch->add(0x100)));
   BOOST_TEST((watch->replace_newest(0x300) == 0U && watch->add(0x300)));
   watch->mark_old(0x200);
+  // The writer's round may fall between an invalidation and its culprit's look, and must leave it to the culprit.
+  BOOST_TEST((!watch->is_seen_again(0x100) && watch->is_seen_again(0x100) && !watch->is_seen_again(0x400)));
   std::vector<std::pair<Address, bool>> seen;
   watch->for_each([&](Address nmethod, bool is_old) { seen.emplace_back(nmethod, is_old); });
   BOOST_TEST((seen == decltype(seen){{0x100, false}, {0x200, true}, {0x300, false}}));
