@@ -100,10 +100,16 @@ std::string shell_word(std::string_view text) {
 
 std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates) {
   word = word.substr(0, 64);
-  // An abbreviation is as close as one slip.
+  const auto undoubled = [](std::string_view text) {
+    std::string letters(text);
+    letters.erase(std::unique(letters.begin(), letters.end()), letters.end());
+    return letters;
+  };
+  // An abbreviation is as close as one slip, and of single slips a doubled letter is the likeliest.
   const auto distance = [&](std::string_view candidate) {
     const size_t edits = edit_distance(word, candidate);
-    return word.size() >= 3 && candidate.starts_with(word) ? std::min<size_t>(edits, 1) : edits;
+    const bool is_abbreviation = word.size() >= 3 && candidate.starts_with(word);
+    return std::pair(is_abbreviation ? std::min<size_t>(edits, 1) : edits, undoubled(word) != undoubled(candidate));
   };
   return *std::min_element(candidates.begin(), candidates.end(),
                            [&](auto a, auto b) { return distance(a) < distance(b); });
