@@ -44,7 +44,7 @@ class Reads {
   void fail() { ok_ = false; }
 
   template <class T>
-  T get(Address address) {
+  [[gnu::always_inline]] T get(Address address) {
     T value{};
     if (!memory_.read(address, value)) ok_ = false;
     return value;
@@ -86,7 +86,7 @@ class Reads {
 };
 
 template <Memory M>
-std::optional<Address> read_word(const M& memory, Address address) {
+[[gnu::always_inline]] inline std::optional<Address> read_word(const M& memory, Address address) {
   Address value = 0;
   return memory.read(address, value) ? std::optional(value) : std::nullopt;
 }

@@ -17,7 +17,7 @@ class ProcessMemory {
   static ProcessMemory through_kernel() { return ProcessMemory(system_call(SYS_getpid)); }
 
   template <class T>
-  bool read(Address address, T& value) const {
+  [[gnu::always_inline]] bool read(Address address, T& value) const {
     static_assert(std::is_integral_v<T>);
     if (address > lowest_plain_address_) [[likely]] {
       return guarded_load(address, value);

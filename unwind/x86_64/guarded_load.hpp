@@ -14,9 +14,9 @@ namespace hotseam::unwind {
 
 constexpr uint32_t kGuardOpcode = 0xed841f0f;  // nopl DISTANCE(%rbp,%rbp,8), which no assembler pads with
 
-// Not asm goto, whose outputs GCC 12.2 compiles wrongly.
+// Not asm goto, whose outputs GCC 12.2 compiles wrongly. With no `inline`, its five lines keep callers from inlining.
 #define HOTSEAM_GUARDED(instruction)                          \
-  asm volatile(                                               \
+  asm volatile inline(                                        \
       "clc\n.long %c[guard], 2f - 1f\n1: " instruction "\n2:" \
       : [to] "=r"(loaded), "=@ccc"(failed)                    \
       : [from] "m"(*reinterpret_cast<const Bytes*>(address)), [guard] "i"(static_cast<int32_t>(kGuardOpcode)))
