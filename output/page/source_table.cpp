@@ -9,6 +9,18 @@
 #include "output/page/json.hpp"
 
 namespace hotseam::output::page {
+namespace {
+
+// A page is passed around, so the folders of those who built or converted stay out of it.
+std::string without_folders(std::string sentence) {
+  for (size_t start = 0; (start = sentence.find("'/", start)) != std::string::npos; ++start) {
+    const size_t last_slash = sentence.rfind('/', sentence.find('\'', start + 1));
+    sentence.replace(start + 1, last_slash - start - 1, "...");
+  }
+  return sentence;
+}
+
+}  // namespace
 
 uint32_t SourceTable::add(const Function& function, std::string_view file, uint32_t line) {
   if (file.empty() || line == 0) return 0;
@@ -39,10 +51,11 @@ std::string SourceTable::file_json(const File& file) const {
 }
 
 std::string SourceTable::json_members() const {
-  return fmt::format(R"("files":{},"hasSourceText":{},"sourceCaveats":{})",
-                     json_array(files_, [&](const File& file) { return file_json(file); }), finder_ != nullptr,
-                     json_array(finder_ == nullptr ? std::vector<std::string>() : finder_->caveats(),
-                                [](const std::string& caveat) { return json_string(printable(caveat)); }));
+  return fmt::format(
+      R"("files":{},"hasSourceText":{},"sourceCaveats":{})",
+      json_array(files_, [&](const File& file) { return file_json(file); }), finder_ != nullptr,
+      json_array(finder_ == nullptr ? std::vector<std::string>() : finder_->caveats(),
+                 [](const std::string& caveat) { return json_string(without_folders(printable(caveat))); }));
 }
 
 }  // namespace hotseam::output::page
