@@ -46,10 +46,18 @@ public class SameCodeTest {
         byId.put(id, "\n  " + element.methodName() + " level=" + element.level() + " osr=" + element.get("osr_bci"));
       } else if (line.startsWith("</task>")) {
         id = null;
-      } else if (id != null && decision.lookingAt()) {
+      } else if (id != null && decision.lookingAt() && !isListOfInlinedMethods(element)) {
         byId.merge(id, " " + decision.group(1) + "(" + element.get("reason") + ")", String::concat);
       }
     }
     return new ArrayList<>(byId.values());
+  }
+
+  /**
+   * This is no decision. Once any agent has any capability, as ours has for GC pauses, the JVM notes beside the code
+   * which methods it holds, in case one is redefined. JDK 25 always does.
+   */
+  private static boolean isListOfInlinedMethods(CompilationLog.Element element) {
+    return element.get("type").equals("evol_method");
   }
 }
