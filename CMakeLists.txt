@@ -30,6 +30,10 @@ foreach(folder unwind hotspot recording symbols output cli agent)
   endif()
 endforeach()
 
+if(NOT HOTSEAM_SANITIZE)
+  include(Packaging)
+endif()
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

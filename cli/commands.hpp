@@ -53,6 +53,7 @@ Action define_crash(Command command);
 Action define_diff(Command command);
 Action define_index(Command command);
 Action define_layout(Command command);
+Action define_manual(Command command);
 Action define_postmortem(Command command);
 Action define_report(Command command);
 Action define_run(Command command);

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
 #include "cli/commands.hpp"
+#include "cli/manual.hpp"
 
 namespace hotseam::cli {
 
@@ -99,13 +100,14 @@ constexpr auto kCommands = std::to_array<CommandSpec>({
     {"dump", "Write a JVM's profile so far, and go on", define_dump},
     {"status", "Tell whether a JVM is being profiled", define_status},
     {"convert", "Merge and filter recordings or collapsed stacks, and write any format", define_convert},
-    {"report", "Rank and explain the deoptimizations in a recording", define_report},
+    {"report", "Split a recording's CPU time by GC phase, and rank and explain its deoptimizations", define_report},
     {"diff", "Compare two profiles, and tell a real change from noise: hotseam diff A B", define_diff},
     {"crash", "Add source lines and inlined frames to an hs_err log", define_crash},
     {"postmortem", "Write the report and the profile of a crashed JVM, as the agent does", define_postmortem},
     {"symbolize", "Turn addresses into functions and source lines, as addr2line does", define_symbolize},
     {"index", "Index the symbols of libraries or a JDK ahead of time, for instant look-ups", define_index},
     {"layout", "Show the fields, padding and oop maps of a class in a running JVM", define_layout},
+    {"manual", "Print the man page, or the completion for bash", define_manual},
 });
 
 struct LogArguments {
@@ -221,6 +223,31 @@ Result<int> run_command_line(int count, char** words) {
 }
 
 }  // namespace
+
+std::vector<CommandHelp> describe_commands() {
+  std::vector<CommandHelp> all;
+  for (const CommandSpec& spec : kCommands) {
+    CLI::App parser;
+    parser.set_help_flag();
+    std::vector<std::string>* command_to_run = nullptr;
+    LogArguments log_arguments;
+    const Action action = spec.define(Command(parser, command_to_run));
+    if (parser.get_option_no_throw("--xlog") == nullptr) add_log_flags(parser, log_arguments);
+
+    CommandHelp& help = all.emplace_back(CommandHelp{spec.name, spec.summary});
+    for (const CLI::Option* option : parser.get_options()) {
+      if (option->get_group().empty()) continue;
+      CommandHelp::Argument argument{.text = option->get_description()};
+      for (const std::string& letter : option->get_snames()) argument.names.push_back("-" + letter);
+      for (const std::string& name : option->get_lnames()) argument.names.push_back("--" + name);
+      if (argument.names.empty()) argument.names.push_back(option->get_name());
+      argument.value = option->get_expected_min() == 0 ? option->get_option_text() : option->get_type_name();
+      help.arguments.push_back(std::move(argument));
+    }
+  }
+  return all;
+}
+
 }  // namespace hotseam::cli
 
 int main(int count, char** words) {

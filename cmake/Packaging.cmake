@@ -1,0 +1,27 @@
+# The agent and the command line find each other as ../bin and ../lib, so neither goes into a multiarch folder.
+install(TARGETS hotseam RUNTIME DESTINATION bin)
+install(TARGETS hotseam_library LIBRARY DESTINATION lib)
+install(FILES README.md DESTINATION share/doc/hotseam)
+install(DIRECTORY docs DESTINATION share/doc/hotseam)
+
+set(manuals ${PROJECT_BINARY_DIR}/manuals)
+add_custom_command(OUTPUT ${manuals}/hotseam.1 ${manuals}/hotseam
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${manuals}
+  COMMAND hotseam manual man > ${manuals}/hotseam.1
+  COMMAND hotseam manual bash > ${manuals}/hotseam
+  DEPENDS hotseam COMMENT "Writing the man page and the completion")
+add_custom_target(manuals_of_hotseam ALL DEPENDS ${manuals}/hotseam.1 ${manuals}/hotseam)
+install(FILES ${manuals}/hotseam.1 DESTINATION share/man/man1)
+install(FILES ${manuals}/hotseam DESTINATION share/bash-completion/completions)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_FILE_NAME hotseam-${PROJECT_VERSION}-linux-x86_64)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Profiler for HotSpot, across Java and native code")
+set(CPACK_PACKAGE_CONTACT "The hotseam project")
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/strip_debug.cmake)
+set(CPACK_HOTSEAM_STRIP ${CMAKE_STRIP})
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS openjdk-17-dbg)
+include(CPack)
