@@ -4,8 +4,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
+#include <span>
 #include <tuple>
+#include <utility>
 
 #include "base/option_values.hpp"
 #include "output/activity/attribution.hpp"
@@ -163,9 +166,17 @@ class PageWriter {
     // Growing a text of tens of megabytes would copy it several times.
     constexpr size_t kRoomForSample = 12;
     constexpr size_t kRoomForRest = 1 << 22;
-    out_.reserve(out_.size() + kRoomForSample * profile.samples.size() + stacks.json_members.size() + kRoomForRest);
+    out_.reserve(out_.size() + kRoomForSample * profile.samples.size() + stacks.frame_members.size() +
+                 stacks.link_members.size() + kRoomForRest);
     put_samples(profile, selection, stacks.of_sample, has_activities);
-    out_.append("\",").append(stacks.json_members) += '}';
+    out_.append("\",").append(stacks.frame_members);
+    if (view.event == view_.event && view.live == view_.live) {
+      constexpr std::string_view kPlace = "@LINKS@";
+      out_.replace(kPageBeforeData.find(kPlace), kPlace.size(), "{" + stacks.link_members + "}");
+    } else {
+      out_.append(",").append(stacks.link_members);
+    }
+    out_ += '}';
     if (view.event == Event::deopt) deopts_ = page::deopts_json(recording_, profile.samples, view, sources_);
   }
 
@@ -179,16 +190,17 @@ class PageWriter {
     std::optional<activity::Attributor> attributor;
     if (has_activities) attributor.emplace(profile);
 
+    std::array<uint64_t, 3> last_traits{};
     for (size_t i = 0; i < stacks.size(); ++i) {
       const Sample& sample = profile.samples[i];
-
+      const std::array<uint64_t, 3> traits{thread_numbers[sample.thread], sample.count,
+                                           attributor ? work_of(attributor->of(sample.thread, sample.stack)) : 0};
+      const bool differs = std::exchange(last_traits, traits) != traits || i == 0;
       end_ns_ = std::max(end_ns_, sample.time_ns);
-      put_number(out_, stacks[i] - (i == 0 ? 0 : stacks[i - 1]));
+      put_number(out_, uint64_t{stacks[i] - (i == 0 ? 0 : stacks[i - 1])} * 2 + (differs ? 1 : 0));
       put_number(out_, sample.time_ns / tick_ns_);
-      put_number(out_, uint64_t{thread_numbers[sample.thread]} * 2 + (sample.count == 1 ? 0 : 1));
-      if (sample.count != 1) put_number(out_, sample.count);
-
-      if (attributor) put_number(out_, work_of(attributor->of(sample.thread, sample.stack)));
+      if (!differs) continue;
+      for (const uint64_t trait : std::span(traits).first(has_activities ? 3 : 2)) put_number(out_, trait);
     }
   }
 

@@ -41,7 +41,7 @@ std::string graph_members(const Comparison& comparison, ViewOptions view) {
   for (size_t i = 0; i < every_node.size(); ++i) in_page_order[encoded.of_sample[i]] = every_node[i].stack;
   std::string changes;
   for (const uint32_t node : in_page_order) put_change(changes, comparison, graph.changes[node]);
-  return fmt::format(R"({},"changes":"{}")", encoded.json_members, changes);
+  return fmt::format(R"({},{},"changes":"{}")", encoded.frame_members, encoded.link_members, changes);
 }
 
 }  // namespace

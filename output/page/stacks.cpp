@@ -109,7 +109,7 @@ class CallTable {
   std::vector<uint32_t> counts_;
 };
 
-std::string tree_members(std::vector<PlacedNode> nodes, FrameEncoder frames) {
+std::string link_members(std::vector<PlacedNode> nodes, FrameEncoder& frames) {
   CallTable calls;
   std::vector<uint32_t> path{CallTable::kOfRoot};
   for (size_t i = 1; i < nodes.size(); ++i) {
@@ -117,9 +117,9 @@ std::string tree_members(std::vector<PlacedNode> nodes, FrameEncoder frames) {
     path.push_back(frames.number_of(nodes[i].key));
     nodes[i].key = calls.count(path[nodes[i].depth - 1], path.back());
   }
-  std::string out = R"("callees":")";
+  std::string out = fmt::format(R"("frameCount":{},"callees":")", frames.count());
   const std::vector<uint32_t> ranks = calls.write(frames.count(), out);
-  out += fmt::format(R"(",{},"stackCount":{},"stacks":")", std::move(frames).json_members(), nodes.size());
+  out += fmt::format(R"(","stackCount":{},"stacks":")", nodes.size());
   // Most stacks continue the one before them with its commonest callee.
   constexpr uint32_t kLongestRun = 8;
   uint32_t run = 0;
@@ -143,9 +143,9 @@ EncodedStacks encode_stacks(const Profile& profile, const std::vector<Sample>& s
   leaves.reserve(samples.size());
   for (const Sample& sample : samples) leaves.push_back(sample.stack);
   const StackTree threaded = view.threads ? under_threads(profile, samples, leaves) : StackTree();
-  std::string members =
-      tree_members(in_preorder(view.threads ? threaded : profile.stacks, leaves), FrameEncoder(profile, view, sources));
-  return {std::move(members), std::move(leaves)};
+  FrameEncoder frames(profile, view, sources);
+  std::string links = link_members(in_preorder(view.threads ? threaded : profile.stacks, leaves), frames);
+  return {std::move(frames).json_members(), std::move(links), std::move(leaves)};
 }
 
 }  // namespace hotseam::output::page

@@ -12,7 +12,8 @@
 namespace hotseam::output::page {
 
 struct EncodedStacks {
-  std::string json_members;
+  std::string frame_members;  // these two are JSON
+  std::string link_members;
   std::vector<uint32_t> of_sample;  // the number that each sample's stack has in the page
 };
 

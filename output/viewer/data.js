@@ -27,6 +27,7 @@
  * @property {number} labelCount
  * @property {string} functions  numbers, in the order of readFunctions
  * @property {string} frames  numbers, in the order of EncodedFrame
+ * @property {number} frameCount
  * @property {string} callees  numbers: for each frame and then the root, how many frames follow it, and which
  * @property {number} stackCount  with the empty one
  * @property {string} stacks  numbers, for the other stacks in preorder. One up to 8 stands for that many stacks that
@@ -41,9 +42,9 @@
  * @property {boolean} hasActivities
  * @property {number} tick  the unit of the samples' times
  * @property {number} sampleCount
- * @property {string} samples  numbers: for each how far its stack is after the last one's; its time; twice its thread;
- *     if that has 1 added, its count, which else is 1; and, with hasActivities, its activity, or its GC phase counted
- *     on from the last activity
+ * @property {string} samples  numbers: for each twice how far its stack is after the last one's, and its time. If the
+ *     first has 1 added, there follows what else is as in the last: its thread; its count; and, with hasActivities, its
+ *     activity, or its GC phase counted on from the last activity
  */
 
 /** @typedef {Overview & StackData & SampleData} EventData */
@@ -77,7 +78,7 @@
 
 /**
  * @typedef {object} PageData
- * @property {EventData[]} events
+ * @property {EventData[]} events  the links of the one to open on lie apart; see events.js
  * @property {string} event  the one to open on
  * @property {boolean} total
  * @property {boolean} reverse  whether to open on stacks that run from the leaf to the root
@@ -115,7 +116,7 @@
 
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
 /** Any other character, and so the end of the text, ends a number. */
-const DIGIT_OF_CHARACTER =
+export const DIGIT_OF_CHARACTER =
     Uint8Array.from({length: 128}, (_, code) => Math.max(0, ALPHABET.indexOf(String.fromCharCode(code))));
 
 /** Reads numbers of five bits a character, the lowest first. The second half of the alphabet says that more follow. */

@@ -2,6 +2,7 @@
 import {Address, Changes} from './address.js';
 import {decodeNumbers, encodeNumbers} from './data.js';
 import {button, byId, refill} from './elements.js';
+import {loadEvents} from './events.js';
 import {Explorer} from './explorer.js';
 import {formatShare} from './figures.js';
 import {Graph} from './graph.js';
@@ -18,6 +19,7 @@ import {amountRows, Tooltip} from './tooltip.js';
 
 /** @import {Go} from './address.js' */
 /** @import {PageData} from './data.js' */
+/** @import {Events} from './events.js' */
 /** @import {TreeNode} from './tree.js' */
 
 class Viewer {
@@ -34,9 +36,12 @@ class Viewer {
   #timeline;
   #range;
 
-  /** @param {PageData} data */
-  constructor(data) {
-    this.#scenery = new Scenery(data, this.#go);
+  /**
+   * @param {PageData} data
+   * @param {Events} events
+   */
+  constructor(data, events) {
+    this.#scenery = new Scenery(data, events, this.#go);
     this.#scene = this.#scenery.sceneOf(this.#address.state);
     this.#graph = new Graph(this.#scene.tree);
     this.#timeline = new Timeline(data);
@@ -173,4 +178,4 @@ class Viewer {
   }
 }
 
-new Viewer(JSON.parse(byId('profile', HTMLScriptElement).text)).start();
+loadEvents((data, events) => new Viewer(data, events).start());

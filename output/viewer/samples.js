@@ -16,13 +16,14 @@ export class Samples {
     const numbers = new NumberReader(samples);
     let sum = 0;
     for (let i = 0, at = 0; i < sampleCount; i++) {
-      at += numbers.next();
+      const step = numbers.next();
+      at += step >>> 1;
       stack[i] = at;
       time[i] = numbers.next() * tick;
-      const who = numbers.next();
-      thread[i] = who >>> 1;
-      count[i] = who & 1 ? numbers.next() : 1;
-      if (hasActivities) work[i] = numbers.next();
+      const differs = (step & 1) === 1;
+      thread[i] = differs ? numbers.next() : thread[i - 1];
+      count[i] = differs ? numbers.next() : count[i - 1];
+      if (hasActivities) work[i] = differs ? numbers.next() : work[i - 1];
       sum += count[i];
     }
     this.sum = sum;

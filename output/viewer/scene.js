@@ -2,20 +2,20 @@ import {Changes} from './address.js';
 import {decodeNumbers} from './data.js';
 import {Filter} from './filter.js';
 import {readIncidents, tallySites} from './incidents.js';
-import {Samples} from './samples.js';
 import {Search} from './search.js';
 import {Slice} from './slice.js';
-import {Stacks} from './stacks.js';
 import {Tree} from './tree.js';
 
 /** @import {Go, State} from './address.js' */
-/** @import {EventData, PageData} from './data.js' */
+/** @import {PageData} from './data.js' */
+/** @import {Events} from './events.js' */
 
 export const VIEWS = ['flame', 'icicle', 'inverted'];
 
 /** Works out what a state shows, and keeps each step until what it depends on changes. */
 export class Scenery {
   #data;
+  #events;
   #go;
   #incidents;
   #changes = new Changes();
@@ -26,10 +26,12 @@ export class Scenery {
 
   /**
    * @param {PageData} data
+   * @param {Events} events
    * @param {Go} go
    */
-  constructor(data, go) {
+  constructor(data, events, go) {
     this.#data = data;
+    this.#events = events;
     this.#go = go;
     this.#incidents = readIncidents(data);
   }
@@ -37,10 +39,8 @@ export class Scenery {
   /** @param {State} state */
   sceneOf(state) {
     const data = this.#data;
-    const named = (/** @type {string} */ name) => data.events.find(({id}) => id === name);
-    const event = /** @type {EventData} */ (named(state.event) ?? named(data.event));
-    const stacks = this.#keep(`stacks of ${event.id}`, [], () => new Stacks(event));
-    const samples = this.#keep(`samples of ${event.id}`, [], () => new Samples(event));
+    const event = this.#events.named(state.event);
+    const {stacks, samples} = this.#events.decoded(event);
     const slice = this.#keep('slice', [event, state.from, state.to, state.threads, state.work],
         () => new Slice(stacks, samples, new Filter(data, event, state)));
 

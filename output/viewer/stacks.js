@@ -1,11 +1,12 @@
-import {NumberReader, readFrames} from './data.js';
+import {readFrames} from './data.js';
+import {decodeLinks} from './links.js';
 
 /** @import {Frame, StackData} from './data.js' */
+/** @import {Links} from './links.js' */
 
 /** @typedef {Float64Array | Uint32Array} Weights  by stack */
 
 export const EMPTY_STACK = 0;
-const LONGEST_RUN = 8;
 
 /**
  * A frame that stands for no code.
@@ -22,43 +23,27 @@ function ownFrame(label, labelId) {
 }
 
 /**
- * In `calls`, each callee is followed by where its own callees begin, which saves a cache miss for every stack.
- * @param {string} encoded
- * @param {number} frameCount
- */
-function readCalls(encoded, frameCount) {
-  const numbers = new NumberReader(encoded);
-  const first = new Int32Array(frameCount);
-  const calls = new Int32Array(2 * encoded.length);
-  let length = 0;
-  for (let frame = 0; frame < frameCount; frame++) {
-    first[frame] = length;
-    for (let count = numbers.next(); count > 0; count--, length += 2) calls[length] = numbers.next();
-  }
-  for (let call = 0; call < length; call += 2) calls[call + 1] = first[calls[call]];
-  return {first, calls};
-}
-
-/**
  * Every stack of one event, unmerged and with no weights. A stack is an index in preorder, so those that continue it
  * are the range up to `end[stack]`.
  */
 export class Stacks {
-  /** @param {StackData} data */
-  constructor(data) {
+  /**
+   * @param {StackData} data
+   * @param {Frame[]} frames  these two if they are decoded already
+   * @param {Links} links
+   */
+  constructor(data, frames = readFrames(data), links = decodeLinks(data)) {
     this.size = data.stackCount;
     this.kinds = data.kinds;
     this.launcherFrame = ownFrame('thread start', data.labelCount);
     this.rootFrame = ownFrame('all', data.labelCount + 1);
     this.labelCount = data.labelCount + 2;
-    this.frames = [...readFrames(data), this.rootFrame];
+    this.frames = [...frames, this.rootFrame];
     this.labelOfFrame = new Uint32Array(this.frames.map(({labelId}) => labelId));
-    this.parent = new Uint32Array(this.size);
-    this.end = new Uint32Array(this.size);
+    this.parent = links.parent;
+    this.end = links.end;
     /** The innermost, as an index of `frames`. */
-    this.frameOf = new Uint32Array(this.size);
-    this.frameOf[EMPTY_STACK] = this.frames.length - 1;
-    this.#read(data);
+    this.frameOf = links.frameOf;
     /** 1 for the stacks that hold only a thread's frame, if any, and launcher frames. */
     this.inLauncher = new Uint8Array(this.size);
     /** @type {Set<Frame>} */
@@ -103,39 +88,6 @@ export class Stacks {
       stack = isEmpty || chosen[this.frameOf[stack]] ? this.end[stack] : stack + 1;
     }
     return found;
-  }
-
-  /** @param {StackData} data */
-  #read(data) {
-    const {parent, end, frameOf, size} = this;
-    const {first, calls} = readCalls(data.callees, this.frames.length);
-    const numbers = new NumberReader(data.stacks);
-    let callees = first[frameOf[EMPTY_STACK]];
-    for (let stack = 1; stack < size;) {
-      const number = numbers.next() - LONGEST_RUN;
-      if (number <= 0) {
-        for (const last = stack + number + LONGEST_RUN; stack < last; stack++) {
-          parent[stack] = stack - 1;
-          frameOf[stack] = calls[callees];
-          callees = calls[callees + 1];
-        }
-        continue;
-      }
-      let caller = stack - 1;
-      if (number & 1) {
-        for (let closed = numbers.next(); closed > 0; closed--) {
-          end[caller] = stack;
-          caller = parent[caller];
-        }
-        callees = first[frameOf[caller]];
-      }
-      const call = callees + (number & ~1);
-      parent[stack] = caller;
-      frameOf[stack++] = calls[call];
-      callees = calls[call + 1];
-    }
-    for (let open = size - 1; open !== EMPTY_STACK; open = parent[open]) end[open] = size;
-    end[EMPTY_STACK] = size;
   }
 
   #findLaunchers() {

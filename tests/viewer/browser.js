@@ -139,10 +139,12 @@ export function pageTest(title, address, body, options) {
     const [name, state] = address.split('#');
     const url = pathToFileURL(join(folder, `${name}.html`)).href;
     const problems = [];
+    // A blob is a script that the page has made in its own memory.
+    const isOwn = (wanted) => wanted.split(/[?#]/)[0] === url || wanted.startsWith('blob:');
     const watchers = Object.entries({
       console: (message) => message.type() === 'error' && problems.push(message.text()),
       pageerror: (error) => problems.push(error.stack),
-      request: (request) => request.url().split(/[?#]/)[0] !== url && problems.push(`request for ${request.url()}`),
+      request: (request) => !isOwn(request.url()) && problems.push(`request for ${request.url()}`),
     });
     for (const [event, watcher] of watchers) page.on(event, watcher);
     try {

@@ -1,4 +1,4 @@
-// What the viewer's modules make of a random recording, against the collapsed stacks of the same. No browser is needed.
+// What the viewer's modules make of a random recording, against the collapsed stacks of the same.
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
 import {decodeNumbers, encodeNumbers} from '../../output/viewer/data.js';
@@ -7,11 +7,12 @@ import {Samples} from '../../output/viewer/samples.js';
 import {BY_FUNCTION, Slice} from '../../output/viewer/slice.js';
 import {Stacks} from '../../output/viewer/stacks.js';
 import {Tree} from '../../output/viewer/tree.js';
-import {pageText} from './browser.js';
+import {pageTest, pageText} from './browser.js';
 
 function sliceOf(name) {
-  const data = JSON.parse(/application\/json">(.*?)<\/script>/.exec(pageText(name))[1]);
-  const [event] = data.events;
+  const [links, data] =
+      [...pageText(name).matchAll(/application\/json">(.*?)<\/script>/g)].map(([, text]) => JSON.parse(text));
+  const event = {...data.events[0], ...links};
   return new Slice(new Stacks(event), new Samples(event), new Filter(data, event, {from: '', to: '', threads: ''}));
 }
 
@@ -61,3 +62,25 @@ test('each function has the self and total of the collapsed stacks', () => {
   const tallies = sliceOf('random').tally(BY_FUNCTION);
   assert.deepEqual(Object.fromEntries(tallies.map(({frame, self, total}) => [frame.label, {self, total}])), expected);
 });
+
+pageTest('a large page is decoded by a worker, and is the same where none may start', 'large', async (flames, page) => {
+  // The test's own Worker counts the answers of the real one, or refuses as a sandbox would.
+  await page.addInitScript(() => {
+    window.answers = 0;
+    window.Worker = class extends Worker {
+      constructor(url) {
+        if (location.hash === '#refuse') throw new Error('refused');
+        super(url);
+        this.addEventListener('message', () => window.answers++);
+      }
+    };
+  });
+  for (const [hash, answers] of [['allow', 1], ['refuse', 0]]) {
+    await page.waitForFunction(() => performance.getEntriesByName('drawn').length > 0);
+    await page.goto(`${page.url().split('?')[0]}?${hash}#${hash}`);
+    await page.waitForFunction(() => performance.getEntriesByName('drawn').length > 0);
+    assert.equal(await page.evaluate(() => window.answers), answers);
+    assert.match(await flames.total('part20'), /\b20 samples/);
+    assert.match(await flames.total('all'), /\b210 samples/);
+  }
+}, {});

@@ -79,6 +79,20 @@ Recording deep_recording() {
   return b.recording;
 }
 
+// So many stacks that the page decodes them on a second thread: part N has N samples, each 1,000 frames deep.
+Recording large_recording() {
+  RecordingBuilder b;
+  std::vector<uint32_t> sites(1000, b.stub("step"));
+  for (uint32_t part = 1; part <= 20; ++part) {
+    sites[0] = b.stub("part" + std::to_string(part));
+    for (uint32_t sample = 0; sample < part; ++sample) {
+      sites[1] = b.stub("way" + std::to_string(sample));
+      b.sample(sites, 1);
+    }
+  }
+  return b.recording;
+}
+
 // Two frames side by side, for a test that narrows the window.
 Recording long_names_recording() {
   RecordingBuilder b;
@@ -126,6 +140,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
   write("reverse", shop, {.reverse = true});
   write("markup", markup_recording(), {.threads = true, .title = kMarkup}, true);
   write("deep", deep_recording(), {});
+  write("large", large_recording(), {});
   write("long_names", long_names_recording(), {});
   write("deopt", deopt_recording(), {.event = Event::deopt, .total = true});
   write("alloc", test::events_recording(), {.event = Event::alloc});
