@@ -1,4 +1,4 @@
-// What the agent learns through JVMTI. No capability is taken, so nothing changes in how the JVM runs the application.
+// What the agent learns through JVMTI. None of this takes a capability.
 #pragma once
 
 #include "agent/recorder.hpp"

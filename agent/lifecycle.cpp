@@ -129,7 +129,6 @@ Result<Run> start_run(JavaVM* vm, JNIEnv* jni, const Options& options) {
   LatestRun::instance().set(*started);
   g_started = facts_of(run, g_started.number + 1);
   enable_naming_events(is_live);
-  describe_jvm(run.recorder());
   ask_for_precise_debug_information(run.recorder(), is_live);
   if (options.crash_wait_ns != 0 && !install_crash_hooks()) {
     run.recorder().set_degradation("cannot hook this JVM's error reporting, so a crash may give no report");

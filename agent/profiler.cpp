@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "agent/contained.hpp"
+#include "agent/jvmti_events.hpp"
 #include "agent/loop/schedule.hpp"
 #include "agent/own_thread.hpp"
 #include "agent/sample_signal.hpp"
@@ -92,6 +93,7 @@ Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::
 
 Status Profiler::begin() {
   recorder_.set_property("hotseam", HOTSEAM_VERSION);
+  describe_jvm(recorder_);
   for (const auto& [name, value] : event_properties(options_)) recorder_.set_property(name, value);
   recorder_.set_property("deoptimization", options_.sampling.captures_deopts ? "on" : "off");
   recorder_.set_property("gc_pauses", "on");
