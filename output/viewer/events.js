@@ -8,7 +8,7 @@ import {Stacks} from './stacks.js';
 /** @import {EncodedLinks, Links} from './links.js' */
 
 /** For fewer, a second thread takes longer to start than it saves. */
-const MANY_STACKS = 200_000;
+const MANY_STACKS = 3_000_000;
 
 /** The page's events, each decoded when it is first shown. */
 export class Events {

@@ -79,10 +79,11 @@ Recording deep_recording() {
   return b.recording;
 }
 
-// So many stacks that the page decodes them on a second thread: part N has N samples, each 1,000 frames deep.
+// So many stacks that the page decodes them on a second thread: part N has N samples, each 15,000 frames deep.
 Recording large_recording() {
   RecordingBuilder b;
-  std::vector<uint32_t> sites(1000, b.stub("step"));
+  const std::vector<recording::SourceFrame> inlined(15, {"step"});
+  std::vector<uint32_t> sites(1000, b.native("libdeep.so", 1, inlined));
   for (uint32_t part = 1; part <= 20; ++part) {
     sites[0] = b.stub("part" + std::to_string(part));
     for (uint32_t sample = 0; sample < part; ++sample) {
