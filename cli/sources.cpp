@@ -9,6 +9,7 @@
 #include "base/log.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
+#include "output/input/properties.hpp"
 #include "output/render.hpp"
 #include "output/source/jdk_sources.hpp"
 #include "output/source/source_finder.hpp"
@@ -16,12 +17,8 @@
 namespace hotseam::cli {
 namespace {
 
+using output::input::raw_property;
 using output::source::SourceFinder;
-
-std::string recorded_property(const recording::Recording& recording, const std::string& name) {
-  const auto found = recording.properties.find(name);
-  return found != recording.properties.end() ? found->second : "";
-}
 
 // Empty for a wrapper that lies in no JDK.
 std::string home_of_launcher(std::string java) {
@@ -41,8 +38,8 @@ Status check_places(const std::vector<std::string>& places, std::string_view jav
 
 // The JDK at the recorded path may have been updated since, or be another machine's.
 Status check_jdk_version(const recording::Recording& recording) {
-  const std::string home = recorded_property(recording, "java.home");
-  const std::string jvm = recorded_property(recording, "jvm");
+  const std::string home = raw_property(recording, "java.home");
+  const std::string jvm = raw_property(recording, "jvm");
   const std::string version = output::source::jdk_version(home);
   if (home.empty() || jvm.empty() || version.empty() || output::source::is_of_version(jvm, version)) return kOk;
   return Error{"the JDK in " + quote(home) + " is " + printable(version) + ", but the recording is of " + quote(jvm) +
@@ -53,7 +50,7 @@ Result<SourceFinder> open_for(const recording::Recording& recording, const std::
   if (std::find(places.begin(), places.end(), kJdkPlace) != places.end()) {
     if (const Status same = check_jdk_version(recording); !same) return same.error();
   }
-  return SourceFinder::open(places, recorded_property(recording, "java.home"));
+  return SourceFinder::open(places, raw_property(recording, "java.home"));
 }
 
 }  // namespace
