@@ -1,5 +1,8 @@
 set(HOTSEAM_TEST_JDKS "" CACHE STRING "Homes of JDKs to test on, besides the default one")
 
+add_custom_target(jtreg_needs)
+add_dependencies(jtreg_needs hotseam_library hotseam)
+
 # hotseam_subject(NAME SOURCE...) builds a library for the tests to profile, as a release would be built.
 function(hotseam_subject name)
   add_library(${name} MODULE ${ARGN})
@@ -8,6 +11,7 @@ function(hotseam_subject name)
   target_compile_options(${name} PRIVATE -O2 -g -fomit-frame-pointer -fno-optimize-sibling-calls
     -fno-semantic-interposition -Wall -Wextra $<$<BOOL:${HOTSEAM_WERROR}>:-Werror>)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY native)
+  add_dependencies(jtreg_needs ${name})
 endfunction()
 
 hotseam_subject(subjects
@@ -38,11 +42,14 @@ foreach(home IN LISTS HOTSEAM_JDK HOTSEAM_TEST_JDKS)
 endforeach()
 list(REMOVE_DUPLICATES homes)
 
+set(versions "")
 foreach(home IN LISTS homes)
   execute_process(COMMAND ${home}/bin/javac -version OUTPUT_VARIABLE version ERROR_VARIABLE version)
   if(NOT version MATCHES "javac (1\\.)?([0-9]+)")
     message(FATAL_ERROR "${home}/bin/javac does not run: name the home of a JDK in HOTSEAM_TEST_JDKS")
   endif()
+  list(APPEND versions ${CMAKE_MATCH_2})
+  set(home_of_${CMAKE_MATCH_2} ${home})
   set(name jtreg_jdk${CMAKE_MATCH_2})
   while(TEST ${name})
     string(APPEND name _again)
@@ -50,6 +57,17 @@ foreach(home IN LISTS homes)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${home})
   # jtreg fills every core by itself.
   set_tests_properties(${name} PROPERTIES LABELS jtreg RUN_SERIAL ON TIMEOUT 1200)
+endforeach()
+
+# The short form, on the oldest and the newest JDK. scripts/stress runs the full form on all.
+list(SORT versions COMPARE NATURAL)
+list(GET versions 0 -1 ends)
+list(REMOVE_DUPLICATES ends)
+foreach(version IN LISTS ends)
+  add_test(NAME stress_jdk${version} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR}
+    ${home_of_${version}} "-k:stress & !soak" ${CMAKE_CURRENT_SOURCE_DIR}/stress)
+  set_tests_properties(stress_jdk${version} PROPERTIES LABELS stress RUN_SERIAL ON TIMEOUT 1200
+    ENVIRONMENT "HOTSEAM_JTREG_SUITE=stress;HOTSEAM_STRESS_SCALE=1")
 endforeach()
 
 # It is long, so one JDK has to do.

@@ -1,4 +1,4 @@
 # Tests of the agent in live JVMs. jtreg/run runs them; see docs/testing.md.
 requiredVersion=7+1
-# A soak test runs only when it is named.
-keys=soak
+# Tests with these keywords run only when they are asked for.
+keys=soak stress

@@ -87,6 +87,12 @@ public final class Child implements AutoCloseable {
     return awaitExit(status);
   }
 
+  /** Ends standard input, and tells whether the child ends in time. */
+  public boolean endsWithin(long seconds) throws IOException, InterruptedException {
+    process.getOutputStream().close();
+    return process.waitFor(seconds, TimeUnit.SECONDS);
+  }
+
   public Child awaitExit(int status) throws InterruptedException {
     if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
       close();
