@@ -1,1 +1,2 @@
-hotseam_units(recording SOURCES recording_test.cpp USES hotseam_recording Threads::Threads)
+hotseam_units(recording SOURCES damage_test.cpp lock_free_test.cpp recording_test.cpp ../faults/watched_heap.cpp
+  USES hotseam_recording Threads::Threads)

@@ -1,92 +1,14 @@
-// The file format, and the lock-free structures that feed it.
+// The file format.
 #include <boost/test/unit_test.hpp>
 #include <random>
-#include <thread>
 
-#include "base/lossy_cache.hpp"
 #include "recording/reader.hpp"
-#include "recording/ring.hpp"
 #include "recording/writer.hpp"
+#include "tests/recording/describe.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::recording {
 namespace {
-
-template <class... Parts>
-std::string words(const Parts&... parts) {
-  std::ostringstream out;
-  ((out << parts << ' '), ...);
-  std::string text = out.str();
-  text.pop_back();
-  return text;
-}
-
-// These follow every index with a check, so a bad one throws.
-std::string describe(const Recording& recording, const Site& site) {
-  if (site.kind == Site::Kind::stub) return site.name;
-  if (site.kind == Site::Kind::native) return words(recording.modules.at(site.module).path, site.address);
-  std::string text = words("tier", static_cast<int>(site.tier), "osr", site.osr);
-  if (site.frames.empty() || site.tier > Tier::native_method) throw std::out_of_range(text);
-  for (const JavaFrame& frame : site.frames) {
-    const Method& method = recording.methods.at(frame.method);
-    text = words(text, method.class_name, method.name, method.signature, method.source_file, frame.bci, frame.line);
-  }
-  return text;
-}
-
-std::string describe_java(const Recording& recording, uint32_t site) {
-  if (recording.sites.at(site).kind != Site::Kind::java) throw std::out_of_range("no Java site");
-  return describe(recording, recording.sites[site]);
-}
-
-std::string word_or_dash(const Recording& recording, uint32_t word) {
-  return word == kNoWord ? "-" : recording.words.at(word);
-}
-
-std::vector<std::string> samples_of(const Recording& recording) {
-  std::vector<std::string> lines;
-  for (const Sample& sample : recording.samples) {
-    const Thread& thread = recording.threads.at(sample.thread);
-    std::string line = words(sample.time_ns, thread.tid, thread.name, sample.count, static_cast<int>(sample.end));
-    if (sample.end > kLastWalkEnd) throw std::out_of_range(line);
-    for (uint32_t node = sample.stack; node != 0; node = recording.stacks[node].parent) {
-      if (recording.stacks.at(node).parent >= node) throw std::out_of_range("a cycle");
-      line += " | " + describe(recording, recording.sites.at(recording.stacks[node].site));
-    }
-    if (sample.compiling != kNoSite) line += " compiling | " + describe_java(recording, sample.compiling);
-    if (sample.event > kLastEvent) throw std::out_of_range(line);
-    if (sample.event >= Event::wall)
-      line += words("", event_name(sample.event), sample.amount, word_or_dash(recording, sample.label));
-    if (sample.virtual_thread != 0)
-      line += words(" vthread", sample.virtual_thread, word_or_dash(recording, sample.virtual_thread_name));
-    lines.push_back(line + (sample.event == Event::deopt ? " deopt" : ""));
-  }
-  for (const Deopt& deopt : recording.deopts) {
-    if (deopt.kind > DeoptKind::routine) throw std::out_of_range("a kind");
-    lines.at(deopt.sample) += words("", static_cast<int>(deopt.kind), deopt.compile_id,
-                                    recording.words.at(deopt.reason), recording.words.at(deopt.detail)) +
-                              " | " + describe_java(recording, deopt.site);
-  }
-  return lines;
-}
-
-// A letter for each sample: - untracked, L live, f freed.
-std::string lives_of(const Recording& recording) {
-  std::string lives;
-  for (const Sample& sample : recording.samples) lives += std::string_view("-Lf").at(static_cast<size_t>(sample.life));
-  return lives;
-}
-
-std::string pauses_of(const Recording& recording) {
-  std::string text;
-  uint64_t last_ns = 0;
-  for (const GcPause& pause : recording.gc_pauses) {
-    if (pause.start_ns < last_ns || pause.start_ns + pause.duration_ns < pause.start_ns) throw std::out_of_range(text);
-    last_ns = pause.start_ns;
-    text += words(pause.start_ns, pause.duration_ns, "");
-  }
-  return text;
-}
 
 // Written when the format was new. Never write these again: they stand for users' files.
 std::string version1() {
@@ -95,14 +17,6 @@ std::string version1() {
 
 std::string version2() {
   return test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version2.hsr");
-}
-
-// Where each chunk starts, and then the file's size.
-std::vector<size_t> chunk_bounds(std::string_view file) {
-  std::vector<size_t> bounds{12};
-  while (bounds.back() < file.size())
-    bounds.push_back(bounds.back() + 8 + ByteReader(file.substr(bounds.back())).fixed<uint32_t>());
-  return bounds;
 }
 
 BOOST_AUTO_TEST_SUITE(format)
@@ -358,156 +272,6 @@ BOOST_AUTO_TEST_CASE(what_is_written_reads_back) {
     BOOST_CHECK_MESSAGE(samples_of(file->recording) == run.finished, "seed " << seed);
     BOOST_CHECK(file->recording.degradations.empty() && file->recording.start_unix_ns == -5);
   }
-}
-
-BOOST_AUTO_TEST_CASE(a_cut_or_a_damaged_byte_keeps_the_chunks_before_it) {
-  const std::string whole = version1();
-  const std::vector<size_t> bounds = chunk_bounds(whole);
-  constexpr std::array<size_t, 4> kSamplesInChunks{0, 0, 1, 3};
-  for (size_t at = 0; at < whole.size(); ++at) {
-    std::string damaged = whole;
-    damaged[at] = static_cast<char>(damaged[at] ^ 1 << at % 8);
-    const size_t chunks = std::upper_bound(bounds.begin() + 1, bounds.end(), at) - bounds.begin() - 1;
-    for (const std::string& bytes : {whole.substr(0, at), damaged}) {
-      BOOST_TEST_INFO_SCOPE("byte " << at << " of " << bytes.size());
-      const Result<RecordingFile> file = read_recording(bytes);
-      BOOST_REQUIRE_EQUAL(static_cast<bool>(file), chunks > 0);
-      if (!file) {
-        BOOST_CHECK(file.error().message.find("; ") != std::string::npos);  // a cause and a remedy
-        continue;
-      }
-      const Recording& recording = file->recording;
-      BOOST_CHECK_EQUAL(file->whole_size, bounds[chunks]);
-      BOOST_CHECK_EQUAL(samples_of(recording).size(), kSamplesInChunks.at(chunks));
-      BOOST_CHECK(recording.ended == (chunks == 3) && !file->finish);
-      const bool says_so = !recording.degradations.empty() && recording.degradations.back().message.find(words(
-                                                                  "at byte", bounds[chunks])) != std::string::npos;
-      BOOST_CHECK_EQUAL(says_so, bytes.size() != bounds[chunks]);
-    }
-  }
-}
-
-BOOST_AUTO_TEST_CASE(a_mutation_with_a_good_checksum_gives_an_error_or_valid_indexes) {
-  const std::array files{version1(), version2()};
-  std::mt19937 random(7);
-  size_t accepted = 0;
-  constexpr size_t kRounds = 16'000;
-  for (size_t round = 0; round < kRounds; ++round) {
-    const std::string& whole = files[round % 2];
-    const std::vector<size_t> bounds = chunk_bounds(whole);
-    const size_t chunk = random() % (bounds.size() - 1);
-    std::string payload = whole.substr(bounds[chunk] + 8, bounds[chunk + 1] - bounds[chunk] - 8);
-    for (size_t left = 1 + round % 3; left > 0; --left) {
-      const size_t at = random() % payload.size();
-      if (round % 5 == 0) payload.insert(at, 1 + random() % 9, '\xff');
-      if (round % 5 == 1) payload.erase(at, 1);
-      if (round % 5 > 1) payload[at] = static_cast<char>(random() >> random() % 32);
-    }
-    Result<RecordingFile> file =
-        read_recording(whole.substr(0, bounds[chunk]) + frame_chunk(payload) + whole.substr(bounds[chunk + 1]));
-    if (!file) continue;
-    ++accepted;
-    Recording& recording = file->recording;
-    bool valid = true;
-    for (const CopiedStack& copied : recording.copied_stacks) {
-      valid &= copied.sample < recording.samples.size();
-      for (const uint32_t module : copied.modules) valid &= module < recording.modules.size();
-    }
-    if (file->finish) apply_finish(*file->finish, recording);
-    for (const auto& [address, frames] : recording.symbols)
-      valid &= address.first < recording.modules.size() && !frames.empty();
-    for (const Site& site : recording.sites) describe(recording, site);
-    pauses_of(recording);
-    BOOST_CHECK_MESSAGE(valid && samples_of(recording).size() == recording.samples.size(), "round " << round);
-  }
-  BOOST_CHECK(accepted > kRounds / 10 && accepted < kRounds);
-}
-
-BOOST_AUTO_TEST_SUITE_END()
-BOOST_AUTO_TEST_SUITE(lock_free)
-
-BOOST_AUTO_TEST_CASE(the_ring_keeps_the_order_of_reservation_and_refuses_when_full) {
-  std::vector<uint64_t> memory(8);
-  Ring ring(memory);
-  std::string seen;
-  const auto drain = [&] {
-    ring.drain([&](uint32_t type, const char*, uint32_t size) { seen += words(type, size, ""); });
-  };
-  void* first = ring.reserve(9);
-  void* second = ring.reserve(0);
-  Ring::abandon(ring.reserve(16), 16);
-  BOOST_CHECK(ring.is_half_full() && ring.reserve(1) == nullptr);
-  Ring::commit(second, 0, 2);
-  drain();
-  BOOST_CHECK_EQUAL(seen, "");
-  Ring::commit(first, 9, 1);
-  drain();
-  Ring::commit(ring.reserve(24), 24, 3);  // it does not fit before the end
-  drain();
-  BOOST_CHECK_EQUAL(seen, "1 9 2 0 3 24 ");
-  BOOST_CHECK(!ring.is_half_full() && ring.reserve(64) == nullptr);
-}
-
-constexpr uint32_t kWriters = 4;
-
-BOOST_AUTO_TEST_CASE(the_ring_delivers_each_record_of_concurrent_writers_once) {
-  constexpr uint32_t kRecords = 20'000;
-  std::vector<uint64_t> memory(4096);
-  Ring ring(memory);
-  const auto record = [](uint32_t writer, uint32_t n) {
-    return std::string(n % 90, static_cast<char>(n * kWriters + writer));
-  };
-  std::vector<std::jthread> writers;
-  for (uint32_t writer = 0; writer < kWriters; ++writer) {
-    writers.emplace_back([&, writer] {
-      for (uint32_t n = 0; n < kRecords; ++n) {
-        const std::string bytes = record(writer, n);
-        void* place = nullptr;
-        while ((place = ring.reserve(bytes.size())) == nullptr) std::this_thread::yield();
-        bytes.copy(static_cast<char*>(place), bytes.size());
-        Ring::commit(place, bytes.size(), writer + 1);
-      }
-    });
-  }
-  std::array<uint32_t, kWriters> next{};
-  size_t wrong = 0;
-  for (size_t total = 0; total < kWriters * kRecords; std::this_thread::yield()) {
-    ring.drain([&](uint32_t type, const char* data, uint32_t size) {
-      wrong += std::string_view(data, size) != record(type - 1, next.at(type - 1)++) ? 1 : 0;
-      ++total;
-    });
-  }
-  BOOST_CHECK_EQUAL(wrong, 0U);
-  for (const uint32_t count : next) BOOST_CHECK_EQUAL(count, kRecords);
-}
-
-BOOST_AUTO_TEST_CASE(the_cache_never_gives_a_torn_value_or_another_keys) {
-  using Value = std::array<uint64_t, 6>;
-  const auto cache = std::make_unique<LossyCache<Value, 8>>();
-  std::atomic<size_t> hits = 0;
-  std::atomic<size_t> wrong = 0;
-  std::vector<std::jthread> threads;
-  for (uint32_t seed = 1; seed <= kWriters; ++seed) {
-    threads.emplace_back([&, seed] {
-      std::minstd_rand random(seed);
-      for (int i = 0; i < 50'000; ++i) {
-        const uint64_t key = 1 + random() % 16;
-        Value value;
-        value.fill(random() << 8 | key);
-        if (i % 2 == 0) cache->put(key, value);
-        const std::optional<Value> found = cache->find(key);
-        if (!found) continue;
-        value.fill(found->front() >> 8 << 8 | key);
-        ++(*found == value ? hits : wrong);
-      }
-    });
-  }
-  threads.clear();
-  BOOST_CHECK_EQUAL(wrong, 0U);
-  BOOST_CHECK_GT(hits, 1000U);
-  cache->put(99, {1});
-  cache->put(99, {2});
-  BOOST_CHECK(cache->find(99) == Value{2} && !cache->find(100));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
