@@ -127,8 +127,10 @@ void on_code_written(AddressRange lines) {
       if (before != 0 && before != blob && !is_worth_watching(view, before)) capture.osr.take(before);
       if (!capture.osr.add(blob)) ++capture.unwatched;
     } else if (view.is_osr(blob)) {
-      // From JDK 21 on, it patches the Java calls in what it has invalidated, if there are any.
-      if (view.is_not_entrant(blob) && view.is_optimized(blob) && capture.osr.take(blob)) on_invalidating(view, blob);
+      // Bystanders write to invalid code too: to pass its entry barrier, or to resolve or clean a call.
+      const bool is_culprit = view.is_not_entrant(blob) && view.is_optimized(blob) && capture.osr.has(blob) &&
+                              hotspot::has_closed_call(capture.sampler.memory(), lines);
+      if (is_culprit && capture.osr.take(blob)) on_invalidating(view, blob);
     } else if (view.is_being_closed(blob, lines) && view.is_optimized(blob)) {
       const uint32_t id = view.compile_id(blob);
       if (g_last_closed_id.exchange(id) != id) on_invalidating(view, blob);

@@ -33,6 +33,8 @@ class OsrWatch {
   // The newest nmethod is added whatever it is, as it is not filled in yet. Gives the one before it, or 0.
   Address replace_newest(Address nmethod) { return newest_.exchange(nmethod); }
 
+  bool has(Address nmethod) { return find(nmethod) != nullptr; }
+
   bool take(Address nmethod) {
     std::atomic<Address>* entry = find(nmethod);
     if (entry == nullptr) return false;

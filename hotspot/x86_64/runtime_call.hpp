@@ -48,4 +48,15 @@ Address callee_before(const M& memory, Address pc) {
   return in.u8(pc - 5) == kCallOpcode ? pc + in.i32(pc - 4) : 0;
 }
 
+// Whether `code` has a direct call that is followed by ud0. From JDK 21 on, whoever invalidates an nmethod writes that
+// after each of its Java calls.
+template <Memory M>
+bool has_closed_call(const M& memory, AddressRange code) {
+  constexpr uint32_t kUd0 = 0x00ff0f;
+  for (Address pc = code.start; pc < code.end; ++pc) {
+    if ((Reads(memory).u32(pc) & 0xffffff) == kUd0 && callee_before(memory, pc) != 0) return true;
+  }
+  return false;
+}
+
 }  // namespace hotseam::hotspot

@@ -82,6 +82,18 @@ void check_redirection(const Code& code, const hotspot::RuntimeCall& call) {
 
 }  // namespace
 
+BOOST_AUTO_TEST_CASE(only_ud0_after_a_call_shows_who_invalidates) {
+  const auto is_closed = [](std::initializer_list<uint8_t> instructions) {
+    Code code;
+    code.bytes({0x90, 0x90, 0x90, 0x90, 0x90}).bytes(instructions);
+    return hotspot::has_closed_call(ProcessMemory::through_kernel(), {code.at(5), code.written().end});
+  };
+  BOOST_TEST(is_closed({0xe8, 1, 0, 0, 0, 0x0f, 0xff, 0x00, 0, 0, 0, 0, 0}));
+  // The no-op of a call that is in use, and an entry barrier whose value looks like ud0.
+  BOOST_TEST(!is_closed({0xe8, 1, 0, 0, 0, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0}));
+  BOOST_TEST(!is_closed({0x41, 0x81, 0x7f, 0x20, 0x0f, 0xff, 0x00, 0x00}));
+}
+
 BOOST_AUTO_TEST_CASE(a_near_call_is_found_and_redirected_across_a_cache_line) {
   Code code;
   // The lea's displacement looks like a call, to whatever follows.
