@@ -3,12 +3,14 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 
+#include "agent/perf/kernel_frames.hpp"
 #include "agent/vm_thread_finder.hpp"
 #include "base/file.hpp"
 #include "base/option_values.hpp"
@@ -21,6 +23,11 @@ using unwind::system_call;
 
 // The kernel's shortest period for a software clock.
 constexpr uint64_t kShortestPeriodNs = 10'000;
+// The usual tick of the kernel. From this interval on, a CPU timer does as well as a perf_event with no descriptor.
+constexpr int64_t kTickNs = 4'000'000;
+// A sixteenth of the mappings that a process may have by default.
+constexpr size_t kMostMappings = 4096;
+constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;  // its fraction, in 64 bits
 
 // Not opendir, which would take from malloc's heap.
 std::vector<int> list_threads() {
@@ -96,7 +103,7 @@ Result<CpuClocks::Kind> CpuClocks::choose_kind(const SamplingOptions& options, i
 }
 
 CpuClocks::CpuClocks(Sampler& sampler, Kind kind)
-    : sampler_(sampler), kind_(std::move(kind)), random_(read_clock(CLOCK_MONOTONIC)) {}
+    : sampler_(sampler), kind_(std::move(kind)), phase_(read_clock(CLOCK_MONOTONIC) * kGoldenRatio) {}
 
 void CpuClocks::start() {
   sampler_.signal = kind_.signal;
@@ -212,21 +219,29 @@ void CpuClocks::add(int tid, Found found) {
   clock.in_first_period = true;
   clock.timer = -1;
   clock.perf_fd = -1;
+  clock.closed_fd = -1;
   clock.counter.fd = -1;
   clock.wall_owed = 0;
   clock.vm_thread = 0;
   clock.tid = tid;
-  if (kind_.samples_cpu) start_clock(tid, entry.slot, found);
+  if (kind_.samples_cpu) start_clock(tid, entry, found);
   if (kind_.named.kind != nullptr) start_counter(tid, entry.slot);
 }
 
-void CpuClocks::start_clock(int tid, uint16_t slot, Found found) {
-  // With a random phase, a thread that runs for a tenth of an interval has one chance in ten of a sample.
+// With a random phase, a thread that runs for a tenth of an interval has one chance in ten of a sample. Steps of the
+// golden ratio from a random start give each thread that chance, and ten such threads one sample rather than 0 to 3.
+int64_t CpuClocks::next_phase_ns() {
+  phase_ += kGoldenRatio;
+  return 1 +
+         static_cast<int64_t>(static_cast<double>(phase_) * 0x1p-64 * static_cast<double>(sampler_.interval_ns - 1));
+}
+
+void CpuClocks::start_clock(int tid, Entry& entry, Found found) {
+  const uint16_t slot = entry.slot;
   const int64_t interval = sampler_.interval_ns;
   const auto cpu_ns = static_cast<int64_t>(read_clock(cpu_clock_of(tid)));
   ThreadClock& clock = sampler_.tables.clocks[slot];
-  clock.next_due_ns =
-      (found == Found::when_we_started ? cpu_ns : 0) + std::uniform_int_distribution<int64_t>(1, interval)(random_);
+  clock.next_due_ns = (found == Found::when_we_started ? cpu_ns : 0) + next_phase_ns();
   // The first sample can stand for the thread's start-up, but not for all that one did before we found it.
   if (found == Found::later && !kind_.user_time_only) {
     if (const uint32_t missed = clock.take_due(cpu_ns, interval)) send_unsampled(sampler_, tid, missed);
@@ -242,6 +257,7 @@ void CpuClocks::start_clock(int tid, uint16_t slot, Found found) {
     HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " added, on perf_event");
     return;
   }
+  if (fd && start_without_descriptor(tid, entry, std::move(fd))) return;
   if (!kind_.user_time_only) clock.timer = create_cpu_timer(tid, kind_.signal, slot);
   const itimerspec times{timespec_of(interval), timespec_of(first_period)};
   if (clock.timer >= 0) system_call(SYS_timer_settime, clock.timer, 0, &times, 0);
@@ -249,6 +265,32 @@ void CpuClocks::start_clock(int tid, uint16_t slot, Found found) {
   if (clock.timer < 0 && is_alive(tid)) ++counts_.unwatched;
   HOTSEAM_XLOG(debug, "sampler+thread",
                "thread " + std::to_string(tid) + (clock.timer >= 0 ? " added, on a CPU timer" : " has no clock"));
+}
+
+// A perf_event lives, and signals, for as long as a page of it is mapped. But its period can no longer be changed, so
+// the first is a whole interval too.
+bool CpuClocks::start_without_descriptor(int tid, Entry& entry, UniqueFd fd) {
+  SamplerTables& tables = sampler_.tables;
+  std::atomic<uint16_t>& index = tables.clock_of_tid[static_cast<uint16_t>(tid)];
+  const ThreadClock& rival = tables.clocks[index];
+  const bool is_taken = rival.closed_fd >= 0 && static_cast<uint16_t>(rival.tid) == static_cast<uint16_t>(tid);
+  if (sampler_.interval_ns >= kTickNs || mappings_ == kMostMappings || is_taken) return false;
+  if (ioctl(fd.get(), PERF_EVENT_IOC_PERIOD, &sampler_.interval_ns) != 0) return false;
+  void* mapping = mmap(nullptr, mapping_size(), PROT_READ, MAP_SHARED, fd.get(), 0);
+  if (mapping == MAP_FAILED) return false;
+  entry.mapping = mapping;
+  ++mappings_;
+  index = entry.slot;
+  ThreadClock& clock = tables.clocks[entry.slot];
+  if (kind_.has_kernel_frames) clock.perf_ring = reinterpret_cast<unwind::Address>(mapping);
+  clock.closed_fd = fd.get();
+  ioctl(fd.get(), PERF_EVENT_IOC_ENABLE, 0);
+  HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " added, on perf_event with no descriptor");
+  return true;
+}
+
+size_t CpuClocks::mapping_size() const {
+  return kind_.has_kernel_frames ? kPerfRingSize : kPerfPage;
 }
 
 void CpuClocks::start_counter(int tid, uint16_t slot) {
@@ -280,6 +322,12 @@ void CpuClocks::release(Entry& entry) {
   const uint32_t periods =
       clock.counter.take_due(clock.counter.value().value_or(0), std::max<uint64_t>(kind_.named.period, 1));
   if (clock.timer >= 0) system_call(SYS_timer_delete, std::exchange(clock.timer, -1));
+  if (entry.mapping != nullptr) {
+    clock.closed_fd = -1;
+    clock.perf_ring = 0;
+    munmap(std::exchange(entry.mapping, nullptr), mapping_size());
+    --mappings_;
+  }
   close_perf_event(clock.perf_fd, clock.perf_ring);
   close_perf_event(clock.counter.fd, clock.counter.ring);
   clock.tid = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <mutex>
-#include <random>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -59,12 +58,16 @@ class CpuClocks {
     uint16_t slot;
     bool has_ended = false;  // but the kernel may still list it
     unwind::Address vm_thread = 0;
+    void* mapping = nullptr;  // keeps a perf_event alive that has no descriptor
   };
 
   void set_vm_thread(Entry& entry, unwind::Address vm_thread);
   void name_late(int tid, const Entry& entry);
   void add(int tid, Found found);
-  void start_clock(int tid, uint16_t slot, Found found);
+  int64_t next_phase_ns();
+  void start_clock(int tid, Entry& entry, Found found);
+  bool start_without_descriptor(int tid, Entry& entry, UniqueFd fd);
+  size_t mapping_size() const;
   void start_counter(int tid, uint16_t slot);
   unwind::Address ring_for(int fd);
   void release(Entry& entry);
@@ -77,7 +80,8 @@ class CpuClocks {
   bool stopped_ = false;
   std::unordered_map<int, Entry> threads_;
   std::vector<uint16_t> free_slots_;
-  std::minstd_rand random_;
+  uint64_t phase_;  // a fraction of the interval, in 64 bits
+  size_t mappings_ = 0;
   Counts counts_;
 };
 

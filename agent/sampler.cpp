@@ -25,7 +25,10 @@ ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int tid) {
     index = sampler.tables.clock_of_fd[info.si_fd];
   }
   ThreadClock* clock = index < kMostThreads ? &sampler.tables.clocks[index] : nullptr;
-  return clock != nullptr && clock->tid == tid ? clock : nullptr;
+  if (clock != nullptr && clock->tid == tid) return clock;
+  // Many threads share the number of a descriptor that was closed.
+  clock = &sampler.tables.clocks[sampler.tables.clock_of_tid[static_cast<uint16_t>(tid)]];
+  return info.si_code == POLL_IN && clock->tid == tid ? clock : nullptr;
 }
 
 int64_t own_cpu_ns() {
@@ -43,7 +46,7 @@ uint32_t intervals_due(Sampler& sampler, ThreadClock& clock, int64_t cpu_ns) {
   }
   if (sampler.user_time_only) return 1;
   // perf_event keeps time by itself, and may be a little early.
-  return clock.take_due(cpu_ns + (perf_fd >= 0 ? sampler.interval_ns / 2 : 0), sampler.interval_ns);
+  return clock.take_due(cpu_ns + (clock.timer < 0 ? sampler.interval_ns / 2 : 0), sampler.interval_ns);
 }
 
 // A walk that takes longer than the interval would be followed by the next at once, and the thread would never get on.
@@ -117,7 +120,7 @@ void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) 
     return is_wall ? sample_wall(sampler, *clock, tid, context) : sample_cpu(sampler, *clock, tid, context);
   }
   if (info.si_fd == clock->counter.fd) return sample_counter(sampler, *clock, tid, context);
-  if (info.si_fd == clock->perf_fd) sample_cpu(sampler, *clock, tid, context);
+  if (info.si_fd == clock->perf_fd || info.si_fd == clock->closed_fd) sample_cpu(sampler, *clock, tid, context);
 }
 
 }  // namespace

@@ -47,7 +47,8 @@ struct SamplerTables {
   IdCounters ids;
   std::array<ThreadClock, kMostThreads> clocks;
   std::array<std::atomic<uint16_t>, kHighestPerfFd> clock_of_fd;
-  std::atomic<uint32_t> used_clocks;  // those beyond have never had a thread
+  std::array<std::atomic<uint16_t>, kMostThreads> clock_of_tid;  // by its low 16 bits, for those with a `closed_fd`
+  std::atomic<uint32_t> used_clocks;                             // those beyond have never had a thread
   // One for each handler that is running or was preempted.
   std::array<Workspace, 256> workspaces;
 };

@@ -46,9 +46,10 @@ inline int create_cpu_timer(int tid, int signal, uint32_t value) {
 
 // What drives one thread's samples, and how much of its CPU time they stand for so far.
 struct ThreadClock {
-  std::atomic<int> tid;      // 0: the slot is free
-  std::atomic<int> perf_fd;  // -1 unless perf_event drives it
-  int timer;                 // -1 unless a timer does
+  std::atomic<int> tid;        // 0: the slot is free
+  std::atomic<int> perf_fd;    // -1 unless perf_event drives it, and has its descriptor
+  std::atomic<int> closed_fd;  // what a perf_event that has given up its descriptor still names in its signals, or -1
+  int timer;                   // -1 unless a timer does
   std::atomic<bool> in_first_period;
   std::atomic<int64_t> next_due_ns;  // on the thread's CPU clock
   int64_t rests_until_ns;            // there too; until then no stack is walked
