@@ -29,7 +29,7 @@ add_custom_command(OUTPUT signal_safety.checked
   COMMENT "Checking what the signal handlers call" VERBATIM)
 
 # The handlers' objects come first, so that the linker keeps their copies of inline functions: the checked ones.
-add_library(hotseam_library SHARED ${handler_objects} entry.cpp operator_new.cpp signal_safety.checked)
+add_library(hotseam_library SHARED ${handler_objects} entry.cpp find_object.cpp operator_new.cpp signal_safety.checked)
 set_target_properties(hotseam_library PROPERTIES OUTPUT_NAME hotseam LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(hotseam_library PRIVATE hotseam_agent)

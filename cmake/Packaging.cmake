@@ -4,6 +4,11 @@ install(TARGETS hotseam_library LIBRARY DESTINATION lib)
 install(FILES README.md DESTINATION share/doc/hotseam)
 install(DIRECTORY docs DESTINATION share/doc/hotseam)
 
+# The notices of the code that docs/third-party.md lists, where the system has them.
+foreach(package libstdc++6 libiberty-dev libcli11-dev nlohmann-json3-dev libprotozero-dev libfmt-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/hotseam/third-party RENAME ${package}.txt OPTIONAL)
+endforeach()
+
 set(manuals ${PROJECT_BINARY_DIR}/manuals)
 add_custom_command(OUTPUT ${manuals}/hotseam.1 ${manuals}/hotseam
   COMMAND ${CMAKE_COMMAND} -E make_directory ${manuals}

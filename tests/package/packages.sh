@@ -4,45 +4,42 @@ set -euo pipefail
 
 build=$1
 jdk=$2
-here=$(realpath "$(dirname "$0")")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-export HOTSEAM_CACHE=$build/tests/cache
+# shellcheck source=tests/package/checks.sh
+source "$(dirname "$0")/checks.sh"
 
-fail() {
-  echo "FAILED: $*" >&2
-  exit 1
+# dpkg on a root of its own. That starts with this machine's list of packages, which must meet the dependencies.
+scratch_dpkg() {
+  PATH=$scratch/stand-ins:$PATH dpkg --root="$scratch/root" --log="$scratch/dpkg.log" --path-include='*' \
+    --force-not-root,bad-path,script-chrootless "$@" >dpkg.out 2>&1 || fail "dpkg $*: $(grep -v 'files list file' dpkg.out)"
 }
 
-# offers PREFIX WORD... prints what bash completes the last word to.
-offers() {
-  # shellcheck disable=SC2016 # for the inner shell
-  bash -c 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _hotseam; echo "${COMPREPLY[*]}"' \
-    "$1/share/bash-completion/completions/hotseam" hotseam "${@:2}"
+# The root has no shell, so the package's scripts run outside it. CPack's only call ldconfig, which gets a stand-in.
+prepare_root() {
+  local other
+  dpkg-deb --control "$1" control
+  other=$(find control -type f -executable -exec cat {} + | grep -vE '^(#!/bin/sh|set -e|if \[ .* \]; then|\s*ldconfig|fi|)$' || true)
+  [[ -z $other ]] || fail "the .deb's scripts might change this machine: $other"
+  mkdir -p stand-ins root/var/lib/dpkg/{info,updates}
+  ln -s /bin/true stand-ins/ldconfig
+  cp /var/lib/dpkg/status root/var/lib/dpkg/
 }
 
-check() {
-  local prefix="$scratch/moved $1" java=(-cp "$scratch" Busy)
-  mv "$2" "$prefix"
-  timeout -s KILL 200 "$prefix/bin/hotseam" run -f "$1.collapsed" -- "$jdk/bin/java" "${java[@]}"
-  grep -q 'Busy.main;Busy.compute' "$1.collapsed" || fail "$1: hotseam run gave no stack of the program"
-  # With no PATH, the agent must find the command line beside itself.
-  timeout -s KILL 200 env PATH=/nowhere "$jdk/bin/java" "-agentpath:$prefix/lib/libhotseam.so=file=$1.html" "${java[@]}"
-  grep -q 'Busy.compute' "$1.html" || fail "$1: the agent gave no page of the program"
-
-  groff -man -ww -Tascii -P-cbou "$prefix/share/man/man1/hotseam.1" >manual 2>warnings
-  [[ ! -s warnings ]] || fail "$1: the man page: $(cat warnings)"
-  for text in 'hotseam diff' '-f, --file FILE' 'jstackdepth=N'; do
-    grep -qF -e "$text" manual || fail "$1: the man page lacks '$text'"
-  done
-  local offered
-  offered=$(offers "$prefix" con; offers "$prefix" convert --sou; offers "$prefix" run -e al; offers "$prefix" run -- java -)
-  [[ $offered == $'convert\n--source\nalloc' ]] || fail "$1: bash completes to: $offered"
-  [[ -s $prefix/share/doc/hotseam/docs/options.md ]] || fail "$1: the manual is missing"
+check_oldest_glibc() {
+  local needed built_on stated_build stated
+  needed=$(objdump -T "$build/lib/libhotseam.so" | grep -oP 'GLIBC_\K[0-9.]+' | sort -V | tail -1)
+  built_on=$(getconf GNU_LIBC_VERSION)
+  stated_build=$(grep -oP 'Built with \Kglibc [0-9.]+[0-9]' "$here/../../docs/install.md")
+  stated=$(grep -oP 'runs on glibc \K[0-9.]+(?= or later)' "$here/../../docs/install.md")
+  echo "Built with $built_on, the agent needs glibc $needed"
+  if [[ $built_on != "$stated_build" ]]; then
+    echo "NOT CHECKED: docs/install.md gives the oldest glibc for a build with $stated_build"
+  elif [[ $needed != "$stated" ]]; then
+    fail "docs/install.md says glibc $stated, but the agent imports: $(objdump -T "$build/lib/libhotseam.so" | grep -F "GLIBC_$needed")"
+  fi
 }
 
-"$jdk/bin/javac" -d . "$here/Busy.java"
+check_oldest_glibc
+
 cmake --install "$build" --prefix installed >/dev/null
 check install installed
 
@@ -50,7 +47,12 @@ cpack --config "$build/CPackConfig.cmake" -B packages
 tar -xzf packages/hotseam-*.tar.gz
 check tarball hotseam-*-linux-x86_64
 
-dpkg-deb --extract packages/hotseam_*.deb root
-check deb root/usr
 depends=$(dpkg-deb --field packages/hotseam_*.deb Depends)
 [[ $depends == *libdw1* && $depends == *libunwind8* ]] || fail "the .deb depends on: $depends"
+prepare_root packages/hotseam_*.deb
+scratch_dpkg --install packages/hotseam_*.deb
+cp -a root/usr usr
+check deb usr
+scratch_dpkg --purge hotseam
+left=$(find root ! -type d ! -path 'root/var/*')
+[[ -z $left ]] || fail "removing the .deb left: $left"
