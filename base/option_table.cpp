@@ -14,11 +14,12 @@ namespace {
 using Use = OptionSpec::Use;
 
 // async-profiler's options that change nothing here, and those whose feature hotseam lacks.
-constexpr std::array<std::string_view, 16> kNeedless{
-    "cstack",    "features", "safemode", "fdtransfer", "clock",    "norm",    "log",       "loglevel",
-    "chunksize", "signal",   "libpath",  "mcache",     "minwidth", "nobatch", "chunktime", "memlimit"};
-constexpr auto kUnavailable =
-    std::to_array<std::string_view>({"tree", "trace", "otlp", "jfrsync", "ttsp", "sched", "nativelock", "proc", "all"});
+constexpr auto kNeedless = std::to_array<std::string_view>(
+    {"cstack", "features", "safemode", "fdtransfer", "clock", "norm", "log", "loglevel", "chunksize", "signal",
+     "libpath", "mcache", "minwidth", "nobatch", "chunktime", "memlimit", "jfropts", "samples", "tlab"});
+constexpr auto kUnavailable = std::to_array<std::string_view>(
+    {"tree", "trace", "otlp", "jfrsync", "ttsp", "sched", "nativelock", "proc", "all", "begin", "end", "nostop",
+     "filter", "flat", "traces", "resume", "server", "record-cpu", "target-cpu"});
 
 template <class List>
 bool has(const List& list, std::string_view name) {

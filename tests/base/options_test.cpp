@@ -70,6 +70,13 @@ BOOST_AUTO_TEST_CASE(a_doubled_letter_in_any_name_leads_back_to_it) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(options_of_async_profiler_are_not_taken_for_slips) {
+  for (const char* option : {"flat=10", "traces", "filter=7", "begin=f", "record-cpu"}) {
+    check_refused(parse_agent_options(option), quote(option), "not available");
+  }
+  BOOST_TEST(parsed("samples,tlab,jfropts=mem").notes.size() == 3U);
+}
+
 BOOST_AUTO_TEST_CASE(any_text_gives_usable_options_or_one_printable_line) {
   const std::vector<std::string> pieces{
       "interval=", "timeout=", "jstackdepth=", "lines", "event=alloc", "wall=", "lock", "nativemem=", "k",   ",", "=",
