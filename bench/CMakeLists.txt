@@ -4,3 +4,8 @@ target_link_libraries(aranges_bench PRIVATE hotseam_symbols)
 add_library(overhead_subject MODULE EXCLUDE_FROM_ALL overhead.cpp)
 target_link_libraries(overhead_subject PRIVATE dep::jvmti)
 target_compile_options(overhead_subject PRIVATE -O2 -g)
+
+add_library(handler_clock MODULE EXCLUDE_FROM_ALL cost/handler_clock.cpp)
+target_link_libraries(handler_clock PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(handler_clock PRIVATE -O2 -fno-exceptions -fno-threadsafe-statics)
+target_link_options(handler_clock PRIVATE -Wl,--as-needed -Wl,-z,now)
