@@ -165,6 +165,18 @@ void CpuClocks::rescan() {
   }
 }
 
+void CpuClocks::change_signal(int signal) {
+  const std::lock_guard lock(mutex_);
+  sampler_.signal = kind_.signal = kind_.named.signal = signal;
+  for (auto& [tid, entry] : threads_) {
+    if (entry.has_ended) continue;
+    const unwind::Address vm_thread = entry.vm_thread;
+    release(entry);
+    add(tid, Found::when_we_started);
+    set_vm_thread(entry, vm_thread);
+  }
+}
+
 void CpuClocks::stop() {
   const std::lock_guard lock(mutex_);
   stopped_ = true;

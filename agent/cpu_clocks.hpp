@@ -47,6 +47,8 @@ class CpuClocks {
   void remove_current_thread();
   // Catches up with threads that were started or ended behind our back.
   void rescan();
+  // Gives each thread new clocks. What the old ones were owed counts as not sampled.
+  void change_signal(int signal);
   void stop();
 
   Counts counts();

@@ -13,14 +13,16 @@ Result<int> install_sample_handler() {
   sigfillset(&action.sa_mask);
   for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS}) sigdelset(&action.sa_mask, fault);
 
-  for (const int signal : {SIGPROF, SIGVTALRM, SIGSTKFLT, SIGPWR}) {
+  // SIGURG is ignored by default, so one that is pending when the process calls exec, or when somebody resets the
+  // handler, kills nothing. SIGPROF comes last: applications, JFR and other profilers expect to have it.
+  for (const int signal : {SIGURG, SIGSTKFLT, SIGPWR, SIGVTALRM, SIGPROF}) {
     struct sigaction present {};
     if (unwind::real_sigaction(signal, nullptr, &present) != 0) continue;
     const bool is_free =
         present.sa_handler == SIG_DFL || present.sa_handler == SIG_IGN || sample_handler_is_installed(signal);
     if (is_free && unwind::real_sigaction(signal, &action, nullptr) == 0) return signal;
   }
-  return Error{"SIGPROF, SIGVTALRM, SIGSTKFLT and SIGPWR all have handlers; run without the other profiler"};
+  return Error{"SIGURG, SIGSTKFLT, SIGPWR, SIGVTALRM and SIGPROF all have handlers; run without the other profiler"};
 }
 
 bool sample_handler_is_installed(int signal) {

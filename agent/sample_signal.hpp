@@ -4,8 +4,8 @@
 
 namespace hotseam::agent {
 
-// Installs the handler on SIGPROF or, if somebody has that, on another signal that nobody uses. It is never removed,
-// because a signal that is still pending would end the process. A later run finds it there.
+// Installs the handler on SIGURG or, if somebody has that, on another signal that nobody uses. It is never removed,
+// because a signal that is still pending might end the process. A later run finds it there.
 Result<int> install_sample_handler();
 
 bool sample_handler_is_installed(int signal);

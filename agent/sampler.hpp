@@ -70,7 +70,7 @@ struct Sampler {
 
   std::atomic<uint64_t> postponed{0};
 
-  int signal = 0;
+  std::atomic<int> signal{0};
   uint64_t wall_ns = 0;
   uint64_t perf_period = 0;
   bool counts_switches = false;  // the perf event is context-switches

@@ -32,9 +32,28 @@ void SamplingLosses::note(uint64_t stuck_log_lines) {
   recorder_.note_if_any(
       xlog::dropped_lines() + stuck_log_lines,
       "a log line was dropped because its output was too slow or full; give xlog= another output or select less");
-  if (!sample_handler_is_installed(signal_)) {
-    recorder_.set_degradation("something else took over signal " + std::to_string(signal_) +
-                              ", and samples are missing from then on; run without the other profiler");
+  keep_a_signal();
+}
+
+// Or our clocks would go on flooding somebody else's handler.
+void SamplingLosses::keep_a_signal() {
+  if (signal_ != 0 && !sample_handler_is_installed(signal_)) {
+    const Result<int> next = install_sample_handler();
+    if (next) {
+      clocks_.change_signal(*next);
+      ++signals_lost_;
+    } else {
+      clocks_.stop();
+    }
+    signal_ = next ? *next : 0;
+  }
+  recorder_.note_if_any(signals_lost_,
+                        "something else took over the sampling signal, and up to half a second went unsampled before "
+                        "the clocks moved to a free one; have it install its handler before profiling starts");
+  if (signal_ == 0) {
+    recorder_.set_degradation(
+        "something else took over the last free signal, and samples are missing from then on; run without the other "
+        "profiler");
   }
 }
 

@@ -15,10 +15,13 @@ class SamplingLosses {
   void on_next_file();
 
  private:
+  void keep_a_signal();
+
   const Sampler& sampler_;
   CpuClocks& clocks_;
   Recorder& recorder_;
-  int signal_;
+  int signal_;  // 0 once there is none left
+  uint64_t signals_lost_ = 0;
   uint64_t merged_before_this_file_ = 0;
   uint64_t merged_and_not_told_ = 0;  // of those
   uint64_t merged_and_told_ = 0;

@@ -70,6 +70,9 @@ void WallRounds::make_round(uint32_t count) {
   // A loop drops the ids of a cache some seconds after it has changed over, and may change back.
   const uint32_t cache = sampler_.tables.cache_in_use;
   if (std::exchange(cache_, cache) != cache || since_last_round_ns_ > 2 * kSecond) forget_stacks();
+  if (const int signal = sampler_.signal; std::exchange(signal_, signal) != signal) {
+    for (Watch& watch : watches_) delete_timer(watch.timer);
+  }
   const int own_tid = gettid();
   watches_.resize(sampler_.tables.used_clocks);
   for (uint32_t slot = 0; slot < watches_.size(); ++slot) {

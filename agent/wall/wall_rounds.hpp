@@ -59,6 +59,7 @@ class WallRounds {
   std::optional<JavaThreads> java_;
   std::vector<Watch> watches_;
   std::vector<StillMessage> still_;
+  int signal_ = 0;  // of the timers
   uint32_t cache_ = 0;
   uint64_t round_ns_ = 0;
   uint64_t since_last_round_ns_ = 0;
