@@ -8,10 +8,11 @@ hotseam_library(agent SOURCES
   lock/lock_capture.cpp lock/lock_source.cpp lock/park_hooks.cpp
   deopt/blob_hooks.cpp deopt/deopt_log.cpp deopt/deopt_source.cpp deopt/frame_events.cpp deopt/invalidation_hooks.cpp
   deopt/invalidations.cpp x86_64/call_patch.cpp
-  kin.cpp own_thread.cpp profiler_commands.cpp sampling_losses.cpp
+  kin.cpp own_thread.cpp profiler_commands.cpp rescued_files.cpp sampling_losses.cpp
   loop/archive.cpp loop/file_names.cpp loop/file_series.cpp loop/generations.cpp
   nativemem/interposer.cpp nativemem/malloc_hooks.cpp nativemem/nativemem_source.cpp nativemem/tracker.cpp
-  gc/pause_source.cpp perf/perf_event.cpp wall/thread_state.cpp wall/wall_rounds.cpp wall/wall_source.cpp
+  gc/pause_source.cpp perf/perf_event.cpp perf/seccomp_probe.cpp
+  wall/thread_state.cpp wall/wall_rounds.cpp wall/wall_source.cpp
   $<TARGET_OBJECTS:hotseam_agent_signal_safe>
   USES hotseam_hotspot hotseam_recording Threads::Threads)
 # Whatever the build type: the hooks rely on tail calls.

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "agent/kin.hpp"
+#include "agent/rescued_files.hpp"
 #include "agent/thread_clock.hpp"
 #include "base/agent_reply.hpp"
 #include "base/option_values.hpp"
@@ -81,16 +82,17 @@ Converter::Converter() : program_(find_command_line()), environment_{"HOTSEAM_FR
   }
 }
 
-PreparedCommand Converter::prepare(const Words& arguments, std::string advice) const {
+PreparedCommand Converter::prepare(const Words& arguments, std::string advice, const Words& variables) const {
   const Words words = joined({program_.empty() ? "hotseam" : program_}, arguments);
   for (const std::string& word : words) advice += " " + shell_word(word);
-  return {program_, joined(words, xlog::converter_flags()), environment_, printable(advice) + "\n"};
+  return {program_, joined(words, xlog::converter_flags()), joined(variables, environment_), printable(advice) + "\n"};
 }
 
 bool Converter::convert(const Conversion& conversion, bool finishes) const {
   if (is_exchange_file(conversion.output_path)) return true;
   const Words command = finishes ? Words{"convert", "--finish"} : Words{"convert"};
-  return run_child(prepare(joined(command, arguments_for(conversion)), kKept).command(),
+  const RescuedFiles rescued;
+  return run_child(prepare(joined(command, arguments_for(conversion)), kKept, {rescued.variable()}).command(),
                    read_clock(CLOCK_MONOTONIC) + kLongestSeconds * kSecond);
 }
 

@@ -57,7 +57,8 @@ class Converter {
   std::unique_ptr<CrashCommands> crash_commands(const Conversion& conversion, const std::string& error_file) const;
 
  private:
-  PreparedCommand prepare(const PreparedCommand::Words& arguments, std::string advice) const;
+  PreparedCommand prepare(const PreparedCommand::Words& arguments, std::string advice,
+                          const PreparedCommand::Words& variables = {}) const;
 
   std::string program_;
   PreparedCommand::Words environment_;

@@ -2,6 +2,7 @@
 
 #include "agent/outbox.hpp"
 #include "hotspot/java_sites.hpp"
+#include "unwind/module_digest.hpp"
 
 namespace hotseam::agent {
 
@@ -21,10 +22,11 @@ class RingCatalog final : public hotspot::Catalog {
   bool ring_was_full() const { return ring_was_full_; }
 
   Id define_module(const unwind::ModuleImage& image, unwind::TextRef path) override {
+    const auto digest = image.build_id.size == 0 ? unwind::digest_of(memory_, image) : std::nullopt;
+    const Outbox::Part identity = digest ? Outbox::head(*digest) : Outbox::foreign(image.build_id);
     const ModuleMessage head{++ids_.modules,  image.bias, image.range.start,
-                             image.range.end, path.size,  image.build_id.size};
-    return define(head.id, MessageType::module,
-                  {Outbox::head(head), Outbox::foreign(path), Outbox::foreign(image.build_id)});
+                             image.range.end, path.size,  static_cast<uint32_t>(identity.size)};
+    return define(head.id, MessageType::module, {Outbox::head(head), Outbox::foreign(path), identity});
   }
 
   Id define_native_site(Id module, unwind::Address file_address) override {

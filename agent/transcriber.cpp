@@ -6,6 +6,7 @@
 
 #include "agent/thread_clock.hpp"
 #include "base/file.hpp"
+#include "base/module_identity.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
@@ -234,7 +235,7 @@ void Transcriber::module(ByteReader& in) {
   const std::string build_id(in.bytes(module.build_id_size));
   HOTSEAM_XLOG(info, "unwind+module",
                path + " at 0x" + hex(module.start) + "-0x" + hex(module.end) + ", build-id " +
-                   (build_id.empty() ? "none" : hex_of_bytes(build_id)));
+                   (linkers_build_id(build_id).empty() ? "none" : hex_of_bytes(build_id)));
   writer_.module(module.id, {path, build_id, module.bias, module.start, module.end});
 }
 

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 
 #include "base/file.hpp"
+#include "base/module_identity.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
 #include "cli/kernel_symbols.hpp"
 #include "unwind/copied_stack.hpp"
+#include "unwind/elf_image.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -17,14 +20,33 @@ using recording::Finish;
 using recording::NativeAddress;
 using recording::Recording;
 
+// The agent's copy, if the library has left the disk and there is one.
+std::string file_of(const std::string& path, const std::string& recorded_id) {
+  const char* copies = std::getenv(kRescuedFilesVariable);
+  if (copies == nullptr || recorded_id.empty()) return path;
+  for (const std::string_view copy : split(copies, ':')) {
+    if (unwind::ElfImage::open(std::string(copy), recorded_id)) return std::string(copy);
+  }
+  return path;
+}
+
+// A digest that the file does not match stays, so that the symbolizer refuses the file.
+symbols::BinaryId binary_to_open(const symbols::BinaryId& recorded) {
+  const std::string file = file_of(recorded.path, recorded.build_id);
+  const bool matches_digest = is_digest(recorded.build_id) && unwind::ElfImage::open(file, recorded.build_id);
+  return {file, matches_digest ? "" : recorded.build_id};
+}
+
 std::vector<recording::UnwoundFrames> unwind_copied_stacks(const Recording& recording) {
+  std::vector<std::string> paths(recording.modules.size());
   unwind::CopiedStackUnwinder unwinder;
   std::vector<recording::UnwoundFrames> all;
   for (const recording::CopiedStack& copied : recording.copied_stacks) {
     std::vector<unwind::MappedFile> files;
     for (const uint32_t index : copied.modules) {
       const recording::Module& module = recording.modules[index];
-      files.push_back({module.path, module.build_id, module.bias, {module.start, module.end}});
+      if (paths[index].empty()) paths[index] = file_of(module.path, module.build_id);
+      files.push_back({paths[index], module.build_id, module.bias, {module.start, module.end}});
     }
     const unwind::UnwoundStack stack = unwinder.unwind(copied.start, copied.bytes, files);
     HOTSEAM_XLOG(debug, "unwind",
@@ -102,7 +124,7 @@ void Finisher::look_up(const symbols::BinaryId& id, const std::vector<NativeAddr
             found = look_up_in_kernel(id.build_id, file_addresses);
             return;
           }
-          if (!binary.symbolizer) binary.symbolizer = std::make_unique<symbols::Symbolizer>(id);
+          if (!binary.symbolizer) binary.symbolizer = std::make_unique<symbols::Symbolizer>(binary_to_open(id));
           found = binary.symbolizer->look_up(file_addresses);
         });
   for (const symbols::TimedStep& step : found.steps) steps_.push_back({"  " + step.name, step.nanoseconds});

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/module_identity.hpp"
 #include "output/crash_lines.hpp"
 #include "output/figures.hpp"
 
@@ -127,8 +128,8 @@ std::string write_crash_binaries(const Recording& recording) {
     if (site.kind != Site::Kind::native || !seen.insert(site.module).second) continue;
     const recording::Module& module = recording.modules[site.module];
     lines += fmt::format("  {:<40}  0x{:012x}  {}\n",
-                         module.build_id.empty() ? "(no build-id)" : hex_of_bytes(module.build_id), module.start,
-                         printable(module.path));
+                         linkers_build_id(module.build_id).empty() ? "(no build-id)" : hex_of_bytes(module.build_id),
+                         module.start, printable(module.path));
   }
   return lines;
 }

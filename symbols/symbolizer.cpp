@@ -4,6 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "base/module_identity.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
 #include "symbols/debug_files.hpp"
@@ -32,6 +33,7 @@ std::string described(std::string_view build_id) {
 Result<ElfFile> open_binary(const BinaryId& binary) {
   auto file = open_path(binary.path);
   if (!file || file->build_id() == binary.build_id) return file;
+  if (is_digest(binary.build_id)) return Error{quote(binary.path) + " is not the one that ran (its contents differ)"};
   return Error{quote(binary.path) + " is not the one that ran (its build-id is " + described(file->build_id()) +
                ", not " + described(binary.build_id) + ")"};
 }
@@ -126,7 +128,8 @@ struct Symbolizer::Sources {
 void Symbolizer::Sources::open_files(const BinaryId& id, DebugFileFinder& finder) {
   auto opened = open_binary(id);
   if (opened) binary = std::move(*opened);
-  if (!binary || !binary->has_dwarf()) debug_file = finder.separate_file(id.build_id, pointer_to(binary));
+  if (!binary || !binary->has_dwarf())
+    debug_file = finder.separate_file(linkers_build_id(id.build_id), pointer_to(binary));
   if (binary) {
     if (!binary->sections().empty() || debug_file) return;
     problems.push_back(quote(id.path) + " has no section headers, so its functions have no names; install its " +
@@ -155,7 +158,7 @@ Symbolizer::Symbolizer(const BinaryId& binary, const Settings& settings) : sourc
   sources.path = binary.path;
   log_files(binary, files);
   if (!settings.cache.problem.empty()) sources.problems.push_back(settings.cache.problem);
-  sources.names.emplace(files, binary.build_id, settings.cache, settings.aranges_memory);
+  sources.names.emplace(files, linkers_build_id(binary.build_id), settings.cache, settings.aranges_memory);
   sources.timer.end_step("find the files");
 }
 

@@ -9,7 +9,7 @@
 
 #include "base/byte_reader.hpp"
 #include "base/file.hpp"
-#include "unwind/module.hpp"
+#include "unwind/module_digest.hpp"
 
 namespace hotseam::unwind {
 namespace {
@@ -56,6 +56,11 @@ bool ElfImage::load(const std::string& build_id) {
   const std::optional<ModuleImage> image = read_module_image(*this, segments_[0].p_vaddr - segments_[0].p_offset, 0);
   if (!image) return false;
   eh_frame_hdr_ = image->eh_frame_hdr;
+  if (is_digest(build_id)) {
+    const std::optional<ModuleDigest> digest = digest_of(*this, *image);
+    return image->build_id.size == 0 && digest &&
+           build_id == std::string_view(reinterpret_cast<const char*>(&*digest), sizeof *digest);
+  }
   std::string actual(image->build_id.size, '\0');
   copy(image->build_id.address, actual.data(), actual.size());
   return actual == build_id;

@@ -13,7 +13,7 @@ namespace hotseam::unwind {
 // An ELF file as a Memory, by file address: what the loader would have mapped with a bias of 0.
 class ElfImage {
  public:
-  // Null if the file is missing, is no ELF file, or has another build-id.
+  // Null if the file is missing, is no ELF file, or has another build-id or digest.
   static std::unique_ptr<ElfImage> open(const std::string& path, const std::string& build_id);
   ElfImage(const ElfImage&) = delete;
   ElfImage& operator=(const ElfImage&) = delete;

@@ -10,6 +10,7 @@
 #include <cerrno>
 
 #include "agent/perf/kernel_frames.hpp"
+#include "agent/perf/seccomp_probe.hpp"
 #include "base/text.hpp"
 
 namespace hotseam::agent {
@@ -44,6 +45,10 @@ Error refusal_of(const PerfEventKind& kind) {
 }  // namespace
 
 UniqueFd open_perf_event(const PerfRequest& request, int tid) {
+  if (!perf_event_open_is_harmless()) {
+    errno = EPERM;
+    return {};
+  }
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
   attributes.type = request.kind->type;

@@ -5,6 +5,7 @@
 #include <protozero/pbf_writer.hpp>
 #include <tuple>
 
+#include "base/module_identity.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "output/events.hpp"
@@ -241,7 +242,7 @@ class PprofWriter {
       const recording::Module& module = recording_.modules[index];
       const uint64_t lines = has_lines ? 1 : 0;
       // The kernel has the boot's id there. The others' ranges begin with the file's first byte.
-      const std::string build_id = module.path == kKernelModule ? "" : hex_of_bytes(module.build_id);
+      const std::string build_id = module.path == kKernelModule ? "" : hex_of_bytes(linkers_build_id(module.build_id));
       add(PprofField::mapping, integer_message({mapping_of(index), module.start, module.end, 0,
                                                 text(printable(module.path)), text(build_id), 1, lines, lines, lines}));
     }
