@@ -1,0 +1,39 @@
+/*
+ * @test
+ * @summary C++ exceptions in other libraries work, and the stacks that throw them are whole
+ * @key stress
+ * @library /lib
+ * @build hotseam.* Stress Neighbours
+ * @run main/native ExceptionsTest
+ */
+
+import hotseam.Launch;
+import hotseam.Profile;
+import hotseam.Stack;
+
+public class ExceptionsTest {
+  private static final int THROWS = Stress.scaled(20_000);
+  private static final int THROWS_A_THREAD = 200;
+  private static final int DEPTH = 12;
+
+  public static void main(String[] args) throws Exception {
+    long answer = (DEPTH + 3L) * THROWS + THROWS / THROWS_A_THREAD;
+    try (Stress stress = new Stress(ExceptionsTest.class)) {
+      Profile profile = stress.run("exceptions", new Launch(Subject.class), answer,
+          "Neighbours.throwAndCatch", "subject::throw_from", "__cxa_throw", "_Unwind_RaiseException").profile;
+      stress.check.share("whole stacks", profile.thread("main"), 1000, 99, Stack::isWhole);
+    }
+  }
+
+  public static class Subject {
+    public static void main(String[] args) throws Exception {
+      Neighbours.load();
+      long count = 0;
+      for (int i = 0; i < THROWS; i++) {
+        count += Neighbours.throwAndCatch(DEPTH);
+        if (i % THROWS_A_THREAD == 0) count += Neighbours.unwindThread();
+      }
+      Stress.report(count);
+    }
+  }
+}

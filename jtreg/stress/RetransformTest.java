@@ -1,0 +1,111 @@
+/*
+ * @test
+ * @summary Methods that are retransformed while they run keep whole stacks, under their present names
+ * @key stress
+ * @library /lib
+ * @build hotseam.* Stress ClassCopies
+ * @run main RetransformTest
+ */
+
+import hotseam.Check;
+import hotseam.Launch;
+import hotseam.Profile;
+import hotseam.Stack;
+import hotseam.Work;
+import java.io.FileOutputStream;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.security.ProtectionDomain;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+
+public class RetransformTest {
+  private static final int VERSIONS = Stress.scaled(30);
+  private static final String TARGET = "RetransformTest$Target";
+
+  public static void main(String[] args) throws Exception {
+    Manifest manifest = new Manifest();
+    manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+    manifest.getMainAttributes().putValue("Premain-Class", Subject.class.getName());
+    manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
+    new JarOutputStream(new FileOutputStream("agent.jar"), manifest).close();
+
+    long answer = new Target().run(new Semaphore(0));
+    try (Stress stress = new Stress(RetransformTest.class)) {
+      Stress.Run run = stress.run("retransform", new Launch(Subject.class).flags("-javaagent:agent.jar"), answer,
+          TARGET + ".even", TARGET + ".odd", "sun/instrument/InstrumentationImpl.retransformClasses");
+      Profile worker = run.profile.thread("worker").where(Stack::isSampled);
+      stress.check.share("whole stacks", worker, 1000, 99, Stack::isWhole);
+      Check.that(!run.child.err().contains("taken over parking"), "the hook for locks was lost: " + run.child.err());
+    }
+  }
+
+  /** Every other version has the names of two methods swapped, so only a new version's samples can show `odd`. */
+  public static class Target {
+    /** It stays on the stack, as an obsolete method, through all versions. */
+    long run(Semaphore progress) {
+      long value = 0;
+      for (int i = 0; i < VERSIONS; i++) {
+        progress.release();
+        for (int call = 0; call < 500; call++) value = step(value);
+      }
+      return value;
+    }
+
+    long step(long value) {
+      return even(value);
+    }
+
+    long even(long seed) {
+      long value = seed;
+      for (int i = 0; i < 20_000; i++) value = value * 31 + (value >>> 7) + i;
+      return value;
+    }
+
+    long odd(long seed) {
+      return -seed;
+    }
+  }
+
+  public static class Subject implements ClassFileTransformer {
+    private static Instrumentation instrumentation;
+    private static byte[] next;
+    private static long answer;
+
+    public static void premain(String options, Instrumentation given) {
+      instrumentation = given;
+    }
+
+    public static void main(String[] args) throws Exception {
+      byte[][] versions = {ClassCopies.renamed(TARGET, "even", "spare", "odd", "even", "spare", "odd"),
+        ClassCopies.renamed(TARGET)};
+      Target target = new Target();
+      instrumentation.addTransformer(new Subject(), true);
+      Semaphore progress = new Semaphore(0);
+      Thread worker = new Thread(() -> answer = target.run(progress), "worker");
+      worker.start();
+      for (int i = 0; i < VERSIONS; i++) {
+        progress.acquire();
+        next = versions[i % 2];
+        instrumentation.retransformClasses(Target.class);
+        // The agent has edited the first, and reads the second's objects.
+        if (i % 10 == 5) instrumentation.retransformClasses(LockSupport.class, Thread.class);
+      }
+      worker.join();
+      // However far the worker was ahead, each version gets to run.
+      for (byte[] version : versions) {
+        next = version;
+        instrumentation.retransformClasses(Target.class);
+        for (int call = 0; call < 1000; call++) Work.sink += target.step(call);
+      }
+      Stress.report(answer);
+    }
+
+    @Override
+    public byte[] transform(ClassLoader loader, String name, Class<?> type, ProtectionDomain domain, byte[] file) {
+      return type == Target.class ? next : null;
+    }
+  }
+}
