@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <ctime>
+#include <tuple>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -103,6 +104,8 @@ Status OutputFiles::write(std::string_view chunk) {
     return kOk;
   }
   const Error error = system_error("cannot write " + quote(recording_path()));
+  // Half a chunk cannot be read, and symbols could not be added behind it. Should this fail, readers leave it out.
+  if (S_ISREG(status.st_mode)) std::ignore = ftruncate(fd_.get(), status.st_size);
   // With no whole chunk it is of no use, and a loop on a full disk would leave one for each period.
   if (!has_content_ && lstat(recording_path().c_str(), &status) == 0 && S_ISREG(status.st_mode) && is_ours(status)) {
     unlink(recording_path().c_str());

@@ -119,7 +119,7 @@ WallRounds::Sight WallRounds::look_at(const ThreadClock& clock, Watch& watch, bo
   if (watch.cpu_ns != before_ns) return Sight::moved;
   if (state.kind == KernelState::Kind::unknown) {
     if (!is_sent && has_run) return Sight::running;
-    ++counts_.unseen;
+    if (watch.cpu_ns != 0) ++counts_.unseen;  // else it has ended
   }
   return is_sent ? Sight::still : Sight::lost;
 }
