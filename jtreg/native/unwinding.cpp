@@ -87,7 +87,7 @@ JNIEXPORT jlong JNICALL Java_hotseam_Natives_runPlugin(JNIEnv* env, jclass, jstr
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     return used.tv_sec * 1'000'000'000 + used.tv_nsec;
   };
-  for (const int64_t end = cpu_time() + 100'000'000; cpu_time() < end;) reinterpret_cast<void (*)()>(work)();
+  for (const int64_t end = cpu_time() + 100'000'000; cpu_time() < end;) reinterpret_cast<int (*)()>(work)();
   dlclose(library);
   return reinterpret_cast<jlong>(work);
 }

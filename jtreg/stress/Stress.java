@@ -2,6 +2,7 @@ import hotseam.Check;
 import hotseam.Child;
 import hotseam.Launch;
 import hotseam.Profile;
+import hotseam.Stack;
 import hotseam.Work;
 import java.io.File;
 import java.io.IOException;
@@ -9,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -39,6 +41,7 @@ public final class Stress implements AutoCloseable {
   private static final long UNMATCHED_NANOS = 100_000_000;
 
   public final Check check;
+  private boolean onTimers;
 
   public Stress(Class<?> test) {
     check = new Check(test);
@@ -84,8 +87,8 @@ public final class Stress implements AutoCloseable {
     checkAnswer(child, answer);
     Profile profile = Profile.read(name + ".collapsed");
     checkFrames(profile, frames);
-    checkCpuTime(name, profile.count() * intervalNanos, child.value("cpu"));
-    checkReported(name + ".hsr", child, profile);
+    checkCpuTime(name, profile.count() * intervalNanos, child.value("cpu"), intervalNanos);
+    onTimers = checkReported(name + ".hsr", child, profile).matches("(?s).*Clock +CPU timers.*");
     return new Run(child, profile);
   }
 
@@ -115,13 +118,32 @@ public final class Stress implements AutoCloseable {
   }
 
   public void checkCpuTime(String name, long nanos, long trueNanos) {
-    check.figure(Math.abs(nanos - trueNanos) <= Math.max(trueNanos / 20, UNMATCHED_NANOS), "",
-        "%s, CPU time: %d ms for %d ms, %+.1f%% (target 5%% or 100 ms)",
-        name, nanos / 1_000_000, trueNanos / 1_000_000, 100.0 * (nanos - trueNanos) / trueNanos);
+    checkCpuTime(name, nanos, trueNanos, INTERVAL_NANOS);
   }
 
-  /** The subject's standard error told of each degradation that the recording holds or that the profile shows. */
-  public static void checkReported(String recording, Child child, Profile profile) throws Exception {
+  // Each thread's time is rounded up or down to whole intervals.
+  private void checkCpuTime(String name, long nanos, long trueNanos, long intervalNanos) {
+    long allowed = Math.max(trueNanos / 20, UNMATCHED_NANOS) + 10 * intervalNanos;
+    check.figure(Math.abs(nanos - trueNanos) <= allowed, "", "%s, CPU time: %d ms for %d ms, %+.1f%% (target %d ms off)",
+        name, nanos / 1_000_000, trueNanos / 1_000_000, 100.0 * (nanos - trueNanos) / trueNanos, allowed / 1_000_000);
+  }
+
+  /**
+   * A figure that needs a clock finer than the kernel's tick. If the kernel refused the last run perf_event, the figure
+   * is printed with a remark and not held to its target.
+   */
+  public void fineFigure(boolean met, String format, Object... values) {
+    check.figure(met || onTimers, "", format + (onTimers ? " NOT HELD, as the clock is CPU timers" : ""), values);
+  }
+
+  /** The same for {@link Check#share}. */
+  public void fineShare(String what, Profile profile, long enough, double percent, Predicate<Stack> passes) {
+    check.share(onTimers ? what + " (" + percent + "% NOT HELD, as the clock is CPU timers)" : what, profile, enough,
+        onTimers ? 0 : percent, passes);
+  }
+
+  /** Standard error told of each degradation that the recording holds or the profile shows. Gives the summary. */
+  public static String checkReported(String recording, Child child, Profile profile) throws Exception {
     String summary = Launch.cli("convert", recording, "--summary", "-f", "-").finish(0).out();
     for (String line : summary.split("\n")) {
       if (line.startsWith("  - ")) Check.contains(child.err(), line.substring(4));
@@ -132,6 +154,7 @@ public final class Stress implements AutoCloseable {
     marked.forEach((marker, count) -> {
       if (count > Math.max(profile.count() / 1000, 5)) Check.contains(child.err(), marker);
     });
+    return summary;
   }
 
   // A JVM that cannot reach a safepoint prints no stacks, so the kernel's view of each thread comes last.

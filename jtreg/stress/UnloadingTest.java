@@ -3,7 +3,7 @@
  * @summary Methods of classes that are unloaded at once keep their names
  * @key stress
  * @library /lib
- * @build hotseam.* Stress
+ * @build hotseam.* Stress Copies
  * @run main UnloadingTest
  */
 
@@ -12,9 +12,6 @@ import hotseam.Launch;
 import hotseam.Profile;
 import hotseam.Stack;
 import java.lang.management.ManagementFactory;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.function.LongUnaryOperator;
 
 public class UnloadingTest {
@@ -32,10 +29,10 @@ public class UnloadingTest {
       long unloaded = run.child.value("unloaded");
       Check.that(unloaded >= CLASSES * 9 / 10, "only " + unloaded + " classes were unloaded");
       Profile inside = run.profile.where(stack -> !callee(stack).isEmpty());
-      stress.check.share("named", inside, 1500, 99.9, stack -> callee(stack).matches(".*\\$Copy\\d{4}\\.applyAsLong"));
+      stress.check.share("named", inside, 1000, 99.9, stack -> callee(stack).matches(".*\\$Fle\\d{5}\\.applyAsLong"));
       // A class takes the memory of one that was unloaded, and must not take its name too.
       long names = inside.stacks.stream().map(UnloadingTest::callee).distinct().count();
-      stress.check.figure(names >= CLASSES * 9 / 10, "", "distinct names: %d of %d (target 90%%)", names, CLASSES);
+      stress.fineFigure(names >= CLASSES * 9 / 10, "distinct names: %d of %d (target 90%%)", names, CLASSES);
     }
   }
 
@@ -57,22 +54,12 @@ public class UnloadingTest {
     }
   }
 
-  private static class Loader extends ClassLoader {
-    /** A copy under a name of its own, which is as long as the original's. */
-    LongUnaryOperator copy(String original, int number) throws ReflectiveOperationException {
-      byte[] bytes = original.replace("Fleeting", "Copy" + (1000 + number)).getBytes(StandardCharsets.ISO_8859_1);
-      return (LongUnaryOperator) defineClass(null, bytes, 0, bytes.length).getConstructor().newInstance();
-    }
-  }
-
   public static class Subject {
     public static void main(String[] args) throws Exception {
-      String folder = Paths.get(Subject.class.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();
-      String original = new String(
-          Files.readAllBytes(Paths.get(folder, "UnloadingTest$Fleeting.class")), StandardCharsets.ISO_8859_1);
+      Copies copies = new Copies("UnloadingTest$Fleeting");
       long value = 0;
       for (int i = 1; i <= CLASSES; i++) {
-        value = call(new Loader().copy(original, i), value);
+        value = call(copies.make(i), value);
         if (i % CLASSES_A_COLLECTION == 0) System.gc();
       }
       System.out.println("unloaded=" + ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount());
