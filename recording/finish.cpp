@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "recording/format.hpp"
+#include "recording/packing.hpp"
 #include "recording/stack_tree.hpp"
 
 namespace hotseam::recording {
@@ -18,29 +19,29 @@ class TextWriter {
   void put(std::string_view text) {
     const auto [entry, is_new] = numbers_.try_emplace(text, numbers_.size() + 1);
     out_.put(is_new ? 0 : entry->second);
-    if (is_new) out_.put_bytes(text);
+    if (is_new) packer_.put(out_, text);
   }
 
  private:
   IntWriter& out_;
+  TextPacker packer_;
   std::unordered_map<std::string_view, uint64_t> numbers_;
 };
 
 class TextReader {
  public:
-  explicit TextReader(IntReader& in) : in_(in) {}
+  TextReader(IntReader& in, bool is_packed) : in_(in), is_packed_(is_packed) {}
 
   std::string get() {
     const uint64_t number = in_.get();
-    if (number == 0) return std::string(texts_.emplace_back(in_.get_bytes()));
-    if (number <= texts_.size()) return std::string(texts_[number - 1]);
-    in_.fail();
-    return {};
+    if (number == 0) texts_.read_next(in_, is_packed_);
+    return texts_.text(in_, number == 0 ? texts_.count() : number);
   }
 
  private:
   IntReader& in_;
-  std::vector<std::string_view> texts_;
+  bool is_packed_;
+  TextList texts_;
 };
 
 void put_address(IntWriter& out, NativeAddress address, NativeAddress previous) {
@@ -81,6 +82,8 @@ void splice_unwound_frames(const std::vector<UnwoundFrames>& unwound, Recording&
 std::string encode_finish(const Finish& finish) {
   IntWriter out;
   TextWriter texts(out);
+  // The file may have been written without it.
+  out.put(static_cast<uint64_t>(RecordType::packing));
   out.put(static_cast<uint64_t>(RecordType::finish));
   out.put(finish.unwound.size());
   NativeAddress previous;
@@ -109,9 +112,9 @@ std::string encode_finish(const Finish& finish) {
   return frame_chunk(out.take());
 }
 
-Finish decode_finish(IntReader& in, const Recording& recording) {
+Finish decode_finish(IntReader& in, const Recording& recording, bool is_packed) {
   Finish finish;
-  TextReader texts(in);
+  TextReader texts(in, is_packed);
   if (in.get() != recording.copied_stacks.size()) in.fail();
   finish.unwound.resize(recording.copied_stacks.size());
   NativeAddress address;

@@ -24,7 +24,7 @@ struct Finish {
 std::string encode_finish(const Finish& finish);
 
 // Reads what follows the record's type, and fails `in` unless it fits the recording.
-Finish decode_finish(IntReader& in, const Recording& recording);
+Finish decode_finish(IntReader& in, const Recording& recording, bool is_packed);
 
 void apply_finish(Finish finish, Recording& recording);
 

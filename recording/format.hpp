@@ -45,6 +45,7 @@ enum class RecordType : uint8_t {
   virtual_thread = 20,
   survived = 21,
   gc_pause = 22,
+  packing = 23,
 };
 
 // An allocation whose key has this bit is not live until it has `survived`.

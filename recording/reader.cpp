@@ -7,6 +7,7 @@
 #include "base/checksum.hpp"
 #include "base/index_table.hpp"
 #include "recording/format.hpp"
+#include "recording/packing.hpp"
 #include "recording/stack_tree.hpp"
 
 namespace hotseam::recording {
@@ -49,7 +50,7 @@ class Parser {
       const auto type = static_cast<RecordType>(at_most(UINT8_MAX));
       if (type == RecordType::end_of_chunk) return in_.ok();
       if ((type == RecordType::header) != (out_.interval_ns == 0)) return false;
-      if (file_.finish && type != RecordType::finish) return false;
+      if (file_.finish && type != RecordType::finish && type != RecordType::packing) return false;
       parse_record(type);
     }
     return false;
@@ -102,9 +103,12 @@ class Parser {
       case RecordType::degradation:
         return degradation();
       case RecordType::text:
-        return texts_.push_back(in_.get_bytes());
+        return texts_.read_next(in_, is_packed_);
+      case RecordType::packing:
+        is_packed_ = true;
+        return;
       case RecordType::finish:
-        file_.finish = decode_finish(in_, out_);
+        file_.finish = decode_finish(in_, out_, is_packed_);
         return;
       default:
         return in_.fail();
@@ -119,11 +123,8 @@ class Parser {
   uint32_t u32() { return static_cast<uint32_t>(at_most(UINT32_MAX)); }
   std::string bytes() { return std::string(in_.get_bytes()); }
 
-  std::string text(uint64_t number) {
-    if (number - 1 >= texts_.size()) in_.fail();
-    return in_.ok() ? std::string(texts_[number - 1]) : std::string();
-  }
-  std::string recent_text() { return text(texts_.size() - in_.get()); }
+  std::string text(uint64_t number) { return texts_.text(in_, number); }
+  std::string recent_text() { return text(texts_.count() - in_.get()); }
 
   void header() {
     out_.start_unix_ns = in_.get_signed();
@@ -204,7 +205,8 @@ class Parser {
     stack.resize(stack.size() - at_most(stack.size()));
     for (size_t left = in_.get_count(); left > 0 && in_.ok(); --left) {
       const StackEntry caller = stack.empty() ? StackEntry{} : stack.back();
-      const uint64_t id = caller.site_id + in_.get_signed() - 1;
+      const int64_t step = in_.get_signed();
+      const uint64_t id = caller.site_id + (is_packed_ ? steps_.unpack(caller.site_id, step) : step) - 1;
       stack.push_back({id, tree_.child(caller.node, sites_.index_of(in_, id))});
     }
     sample.stack = stack.empty() ? 0 : stack.back().node;
@@ -319,7 +321,9 @@ class Parser {
   StackTree tree_;
   IntReader in_{{}};
   Numbering modules_, methods_, sites_, threads_;
-  std::vector<std::string_view> texts_;
+  bool is_packed_ = false;
+  TextList texts_;
+  StepGuesses steps_;
   std::unordered_map<std::string, size_t> degradation_places_;
   std::unordered_map<std::string, uint32_t> word_places_;
   std::unordered_map<uint64_t, size_t> live_samples_;

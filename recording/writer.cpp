@@ -14,6 +14,7 @@ void Writer::header(int64_t start_unix_ns) {
   out_.put_signed(start_unix_ns);
   out_.put(pid_);
   out_.put(interval_ns_);
+  begin(RecordType::packing);
 }
 
 void Writer::property(std::string_view name, std::string_view value) {
@@ -154,7 +155,8 @@ void Writer::sample(const SampleInfo& info, std::span<const uint64_t> sites_from
   stack.erase(first_dropped, stack.end());
   // Sites that were first seen together have neighbouring numbers, falling toward the leaf.
   for (auto site = first_new; site != sites_from_leaf.rend(); ++site) {
-    out_.put_signed(static_cast<int64_t>(*site + 1 - (stack.empty() ? 0 : stack.back())));
+    const uint64_t caller = stack.empty() ? 0 : stack.back();
+    out_.put_signed(file_.steps.pack(caller, static_cast<int64_t>(*site + 1 - caller)));
     stack.push_back(*site);
   }
 }
@@ -253,7 +255,7 @@ uint64_t Writer::number_of(std::string_view text) {
   const uint64_t key = std::hash<std::string_view>()(text) | 1;
   if (const std::optional<uint64_t> known = file_.text_numbers->find(key)) return *known;
   begin(RecordType::text);
-  out_.put_bytes(text);
+  file_.texts.put(out_, text);
   file_.text_numbers->put(key, ++file_.text_count);
   return file_.text_count;
 }

@@ -9,6 +9,7 @@
 #include "base/lossy_cache.hpp"
 #include "recording/definitions.hpp"
 #include "recording/format.hpp"
+#include "recording/packing.hpp"
 
 namespace hotseam::recording {
 
@@ -127,6 +128,8 @@ class Writer {
     uint64_t last_pause_ns = 0;
     uint64_t text_count = 0;
     std::unique_ptr<TextNumbers> text_numbers = std::make_unique<TextNumbers>();
+    TextPacker texts;
+    StepGuesses steps;
     std::bitset<kStackSlots> has_last_stack;
   };
   struct Tally {

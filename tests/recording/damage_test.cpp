@@ -88,6 +88,7 @@ std::vector<Specimen> specimens() {
   return {fixture("version1.hsr", 3),
           fixture("version1-crash.hsr", 2),
           fixture("version2.hsr", 12),
+          fixture("version2-packed.hsr", 5),
           {"every kind", with_every_kind_of_record(), 5}};
 }
 

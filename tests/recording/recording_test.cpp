@@ -92,6 +92,79 @@ BOOST_AUTO_TEST_CASE(a_version_2_file_still_reads) {
   BOOST_TEST(pauses_of(file->recording) == "12000000 3500000 33000000 41250 ");
 }
 
+// Put together from docs/recording-format.md, not by our writer.
+BOOST_AUTO_TEST_CASE(a_packed_file_reads) {
+  const Result<RecordingFile> file =
+      read_recording(test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version2-packed.hsr"));
+  BOOST_REQUIRE(file && file->finish);
+  const std::vector<std::string> expected{
+      "1000000 4243 main 1 0 | (Lshop/Cart;)V | ========", "2000000 4243 main 1 0 | libshop.so 16 | ========",
+      "3000000 4243 main 1 0 | libshop.so 16 | ========", "4000000 4243 main 1 0 | (Lshop/Cart;)V | ========",
+      "5000000 4243 main 1 0 | shop/Cart | ========"};
+  BOOST_TEST(samples_of(file->recording) == expected, boost::test_tools::per_element());
+  const SourceFrame& frame = file->finish->symbols.at({0, 16}).at(0);
+  BOOST_TEST(words(frame.function, frame.file, frame.line) == "Cart::total src/Cart.cpp 7");
+}
+
+BOOST_AUTO_TEST_CASE(an_older_file_takes_a_packed_finish) {
+  const std::string name = "shop::Cart<shop::Cart<int>>::total";
+  const Result<RecordingFile> file =
+      read_recording(version1() + encode_finish({.unwound = {{}}, .symbols = {{{0, 1}, {{name, "a.cpp", 1}}}}}));
+  BOOST_REQUIRE(file && file->finish);
+  BOOST_TEST(file->finish->symbols.at({0, 1}).at(0).function == name);
+}
+
+// Enough text for the packer's window to move and its positions to wrap, and texts longer than both.
+BOOST_AUTO_TEST_CASE(packed_texts_read_back_and_shrink) {
+  std::mt19937 random(7);
+  std::vector<std::string> texts{"", std::string(70'000, 'x')};
+  for (int i = 0; i < 4000; ++i) {
+    const size_t package = random() % 40;
+    texts.push_back(words("org/example/shop/package", package, "/Class", random(), std::string(package, '\0')));
+  }
+  IntWriter out;
+  TextPacker packer;
+  size_t plain_size = 0;
+  for (const std::string& text : texts) {
+    packer.put(out, text);
+    plain_size += text.size();
+  }
+  const std::string bytes = out.take();
+  BOOST_TEST(bytes.size() < plain_size / 2);
+
+  IntReader in(bytes);
+  TextList list;
+  for (const std::string& text : texts) {
+    list.read_next(in, true);
+    BOOST_REQUIRE_MESSAGE(list.text(in, list.count()) == text && in.ok(), "text " << list.count());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_copy_from_nowhere_or_too_long_is_refused) {
+  const auto is_read = [](uint64_t length, uint64_t distance) {
+    IntWriter out;
+    out.put_bytes("abc");
+    for (const uint64_t value : {length, distance, uint64_t{0}, uint64_t{0}}) out.put(value);
+    const std::string bytes = out.take();
+    IntReader in(bytes);
+    TextList().read_next(in, true);
+    return in.ok();
+  };
+  BOOST_CHECK(is_read(128, 3) && !is_read(129, 3) && !is_read(1, 4) && !is_read(1, 0));
+}
+
+BOOST_AUTO_TEST_CASE(a_frame_that_was_called_from_there_before_takes_a_bit) {
+  Writer writer(0, 1, 1);
+  writer.thread(1, 1, "main");
+  std::vector<uint64_t> stack;
+  for (uint64_t i = 1; i <= 400; ++i) writer.stub_site(stack.emplace_back(i * i % 10'007), "stub");
+  writer.sample({0, 1, 1, WalkEnd::whole}, stack);
+  writer.sample({0, 1, 1, WalkEnd::whole}, {});
+  const size_t before = writer.pending_size();
+  writer.sample({0, 1, 1, WalkEnd::whole}, stack);
+  BOOST_TEST(writer.pending_size() - before < stack.size() / 8 + 10);
+}
+
 BOOST_AUTO_TEST_CASE(a_pause_across_a_seam_is_whole_in_the_file_in_which_it_ends) {
   Writer writer(0, 1, 1);
   writer.keep_definitions();
