@@ -2,12 +2,17 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <exception>
+#include <new>
 #include <string_view>
 
 #include "base/file.hpp"
 
 namespace hotseam::agent {
+
+// How often work was cut short, for the recording to tell.
+inline std::atomic<uint64_t> g_contained_failures;
 
 // Runs `work` so that no exception reaches the JVM. The only one to expect is that memory ran out.
 template <class Work>
@@ -16,7 +21,9 @@ bool contained(Work work) noexcept {
     work();
     return true;
   } catch (const std::exception& error) {
-    for (const std::string_view part : {"hotseam: error: the profile is incomplete: ", error.what(), "\n"}) {
+    ++g_contained_failures;
+    const char* cause = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+    for (const std::string_view part : {"hotseam: error: the profile is incomplete: ", cause, "\n"}) {
       write_all(STDERR_FILENO, part);
     }
     return false;

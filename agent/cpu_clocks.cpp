@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "agent/contained.hpp"
 #include "agent/perf/kernel_frames.hpp"
 #include "agent/vm_thread_finder.hpp"
 #include "base/file.hpp"
@@ -180,9 +181,9 @@ void CpuClocks::change_signal(int signal) {
 void CpuClocks::stop() {
   const std::lock_guard lock(mutex_);
   stopped_ = true;
-  for (auto& [tid, entry] : threads_) {
-    release(entry);
-    name_late(tid, entry);
+  for (auto& thread : threads_) {
+    contained([&] { release(thread.second); });  // it allocates only once the clock is stopped
+    name_late(thread.first, thread.second);
   }
   threads_.clear();
 }

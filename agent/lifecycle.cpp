@@ -119,9 +119,10 @@ Result<Run> start_run(JavaVM* vm, JNIEnv* jni, const Options& options) {
   // Before the first sample, whose walk needs it.
   const Status layout = is_live ? learn_thread_layout(jni) : kOk;
   log::set_quiet(options.quiet);
-  Result<Run> started = Profiler::start(*g_resident, options);
+  Result<Run> started = Error{"out of memory"};
+  contained([&] { started = Profiler::start(*g_resident, options); });
   if (!started) {
-    HOTSEAM_XLOG(error, "hotseam", started.error().message);
+    contained([&] { HOTSEAM_XLOG(error, "hotseam", started.error().message); });
     xlog::stop();
     return started;
   }

@@ -84,7 +84,10 @@ bool OutputFiles::is_ours(const struct stat& status) const {
 }
 
 Status OutputFiles::append(std::string_view chunk) {
-  if (status_) status_ = write(chunk);
+  if (status_) {
+    status_ = Error{"out of memory"};  // in case there is none to word a failure with
+    status_ = write(chunk);
+  }
   if (!status_) close();
   return status_;
 }

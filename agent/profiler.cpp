@@ -163,9 +163,9 @@ void Profiler::watch_threads() {
 }
 
 void Profiler::record() {
-  contained([&] { outcome_ = close_and_convert(record_until_stopped()); });
-  ending_.claim(Ending::Cause::normal);
-  contained([&] { stop_sampling(); });
+  Status status = Error{"out of memory"};
+  contained([&] { status = record_until_stopped(); });
+  contained([&] { outcome_ = close_and_convert(std::move(status)); });
   contained([&] { close_series({}); });
   // A crashed thread waits for the log by itself.
   if (!ending_.has_crashed) contained([] { xlog::stop(); });
@@ -190,6 +190,7 @@ Status Profiler::record_until_stopped() {
     const uint64_t due = std::min({next_chunk, seam, schedule.end()});
     resident_.outbox.wait(due - std::min(due, recorder_.elapsed_ns()));
     recorder_.drain();
+    if (recorder_.is_torn()) return Error{"out of memory"};
   }
   return kOk;
 }
@@ -231,23 +232,31 @@ void Profiler::close_series(std::chrono::steady_clock::time_point deadline) {
   if (series_) series_->archive().close(deadline);
 }
 
-Result<Conversion> Profiler::close_and_convert(Status status) {
-  const bool converts = ending_.claim(Ending::Cause::normal);
-  stop_sampling();
-  HOTSEAM_XLOG(info, "sampler",
-               "stopped after " + std::to_string(recorder_.elapsed_ns() / kMillisecond) + " ms" +
-                   (converts ? "" : ", for a crash"));
-  // A source's last messages need room in the ring.
-  recorder_.drain();
-  // After a crash the recording comes first, and the crashed thread waits for the log.
-  sources_.poll();
-  losses_.note(converts ? xlog::flush() : 0);
-  if (status) status = recorder_.close();
+void Profiler::close_recording(Status& status, bool converts) {
+  contained([&] {
+    HOTSEAM_XLOG(info, "sampler",
+                 "stopped after " + std::to_string(recorder_.elapsed_ns() / kMillisecond) + " ms" +
+                     (converts ? "" : ", for a crash"));
+    // A source's last messages need room in the ring.
+    recorder_.drain();
+    // After a crash the recording comes first, and the crashed thread waits for the log.
+    sources_.poll();
+    losses_.note(converts ? xlog::flush() : 0);
+  });
+  Status closed = Error{"out of memory"};
+  contained([&] { closed = recorder_.close(); });
+  if (status) status = std::move(closed);
   if (!status) {
     log::warning(status.error().message + ". Profiling has stopped after " +
                  std::to_string(recorder_.elapsed_ns() / kMillisecond) +
                  " ms, and what was written is kept; the application carries on");
   }
+}
+
+Result<Conversion> Profiler::close_and_convert(Status status) {
+  const bool converts = ending_.claim(Ending::Cause::normal);
+  stop_sampling();
+  contained([&] { close_recording(status, converts); });
   ending_.recording_is_closed = true;
   reach(Stage::converting);
   if (!converts) return Error{"the JVM has crashed"};

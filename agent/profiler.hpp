@@ -51,6 +51,7 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   bool rotate();
   void convert_finished_files();
   Result<Conversion> close_and_convert(Status status);
+  void close_recording(Status& status, bool converts);
   Result<Conversion> convert_last_file(const Status& status);
   void close_series(std::chrono::steady_clock::time_point deadline);
   void stop_sampling();

@@ -17,13 +17,27 @@ Recorder::Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, uint64_t
   if (loops) writer_.keep_definitions();
 }
 
+// False if the recording is torn.
+template <class Work>
+bool Recorder::edit(Work work) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(is_torn_, true)) return false;
+  work();
+  is_torn_ = false;
+  return true;
+}
+
+bool Recorder::is_torn() {
+  const std::lock_guard lock(mutex_);
+  return is_torn_;
+}
+
 uint64_t Recorder::elapsed_ns() const {
   return read_clock(CLOCK_MONOTONIC) - start_ns_;
 }
 
 void Recorder::set_property(std::string_view name, std::string_view value) {
-  const std::lock_guard lock(mutex_);
-  writer_.property(name, value);
+  edit([&] { writer_.property(name, value); });
 }
 
 void Recorder::set_degradation(const std::string& message, uint64_t count) {
@@ -31,9 +45,10 @@ void Recorder::set_degradation(const std::string& message, uint64_t count) {
 }
 
 void Recorder::tie_to_event(const std::string& message, Event event) {
-  const std::lock_guard lock(mutex_);
-  if (degradations_.contains(message)) return;
-  writer_.property(std::string(recording::kEventOfDegradation) + message, event_name(event));
+  edit([&] {
+    if (degradations_.contains(message)) return;
+    writer_.property(std::string(recording::kEventOfDegradation) + message, event_name(event));
+  });
 }
 
 void Recorder::set_lasting_degradation(const std::string& message, uint64_t count) {
@@ -41,16 +56,18 @@ void Recorder::set_lasting_degradation(const std::string& message, uint64_t coun
 }
 
 void Recorder::degrade(const std::string& message, uint64_t count, bool lasts) {
-  const std::lock_guard lock(mutex_);
-  const auto [known, is_new] = degradations_.try_emplace(message, count);
-  if (is_new) HOTSEAM_XLOG(warning, "sampler", message);
-  if (is_new || std::exchange(known->second, count) != count) writer_.degradation(message, count, lasts);
+  edit([&] {
+    const auto [known, is_new] = degradations_.try_emplace(message, count);
+    if (is_new) HOTSEAM_XLOG(warning, "sampler", message);
+    if (is_new || std::exchange(known->second, count) != count) writer_.degradation(message, count, lasts);
+  });
 }
 
 void Recorder::drain() {
-  const std::lock_guard lock(mutex_);
-  outbox_.ring().drain([&](uint32_t type, const char* data, size_t size) {
-    transcriber_.transcribe(static_cast<MessageType>(type), {data, size});
+  edit([&] {
+    outbox_.ring().drain([&](uint32_t type, const char* data, size_t size) {
+      transcriber_.transcribe(static_cast<MessageType>(type), {data, size});
+    });
   });
 }
 
@@ -61,8 +78,7 @@ bool Recorder::has_much_pending() {
 
 void Recorder::release_batches() {
   drain();
-  const std::lock_guard lock(mutex_);
-  transcriber_.release_batches(true);
+  edit([&] { transcriber_.release_batches(true); });
 }
 
 Status Recorder::write_chunk() {
@@ -81,19 +97,24 @@ Status Recorder::write(Chunk kind) {
   const bool is_last = kind != Chunk::ordinary;
   const uint64_t cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
   if (kind != Chunk::last_of_file) drain();
-  std::unique_lock lock(mutex_);
-  transcriber_.release_batches(is_last);
-  transcriber_.release_held(kind == Chunk::last_of_run);
-  if (kind == Chunk::last_of_run) transcriber_.log_totals();
-  const uint64_t now_ns = elapsed_ns();
-  const auto unix_ns = static_cast<int64_t>(read_clock(CLOCK_REALTIME));
-  writer_.progress(now_ns, cpu_ns - start_cpu_ns_, is_last);
-  const std::string chunk = writer_.take_chunk();
-  if (kind == Chunk::last_of_file) {
-    writer_.next_file(unix_ns, now_ns);
-    start_cpu_ns_ = cpu_ns;
+  std::string chunk;
+  const bool is_whole = edit([&] {
+    transcriber_.release_batches(is_last);
+    transcriber_.release_held(kind == Chunk::last_of_run);
+    if (kind == Chunk::last_of_run) transcriber_.log_totals();
+    const uint64_t now_ns = elapsed_ns();
+    const auto unix_ns = static_cast<int64_t>(read_clock(CLOCK_REALTIME));
+    writer_.progress(now_ns, cpu_ns - start_cpu_ns_, is_last);
+    chunk = writer_.take_chunk();
+    if (kind == Chunk::last_of_file) {
+      writer_.next_file(unix_ns, now_ns);
+      start_cpu_ns_ = cpu_ns;
+    }
+  });
+  if (!is_whole) {
+    files_.close();
+    return Error{"out of memory"};
   }
-  lock.unlock();
   Status status = files_.append(chunk);
   if (status)
     HOTSEAM_XLOG(debug, "sampler+chunk",
@@ -113,8 +134,7 @@ void Recorder::begin_generation() {
 }
 
 void Recorder::forget_unused(const recording::LastIds& last) {
-  const std::lock_guard lock(mutex_);
-  transcriber_.forget_unused(last);
+  edit([&] { transcriber_.forget_unused(last); });
 }
 
 }  // namespace hotseam::agent

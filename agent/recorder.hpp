@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <utility>
 
 #include "agent/event_source.hpp"
 #include "agent/outbox.hpp"
@@ -27,6 +28,8 @@ class Recorder final : public Degradations {
   const OutputFiles& files() const { return files_; }
   void drain();
   bool has_much_pending();
+  // Memory ran out amid a record. Chunks build on one another, so nothing more is written, in any file.
+  bool is_torn();
   // So that the next chunk has all the time of threads that stand still.
   void release_batches();
   Status write_chunk();
@@ -34,7 +37,8 @@ class Recorder final : public Degradations {
 
   // For a loop. What is still in the ring when a file ends goes into the next, which begins at the same moment.
   Status end_file();
-  void continue_in(OutputFiles files) { files_ = std::move(files); }
+  // Gives the files that it had.
+  OutputFiles continue_in(OutputFiles files) { return std::exchange(files_, std::move(files)); }
   struct DefinitionCounts {
     size_t kept;
     size_t in_this_file;
@@ -46,6 +50,8 @@ class Recorder final : public Degradations {
  private:
   enum class Chunk : uint8_t { ordinary, last_of_file, last_of_run };
 
+  template <class Work>
+  bool edit(Work work);
   void degrade(const std::string& message, uint64_t count, bool lasts);
   Status write(Chunk kind);
 
@@ -58,6 +64,7 @@ class Recorder final : public Degradations {
   recording::Writer writer_;
   Transcriber transcriber_;
   std::map<std::string, uint64_t> degradations_;
+  bool is_torn_ = false;
 };
 
 }  // namespace hotseam::agent

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "agent/contained.hpp"
 #include "agent/event_source.hpp"
 
 namespace hotseam::agent {
@@ -20,7 +21,7 @@ class RunningSources {
   void on_vm_ready(JNIEnv* jni) {
     const std::lock_guard lock(mutex_);
     if (are_stopped_) return;
-    for (const auto& source : sources_) source->on_vm_ready(jni);
+    for (const auto& source : sources_) contained([&] { source->on_vm_ready(jni); });
   }
 
   // Never waits for a source that is starting.
@@ -33,7 +34,7 @@ class RunningSources {
   void stop() {
     const std::lock_guard lock(mutex_);
     if (std::exchange(are_stopped_, true)) return;
-    for (const auto& source : sources_) source->stop();
+    for (const auto& source : sources_) contained([&] { source->stop(); });
   }
 
   // No handler is at work.

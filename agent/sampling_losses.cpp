@@ -32,6 +32,12 @@ void SamplingLosses::note(uint64_t stuck_log_lines) {
   recorder_.note_if_any(
       xlog::dropped_lines() + stuck_log_lines,
       "a log line was dropped because its output was too slow or full; give xlog= another output or select less");
+  // What was given up may have been a thread's clock or a whole source of events.
+  if (const uint64_t failures = g_contained_failures - failures_before_this_run_) {
+    recorder_.set_lasting_degradation(
+        "the agent ran out of memory, so samples or names may be missing; give the process more, or raise ulimit -v",
+        failures);
+  }
   keep_a_signal();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agent/contained.hpp"
 #include "agent/cpu_clocks.hpp"
 #include "agent/recorder.hpp"
 
@@ -22,6 +23,7 @@ class SamplingLosses {
   Recorder& recorder_;
   int signal_;  // 0 once there is none left
   uint64_t signals_lost_ = 0;
+  const uint64_t failures_before_this_run_ = g_contained_failures;
   uint64_t merged_before_this_file_ = 0;
   uint64_t merged_and_not_told_ = 0;  // of those
   uint64_t merged_and_told_ = 0;

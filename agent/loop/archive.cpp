@@ -98,12 +98,15 @@ void Archive::serve(const std::function<bool(const FilePaths&)>& convert) {
     lock.unlock();
     bool has_output = false;
     contained([&] { has_output = convert(entry.paths); });
-    Entry converted{entry.paths};
-    settle(converted, has_output);
+    Entry converted{.state = Entry::State::done};
+    contained([&] {
+      converted.paths = entry.paths;
+      settle(converted, has_output);
+    });
     lock.lock();
     entry = std::move(converted);
     is_pruning_ = true;
-    prune(lock);
+    contained([&] { prune(lock); });
     lock.lock();
     is_pruning_ = false;
     changed_.notify_all();
@@ -116,9 +119,9 @@ void Archive::close(std::chrono::steady_clock::time_point deadline) {
     return is_closed_ ||
            (first(Entry::State::waiting) == nullptr && first(Entry::State::converting) == nullptr && !is_pruning_);
   });
-  while (Entry* entry = first(Entry::State::waiting)) pass_over(*entry);
   is_closed_ = true;
   changed_.notify_all();
+  while (Entry* entry = first(Entry::State::waiting)) pass_over(*entry);
 }
 
 }  // namespace hotseam::agent

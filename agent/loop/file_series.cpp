@@ -42,7 +42,8 @@ void FileSeries::rotate(Recorder& recorder) {
   const Status ended = recorder.end_file();
   if (!ended) report(ended);
   if (!ended) ++damaged_periods_;
-  if (recorder.files().has_content()) archive_.add(recorder.files().paths());
+  // The recorder lets go first, so that a run which ends here does not convert the file a second time.
+  if (const OutputFiles last = recorder.continue_in({}); last.has_content()) archive_.add(last.paths());
 
   recorder.continue_in(open_next());
   HOTSEAM_XLOG(info, "sampler", "recording to " + recorder.files().recording_path());
