@@ -65,6 +65,9 @@ class CodeCache {
   // Where the prologue ends.
   Address frame_complete_pc(Address blob) const {
     Reads in(memory_);
+    return frame_complete_pc(in, blob);
+  }
+  Address frame_complete_pc(Reads<M>& in, Address blob) const {
     return layout_.blob.code.in_blob(in, blob) + in.template get<int16_t>(blob + layout_.blob.frame_complete);
   }
 

@@ -23,7 +23,10 @@ class DeoptView {
   uint32_t compile_id(Address nmethod) const { return Reads(memory_).u32(nmethod + vm_.nmethod.compile_id); }
   bool is_in_use(Address nmethod) const { return state(nmethod) == 0; }
   bool is_not_entrant(Address nmethod) const { return state(nmethod) == layout_.not_entrant; }
-  bool is_osr(Address nmethod) const { return NmethodView(memory_, vm_, nmethod).is_osr(); }
+  bool is_osr(Address nmethod) const {
+    NmethodView view(memory_, vm_, nmethod);
+    return view.is_osr() && view.ok();
+  }
   bool is_nmethod(Address blob) const { return blob != 0 && Reads(memory_).equals(name_of(blob), "nmethod"); }
 
   // Code of the other tiers only gathers a profile, and is thrown away as a matter of course.
@@ -56,14 +59,18 @@ class DeoptView {
 
   // Of a compiled frame that is at a call.
   std::optional<unwind::Frame> caller_of(const unwind::Frame& frame, Address nmethod) const {
-    return unwind::caller_of_frame_ending_at(memory_, frame.sp + frame_size_of(nmethod));
+    const Address size = frame_size_of(nmethod);
+    return size != 0 ? unwind::caller_of_frame_ending_at(memory_, frame.sp + size) : std::nullopt;
   }
 
-  // A frame that awaits deoptimization has had its return address replaced.
+  // A frame that awaits deoptimization has had its return address replaced. 0 if it cannot be read.
   Address original_pc(const unwind::Frame& frame, Address nmethod) const {
     Reads in(memory_);
-    if (!NmethodView(memory_, vm_, nmethod).is_deopt_handler(frame.pc.value())) return frame.pc.value();
-    return in.word(frame.sp + in.i32(nmethod + vm_.nmethod.original_pc_slot));
+    NmethodView view(memory_, vm_, nmethod);
+    const Address pc = view.is_deopt_handler(frame.pc.value())
+                           ? in.word(frame.sp + in.i32(nmethod + vm_.nmethod.original_pc_slot))
+                           : frame.pc.value();
+    return in.ok() && view.ok() ? pc : 0;
   }
 
   // Whether the stub at `top`, a thread's last Java frame, serves a trap of this nmethod.
@@ -110,7 +117,10 @@ class DeoptView {
  private:
   static constexpr uint32_t kLongestName = 64;
 
-  uint8_t state(Address nmethod) const { return Reads(memory_).u8(nmethod + layout_.state); }
+  std::optional<uint8_t> state(Address nmethod) const {
+    uint8_t value = 0;
+    return memory_.read(nmethod + layout_.state, value) ? std::optional(value) : std::nullopt;
+  }
 
   TextRef name_of(Address blob) const {
     Reads in(memory_);

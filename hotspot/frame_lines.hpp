@@ -53,7 +53,7 @@ class FrameLines {
     out_ << "vFrame " << frame.number << ": ";
     if (const std::optional<MethodNames> names = method.names()) {
       out_ << names->class_name << "." << names->name << names->signature << " bci=" << frame.bci;
-      if (const uint32_t line = method.line_at(bci)) out_ << " line=" << line;
+      if (const uint32_t line = method.line_at(bci).value_or(0)) out_ << " line=" << line;
     } else {
       out_ << "<unreadable> bci=" << frame.bci;
     }

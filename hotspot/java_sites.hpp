@@ -133,8 +133,8 @@ class JavaSites {
     info.is_upcall_stub = in.equals({name.address, std::min(name.size, 11U)}, "upcall_stub");
     info.is_adapter = in.equals(name, "I2C/C2I adapters") || in.equals(name, "MethodHandles adapters");
     info.is_deopt_blob = in.equals(name, "DeoptimizationBlob") || in.equals(name, "UncommonTrapBlob");
-    info.in_prologue = pc.instruction() < code_.frame_complete_pc(info.blob);
-    info.follows_call = unwind::follows_call(memory_, pc.value());
+    info.in_prologue = pc.instruction() < code_.frame_complete_pc(in, info.blob);
+    info.follows_call = unwind::ends_with_call(in.word(pc.value() - kWord));
     info.stamp = stamp_of(info);
     if (!in.ok()) return std::nullopt;
     info.site = info.is_nmethod ? compiled_site(pc, info) : catalog_.define_stub_site(name, pc.instruction());
@@ -178,7 +178,8 @@ class JavaSites {
       if (known->id == 0) return std::nullopt;
       cache_.methods.put(method.address(), *known);
     }
-    return SiteFrame{known->id, method.is_native() ? -1 : bci, method.line_at(bci)};
+    const std::optional<uint32_t> line = method.line_at(bci);
+    return line ? std::optional(SiteFrame{known->id, method.is_native() ? -1 : bci, *line}) : std::nullopt;
   }
 
   const M& memory_;

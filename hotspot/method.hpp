@@ -57,12 +57,14 @@ class MethodView {
     return in.u8(names.signature.address) == '(' && in.ok() ? std::optional(names) : std::nullopt;
   }
 
-  // 0 if the class was compiled without line numbers.
-  uint32_t line_at(int32_t bci) const {
+  // 0 if the class was compiled without line numbers. Empty if they cannot be read.
+  std::optional<uint32_t> line_at(int32_t bci) const {
     constexpr int kMostEntries = 1 << 16;
     constexpr uint8_t kLongEntry = 0xff;
     Reads in(memory_);
-    if (bci < 0 || (in.u16(const_method_ + layout_.flags) & layout_.has_line_table) == 0) return 0;
+    if (bci < 0 || (in.u16(const_method_ + layout_.flags) & layout_.has_line_table) == 0) {
+      return in.ok() ? std::optional(0U) : std::nullopt;
+    }
 
     // Each entry adds to a bci and a line, and they need not be in order. Among those that start at the same bci, the
     // JVM's stack traces take the first for that very bci, and the last for those after it.
@@ -82,7 +84,7 @@ class MethodView {
       best_line = line;
       if (start == wanted) break;
     }
-    return in.ok() ? best_line : 0;
+    return in.ok() ? std::optional(best_line) : std::nullopt;
   }
 
  private:

@@ -65,7 +65,7 @@ class ThreadView {
   // collector may move a name while it is read, so only printable ASCII that reads the same twice is believed.
   bool read_name(ThreadName& name) const {
     Reads in(memory_);
-    const bool is_java = is_java_thread();
+    const bool is_java = in.word(thread_ + layout_.jni_env) == layout_.jni_functions;
     if (!is_java && is_watcher()) return copy(kWatcherName, name);
     if (is_java ? !layout_.can_read_java_names : vm_.thread.name == kAbsent) return false;
     const TextRef text =

@@ -57,7 +57,7 @@ class Walker {
 
     if (java_thread != 0 && threads != nullptr && threads->continuations.entry != kAbsent) {
       java_.thaw_stubs = threads->continuations.stubs;
-      continuations_.begin(java_thread, *threads);
+      if (!continuations_.begin(java_thread, *threads)) finish(WalkEnd::bad_read);
     }
     anchor_ = java_thread != 0 ? java_thread + layout_.thread.anchor : 0;
     // Some steps find no site, so the room for sites alone would not end a cycle.

@@ -18,17 +18,16 @@ struct ModuleImage {
 };
 
 template <Memory M>
-TextRef build_id_in_notes(const M& memory, AddressRange notes, uint64_t alignment) {
+TextRef build_id_in_notes(Reads<M>& in, AddressRange notes, uint64_t alignment) {
   constexpr uint32_t kGnu = 0x00554e47;
   const auto aligned = [&](Address address) { return (address + alignment - 1) & ~(alignment - 1); };
-  Reads in(memory);
   notes.end = std::min(notes.end, notes.start + 4096);
   for (Address note = notes.start; notes.contains(note) && in.ok();) {
     const Address name = note + sizeof(Elf64_Nhdr);
     const TextRef contents{aligned(name + in.u32(note + offsetof(Elf64_Nhdr, n_namesz))),
                            in.u32(note + offsetof(Elf64_Nhdr, n_descsz))};
     const bool is_build_id = in.u32(note + offsetof(Elf64_Nhdr, n_type)) == NT_GNU_BUILD_ID && in.u32(name) == kGnu;
-    if (is_build_id && contents.size <= 64) return contents;
+    if (is_build_id && contents.size <= 64 && in.ok()) return contents;
     note = aligned(contents.address + contents.size);
   }
   return {};
@@ -53,7 +52,10 @@ std::optional<ModuleImage> read_module_image(const M& memory, Address header, Ad
     if (type == PT_GNU_EH_FRAME) image.eh_frame_hdr = start;
     if (type == PT_NOTE && image.build_id.size == 0) {
       const uint64_t alignment = in.word(entry + offsetof(Elf64_Phdr, p_align)) == 8 ? 8 : 4;
-      image.build_id = build_id_in_notes(memory, {start, end}, alignment);
+      Reads notes(memory);
+      image.build_id = build_id_in_notes(notes, {start, end}, alignment);
+      // Notes need not be loaded. If they are, the module must not pass for one that has no build-id.
+      if (!notes.ok() && image.range.contains(start)) in.fail();
     }
   }
   return in.ok() ? std::optional(image) : std::nullopt;

@@ -81,8 +81,8 @@ class ModuleFinder {
     return link == list_.first_link ? list_.executable_header : field(link, offsetof(link_map, l_addr));
   }
 
-  TextRef path_of(Address link) const {
-    return Reads(memory_).c_string(field(link, offsetof(link_map, l_name)), kLongestPath);
+  static TextRef path_of(Reads<M>& in, Address link) {
+    return in.c_string(in.word(link + offsetof(link_map, l_name)), kLongestPath);
   }
 
   Address nearest_link_below(Address address) const {
@@ -101,7 +101,7 @@ class ModuleFinder {
   uint64_t fingerprint_of(Address link, const ModuleImage& image) const {
     Reads in(memory_);
     const uint64_t place = mix(header_of(link), in.word(image.range.start + offsetof(Elf64_Ehdr, e_shoff)));
-    const uint64_t sum = in.hash(place, image.build_id.size != 0 ? image.build_id : path_of(link));
+    const uint64_t sum = in.hash(place, image.build_id.size != 0 ? image.build_id : path_of(in, link));
     return in.ok() ? sum | 1 : 0;
   }
 
@@ -128,8 +128,10 @@ class ModuleFinder {
         read_module_image(memory_, header_of(link), field(link, offsetof(link_map, l_addr)));
     if (!image || image->dynamic != field(link, offsetof(link_map, l_ld))) return std::nullopt;
     const uint64_t fingerprint = fingerprint_of(link, *image);
-    if (fingerprint == 0) return std::nullopt;
-    const Module module{catalog_.define_module(*image, path_of(link)), *image, link, fingerprint, is_lasting(link)};
+    Reads in(memory_);
+    const TextRef path = path_of(in, link);
+    if (fingerprint == 0 || !in.ok()) return std::nullopt;
+    const Module module{catalog_.define_module(*image, path), *image, link, fingerprint, is_lasting(link)};
     if (module.id != 0) cache_.by_link.put(link, module);
     return module;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "unwind/module_finder.hpp"
+#include "unwind/noting_memory.hpp"
 #include "unwind/x86_64/run_ahead.hpp"
 #include "unwind/x86_64/unwind_rule.hpp"
 
@@ -34,6 +35,7 @@ class NativeStepper {
     using Kind = UnwindRule::Kind;
     if (rule.kind == Kind::outermost) return Step::stop(site, WalkEnd::whole);
     if (rule.kind == Kind::too_complex) return Step::stop(site, WalkEnd::no_unwind_rule);
+    if (rule.kind == Kind::unreadable) return Step::stop(site, WalkEnd::bad_read);
     if (rule.kind == Kind::missing)
       return Step::to(site, caller_by_running_ahead(*module, frame), WalkEnd::no_unwind_rule);
     const std::optional<Frame> caller = apply_rule(memory_, rule, frame);
@@ -49,12 +51,15 @@ class NativeStepper {
     const std::optional<NativeSite> known = cache_.sites.find(pc.key());
     if (known && known->module == module.id) return *known;
 
-    UnwindRule rule = find_unwind_rule(memory_, module.image.eh_frame_hdr, pc.instruction());
-    if (rule.kind == UnwindRule::Kind::missing && is_in_start(memory_, pc)) rule.kind = UnwindRule::Kind::outermost;
+    const NotingMemory memory(memory_);
+    const Address table = module.image.eh_frame_hdr;
+    UnwindRule rule = table != 0 ? find_unwind_rule(memory, table, pc.instruction()) : UnwindRule{};
+    if (rule.kind == UnwindRule::Kind::missing && is_in_start(memory, pc)) rule.kind = UnwindRule::Kind::outermost;
+    if (memory.has_failed()) rule.kind = UnwindRule::Kind::unreadable;
     // No call leads to a signal trampoline: the return address is its first byte.
     const Address named_by = rule.kind == UnwindRule::Kind::signal_frame ? pc.value() : pc.instruction();
     const Id site = module.id != 0 ? catalog_.define_native_site(module.id, named_by - module.image.bias) : 0;
-    if (site != 0) cache_.sites.put(pc.key(), {module.id, site, rule});
+    if (site != 0 && !memory.has_failed()) cache_.sites.put(pc.key(), {module.id, site, rule});
     return {module.id, site, rule};
   }
 

@@ -14,14 +14,16 @@ class ContinuationStep {
  public:
   explicit ContinuationStep(const JavaContext<M>& java) : java_(java) {}
 
-  void begin(Address thread, const ThreadLayout& layout) {
+  // False if the thread cannot be read.
+  bool begin(Address thread, const ThreadLayout& layout) {
     Reads in(java_.memory);
     layout_ = &layout;
     entry_ = in.word(thread + layout.continuations.entry);
-    if (entry_ == 0) return;
+    if (entry_ == 0) return in.ok();
     enter_special_ = java_.code.range_of(in.word(layout.continuations.enter_code));
     // The JVM moves the anchor there before it copies frames to the heap.
     is_freezing_ = in.word(thread + java_.layout.thread.anchor + java_.layout.thread.anchor_sp) == entry_;
+    return in.ok();
   }
 
   // A quick test. `is_first` is for the innermost frame of generated code.
@@ -41,7 +43,10 @@ class ContinuationStep {
     if (frame.sp > entry_) return std::nullopt;
     if (enter_special_.contains(pc)) return leave();
     const bool is_thawing = java_.thaw_stubs.contains(pc);
-    if (is_thawing && java_.is_return_barrier(frame.pc)) {
+    std::optional<CodeInfo> info = is_thawing ? java_.sites.describe(frame.pc) : std::nullopt;
+    if (is_thawing && !info) return Step::stop(0, WalkEnd::virtual_thread);
+    // The return barrier.
+    if (is_thawing && frame.pc.is_return_address() && !info->follows_call) {
       if (FrozenFrames(java_, layout_->continuations, layout_->references).walk(entry_, add)) return leave();
       return Step::stop(0, count == sites.size() ? WalkEnd::truncated : WalkEnd::virtual_thread);
     }
@@ -51,7 +56,7 @@ class ContinuationStep {
     const Address do_yield = Reads(java_.memory).word(layout_->continuations.yield_code);
     const bool is_yielding = java_.code.range_of(do_yield).contains(pc);
     if (!is_thawing && !(is_first && (is_freezing_ || is_yielding))) return std::nullopt;
-    const std::optional<CodeInfo> info = is_thawing || is_yielding ? java_.sites.describe(frame.pc) : std::nullopt;
+    if (is_yielding) info = java_.sites.describe(frame.pc);
     return info && !add(info->site) ? Step::stop(0, WalkEnd::truncated) : leave();
   }
 

@@ -39,12 +39,16 @@ class InterpretedStep {
   std::optional<int32_t> bci_in(const MethodView<M>& method) const {
     if (method.is_native()) return -1;
     const AddressRange bytecodes = method.bytecodes();
-    // The slot is written before each call only. JDK 8 turns it into a bci while it collects garbage.
-    for (const Address bcp : {reg(unwind::r13), java_.slot(frame_, java_.layout.interpreter.bcp_slot)}) {
-      if (bytecodes.contains(bcp)) return bcp - bytecodes.start;
-      if (bcp != reg(unwind::r13) && bytecodes.contains(bytecodes.start + bcp)) return bcp;
+    if (frame_.context != 0) {
+      const std::optional<Address> running = unwind::register_of(java_.memory, frame_, unwind::r13);
+      if (!running) return std::nullopt;
+      if (bytecodes.contains(*running)) return *running - bytecodes.start;
     }
-    return java_.slot(frame_, java_.layout.interpreter.bcp_slot) == 0 ? std::optional(0) : std::nullopt;
+    // The slot is written before each call only. JDK 8 turns it into a bci while it collects garbage.
+    const std::optional<Address> bcp = unwind::read_word(java_.memory, frame_.fp + java_.layout.interpreter.bcp_slot);
+    if (!bcp) return std::nullopt;
+    if (bytecodes.contains(*bcp)) return *bcp - bytecodes.start;
+    return bytecodes.contains(bytecodes.start + *bcp) ? std::optional<int32_t>(*bcp) : std::nullopt;
   }
 
   Step regular() const {

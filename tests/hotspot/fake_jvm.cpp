@@ -1,5 +1,7 @@
 #include "tests/hotspot/fake_jvm.hpp"
 
+#include <sys/mman.h>
+
 namespace hotseam::test {
 namespace {
 
@@ -299,6 +301,25 @@ void FakeJvm::set_anchor(bool with_pc) {
   memory.put(anchor + layout.thread.anchor_fp, fp());
 }
 
+Observer::Observer(FakeJvm& jvm)
+    : jvm_(jvm),
+      cache_(static_cast<hotspot::WalkCache*>(
+          mmap(nullptr, sizeof *cache_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+  if (cache_ == MAP_FAILED) throw std::bad_alloc();
+  madvise(cache_, sizeof *cache_, MADV_NOHUGEPAGE);
+}
+
+Observer::~Observer() {
+  munmap(cache_, sizeof *cache_);
+}
+
+void Observer::forget() {
+  madvise(cache_, sizeof *cache_, MADV_DONTNEED);
+  definitions.clear();
+  signatures_and_files.clear();
+  modules.clear();
+}
+
 WalkResult Observer::walk(size_t room) {
   std::vector<Id> sites(room);
   hotspot::InlineBuffer buffer;
@@ -319,7 +340,9 @@ Observer::Id Observer::define(std::string text) {
   return definitions.size();
 }
 
-Observer::Id Observer::define_module(const unwind::ModuleImage& /*image*/, unwind::TextRef path) {
+Observer::Id Observer::define_module(const unwind::ModuleImage& image, unwind::TextRef path) {
+  modules.push_back(jvm_.memory.text(path) + " of " + jvm_.memory.text(image.build_id) + " at " +
+                    std::to_string(image.bias) + " to " + std::to_string(image.range.end));
   return define(jvm_.memory.text(path));
 }
 

@@ -81,9 +81,14 @@ class Observer final : public hotspot::Catalog {
  public:
   using Id = unwind::Id;
 
-  explicit Observer(FakeJvm& jvm) : jvm_(jvm) {}
+  explicit Observer(FakeJvm& jvm);
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  ~Observer();
 
   WalkResult walk(size_t room = 64);
+  // Makes it as new.
+  void forget();
 
   Id define_module(const unwind::ModuleImage& image, unwind::TextRef path) override;
   Id define_native_site(Id module, Address file_address) override;
@@ -93,12 +98,13 @@ class Observer final : public hotspot::Catalog {
 
   std::vector<std::string> definitions;
   std::vector<std::string> signatures_and_files;
+  std::vector<std::string> modules;
 
  private:
   Id define(std::string text);
 
   FakeJvm& jvm_;
-  decltype(zeroed<hotspot::WalkCache>()) cache_ = zeroed<hotspot::WalkCache>();
+  hotspot::WalkCache* cache_;  // pages of its own, which are quick to clear
 };
 
 }  // namespace hotseam::test

@@ -6,6 +6,14 @@
 
 namespace hotseam::test {
 
+// Amid a prologue or a stub, the caller is guessed, and memory that cannot be read refutes a guess. So one read that
+// fails where it should not can lead to another guess. Nothing of that may be kept.
+enum class Reading { certain, guessed };
+
+// A failed read may cost frames, with a reason. A stack that is called whole is the true one, and so is the next
+// walk's.
+std::string fault_in_walks_with_failed_reads(FakeJvm& jvm, Reading reading);
+
 // A thread that has entered Java, in each dialect.
 struct Scene : FakeJvm {
   explicit Scene(Dialect dialect) : FakeJvm(dialect) {
@@ -25,9 +33,11 @@ struct Scene : FakeJvm {
     const size_t defined = observer.definitions.size();
     BOOST_CHECK_EQUAL(observer.walk().text, expected);
     BOOST_CHECK_EQUAL(observer.definitions.size(), defined);
+    if (reading) BOOST_CHECK_EQUAL(fault_in_walks_with_failed_reads(*this, *reading), "");
   }
 
   Observer observer{*this};
+  std::optional<Reading> reading = Reading::certain;  // empty: `expect` lets no read fail
 };
 
 }  // namespace hotseam::test

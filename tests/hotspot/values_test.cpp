@@ -2,6 +2,7 @@
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 #include <random>
+#include <sstream>
 
 #include "hotspot/frame_lines.hpp"
 #include "tests/unwind/fake_process.hpp"
@@ -213,6 +214,24 @@ BOOST_FIXTURE_TEST_CASE(a_reference_is_followed_only_where_the_collector_would, 
   layout.heap.single_generation_bad_mask = {kFlags + 8, 0};
   BOOST_TEST(referent(kIntArray).address == kIntArray);
   BOOST_TEST((referent(kIntArray | 0x2000).state == State::stale));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_failed_read_gives_no_wrong_value, PaperFrame) {
+  const std::string truth = describe();
+  const std::string vaguer =
+      "v - Reconstructed local 4 (OBJECT): [I length=1 possibly-scalar-replaced\n"
+      "v - Reconstructed monitor 0 (OBJECT): Shop possibly-scalar-replaced eliminated\n";
+  const auto judge = [&](const std::string& text) {
+    std::istringstream lines(text == "failed" ? "" : text);
+    for (std::string line; std::getline(lines, line);) {
+      const bool is_marked = has(line, "??") || has(line, "unreadable") || has(line, " or ");
+      if (!is_marked && !has(truth + vaguer, line + "\n")) return line;
+    }
+    return std::string();
+  };
+  BOOST_CHECK_EQUAL(fault_with_failed_reads(
+                        memory, [&] { return describe(); }, judge),
+                    "");
 }
 
 BOOST_AUTO_TEST_CASE(damage_ends_in_whole_lines) {

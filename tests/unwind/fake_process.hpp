@@ -58,7 +58,9 @@ class FakeMemory {
   }
 
   bool copy(Address address, void* buffer, size_t size) const {
-    const char* place = reads++ == failing_read ? nullptr : find(address, size);
+    const uint64_t number = reads++;
+    const bool fails = number == failing_read || (number > failing_read && later_reads_fail);
+    const char* place = fails ? nullptr : find(address, size);
     if (place != nullptr) std::memcpy(buffer, place, size);
     if (place != nullptr && log != nullptr) log->push_back(address);
     return place != nullptr;
@@ -70,6 +72,7 @@ class FakeMemory {
 
   mutable uint64_t reads = 0;
   uint64_t failing_read = UINT64_MAX;
+  bool later_reads_fail = false;
   std::vector<Address>* log = nullptr;  // of the reads that succeed
 
  private:
@@ -83,6 +86,24 @@ class FakeMemory {
 
   std::vector<Region> regions_;
 };
+
+// Runs `work` once for each read that it makes, with that read failing, and again with the later ones failing too.
+// `judge` gets each result when memory reads again, and gives what is wrong or nothing. Gives the first such fault.
+template <class Work, class Judge>
+std::string fault_with_failed_reads(FakeMemory& memory, Work work, Judge judge) {
+  for (uint64_t first = 0;; ++first) {
+    for (const bool lasts : {false, true}) {
+      memory.reads = 0;
+      memory.failing_read = first;
+      memory.later_reads_fail = lasts;
+      const auto result = work();
+      memory.failing_read = UINT64_MAX;
+      if (memory.reads <= first) return first != 0 ? "" : "nothing was read";
+      const std::string fault = judge(result);
+      if (!fault.empty()) return "read " + std::to_string(first) + (lasts ? " and later ones: " : ": ") + fault;
+    }
+  }
+}
 
 struct FakeProcess {
   static constexpr Address kLibrary = 0x5000'0000;

@@ -16,6 +16,7 @@ struct UnwindRule {
     signal_frame,  // sp points to a ucontext_t
     outermost,     // a thread's first frame
     too_complex,   // left to libunwind
+    unreadable,    // a read failed on the way to it
   };
 
   int32_t end_offset = 0;
