@@ -1,11 +1,13 @@
-// Preloaded into a JVM, clocks a profiler's sampling signal handler from outside. At exit it writes
-// "COUNT MEAN_NS MEDIAN_NS" to the file that HANDLER_CLOCK_FILE names.
+// Preloaded into a JVM, clocks a profiler's sampling signal handler from outside. At exit it writes to the file that
+// HANDLER_CLOCK_FILE names: the handler's calls, their mean and median in ns, the CPU time in ns of the process and of
+// hotseam's own threads, and the peak resident set in KB. None of these includes a child process.
 #include <dlfcn.h>
-#include <unistd.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
@@ -25,9 +27,16 @@ std::array<std::atomic<Handler>, NSIG> g_handlers;
 std::array<std::atomic<uint32_t>, kLongestNs / kBucketNs + 1> g_calls_by_time;
 std::atomic<uint64_t> g_total_ns;
 
-uint64_t now_ns() {
+struct OwnThread {
+  clockid_t clock;
+  std::atomic<uint64_t> final_ns;
+};
+std::array<OwnThread, 64> g_own_threads;
+std::atomic<size_t> g_own_thread_count;
+
+uint64_t now_ns(clockid_t clock = CLOCK_MONOTONIC) {
   timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
@@ -45,8 +54,8 @@ bool is_for_sampling(int signal) {
 }
 
 template <typename Function>
-Function* in_libc(const char* name) {
-  return reinterpret_cast<Function*>(dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"));
+Function* in_libc(const char* name, const char* version = "GLIBC_2.2.5") {
+  return reinterpret_cast<Function*>(dlvsym(RTLD_NEXT, name, version));
 }
 
 int clocking_sigaction(int signal, const struct sigaction* action, struct sigaction* previous) {
@@ -66,17 +75,48 @@ int clocking_sigaction(int signal, const struct sigaction* action, struct sigact
   return status;
 }
 
+void watch_current_thread() {
+  OwnThread& thread = g_own_threads.at(g_own_thread_count++);
+  pthread_getcpuclockid(pthread_self(), &thread.clock);
+  pthread_key_t key{};
+  pthread_key_create(&key, [](void* own) { static_cast<OwnThread*>(own)->final_ns = now_ns(CLOCK_THREAD_CPUTIME_ID); });
+  pthread_setspecific(key, &thread);
+}
+
+uint64_t own_threads_ns() {
+  uint64_t total = 0;
+  for (size_t i = 0; i < g_own_thread_count; ++i) {
+    const uint64_t so_far = now_ns(g_own_threads[i].clock);  // 0 once it has ended
+    total += std::max<uint64_t>(so_far, g_own_threads[i].final_ns);
+  }
+  return total;
+}
+
+// Not getrusage's, which begins at the peak of whatever started the process.
+uint64_t peak_resident_kb() {
+  FILE* status = fopen("/proc/self/status", "r");
+  if (status == nullptr) return 0;
+  uint64_t peak = 0;
+  for (std::array<char, 256> line{}; fgets(line.data(), line.size(), status) != nullptr;) {
+    if (strncmp(line.data(), "VmHWM:", 6) == 0) peak = strtoul(line.data() + 6, nullptr, 10);
+  }
+  fclose(status);
+  return peak;
+}
+
 [[gnu::destructor]] void write_figures() {
+  const char* path = getenv("HANDLER_CLOCK_FILE");
+  // The converter inherits the preloading.
+  if (path == nullptr || strncmp(program_invocation_short_name, "java", 4) != 0) return;
+  const uint64_t cpu_ns = now_ns(CLOCK_PROCESS_CPUTIME_ID);
   uint64_t count = 0;
   for (const auto& calls : g_calls_by_time) count += calls;
-  const char* path = getenv("HANDLER_CLOCK_FILE");
-  // The JVM's children inherit the preloading, and have nothing to say.
-  if (count == 0 || path == nullptr) return;
   size_t median = 0;
   for (uint64_t seen = 0; (seen += g_calls_by_time[median]) * 2 < count;) ++median;
   FILE* file = fopen(path, "w");
   if (file == nullptr) return perror(path);
-  fprintf(file, "%lu %lu %lu\n", count, g_total_ns / count, median * kBucketNs + kBucketNs / 2);
+  fprintf(file, "%lu %lu %lu %lu %lu %lu\n", count, g_total_ns / std::max<uint64_t>(count, 1),
+          median * kBucketNs + kBucketNs / 2, cpu_ns, own_threads_ns(), peak_resident_kb());
   if (fclose(file) != 0) perror(path);
 }
 
@@ -85,6 +125,13 @@ int clocking_sigaction(int signal, const struct sigaction* action, struct sigact
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved names
 extern "C" int sigaction(int signal, const struct sigaction* action, struct sigaction* previous) {
   return clocking_sigaction(signal, action, previous);
+}
+
+// Each of hotseam's threads begins by naming itself.
+extern "C" int pthread_setname_np(pthread_t thread, const char* name) {
+  static const auto real = in_libc<int(pthread_t, const char*)>("pthread_setname_np", "GLIBC_2.12");
+  if (strncmp(name, "hotseam", 7) == 0) watch_current_thread();
+  return real(thread, name);
 }
 
 // hotseam asks the C library for its own sigaction, to get past libjsig. Other look-ups must stay a tail call, since

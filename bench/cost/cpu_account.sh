@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# The section of scripts/bench on the whole process's CPU time. Whole runs differ by more than a profiler adds at the
+# default interval, so the targets are held against a sum of parts, each measured where it stands out of the noise.
+: "${rounds:?}" "${few_rounds:?}" "${many_rounds:?}" "${javac_heap:?}"
+
+# add_to_series SERIES MODE ASSIGNMENTS gives every round a figure that was measured elsewhere.
+add_to_series() { sed -i "s|\$|; $3|" "$1.$2"; }
+
+# account TITLE SERIES SERIES_AT_1MS
+account() {
+  local mode start_and_stop delivery
+  for mode in hotseam peer; do
+    start_and_stop=$(middle empty "$mode" 'cpu - plain_cpu')
+    # What a run with a signal every 100 us costs beyond all that is known.
+    delivery=$(middle chain-100us "$mode" "(cpu - plain_cpu - $start_and_stop - own_cpu) / calls - mean / 1e3")
+    add_to_series "$2" "$mode" "start_and_stop=$start_and_stop; delivery=($delivery > 0 ? $delivery : 0)"
+    add_to_series "$2" "$mode" "hook_share=$(middle "$3" "$mode" 'hooks / samples')"
+  done
+  local percent='100 / plain_cpu' sum='(calls * (mean / 1e3 + delivery) + own_cpu + start_and_stop + hook_share * cpu)'
+  heading "$1 at 10 ms, % of its $(middle "$2" plain plain_cpu | cut -d. -f1) ms of CPU time"
+  row "The signal handler" "$2" "calls * mean / 1e3 * $percent" %.3f
+  row "The kernel's timer and signal" "$2" "calls * delivery * $percent" %.3f
+  row "The profiler's own threads" "$2" "own_cpu * $percent" %.3f
+  row "Its hooks and JVMTI callbacks" "$2" "hook_share * cpu * $percent" %.3f
+  row "Start and stop" "$2" "start_and_stop * $percent" %.3f
+  row "$1: the sum" "$2" "$sum * $percent" %.2f '< 1'
+  own_row "$1: the sum, in %" "$2" "$sum * $percent" %.2f '< 1'
+  row "The sum without start and stop" "$2" "($sum - start_and_stop) * $percent" %.2f
+  row "Whole runs compared, with async-profiler's output" "$2" "(cpu - plain_cpu) * $percent" %.1f
+  own_row "Apart: the converter's process at exit, ms" "$2" convert_cpu %.0f
+  row "Samples of the work" "$2" work %d
+}
+
+section_cpu() {
+  empty_series "$many_rounds"
+  cost_series chain-100us "$rounds" 100us cheapest 10 1 10 30000
+  javac_at_1ms
+  javac_series javac "$rounds" 'plain hotseam peer' 10ms cheapest "${javac_heap[@]}"
+  server_series server-1ms "$few_rounds" 'hotseam peer' 1ms
+  server_series server "$rounds" 'plain hotseam peer' 10ms
+  account javac javac javac-1ms
+  account "H2 under load" server server-1ms
+}
