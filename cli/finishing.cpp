@@ -164,6 +164,9 @@ std::vector<recording::Degradation> Finisher::degradations() const {
 
 std::string Finisher::finish() {
   symbolize([](const recording::Sample&) { return true; });
+  for (const auto& [id, binary] : binaries_) {
+    if (binary.symbolizer) binary.symbolizer->keep_symbols();
+  }
   return recording::encode_finish({unwound_, recording_.symbols, degradations()});
 }
 

@@ -127,6 +127,11 @@ UnitTable NameSource::table_of_symbols() {
   return table.finish();
 }
 
+void NameSource::keep_symbols() {
+  if (!symbols_ || !damage_.empty() || index_.has_table(SymbolIndex::kSymbols) || !index_.entry().prepare()) return;
+  index_.add(SymbolIndex::kSymbols, table_of_symbols());
+}
+
 Result<std::string> NameSource::build_index(const Progress& progress, std::vector<std::string>& problems) {
   if (const Status prepared = index_.entry().prepare(); !prepared) return prepared.error();
   index_.verify();

@@ -35,6 +35,8 @@ class NameSource {
   std::string symbol_at(uint64_t address);
   // Writes what look-ups have added to the index, unless that was done a moment ago.
   void save(StepTimer& timer);
+  // Adds the symbol tables to the index, if look-ups had to read them.
+  void keep_symbols();
   // Completes the index and saves it. Gives its path.
   Result<std::string> build_index(const Progress& progress, std::vector<std::string>& problems);
 

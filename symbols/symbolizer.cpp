@@ -187,6 +187,10 @@ Symbolized Symbolizer::look_up(std::span<const uint64_t> addresses) {
   return result;
 }
 
+void Symbolizer::keep_symbols() {
+  sources_->names->keep_symbols();
+}
+
 Result<Indexed> Symbolizer::build_index(const std::function<void(double)>& progress) {
   Indexed result{.has_dwarf = sources_->names->has_dwarf(), .problems = sources_->problems};
   const auto path = sources_->names->build_index(progress, result.problems);

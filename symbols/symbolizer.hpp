@@ -60,6 +60,10 @@ class Symbolizer {
   // Looks up file addresses exactly as given: the caller takes 1 off a return address.
   Symbolized look_up(std::span<const uint64_t> addresses);
 
+  // Has the cache keep the symbol tables, if look-ups had to read them. That takes several times as long as reading
+  // them, so it is for a caller that is likely to come again.
+  void keep_symbols();
+
   // Completes the binary's index in the cache. `progress` is told how much is done, from 0 to 1, by any thread.
   Result<Indexed> build_index(const std::function<void(double)>& progress = {});
 
