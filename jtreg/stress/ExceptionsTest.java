@@ -21,7 +21,7 @@ public class ExceptionsTest {
     try (Stress stress = new Stress(ExceptionsTest.class)) {
       Profile profile = stress.run("exceptions", new Launch(Subject.class), answer,
           "Neighbours.throwAndCatch", "subject::throw_from", "__cxa_throw", "_Unwind_RaiseException").profile;
-      stress.check.share("whole stacks", profile.thread("main"), 1000, 99, Stack::isWhole);
+      stress.check.share("whole stacks", profile.thread("main").where(Stack::isSampled), 1000, 99, Stack::isWhole);
     }
   }
 

@@ -59,8 +59,7 @@ public class ExitTest {
     Stress.checkFrames(profile, "ExitTest$Subject.main");
     Stress.checkReported(name + ".hsr", child, profile);
     // Other threads work on after the subject's account, so that is only the least that there must be.
-    long cpu = child.value("cpu");
-    stress.checkCpuTime(name, Math.min(profile.count() * Stress.INTERVAL_NANOS, cpu), cpu);
+    stress.checkCpuTimeBetween(name, profile.count() * Stress.INTERVAL_NANOS, child.value("cpu"), Long.MAX_VALUE);
   }
 
   /** The delay counts from when the agent has been loaded. */

@@ -12,6 +12,7 @@ import hotseam.Child;
 import hotseam.Jcmd;
 import hotseam.Launch;
 import hotseam.Profile;
+import hotseam.Work;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
 
@@ -51,7 +52,8 @@ public class SignalsTest {
       Stress.checkAnswer(child, answer);
 
       Profile first = Profile.read("pending.collapsed");
-      stress.checkCpuTime("pending", first.count() * Stress.INTERVAL_NANOS, child.value("cpu"));
+      long nanos = first.count() * Stress.INTERVAL_NANOS;
+      stress.checkCpuTimeBetween("pending", nanos, child.value("cpu"), child.value("later"));
       Stress.checkFrames(first.thread("main"), "[broken: not sampled]");
       Stress.checkReported("pending.hsr", child, first);
       Profile next = Profile.read("next.collapsed");
@@ -72,12 +74,16 @@ public class SignalsTest {
   }
 
   public static class Taker {
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws Exception {
       Neighbours.load();
       Neighbours.takeSigurg();
       while (Neighbours.straySignals() == 0) Chore.work(1);
       // It never ends if the flood does not.
       for (int seen = 0; seen != Neighbours.straySignals(); Chore.work(200)) seen = Neighbours.straySignals();
+      // A new thread gets its clock only once all the others have moved.
+      Thread thread = new Thread();
+      thread.start();
+      thread.join();
       Stress.report(afterwards());
     }
 
@@ -100,7 +106,7 @@ public class SignalsTest {
       System.out.println("pending");
       System.in.read();
       Neighbours.unblock();
-      System.out.println("unblocked");
+      System.out.println("later=" + Work.processCpuNanos() + "\nunblocked");
       System.in.read();
       NEXT_RUN.countDown();
       late.join();

@@ -121,6 +121,13 @@ public final class Stress implements AutoCloseable {
     checkCpuTime(name, nanos, trueNanos, INTERVAL_NANOS);
   }
 
+  /** For a run that ended some time between two accounts. `most` is Long.MAX_VALUE if there is no second one. */
+  public void checkCpuTimeBetween(String name, long nanos, long least, long most) {
+    check.figure(nanos >= least - Math.max(least / 20, UNMATCHED_NANOS) && nanos - UNMATCHED_NANOS <= most, "",
+        "%s, CPU time: %d ms for %d ms %s", name, nanos / 1_000_000, least / 1_000_000,
+        most == Long.MAX_VALUE ? "or more" : "to " + most / 1_000_000 + " ms");
+  }
+
   // Each thread's time is rounded up or down to whole intervals.
   private void checkCpuTime(String name, long nanos, long trueNanos, long intervalNanos) {
     long allowed = Math.max(trueNanos / 20, UNMATCHED_NANOS) + 10 * intervalNanos;
