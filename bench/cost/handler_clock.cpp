@@ -50,7 +50,7 @@ void clocked_handler(int signal, siginfo_t* info, void* context) {
 }
 
 bool is_for_sampling(int signal) {
-  return signal == SIGPROF || signal == SIGVTALRM || signal == SIGSTKFLT || signal == SIGPWR;
+  return signal == SIGURG || signal == SIGPROF || signal == SIGVTALRM || signal == SIGSTKFLT || signal == SIGPWR;
 }
 
 template <typename Function>
