@@ -49,11 +49,11 @@ class CodeCache {
       Reads in(memory_);
       const Address map = in.word(heap.address + layout_.code_cache.segment_map);
       const uint32_t bits = in.u32(heap.address + layout_.code_cache.segment_bits) % 32;
-      // The map ends where the heap's committed part does.
+      // It ends at the first read that fails: of the map, or of the heap, whose committed part may end sooner.
       for (Address start = heap.range.start; start < heap.range.end && in.ok(); start += Address{1} << bits) {
         const Address blob = start + layout_.code_cache.block_header_size;
-        if (in.u8(map + ((start - heap.range.start) >> bits)) == 0 && in.ok() && is_in_use(blob) && !visit(blob))
-          return;
+        if (in.u8(map + ((start - heap.range.start) >> bits)) != 0 || !in.ok()) continue;
+        if (in.u8(blob + layout_.code_cache.block_used) == 1 && !visit(blob)) return;
       }
     }
   }
