@@ -7,6 +7,7 @@ set(allowed
   clock_gettime        # async-signal-safe by POSIX
   memcpy memset        # the same; compilers call them to copy and clear
   pthread_getspecific  # in glibc, two loads from the thread's own record
+  pthread_getcpuclockid pthread_self  # the same
   vfork                # a system call that keeps its return address in a register
 )
 

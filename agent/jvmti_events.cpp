@@ -6,6 +6,7 @@
 #include "agent/gate.hpp"
 #include "agent/thread_hooks.hpp"
 #include "hotspot/heap_layout_reader.hpp"
+#include "hotspot/started_layout.hpp"
 #include "hotspot/thread_layout_reader.hpp"
 
 namespace hotseam::agent {
@@ -122,6 +123,7 @@ Status learn_thread_layout(JNIEnv* jni) {
         hotspot::read_continuation_layout(sampler.memory(), g_subscriber->structs, sampler.vm);
     if (continuations) g_subscriber->thread_layout.continuations = *continuations;
     if (!continuations) g_subscriber->continuation_failure = continuations.error().message;
+    hotspot::note_start_of_jvm(sampler.memory(), g_subscriber->structs, sampler.vm);
     sampler.threads = &g_subscriber->thread_layout;
   }
   if (!g_subscriber->thread_layout.can_read_java_names)

@@ -18,13 +18,22 @@ using unwind::system_call;
 
 constexpr std::string_view kRunning = "running";
 
-ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int tid) {
+// With no system call. A thread that the C library did not start may have another's record.
+bool is_own_by_c_library(int tid) {
+  clockid_t own = 0;
+  return pthread_getcpuclockid(pthread_self(), &own) == 0 && own == cpu_clock_of(tid);
+}
+
+// Null unless it is the current thread's. It sets `tid`.
+ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int& tid) {
   size_t index = kMostThreads;
   if (info.si_code == SI_TIMER) index = static_cast<unsigned>(info.si_value.sival_int) & ~kWallTimer;
   if (info.si_code == POLL_IN && info.si_fd >= 0 && info.si_fd < kHighestPerfFd) {
     index = sampler.tables.clock_of_fd[info.si_fd];
   }
   ThreadClock* clock = index < kMostThreads ? &sampler.tables.clocks[index] : nullptr;
+  if (clock != nullptr && is_own_by_c_library(tid = clock->tid)) return clock;
+  tid = static_cast<int>(system_call(SYS_gettid));
   if (clock != nullptr && clock->tid == tid) return clock;
   // Many threads share the number of a descriptor that was closed.
   clock = &sampler.tables.clocks[sampler.tables.clock_of_tid[static_cast<uint16_t>(tid)]];
@@ -33,6 +42,19 @@ ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int tid) {
 
 int64_t own_cpu_ns() {
   return static_cast<int64_t>(read_clock(CLOCK_THREAD_CPUTIME_ID));
+}
+
+// Reading the thread's CPU clock is a system call, and may cost the thread its processor. If perf_event signals again
+// after about one interval, no signal was lost in between. Time that a hypervisor stole is put right soon after.
+int64_t estimate_cpu_ns(const Sampler& sampler, ThreadClock& clock, uint64_t now_ns) {
+  constexpr int64_t kLongestEstimateNs = 8'000'000;
+  const int64_t interval_ns = sampler.interval_ns;
+  const auto gap_ns = static_cast<int64_t>(now_ns - std::exchange(clock.last_signal_ns, now_ns));
+  const bool is_regular = clock.timer < 0 && !clock.in_first_period && std::abs(gap_ns - interval_ns) < interval_ns / 2;
+  if (is_regular && clock.last_cpu_ns + interval_ns < clock.estimates_until_ns) return clock.last_cpu_ns += interval_ns;
+  clock.last_cpu_ns = own_cpu_ns();
+  clock.estimates_until_ns = clock.last_cpu_ns + kLongestEstimateNs;
+  return clock.last_cpu_ns;
 }
 
 uint32_t intervals_due(Sampler& sampler, ThreadClock& clock, int64_t cpu_ns) {
@@ -55,6 +77,7 @@ void rest_if_slow(const Sampler& sampler, ThreadClock& clock, int64_t cpu_ns_bef
   if (static_cast<int64_t>(elapsed_ns) < sampler.interval_ns / 2) return;
   const int64_t cpu_ns = own_cpu_ns();
   clock.rests_until_ns = cpu_ns + (cpu_ns - cpu_ns_before);
+  clock.estimates_until_ns = 0;
 }
 
 // A fault while its signal is blocked kills the process. Returning from the handler restores the mask.
@@ -74,10 +97,10 @@ void send_own_stack(Sampler& sampler, ThreadClock& clock, const ucontext_t& cont
 }
 
 [[gnu::noinline]] void sample_cpu(Sampler& sampler, ThreadClock& clock, int tid, const ucontext_t& context) {
-  const int64_t cpu_ns = own_cpu_ns();
+  const uint64_t start_ns = monotonic_ns();
+  const int64_t cpu_ns = estimate_cpu_ns(sampler, clock, start_ns);
   const uint32_t count = intervals_due(sampler, clock, cpu_ns);
   if (count == 0) return;
-  const uint64_t start_ns = monotonic_ns();
   send_own_stack(sampler, clock, context,
                  {.tid = tid, .count = count, .most_sites = sampler.max_depth, .perf_ring = clock.perf_ring});
   rest_if_slow(sampler, clock, cpu_ns, monotonic_ns() - start_ns);
@@ -112,7 +135,7 @@ void send_own_stack(Sampler& sampler, ThreadClock& clock, const ucontext_t& cont
 }
 
 void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) {
-  const auto tid = static_cast<int>(system_call(SYS_gettid));
+  int tid = 0;
   ThreadClock* clock = clock_that_sent(sampler, info, tid);
   if (clock == nullptr) return;
   if (info.si_code == SI_TIMER) {

@@ -57,6 +57,11 @@ struct ThreadClock {
   std::atomic<bool> lacks_vm_name;  // though it has a sample
   std::atomic<uint64_t> perf_ring;  // of `perf_fd`; 0 without kernel frames
 
+  // With these the handler can often do without reading the thread's CPU clock.
+  uint64_t last_signal_ns;  // on the monotonic clock
+  int64_t last_cpu_ns;
+  int64_t estimates_until_ns;  // on the thread's CPU clock
+
   PerfCounter counter;
   std::atomic<uint32_t> wall_owed;  // intervals in which it was seen running, for its next signal to account for
   std::atomic<uint64_t> vm_thread;  // what may be the JVM's record of it

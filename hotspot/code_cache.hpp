@@ -7,36 +7,44 @@
 
 namespace hotseam::hotspot {
 
-// The JVM's generated code. It is read afresh for each walk, since sampling starts before any of it exists.
+template <Memory M>
+CodeExtent read_code_extent(const M& memory, const VmLayout& layout) {
+  Reads in(memory);
+  CodeExtent code;
+  const VmLayout::CodeCache& cache = layout.code_cache;
+  const Address heaps = in.word(cache.heaps);
+  const size_t count = cache.one_heap ? 1 : std::min<size_t>(in.u32(heaps + cache.array_length), code.heaps.size());
+  for (size_t i = 0; i < count; ++i) {
+    const Address heap = cache.one_heap ? heaps : in.word(in.word(heaps + cache.array_data) + i * kWord);
+    const AddressRange range{in.word(heap + cache.reserved_start), in.word(heap + cache.reserved_end)};
+    if (!in.ok() || range.start == 0 || range.end <= range.start) break;
+    code.heaps[i] = {heap, range};
+    code.range = {i == 0 ? range.start : std::min(code.range.start, range.start), std::max(code.range.end, range.end)};
+  }
+
+  const Address queue = in.word(layout.interpreter.code);
+  code.interpreter.start = in.word(queue + layout.interpreter.buffer);
+  code.interpreter.end = code.interpreter.start + in.u32(queue + layout.interpreter.buffer_size);
+  code.call_stub_return = in.word(layout.call_stub_return);
+  return code;
+}
+
+// The JVM's generated code. Sampling starts before any of it exists, so until the JVM has started it is read afresh.
 template <Memory M>
 class CodeCache {
  public:
-  CodeCache(const M& memory, const VmLayout& layout) : memory_(memory), layout_(layout) {
-    Reads in(memory);
-    const VmLayout::CodeCache& cache = layout.code_cache;
-    const Address heaps = in.word(cache.heaps);
-    const size_t count = cache.one_heap ? 1 : std::min<size_t>(in.u32(heaps + cache.array_length), heaps_.size());
-    for (size_t i = 0; i < count; ++i) {
-      const Address heap = cache.one_heap ? heaps : in.word(in.word(heaps + cache.array_data) + i * kWord);
-      const AddressRange range{in.word(heap + cache.reserved_start), in.word(heap + cache.reserved_end)};
-      if (!in.ok() || range.start == 0 || range.end <= range.start) break;
-      heaps_[i] = {heap, range};
-      range_ = {i == 0 ? range.start : std::min(range_.start, range.start), std::max(range_.end, range.end)};
-    }
+  CodeCache(const M& memory, const VmLayout& layout)
+      : memory_(memory),
+        layout_(layout),
+        extent_(layout.if_started() != nullptr ? layout.started.code : read_code_extent(memory, layout)) {}
 
-    const Address queue = in.word(layout.interpreter.code);
-    interpreter_.start = in.word(queue + layout.interpreter.buffer);
-    interpreter_.end = interpreter_.start + in.u32(queue + layout.interpreter.buffer_size);
-    call_stub_return_ = in.word(layout.call_stub_return);
-  }
-
-  AddressRange range() const { return range_; }
-  AddressRange interpreter() const { return interpreter_; }
-  Address call_stub_return() const { return call_stub_return_; }
+  AddressRange range() const { return extent_.range; }
+  AddressRange interpreter() const { return extent_.interpreter; }
+  Address call_stub_return() const { return extent_.call_stub_return; }
 
   // The CodeBlob that holds `pc`, or 0.
   Address blob_at(Address pc) const {
-    for (const Heap& heap : heaps_) {
+    for (const Heap& heap : extent_.heaps) {
       if (heap.range.contains(pc)) return blob_in(heap, pc);
     }
     return 0;
@@ -45,7 +53,7 @@ class CodeCache {
   // Without the JVM's lock, so a blob that comes or goes meanwhile may be missed. It ends when `visit` gives false.
   template <class Visitor>
   void for_each_blob(Visitor visit) const {
-    for (const Heap& heap : heaps_) {
+    for (const Heap& heap : extent_.heaps) {
       Reads in(memory_);
       const Address map = in.word(heap.address + layout_.code_cache.segment_map);
       const uint32_t bits = in.u32(heap.address + layout_.code_cache.segment_bits) % 32;
@@ -72,10 +80,7 @@ class CodeCache {
   }
 
  private:
-  struct Heap {
-    Address address = 0;
-    AddressRange range;
-  };
+  using Heap = CodeExtent::Heap;
 
   // The segment map has a byte for each segment: how many segments to go back toward the start of its block.
   Address blob_in(const Heap& heap, Address pc) const {
@@ -93,10 +98,7 @@ class CodeCache {
 
   const M& memory_;
   const VmLayout& layout_;
-  std::array<Heap, 4> heaps_{};
-  AddressRange range_;
-  AddressRange interpreter_;
-  Address call_stub_return_ = 0;
+  CodeExtent extent_;
 };
 
 }  // namespace hotseam::hotspot

@@ -1,6 +1,7 @@
 // Where things are in this JVM. The differences between JDKs end here: the walker sees no version number.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "unwind/memory.hpp"
@@ -26,6 +27,18 @@ struct BlobPart {
   Address in_blob(Reads<M>& in, Address blob) const {
     return (pointer == kAbsent ? blob : in.word(blob + pointer)) + (offset == kAbsent ? 0 : in.i32(blob + offset));
   }
+};
+
+// Where generated code lies.
+struct CodeExtent {
+  struct Heap {
+    Address address = 0;
+    AddressRange range;
+  };
+  AddressRange range;
+  AddressRange interpreter;
+  Address call_stub_return = 0;
+  std::array<Heap, 4> heaps{};
 };
 
 struct VmLayout {
@@ -135,6 +148,16 @@ struct VmLayout {
   Address call_stub_return = 0;  // points to the address
   uint8_t excluded_bytes = 0;    // in UNSIGNED5 numbers: 1 where they avoid the zero byte
   bool has_virtual_threads = false;
+
+  // What stays the same once the JVM has started. It only saves time.
+  struct Started {
+    CodeExtent code;
+    Address safepoint_count = 0;  // 0 if there is none
+  };
+  bool has_started = false;
+  Started started;
+
+  const Started* if_started() const { return __atomic_load_n(&has_started, __ATOMIC_ACQUIRE) ? &started : nullptr; }
 };
 
 }  // namespace hotseam::hotspot

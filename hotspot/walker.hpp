@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "hotspot/anchor.hpp"
-#include "hotspot/thread_root.hpp"
 #include "hotspot/x86_64/continuation_step.hpp"
 #include "hotspot/x86_64/interpreted_step.hpp"
+#include "hotspot/x86_64/seen_frames.hpp"
 #include "hotspot/x86_64/stub_step.hpp"
 #include "unwind/native_stepper.hpp"
 
@@ -17,7 +17,7 @@ namespace hotseam::hotspot {
 struct WalkCache {
   unwind::NativeCache native;
   JavaCache java;
-  LossyCache<ThreadRoot, 1024> roots;  // by the sp of the innermost frame
+  SeenFrameCache seen;
 };
 
 // Native frames that the fast rules could not step over.
@@ -42,11 +42,11 @@ class Walker {
          InlineBuffer& buffer)
       : memory_(memory),
         layout_(layout),
-        roots_(cache.roots),
         code_(memory, layout),
         native_(memory, loader, cache.native, catalog),
         sites_(memory, layout, code_, cache.java, catalog, buffer),
-        java_{memory, layout, code_, sites_, native_.modules()} {}
+        java_{memory, layout, code_, sites_, native_.modules()},
+        seen_(java_, cache.seen) {}
 
   unwind::ModuleFinder<M>& modules() { return native_.modules(); }
 
@@ -62,10 +62,12 @@ class Walker {
     anchor_ = java_thread != 0 ? java_thread + layout_.thread.anchor : 0;
     // Some steps find no site, so the room for sites alone would not end a cycle.
     for (size_t steps = 0; walk_.count < sites.size() && steps < 2 * sites.size() + 8; ++steps) {
+      if (frame.pc.is_return_address()) pass_seen_frames(frame, sites);
+      if (walk_.count == sites.size()) break;
       const bool is_native = !code_.range().contains(frame.pc.value());
       if (is_native && frame.context != 0) last_interrupted_ = UnwalkedFrames{frame, walk_.count};
       const size_t position = walk_.count;
-      Step step = is_native ? native_.step(frame) : step_generated(frame, sites);
+      Step step = is_native ? step_native(frame) : step_generated(frame, sites);
       if (step.site != 0) sites[walk_.count++] = step.site;
       if (!is_native) {
         last_interrupted_.reset();
@@ -74,7 +76,6 @@ class Walker {
       if (is_native && !step.caller) step.caller = resume_in_java(frame, position, step.end);
       if (!step.caller) return finish(step.end);
       frame = *step.caller;
-      if (std::exchange(has_left_java_, false) && add_root(frame, sites)) return walk_;
     }
     return finish(WalkEnd::truncated);
   }
@@ -92,16 +93,54 @@ class Walker {
     return walk_;
   }
 
+  // It works on copies, which stay in registers.
+  [[gnu::noinline]] void pass_seen_frames(Frame& frame, std::span<Id> sites) {
+    Frame next = frame;
+    size_t count = walk_.count;
+    Address last_java_sp = last_java_sp_;
+    while (count < sites.size() && !continuations_.may_apply(next, last_java_sp == 0)) {
+      const Address sp = code_.range().contains(next.pc.value()) ? next.sp : last_java_sp;
+      const Id site = seen_.step(next);
+      if (site == 0) break;
+      sites[count++] = site;
+      last_java_sp = sp;
+    }
+    if (last_java_sp != last_java_sp_) last_interrupted_.reset();
+    frame = next;
+    walk_.count = count;
+    last_java_sp_ = last_java_sp;
+  }
+
+  Step step_native(const Frame& frame) {
+    const Id outermost = frame.pc.is_return_address() ? seen_.site_of(frame) : 0;
+    if (outermost != 0) return Step::stop(outermost, WalkEnd::whole);
+    unwind::UnwindRule lasting;
+    const Step step = native_.step(frame, lasting);
+    if (lasting.kind == unwind::UnwindRule::Kind::outermost) seen_.note_site(frame, step.site);
+    seen_.note_native(frame, step.site, lasting);
+    return step;
+  }
+
+  Step step_interpreted(const Frame& frame) {
+    const InterpretedStep interpreted(java_, frame);
+    const Step step = interpreted.step();
+    if (step.caller && interpreted.awaits_java_callee()) seen_.note_interpreted(frame, step.site);
+    return step;
+  }
+
   Step step_generated(const Frame& frame, std::span<Id> sites) {
     const Address pc = frame.pc.value();
     if (const bool is_first = last_java_sp_ == 0; continuations_.may_apply(frame, is_first)) {
       if (const std::optional<Step> step = continuations_.step(frame, is_first, sites, walk_.count)) return *step;
     }
-    if (code_.interpreter().contains(pc)) return InterpretedStep(java_, frame).step();
+    if (code_.interpreter().contains(pc)) return step_interpreted(frame);
+    if (pc == code_.call_stub_return()) return step_entry(frame);
     const std::optional<CodeInfo> info = sites_.describe(frame.pc);
     if (!info) return Step::stop(0, WalkEnd::unknown_code);
-    if (info->is_nmethod) return step_compiled(java_, frame, *info);
-    if (pc == code_.call_stub_return()) return step_entry(frame, *info);
+    if (info->is_nmethod) {
+      seen_.note_compiled(frame, *info);
+      return step_compiled(java_, frame, *info);
+    }
     if (java_.is_return_barrier(frame.pc)) return Step::stop(0, WalkEnd::virtual_thread);
     Step step = StubStep(java_, frame, *info).step();
     if (info->is_deopt_blob && frame.pc.is_return_address()) skip_frames_being_rebuilt(frame, step);
@@ -109,35 +148,17 @@ class Walker {
   }
 
   // The call stub, by which C++ calls Java. Its wrapper has the anchor of the Java frames further out.
-  Step step_entry(const Frame& frame, const CodeInfo& info) {
-    if (frame.fp <= frame.sp) return Step::stop(info.site, WalkEnd::bad_stack_pointer);
+  Step step_entry(const Frame& frame) {
+    Id site = frame.pc.is_return_address() ? seen_.site_of(frame) : 0;
+    if (site == 0) {
+      site = sites_.describe(frame.pc).value_or(CodeInfo{}).site;
+      if (site == 0) return Step::stop(0, WalkEnd::unknown_code);
+      seen_.note_site(frame, site);
+    }
+    if (frame.fp <= frame.sp) return Step::stop(site, WalkEnd::bad_stack_pointer);
     has_entered_java_ = true;
     anchor_ = java_.slot(frame, slots::kCallWrapper) + layout_.thread.call_wrapper_anchor;
-    has_left_java_ = unwind::read_word(memory_, anchor_ + layout_.thread.anchor_sp) == Address{0};
-    return Step::to(info.site, unwind::caller_of_frame_ending_at(memory_, frame.fp + slots::kFrameEnd),
-                    WalkEnd::bad_read);
-  }
-
-  // False if these frames have to be walked like any others.
-  bool add_root(const Frame& innermost, std::span<Id> sites) {
-    std::optional<ThreadRoot> root = roots_.find(innermost.sp);
-    if (!root || !root->is_still_there(memory_)) root = first_sight_of_root(innermost);
-    if (!root || root->sites().empty() || root->sites().size() > sites.size() - walk_.count) return false;
-    for (const Id site : root->sites()) sites[walk_.count++] = site;
-    return true;
-  }
-
-  // Only frames of modules that are never unloaded are kept, so a return address always means the same.
-  [[gnu::noinline]] std::optional<ThreadRoot> first_sight_of_root(const Frame& innermost) {
-    ThreadRoot root;
-    for (std::optional<Frame> frame = innermost; frame;) {
-      const Step step = native_.step(*frame);
-      const bool is_regular = step.caller || step.end == WalkEnd::whole;
-      if (!is_regular || !modules().lasts(frame->pc.instruction()) || !root.add(*frame, step.site)) return std::nullopt;
-      frame = step.caller;
-    }
-    roots_.put(innermost.sp, root);
-    return root;
+    return Step::to(site, unwind::caller_of_frame_ending_at(memory_, frame.fp + slots::kFrameEnd), WalkEnd::bad_read);
   }
 
   // Deoptimization links its interpreted frames into the stack first and fills them in afterwards. Until then their
@@ -180,18 +201,17 @@ class Walker {
 
   const M& memory_;
   const VmLayout& layout_;
-  decltype(WalkCache::roots)& roots_;
   CodeCache<M> code_;
   unwind::NativeStepper<M> native_;
   JavaSites<M> sites_;
   JavaContext<M> java_;
+  SeenFrames<M> seen_;
   ContinuationStep<M> continuations_{java_};
 
   Address thread_ = 0;
   Address anchor_ = 0;
   Address last_java_sp_ = 0;
   bool has_entered_java_ = false;
-  bool has_left_java_ = false;                      // the last step was over the outermost entry frame
   std::optional<UnwalkedFrames> last_interrupted_;  // within the present run of native frames
   Walk walk_;
 };

@@ -48,12 +48,6 @@ class ModuleFinder {
     return &last_;
   }
 
-  // Whether a module that is never unloaded is there.
-  bool lasts(Address address) {
-    const Module* module = find(address);
-    return module != nullptr && module->lasts;
-  }
-
   template <class Visitor>
   void for_each_module(Visitor visit) {
     for_each_link([&](Address link) {

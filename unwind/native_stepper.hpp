@@ -28,9 +28,16 @@ class NativeStepper {
   ModuleFinder<M>& modules() { return modules_; }
 
   Step step(const Frame& frame) {
+    UnwindRule unused;
+    return step(frame, unused);
+  }
+
+  // It sets `lasting_rule` if the frame's module is never unloaded.
+  Step step(const Frame& frame, UnwindRule& lasting_rule) {
     const Module* module = modules_.find(frame.pc.instruction());
     if (module == nullptr) return Step::stop(0, WalkEnd::unknown_code);
     const auto [module_id, site, rule] = describe(*module, frame.pc);
+    if (module->lasts) lasting_rule = rule;
 
     using Kind = UnwindRule::Kind;
     if (rule.kind == Kind::outermost) return Step::stop(site, WalkEnd::whole);

@@ -9,13 +9,18 @@ namespace hotseam::hotspot {
 template <Memory M>
 class InterpretedStep {
  public:
-  InterpretedStep(const JavaContext<M>& java, const Frame& frame) : java_(java), frame_(frame) {}
+  InterpretedStep(const JavaContext<M>& java, const Frame& frame)
+      : java_(java),
+        frame_(frame),
+        awaits_java_callee_(frame.pc.is_return_address() && !unwind::follows_call(java.memory, frame.pc.value())) {}
+
+  // A Java callee returns to an entry of its own. Only the interpreter's calls out of Java follow an instruction.
+  bool awaits_java_callee() const { return awaits_java_callee_; }
 
   Step step() const {
-    if (frame_.pc.is_return_address()) {
-      // A Java callee returns to an entry of its own. Only the interpreter's calls out of Java follow an instruction.
-      if (!unwind::follows_call(java_.memory, frame_.pc.value())) return regular();
-    } else if (frame_.fp >= frame_.sp && frame_.fp + java_.layout.interpreter.bcp_slot < frame_.sp) {
+    if (awaits_java_callee_) return regular();
+    if (!frame_.pc.is_return_address() && frame_.fp >= frame_.sp &&
+        frame_.fp + java_.layout.interpreter.bcp_slot < frame_.sp) {
       if (const std::optional<Step> step = half_built()) return *step;
     }
     // If the frame in rbp is in the midst of a call, the code at work may be a callee's that has no frame just now.
@@ -108,6 +113,7 @@ class InterpretedStep {
 
   const JavaContext<M>& java_;
   const Frame& frame_;
+  bool awaits_java_callee_;
 };
 
 }  // namespace hotseam::hotspot
