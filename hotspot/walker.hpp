@@ -93,22 +93,14 @@ class Walker {
     return walk_;
   }
 
-  // It works on copies, which stay in registers.
-  [[gnu::noinline]] void pass_seen_frames(Frame& frame, std::span<Id> sites) {
-    Frame next = frame;
-    size_t count = walk_.count;
-    Address last_java_sp = last_java_sp_;
-    while (count < sites.size() && !continuations_.may_apply(next, last_java_sp == 0)) {
-      const Address sp = code_.range().contains(next.pc.value()) ? next.sp : last_java_sp;
-      const Id site = seen_.step(next);
-      if (site == 0) break;
-      sites[count++] = site;
-      last_java_sp = sp;
-    }
-    if (last_java_sp != last_java_sp_) last_interrupted_.reset();
-    frame = next;
-    walk_.count = count;
-    last_java_sp_ = last_java_sp;
+  void pass_seen_frames(Frame& frame, std::span<Id> sites) {
+    if (last_java_sp_ == 0 && continuations_.is_freezing()) return;
+    const auto passed =
+        seen_.pass(frame, sites.subspan(walk_.count), [&](Address pc) { return continuations_.is_its_code(pc); });
+    walk_.count += passed.count;
+    if (passed.last_java_sp == 0) return;
+    last_interrupted_.reset();
+    last_java_sp_ = passed.last_java_sp;
   }
 
   Step step_native(const Frame& frame) {

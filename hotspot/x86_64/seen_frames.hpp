@@ -23,24 +23,44 @@ struct SeenFrameCache {
 template <Memory M>
 class SeenFrames {
  public:
-  SeenFrames(const JavaContext<M>& java, SeenFrameCache& cache) : java_(java), cache_(cache) {
+  SeenFrames(const JavaContext<M>& java, SeenFrameCache& cache) : memory_(java.memory), java_(java), cache_(cache) {
     const VmLayout::Started* started = java.layout.if_started();
     const Address counter = started != nullptr ? started->safepoint_count : 0;
     if (const std::optional<uint64_t> count = counter != 0 ? unwind::read_word(java.memory, counter) : std::nullopt)
       era_ = *count + 1;
   }
 
-  // Gives the frame's site and moves `frame` to its caller, or gives 0.
-  [[gnu::always_inline]] Id step(Frame& frame) {
-    const Address pc = frame.pc.value();
-    for (const Address ahead : {kFetchedAhead, 2 * kFetchedAhead}) __builtin_prefetch(&at_place(frame.sp + ahead));
-    if (!java_.code.range().contains(pc)) return step_native(frame);
-    return java_.code.interpreter().contains(pc) ? step_interpreted(frame) : step_compiled(frame);
+  struct Passed {
+    size_t count = 0;
+    Address last_java_sp = 0;  // 0 if all were native
+  };
+
+  // Moves `frame` on for as long as it is known, and is_special(pc) is false. It is one function with few variables, so
+  // that the processor works on several frames at once.
+  template <class Predicate>
+  [[gnu::noinline, gnu::flatten]] Passed pass(Frame& frame, std::span<Id> sites, Predicate is_special) const {
+    const AddressRange code = java_.code.range();
+    const AddressRange interpreter = java_.code.interpreter();
+    Place at{frame.pc.value(), frame.sp, frame.fp};
+    Passed passed;
+    for (; passed.count < sites.size() && !is_special(at.pc); ++passed.count) {
+      const Address sp = at.sp;
+      const bool is_java = code.contains(at.pc);
+      __builtin_prefetch(&at_place(sp) + kEntriesAhead);
+      const Id site = !is_java                      ? step_native(at)
+                      : interpreter.contains(at.pc) ? step_interpreted(at)
+                                                    : step_compiled(at, code);
+      if (site == 0) break;
+      sites[passed.count] = site;
+      if (is_java) passed.last_java_sp = sp;
+    }
+    if (passed.count != 0) frame = unwind::calling_frame(at.pc, at.sp, at.fp);
+    return passed;
   }
 
   // The site of a frame that is stepped over in some other way, or 0.
   Id site_of(const Frame& frame) {
-    return static_cast<uint32_t>(find(frame, ~frame.pc.value(), [](uint32_t) { return 0; }));
+    return static_cast<uint32_t>(find(frame.sp, ~frame.pc.value(), [](uint32_t) { return 0; }));
   }
 
   // Its code must never go away.
@@ -66,13 +86,17 @@ class SeenFrames {
 
   // For a frame that is calling a Java method.
   void note_interpreted(const Frame& frame, Id site) {
-    Reads in(java_.memory);
-    const auto [key, identity] = name_of_interpreted(in, frame);
-    if (in.ok() && era_ != 0) put(frame, key, identity, site, 0);
+    Address bcp = 0;
+    const uint64_t identity = identity_of_interpreted({frame.pc.value(), frame.sp, frame.fp}, bcp);
+    if (identity != 0) put(frame, bcp, identity, site, 0);
   }
 
  private:
   using Entry = SeenFrameCache::Entry;
+
+  struct Place {
+    Address pc, sp, fp;
+  };
 
   struct NativeHow {
     uint16_t end_offset;
@@ -80,13 +104,13 @@ class SeenFrames {
     bool is_from_fp;
   };
 
-  static constexpr Address kFetchedAhead = 192;
+  static constexpr size_t kEntriesAhead = 16;
   static constexpr int kFrameWordsBits = 11;
 
   static std::atomic_ref<uint64_t> word(uint64_t& place) { return std::atomic_ref<uint64_t>(place); }
 
   static uint64_t check_of(uint64_t key, uint64_t value, uint64_t identity) {
-    return (mix(mix(mix(0, key), value), identity) << 16) | static_cast<uint16_t>(key);
+    return mix(mix(mix(0, key), value), identity) << 16 | static_cast<uint16_t>(key);
   }
 
   // Stacks lie a round number of bytes apart, so each stretch of addresses is moved by an amount of its own.
@@ -104,14 +128,14 @@ class SeenFrames {
 
   // The value, or 0. identity_of(how) must give what it did when that was put.
   template <class Identity>
-  [[gnu::always_inline]] uint64_t find(const Frame& frame, uint64_t key, Identity identity_of) const {
+  uint64_t find(Address sp, uint64_t key, Identity identity_of) const {
     Entry entry{};
-    const auto holds = [&](Entry & place) __attribute__((always_inline)) {
+    const auto holds = [&](Entry & place) {
       entry = {word(place.check).load(std::memory_order_relaxed), word(place.value).load(std::memory_order_relaxed)};
       return static_cast<uint16_t>(entry.check ^ key) == 0 && entry.value != 0 &&
              entry.check == check_of(key, entry.value, identity_of(entry.value >> 32));
     };
-    Entry& place = at_place(frame.sp);
+    Entry& place = at_place(sp);
     if (holds(place)) return entry.value;
     if (!holds(at_key(key))) return 0;
     store(place, entry);
@@ -127,66 +151,67 @@ class SeenFrames {
   }
 
   // 0 if it has been freed.
-  [[gnu::always_inline]] uint64_t identity_of_nmethod(Address blob) const {
-    Reads in(java_.memory);
-    const bool is_in_use = in.u8(blob + java_.layout.code_cache.block_used) == 1;
-    const uint64_t compile_id = in.u32(blob + java_.layout.nmethod.compile_id);
-    const uint64_t size = in.u32(blob + java_.layout.blob.size);
-    return is_in_use && in.ok() ? size << 32 | compile_id : 0;
+  uint64_t identity_of_nmethod(Address blob) const {
+    const VmLayout& layout = java_.layout;
+    uint8_t is_used = 0;
+    uint32_t compile_id = 0;
+    uint32_t size = 0;
+    const bool is_there = memory_.read(blob + layout.code_cache.block_used, is_used) && is_used == 1 &&
+                          memory_.read(blob + layout.nmethod.compile_id, compile_id) &&
+                          memory_.read(blob + layout.blob.size, size);
+    return is_there ? uint64_t{size} << 32 | compile_id : 0;
   }
 
   // A method that is on a stack is freed only after another safepoint. Until then its address is enough to know it by.
-  [[gnu::always_inline]] std::pair<uint64_t, uint64_t> name_of_interpreted(Reads<M>& in, const Frame& frame) const {
-    if (frame.fp <= frame.sp || frame.fp % kWord != 0) {
-      in.fail();
-      return {};
-    }
-    const Address method = in.word(frame.fp + slots::kMethod);
-    const Address bcp = in.word(frame.fp + java_.layout.interpreter.bcp_slot);
-    return {bcp, mix(mix(mix(0, method), frame.pc.value()), era_)};
+  // 0 if that cannot be told.
+  uint64_t identity_of_interpreted(const Place& at, Address& bcp) const {
+    Address method = 0;
+    const bool is_there = era_ != 0 && at.fp > at.sp && at.fp % kWord == 0 &&
+                          memory_.read(at.fp + slots::kMethod, method) &&
+                          memory_.read(at.fp + java_.layout.interpreter.bcp_slot, bcp);
+    return is_there ? mix(mix(mix(0, method), at.pc), era_) : 0;
   }
 
-  [[gnu::always_inline]] Id step_native(Frame& frame) const {
-    const uint64_t value = find(frame, frame.pc.value(), [](uint32_t) { return 0; });
+  // Each gives the frame's site and moves `at` to its caller, or gives 0.
+  Id step_native(Place& at) const {
+    const uint64_t value = find(at.sp, at.pc, [](uint32_t) { return 0; });
     if (value == 0) return 0;
     const auto how = std::bit_cast<NativeHow>(static_cast<uint32_t>(value >> 32));
-    const Address end = (how.is_from_fp ? frame.fp : frame.sp) + how.end_offset;
-    if (end <= frame.sp) return 0;
-    Reads in(java_.memory);
-    const Address fp = how.saved_fp_distance != 0 ? in.word(end - how.saved_fp_distance) : frame.fp;
-    const Address pc = in.word(end - kWord);
-    if (!in.ok()) return 0;
-    frame = unwind::calling_frame(pc, end, fp);
+    const Address end = (how.is_from_fp ? at.fp : at.sp) + how.end_offset;
+    Address pc = 0;
+    Address fp = at.fp;
+    if (end <= at.sp || !memory_.read(end - kWord, pc)) return 0;
+    if (how.saved_fp_distance != 0 && !memory_.read(end - how.saved_fp_distance, fp)) return 0;
+    at = {pc, end, fp};
     return static_cast<uint32_t>(value);
   }
 
-  [[gnu::always_inline]] Id step_compiled(Frame& frame) const {
-    const Address pc = frame.pc.value();
-    const uint64_t value = find(
-        frame, pc, [&](uint32_t how) __attribute__((always_inline)) {
-          return identity_of_nmethod(pc - (how >> kFrameWordsBits));
-        });
+  Id step_compiled(Place& at, AddressRange code) const {
+    const uint64_t value =
+        find(at.sp, at.pc, [&](uint32_t how) { return identity_of_nmethod(at.pc - (how >> kFrameWordsBits)); });
     if (value == 0) return 0;
-    const Address end = frame.sp + (value >> 32) % (1 << kFrameWordsBits) * kWord;
-    const std::optional<Frame> caller = unwind::caller_of_frame_ending_at(java_.memory, end);
-    if (!caller || !java_.code.range().contains(caller->pc.value())) return 0;
-    frame = *caller;
+    const Address end = at.sp + (value >> 32) % (1 << kFrameWordsBits) * kWord;
+    Address pc = 0;
+    Address fp = 0;
+    if (!memory_.read(end - kWord, pc) || !memory_.read(end - 2 * kWord, fp) || !code.contains(pc)) return 0;
+    at = {pc, end, fp};
     return static_cast<uint32_t>(value);
   }
 
-  [[gnu::always_inline]] Id step_interpreted(Frame& frame) const {
-    if (era_ == 0) return 0;
-    Reads in(java_.memory);
-    const std::pair name = name_of_interpreted(in, frame);
-    const uint64_t value = in.ok() ? find(frame, name.first, [&](uint32_t) { return name.second; }) : 0;
-    if (value == 0) return 0;
-    const Address sp = in.word(frame.fp + slots::kCallerSp);
-    const Frame caller = unwind::calling_frame(in.word(frame.fp + kWord), sp, in.word(frame.fp));
-    if (!in.ok() || sp <= frame.fp) return 0;
-    frame = caller;
+  Id step_interpreted(Place& at) const {
+    Address bcp = 0;
+    const uint64_t identity = identity_of_interpreted(at, bcp);
+    const uint64_t value = identity != 0 ? find(at.sp, bcp, [&](uint32_t) { return identity; }) : 0;
+    Address pc = 0;
+    Address sp = 0;
+    Address fp = 0;
+    if (value == 0 || !memory_.read(at.fp + slots::kCallerSp, sp) || sp <= at.fp) return 0;
+    if (!memory_.read(at.fp + kWord, pc) || !memory_.read(at.fp, fp)) return 0;
+    at = {pc, sp, fp};
     return static_cast<uint32_t>(value);
   }
 
+  const M& memory_;
   const JavaContext<M>& java_;
   SeenFrameCache& cache_;
   uint64_t era_ = 0;  // changes with each safepoint; 0 if the JVM does not count them
