@@ -134,6 +134,18 @@ void send_own_stack(Sampler& sampler, ThreadClock& clock, const ucontext_t& cont
   if (!sampler.counts_switches) counter.accounted += counter.value().value_or(*before) - *before;
 }
 
+// What each sample needs, all at once.
+void fetch_state_ahead(const Sampler& sampler) {
+  constexpr size_t kLine = 64;
+  for (size_t at = 0; at < sizeof sampler; at += kLine) unwind::fetch_ahead(reinterpret_cast<Address>(&sampler) + at);
+  const Workspace& workspace = sampler.tables.workspaces.front();
+  __builtin_prefetch(&workspace);
+  __builtin_prefetch(&workspace.virtual_thread);
+  __builtin_prefetch(&sampler.tables.cache_in_use);
+  __builtin_prefetch(sampler.threads.load(std::memory_order_relaxed));
+  sampler.outbox.ring().fetch_head_ahead();
+}
+
 void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) {
   int tid = 0;
   ThreadClock* clock = clock_that_sent(sampler, info, tid);
@@ -152,6 +164,7 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   unwind::allow_unaligned_access();
   Sampler* sampler = g_sampler;
   if (sampler == nullptr) return;
+  fetch_state_ahead(*sampler);
   ++sampler->handlers_at_work;
   if (sampler->running) handle(*sampler, *info, *static_cast<const ucontext_t*>(context));
   --sampler->handlers_at_work;

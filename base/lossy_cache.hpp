@@ -32,6 +32,9 @@ class LossyCache {
     return std::nullopt;
   }
 
+  // For a look-up that is soon to come.
+  void fetch_ahead(uint64_t key) { __builtin_prefetch(set_of(key).data()); }
+
   void put(uint64_t key, const Value& value) {
     Entry& entry = place_for(key);
     uint64_t version = word(entry.version).load(std::memory_order_relaxed);

@@ -91,6 +91,7 @@ class JavaSites {
 
   // Empty if no live blob holds the pc, or its debug information makes no sense.
   std::optional<CodeInfo> describe(CodeAddress pc) {
+    unwind::fetch_ahead(pc.value());
     const std::optional<CodeInfo> known = cache_.code.find(pc.key());
     if (known && code_.is_in_use(known->blob) && stamp_of(*known) == known->stamp) return known;
     const std::optional<CodeInfo> info = first_sight_of(pc);
@@ -143,6 +144,7 @@ class JavaSites {
 
   Id compiled_site(CodeAddress pc, CodeInfo& info) {
     NmethodView nmethod(memory_, layout_, info.blob);
+    cache_.methods.fetch_ahead(nmethod.method());
     const MethodView compiled(memory_, layout_, nmethod.method());
     if (!compiled.valid()) return 0;
     info.is_deopt_handler = pc.is_return_address() && nmethod.is_deopt_handler(pc.value());
@@ -153,6 +155,7 @@ class JavaSites {
     const bool has_scopes = match.scope != 0 && (!info.in_prologue || match.is_exact);
     Scope scope{compiled.address(), info.in_prologue && !compiled.is_native() && !nmethod.is_osr() ? 0 : -1};
     if (has_scopes) scope = nmethod.scope_at(match.scope);
+    fetch_methods_ahead(nmethod, scope);
     size_t count = 0;
     for (;; scope = nmethod.scope_at(scope.caller)) {
       if (!nmethod.ok() || count == buffer_.size()) return 0;
@@ -166,6 +169,15 @@ class JavaSites {
     const Tier tier = compiled.is_native() ? Tier::native_method : nmethod.tier();
     const bool is_osr = nmethod.is_osr();
     return nmethod.ok() ? catalog_.define_java_site(tier, is_osr, {buffer_.data(), count}) : 0;
+  }
+
+  // It takes a copy of the view, since a read that fails here must fail again.
+  void fetch_methods_ahead(NmethodView<M> nmethod, Scope scope) {
+    for (; nmethod.ok(); scope = nmethod.scope_at(scope.caller)) {
+      unwind::fetch_ahead(scope.method + layout_.method.const_method);
+      cache_.methods.fetch_ahead(scope.method);
+      if (scope.caller == 0) return;
+    }
   }
 
   // A method on the sampled stack is alive, so this is the one safe moment to copy its names.

@@ -50,6 +50,8 @@ class NmethodView {
     uint64_t first = 0;
     for (uint64_t high = count; first < high;) {
       const uint64_t middle = first + (high - first) / 2;
+      for (const uint64_t next : {(first + middle) / 2, (middle + high) / 2})
+        unwind::fetch_ahead(table + next * nmethod.pc_desc_size);
       if (pc_of(middle) <= pc.instruction()) {
         first = middle + 1;
       } else {

@@ -54,7 +54,7 @@ class Walker {
   // virtual thread's frames are in the heap.
   Walk walk(Frame frame, Address java_thread, std::span<Id> sites, const ThreadLayout* threads = nullptr) {
     thread_ = java_thread;
-
+    seen_.fetch_ahead(frame.sp);
     if (java_thread != 0 && threads != nullptr && threads->continuations.entry != kAbsent) {
       java_.thaw_stubs = threads->continuations.stubs;
       if (!continuations_.begin(java_thread, *threads)) finish(WalkEnd::bad_read);

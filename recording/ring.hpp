@@ -32,6 +32,12 @@ class Ring {
     return words_.data() + index(head + padding) + 1;
   }
 
+  // For a record that is soon to come.
+  void fetch_head_ahead() const {
+    __builtin_prefetch(&tail_);
+    __builtin_prefetch(words_.data() + index(head_.load(std::memory_order_relaxed)), 1);
+  }
+
   // `type` is not 0.
   static void commit(void* record, size_t size, uint32_t type) {
     std::atomic_ref(static_cast<uint64_t*>(record)[-1]).store(uint64_t{type} << 32 | size, std::memory_order_release);

@@ -159,6 +159,7 @@ std::optional<FrameInfo> find_frame_info(const M& memory, Address eh_frame_hdr, 
   uint64_t after = 0;
   for (uint64_t high = table->count; after < high;) {
     const uint64_t middle = after + (high - after) / 2;
+    for (const uint64_t next : {(after + middle) / 2, (middle + high) / 2}) fetch_ahead(table->entries + next * 8);
     if (eh_frame_hdr + in.i32(table->entries + middle * 8) <= pc) {
       after = middle + 1;
     } else {

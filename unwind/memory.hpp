@@ -34,6 +34,11 @@ struct TextRef {
   uint32_t size = 0;
 };
 
+// A hint, which never faults. A handler's caches are cold, and it waits less if it asks for several lines at once.
+inline void fetch_ahead(Address address) {
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
+}
+
 // A series of reads that is checked once: a failed read gives 0, and ok() stays false.
 template <Memory M>
 class Reads {

@@ -28,9 +28,12 @@ class ContinuationStep {
 
   // A quick test. `is_first` is for the innermost frame of generated code.
   bool may_apply(const Frame& frame, bool is_first) const {
-    return (entry_ != 0 && is_first && (is_freezing_ || !frame.pc.is_return_address())) || is_its_code(frame.pc.value());
+    return (entry_ != 0 && is_first && (is_freezing_ || !frame.pc.is_return_address())) ||
+           is_its_code(frame.pc.value());
   }
-  bool is_its_code(Address pc) const { return entry_ != 0 && (enter_special_.contains(pc) || java_.thaw_stubs.contains(pc)); }
+  bool is_its_code(Address pc) const {
+    return entry_ != 0 && (enter_special_.contains(pc) || java_.thaw_stubs.contains(pc));
+  }
   bool is_freezing() const { return is_freezing_; }
 
   // Empty for an ordinary frame. The sites before the step's own go into `sites`, from `count` on.

@@ -58,6 +58,12 @@ class SeenFrames {
     return passed;
   }
 
+  // Before the innermost frame is looked at, which takes long enough for these to arrive.
+  void fetch_ahead(Address sp) const {
+    constexpr size_t kEntriesInLine = 4;
+    for (size_t i = 0; i < 2 * kEntriesAhead; i += kEntriesInLine) __builtin_prefetch(&at_place(sp) + i);
+  }
+
   // The site of a frame that is stepped over in some other way, or 0.
   Id site_of(const Frame& frame) {
     return static_cast<uint32_t>(find(frame.sp, ~frame.pc.value(), [](uint32_t) { return 0; }));
@@ -130,7 +136,7 @@ class SeenFrames {
   template <class Identity>
   uint64_t find(Address sp, uint64_t key, Identity identity_of) const {
     Entry entry{};
-    const auto holds = [&](Entry & place) {
+    const auto holds = [&](Entry& place) {
       entry = {word(place.check).load(std::memory_order_relaxed), word(place.value).load(std::memory_order_relaxed)};
       return static_cast<uint16_t>(entry.check ^ key) == 0 && entry.value != 0 &&
              entry.check == check_of(key, entry.value, identity_of(entry.value >> 32));
