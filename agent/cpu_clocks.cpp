@@ -24,7 +24,7 @@ using unwind::system_call;
 
 // The kernel's shortest period for a software clock.
 constexpr uint64_t kShortestPeriodNs = 10'000;
-// The usual tick of the kernel. From this interval on, a CPU timer does as well as a perf_event with no descriptor.
+// The usual tick of the kernel. A CPU timer cannot keep a shorter interval.
 constexpr int64_t kTickNs = 4'000'000;
 // A sixteenth of the mappings that a process may have by default.
 constexpr size_t kMostMappings = 4096;
@@ -270,7 +270,7 @@ void CpuClocks::start_clock(int tid, Entry& entry, Found found) {
     HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " added, on perf_event");
     return;
   }
-  if (fd && start_without_descriptor(tid, entry, std::move(fd))) return;
+  if (fd && start_without_descriptor(tid, entry, std::move(fd)) && interval < kTickNs) return;
   if (!kind_.user_time_only) clock.timer = create_cpu_timer(tid, kind_.signal, slot);
   const itimerspec times{timespec_of(interval), timespec_of(first_period)};
   if (clock.timer >= 0) system_call(SYS_timer_settime, clock.timer, 0, &times, 0);
@@ -280,30 +280,32 @@ void CpuClocks::start_clock(int tid, Entry& entry, Found found) {
                "thread " + std::to_string(tid) + (clock.timer >= 0 ? " added, on a CPU timer" : " has no clock"));
 }
 
-// A perf_event lives, and signals, for as long as a page of it is mapped. But its period can no longer be changed, so
-// the first is a whole interval too.
+// A perf_event lives, and signals, for as long as a page of it is mapped. But its period can no longer be changed.
+// At a short interval, the first period is a whole one too. At a long one, the event signals once, with POLL_HUP, at
+// the end of the first period, which a timer would miss in a thread that soon ends; a timer does the rest.
 bool CpuClocks::start_without_descriptor(int tid, Entry& entry, UniqueFd fd) {
   SamplerTables& tables = sampler_.tables;
   std::atomic<uint16_t>& index = tables.clock_of_tid[static_cast<uint16_t>(tid)];
   const ThreadClock& rival = tables.clocks[index];
   const bool is_taken = rival.closed_fd >= 0 && static_cast<uint16_t>(rival.tid) == static_cast<uint16_t>(tid);
-  if (sampler_.interval_ns >= kTickNs || mappings_ == kMostMappings || is_taken) return false;
-  if (ioctl(fd.get(), PERF_EVENT_IOC_PERIOD, &sampler_.interval_ns) != 0) return false;
+  const bool signals_once = sampler_.interval_ns >= kTickNs;
+  if (mappings_ == kMostMappings || is_taken || (signals_once && kind_.user_time_only)) return false;
+  if (!signals_once && ioctl(fd.get(), PERF_EVENT_IOC_PERIOD, &sampler_.interval_ns) != 0) return false;
   void* mapping = mmap(nullptr, mapping_size(), PROT_READ, MAP_SHARED, fd.get(), 0);
   if (mapping == MAP_FAILED) return false;
   entry.mapping = mapping;
   ++mappings_;
   index = entry.slot;
   ThreadClock& clock = tables.clocks[entry.slot];
-  if (kind_.has_kernel_frames) clock.perf_ring = reinterpret_cast<unwind::Address>(mapping);
+  if (mapping_size() == kPerfRingSize) clock.perf_ring = reinterpret_cast<unwind::Address>(mapping);
   clock.closed_fd = fd.get();
-  ioctl(fd.get(), PERF_EVENT_IOC_ENABLE, 0);
-  HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " added, on perf_event with no descriptor");
+  ioctl(fd.get(), signals_once ? PERF_EVENT_IOC_REFRESH : PERF_EVENT_IOC_ENABLE, signals_once ? 1 : 0);
+  HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " has a perf_event with no descriptor");
   return true;
 }
 
 size_t CpuClocks::mapping_size() const {
-  return kind_.has_kernel_frames ? kPerfRingSize : kPerfPage;
+  return kind_.has_kernel_frames && sampler_.interval_ns < kTickNs ? kPerfRingSize : kPerfPage;
 }
 
 void CpuClocks::start_counter(int tid, uint16_t slot) {

@@ -37,7 +37,7 @@ ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int& tid) 
   if (clock != nullptr && clock->tid == tid) return clock;
   // Many threads share the number of a descriptor that was closed.
   clock = &sampler.tables.clocks[sampler.tables.clock_of_tid[static_cast<uint16_t>(tid)]];
-  return info.si_code == POLL_IN && clock->tid == tid ? clock : nullptr;
+  return (info.si_code == POLL_IN || info.si_code == POLL_HUP) && clock->tid == tid ? clock : nullptr;
 }
 
 int64_t own_cpu_ns() {

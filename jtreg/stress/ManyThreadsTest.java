@@ -43,8 +43,9 @@ public class ManyThreadsTest {
       // At a long interval, threads beyond the agent's share of descriptors get CPU timers, and the user is told.
       Stress.Run onTimers = run(stress, "10ms", 10_000_000, Math.min(Stress.scaled(400), THREADS));
       stress.fineFigure(!onTimers.child.errLines("a thread was sampled by a CPU timer").isEmpty(),
-          "10ms, CPU timers are reported; %d of %d samples seen",
-          onTimers.profile.where(Stack::isWhole).count(), onTimers.profile.count());
+          "10ms, the use of CPU timers is reported");
+      // The short form has too few samples for a higher target.
+      stress.fineShare("10ms, all threads, seen", onTimers.profile, 30, Stress.SCALE > 1 ? 85 : 75, Stack::isWhole);
     }
   }
 

@@ -64,7 +64,9 @@ public final class Stress implements AutoCloseable {
 
   /** For subjects: prints the answer, and the CPU time that the process has used. */
   public static void report(long answer) throws IOException {
-    System.out.println("answer=" + answer + "\ncpu=" + Work.processCpuNanos());
+    // The first + of strings takes a newer JVM tens of milliseconds, which would be missing from the account.
+    System.out.println(
+        new StringBuilder("answer=").append(answer).append("\ncpu=").append(Work.processCpuNanos()).toString());
   }
 
   /** The agent's options for NAME.collapsed and NAME.hsr. More may be appended after a comma. */
