@@ -16,6 +16,14 @@ void* zeroed_pages(size_t size) {
   return pages;
 }
 
+void fill_pages(void* pages, size_t size) {
+  constexpr int kPopulateWrite = 23;  // since Linux 5.14
+  madvise(pages, size, MADV_HUGEPAGE);
+  madvise(pages, size, kPopulateWrite);
+  // A handler must never wait for the kernel to find one.
+  madvise(pages, size, MADV_NOHUGEPAGE);
+}
+
 void zero_pages(void* pages, size_t size) {
   // The kernel refuses where the application has locked its memory.
   if (madvise(pages, size, MADV_DONTNEED) != 0) std::memset(pages, 0, size);

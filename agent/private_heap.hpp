@@ -34,7 +34,9 @@ class PrivateHeap {
 
 // Pages that cost nothing until they are touched, or null.
 void* zeroed_pages(size_t size);
-// Makes them so again.
+// Touches them all now, as huge pages where the system has some. It is only a hint.
+void fill_pages(void* pages, size_t size);
+// Makes them cost nothing again.
 void zero_pages(void* pages, size_t size);
 
 }  // namespace hotseam::agent

@@ -108,6 +108,7 @@ Status Profiler::begin() {
   sampler_.user_time_only = options_.sampling.user_time_only;
   sampler_.interval_ns = static_cast<int64_t>(options_.sampling.interval_ns);
   sampler_.max_depth = options_.sampling.max_depth;
+  if (options_.sampling.interval_ns <= kMillisecond) resident_.fill_caches();
   direct_thread_hooks_to(clocks_);
   refresh_thread_hooks();
 

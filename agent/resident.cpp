@@ -78,6 +78,11 @@ bool Resident::is_own_process() const {
   return unwind::system_call(SYS_getpid) == pid_;
 }
 
+void Resident::fill_caches() {
+  fill_pages(&sampler.tables.cache(), sizeof(PagedCache));
+  fill_pages(ring_.data(), ring_.size_bytes());
+}
+
 void Resident::wipe() {
   // Nobody is writing, so this reaches the ring's head.
   outbox.ring().drain([](uint32_t /*type*/, const char* /*data*/, size_t /*size*/) {});

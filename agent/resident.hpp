@@ -19,6 +19,9 @@ class Resident {
   bool is_own_process() const;
   const void* address_in_libjvm() const { return reinterpret_cast<const void*>(jvmti->functions->GetPhase); }
 
+  // At a short interval the handlers would touch all these pages within seconds, and take two faults for each.
+  void fill_caches();
+
   // Forgets every id and message, and gives their pages back. The gate is closed and no handler is at work.
   void wipe();
 

@@ -15,9 +15,9 @@ namespace hotseam::hotspot {
 
 // Zeroed memory is an empty one.
 struct WalkCache {
-  unwind::NativeCache native;
-  JavaCache java;
   SeenFrameCache seen;
+  JavaCache java;
+  unwind::NativeCache native;
 };
 
 // Native frames that the fast rules could not step over.
@@ -114,9 +114,9 @@ class Walker {
   }
 
   Step step_interpreted(const Frame& frame) {
-    const InterpretedStep interpreted(java_, frame);
+    InterpretedStep interpreted(java_, frame);
     const Step step = interpreted.step();
-    if (step.caller && interpreted.awaits_java_callee()) seen_.note_interpreted(frame, step.site);
+    if (step.caller && interpreted.is_at_known_call()) seen_.note_interpreted(frame, step.site);
     return step;
   }
 

@@ -9,18 +9,17 @@ namespace hotseam::hotspot {
 template <Memory M>
 class InterpretedStep {
  public:
-  InterpretedStep(const JavaContext<M>& java, const Frame& frame)
-      : java_(java),
-        frame_(frame),
-        awaits_java_callee_(frame.pc.is_return_address() && !unwind::follows_call(java.memory, frame.pc.value())) {}
+  InterpretedStep(const JavaContext<M>& java, const Frame& frame) : java_(java), frame_(frame) {}
 
-  // A Java callee returns to an entry of its own. Only the interpreter's calls out of Java follow an instruction.
-  bool awaits_java_callee() const { return awaits_java_callee_; }
+  // After the step: whether the frame is calling a Java method, from a bytecode that is known.
+  bool is_at_known_call() const { return awaits_java_callee_ && knows_bci_; }
 
-  Step step() const {
-    if (awaits_java_callee_) return regular();
-    if (!frame_.pc.is_return_address() && frame_.fp >= frame_.sp &&
-        frame_.fp + java_.layout.interpreter.bcp_slot < frame_.sp) {
+  Step step() {
+    if (frame_.pc.is_return_address()) {
+      // A Java callee returns to an entry of its own. Only the interpreter's calls out of Java follow an instruction.
+      awaits_java_callee_ = !unwind::follows_call(java_.memory, frame_.pc.value());
+      if (awaits_java_callee_) return regular();
+    } else if (frame_.fp >= frame_.sp && frame_.fp + java_.layout.interpreter.bcp_slot < frame_.sp) {
       if (const std::optional<Step> step = half_built()) return *step;
     }
     // If the frame in rbp is in the midst of a call, the code at work may be a callee's that has no frame just now.
@@ -56,12 +55,13 @@ class InterpretedStep {
     return bytecodes.contains(bytecodes.start + *bcp) ? std::optional<int32_t>(*bcp) : std::nullopt;
   }
 
-  Step regular() const {
+  Step regular() {
     const Step broken = Step::stop(0, WalkEnd::bad_interpreted_frame);
     if (frame_.fp <= frame_.sp) return broken;
     const MethodView<M> method = java_.method_in(frame_);
     if (!method.valid()) return broken;
     const std::optional<int32_t> bci = bci_in(method);
+    knows_bci_ = bci.has_value();
     const std::optional<Frame> caller = caller_with_sp(java_.slot(frame_, slots::kCallerSp));
     // On its way to on-stack replacement, JDK 8 has another use for the bytecode pointer's slot.
     if (!bci && !java_.if_java_caller(caller)) return broken;
@@ -113,7 +113,8 @@ class InterpretedStep {
 
   const JavaContext<M>& java_;
   const Frame& frame_;
-  bool awaits_java_callee_;
+  bool awaits_java_callee_ = false;
+  bool knows_bci_ = false;
 };
 
 }  // namespace hotseam::hotspot

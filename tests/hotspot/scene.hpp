@@ -19,6 +19,15 @@ struct Scene : FakeJvm {
   explicit Scene(Dialect dialect) : FakeJvm(dialect) {
     call_native(kPlain);
     call_into_java();
+    // One dialect has all the short cuts, and the other none that a JVM can lack.
+    if (dialect == Dialect::jdk8) return;
+    loader.last_lasting_link = kLink;
+    layout.started = {read_code_extent(memory, layout), allocate(8)};
+    layout.has_started = true;
+  }
+
+  void pass_safepoint() {
+    if (const Address count = layout.started.safepoint_count) memory.put(count, memory.word(count) + 1);
   }
 
   void call_compiled(const std::string& name, int32_t bci, Tier tier = Tier::c2, bool osr = false) {

@@ -146,6 +146,17 @@ SCENE_TEST(a_gap_before_the_anchor_is_not_called_whole) {
                     "plain | c2 A.run@4:100 | call stub | plain | first | [broken: unknown code]");
 }
 
+SCENE_TEST(compiled_frames_that_were_seen_before_are_checked) {
+  jvm.call_compiled("Old.hot", 4);
+  const Address code = jvm.pc - 16;
+  jvm.call_compiled("A.callee", 1);
+  jvm.call_native(Scene::kPlain);
+  jvm.expect("plain | c2 A.callee@1:100 | c2 Old.hot@4:100");
+  const Address other = jvm.method("New.hot");
+  jvm.nmethod({other, Tier::c2, false, {{16, {{other, 4}}}}}, code);
+  jvm.expect("plain | c2 A.callee@1:100 | c2 New.hot@4:100");
+}
+
 SCENE_TEST(what_is_replaced_at_the_same_address_is_read_again) {
   const Address interpreted = jvm.method("Old.run");
   jvm.call_interpreted(interpreted, 11);
@@ -155,6 +166,10 @@ SCENE_TEST(what_is_replaced_at_the_same_address_is_read_again) {
   jvm.expect("plain | c2 Old.hot@4:100 | int Old.run@11:101");
 
   jvm.method("New.run", 40, {{0, 7}}, interpreted);
+  // No JVM does that with no safepoint, so the names are not even read.
+  const bool is_unread = jvm.observer.walk().text.find("int Old.run") != std::string::npos;
+  BOOST_CHECK_EQUAL(is_unread, jvm.layout.has_started);
+  jvm.pass_safepoint();
   jvm.nmethod({interpreted, Tier::c1, false, {{16, {{interpreted, 30}}}}}, code);
   jvm.expect("plain | c1 New.run@30:7 | int New.run@11:7");
 
