@@ -62,7 +62,7 @@ struct Cleanup {
 }
 
 void* leave_by_unwinding(void* cleanups) {
-  const Cleanup cleanup{*static_cast<int64_t*>(cleanups)};
+  [[maybe_unused]] const Cleanup cleanup{*static_cast<int64_t*>(cleanups)};
   pthread_exit(nullptr);
 }
 
@@ -161,7 +161,7 @@ JNIEXPORT jlong JNICALL Java_Neighbours_throwAndCatch(JNIEnv*, jclass, jint dept
     ++count;
   }
   try {
-    void* volatile block = operator new(size_t{1} << 60);
+    void* volatile block = operator new (size_t{1} << 60);
     operator delete(block);
   } catch (const std::bad_alloc&) {
     ++count;

@@ -3,7 +3,7 @@
  * @summary Every collector that the JDK has
  * @key stress
  * @library /lib
- * @build hotseam.* Stress 
+ * @build hotseam.* Stress
  * @run main CollectorsTest
  */
 

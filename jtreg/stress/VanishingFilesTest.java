@@ -3,7 +3,7 @@
  * @summary Libraries and libjvm that are deleted or replaced on disk keep their own names, or have none
  * @key stress
  * @library /lib
- * @build hotseam.* Stress 
+ * @build hotseam.* Stress
  * @run main/native VanishingFilesTest
  */
 
