@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The section of scripts/bench on the whole process's CPU time. Whole runs differ by more than a profiler adds at the
 # default interval, so the targets are held against a sum of parts, each measured where it stands out of the noise.
-: "${rounds:?}" "${few_rounds:?}" "${many_rounds:?}" "${javac_heap:?}"
+: "${rounds:?}" "${fewest_rounds:?}" "${many_rounds:?}" "${javac_heap:?}"
 
 # add_to_series SERIES MODE ASSIGNMENTS gives every round a figure that was measured elsewhere.
 add_to_series() { sed -i "s|\$|; $3|" "$1.$2"; }
@@ -36,7 +36,7 @@ section_cpu() {
   cost_series chain-100us "$rounds" 100us cheapest 10 1 10 30000
   javac_at_1ms
   javac_series javac "$rounds" 'plain hotseam peer' 10ms cheapest "${javac_heap[@]}"
-  server_series server-1ms "$few_rounds" 'hotseam peer' 1ms
+  server_series server-1ms "$fewest_rounds" 'hotseam peer' 1ms
   server_series server "$rounds" 'plain hotseam peer' 10ms
   account javac javac javac-1ms
   account "H2 under load" server server-1ms

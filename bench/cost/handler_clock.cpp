@@ -1,8 +1,10 @@
 // Preloaded into a JVM, clocks a profiler's sampling signal handler from outside. At exit it writes to the file that
 // HANDLER_CLOCK_FILE names: the handler's calls, their mean and median in ns, the CPU time in ns of the process and of
-// hotseam's own threads, and the peak resident set in KB. None of these includes a child process.
+// hotseam's own threads, the peak resident set in KB, and the calls that were preempted, which the mean and the
+// median leave out. None of these includes a child process.
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
@@ -20,12 +22,12 @@ namespace {
 using Handler = void (*)(int, siginfo_t*, void*);
 
 constexpr uint64_t kBucketNs = 20;
-// A handler that loses its processor is away for a time slice. One such call would outweigh hundreds of others.
-constexpr uint64_t kLongestNs = 1'000'000;
+constexpr uint64_t kLastBucket = 10'000;
 
 std::array<std::atomic<Handler>, NSIG> g_handlers;
-std::array<std::atomic<uint32_t>, kLongestNs / kBucketNs + 1> g_calls_by_time;
+std::array<std::atomic<uint32_t>, kLastBucket + 1> g_calls_by_time;
 std::atomic<uint64_t> g_total_ns;
+std::atomic<uint64_t> g_preempted_calls;
 
 struct OwnThread {
   clockid_t clock;
@@ -40,12 +42,25 @@ uint64_t now_ns(clockid_t clock = CLOCK_MONOTONIC) {
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
+// Not the thread's CPU clock: reading that has the kernel look at the time slice, and often end it.
+long preemptions() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nivcsw;
+}
+
 void clocked_handler(int signal, siginfo_t* info, void* context) {
   const Handler handler = g_handlers[signal];
+  const long preemptions_before = preemptions();
   const uint64_t start = now_ns();
   handler(signal, info, context);
-  const uint64_t elapsed = std::min(now_ns() - start, kLongestNs);
-  ++g_calls_by_time[elapsed / kBucketNs];
+  const uint64_t elapsed = now_ns() - start;
+  // Such a call has another thread's time slice in it, which would outweigh hundreds of others.
+  if (preemptions() != preemptions_before) {
+    ++g_preempted_calls;
+    return;
+  }
+  ++g_calls_by_time[std::min(elapsed / kBucketNs, kLastBucket)];
   g_total_ns += elapsed;
 }
 
@@ -115,8 +130,8 @@ uint64_t peak_resident_kb() {
   for (uint64_t seen = 0; (seen += g_calls_by_time[median]) * 2 < count;) ++median;
   FILE* file = fopen(path, "w");
   if (file == nullptr) return perror(path);
-  fprintf(file, "%lu %lu %lu %lu %lu %lu\n", count, g_total_ns / std::max<uint64_t>(count, 1),
-          median * kBucketNs + kBucketNs / 2, cpu_ns, own_threads_ns(), peak_resident_kb());
+  fprintf(file, "%lu %lu %lu %lu %lu %lu %lu\n", count + g_preempted_calls, g_total_ns / std::max<uint64_t>(count, 1),
+          median * kBucketNs + kBucketNs / 2, cpu_ns, own_threads_ns(), peak_resident_kb(), g_preempted_calls.load());
   if (fclose(file) != 0) perror(path);
 }
 

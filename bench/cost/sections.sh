@@ -4,6 +4,7 @@
 
 # What varies little needs fewer rounds, and what is quick can have more.
 few_rounds=$(((rounds + 1) / 2))
+fewest_rounds=$(((rounds + 3) / 4))
 many_rounds=$((rounds * 5))
 half='<= 0.5'
 javac_heap=(-XX:+UseG1GC -Xmx1g)
@@ -21,7 +22,7 @@ shape_series() {
 javac_at_1ms() { javac_series javac-1ms "$rounds" 'hotseam peer' 1ms cheapest "${javac_heap[@]}"; }
 
 section_handler() {
-  cost_series chain "$rounds" 1ms cheapest 100 1 10 30000
+  cost_series chain "$rounds" 1ms cheapest 100 1 10 20000
   javac_at_1ms
   heading "In the signal handler at 1 ms, µs"
   local -A title=([chain]='100 compiled frames' [javac-1ms]=javac)
@@ -29,6 +30,7 @@ section_handler() {
   for name in chain javac-1ms; do
     row "${title[$name]}: mean call" "$name" mean %.1f "$half"
     row "${title[$name]}: median call" "$name" median %.1f
+    row "${title[$name]}: calls left out as preempted, %" "$name" '100 * preempted / calls' %.1f
     row "${title[$name]}: samples of the work" "$name" work %d
   done
 }
@@ -42,7 +44,7 @@ section_start() {
 
 section_memory() {
   # C2's arenas vary by tens of MB from run to run.
-  javac_series javac-c1 "$few_rounds" 'plain hotseam peer' 1ms jfr "${fixed_heap[@]}" -XX:TieredStopAtLevel=1
+  javac_series javac-c1 "$fewest_rounds" 'plain hotseam peer' 1ms jfr "${fixed_heap[@]}" -XX:TieredStopAtLevel=1
   shape_series base
   shape_series length
   local added='peak - plain_peak' growth
@@ -57,7 +59,7 @@ section_memory() {
 }
 
 section_size() {
-  javac_series javac-recorded "$few_rounds" 'hotseam peer' 1ms jfr "${javac_heap[@]}"
+  javac_series javac-recorded "$fewest_rounds" 'hotseam peer' 1ms jfr "${javac_heap[@]}"
   heading "The recording of javac at 1 ms, against JFR"
   row "Bytes a sample, as the agent leaves it" javac-recorded 'bytes / samples' %.1f "$half"
   row "Bytes a sample, with symbols" javac-recorded 'finished_bytes / samples' %.1f "$half"
