@@ -133,7 +133,8 @@ public final class Stress implements AutoCloseable {
   // Each thread's time is rounded up or down to whole intervals.
   private void checkCpuTime(String name, long nanos, long trueNanos, long intervalNanos) {
     long allowed = Math.max(trueNanos / 20, UNMATCHED_NANOS) + 10 * intervalNanos;
-    check.figure(Math.abs(nanos - trueNanos) <= allowed, "", "%s, CPU time: %d ms for %d ms, %+.1f%% (target %d ms off)",
+    check.figure(Math.abs(nanos - trueNanos) <= allowed, "",
+        "%s, CPU time: %d ms for %d ms, %+.1f%% (target %d ms off)",
         name, nanos / 1_000_000, trueNanos / 1_000_000, 100.0 * (nanos - trueNanos) / trueNanos, allowed / 1_000_000);
   }
 
