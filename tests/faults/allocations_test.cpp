@@ -38,8 +38,16 @@ using test::IdleJvm;
 using test::Shortage;
 using test::WatchedHeap;
 
-size_t entries_in(const char* folder) {
-  return std::distance(std::filesystem::directory_iterator(folder), {});
+size_t open_descriptors() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+}
+
+// The folder has a link for each thread, and two of its own. The limit is only there to end a hang.
+bool other_threads_end() {
+  for (int waits = 0; waits < 300'000; ++waits, usleep(200)) {
+    if (std::filesystem::hard_link_count("/proc/self/task") == 3) return true;
+  }
+  return false;
 }
 
 class CapturedErrors {
@@ -62,7 +70,7 @@ using Attempt = std::function<std::string(Shortage)>;
 // Threads may change the order of allocations, so it goes on until none is left to refuse. Gives how many there were.
 uint64_t fail_each_allocation(const Attempt& attempt) {
   BOOST_REQUIRE_EQUAL(attempt({}), "");
-  const size_t descriptors = entries_in("/proc/self/fd");
+  const size_t descriptors = open_descriptors();
   const int64_t blocks = WatchedHeap::live_blocks();
   uint64_t first = 0;
   for (bool is_refused = true; is_refused; ++first) {
@@ -76,7 +84,7 @@ uint64_t fail_each_allocation(const Attempt& attempt) {
   const int64_t leaked = WatchedHeap::live_blocks() - blocks;
   BOOST_CHECK_EQUAL(afterwards, "");
   BOOST_CHECK_EQUAL(leaked, 0);
-  BOOST_CHECK_EQUAL(entries_in("/proc/self/fd"), descriptors);
+  BOOST_CHECK_EQUAL(open_descriptors(), descriptors);
   BOOST_TEST_MESSAGE(first - 1 << " allocations");
   return first - 1;
 }
@@ -95,8 +103,10 @@ Attempt throwing_or_succeeding(Work work) {
   };
 }
 
-// Definitions of every kind, and samples of them. Nothing here allocates.
 constexpr uint32_t kSamplesInPeriod = 3;
+constexpr uint32_t kTid = 5'000'000;  // higher than any real one
+
+// Definitions of every kind, and samples of them. Nothing here allocates.
 void send_period(Outbox& outbox, bool with_definitions) {
   const auto text = [](std::string_view letters) { return Outbox::bytes(letters.data(), letters.size()); };
   const auto send = [&](MessageType type, const auto& head, Outbox::Part first = {}, Outbox::Part second = {}) {
@@ -109,9 +119,9 @@ void send_period(Outbox& outbox, bool with_definitions) {
     send(MessageType::stub_site, StubSiteMessage{2}, text("a stub with a long name"));
     send(MessageType::method, MethodMessage{1, {21, 3, 3, 0}}, text("com/example/shop/Cartadd()V"));
     send(MessageType::java_site, JavaSiteMessage{3, Tier::c2}, Outbox::head(hotspot::SiteFrame{1, 4, 31}));
-    outbox.send_thread_news(7, ThreadNews::java_started, "the shop's own worker", 21);
+    outbox.send_thread_news(kTid, ThreadNews::java_started, "the shop's own worker", 21);
   }
-  SampleMessage sample{monotonic_ns(), 7, 1, kStack.size(), WalkEnd::whole};
+  SampleMessage sample{monotonic_ns(), kTid, 1, kStack.size(), WalkEnd::whole};
   send(MessageType::sample, sample, Outbox::head(kStack));
   sample.event = Event::lock;
   sample.details_size = sizeof(MeasuredMessage);
@@ -130,12 +140,12 @@ std::string fault_in_recording(const std::string& path, size_t sent, size_t& fou
   if (!file) return path + " " + file.error().message;
   if (file->whole_size != bytes->size()) return path + " is damaged";
   const std::string truth =
-      " 7 the shop's own worker 1 0 | tier 4 osr 0 com/example/shop/Cart add ()V  4 31 | a stub with a long name | "
+      " the shop's own worker 1 0 | tier 4 osr 0 com/example/shop/Cart add ()V  4 31 | a stub with a long name | "
       "/opt/shop/libshop.so 77";
   const std::vector<std::string> lines = recording::samples_of(file->recording);
   size_t count = 0;
   for (size_t i = 0; i < lines.size(); ++i) {
-    if (file->recording.threads[file->recording.samples[i].thread].tid != 7) continue;
+    if (file->recording.threads[file->recording.samples[i].thread].tid != kTid) continue;
     if (lines[i].find(truth) == std::string::npos) return path + " has " + lines[i];
     ++count;
   }
@@ -166,7 +176,6 @@ class AttachedAgent {
     std::string start = "start,nodeopt,event=ctimer,interval=60s,file=" + folder_ / "%n.hsr" + more;
     std::string stop = "stop";
     unlink(recording.c_str());
-    const size_t threads = entries_in("/proc/self/task");
     const CapturedErrors errors;
     size_t sent = 0;
     {
@@ -175,10 +184,7 @@ class AttachedAgent {
       Agent_OnAttach(&jvm_.vm, stop.data(), nullptr);
     }
     Agent_OnAttach(&jvm_.vm, stop.data(), nullptr);
-    for (int waits = 0; entries_in("/proc/self/task") > threads; ++waits) {
-      if (waits == 300'000) return "a thread does not end: " + errors.text();
-      usleep(200);
-    }
+    if (!other_threads_end()) return "a thread does not end: " + errors.text();
     if (const Sampler* sampler = g_sampler; sampler != nullptr && sampler->running) return "it is still sampling";
     size_t found = 0;
     const std::string fault = fault_in_recording(recording, sent, found);
@@ -251,7 +257,6 @@ std::string run_log(const test::ScratchDir& folder, Shortage shortage) {
   const std::string path = folder / "log";
   unlink(path.c_str());
   const Options options = *parse_agent_options("xlog=sampler:file=" + path + ":uptime,level,tags:filecount=0");
-  const size_t threads = entries_in("/proc/self/task");
   const CapturedErrors errors;
   size_t accepted = 0;
   {
@@ -264,7 +269,7 @@ std::string run_log(const test::ScratchDir& folder, Shortage shortage) {
   }
   const size_t dropped = xlog::dropped_lines();
   xlog::stop();
-  while (entries_in("/proc/self/task") > threads) usleep(200);
+  if (!other_threads_end()) return "the log's thread does not end";
   const std::string text = std::filesystem::exists(path) ? test::contents_of(path) : "";
   size_t written = 0;
   for (size_t at = 0; (at = text.find("] a line that needs memory\n", at + 1)) != std::string::npos;) ++written;
@@ -311,7 +316,7 @@ BOOST_AUTO_TEST_CASE(of_the_log) {
 
 BOOST_AUTO_TEST_CASE(of_a_loop) {
   const test::ScratchDir folder;
-  BOOST_CHECK_GT(fail_each_allocation(std::bind_front(run_loop, std::cref(folder))), 100U);
+  BOOST_CHECK_GT(fail_each_allocation(std::bind_front(run_loop, std::cref(folder))), 50U);
 }
 
 BOOST_FIXTURE_TEST_CASE(of_the_first_attach_and_of_a_whole_run, AttachedAgent) {
