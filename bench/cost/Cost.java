@@ -39,24 +39,26 @@ public final class Cost {
       String next = i < frames ? "link" + (i + 1) : "Cost.fork";
       text.append("static long link" + i + "(long x) { return " + next + "(x) + " + i + "; }\n");
     }
+    text.append("}\n");
+    // Not nested, since loading n nested classes takes time of the order of n squared.
     for (int i = 0; i < classes; i++) {
-      text.append("public static class Leaf" + i + operator + "Cost.spin(x) + " + i + "; } }\n");
+      text.append("class Leaf" + i + operator + "Cost.spin(x) + " + i + "; } }\n");
     }
-    Path source = Files.writeString(Files.createDirectories(folder).resolve("Chain.java"), text.append("}\n"));
+    Path source = Files.writeString(Files.createDirectories(folder).resolve("Chain.java"), text);
     if (ToolProvider.getSystemJavaCompiler().run(null, null, null, source.toString()) != 0) {
       throw new IOException("cannot compile " + source);
     }
   }
 
   private static LongUnaryOperator create(String name) throws ReflectiveOperationException {
-    return (LongUnaryOperator) Class.forName(name).getConstructor().newInstance();
+    return (LongUnaryOperator) Class.forName(name).getDeclaredConstructor().newInstance();
   }
 
   private static void run(int threads, long steps) throws ReflectiveOperationException, InterruptedException {
     LongUnaryOperator chain = create("Chain");
     leaves = new LongUnaryOperator[chain.getClass().getField("CLASSES").getInt(null)];
     for (int i = 0; i < leaves.length; i++) {
-      leaves[i] = create("Chain$Leaf".concat(Integer.toString(i)));
+      leaves[i] = create("Leaf".concat(Integer.toString(i)));
     }
     work(chain, WARM_UP_CALLS);
     turns = TURNS_IN_A_STEP;

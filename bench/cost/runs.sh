@@ -105,8 +105,9 @@ series() {
   esac
 }
 
-# A heap that is all resident from the start adds the same to every run.
-fixed_heap=(-Xms400m -Xmx400m -XX:+AlwaysPreTouch -XX:+UseSerialGC)
+# A heap that is all resident from the start adds the same to every run. Only hotseam samples the JVM's start, and so
+# the touching of that heap, which is why it is small.
+fixed_heap=(-Xms64m -Xmx64m -XX:+AlwaysPreTouch -XX:+UseSerialGC)
 
 # cost_series NAME ROUNDS INTERVAL OUTPUT FRAMES THREADS CLASSES STEPS
 cost_series() {

@@ -22,7 +22,7 @@ shape_series() {
 javac_at_1ms() { javac_series javac-1ms "$rounds" 'hotseam peer' 1ms cheapest "${javac_heap[@]}"; }
 
 section_handler() {
-  cost_series chain "$rounds" 1ms cheapest 100 1 10 20000
+  cost_series chain "$rounds" 1ms cheapest 100 1 10 40000
   javac_at_1ms
   heading "In the signal handler at 1 ms, µs"
   local -A title=([chain]='100 compiled frames' [javac-1ms]=javac)
@@ -44,7 +44,8 @@ section_start() {
 
 section_memory() {
   # C2's arenas vary by tens of MB from run to run.
-  javac_series javac-c1 "$fewest_rounds" 'plain hotseam peer' 1ms jfr "${fixed_heap[@]}" -XX:TieredStopAtLevel=1
+  javac_series javac-c1 "$fewest_rounds" 'plain hotseam peer' 1ms jfr "${fixed_heap[@]}" -Xms400m -Xmx400m \
+    -XX:TieredStopAtLevel=1
   shape_series base
   shape_series length
   local added='peak - plain_peak' growth
