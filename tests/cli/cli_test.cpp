@@ -5,8 +5,11 @@
 #include <unistd.h>
 
 #include <boost/test/unit_test.hpp>
+#include <iostream>
 
 #include "base/file.hpp"
+#include "base/perf_events.hpp"
+#include "base/text.hpp"
 #include "recording/reader.hpp"
 #include "recording/writer.hpp"
 #include "tests/scratch_dir.hpp"
@@ -59,6 +62,38 @@ struct Shell {
 };
 
 BOOST_FIXTURE_TEST_SUITE(command_line, Shell)
+
+// 0 if the kernel hides its addresses.
+uint64_t address_in_kernel(const std::string& function) {
+  const Result<std::string> symbols = read_file("/proc/kallsyms");
+  const size_t line = symbols ? symbols->find(" T " + function + "\n") : std::string::npos;
+  return line != std::string::npos ? std::stoull(symbols->substr(line - 16, 16), nullptr, 16) : 0;
+}
+
+BOOST_AUTO_TEST_CASE(kernel_names_are_the_same_from_the_cache_and_after_its_damage) {
+  const uint64_t address = address_in_kernel("vfs_read");
+  if (address == 0) std::cout << "The kernel hides its symbols, so only their absence is checked\n";
+  recording::Writer writer(0, 1, 1'000'000);
+  const std::string boot_id(trim(contents_of(std::string(kBootIdFile))));
+  writer.module(1, {std::string(kKernelModule), boot_id, 0, kLowestKernelAddress, UINT64_MAX});
+  writer.native_site(1, 1, std::max(address, kLowestKernelAddress) + 1);
+  writer.thread(1, 1, "main");
+  writer.sample({0, 1, 3, WalkEnd::whole}, std::array<uint64_t, 1>{1});
+  writer.progress(3'000'000, 3'000'000, true);
+  write("kernel.hsr", writer.take_chunk());
+  const auto is_named = [&] { return run("convert kernel.hsr --collapsed -f -") == 0 && out.starts_with("vfs_read"); };
+
+  const std::string cached = "cache/6b65726e656c.hsindex";
+  BOOST_TEST(is_named() == (address != 0), out << err);
+  BOOST_REQUIRE(std::filesystem::exists(dir / cached) == (address != 0));
+  if (address == 0) return;
+  BOOST_TEST(is_named(), out << err);
+  std::string damaged = contents_of(dir / cached);
+  for (size_t at = 1000; at < damaged.size(); at += 1000) damaged[at] ^= 1;
+  write(cached, damaged);
+  BOOST_TEST(is_named(), out << err);
+  BOOST_TEST((contents_of(dir / cached) != damaged));
+}
 
 BOOST_AUTO_TEST_CASE(a_mistyped_word_gets_a_suggestion) {
   expect_error("convrt v1.hsr", "did you mean 'convert'");
