@@ -50,12 +50,15 @@ class OpenWaits {
   }
 
  private:
-  static constexpr int kProbes = 16;
+  static constexpr int kProbes = 20;
 
-  // Ids are dense, so the first probes of a few threads touch few pages.
+  // Ids rise for as long as threads are started. So the first probes keep to the front, and a few waits touch few
+  // pages.
   Slot& slot_of(uint64_t key, int probe) {
     constexpr uint64_t kScatter = 0x9e3779b97f4a7c15;
-    return slots_[(key + probe * (key * kScatter >> 32 | 1)) & (slots_.size() - 1)];
+    constexpr uint64_t kFrontSlots = 4096;
+    const uint64_t reach = std::min<uint64_t>(kFrontSlots << 2 * probe, slots_.size());
+    return slots_[(key + probe * (key * kScatter >> 32 | 1)) & (reach - 1)];
   }
 
   std::span<Slot> slots_;

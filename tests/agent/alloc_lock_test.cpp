@@ -129,6 +129,20 @@ BOOST_AUTO_TEST_CASE(a_full_constant_pool_is_refused) {
   BOOST_TEST((!edited && edited.error().message == "its constant pool is full"));
 }
 
+BOOST_AUTO_TEST_CASE(waits_of_ever_new_threads_keep_to_few_pages_and_many_at_once_fit) {
+  std::vector<OpenWaits::Slot> slots(1 << 19);
+  OpenWaits waits(slots);
+  uint64_t refused = 0;
+  for (uint64_t id = 1; id <= 200'000; ++id) {
+    refused += waits.open(2 * id, 7) ? 0 : 1;
+    if (id > 100) waits.close(2 * id);
+  }
+  BOOST_TEST(std::none_of(slots.begin() + 65'536, slots.end(), [](const auto& slot) { return slot.since_ns != 0; }));
+  for (uint64_t id = 101; id <= 200'000; ++id) refused += waits.open(2 * id, 7) ? 0 : 1;
+  BOOST_TEST(refused == 0U);
+  BOOST_TEST(waits.count_opened_between(7, 7) == 200'000U);
+}
+
 BOOST_AUTO_TEST_CASE(open_waits_agree_with_a_map_until_they_are_full) {
   std::vector<OpenWaits::Slot> slots(64);
   OpenWaits waits(slots);
