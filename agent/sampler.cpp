@@ -18,12 +18,6 @@ using unwind::system_call;
 
 constexpr std::string_view kRunning = "running";
 
-// With no system call. A thread that the C library did not start may have another's record.
-bool is_own_by_c_library(int tid) {
-  clockid_t own = 0;
-  return pthread_getcpuclockid(pthread_self(), &own) == 0 && own == cpu_clock_of(tid);
-}
-
 // Null unless it is the current thread's. It sets `tid`.
 ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int& tid) {
   size_t index = kMostThreads;
@@ -32,7 +26,7 @@ ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int& tid) 
     index = sampler.tables.clock_of_fd[info.si_fd];
   }
   ThreadClock* clock = index < kMostThreads ? &sampler.tables.clocks[index] : nullptr;
-  if (clock != nullptr && is_own_by_c_library(tid = clock->tid)) return clock;
+  if (clock != nullptr && (tid = clock->tid) == own_tid_by_c_library()) return clock;
   tid = static_cast<int>(system_call(SYS_gettid));
   if (clock != nullptr && clock->tid == tid) return clock;
   // Many threads share the number of a descriptor that was closed.

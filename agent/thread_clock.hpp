@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
 #include <csignal>
 #include <cstdint>
@@ -31,6 +33,13 @@ inline timespec timespec_of(uint64_t ns) {
 // The kernel's encoding of a thread's CPU clock. pthread_getcpuclockid would need a pthread_t.
 constexpr clockid_t cpu_clock_of(int tid) {
   return static_cast<clockid_t>(~static_cast<unsigned>(tid) << 3 | 6);
+}
+
+// With no system call; -1 if it is not known. A thread that the C library did not start may have another's record.
+inline int own_tid_by_c_library() {
+  clockid_t clock = 0;
+  pthread_getcpuclockid(pthread_self(), &clock);
+  return ~(clock >> 3);
 }
 
 // Its signal carries `value`. It is not armed yet; -1 if there is none to be had.

@@ -171,7 +171,7 @@ class JavaSites {
     return nmethod.ok() ? catalog_.define_java_site(tier, is_osr, {buffer_.data(), count}) : 0;
   }
 
-  // It takes a copy of the view, since a read that fails here must fail again.
+  // It works on a copy of the view, so that a read which fails here does not fail the walk.
   void fetch_methods_ahead(NmethodView<M> nmethod, Scope scope) {
     for (; nmethod.ok(); scope = nmethod.scope_at(scope.caller)) {
       unwind::fetch_ahead(scope.method + layout_.method.const_method);

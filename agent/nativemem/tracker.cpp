@@ -23,13 +23,6 @@ MallocTracker::Place place_of(uint64_t key) {
   return static_cast<MallocTracker::Place>(key);
 }
 
-// With no system call: the C library keeps it, and puts it in the id of the thread's clock.
-int own_tid() {
-  clockid_t clock = 0;
-  pthread_getcpuclockid(pthread_self(), &clock);
-  return ~(clock >> 3);
-}
-
 // A walk may fault, and a fault while its signal is blocked kills the process. Native threads often block them all.
 class FaultsUnblocked {
  public:
@@ -80,7 +73,7 @@ void MallocTracker::allocated(Countdown& thread, uintptr_t block, uint64_t size,
   const Gate gate(sampler_);
   if (!gate.is_open() || !is_on_) return;
   const FaultsUnblocked unblocked;
-  const int tid = own_tid();
+  const int tid = own_tid_by_c_library();
   if (!is_application_thread(thread, tid)) return;
   const MeasuredMessage measured{estimated_bytes(size, interval_), tracks_frees_ ? track(block) : 0};
   if (send_patiently(caller, {.tid = tid,

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "jtreg/native/loaded_plugin.hpp"
+
 namespace {
 
 uintptr_t g_last_address;
@@ -19,12 +21,7 @@ extern "C" {
 
 // What the function gives, or -1.
 JNIEXPORT jint JNICALL Java_PluginTest_loadCallUnload(JNIEnv* env, jclass, jstring path, jstring function) {
-  const char* path_text = env->GetStringUTFChars(path, nullptr);
-  const char* function_text = env->GetStringUTFChars(function, nullptr);
-  void* library = dlopen(path_text, RTLD_NOW);
-  void* work = library == nullptr ? nullptr : dlsym(library, function_text);
-  env->ReleaseStringUTFChars(path, path_text);
-  env->ReleaseStringUTFChars(function, function_text);
+  const auto [library, work] = subject::load_plugin(env, path, function);
   if (work == nullptr) return -1;
 
   const auto address = reinterpret_cast<uintptr_t>(work);

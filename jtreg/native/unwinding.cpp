@@ -7,6 +7,7 @@
 #include <csignal>
 #include <ctime>
 
+#include "jtreg/native/loaded_plugin.hpp"
 #include "jtreg/native/spin.hpp"
 
 // In x86_64/odd_frames.S.
@@ -74,12 +75,7 @@ JNIEXPORT void JNICALL Java_hotseam_Natives_workBelowComputedCfa(JNIEnv*, jclass
 
 // Loads the library, runs its function for 100 ms of CPU time and unloads it. Returns where the function was, or 0.
 JNIEXPORT jlong JNICALL Java_hotseam_Natives_runPlugin(JNIEnv* env, jclass, jstring path, jstring function) {
-  const char* path_text = env->GetStringUTFChars(path, nullptr);
-  const char* function_text = env->GetStringUTFChars(function, nullptr);
-  void* library = dlopen(path_text, RTLD_NOW);
-  void* work = library == nullptr ? nullptr : dlsym(library, function_text);
-  env->ReleaseStringUTFChars(path, path_text);
-  env->ReleaseStringUTFChars(function, function_text);
+  const auto [library, work] = subject::load_plugin(env, path, function);
   if (work == nullptr) return 0;
 
   const auto cpu_time = [] {
