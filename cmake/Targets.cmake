@@ -7,9 +7,11 @@ target_compile_options(hotseam_settings INTERFACE
   # GCC 12 reports overlaps that cannot happen in std::string concatenation.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
   $<$<BOOL:${HOTSEAM_WERROR}>:-Werror>)
+# Lines and inlined calls are all that a profile or a crash report needs, and the rest takes a quarter of a build's time.
+target_compile_options(hotseam_settings INTERFACE $<$<CONFIG:RelWithDebInfo>:-g1>)
 if(HOTSEAM_SANITIZE)
   target_compile_options(hotseam_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -O0 -g1)
-  target_compile_definitions(hotseam_settings INTERFACE _GLIBCXX_ASSERTIONS)
+  target_compile_definitions(hotseam_settings INTERFACE _GLIBCXX_ASSERTIONS HOTSEAM_SANITIZE)
   target_link_options(hotseam_settings INTERFACE -fsanitize=address,undefined)
 endif()
 
@@ -35,8 +37,8 @@ function(hotseam_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
   add_library(hotseam_${name} STATIC ${ARG_SOURCES})
   target_link_libraries(hotseam_${name} PUBLIC hotseam_settings ${ARG_USES})
-  # The agent takes only the objects that it uses from its libraries, so those stay apart.
-  if(HOTSEAM_SANITIZE OR NOT name MATCHES "^(agent|base|hotspot|recording|unwind)$")
+  # These have parts that only the command line uses, and the agent takes only the objects that it needs.
+  if(HOTSEAM_SANITIZE OR NOT name MATCHES "^(hotspot|recording|unwind)$")
     hotseam_compile_by_folder(hotseam_${name})
   endif()
 endfunction()

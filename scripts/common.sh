@@ -59,6 +59,11 @@ configure() {
   cmake -S . -B "$build_dir" --log-level=WARNING "${first_time[@]}" "$@" "${extra[@]}" >&2
 }
 
+# Compilers and clang-tidy chase pointers through large heaps, and are quicker with huge pages.
+with_huge_pages() {
+  GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"
+}
+
 compile() {
-  cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+  with_huge_pages cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
 }

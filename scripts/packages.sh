@@ -17,7 +17,7 @@ demo_packages=("${build_packages[@]}" "${subject_packages[@]}" unzip)
 
 test_packages=(
   "${build_packages[@]}" "${subject_packages[@]}" "${node_packages[@]}"
-  libboost-test-dev jtreg7 clang llvm dwz libdevel-nytprof-perl chromium:chromium
+  libboost-test-dev jtreg7 clang libclang-rt-dev llvm dwz libdevel-nytprof-perl chromium:chromium
   lld xz-utils libdebuginfod1 rustc:rustc libh2-java dpkg-dev file git groff-base golang-1.19-go
 )
 

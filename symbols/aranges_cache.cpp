@@ -6,7 +6,6 @@ namespace hotseam::symbols {
 namespace {
 
 constexpr size_t kFirstCapacity = 64;
-constexpr uint32_t kDwarf64Mark = 0xffffffff;
 constexpr size_t kTupleSize = 16;
 
 void scan_set(ByteReader set, bool is_dwarf64, const RangeVisitor& visit) {

@@ -11,6 +11,9 @@
 
 namespace hotseam::symbols {
 
+// In place of a length of 32 bits, it says that one of 64 follows.
+constexpr uint32_t kDwarf64Mark = 0xffffffff;
+
 // Takes the addresses [begin, end) and the offset in .debug_info of the unit that describes them.
 using RangeVisitor = std::function<void(uint64_t begin, uint64_t end, uint64_t unit)>;
 // Visits the same ranges each time it is called.

@@ -1,6 +1,7 @@
 #include "symbols/unit_stream.hpp"
 
 #include "base/int_codec.hpp"
+#include "symbols/aranges_cache.hpp"
 
 namespace hotseam::symbols {
 
@@ -16,7 +17,6 @@ UnitStream::UnitStream(const ElfFile& file, const StoredSection& section, CacheE
 }
 
 bool UnitStream::find_next_unit() {
-  constexpr uint32_t kDwarf64Mark = 0xffffffff;
   const uint64_t start = starts_.back();
   std::string header;
   if (!inflater_->read(start, sizeof(uint32_t), header)) return false;

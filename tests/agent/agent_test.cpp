@@ -216,7 +216,7 @@ BOOST_AUTO_TEST_CASE(a_thread_that_the_scan_finds_before_its_start_hook_is_count
 }
 
 // A sanitized handler is another program, with far larger frames.
-#ifndef __SANITIZE_ADDRESS__
+#ifndef HOTSEAM_SANITIZE
 
 constexpr size_t kStackBudget = 6 * 1024;
 

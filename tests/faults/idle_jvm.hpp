@@ -47,9 +47,12 @@ class IdleJvm {
     };
   }
 
+  // It stands in for functions of every type, so it must not tell UBSan its own.
+  [[gnu::no_sanitize("undefined")]] static long give_zero() { return 0; }
+
   template <class Table>
   static void fill_with_zero_functions(Table& table) {
-    long (*const zero)() = [] { return 0L; };
+    long (*const zero)() = give_zero;
     for (size_t at = 0; at < sizeof table; at += sizeof zero) {
       std::memcpy(reinterpret_cast<char*>(&table) + at, &zero, sizeof zero);
     }

@@ -16,7 +16,7 @@
 namespace hotseam::unwind {
 namespace {
 
-using Kind = UnwindRule::Kind;
+using RuleKind = UnwindRule::Kind;
 
 test::OwnModule module_named(std::string_view name) {
   for (const test::OwnModule& module : test::own_modules()) {
@@ -41,12 +41,12 @@ class Comparison {
     ++counts[rule.kind];
     unw_proc_info_t info{};
     const bool is_covered = unw_get_proc_info_by_ip(unw_local_addr_space, pc, &info, nullptr) == 0;
-    if (is_covered != (rule.kind != Kind::missing)) return "only one finds an FDE";
-    if (rule.kind == Kind::missing || rule.kind == Kind::too_complex) return "";
+    if (is_covered != (rule.kind != RuleKind::missing)) return "only one finds an FDE";
+    if (rule.kind == RuleKind::missing || rule.kind == RuleKind::too_complex) return "";
 
     context_.uc_mcontext.gregs[REG_RIP] = pc;
     const std::optional<Frame> expected = step_with_libunwind();
-    if (expected.has_value() != (rule.kind != Kind::outermost)) return "only one finds a caller";
+    if (expected.has_value() != (rule.kind != RuleKind::outermost)) return "only one finds a caller";
     if (!expected) return "";
     const Frame frame = interrupted_frame(memory_, reinterpret_cast<Address>(&context_)).value();
     if (!same(apply_rule(memory_, rule, frame).value_or(Frame{}), *expected)) return "the callers differ";
@@ -58,7 +58,7 @@ class Comparison {
     return same(copied_.unwind(start, bytes, {&module_.file, 1}, 1).last_caller, *expected) ? "" : "the copy differs";
   }
 
-  std::map<Kind, size_t> counts;
+  std::map<RuleKind, size_t> counts;
 
  private:
   static bool same(const Frame& a, const Frame& b) {
@@ -113,12 +113,13 @@ void compare_with_libunwind(std::string_view name, int inner_pcs) {
         BOOST_ERROR(name << "+0x" << std::hex << pc - module.file.bias << ": " << difference);
     }
   }
-  std::map<Kind, size_t>& counts = comparison.counts;
+  std::map<RuleKind, size_t>& counts = comparison.counts;
   std::cout << name << ": " << total << " pcs in " << table.count << " FDEs, " << wrong << " differ, "
-            << counts[Kind::missing] << " in gaps, " << counts[Kind::outermost] << " outermost, "
-            << counts[Kind::too_complex] << " too complex (" << 100.0 * counts[Kind::too_complex] / total << "%)\n";
+            << counts[RuleKind::missing] << " in gaps, " << counts[RuleKind::outermost] << " outermost, "
+            << counts[RuleKind::too_complex] << " too complex (" << 100.0 * counts[RuleKind::too_complex] / total
+            << "%)\n";
   BOOST_CHECK_GT(table.count, 1000U);
-  BOOST_CHECK_LT(counts[Kind::too_complex], total / 100);
+  BOOST_CHECK_LT(counts[RuleKind::too_complex], total / 100);
 }
 
 BOOST_AUTO_TEST_SUITE(references)
