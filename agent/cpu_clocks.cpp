@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,6 +23,7 @@ namespace {
 
 using unwind::system_call;
 
+constexpr const char* kThreadsFolder = "/proc/self/task";
 // The kernel's shortest period for a software clock.
 constexpr uint64_t kShortestPeriodNs = 10'000;
 // The usual tick of the kernel. A CPU timer cannot keep a shorter interval.
@@ -33,7 +35,7 @@ constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;  // its fraction, in 64 bi
 // Not opendir, which would take from malloc's heap.
 std::vector<int> list_threads() {
   std::vector<int> tids;
-  const UniqueFd folder(open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const UniqueFd folder(open(kThreadsFolder, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   alignas(dirent64) std::array<char, 4096> entries;
   for (long size = 0; (size = system_call(SYS_getdents64, folder.get(), entries.data(), entries.size())) > 0;) {
     for (long at = 0; at < size;) {
@@ -164,6 +166,14 @@ void CpuClocks::rescan() {
     sampler_.outbox.send_thread_news(tid, ThreadNews::ended);
     thread = threads_.erase(thread);
   }
+}
+
+bool CpuClocks::has_as_many_as_the_kernel() {
+  // The folder has a link for each thread, and two of its own.
+  struct stat folder {};
+  if (stat(kThreadsFolder, &folder) != 0) return false;
+  const std::lock_guard lock(mutex_);
+  return folder.st_nlink == sampler_.tables.used_clocks - free_slots_.size() + 2;
 }
 
 void CpuClocks::change_signal(int signal) {

@@ -47,6 +47,8 @@ class CpuClocks {
   void remove_current_thread();
   // Catches up with threads that were started or ended behind our back.
   void rescan();
+  // Far cheaper than a scan, but blind to one such start and one such end that cancel out.
+  bool has_as_many_as_the_kernel();
   // Gives each thread new clocks. What the old ones were owed counts as not sampled.
   void change_signal(int signal);
   void stop();

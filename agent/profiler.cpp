@@ -108,7 +108,7 @@ Status Profiler::begin() {
   sampler_.user_time_only = options_.sampling.user_time_only;
   sampler_.interval_ns = static_cast<int64_t>(options_.sampling.interval_ns);
   sampler_.max_depth = options_.sampling.max_depth;
-  if (options_.sampling.interval_ns <= kMillisecond) resident_.fill_caches();
+  resident_.fill_caches();
   direct_thread_hooks_to(clocks_);
   refresh_thread_hooks();
 
@@ -153,12 +153,15 @@ void Profiler::on_vm_ready(JNIEnv* jni) {
 void Profiler::watch_threads() {
   // With thousands of threads a scan is slow, so it is held to a small share of the time.
   constexpr uint64_t kTimeShare = 500;
-  for (uint64_t cost_ns = 0;;) {
+  constexpr uint64_t kTurnsBetweenScans = 10;
+  for (uint64_t cost_ns = 0, turn = 0;; ++turn) {
     const std::chrono::nanoseconds pause(std::clamp(cost_ns * kTimeShare, kThreadScanPeriodNs, 10 * kSecond));
     if (await(Stage::closing, pause)) return;
-    const uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
-    if (!contained([&] { clocks_.rescan(); })) return;
-    cost_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
+    if (turn % kTurnsBetweenScans == 0 || !clocks_.has_as_many_as_the_kernel()) {
+      const uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
+      if (!contained([&] { clocks_.rescan(); })) return;
+      cost_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
+    }
     refresh_thread_hooks();
   }
 }

@@ -19,7 +19,7 @@ class Resident {
   bool is_own_process() const;
   const void* address_in_libjvm() const { return reinterpret_cast<const void*>(jvmti->functions->GetPhase); }
 
-  // At a short interval the handlers would touch all these pages within seconds, and take two faults for each.
+  // Or the handlers would take two faults for each of these pages, which costs more than the walks of a short run.
   void fill_caches();
 
   // Forgets every id and message, and gives their pages back. The gate is closed and no handler is at work.

@@ -215,6 +215,26 @@ BOOST_AUTO_TEST_CASE(a_thread_that_the_scan_finds_before_its_start_hook_is_count
   BOOST_CHECK_LE(intervals, used / sampler.interval_ns + 2);
 }
 
+BOOST_AUTO_TEST_CASE(threads_that_started_without_our_hook_call_for_a_scan) {
+  const Result<int> signal = install_sample_handler();
+  BOOST_REQUIRE(signal);
+  CpuClocks clocks(sampler, {*signal, false, false, ""});
+  const auto agrees_after_scan = [&] {
+    clocks.rescan();
+    return clocks.has_as_many_as_the_kernel();
+  };
+  // The kernel lists an earlier test's thread for a moment after its join. Hence two tries, and two new threads.
+  BOOST_CHECK(agrees_after_scan() || agrees_after_scan());
+  std::thread([&] {
+    std::thread([&] {
+      BOOST_CHECK(!clocks.has_as_many_as_the_kernel());
+      BOOST_CHECK(agrees_after_scan() || agrees_after_scan());
+      clocks.stop();
+    }).join();
+  }).join();
+  outbox.ring().drain([](uint32_t, const char*, uint32_t) {});
+}
+
 // A sanitized handler is another program, with far larger frames.
 #ifndef HOTSEAM_SANITIZE
 
