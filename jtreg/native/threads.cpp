@@ -12,9 +12,10 @@
 
 namespace subject {
 
+// Its library is new, so only a scan finds it, up to 100 ms after its start.
 void* native_thread_main(void*) {
   pthread_setname_np(pthread_self(), "native-worker");
-  for (timespec used{}; used.tv_sec == 0 && used.tv_nsec < 300'000'000; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used)) {
+  for (timespec used{}; used.tv_sec == 0 && used.tv_nsec < 400'000'000; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used)) {
     spin(1'000'000);
   }
   return nullptr;

@@ -48,7 +48,7 @@ class IdleJvm {
   }
 
   // It stands in for functions of every type, so it must not tell UBSan its own.
-  [[gnu::no_sanitize("undefined")]] static long give_zero() { return 0; }
+  __attribute__((no_sanitize("undefined"))) static long give_zero() { return 0; }
 
   template <class Table>
   static void fill_with_zero_functions(Table& table) {
