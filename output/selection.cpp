@@ -68,6 +68,7 @@ std::vector<bool> selected_samples(const Profile& profile, const ViewOptions& vi
     of_stack[node] = of_stack[profile.stacks.parent(node)] | of_frame[profile.stacks.key(node)];
   }
   std::vector<uint8_t> of_thread;
+  of_thread.reserve(profile.threads.size());
   for (const Thread& thread : profile.threads) {
     of_thread.push_back(view.threads ? of_frame[thread.frame] | verdict_on(thread.name, view) : 0);
   }

@@ -27,7 +27,7 @@ class DwarfHandle {
 
 // The DWARF sections that look-ups need, unpacked, in the form of an ELF file for libdw. Left to itself, libdw would
 // inflate every section, slowly, and again for each handle. All threads share the image.
-class DwarfImage {
+class DwarfImage {  // NOLINT(clang-analyzer-core.uninitialized.Assign): it misreads a move out of a Result
  public:
   // `file` must outlive the image. One without .debug_info serves for open_with().
   static Result<DwarfImage> load(const ElfFile& file, bool with_info);

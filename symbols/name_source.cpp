@@ -36,7 +36,7 @@ NameSource::NameSource(const BinaryFiles& files, std::string_view build_id, Cach
 NameSource::~NameSource() {
   try {
     if (index_.has_unsaved()) static_cast<void>(index_.save());
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     // Failing to save only costs time.
   }
 }

@@ -40,8 +40,8 @@ std::map<std::string, bool> libraries_with_lines(const Recording& recording) {
 }
 
 void keep_only_symbols(Recording& recording, const std::string& library) {
-  std::vector<bool> is_meant;
-  for (uint32_t i = 0; i < recording.modules.size(); ++i) is_meant.push_back(library_of(recording, i) == library);
+  std::vector<bool> is_meant(recording.modules.size());
+  for (uint32_t i = 0; i < recording.modules.size(); ++i) is_meant[i] = library_of(recording, i) == library;
   for (auto& [place, frames] : recording.symbols) {
     if (is_meant[place.first] && !frames.empty()) frames = {{frames.back().function}};
   }

@@ -86,14 +86,14 @@ std::optional<Location> Placement::return_address_in(uint64_t slot_value) {
 }
 
 bool Placement::may_call(const Location& caller, const Location& callee) const {
-  Binary* callee_binary = binary_of(callee);
-  return callee_binary == nullptr ||
-         may_have_called(*binary_of(caller), *file_address(caller) + 1, *callee_binary, *file_address(callee));
+  const std::optional<uint64_t> from = file_address(caller);
+  const std::optional<uint64_t> to = file_address(callee);
+  return !from || !to || may_have_called(*binary_of(caller), *from + 1, *binary_of(callee), *to);
 }
 
 bool Placement::is_jni_entry(const Location& location) const {
-  Binary* binary = binary_of(location);
-  const Binary::Function* function = binary != nullptr ? binary->function_at(*file_address(location)) : nullptr;
+  const std::optional<uint64_t> address = file_address(location);
+  const Binary::Function* function = address ? binary_of(location)->function_at(*address) : nullptr;
   return function != nullptr && function->value.starts_with("Java_");
 }
 

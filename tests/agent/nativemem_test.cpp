@@ -63,6 +63,7 @@ BOOST_AUTO_TEST_CASE(threads_that_share_buckets_keep_their_own_places) {
   SmallTable table{};
   std::atomic<int> wrong = 0;
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (uintptr_t thread = 0; thread < 4; ++thread) {
     threads.emplace_back([&, thread] {
       for (uintptr_t i = 1; i <= 50'000; ++i) {

@@ -129,10 +129,13 @@ Status write_all(const std::string& folder, std::span<char*> endings) {
 }  // namespace
 }  // namespace hotseam::test
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const std::span<char*> arguments(argv, argc);
   const hotseam::Status status = argc < 3 ? hotseam::Error{"usage: write_formats FOLDER ENDING..."}
                                           : hotseam::test::write_all(arguments[1], arguments.subspan(2));
   if (!status) std::fprintf(stderr, "%s\n", status.error().message.c_str());
   return status ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

@@ -44,6 +44,7 @@ BOOST_AUTO_TEST_CASE(the_ring_delivers_each_record_of_concurrent_writers_once) {
     return std::string(n % 90, static_cast<char>(n * kWriters + writer));
   };
   std::vector<std::jthread> writers;
+  writers.reserve(kWriters);
   for (uint32_t writer = 0; writer < kWriters; ++writer) {
     writers.emplace_back([&, writer] {
       for (uint32_t n = 0; n < kRecords; ++n) {

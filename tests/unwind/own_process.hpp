@@ -40,6 +40,7 @@ inline std::vector<OwnModule> own_modules() {
   CollectingCatalog catalog;
   unwind::ModuleFinder(memory, list, *cache, catalog).for_each_module([](const unwind::Module&) {});
   std::vector<OwnModule> modules;
+  modules.reserve(catalog.modules.size());
   for (const auto& [image, path] : catalog.modules) {
     modules.push_back({{path.size != 0 ? text(path) : "/proc/self/exe", text(image.build_id), image.bias, image.range},
                        image.eh_frame_hdr});

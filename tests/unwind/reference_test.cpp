@@ -137,7 +137,7 @@ BOOST_AUTO_TEST_CASE(instruction_lengths_agree_with_objdump_across_libc) {
   const std::string command =
       HOTSEAM_OBJDUMP " -d --insn-width=16 -j .text '" + module_named("libc.so.6").file.path + "'";
   FILE* listing = popen(command.c_str(), "r");
-  BOOST_REQUIRE(listing != nullptr);
+  if (listing == nullptr) throw std::runtime_error("cannot run " + command);
   size_t total = 0;
   size_t unknown = 0;
   size_t wrong = 0;
