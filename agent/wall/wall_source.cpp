@@ -2,6 +2,7 @@
 #include "agent/wall/wall_source.hpp"
 
 #include <condition_variable>
+#include <random>
 
 #include "agent/contained.hpp"
 #include "agent/gate.hpp"
@@ -50,10 +51,13 @@ class Ticker {
     uint64_t accounted_ns = monotonic_ns();
     uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
     int64_t saved_ns = kMostSavedNs;
+    // At fixed times, a thread whose work repeats in step with the interval would always be seen at the same point.
+    std::minstd_rand random(accounted_ns);
+    std::uniform_int_distribution<uint64_t> delay_ns(0, interval_ns_ - 1);
     for (bool is_last = false; !is_last;) {
       const uint64_t left_out = saved_ns < 0 ? -saved_ns * kTimeShare / interval_ns_ : 0;
       rounds_left_out_ += left_out;
-      is_last = sleep_until(accounted_ns + (1 + left_out) * interval_ns_);
+      is_last = sleep_until(accounted_ns + (1 + left_out) * interval_ns_ + delay_ns(random));
       const auto count = static_cast<uint32_t>((monotonic_ns() - accounted_ns) / interval_ns_);
       accounted_ns += count * interval_ns_;
       if (const Gate gate(sampler_); count != 0 && gate.is_open() && !is_given_up_) rounds_.make_round(count);

@@ -27,6 +27,7 @@ import java.util.concurrent.locks.LockSupport;
 public class WallTest {
   private static final int MILLIS = 2000;
   private static final int CROWD = 300;
+  private static final long INTERVAL_NANOS = 10_000_000;
   /** Each thread's name and state. */
   private static final String[][] STATES = {
     {"computing", "running"}, {"sleeping", "sleeping"}, {"waiting", "waiting"}, {"parked", "parked"},
@@ -62,6 +63,13 @@ public class WallTest {
     Profile crowd = profile.thread("crowd");
     near(check, name + ", " + CROWD + " idle threads", crowd.where(stack -> stack.has("WallTest$Subject.timed"))
         .count(), child.value("crowd"), crowd);
+    Profile inStep = profile.thread("in-step");
+    for (String half : new String[] {"firstHalf", "secondHalf"}) {
+      double share = 100.0 * inStep.where(stack -> stack.has("WallTest$Subject." + half)).count() / inStep.count();
+      // With 200 samples, one standard deviation is 3.5 points.
+      check.figure(Math.abs(share - 50) <= 20, inStep.heaviest(),
+          "%s, %s of a loop in step with the interval: %.1f%% (target 30 to 70%%)", name, half, share);
+    }
     check.share(name + ", whole stacks", profile.where(Stack::isSampled), 1, 99, Stack::isWhole);
     Check.that(!profile.thread("VM Thread").stacks.isEmpty(), "the JVM's own threads are missing");
     Check.that(child.value("interruptions") == 0, "system calls ended with EINTR: " + child.out());
@@ -101,7 +109,8 @@ public class WallTest {
       ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
       start("accepting", go, () -> accept(socket));
       start("joining", go, () -> Waits.sleepOnNativeThread(MILLIS));
-      start("polling", go, () -> NANOS.put("interruptions", (long) Waits.countInterruptions(80)));
+      start("polling", go, () -> NANOS.put("interruptions", (long) Waits.countInterruptions(160)));
+      start("in-step", go, () -> repeat(Subject::keepStep));
       synchronized (HELD) {
         go.countDown();
         Thread.sleep(MILLIS);
@@ -136,6 +145,20 @@ public class WallTest {
     private static void repeat(Runnable step) {
       long end = System.nanoTime() + MILLIS * 1_000_000L;
       while (System.nanoTime() < end) step.run();
+    }
+
+    private static void keepStep() {
+      long start = System.nanoTime() / INTERVAL_NANOS * INTERVAL_NANOS;
+      firstHalf(start);
+      secondHalf(start);
+    }
+
+    private static void firstHalf(long start) {
+      LockSupport.parkNanos(start + INTERVAL_NANOS / 2 - System.nanoTime());
+    }
+
+    private static void secondHalf(long start) {
+      LockSupport.parkNanos(start + INTERVAL_NANOS - System.nanoTime());
     }
 
     private static void await() throws InterruptedException {
