@@ -9,6 +9,7 @@ import java.lang.management.ThreadMXBean;
  * threads have used so much CPU time; and "clock NAME", which prints what they have used in all.
  */
 public final class Mutator {
+  private static final int REFERENCES_PER_CARD = 512 / 4;
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
   private static final com.sun.management.OperatingSystemMXBean SYSTEM =
       (com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
@@ -97,7 +98,8 @@ public final class Mutator {
     Object[] old = new Object[4_000_000];
     return () -> {
       Object young = new Object();
-      for (int i = 0; i < old.length; i += 64) old[i] = young;
+      // Once a card: each further reference only adds work for the barrier and for evacuation.
+      for (int i = 0; i < old.length; i += REFERENCES_PER_CARD) old[i] = young;
       for (int i = 0; i < 2000; i++) garbage = new byte[4000];
     };
   }
