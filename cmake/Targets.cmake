@@ -32,6 +32,16 @@ function(hotseam_compile_by_folder target)
   endforeach()
 endfunction()
 
+# hotseam_sources(VARIABLE [EXCEPT regex]) lists the .cpp files in and below the present folder.
+function(hotseam_sources variable)
+  cmake_parse_arguments(ARG "" "EXCEPT" "" ${ARGN})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  if(ARG_EXCEPT)
+    list(FILTER files EXCLUDE REGEX "^(${ARG_EXCEPT})")
+  endif()
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
 # hotseam_library(NAME SOURCES file... [USES target...]) defines the static library hotseam_NAME.
 function(hotseam_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})

@@ -1,8 +1,9 @@
+hotseam_sources(sources)
 # As in the agent, the handlers' objects come first, so that their copies of inline functions are the ones measured, and
 # nothing is bound lazily.
 hotseam_units(agent
   SOURCES $<TARGET_OBJECTS:hotseam_agent_signal_safe> $<TARGET_OBJECTS:hotseam_unwind_signal_safe>
-          agent_test.cpp alloc_lock_test.cpp deopt_test.cpp loop_test.cpp nativemem_test.cpp ../hotspot/fake_jvm.cpp
+          ${sources} ../hotspot/fake_jvm.cpp
   USES hotseam_agent)
 target_link_options(agent_units PRIVATE LINKER:-z,now)
 

@@ -1,1 +1,2 @@
-hotseam_units(input SOURCES input_test.cpp USES hotseam_output dep::isal)
+hotseam_sources(sources)
+hotseam_units(input SOURCES ${sources} USES hotseam_output dep::isal)

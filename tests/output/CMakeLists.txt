@@ -1,1 +1,2 @@
-hotseam_units(output SOURCES activity_test.cpp deopt_test.cpp events_test.cpp output_test.cpp USES hotseam_output)
+hotseam_sources(sources)
+hotseam_units(output SOURCES ${sources} USES hotseam_output)
