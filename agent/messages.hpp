@@ -45,6 +45,7 @@ struct MeasuredMessage {
   uint64_t amount = 0;
   uint64_t key = 0;  // as for recording::Writer::measured; a message of type `freed` or `survived` is a list of keys
   uint64_t hidden_sites = 0;  // so many from the leaf are not the application's
+  uint64_t duration_ns = 0;   // it is spread over so long a time, which ends at the sample's
 };
 
 // A wall-clock sample with a count of 0 is a stack to keep. A message of type `still` is a time and then a list of
@@ -57,6 +58,8 @@ struct StillMessage {
 struct PauseMessage {
   uint64_t start_ns;  // CLOCK_MONOTONIC
   uint64_t duration_ns;
+  uint64_t reaching_ns = 0;  // these two as in the recording
+  bool collects = true;
 };
 
 // A deoptimization's details. Then its reason, its detail and, to the end, its values for the log.

@@ -78,6 +78,10 @@ struct ViewOptions {
   std::vector<std::string> thread_patterns;  // for a whole name or a tid
   // Where the page's source text comes from. It has none unless this says so.
   std::vector<std::string> sources;
+  uint32_t columns = 0;  // how many counts a line of collapsed input has; 0 if the file is to tell
+  // Where else debug files are looked for.
+  std::vector<std::string> debug_dirs;
+  bool uses_debuginfod = false;
 };
 
 struct Options {

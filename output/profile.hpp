@@ -98,6 +98,8 @@ struct Sample {
   uint32_t stack = 0;   // never the empty one
   uint64_t count = 0;   // of what the profile's measure counts
   uint32_t origin = 0;  // in the recording's samples
+  // `count` is spread evenly over so long a time, which ends at `time_ns`.
+  uint64_t duration_ns = 0;
 };
 
 struct Profile {

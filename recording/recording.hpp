@@ -78,10 +78,13 @@ struct Sample {
   // These three for wall, alloc, lock, nativemem and perf.
   uint32_t label = kNoWord;  // the thread's state, the class of the object or the lock, or the allocating function
   uint64_t amount = 0;       // the nanoseconds, bytes or perf events that the whole sample stands for
-  enum class Life : uint8_t { untracked, live, freed } life = Life::untracked;  // of an allocation, at the end
+  // Of an allocation, at the end. An object is unexamined until a collection has looked at it.
+  enum class Life : uint8_t { untracked, live, freed, unexamined } life = Life::untracked;
 
   uint32_t virtual_thread_name = kNoWord;  // these two if one was mounted on `thread`
   uint64_t virtual_thread = 0;
+
+  uint64_t duration_ns = 0;  // the sample is spread evenly over so long a time, which ends at `time_ns`
 };
 
 // Its sample has the time, and a count of 1. For a trap or a frame that has the thread and the stack, which ends in
@@ -121,10 +124,12 @@ struct SourceFrame {
   uint32_t line = 0;  // 0: not known
 };
 
-// The collector had the application stopped.
+// The JVM had the application stopped.
 struct GcPause {
   uint64_t start_ns = 0;  // since the recording began
   uint64_t duration_ns = 0;
+  uint64_t reaching_ns = 0;  // the first part of it, in which the JVM waited for threads to stop
+  bool collects = true;      // false for any other operation
 };
 
 // What keeps a profile from being complete or exact.
