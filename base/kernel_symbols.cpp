@@ -1,0 +1,44 @@
+#include "base/kernel_symbols.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdio>
+#include <memory>
+
+#include "base/file.hpp"
+#include "base/perf_events.hpp"
+#include "base/text.hpp"
+
+namespace hotseam {
+
+std::string kernel_text_id() {
+  constexpr size_t kIdSize = 20;
+  constexpr std::string_view kIdNote("\4\0\0\0\24\0\0\0\3\0\0\0GNU\0", 16);
+  const std::string mark(kKernelTextMark);
+  const Result<std::string> notes = read_file("/sys/kernel/notes");
+  if (const size_t at = notes ? notes->find(kIdNote) : std::string::npos; at != std::string::npos) {
+    return mark + notes->substr(at + kIdNote.size(), kIdSize);
+  }
+  const Result<std::string> boot_id = read_file(std::string(kBootIdFile));
+  return mark + std::string(boot_id ? trim(*boot_id) : "");
+}
+
+// Its lines read "ffffffff81000000 T name", with "\t[module]" after some. Hidden addresses are 0.
+void read_kernel_symbols(const std::string& path, const std::function<bool(const KernelSymbol&)>& visit) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "re"), &std::fclose);
+  std::array<char, 1024> buffer{};  // the kernel allows a name 512 bytes
+  while (file && std::fgets(buffer.data(), buffer.size(), file.get()) != nullptr) {
+    const std::string_view line = buffer.data();
+    KernelSymbol symbol;
+    const size_t digits = std::from_chars(line.begin(), line.end(), symbol.address, 16).ptr - line.begin();
+    if (symbol.address < kLowestKernelAddress || line.size() < digits + 4) continue;
+    const std::string_view name = line.substr(digits + 3);
+    const bool is_code = std::string_view("tTwW").find(line[digits + 1]) != std::string_view::npos;
+    // A compiler's copies of a function, such as name.isra.0 and name.cold, are that function.
+    if (is_code) symbol.function = name.substr(0, name.find_first_of(".\t\n", 1));
+    if (!visit(symbol)) return;
+  }
+}
+
+}  // namespace hotseam

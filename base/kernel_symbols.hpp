@@ -1,0 +1,41 @@
+// How kernel frames are recorded. The kernel's addresses are secret (KASLR), so no file holds one.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace hotseam {
+
+// The two kinds of build-id of a kKernelModule. With the first, a site's address counts from kKernelTextSymbol, and
+// what follows the mark identifies the kernel. With the second, the address is 0 and a function's name follows.
+constexpr std::string_view kKernelTextMark = "text:";
+constexpr std::string_view kKernelFunctionMark = "function:";
+constexpr std::string_view kKernelTextSymbol = "_stext";
+constexpr const char* kKernelSymbolsFile = "/proc/kallsyms";
+
+// Nothing tells where a function ends, and code that the kernel generates may have no symbol.
+constexpr uint64_t kLongestKernelFunction = 256 * 1024;
+
+// Whether the address is in the kernel's own image. Loadable modules and generated code lie elsewhere, at a distance
+// from it that would tell where both are.
+constexpr bool is_in_kernel_image(uint64_t address, uint64_t text_start) {
+  constexpr uint64_t kLargestImage = uint64_t{256} << 20;
+  constexpr uint64_t kModulesStart = 0xffff'ffff'c000'0000;  // on x86-64, if the image is placed at random
+  return text_start != 0 && address - text_start < kLargestImage && address < kModulesStart;
+}
+
+// The build-id of the running kernel's image: kKernelTextMark and the linker's build-id, or else the boot's id.
+std::string kernel_text_id();
+
+struct KernelSymbol {
+  uint64_t address = 0;
+  std::string_view function;  // empty unless it is code
+};
+
+// Visits the file's symbols until `visit` gives false. There are none if the kernel hides its addresses from this user.
+// The kernel lists its image first, and takes some 50 ms for the whole list.
+void read_kernel_symbols(const std::string& path, const std::function<bool(const KernelSymbol&)>& visit);
+
+}  // namespace hotseam
