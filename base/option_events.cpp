@@ -21,8 +21,10 @@ Error no_such_event(std::string_view name) {
   std::vector<std::string_view> names{"cpu", "deopt", "wall", "alloc", "lock", "nativemem"};
   names.insert(names.end(), kClockNames.begin(), kClockNames.end());
   for (const PerfEventKind& kind : kPerfEvents) names.push_back(kind.name);
-  return Error{"no such event; did you mean " + quote(nearest(name, names)) +
-               "? The events are cpu, wall, alloc, lock, nativemem, deopt and those of perf: " + perf_event_names()};
+  return Error{
+      "no such event" +
+      suggestion(name, names,
+                 "the events are cpu, wall, alloc, lock, nativemem, deopt and those of perf: " + perf_event_names())};
 }
 
 // To async-profiler, 10m is 10 ms here.
@@ -200,6 +202,10 @@ Status apply_event_options(Options& options, std::span<const GivenOption> given,
 
 Status check_events_for_start(const Options& options) {
   const SamplingOptions& sampling = options.sampling;
+  if (sampling.user_time_only && sampling.samples_cpu && sampling.clock == CpuClock::timer) {
+    return Error{
+        "'alluser' needs perf_event, since CPU timers count the kernel's time too; remove it, or use event=cpu"};
+  }
   if (!sampling.tracks_live || sampling.alloc_bytes || sampling.nativemem_bytes) return kOk;
   return Error{"'live' follows allocations until they are freed; add 'alloc' or 'nativemem'"};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/file.hpp"
 #include "base/option_events.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
@@ -40,6 +41,13 @@ Status set_depth(Options& options, std::string_view text) {
   return kOk;
 }
 
+Status set_columns(Options& options, std::string_view text) {
+  const Result<uint64_t> columns = parse_number(text, 1, 2);
+  if (!columns) return columns.error();
+  options.view.columns = static_cast<uint32_t>(*columns);
+  return kOk;
+}
+
 // Makes a setter of a change that cannot fail.
 template <auto Change>
 Status always(Options& options, std::string_view value) {
@@ -67,7 +75,9 @@ constexpr auto kTable = std::to_array<OptionSpec>({
     {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long, or at hh:mm:ss", nullptr,
      set_timeout},
     {"loop", 0, "TIME", Use::sampling, "begin a new file this often, or at hh:mm:ss", nullptr, set_loop},
-    {"keep", 0, "N", Use::sampling, "how many finished files a loop keeps (default 100; 0 for all)", nullptr, set_keep},
+    {"keep", 0, "N", Use::sampling,
+     "how many finished periods a loop keeps, deleting older ones (default: all; nothing is deleted)", nullptr,
+     set_keep},
     {"crashwait", 0, "TIME", Use::sampling, "how long a crashed JVM waits for its report (default 30s; 0 for none)",
      nullptr, [](Options& o, std::string_view text) { return set_seconds(o.crash_wait_ns, text); }},
     {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", nullptr, set_depth},
@@ -118,6 +128,12 @@ constexpr auto kTable = std::to_array<OptionSpec>({
     {"source", 0, "PATH", Use::output,
      "embed source text in the page, from a folder, a jar or a zip, or 'jdk' for the JDK's src.zip; may be repeated",
      nullptr, always<[](Options& o, auto path) { o.view.sources.push_back(absolute_source(path)); }>},
+    {"debug-dir", 0, "DIR", Use::output, "look for debug files in this folder first; may be repeated", nullptr,
+     always<[](Options& o, auto folder) { o.view.debug_dirs.push_back(absolute_path(std::string(folder))); }>},
+    {"debuginfod", 0, "", Use::output, "fetch missing debug files from the servers in DEBUGINFOD_URLS",
+     &ViewOptions::uses_debuginfod, nullptr},
+    {"columns", 0, "1|2", Use::input, "how many counts end each line of collapsed stacks (default: the file tells)",
+     nullptr, set_columns},
     {"quiet", 'q', "", Use::output, "print warnings and errors only", nullptr,
      always<[](Options& o, auto) { o.quiet = true; }>},
     {"xlog", 0, "WHAT", Use::logging, "log as the JVM's -Xlog:WHAT does; 'help' lists the tags; may be repeated",
@@ -128,7 +144,7 @@ Error unknown_option(std::string_view name, const std::string& written) {
   std::vector<std::string_view> names{"cpu", "start", "stop", "dump", "status"};
   for (const OptionSpec& spec : kTable) names.push_back(spec.name);
   name.remove_prefix(std::min(name.find_first_not_of('-'), name.size()));
-  return Error{"unknown option " + written + "; did you mean " + quote(nearest(name, names)) + "?"};
+  return Error{"unknown option " + written + suggestion(name, names, "hotseam run --help lists the options")};
 }
 
 Status apply_option(Options& options, const GivenOption& option) {

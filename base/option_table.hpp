@@ -12,6 +12,7 @@ struct OptionSpec {
   enum class Use : uint8_t {
     sampling,  // for the agent and `hotseam run`
     output,    // for those and `hotseam convert`
+    input,     // for the commands that read collapsed stacks
     logging,   // for the agent and every command
   };
 

@@ -53,6 +53,37 @@ std::string timestamp(int64_t unix_seconds) {
 
 constexpr std::array<std::string_view, 4> kActionNames{"start", "stop", "dump", "status"};
 
+bool is_stream(std::string_view path) {
+  return path == "-" || (path.starts_with("/dev/") && !path.starts_with("/dev/shm/")) || path.starts_with("/proc/");
+}
+
+constexpr std::string_view kEscapable = ",\\ \t\r\n";
+
+// Takes the first option off the agent's string.
+GivenOption take_option(std::string_view& text) {
+  const size_t name_end = std::min(text.find_first_of(",="), text.size());
+  GivenOption option{std::string(trim(text.substr(0, name_end)))};
+  size_t end = name_end;
+  if (text.substr(name_end).starts_with('=') && option.name == "xlog") {
+    end = std::min(text.find(",xlog="), text.size());
+    option.value = trim(text.substr(name_end + 1, end - name_end - 1));
+  } else if (text.substr(name_end).starts_with('=')) {
+    std::string& value = option.value.emplace();
+    size_t kept = 0;  // blanks around a value are dropped, unless they are escaped
+    for (++end; end < text.size() && text[end] != ','; ++end) {
+      const bool is_escape =
+          text[end] == '\\' && end + 1 < text.size() && kEscapable.find(text[end + 1]) != std::string_view::npos;
+      const bool is_blank = trim(text.substr(end, 1)).empty();
+      if (is_escape) ++end;
+      if (!is_blank || kept != 0) value += text[end];
+      if (!is_blank) kept = value.size();
+    }
+    value.resize(kept);
+  }
+  text.remove_prefix(std::min(end + 1, text.size()));
+  return option;
+}
+
 bool is_for_start_only(std::string_view name) {
   return std::any_of(option_table().begin(), option_table().end(),
                      [&](const OptionSpec& spec) { return spec.name == name && spec.use != OptionSpec::Use::output; });
@@ -70,20 +101,27 @@ Result<Options> parse_agent_options(std::string_view text) {
   return std::move(command->options);
 }
 
+std::string escape_option_value(std::string_view value) {
+  std::string escaped;
+  for (size_t at = 0; at < value.size(); ++at) {
+    const bool is_at_edge = at == 0 || at + 1 == value.size();
+    if (kEscapable.substr(0, is_at_edge ? kEscapable.size() : 2).find(value[at]) != std::string_view::npos)
+      escaped += '\\';
+    escaped += value[at];
+  }
+  return escaped;
+}
+
 Result<AgentCommand> parse_agent_command(std::string_view text, Options base) {
   AgentCommand command{.options = std::move(base)};
   std::string_view action;
   std::string for_start;
   std::vector<GivenOption> given;
   while (!text.empty()) {
-    size_t end = text.find(',');
-    const bool is_xlog = text.find('=') < end && trim(text.substr(0, text.find('='))) == "xlog";
-    if (is_xlog) end = text.find(",xlog=");
-    const std::string_view item = text.substr(0, end);
-    text.remove_prefix(std::min(item.size() + 1, text.size()));
-    if (trim(item).empty()) continue;
-    if (const auto* known = std::find(kActionNames.begin(), kActionNames.end(), trim(item));
-        known != kActionNames.end()) {
+    GivenOption option = take_option(text);
+    if (option.name.empty() && !option.value) continue;
+    if (const auto* known = std::find(kActionNames.begin(), kActionNames.end(), option.name);
+        known != kActionNames.end() && !option.value) {
       if (!action.empty() && action != *known) {
         return Error{quote(action) + " and " + quote(*known) + " are two commands; give one at a time"};
       }
@@ -91,7 +129,7 @@ Result<AgentCommand> parse_agent_command(std::string_view text, Options base) {
       command.action = static_cast<AgentCommand::Action>(known - kActionNames.begin());
       continue;
     }
-    given.push_back(GivenOption::parse(item));
+    given.push_back(std::move(option));
     if (is_for_start_only(given.back().name)) for_start = given.back().name;
   }
   const bool is_start = command.action == AgentCommand::Action::start;
@@ -117,10 +155,12 @@ Result<Format> output_format(const Options& options) {
     if (candidate.text == ending) return candidate.format;
     known.push_back(candidate.text);
   }
+  if (is_stream(options.file)) return Format::text;
   const std::string stem = options.file.substr(0, options.file.size() - ending.size());
-  return Error{"no format has the ending of " + quote(options.file) + "; did you mean " +
-               quote(stem + std::string(ending.empty() ? ".html" : nearest(ending, known))) +
-               "? The endings are .html, .collapsed, .folded, .txt, .svg, .pb.gz, .jfr, .speedscope.json and .hsr"};
+  const std::optional<std::string_view> meant = ending.empty() ? ".html" : near_match(ending, known);
+  return Error{"no format has the ending of " + quote(options.file) +
+               (meant ? "; did you mean " + quote(stem + std::string(*meant)) + "? The" : "; the") +
+               " endings are .html, .collapsed, .folded, .txt, .svg, .pb.gz, .jfr, .speedscope.json and .hsr"};
 }
 
 std::string default_file(std::optional<Format> format) {
@@ -170,6 +210,7 @@ std::vector<std::string> view_flags(const Options& options) {
   if (options.view.to_ns != UINT64_MAX) flags.push_back("--to=" + std::to_string(options.view.to_ns) + "ns");
   for (const std::string& pattern : options.view.thread_patterns) flags.push_back("--thread=" + pattern);
   for (const std::string& path : options.view.sources) flags.push_back("--source=" + path);
+  for (const std::string& folder : options.view.debug_dirs) flags.push_back("--debug-dir=" + folder);
   if (options.quiet) flags.emplace_back("--quiet");
   return flags;
 }

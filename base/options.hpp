@@ -88,6 +88,7 @@ struct Options {
   SamplingOptions sampling;
   ViewOptions view;
   std::string file;                         // empty: the default
+  std::string folder;                       // what a relative path is relative to; empty for the working folder
   std::optional<Format> format;             // unset: by the file's ending
   uint64_t crash_wait_ns = 30'000'000'000;  // 0: no crash report
   bool quiet = false;
@@ -96,7 +97,11 @@ struct Options {
 };
 
 // Parses "name,name=value,...". The value of xlog= runs to the next ",xlog=" or the end, commas included.
+// Elsewhere a backslash makes plain text of the comma, the blank or the backslash after it.
 Result<Options> parse_agent_options(std::string_view text);
+
+// A value as it must be written there.
+std::string escape_option_value(std::string_view value);
 
 struct AgentCommand {
   enum class Action : uint8_t { start, stop, dump, status };
@@ -108,7 +113,8 @@ struct AgentCommand {
 // The same with an action among the options, which are applied on top of `base`. Only start takes those for sampling.
 Result<AgentCommand> parse_agent_command(std::string_view text, Options base = {});
 
-// The format that was asked for by name, else the one that the file's ending stands for.
+// The format that was asked for by name, else the one that the file's ending stands for. A device or a
+// descriptor, such as /dev/stderr, gets the text summary.
 Result<Format> output_format(const Options& options);
 
 // The default output file, a pattern for expand_file_pattern.

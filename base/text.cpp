@@ -66,6 +66,10 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return cost[a.size()][b.size()];
 }
 
+bool is_abbreviation(std::string_view word, std::string_view of) {
+  return word.size() >= 3 && of.starts_with(word);
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -108,11 +112,26 @@ std::string_view nearest(std::string_view word, const std::vector<std::string_vi
   // An abbreviation is as close as one slip, and of single slips a doubled letter is the likeliest.
   const auto distance = [&](std::string_view candidate) {
     const size_t edits = edit_distance(word, candidate);
-    const bool is_abbreviation = word.size() >= 3 && candidate.starts_with(word);
-    return std::pair(is_abbreviation ? std::min<size_t>(edits, 1) : edits, undoubled(word) != undoubled(candidate));
+    return std::pair(is_abbreviation(word, candidate) ? std::min<size_t>(edits, 1) : edits,
+                     undoubled(word) != undoubled(candidate));
   };
   return *std::min_element(candidates.begin(), candidates.end(),
                            [&](auto a, auto b) { return distance(a) < distance(b); });
+}
+
+std::optional<std::string_view> near_match(std::string_view word, const std::vector<std::string_view>& candidates) {
+  if (candidates.empty()) return std::nullopt;
+  const std::string_view best = nearest(word, candidates);
+  const bool is_near =
+      is_abbreviation(word, best) ||
+      (word.size() <= 2 * best.size() && edit_distance(word, best) <= std::max(word.size(), best.size()) / 3);
+  return is_near ? std::optional(best) : std::nullopt;
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates,
+                       std::string_view otherwise) {
+  const std::optional<std::string_view> match = near_match(word, candidates);
+  return match ? "; did you mean " + quote(*match) + "?" : "; " + std::string(otherwise);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,13 @@ std::string shell_word(std::string_view text);
 
 // The candidate that takes the fewest edits to reach. `candidates` is not empty.
 std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates);
+
+// The candidate that `word` may be a slip or an abbreviation of, if there is one.
+std::optional<std::string_view> near_match(std::string_view word, const std::vector<std::string_view>& candidates);
+
+// Ends an error with "; did you mean 'X'?" if a candidate is near, else with "; " and `otherwise`.
+std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates,
+                       std::string_view otherwise);
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);

@@ -26,13 +26,17 @@ Result<std::string> agent_option_text(std::vector<Command::GivenOption> options)
   for (auto& [name, value] : options) {
     // The JVM may have another working folder.
     if (name == "source" && value) value = absolute_source(*value);
-    if (name != "xlog" && value && value->find(',') != std::string::npos) {
-      return Error{"the agent cannot take a comma in " + quote(*value) +
-                   "; leave it out, or give it to hotseam convert"};
-    }
+    if (name == "debug-dir" && value) value = absolute_path(*value);
+    if (name != "xlog" && value) value = escape_option_value(*value);
     text += (text.empty() ? "" : ",") + std::string(name) + (value ? "=" + *value : "");
   }
   return text;
+}
+
+std::string tool_options_word(std::string_view text) {
+  std::string word = "\"";
+  for (const char c : text) word += c == '"' ? std::string(R"("'"'")") : std::string(1, c);
+  return word + '"';
 }
 
 }  // namespace hotseam::cli

@@ -34,8 +34,12 @@ class Command {
   using GivenOption = hotseam::GivenOption;
   // Adds the table's options for this use as flags. Those given are appended to `given`, and not yet checked.
   void add_table_options(OptionSpec::Use use, std::vector<GivenOption>& given);
+  // The same for some options, by name.
+  void add_table_options(std::initializer_list<std::string_view> names, std::vector<GivenOption>& given);
 
  private:
+  void add_table_option(const OptionSpec& spec, std::vector<GivenOption>& given);
+
   CLI::App& app_;
   std::vector<std::string>*& command_to_run_;
 };

@@ -25,7 +25,7 @@ std::string readable_path(const std::string& path) {
   return path == "-" ? "/dev/stdin" : path;
 }
 
-Result<AnyInput> open_any(const std::string& path) {
+Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
   Result<std::string> bytes = read_file(readable_path(path));
   if (!bytes) return bytes.error();
   const bool is_packed = input::is_gzip(*bytes);
@@ -38,13 +38,14 @@ Result<AnyInput> open_any(const std::string& path) {
     opened->is_as_stored = !is_packed && path != "-";
     return AnyInput{std::move(*opened)};
   }
-  Result<input::Imported> imported = input::import_collapsed(contents->bytes, path, contents->is_cut_short);
+  Result<input::Imported> imported =
+      input::import_collapsed(contents->bytes, path, contents->is_cut_short, view.columns);
   if (!imported) return Error{quote(path) + " " + imported.error().message};
   return AnyInput{{.path = path, .file = {std::move(imported->recording)}}, std::move(imported->before)};
 }
 
-Result<OpenRecording> open_last_column(const std::string& path) {
-  Result<AnyInput> any = open_any(path);
+Result<OpenRecording> open_last_column(const std::string& path, const ViewOptions& view) {
+  Result<AnyInput> any = open_any(path, view);
   if (!any) return any.error();
   if (any->before) {
     any->opened.file.recording.degradations.push_back(
@@ -56,15 +57,15 @@ Result<OpenRecording> open_last_column(const std::string& path) {
 
 }  // namespace
 
-Result<Input> open_input(const std::string& path) {
-  Result<AnyInput> any = open_any(path);
+Result<Input> open_input(const std::string& path, const ViewOptions& view) {
+  Result<AnyInput> any = open_any(path, view);
   if (!any) return any.error();
   add_symbols(any->opened.file, false);
   any->opened.file.recording.properties[input::kInputName] = path;
   return Input{std::move(any->opened.file.recording), std::move(any->before)};
 }
 
-Result<recording::Recording> open_inputs(const std::vector<std::string>& paths) {
+Result<recording::Recording> open_inputs(const std::vector<std::string>& paths, const ViewOptions& view) {
   std::vector<recording::Recording> recordings;
   std::map<std::pair<dev_t, ino_t>, std::string> seen;
   for (const std::string& path : paths) {
@@ -77,7 +78,7 @@ Result<recording::Recording> open_inputs(const std::vector<std::string>& paths) 
            ", and counts once"});
       continue;
     }
-    Result<OpenRecording> opened = open_last_column(path);
+    Result<OpenRecording> opened = open_last_column(path, view);
     if (!opened) return opened.error();
     add_symbols(opened->file, false);
     recordings.push_back(std::move(opened->file.recording));
@@ -86,9 +87,9 @@ Result<recording::Recording> open_inputs(const std::vector<std::string>& paths) 
   return input::merge(std::move(recordings));
 }
 
-Result<OpenRecording> open_for_conversion(const std::vector<std::string>& paths) {
-  if (paths.size() == 1) return open_last_column(paths.front());
-  Result<recording::Recording> merged = open_inputs(paths);
+Result<OpenRecording> open_for_conversion(const std::vector<std::string>& paths, const ViewOptions& view) {
+  if (paths.size() == 1) return open_last_column(paths.front(), view);
+  Result<recording::Recording> merged = open_inputs(paths, view);
   if (!merged) return merged.error();
   return OpenRecording{.file = {std::move(*merged)}};
 }

@@ -41,33 +41,42 @@ void Command::add_command_to_run(std::vector<std::string>& words, const std::str
 
 void Command::add_table_options(OptionSpec::Use use, std::vector<GivenOption>& given) {
   for (const OptionSpec& spec : option_table()) {
-    if (spec.use != use) continue;
-    const std::string names =
-        (spec.letter != 0 ? std::string{'-', spec.letter, ','} : "") + "--" + std::string(spec.name);
-    if (spec.value.empty()) {
-      app_.add_flag_callback(
-          names, [&] { given.push_back({std::string(spec.name)}); }, std::string(spec.help));
-    } else if (!spec.needs_value()) {
-      // To the parser it is a flag, which is "true" unless it has a value. See join_optional_values.
-      const auto take = [&](const std::string& value) {
-        given.push_back({std::string(spec.name), value == "true" ? std::nullopt : std::optional(value)});
-      };
-      app_.add_option_function<std::string>(names, take, std::string(spec.help))
-          ->expected(0)
-          ->option_text(std::string(spec.value))
-          ->trigger_on_parse();
-    } else {
-      const auto take = [&](const std::string& value) {
-        // As in the agent's options, more events may follow the first.
-        const std::vector<std::string_view> items =
-            spec.name == "event" ? split(value, ',') : std::vector<std::string_view>{value};
-        given.push_back({std::string(spec.name), std::string(items.front())});
-        std::transform(items.begin() + 1, items.end(), std::back_inserter(given), GivenOption::parse);
-      };
-      app_.add_option_function<std::string>(names, take, std::string(spec.help))
-          ->type_name(std::string(spec.value))
-          ->trigger_on_parse();
-    }
+    if (spec.use == use) add_table_option(spec, given);
+  }
+}
+
+void Command::add_table_options(std::initializer_list<std::string_view> names, std::vector<GivenOption>& given) {
+  for (const OptionSpec& spec : option_table()) {
+    if (std::find(names.begin(), names.end(), spec.name) != names.end()) add_table_option(spec, given);
+  }
+}
+
+void Command::add_table_option(const OptionSpec& spec, std::vector<GivenOption>& given) {
+  const std::string names =
+      (spec.letter != 0 ? std::string{'-', spec.letter, ','} : "") + "--" + std::string(spec.name);
+  if (spec.value.empty()) {
+    app_.add_flag_callback(
+        names, [&] { given.push_back({std::string(spec.name)}); }, std::string(spec.help));
+  } else if (!spec.needs_value()) {
+    // To the parser it is a flag, which is "true" unless it has a value. See join_optional_values.
+    const auto take = [&](const std::string& value) {
+      given.push_back({std::string(spec.name), value == "true" ? std::nullopt : std::optional(value)});
+    };
+    app_.add_option_function<std::string>(names, take, std::string(spec.help))
+        ->expected(0)
+        ->option_text(std::string(spec.value))
+        ->trigger_on_parse();
+  } else {
+    const auto take = [&](const std::string& value) {
+      // As in the agent's options, more events may follow the first.
+      const std::vector<std::string_view> items =
+          spec.name == "event" ? split(value, ',') : std::vector<std::string_view>{value};
+      given.push_back({std::string(spec.name), std::string(items.front())});
+      std::transform(items.begin() + 1, items.end(), std::back_inserter(given), GivenOption::parse);
+    };
+    app_.add_option_function<std::string>(names, take, std::string(spec.help))
+        ->type_name(std::string(spec.value))
+        ->trigger_on_parse();
   }
 }
 

@@ -58,8 +58,8 @@ struct StackLayout {
   bool has_threads = true;  // on every line
 };
 
-Result<StackLayout> survey(std::string_view text) {
-  StackLayout layout{count_columns(text)};
+Result<StackLayout> survey(std::string_view text, size_t columns) {
+  StackLayout layout{columns != 0 ? columns : count_columns(text)};
   int finest = 0;
   std::array<std::array<uint64_t, kMostDecimals + 1>, 2> totals{};  // by column and decimals
   StackLines lines(text);
@@ -218,7 +218,7 @@ bool is_recording(std::string_view bytes) {
          (at != std::string_view::npos && head.find('\x1a', at) != std::string_view::npos);
 }
 
-Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, bool is_cut_short) {
+Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, bool is_cut_short, uint32_t columns) {
   const std::optional<std::string> converted = from_utf16(bytes);
   std::string_view text = converted ? *converted : bytes;
   if (std::string other = describe_other_format(text); !other.empty()) return Error{std::move(other)};
@@ -228,7 +228,7 @@ Result<Imported> import_collapsed(std::string_view bytes, std::string_view name,
     if (text.empty()) return Error{"is cut short before the end of its first line; copy it again"};
     degradations.push_back({quote(name) + " is cut short, so its last stacks are missing; copy it again"});
   }
-  const Result<StackLayout> layout = survey(text);
+  const Result<StackLayout> layout = survey(text, columns);
   if (!layout) return layout.error();
 
   CollapsedReader reader(*layout);

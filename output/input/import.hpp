@@ -20,6 +20,7 @@ bool is_recording(std::string_view bytes);
 
 // The counts become samples of CPU with no interval, and what was skipped is among the degradations, under `name`.
 // With `is_cut_short` the last line may be incomplete. An error completes the sentence "FILE ...".
-Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, bool is_cut_short = false);
+Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, bool is_cut_short = false,
+                                  uint32_t columns = 0);
 
 }  // namespace hotseam::output::input

@@ -97,6 +97,19 @@ BOOST_AUTO_TEST_CASE(any_text_gives_usable_options_or_one_printable_line) {
   BOOST_CHECK(accepted > 100 && accepted < 4900);
 }
 
+BOOST_AUTO_TEST_CASE(any_value_survives_the_agents_string) {
+  BOOST_TEST(parsed(R"( include = *Map<K\, V>* ,lines)").view.include.at(0) == "*Map<K, V>*");
+  BOOST_TEST(parsed(R"(title=a\x23\\,lines)").view.title == R"(a\x23\)");
+  const std::vector<std::string> pieces{",", "\\", " ", "\n", "=", "\"", "'", "a", ",xlog=", "stop", "\xff"};
+  std::mt19937 random(10);
+  for (int round = 0; round < 5000; ++round) {
+    std::string value;
+    for (size_t count = 1 + random() % 6; count > 0; --count) value += pieces[random() % pieces.size()];
+    const Options options = parsed("title=" + escape_option_value(value) + ",file=" + escape_option_value(value));
+    BOOST_REQUIRE_MESSAGE(options.view.title == value && options.file == value, quote(value));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(durations_are_exact_and_survive_formatting) {
   BOOST_CHECK_EQUAL(*parse_duration("1.5s", 1), 1'500'000'000U);
   BOOST_CHECK_EQUAL(*parse_duration("0.25US", 1), 250U);
@@ -114,6 +127,11 @@ BOOST_AUTO_TEST_CASE(the_format_comes_from_its_name_or_the_ending) {
   BOOST_CHECK(*output_format(parsed("file=a.b/c.folded")) == Format::collapsed);
   BOOST_CHECK(*output_format(parsed("file=c.hsr")) == Format::recording);
   BOOST_CHECK(*output_format(parsed("file=c.txt,flamegraph")) == Format::html);
+  for (const std::string stream : {"/dev/stderr", "/dev/stdout", "/dev/fd/3", "/proc/1/fd/1"}) {
+    BOOST_CHECK(*output_format(parsed("file=" + stream)) == Format::text);
+    BOOST_CHECK(*output_format(parsed("collapsed,file=" + stream)) == Format::collapsed);
+  }
+  check_refused(output_format(parsed("file=/dev/shm/c")), "'/dev/shm/c'", "'/dev/shm/c.html'");
   check_refused(output_format(parsed("file=c.htlm")), "'c.htlm'", "'c.html'");
   check_refused(output_format(parsed("file=c.hsr,collapsed")), "'c.hsr'", "another ending");
 }
@@ -131,6 +149,8 @@ BOOST_AUTO_TEST_CASE(file_names) {
 BOOST_AUTO_TEST_CASE(view_flags_carry_what_convert_needs_and_no_more) {
   const std::vector<std::string> expected{"--collapsed", "--lines", "--title=-x y", "--include=a*", "--exclude=b"};
   BOOST_CHECK(view_flags(parsed("interval=1ms,collapsed,lines,title=-x y,include=a*,exclude=b")) == expected);
+  BOOST_CHECK(view_flags(parsed("debug-dir=/a,debuginfod,debug-dir=/b")) ==
+              (std::vector<std::string>{"--debuginfod", "--debug-dir=/a", "--debug-dir=/b"}));
   BOOST_CHECK(view_flags(parsed("event=deopt")) == std::vector<std::string>{"--event=deopt"});
   BOOST_CHECK(view_flags(parsed("event=deopt,event=ctimer")).empty());
   BOOST_CHECK(view_flags(parsed("alloc,live")) == (std::vector<std::string>{"--event=alloc", "--live"}));
@@ -178,6 +198,7 @@ BOOST_AUTO_TEST_CASE(events_mean_what_they_do_to_async_profiler_in_any_order) {
 }
 
 BOOST_AUTO_TEST_CASE(events_that_do_not_fit_together_are_refused) {
+  check_refused(parse_agent_options("event=ctimer,alluser"), "'alluser'", "event=cpu");
   check_refused(parse_agent_options("live"), "'live'", "add 'alloc'");
   check_refused(parse_agent_options("event=alloc,interval=10ms"), "'interval=10ms' for alloc", "512k");
   check_refused(parse_agent_options("event=cycles,interval=0"), "'interval=0'", "from 1 up");

@@ -131,7 +131,7 @@ BOOST_AUTO_TEST_CASE(bad_input_is_named_and_the_old_output_stays) {
        {"<!doctype html>", "is an HTML page"},
        {"\x1f\x8b\x08", "cut short"},
        {raw.substr(0, 4) + raw.substr(5), "transfer as text"},
-       {raw.substr(0, 8) + '\3' + raw.substr(9), "format version 3"},
+       {raw.substr(0, 8) + '\77' + raw.substr(9), "format version 63"},
        {raw.substr(0, 30), "cut short"}}};
   for (const auto& [bytes, cause] : inputs) {
     write("bad.hsr", bytes);
