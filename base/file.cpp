@@ -1,15 +1,18 @@
 #include "base/file.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 
+#include "base/standard_streams.hpp"
 #include "base/text.hpp"
 
 namespace hotseam {
@@ -20,15 +23,57 @@ Error cannot_write(const std::string& path) {
 }
 
 Status write_in_place(const std::string& path, const FileWriter& write) {
-  const UniqueFd fd(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+  const UniqueFd fd = open_file(path, O_WRONLY | O_TRUNC);
   if (!fd || !write(fd.get())) return cannot_write(path);
   return kOk;
 }
 
+// A stream that we share may have been made non-blocking by its other users.
+bool await_room(int fd) {
+  constexpr int kLongestWaitMs = 5000;
+  pollfd wanted{fd, POLLOUT};
+  return poll(&wanted, 1, kLongestWaitMs) != 0;
+}
+
 }  // namespace
+
+UniqueFd::UniqueFd(int fd) : fd_(fd) {
+  if (fd < 0 || fd > STDERR_FILENO) return;
+  fd_ = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(fd);
+}
 
 UniqueFd::~UniqueFd() {
   if (fd_ >= 0) close(fd_);
+}
+
+UniqueFd open_file(const std::string& path, int flags, mode_t mode) {
+  const ClosedStreamGuard guard;
+  return UniqueFd(open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode));
+}
+
+std::optional<FileId> id_of(int fd) {
+  struct stat status {};
+  if (fstat(fd, &status) != 0) return std::nullopt;
+  return FileId{status.st_dev, status.st_ino};
+}
+
+std::optional<FileId> id_of(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileId{status.st_dev, status.st_ino};
+}
+
+std::optional<int> descriptor_named(std::string_view path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  const std::string_view name = base_name(path);
+  const std::string_view folder = path.substr(0, path.size() - name.size());
+  if (folder != "/dev/fd/" && folder != "/proc/self/fd/") return std::nullopt;
+  int fd = -1;
+  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), fd);
+  if (error != std::errc() || end != name.data() + name.size() || fd < 0) return std::nullopt;
+  return fd;
 }
 
 Error system_error(std::string_view what) {
@@ -40,7 +85,7 @@ Error system_error(std::string_view what) {
 bool write_all(int fd, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = write(fd, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
+    if (written < 0 && errno != EINTR && (errno != EAGAIN || !await_room(fd))) return false;
     if (written > 0) bytes.remove_prefix(written);
   }
   return true;
@@ -72,18 +117,17 @@ Status replace_file(const std::string& path, std::string_view bytes) {
 }
 
 Status replace_file(const std::string& path, const FileWriter& write) {
+  // Opening it anew would fail for a socket, and would write over what the stream's file holds already.
+  if (const std::optional<int> fd = descriptor_named(path)) return write(*fd) ? kOk : Status(cannot_write(path));
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
-  // Renaming over what /dev/stdout leads to would detach the file from the stream.
-  if (exists && (!S_ISREG(old.st_mode) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/"))) {
-    return write_in_place(path, write);
-  }
+  if (exists && !S_ISREG(old.st_mode)) return write_in_place(path, write);
   if (exists && access(path.c_str(), W_OK) != 0) return cannot_write(path);
 
   const std::string target = through_links(path);
   const std::string temporary = folder_of(target) + "/.hotseam-" + std::to_string(gettid()) + ".tmp";
   unlink(temporary.c_str());
-  const UniqueFd fd(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const UniqueFd fd = open_file(temporary, O_WRONLY | O_CREAT | O_EXCL);
   if (!fd) return exists && errno == EACCES ? write_in_place(path, write) : cannot_write(path);
   if (exists) fchmod(fd.get(), old.st_mode & 0777);
   if (write(fd.get()) && rename(temporary.c_str(), target.c_str()) == 0) return kOk;
@@ -95,6 +139,11 @@ Status replace_file(const std::string& path, const FileWriter& write) {
 }
 
 Status check_writable(const std::string& path) {
+  if (const std::optional<int> fd = descriptor_named(path)) {
+    const int flags = fcntl(*fd, F_GETFL);
+    if (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY && is_original_stream(*fd)) return kOk;
+    return Error{"cannot write " + quote(path) + ": it is not open for writing; choose another place"};
+  }
   struct stat status {};
   if (stat(path.c_str(), &status) == 0) {
     if (S_ISDIR(status.st_mode)) return Error{"cannot write " + quote(path) + ": it is a folder; name a file in it"};
@@ -124,10 +173,33 @@ std::string through_links(const std::string& path) {
   return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
 }
 
-std::string absolute_path(const std::string& path) {
+std::string absolute_path(const std::string& path, const std::string& folder) {
   std::array<char, PATH_MAX> here{};
-  if (path.starts_with('/') || getcwd(here.data(), here.size()) == nullptr) return path;
-  return std::string(here.data()) + "/" + path;
+  if (path.starts_with('/') || (folder.empty() && getcwd(here.data(), here.size()) == nullptr)) return path;
+  const std::string start = folder.empty() ? here.data() : folder;
+  return start + (start.ends_with('/') ? "" : "/") + path;
+}
+
+std::string absolute_pattern(const std::string& pattern, const std::string& folder) {
+  if (pattern.starts_with('/')) return pattern;
+  std::string escaped;
+  for (const char letter : absolute_path("", folder)) escaped.append(letter == '%' ? 2 : 1, letter);
+  return escaped + pattern;
+}
+
+Result<std::string> set_aside(const std::string& path, std::string_view label) {
+  struct stat status {};
+  const std::string failure = "cannot move the earlier " + quote(path) + " aside";
+  if (stat(path.c_str(), &status) != 0) return system_error(failure);
+  tm local{};
+  std::array<char, 32> time{};
+  strftime(time.data(), time.size(), "-%Y%m%d-%H%M%S", localtime_r(&status.st_mtime, &local));
+  const size_t dot = base_name(path).find('.') != std::string_view::npos ? path.rfind('.') : path.size();
+  const std::string stem = path.substr(0, dot) + "." + std::string(label) + time.data();
+  std::string aside = stem + path.substr(dot);
+  for (int number = 1; id_of(aside); ++number) aside = stem + "_" + std::to_string(number) + path.substr(dot);
+  if (rename(path.c_str(), aside.c_str()) != 0) return system_error(failure);
+  return aside;
 }
 
 }  // namespace hotseam

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,10 +12,11 @@
 
 namespace hotseam {
 
+// Never 0, 1 or 2: a new descriptor that got the number of a closed standard stream is moved to a higher one.
 class UniqueFd {
  public:
   UniqueFd() = default;
-  explicit UniqueFd(int fd) : fd_(fd) {}
+  explicit UniqueFd(int fd);
   UniqueFd(UniqueFd&& other) noexcept : fd_(other.release()) {}
   UniqueFd& operator=(UniqueFd&& other) noexcept {
     std::swap(fd_, other.fd_);
@@ -28,6 +32,22 @@ class UniqueFd {
   int fd_ = -1;
 };
 
+// For a file that is written. Not even for a moment can it take in what is meant for a closed standard stream.
+UniqueFd open_file(const std::string& path, int flags, mode_t mode = 0666);
+
+struct FileId {
+  uint64_t device = 0;
+  uint64_t inode = 0;
+
+  bool operator==(const FileId&) const = default;
+};
+
+std::optional<FileId> id_of(int fd);
+std::optional<FileId> id_of(const std::string& path);
+
+// The descriptor that /dev/stdout, /dev/stderr, /dev/fd/N or /proc/self/fd/N stands for.
+std::optional<int> descriptor_named(std::string_view path);
+
 // "WHAT: No such file or directory", from errno.
 Error system_error(std::string_view what);
 
@@ -37,7 +57,8 @@ bool write_all(int fd, std::string_view bytes);
 // Reads to the end, so it also serves pipes and /proc. Refuses more than `limit` bytes.
 Result<std::string> read_file(const std::string& path, size_t limit = size_t{4} << 30);
 
-// Writes beside the file and renames, so that a failure leaves the old contents. Devices and pipes are written to.
+// Writes beside the file and renames, so that a failure leaves the old contents. Devices and pipes are written to,
+// and a descriptor's name means that descriptor, at its present position.
 Status replace_file(const std::string& path, std::string_view bytes);
 // The same for contents that come in pieces. `write` may be called twice, and fails as write_all does.
 using FileWriter = std::function<bool(int fd)>;
@@ -51,6 +72,12 @@ std::string_view base_name(std::string_view path);
 std::string folder_of(std::string_view path);
 // Absolute and with no symbolic link, or as given if there is no such file.
 std::string through_links(const std::string& path);
-std::string absolute_path(const std::string& path);
+// A relative path starts from `folder`, or if that is empty from the working folder.
+std::string absolute_path(const std::string& path, const std::string& folder = "");
+// The same for a name with %p and the like. A % in the folder's name is escaped.
+std::string absolute_pattern(const std::string& pattern, const std::string& folder = "");
+
+// Renames a file to STEM.LABEL-TIME.ENDING, by the time of its last change, and replaces none. Gives the new path.
+Result<std::string> set_aside(const std::string& path, std::string_view label);
 
 }  // namespace hotseam

@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "base/file.hpp"
+#include "base/standard_streams.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 std::atomic<bool> g_quiet;
 
 void write_line(const char* prefix, std::string_view message) {
-  write_all(STDERR_FILENO, prefix + printable(message) + "\n");
+  write_to_stream(STDERR_FILENO, prefix + printable(message) + "\n");
 }
 
 }  // namespace

@@ -87,13 +87,6 @@ Status carry(const Target& target, const PlacedFile& recording, const Destinatio
 
 }  // namespace
 
-std::string absolute_pattern(const std::string& pattern) {
-  if (pattern.starts_with('/')) return pattern;
-  std::string escaped;
-  for (const char letter : absolute_path("")) escaped.append(letter == '%' ? 2 : 1, letter);
-  return escaped + pattern;
-}
-
 std::string output_pattern(const Options& options) {
   return absolute_pattern(options.file.empty() ? default_file(options.format) : options.file);
 }

@@ -39,7 +39,5 @@ bool has_courier(const UniqueFd& recording);
 std::string output_pattern(const Options& options);
 // That with its patterns filled in.
 Result<std::string> first_output(const Options& options, pid_t pid);
-// With a % in our working folder's name escaped.
-std::string absolute_pattern(const std::string& pattern);
 
 }  // namespace hotseam::cli
