@@ -3,6 +3,7 @@
 
 #include <jni.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -55,6 +56,9 @@ class EventSource {
   virtual void start(const SourceContext& context) = 0;
   // At VMInit, or straight after `start` in a live JVM. `sampler.threads` is set by now, if it ever will be.
   virtual void on_vm_ready(JNIEnv* /*jni*/) {}
+  // On the writer's thread before `poll`, with the gate open: sends what has happened so far of whatever is still going
+  // on. It must send `all` of it for a dump and at the end of a file or the run. `make_room` empties the ring.
+  virtual void send_unfinished(bool /*all*/, const std::function<void()>& /*make_room*/) {}
   // On the writer's thread before each chunk; for the last one, after `stop`. It may come before `on_vm_ready`.
   virtual void poll() {}
   // Once, before the gate closes (a crash closes it first). The JVM may not know this thread, and may be dead.

@@ -22,6 +22,9 @@ class SourceOfEvent final : public EventSource, private Degradations {
     source_->start({context.vm, context.structs, context.sampler, context.options, *this, context.vm_is_live});
   }
   void on_vm_ready(JNIEnv* jni) override { source_->on_vm_ready(jni); }
+  void send_unfinished(bool all, const std::function<void()>& make_room) override {
+    source_->send_unfinished(all, make_room);
+  }
   void poll() override { source_->poll(); }
   void stop() override { source_->stop(); }
 

@@ -199,8 +199,13 @@ Status Profiler::record_until_stopped() {
   return kOk;
 }
 
+void Profiler::send_unfinished(bool all) {
+  sources_.send_unfinished(all, [this] { recorder_.drain(); });
+}
+
 Status Profiler::write_chunk() {
   const uint64_t wanted = chunks_wanted_;
+  send_unfinished(wanted != chunks_granted_);
   sources_.poll();
   losses_.note();
   if (wanted != chunks_granted_) recorder_.release_batches();
@@ -212,6 +217,7 @@ Status Profiler::write_chunk() {
 }
 
 bool Profiler::rotate() {
+  send_unfinished(true);
   sources_.poll();
   losses_.note();
   recorder_.drain();
@@ -259,6 +265,7 @@ void Profiler::close_recording(Status& status, bool converts) {
 
 Result<Conversion> Profiler::close_and_convert(Status status) {
   const bool converts = ending_.claim(Ending::Cause::normal);
+  if (converts) send_unfinished(true);
   stop_sampling();
   contained([&] { close_recording(status, converts); });
   ending_.recording_is_closed = true;

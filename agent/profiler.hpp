@@ -47,6 +47,7 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   void watch_threads();
   void record();
   Status record_until_stopped();
+  void send_unfinished(bool all);
   Status write_chunk();
   bool rotate();
   void convert_finished_files();

@@ -24,7 +24,13 @@ class RunningSources {
     for (const auto& source : sources_) contained([&] { source->on_vm_ready(jni); });
   }
 
-  // Never waits for a source that is starting.
+  // These two never wait for a source that is starting.
+  void send_unfinished(bool all, const std::function<void()>& make_room) {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock || are_stopped_) return;
+    for (const auto& source : sources_) contained([&] { source->send_unfinished(all, make_room); });
+  }
+
   void poll() {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock) return;

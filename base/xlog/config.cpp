@@ -25,7 +25,7 @@ std::string lower_case(std::string_view text) {
 }
 
 Error no_such(std::string_view what, std::string_view word, const Names& known) {
-  return Error{"no " + std::string(what) + " " + quote(word) + "; did you mean " + quote(nearest(word, known)) + "?"};
+  return Error{"no " + std::string(what) + " " + quote(word) + suggestion(word, known, "see xlog=help")};
 }
 
 // Colons inside double quotes belong to a file's name.
