@@ -235,9 +235,7 @@ void CpuClocks::add(int tid, Found found) {
 
   ThreadClock& clock = sampler_.tables.clocks[entry.slot];
   clock.next_due_ns = INT64_MAX;
-  clock.signals = 0;
-  // With no CPU samples, the thread may never get a signal in which to tell its name.
-  clock.lacks_vm_name = !kind_.samples_cpu;
+  clock.lacks_vm_name = true;
   clock.rests_until_ns = 0;
   clock.in_first_period = true;
   clock.timer = -1;

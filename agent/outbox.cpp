@@ -52,7 +52,15 @@ Outbox::Outcome Outbox::send(MessageType type, std::initializer_list<Part> parts
 
 void Outbox::send_thread_news(int tid, ThreadNews news, const char* name, size_t size) {
   const ThreadMessage message{static_cast<uint32_t>(tid), news};
-  send(MessageType::thread, {head(message), bytes(name, size)});
+  uint64_t hash = mix(message.tid, static_cast<uint64_t>(news));
+  for (size_t i = 0; i < size; ++i) hash = mix(hash, static_cast<uint8_t>(name[i]));
+  std::atomic<uint64_t>& last = last_news_[message.tid % last_news_.size()];
+  if ((news == ThreadNews::vm_name || news == ThreadNews::kernel_name) && last == hash) return;
+  last = send(MessageType::thread, {head(message), bytes(name, size)}) == Outcome::sent ? hash : 0;
+}
+
+void Outbox::forget_thread_news() {
+  for (std::atomic<uint64_t>& last : last_news_) last = 0;
 }
 
 void Outbox::wake_reader() {

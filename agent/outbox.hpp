@@ -30,7 +30,9 @@ class Outbox {
   enum class Outcome : uint8_t { sent, full, unreadable };
   // `memory` is needed only for parts that may fault.
   Outcome send(MessageType type, std::initializer_list<Part> parts, const unwind::ProcessMemory* memory = nullptr);
+  // A name that repeats the last news of its thread is left out, so each sample may offer it.
   void send_thread_news(int tid, ThreadNews news, const char* name = nullptr, size_t size = 0);
+  void forget_thread_news();
 
   void wake_reader();
   // For the reader: sleeps until the ring is half full, or somebody wakes it.
@@ -40,6 +42,7 @@ class Outbox {
  private:
   recording::Ring ring_;
   std::atomic<uint32_t> reader_is_wanted_{0};
+  std::array<std::atomic<uint64_t>, 4096> last_news_{};  // a hash, by the low bits of the tid
 };
 
 }  // namespace hotseam::agent

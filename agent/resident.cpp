@@ -86,6 +86,7 @@ void Resident::fill_caches() {
 void Resident::wipe() {
   // Nobody is writing, so this reaches the ring's head.
   outbox.ring().drain([](uint32_t /*type*/, const char* /*data*/, size_t /*size*/) {});
+  outbox.forget_thread_news();
   zero_pages(ring_.data(), ring_.size_bytes());
   zero_pages(&sampler.tables, sizeof sampler.tables);
   sampler.dropped = 0;

@@ -81,11 +81,8 @@ void unblock_faults(const ucontext_t& context) {
 }
 
 // Samples the interrupted thread.
-void send_own_stack(Sampler& sampler, ThreadClock& clock, const ucontext_t& context, const StackRequest& request) {
+void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequest& request) {
   unblock_faults(context);
-  // Threads get their names soon after they start, and seldom change them.
-  const uint32_t signals = ++clock.signals;
-  if ((signals & (signals - 1)) == 0 || signals % 128 == 0) clock.lacks_vm_name = !send_own_name(sampler, request.tid);
   const auto top = unwind::interrupted_frame(sampler.memory(), reinterpret_cast<Address>(&context));
   if (!top || !send_stack(sampler, *top, request)) sampler.dropped += request.count;
 }
@@ -95,7 +92,7 @@ void send_own_stack(Sampler& sampler, ThreadClock& clock, const ucontext_t& cont
   const int64_t cpu_ns = estimate_cpu_ns(sampler, clock, start_ns);
   const uint32_t count = intervals_due(sampler, clock, cpu_ns);
   if (count == 0) return;
-  send_own_stack(sampler, clock, context,
+  send_own_stack(sampler, context,
                  {.tid = tid, .count = count, .most_sites = sampler.max_depth, .perf_ring = clock.perf_ring});
   rest_if_slow(sampler, clock, cpu_ns, monotonic_ns() - start_ns);
 }
@@ -104,7 +101,7 @@ void send_own_stack(Sampler& sampler, ThreadClock& clock, const ucontext_t& cont
   const uint32_t count = clock.wall_owed.exchange(0);
   if (count == 0) return;
   const MeasuredMessage measured{count * sampler.wall_ns};
-  send_own_stack(sampler, clock, context,
+  send_own_stack(sampler, context,
                  {tid,
                   count,
                   sampler.max_depth,
@@ -123,7 +120,7 @@ void send_own_stack(Sampler& sampler, ThreadClock& clock, const ucontext_t& cont
   if (sampler.counts_switches && unwind::has_cut_system_call(context)) ++counter.accounted;
   if (count == 0) return;
   const MeasuredMessage measured{count * sampler.perf_period};
-  send_own_stack(sampler, clock, context,
+  send_own_stack(sampler, context,
                  {tid, count, sampler.max_depth, Event::perf, 0, {Outbox::head(measured)}, counter.ring});
   if (!sampler.counts_switches) counter.accounted += counter.value().value_or(*before) - *before;
 }

@@ -109,6 +109,8 @@ Address own_java_thread(const Sampler& sampler) {
 }
 
 bool send_stack(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
+  // A sample takes the name that its thread has at the time.
+  if (request.tid == own_tid_by_c_library()) send_own_name(sampler, request.tid);
   return with_workspace(sampler, [&](Workspace& workspace) { return walk_and_send(sampler, workspace, top, request); });
 }
 

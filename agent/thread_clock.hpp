@@ -62,8 +62,7 @@ struct ThreadClock {
   std::atomic<bool> in_first_period;
   std::atomic<int64_t> next_due_ns;  // on the thread's CPU clock
   int64_t rests_until_ns;            // there too; until then no stack is walked
-  uint32_t signals;
-  std::atomic<bool> lacks_vm_name;  // though it has a sample
+  std::atomic<bool> lacks_vm_name;
   std::atomic<uint64_t> perf_ring;  // of `perf_fd`; 0 without kernel frames
 
   // With these the handler can often do without reading the thread's CPU clock.

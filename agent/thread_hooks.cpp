@@ -1,6 +1,7 @@
 #include "agent/thread_hooks.hpp"
 
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <new>
@@ -15,6 +16,7 @@ namespace {
 struct ThreadStart {
   void* (*routine)(void*);
   void* argument;
+  std::array<char, 16> inherited_name{};
 };
 
 CpuClocks* g_clocks;  // valid behind the gate
@@ -44,7 +46,8 @@ void on_thread_end(void* /*unused*/) {
   const Gate gate(*g_hooked_sampler);
   if (!gate.is_open()) return copy;
   contained([&] {
-    g_hooked_sampler->outbox.send_thread_news(gettid(), ThreadNews::started);
+    g_hooked_sampler->outbox.send_thread_news(gettid(), ThreadNews::started, copy.inherited_name.data(),
+                                              copy.inherited_name.size());
     watch_for_end_of_current_thread();
     // HotSpot passes each of its threads its own record.
     g_clocks->add_current_thread(reinterpret_cast<unwind::Address>(copy.argument));
@@ -61,6 +64,7 @@ void* run_thread(void* data) {
 int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument) {
   auto* start = is_profiling() ? new (std::nothrow) ThreadStart{routine, argument} : nullptr;
   if (start == nullptr) return g_pthread_create(thread, attributes, routine, argument);
+  prctl(PR_GET_NAME, start->inherited_name.data());
   const int error = g_pthread_create(thread, attributes, run_thread, start);
   if (error != 0) delete start;
   return error;

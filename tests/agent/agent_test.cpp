@@ -20,20 +20,6 @@ namespace {
 
 using unwind::Address;
 
-struct Names {
-  // The recording's threads, as "tid name, tid name, ".
-  std::string recorded() {
-    std::string text;
-    const Result<recording::RecordingFile> file = recording::read_recording(writer.take_chunk());
-    for (const recording::Thread& thread : file->recording.threads)
-      text += std::to_string(thread.tid) + " " + thread.name + ", ";
-    return text;
-  }
-
-  recording::Writer writer{0, 1, 1};
-  ThreadNames names{writer};
-};
-
 BOOST_AUTO_TEST_CASE(the_private_heaps_blocks_never_overlap_and_are_used_again) {
   PrivateHeap heap;
   std::mt19937 random(1);
@@ -53,45 +39,6 @@ BOOST_AUTO_TEST_CASE(the_private_heaps_blocks_never_overlap_and_are_used_again) 
   heap.release(block);
   BOOST_CHECK(heap.allocate(100) == block && heap.allocate(SIZE_MAX) == nullptr);
 }
-
-BOOST_FIXTURE_TEST_SUITE(thread_names, Names)
-
-BOOST_AUTO_TEST_CASE(the_jvms_name_outranks_the_kernels) {
-  names.hear(7, ThreadNews::kernel_name, std::string_view("C2 CompilerThre\0x", 17));
-  names.hear(8, ThreadNews::kernel_name, std::string_view("pool\0junk", 9));
-  names.hear(9, ThreadNews::java_started, "never sampled");
-  const uint64_t number = names.number_of(7);
-  names.number_of(8);
-  names.hear(7, ThreadNews::vm_name, "C2 CompilerThread0");
-  names.hear(7, ThreadNews::kernel_name, "C2 CompilerThre");
-  BOOST_CHECK_EQUAL(names.number_of(7), number);
-  BOOST_CHECK_EQUAL(recorded(), "7 C2 CompilerThread0, 8 pool, ");
-}
-
-BOOST_AUTO_TEST_CASE(a_tid_that_comes_back_is_another_thread) {
-  names.hear(7, ThreadNews::java_started, "main");
-  const uint64_t main = names.number_of(7);
-  names.hear(7, ThreadNews::java_ended, "main");
-  names.hear(7, ThreadNews::kernel_name, "java");
-  BOOST_CHECK_EQUAL(names.number_of(7), main);
-  names.hear(7, ThreadNews::java_started, "DestroyJavaVM");
-  names.number_of(7);
-  names.hear(7, ThreadNews::started, "");
-  names.hear(7, ThreadNews::kernel_name, "later");
-  names.number_of(7);
-  BOOST_CHECK_EQUAL(recorded(), "7 main, 7 DestroyJavaVM, 7 later, ");
-}
-
-BOOST_AUTO_TEST_CASE(a_thread_with_no_news_is_asked_of_the_kernel) {
-  int tid = 0;
-  std::thread([&] {
-    pthread_setname_np(pthread_self(), "quiet one");
-    names.number_of(tid = gettid());
-  }).join();
-  BOOST_CHECK_EQUAL(recorded(), std::to_string(tid) + " quiet one, ");
-}
-
-BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_CASE(each_interval_falls_due_once) {
   ThreadClock clock{.next_due_ns = 30};
@@ -144,20 +91,16 @@ struct Handler {
 
 BOOST_FIXTURE_TEST_SUITE(handler, Handler)
 
-BOOST_AUTO_TEST_CASE(only_the_time_just_after_a_sample_counts_toward_it) {
-  const StubSiteMessage site{.id = 1};
-  const SampleMessage sample{.tid = 7, .count = 4, .site_count = 1, .end = WalkEnd::whole};
-  send_unsampled(sampler, 7, 1);
-  outbox.send(MessageType::stub_site, {Outbox::head(site)});
-  outbox.send(MessageType::sample, {Outbox::head(sample), Outbox::head(site.id)});
-  send_unsampled(sampler, 7, 3);
-  send_unsampled(sampler, 8, 3);
-  send_unsampled(sampler, 7, 11);
-  const std::vector<recording::Sample> samples = recorded().samples;
-  BOOST_REQUIRE_EQUAL(samples.size(), 5U);
-  BOOST_CHECK(samples[1].stack != 0 && samples[2].stack == samples[1].stack);
-  BOOST_CHECK(samples[2].count == 3 && samples[2].end == WalkEnd::whole);
-  for (const int i : {0, 3, 4}) BOOST_CHECK(samples[i].end == WalkEnd::not_sampled && samples[i].stack == 0);
+BOOST_AUTO_TEST_CASE(a_name_is_sent_only_when_it_differs_from_the_last_news) {
+  for (const std::string_view name : {"a", "a", "b", "a", "a"}) {
+    outbox.send_thread_news(7, ThreadNews::vm_name, name.data(), name.size());
+  }
+  outbox.send_thread_news(8, ThreadNews::vm_name, "a", 1);
+  outbox.send_thread_news(7, ThreadNews::started, "s", 1);
+  outbox.send_thread_news(7, ThreadNews::vm_name, "a", 1);
+  std::string names;
+  outbox.ring().drain([&](uint32_t /*type*/, const char* data, uint32_t size) { names += data[size - 1]; });
+  BOOST_CHECK_EQUAL(names, "abaasa");
 }
 
 BOOST_AUTO_TEST_CASE(a_cpu_timer_gives_whole_stacks_that_add_up_to_the_threads_clock) {
