@@ -38,6 +38,7 @@ struct SampleMessage {
   uint32_t details_size = 0;
   uint64_t virtual_thread = 0;
   uint32_t virtual_name_size = 0;
+  uint64_t duration_ns = 0;  // it is spread evenly over so long a time, which ends at `time_ns`
 };
 
 // The details of any other event but CPU time. Then, to the end, its label.

@@ -54,7 +54,8 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
       return still(in);
     case MessageType::gc_pause: {
       const auto pause = in.fixed<PauseMessage>();
-      return writer_.gc_pause({pause.start_ns - std::min(pause.start_ns, start_ns_), pause.duration_ns});
+      return writer_.gc_pause(
+          {pause.start_ns - std::min(pause.start_ns, start_ns_), pause.duration_ns, pause.reaching_ns, pause.collects});
     }
     case MessageType::confession:
       return confession(in);
@@ -91,7 +92,7 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
 
 void Transcriber::sample(std::string_view message) {
   ByteReader in(message);
-  const auto sample = in.fixed<SampleMessage>();
+  auto sample = in.fixed<SampleMessage>();
   if (sample.event == Event::deopt) return deopt(message, std::nullopt);
   if (sample.event == Event::cpu) return cpu_sample(sample, in);
   if (sample.event == Event::wall && sample.count == 0) {
@@ -101,6 +102,7 @@ void Transcriber::sample(std::string_view message) {
   }
   ByteReader details(message.substr(message.size() - sample.details_size));
   const auto measured = details.fixed<MeasuredMessage>();
+  if (measured.duration_ns != 0) sample.duration_ns = measured.duration_ns;
   const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
   write_stack(sample, sites.subspan(std::min<size_t>(measured.hidden_sites, sites.size())), in);
   writer_.measured(sample.event, measured.amount, details.bytes(details.remaining()), measured.key);
@@ -112,7 +114,7 @@ void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
   // A timer's sample stands for the time since the tick before. What follows a thread's last tick has no sample of its
   // own, and is just as near to that one.
   if (sample.end == WalkEnd::not_sampled && slot_owner == thread && sample.count * interval_ns_ <= kLongestTickNs) {
-    return writer_.sample({sample.time_ns - start_ns_, thread, sample.count, WalkEnd::whole},
+    return writer_.sample({sample.time_ns - start_ns_, thread, sample.count, WalkEnd::whole, sample.duration_ns},
                           writer_.last_stack(thread));
   }
   write_stack(sample, take_ids(in, sample.site_count), in);
@@ -131,7 +133,8 @@ void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
 void Transcriber::write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in) {
   const uint64_t thread = threads_.number_of(sample.tid);
   whole_stack_of_[thread % recording::kStackSlots] = 0;
-  writer_.sample({sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end}, sites);
+  writer_.sample({sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end, sample.duration_ns},
+                 sites);
   if (sample.has_copy) write_copy(sample, in);
   if (sample.virtual_thread != 0) writer_.virtual_thread(sample.virtual_thread, in.bytes(sample.virtual_name_size));
 }
@@ -190,6 +193,8 @@ void Transcriber::write_batch(std::string_view message, uint32_t count, uint64_t
   auto sample = in.fixed<SampleMessage>();
   sample.count = count;
   sample.time_ns = time_ns;
+  sample.duration_ns =
+      count * ByteReader(message.substr(message.size() - sample.details_size)).fixed<MeasuredMessage>().amount;
   write_stack(sample, take_ids(in, sample.site_count), in);
   const auto interval = in.fixed<MeasuredMessage>();
   writer_.measured(Event::wall, count * interval.amount, in.bytes(in.remaining()), 0);

@@ -45,6 +45,10 @@ std::vector<EventTotals> recorded_events(const Recording& recording) {
     totals.samples += sample.count;
     totals.amount += sample.event == Event::cpu ? sample.count * recording.interval_ns : sample.amount;
     totals.tracks_live |= sample.life != Life::untracked;
+    if (sample.life == Life::unexamined) {
+      totals.unexamined_samples += sample.count;
+      totals.unexamined_amount += sample.amount;
+    }
     if (sample.life != Life::live) continue;
     totals.live_samples += sample.count;
     totals.live_amount += sample.amount;

@@ -19,6 +19,8 @@ struct EventTotals {
   bool tracks_live = false;
   uint64_t live_samples = 0;
   uint64_t live_amount = 0;
+  uint64_t unexamined_samples = 0;  // these two are not among the live
+  uint64_t unexamined_amount = 0;
 };
 
 // Those that were sampled, even if they never happened. Deoptimizations are not among them.

@@ -61,6 +61,8 @@ std::string describe_amount(const EventTotals& totals, const Measure& measure) {
   if (totals.tracks_live)
     amount += ", of which " + measure.format_amount(totals.live_amount) +
               (totals.event == Event::alloc ? " still live" : " not freed");
+  if (totals.unexamined_samples != 0)
+    amount += " and " + measure.format_amount(totals.unexamined_amount) + " not yet examined";
   return amount;
 }
 
@@ -78,6 +80,10 @@ void add_event_facts(std::vector<Overview::Fact>& facts, const Recording& record
                                         view.event == Event::alloc ? "survived a collection and had not been collected"
                                                                    : "had not been freed",
                                         format_count(totals.live_samples, "sample"))});
+  if (totals.unexamined_samples == 0) return;
+  facts.back().value +=
+      fmt::format("; and under {}, the {} that no collection had looked at, from {}", kNotYetExamined,
+                  measure.format_amount(totals.unexamined_amount), format_count(totals.unexamined_samples, "sample"));
 }
 
 std::string deopt_events(const Recording& recording) {

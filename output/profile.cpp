@@ -11,6 +11,7 @@
 #include "output/input/properties.hpp"
 #include "output/interner.hpp"
 #include "output/names.hpp"
+#include "output/window.hpp"
 #include "symbols/symbolizer.hpp"
 
 namespace hotseam::output {
@@ -18,6 +19,7 @@ namespace {
 
 using recording::Recording;
 using recording::Site;
+using Life = recording::Sample::Life;
 
 constexpr uint32_t kNotYet = UINT32_MAX;
 
@@ -93,18 +95,24 @@ class ProfileBuilder {
 
   void add_samples(uint64_t since_ns) {
     profile_.samples.reserve(recording_.samples.size());
-    for (const recording::Sample& sample : recording_.samples) {
-      if (sample.event != view_.event || sample.count == 0 || sample.time_ns < since_ns) continue;
-      if (view_.live && sample.life != recording::Sample::Life::live) continue;
+    for (uint32_t origin = 0; origin < recording_.samples.size(); ++origin) {
+      const recording::Sample& whole = recording_.samples[origin];
+      if (whole.event != view_.event || whole.count == 0) continue;
+      if (view_.live && whole.life != Life::live && whole.life != Life::unexamined) continue;
+      const std::optional<recording::Sample> part = since_ns == 0 ? whole : part_in_window(whole, since_ns, UINT64_MAX);
+      if (!part) continue;
+      const recording::Sample& sample = *part;
       const uint64_t count = profile_.measure.is_by_amount ? sample.amount : sample.count;
       if (count == 0) continue;
       uint32_t stack = stack_of(sample);
       if (stack == StackTree::kRoot) stack = marker_stack("[no frames]");
       if (sample.compiling != recording::kNoSite) stack = with_compile_task(stack, recording_.sites[sample.compiling]);
+      // Under the class, which readers of a profile expect on top.
+      if (view_.live && sample.life == Life::unexamined) stack = labelled(stack, kNotYetExamined);
       if (sample.label != recording::kNoWord && !recording_.words[sample.label].empty())
         stack = profile_.stacks.child(stack, label_frame(sample.label));
-      const auto origin = static_cast<uint32_t>(&sample - recording_.samples.data());
-      profile_.samples.push_back({sample.time_ns, thread_of(sample), stack, count, origin});
+      profile_.samples.push_back(
+          {sample.time_ns, thread_of(sample), stack, count, origin, std::min(sample.duration_ns, sample.time_ns)});
     }
   }
 
@@ -246,7 +254,9 @@ class ProfileBuilder {
 
   std::vector<uint32_t> native_frames(const Site& site) {
     const std::string library = printable(base_name(recording_.modules[site.module].path));
-    const Function bare_address{.name = library + "+0x" + hex(site.address), .library = library};
+    // An address in the kernel tells an attacker where it lies in memory.
+    const Function bare_address{.name = library == kKernelModule ? "[unknown]" : library + "+0x" + hex(site.address),
+                                .library = library};
     const auto found = recording_.symbols.find({site.module, site.address});
     if (found == recording_.symbols.end() || found->second.empty()) {
       return {frames_.intern({.function = functions_.intern(bare_address), .kind = native_kind(library, false)})};

@@ -85,6 +85,9 @@ struct Frame {
   auto operator<=>(const Frame&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm on <=>
 };
 
+// Under `live`, the label of objects that no collection has looked at.
+constexpr std::string_view kNotYetExamined = "[not yet examined]";
+
 struct Thread {
   std::string name;
   uint32_t tid = 0;
@@ -98,7 +101,7 @@ struct Sample {
   uint32_t stack = 0;   // never the empty one
   uint64_t count = 0;   // of what the profile's measure counts
   uint32_t origin = 0;  // in the recording's samples
-  // `count` is spread evenly over so long a time, which ends at `time_ns`.
+  // `count` is spread evenly over so long a time, which ends at `time_ns` and is never longer than that.
   uint64_t duration_ns = 0;
 };
 

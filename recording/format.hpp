@@ -9,9 +9,8 @@ namespace hotseam::recording {
 
 // The high byte and the line ends show at once when a transfer has treated the file as text.
 constexpr std::string_view kMagic = "\x89HSR\r\n\x1a\n";
-constexpr uint32_t kFormatVersion = 2;
-// Later versions have only added types of record.
-constexpr uint32_t kOldestFormatVersion = 1;
+constexpr uint32_t kFormatVersion = 3;
+constexpr uint32_t kOldestFormatVersion = 2;
 constexpr size_t kFileHeaderSize = 12;
 constexpr size_t kChunkHeaderSize = 8;
 
@@ -46,6 +45,8 @@ enum class RecordType : uint8_t {
   survived = 21,
   gc_pause = 22,
   packing = 23,
+  renamed = 24,
+  label_set = 25,
 };
 
 // An allocation whose key has this bit is not live until it has `survived`.

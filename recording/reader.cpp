@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <unordered_map>
 
 #include "base/checksum.hpp"
@@ -9,6 +10,7 @@
 #include "recording/format.hpp"
 #include "recording/packing.hpp"
 #include "recording/stack_tree.hpp"
+#include "recording/stack_words.hpp"
 
 namespace hotseam::recording {
 namespace {
@@ -61,6 +63,12 @@ class Parser {
     uint64_t site_id;
     uint32_t node;
   };
+  // A thread's entries in the recording's table.
+  struct Names {
+    uint32_t first;
+    uint32_t present;
+  };
+  static constexpr size_t kRegistersInVersion2 = 17;
 
   void parse_record(RecordType type) {
     switch (type) {
@@ -82,6 +90,10 @@ class Parser {
         return site(type);
       case RecordType::thread:
         return thread();
+      case RecordType::renamed:
+        return renamed();
+      case RecordType::label_set:
+        return label_set();
       case RecordType::copied_stack:
         return copied_stack();
       case RecordType::crash:
@@ -115,6 +127,8 @@ class Parser {
     }
   }
 
+  bool is_version_2() const { return file_.version == 2; }
+
   uint64_t at_most(uint64_t largest) {
     const uint64_t value = in_.get();
     if (value > largest) in_.fail();
@@ -131,6 +145,7 @@ class Parser {
     out_.pid = u32();
     out_.interval_ns = in_.get();
     if (out_.interval_ns == 0) in_.fail();
+    if (!is_version_2()) out_.processor = bytes();
   }
 
   void property() {
@@ -187,19 +202,47 @@ class Parser {
   void thread() {
     const uint64_t id = in_.get();
     if (!threads_.find(id)) {
-      threads_.define(in_, id, out_.threads.size());
+      threads_.define(in_, id, names_.size());
+      const auto entry = static_cast<uint32_t>(out_.threads.size());
+      names_.push_back({entry, entry});
       out_.threads.emplace_back();
     }
-    out_.threads[threads_.index_of(in_, id)] = {u32(), bytes()};
+    out_.threads[names_[threads_.index_of(in_, id)].first] = {u32(), bytes()};
+  }
+
+  void renamed() {
+    const uint32_t thread = threads_.index_of(in_, in_.get());
+    std::string name = text(in_.get());
+    if (!in_.ok()) return;
+    Names& names = names_[thread];
+    names.present = names.first;
+    if (name == out_.threads[names.first].name) return;
+    const auto [entry, is_new] = later_names_.try_emplace({thread, name}, out_.threads.size());
+    if (is_new) out_.threads.push_back({out_.threads[names.first].tid, std::move(name)});
+    names.present = entry->second;
+  }
+
+  void label_set() {
+    LabelSet& labels = out_.label_sets.emplace_back();
+    for (size_t left = in_.get_count(); left > 0 && in_.ok(); --left) {
+      std::string key = text(in_.get());
+      labels.emplace_back(std::move(key), text(in_.get()));
+    }
   }
 
   void sample() {
     ticks_ += in_.get_signed();
     const uint64_t thread = in_.get();
+    const uint32_t known = threads_.index_of(in_, thread);
+    if (!in_.ok()) return;
     Sample sample{.time_ns = ticks_ * kTickNs,
-                  .thread = threads_.index_of(in_, thread),
+                  .thread = names_[known].present,
                   .count = static_cast<uint32_t>(at_most(UINT32_MAX - 1) + 1),
                   .end = static_cast<WalkEnd>(at_most(static_cast<uint64_t>(kLastWalkEnd)))};
+    if (!is_version_2()) {
+      sample.duration_ns = in_.get();
+      sample.labels = static_cast<uint32_t>(at_most(out_.label_sets.size() - 1));
+    }
 
     std::vector<StackEntry>& stack = last_stacks_[thread % kStackSlots];
     stack.resize(stack.size() - at_most(stack.size()));
@@ -218,15 +261,25 @@ class Parser {
     const auto sample = static_cast<uint32_t>(out_.samples.size() - 1);
     if (!out_.copied_stacks.empty() && out_.copied_stacks.back().sample == sample) return in_.fail();
     CopiedStack& copied = out_.copied_stacks.emplace_back(CopiedStack{sample, u32()});
-    copied.start.known_registers = u32();
-    for (uint64_t& value : copied.start.registers) value = in_.get();
+    registers(copied.start);
     copied.start.pc_is_return_address = at_most(1) != 0;
     copied.start.copied_from = in_.get();
     copied.start.java_code_start = in_.get();
     copied.start.java_code_end = in_.get();
     copied.modules.resize(in_.get_count());
     for (uint32_t& module : copied.modules) module = modules_.index_of(in_, in_.get());
-    copied.bytes = bytes();
+    copied.bytes = is_version_2() ? bytes() : get_stack_words(in_, copied.start.copied_from);
+  }
+
+  void registers(StackSnapshot& start) {
+    const uint64_t known = in_.get();
+    uint64_t stored = is_version_2() ? (uint64_t{1} << kRegistersInVersion2) - 1 : known;
+    for (size_t number = 0; stored != 0; ++number, stored >>= 1) {
+      const uint64_t value = (stored & 1) != 0 ? in_.get() : 0;
+      if (number < start.registers.size()) start.registers[number] = value;
+    }
+    // Another processor's mean nothing to our unwinder.
+    start.known_registers = out_.processor == kProcessor ? static_cast<uint32_t>(known) : 0;
   }
 
   void crash() {
@@ -286,7 +339,7 @@ class Parser {
     if (allocation == 0) return;
     // Memory that is handed out again has been freed, even if nobody saw it.
     freed(allocation);
-    if ((allocation & kKeyOnTrial) == 0) sample.life = Sample::Life::live;
+    sample.life = (allocation & kKeyOnTrial) == 0 ? Sample::Life::live : Sample::Life::unexamined;
     live_samples_[allocation] = out_.samples.size() - 1;
   }
 
@@ -313,7 +366,10 @@ class Parser {
   void gc_pause() {
     uint64_t start_ns = out_.gc_pauses.empty() ? 0 : out_.gc_pauses.back().start_ns;
     start_ns += at_most(UINT64_MAX - start_ns);
-    out_.gc_pauses.push_back({start_ns, at_most(UINT64_MAX - start_ns)});
+    GcPause& pause = out_.gc_pauses.emplace_back(GcPause{start_ns, at_most(UINT64_MAX - start_ns)});
+    if (is_version_2()) return;
+    pause.reaching_ns = at_most(pause.duration_ns);
+    pause.collects = at_most(1) == 0;
   }
 
   RecordingFile& file_;
@@ -321,6 +377,8 @@ class Parser {
   StackTree tree_;
   IntReader in_{{}};
   Numbering modules_, methods_, sites_, threads_;
+  std::vector<Names> names_;
+  std::map<std::pair<uint32_t, std::string>, uint32_t> later_names_;
   bool is_packed_ = false;
   TextList texts_;
   StepGuesses steps_;
@@ -332,7 +390,20 @@ class Parser {
   std::array<std::vector<StackEntry>, kStackSlots> last_stacks_;
 };
 
-Status check_file_header(std::string_view bytes) {
+// Version 2 has no durations, but the amount of a wall sample is one, and so is that of a wait above the interval.
+void work_out_durations(Recording& recording) {
+  uint64_t lock_interval_ns = 0;
+  if (const auto found = recording.properties.find("lock.interval"); found != recording.properties.end()) {
+    std::from_chars(found->second.data(), found->second.data() + found->second.size(), lock_interval_ns);
+  }
+  for (Sample& sample : recording.samples) {
+    if (sample.event == Event::wall || (sample.event == Event::lock && sample.amount > lock_interval_ns)) {
+      sample.duration_ns = sample.amount;
+    }
+  }
+}
+
+Result<uint32_t> read_version(std::string_view bytes) {
   if (bytes.empty()) return Error{"is empty; the JVM may not have started"};
   if (bytes.starts_with("\x1f\x8b")) return Error{"is compressed; unpack it with gunzip first"};
   if (!bytes.starts_with(kMagic.substr(0, bytes.size()))) {
@@ -344,7 +415,10 @@ Status check_file_header(std::string_view bytes) {
   ByteReader in(bytes);
   in.bytes(kMagic.size());
   const auto version = in.fixed<uint32_t>();
-  if (!in.ok() || (version >= kOldestFormatVersion && version <= kFormatVersion)) return kOk;
+  if (!in.ok() || (version >= kOldestFormatVersion && version <= kFormatVersion)) return version;
+  if (version < kOldestFormatVersion) {
+    return Error{"has format version " + std::to_string(version) + ", which no release wrote; record again"};
+  }
   return Error{"has format version " + std::to_string(version) + ", and this hotseam reads up to version " +
                std::to_string(kFormatVersion) + "; use a newer hotseam"};
 }
@@ -352,8 +426,9 @@ Status check_file_header(std::string_view bytes) {
 }  // namespace
 
 Result<RecordingFile> read_recording(std::string_view bytes) {
-  if (const Status header = check_file_header(bytes); !header) return header.error();
-  RecordingFile file;
+  const Result<uint32_t> version = read_version(bytes);
+  if (!version) return version.error();
+  RecordingFile file{.version = *version};
   Parser parser(file);
   for (size_t at = kFileHeaderSize; at < bytes.size(); at = file.whole_size) {
     ByteReader in(bytes.substr(at));
@@ -368,6 +443,7 @@ Result<RecordingFile> read_recording(std::string_view bytes) {
     file.whole_size = at + kChunkHeaderSize + size;
   }
   if (file.recording.interval_ns == 0) return Error{"is cut short or damaged in its first chunk; copy it again"};
+  if (file.version == 2) work_out_durations(file.recording);
   if (file.whole_size < bytes.size()) {
     file.recording.degradations.push_back({"the recording is cut short or damaged at byte " +
                                            std::to_string(file.whole_size) + " of " + std::to_string(bytes.size()) +

@@ -57,10 +57,17 @@ struct StackNode {
   uint32_t site = 0;
 };
 
+// A thread that is renamed has one of these for each name.
 struct Thread {
   uint32_t tid = 0;
   std::string name;
 };
+
+// Keys and their values.
+using LabelSet = std::vector<std::pair<std::string, std::string>>;
+
+// As `uname -m` spells it. The only one that version 2 ran on, too.
+constexpr const char* kProcessor = "x86_64";
 
 constexpr uint32_t kNoSite = UINT32_MAX;
 constexpr uint32_t kNoWord = UINT32_MAX;
@@ -85,6 +92,7 @@ struct Sample {
   uint64_t virtual_thread = 0;
 
   uint64_t duration_ns = 0;  // the sample is spread evenly over so long a time, which ends at `time_ns`
+  uint32_t labels = 0;       // in `label_sets`
 };
 
 // Its sample has the time, and a count of 1. For a trap or a frame that has the thread and the stack, which ends in
@@ -142,6 +150,7 @@ struct Recording {
   int64_t start_unix_ns = 0;
   uint32_t pid = 0;
   uint64_t interval_ns = 0;
+  std::string processor = kProcessor;
   // "jvm", "java.home", "command", "clock" (what drives the samples, in words) and "hotseam" (the version).
   std::map<std::string, std::string> properties;
 
@@ -154,6 +163,7 @@ struct Recording {
   std::vector<Site> sites;
   std::vector<StackNode> stacks{StackNode{}};
   std::vector<Thread> threads;
+  std::vector<LabelSet> label_sets{LabelSet{}};  // the first is empty
   std::vector<Sample> samples;
   std::vector<CopiedStack> copied_stacks;  // empty once finished
   std::vector<Degradation> degradations;

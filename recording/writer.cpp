@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "recording/stack_words.hpp"
+
 namespace hotseam::recording {
 
-Writer::Writer(int64_t start_unix_ns, uint32_t pid, uint64_t interval_ns) : pid_(pid), interval_ns_(interval_ns) {
+Writer::Writer(int64_t start_unix_ns, uint32_t pid, uint64_t interval_ns, std::string_view processor)
+    : pid_(pid), interval_ns_(interval_ns), processor_(processor) {
   header(start_unix_ns);
 }
 
@@ -14,6 +17,7 @@ void Writer::header(int64_t start_unix_ns) {
   out_.put_signed(start_unix_ns);
   out_.put(pid_);
   out_.put(interval_ns_);
+  out_.put_bytes(processor_);
   begin(RecordType::packing);
 }
 
@@ -133,6 +137,22 @@ void Writer::thread(uint64_t id, uint32_t tid, std::string_view name) {
   out_.put_bytes(name);
 }
 
+void Writer::renamed(uint64_t thread, std::string_view name) {
+  const uint64_t text = number_of(name);
+  begin(RecordType::renamed);
+  out_.put(thread);
+  out_.put(text);
+}
+
+uint64_t Writer::label_set(const LabelSet& labels) {
+  std::vector<uint64_t> texts;
+  for (const auto& [key, value] : labels) texts.insert(texts.end(), {number_of(key), number_of(value)});
+  begin(RecordType::label_set);
+  out_.put(labels.size());
+  for (const uint64_t text : texts) out_.put(text);
+  return ++file_.label_sets;
+}
+
 void Writer::sample(const SampleInfo& info, std::span<const uint64_t> sites_from_leaf) {
   const size_t slot = info.thread % kStackSlots;
   std::vector<uint64_t>& stack = last_stacks_[slot];
@@ -147,6 +167,8 @@ void Writer::sample(const SampleInfo& info, std::span<const uint64_t> sites_from
   out_.put(info.thread);
   out_.put(info.count - 1);
   out_.put(static_cast<uint64_t>(info.end));
+  out_.put(info.duration_ns);
+  out_.put(info.labels);
 
   const auto [first_dropped, first_new] =
       std::mismatch(stack.begin(), stack.end(), sites_from_leaf.rbegin(), sites_from_leaf.rend());
@@ -166,15 +188,17 @@ void Writer::copied_stack(uint32_t outer_sites, const StackSnapshot& start, std:
   for (const uint64_t module : modules) need_module(module);
   begin(RecordType::copied_stack);
   out_.put(outer_sites);
-  out_.put(start.known_registers);
-  for (const uint64_t value : start.registers) out_.put(value);
+  out_.put(start.known_registers & ((uint64_t{1} << start.registers.size()) - 1));
+  for (size_t number = 0; number < start.registers.size(); ++number) {
+    if ((start.known_registers >> number & 1) != 0) out_.put(start.registers[number]);
+  }
   out_.put(start.pc_is_return_address ? 1 : 0);
   out_.put(start.copied_from);
   out_.put(start.java_code_start);
   out_.put(start.java_code_end);
   out_.put(modules.size());
   for (const uint64_t module : modules) out_.put(module);
-  out_.put_bytes(bytes);
+  put_stack_words(out_, bytes, start.copied_from);
 }
 
 void Writer::deopt(DeoptKind kind, uint64_t site, uint32_t compile_id, std::string_view reason,
@@ -212,6 +236,8 @@ void Writer::gc_pause(const GcPause& pause) {
   begin(RecordType::gc_pause);
   out_.put(start_ns - std::exchange(file_.last_pause_ns, start_ns));
   out_.put(pause.duration_ns);
+  out_.put(std::min(pause.reaching_ns, pause.duration_ns));
+  out_.put(pause.collects ? 0 : 1);
 }
 
 void Writer::put_key(uint64_t key) {

@@ -27,9 +27,11 @@ class Writer {
     uint64_t thread;
     uint32_t count;
     WalkEnd end;
+    uint64_t duration_ns = 0;
+    uint64_t labels = 0;  // from `label_set`
   };
 
-  Writer(int64_t start_unix_ns, uint32_t pid, uint64_t interval_ns);
+  Writer(int64_t start_unix_ns, uint32_t pid, uint64_t interval_ns, std::string_view processor = kProcessor);
 
   void property(std::string_view name, std::string_view value);
   void progress(uint64_t duration_ns, uint64_t process_cpu_ns, bool ended);
@@ -42,8 +44,12 @@ class Writer {
   void native_site(uint64_t id, uint64_t module, uint64_t address);
   void java_site(uint64_t id, Tier tier, bool osr, std::span<const Frame> innermost_first);
   void stub_site(uint64_t id, std::string_view name);
-  // Defining a thread again renames it.
+  // Defining a thread again corrects its first name, also for the samples that are written already.
   void thread(uint64_t id, uint32_t tid, std::string_view name);
+  // For its samples from here on.
+  void renamed(uint64_t thread, std::string_view name);
+  // The number by which samples in this file can have these labels.
+  uint64_t label_set(const LabelSet& labels);
 
   void sample(const SampleInfo& info, std::span<const uint64_t> sites_from_leaf);
   // The thread's last sample's sites, from the leaf, unless another thread has taken its slot since.
@@ -126,6 +132,7 @@ class Writer {
     uint64_t last_ticks = 0;
     uint64_t last_key = 0;
     uint64_t last_pause_ns = 0;
+    uint64_t label_sets = 0;
     uint64_t text_count = 0;
     std::unique_ptr<TextNumbers> text_numbers = std::make_unique<TextNumbers>();
     TextPacker texts;
@@ -140,6 +147,7 @@ class Writer {
 
   uint32_t pid_;
   uint64_t interval_ns_;
+  std::string processor_;
   IntWriter out_;
   File file_;
   std::array<std::vector<uint64_t>, kStackSlots> last_stacks_;

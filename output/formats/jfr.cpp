@@ -104,6 +104,7 @@ class JfrWriter {
   void add_pauses() {
     uint32_t number = 0;
     for (const recording::GcPause& pause : recording_.gc_pauses) {
+      if (!pause.collects) continue;
       JfrFields fields;
       fields.number(pause.start_ns).number(pause.duration_ns).number(0).number(number++).text("GC Pause");
       chunk_.add_event(JfrType::gc_pause, fields);
@@ -177,7 +178,7 @@ class JfrWriter {
         return chunk_.add_event(JfrType::thread_park, fields.number(kJfrNoTime).number(kJfrNoTime).number(0));
       case Event::nativemem:
         fields.text(word(origin.label));
-        fields.text(std::array{"not tracked", "not freed", "freed"}[static_cast<size_t>(origin.life)]);
+        fields.text(std::array{"not tracked", "not freed", "freed", "not freed"}[static_cast<size_t>(origin.life)]);
         return chunk_.add_event(JfrType::native_allocation, fields.number(origin.amount));
       case Event::perf:
         return chunk_.add_event(JfrType::perf_sample, fields.text(perf_name_).number(origin.amount));

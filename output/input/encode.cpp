@@ -11,7 +11,7 @@ namespace {
 class RecordingEncoder {
  public:
   explicit RecordingEncoder(const recording::Recording& recording)
-      : in_(recording), writer_(recording.start_unix_ns, recording.pid, recording.interval_ns) {}
+      : in_(recording), writer_(recording.start_unix_ns, recording.pid, recording.interval_ns, recording.processor) {}
 
   std::string encode() && {
     for (const auto& [name, value] : in_.properties) {
@@ -32,6 +32,7 @@ class RecordingEncoder {
   void put_definitions() {
     for (size_t i = 0; i < in_.modules.size(); ++i) writer_.module(i + 1, in_.modules[i]);
     for (size_t i = 0; i < in_.threads.size(); ++i) writer_.thread(i + 1, in_.threads[i].tid, in_.threads[i].name);
+    for (size_t i = 1; i < in_.label_sets.size(); ++i) writer_.label_set(in_.label_sets[i]);
     for (size_t i = 0; i < in_.methods.size(); ++i) {
       const recording::Method& method = in_.methods[i];
       writer_.method(i + 1, method.class_name, method.name, method.signature, method.source_file);
@@ -57,7 +58,9 @@ class RecordingEncoder {
       sites.clear();
       for (uint32_t node = sample.stack; node != 0; node = in_.stacks[node].parent)
         sites.push_back(in_.stacks[node].site + 1);
-      writer_.sample({sample.time_ns, sample.thread + 1, std::max(sample.count, 1U), sample.end}, sites);
+      writer_.sample({sample.time_ns, sample.thread + 1, std::max(sample.count, 1U), sample.end, sample.duration_ns,
+                      sample.labels},
+                     sites);
       if (deopt != in_.deopts.end() && deopt->sample == index) {
         writer_.deopt(deopt->kind, deopt->site + 1, deopt->compile_id, word(deopt->reason), word(deopt->detail));
         ++deopt;
@@ -72,7 +75,8 @@ class RecordingEncoder {
 
   void put_amount(const recording::Sample& sample) {
     using Life = recording::Sample::Life;
-    const uint64_t key = sample.life == Life::untracked ? 0 : ++last_key_;
+    uint64_t key = sample.life == Life::untracked ? 0 : ++last_key_;
+    if (sample.life == Life::unexamined) key |= recording::kKeyOnTrial;
     writer_.measured(sample.event, sample.amount, word(sample.label), key);
     if (sample.life == Life::freed) writer_.freed(key);
   }

@@ -56,7 +56,7 @@ class SharedTable {
 
 // From a part's indexes to the merged recording's.
 struct Renumbering {
-  std::vector<uint32_t> modules, methods, sites, stacks, threads, words;
+  std::vector<uint32_t> modules, methods, sites, stacks, threads, words, label_sets;
 };
 
 class Merger {
@@ -74,6 +74,7 @@ class Merger {
     }
     for (recording::Thread& thread : in.threads) to.threads.push_back(thread_of(std::move(thread), part.process));
     for (const std::string& word : in.words) to.words.push_back(words_.index_of(ValueKey().add(word), word));
+    for (recording::LabelSet& labels : in.label_sets) to.label_sets.push_back(label_set_of(std::move(labels), in.pid));
     add_happenings(part, to);
   }
 
@@ -134,10 +135,19 @@ class Merger {
     return threads_.index_of(ValueKey().add(thread.tid).add(thread.name), thread);
   }
 
+  // The heading has a pid only if there is one process, and so has a part.
+  uint32_t label_set_of(recording::LabelSet labels, uint32_t pid) {
+    if (out_.pid == 0 && pid != 0) labels.emplace_back("pid", std::to_string(pid));
+    ValueKey key;
+    for (const auto& [name, value] : labels) key.add(name).add(value);
+    return labels.empty() ? 0 : label_sets_.index_of(key, std::move(labels));
+  }
+
   recording::Sample renumbered(recording::Sample sample, const MergePart& part, const Renumbering& to) {
     sample.time_ns += part.offset_ns;
     sample.thread = to.threads[sample.thread];
     sample.stack = to.stacks[sample.stack];
+    sample.labels = to.label_sets[sample.labels];
     if (sample.compiling != recording::kNoSite) sample.compiling = to.sites[sample.compiling];
     for (uint32_t* word : {&sample.label, &sample.virtual_thread_name}) {
       if (*word != recording::kNoWord) *word = to.words[*word];
@@ -206,6 +216,7 @@ class Merger {
   SharedTable<recording::Method> methods_{out_.methods};
   SharedTable<recording::Site> sites_{out_.sites};
   SharedTable<recording::Thread> threads_{out_.threads};
+  SharedTable<recording::LabelSet> label_sets_{out_.label_sets};
   SharedTable<std::string> words_{out_.words};
   StackTree stacks_;
   std::unordered_map<std::string, uint64_t> imported_addresses_;

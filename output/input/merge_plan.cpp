@@ -139,6 +139,7 @@ Result<MergePlan> plan_merge(std::vector<Recording> recordings) {
   if (const Status described = describe_merge(plan); !described) return described.error();
 
   const Recording& first = plan.parts.front().recording;
+  plan.heading.processor = first.processor;
   plan.heading.pid = plan.processes == 1 ? first.pid : 0;
   std::string& merged = plan.heading.properties[kMerged] = format_count(plan.parts.size(), "file");
   if (is_imported(first)) return plan;

@@ -11,6 +11,7 @@
 #include "output/input/properties.hpp"
 #include "output/names.hpp"
 #include "output/selection.hpp"
+#include "output/window.hpp"
 
 namespace hotseam::output::input {
 namespace {
@@ -95,11 +96,11 @@ void narrow_samples(Recording& recording, const ViewOptions& view) {
   std::vector<uint32_t> places(recording.samples.size(), kGone);
   uint32_t kept = 0;
   for (size_t index = 0; index < places.size(); ++index) {
-    recording::Sample sample = recording.samples[index];
-    if (sample.time_ns < view.from_ns || sample.time_ns >= view.to_ns || !matcher.keeps(sample)) continue;
-    sample.time_ns -= view.from_ns;
+    std::optional<recording::Sample> part = part_in_window(recording.samples[index], view.from_ns, view.to_ns);
+    if (!part || !matcher.keeps(*part)) continue;
+    part->time_ns -= view.from_ns;
     places[index] = kept;
-    recording.samples[kept++] = sample;
+    recording.samples[kept++] = *part;
   }
   recording.samples.resize(kept);
   for (recording::Deopt& deopt : recording.deopts) deopt.sample = places[deopt.sample];
@@ -118,6 +119,7 @@ void narrow_pauses(std::vector<recording::GcPause>& pauses, const ViewOptions& v
   });
   for (recording::GcPause& pause : pauses) {
     const uint64_t start_ns = std::max(pause.start_ns, view.from_ns);
+    pause.reaching_ns = std::clamp(pause.start_ns + pause.reaching_ns, start_ns, view.to_ns) - start_ns;
     pause.duration_ns = std::min(pause.start_ns + pause.duration_ns, view.to_ns) - start_ns;
     pause.start_ns = start_ns - view.from_ns;
   }

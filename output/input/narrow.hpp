@@ -11,7 +11,8 @@ namespace hotseam::output::input {
 bool narrows(const ViewOptions& view);
 
 // Keeps the samples, deoptimizations and pauses from `from` up to but not at `to`, and of the threads that match.
-// Times then count from `from`. If nothing is left the caveats say so. An error completes the sentence "FILE ...".
+// One that lasts across either end is cut there. Times then count from `from`. If nothing is left the caveats say so.
+// An error completes the sentence "FILE ...".
 Status narrow(recording::Recording& recording, const ViewOptions& view);
 
 // A sentence if `include` and `exclude` leave none of the samples that the view has, else empty.

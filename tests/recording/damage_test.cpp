@@ -26,7 +26,7 @@ std::string with_every_kind_of_record() {
   writer.java_site(3, Tier::c2, true, frames);
   writer.thread(1, 7, "main");
   writer.sample({1000, 1, 2, WalkEnd::whole}, stack);
-  writer.copied_stack(1, {.known_registers = 1}, std::span(stack).last(1), "bytes");
+  writer.copied_stack(1, {.known_registers = 1}, std::span(stack).last(1), "a word, and bytes");
   writer.compiling(3);
   writer.sample({2000, 1, 1, WalkEnd::truncated}, std::span(stack).first(2));
   writer.deopt(DeoptKind::trap, 3, 93, "unstable_if", "none");
@@ -35,11 +35,12 @@ std::string with_every_kind_of_record() {
 
   writer.thread(2, 8, "other");
   for (const uint64_t key : {uint64_t{5}, kKeyOnTrial}) {
-    writer.sample({4000, 2, 1, WalkEnd::whole}, stack);
+    writer.renamed(2, words("job", key));
+    writer.sample({4000, 2, 1, WalkEnd::whole, 300, writer.label_set({{"pid", "42"}})}, stack);
     writer.measured(Event::alloc, 64, "[B", key);
     writer.virtual_thread(31, "request");
   }
-  writer.gc_pause({4500, 200});
+  writer.gc_pause({4500, 200, 50, false});
   file += writer.take_chunk();
 
   writer.freed(5);
@@ -85,8 +86,8 @@ std::vector<Specimen> specimens() {
   const auto fixture = [](const std::string& name, size_t samples) {
     return Specimen(name, test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/" + name), samples);
   };
-  return {fixture("version1.hsr", 3),
-          fixture("version1-crash.hsr", 2),
+  return {fixture("example.hsr", 3),
+          fixture("example-crash.hsr", 2),
           fixture("version2.hsr", 12),
           fixture("version2-packed.hsr", 5),
           {"every kind", with_every_kind_of_record(), 5}};
@@ -171,7 +172,7 @@ BOOST_AUTO_TEST_CASE(whole_chunks_hold_the_first_samples) {
     BOOST_REQUIRE_EQUAL(whole.samples.size(), specimen.samples);
     for (size_t chunks = 1; chunks < specimen.chunks(); ++chunks) {
       Recording part = read_recording(specimen.bytes.substr(0, specimen.bounds[chunks]))->recording;
-      part.threads = whole.threads;  // a later chunk may rename one
+      part.threads = whole.threads;  // a later chunk may correct a name
       const std::vector<std::string> first = samples_of(part);
       std::vector<std::string> expected = samples_of(whole);
       expected.resize(first.size());

@@ -55,6 +55,8 @@ inline std::vector<std::string> samples_of(const Recording& recording) {
       line += words("", event_name(sample.event), sample.amount, word_or_dash(recording, sample.label));
     if (sample.virtual_thread != 0)
       line += words(" vthread", sample.virtual_thread, word_or_dash(recording, sample.virtual_thread_name));
+    if (sample.duration_ns != 0) line += words(" over", sample.duration_ns);
+    for (const auto& [key, value] : recording.label_sets.at(sample.labels)) line += words("", key, '=', value);
     lines.push_back(line + (sample.event == Event::deopt ? " deopt" : ""));
   }
   for (const Deopt& deopt : recording.deopts) {
@@ -66,10 +68,10 @@ inline std::vector<std::string> samples_of(const Recording& recording) {
   return lines;
 }
 
-// A letter for each sample: - untracked, L live, f freed.
+// A letter for each sample: - untracked, L live, f freed, u unexamined.
 inline std::string lives_of(const Recording& recording) {
   std::string lives;
-  for (const Sample& sample : recording.samples) lives += std::string_view("-Lf").at(static_cast<size_t>(sample.life));
+  for (const Sample& sample : recording.samples) lives += std::string_view("-Lfu").at(static_cast<size_t>(sample.life));
   return lives;
 }
 
@@ -79,7 +81,9 @@ inline std::string pauses_of(const Recording& recording) {
   for (const GcPause& pause : recording.gc_pauses) {
     if (pause.start_ns < last_ns || pause.start_ns + pause.duration_ns < pause.start_ns) throw std::out_of_range(text);
     last_ns = pause.start_ns;
+    if (pause.reaching_ns > pause.duration_ns) throw std::out_of_range(text);
     text += words(pause.start_ns, pause.duration_ns, "");
+    if (pause.reaching_ns != 0 || !pause.collects) text += words("reaching", pause.reaching_ns, pause.collects, "");
   }
   return text;
 }
