@@ -21,7 +21,8 @@ enum class MessageType : uint32_t {
   freed,
   survived,
   still,
-  gc_pause
+  gc_pause,
+  kernel_site,  // a NativeSiteMessage, as KernelSites takes it
 };
 
 // Then `site_count` ids from the leaf, with `has_copy` a StackCopy, the virtual thread's name, and last the details

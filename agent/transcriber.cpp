@@ -15,7 +15,6 @@
 namespace hotseam::agent {
 namespace {
 
-constexpr uint64_t kLongestTickNs = 10'000'000;
 // A redefinition goes on for a while after it has invalidated code.
 constexpr uint64_t kLongestConfessionWaitNs = 2'000'000'000;
 
@@ -71,6 +70,8 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
       const auto site = in.fixed<NativeSiteMessage>();
       return writer_.native_site(site.id, site.module, site.address);
     }
+    case MessageType::kernel_site:
+      return kernel_sites_.write(writer_, in.fixed<NativeSiteMessage>());
     case MessageType::java_site:
       return java_site(in);
     case MessageType::stub_site: {
@@ -109,16 +110,7 @@ void Transcriber::sample(std::string_view message) {
 }
 
 void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
-  const uint64_t thread = threads_.number_of(sample.tid);
-  uint64_t& slot_owner = whole_stack_of_[thread % recording::kStackSlots];
-  // A timer's sample stands for the time since the tick before. What follows a thread's last tick has no sample of its
-  // own, and is just as near to that one.
-  if (sample.end == WalkEnd::not_sampled && slot_owner == thread && sample.count * interval_ns_ <= kLongestTickNs) {
-    return writer_.sample({sample.time_ns - start_ns_, thread, sample.count, WalkEnd::whole, sample.duration_ns},
-                          writer_.last_stack(thread));
-  }
   write_stack(sample, take_ids(in, sample.site_count), in);
-  if (sample.end == WalkEnd::whole && !sample.has_copy && sample.count != 0) slot_owner = thread;
   if (sample.compiling != 0) writer_.compiling(sample.compiling);
   ++walks_by_end_[static_cast<size_t>(sample.end)];
   if (sample.end != WalkEnd::whole && sample.end != WalkEnd::not_sampled) {
@@ -132,7 +124,6 @@ void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
 
 void Transcriber::write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in) {
   const uint64_t thread = threads_.number_of(sample.tid);
-  whole_stack_of_[thread % recording::kStackSlots] = 0;
   writer_.sample({sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end, sample.duration_ns},
                  sites);
   if (sample.has_copy) write_copy(sample, in);

@@ -3,6 +3,7 @@
 #include "agent/deopt/deopt_log.hpp"
 #include "agent/deopt/frame_stacks.hpp"
 #include "agent/deopt/held_invalidations.hpp"
+#include "agent/perf/kernel_sites.hpp"
 #include "agent/stub_names.hpp"
 #include "agent/thread_names.hpp"
 #include "agent/wall/still_threads.hpp"
@@ -13,8 +14,8 @@ namespace hotseam::agent {
 // Turns the ring's messages into the recording's records.
 class Transcriber {
  public:
-  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns, uint64_t interval_ns)
-      : writer_(writer), stubs_(stubs), threads_(writer), start_ns_(start_ns), interval_ns_(interval_ns) {}
+  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns, uint64_t /*interval_ns*/)
+      : writer_(writer), stubs_(stubs), threads_(writer), start_ns_(start_ns) {}
 
   // `message` is aligned to eight bytes.
   void transcribe(MessageType type, std::string_view message);
@@ -43,13 +44,11 @@ class Transcriber {
   StubNames& stubs_;
   ThreadNames threads_;
   uint64_t start_ns_;
-  uint64_t interval_ns_;
-  // For each of the writer's slots, the thread whose whole stack it holds, or 0.
-  std::array<uint64_t, recording::kStackSlots> whole_stack_of_{};
   CrashMessage crash_;
   DeoptLog deopt_log_;
   HeldInvalidations held_;
   FrameStacks frame_stacks_;
+  KernelSites kernel_sites_;
   StillThreads still_;
   std::array<uint64_t, static_cast<size_t>(kLastWalkEnd) + 1> walks_by_end_{};
   uint64_t copied_stacks_ = 0;

@@ -243,10 +243,11 @@ class ProfileBuilder {
   }
 
   std::vector<uint32_t> java_frames(const Site& site) {
+    const FrameKind holder = knows_tiers_ ? kind_of(site.tier) : FrameKind::java;
     std::vector<uint32_t> frames;
     for (const recording::JavaFrame& frame : site.frames) {
       const auto [function, file] = java_method(frame.method);
-      const FrameKind kind = &frame == &site.frames.back() ? kind_of(site.tier) : FrameKind::inlined_java;
+      const FrameKind kind = &frame == &site.frames.back() ? holder : FrameKind::inlined_java;
       frames.push_back(frames_.intern({function, kind, site.tier, site.osr, file, frame.line}));
     }
     return frames;
@@ -254,17 +255,20 @@ class ProfileBuilder {
 
   std::vector<uint32_t> native_frames(const Site& site) {
     const std::string library = printable(base_name(recording_.modules[site.module].path));
-    // An address in the kernel tells an attacker where it lies in memory.
-    const Function bare_address{.name = library == kKernelModule ? "[unknown]" : library + "+0x" + hex(site.address),
-                                .library = library};
+    const auto unnamed = [&](uint64_t address) {
+      // An address in the kernel tells an attacker where it lies in memory.
+      const std::string name = library == kKernelModule ? "[unknown]" : library + "+0x" + hex(address);
+      return functions_.intern({.name = name, .library = library});
+    };
     const auto found = recording_.symbols.find({site.module, site.address});
     if (found == recording_.symbols.end() || found->second.empty()) {
-      return {frames_.intern({.function = functions_.intern(bare_address), .kind = native_kind(library, false)})};
+      return {frames_.intern({.function = unnamed(site.address), .kind = native_kind(library, false)})};
     }
     std::vector<uint32_t> frames;
     for (const recording::SourceFrame& frame : found->second) {
       frames.push_back(frames_.intern({
-          .function = frame.function.empty() ? functions_.intern(bare_address) : native_function(frame, library),
+          .function = frame.function.empty() ? unnamed(frame.start != 0 ? frame.start : site.address)
+                                             : native_function(frame, library),
           .kind = native_kind(library, &frame != &found->second.back()),
           .file = file_id(frame.file),
           .line = frame.line,
@@ -299,6 +303,7 @@ class ProfileBuilder {
 
   const Recording& recording_;
   const ViewOptions& view_;
+  const bool knows_tiers_ = !input::is_imported(recording_) || recording_.properties.contains(input::kHadKinds);
   std::vector<uint32_t> label_frames_;  // by word
   std::unordered_map<uint64_t, uint32_t> virtual_threads_;
   Profile profile_;

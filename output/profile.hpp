@@ -20,6 +20,7 @@ enum class FrameKind : uint8_t {
   interpreted,
   c1,
   c2,
+  java,  // of a tier that is not known
   inlined_java,
   native_method,
   native,
@@ -42,6 +43,7 @@ constexpr std::array<KindName, static_cast<size_t>(FrameKind::marker) + 1> kKind
     {"interpreted", "Java interpreted"},
     {"c1", "Java C1"},
     {"c2", "Java C2"},
+    {"java", "Java"},
     {"inlined-java", "Java inlined"},
     {"native-method", "Java native method"},
     {"native", "native"},

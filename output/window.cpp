@@ -5,13 +5,12 @@
 namespace hotseam::output {
 namespace {
 
-// `whole` times `part` over `parts`, to the nearest. A half is rounded down.
+// `whole` times `part` over `parts`, to the nearest.
 uint64_t fraction_of(uint64_t whole, uint64_t part, uint64_t parts) {
-  return static_cast<uint64_t>((static_cast<__uint128_t>(whole) * part + (parts - 1) / 2) / parts);
+  return static_cast<uint64_t>((static_cast<__uint128_t>(whole) * part + parts / 2) / parts);
 }
 
 uint64_t duration_before(const recording::Sample& sample, uint64_t time_ns) {
-  if (time_ns == 0) return 0;
   const uint64_t after_ns = sample.time_ns - std::min(time_ns, sample.time_ns);
   return sample.duration_ns - std::min(after_ns, sample.duration_ns);
 }
@@ -19,6 +18,8 @@ uint64_t duration_before(const recording::Sample& sample, uint64_t time_ns) {
 }  // namespace
 
 std::optional<recording::Sample> part_in_window(recording::Sample sample, uint64_t from_ns, uint64_t to_ns) {
+  if (from_ns == 0 && sample.time_ns < to_ns) return sample;
+  sample.duration_ns = std::min(sample.duration_ns, sample.time_ns);
   if (sample.duration_ns == 0 || sample.count == 0) {
     return sample.time_ns >= from_ns && sample.time_ns < to_ns ? std::optional(sample) : std::nullopt;
   }
@@ -30,7 +31,7 @@ std::optional<recording::Sample> part_in_window(recording::Sample sample, uint64
 
   const uint64_t after_ns = sample.duration_ns - fraction_of(sample.duration_ns, end, pieces);
   sample.duration_ns -= after_ns + fraction_of(sample.duration_ns, first, pieces);
-  sample.time_ns = std::clamp(sample.time_ns - std::min(after_ns, sample.time_ns), from_ns, to_ns);
+  sample.time_ns = std::clamp(sample.time_ns - after_ns, from_ns, to_ns);
   sample.amount = fraction_of(sample.amount, end, pieces) - fraction_of(sample.amount, first, pieces);
   if (!is_wait) sample.count = static_cast<uint32_t>(end - first);
   return sample;

@@ -9,7 +9,7 @@ namespace hotseam::output {
 
 // The part of a sample that lies from `from_ns` up to but not at `to_ns`, or nothing. A wait for a lock is cut at any
 // point. Any other sample is cut between its intervals, each of which goes where its middle lies. The parts in windows
-// that follow one another add up to the whole, since what lies before the recording's start counts as being at it.
+// that follow one another add up to the whole. One that began before the recording is taken to begin with it.
 std::optional<recording::Sample> part_in_window(recording::Sample sample, uint64_t from_ns, uint64_t to_ns);
 
 }  // namespace hotseam::output

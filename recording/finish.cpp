@@ -100,7 +100,7 @@ std::string encode_finish(const Finish& finish) {
     for (const SourceFrame& frame : frames) {
       texts.put(frame.function);
       texts.put(frame.file);
-      out.put(frame.line);
+      out.put(frame.function.empty() ? frame.start : frame.line);
     }
   }
   out.put(finish.degradations.size());
@@ -129,7 +129,12 @@ Finish decode_finish(IntReader& in, const Recording& recording, bool is_packed) 
     address = get_address(in, address, recording);
     std::vector<SourceFrame>& frames = finish.symbols[address];
     for (size_t depth = in.get_count() + 1; depth > 0 && in.ok(); --depth) {
-      frames.push_back({texts.get(), texts.get(), static_cast<uint32_t>(in.get())});
+      SourceFrame& frame = frames.emplace_back(SourceFrame{texts.get(), texts.get()});
+      if (frame.function.empty()) {
+        frame.start = in.get();
+      } else {
+        frame.line = static_cast<uint32_t>(in.get());
+      }
     }
   }
   for (size_t left = in.get_count(); left > 0 && in.ok(); --left) {

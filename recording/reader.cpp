@@ -364,12 +364,20 @@ class Parser {
   }
 
   void gc_pause() {
-    uint64_t start_ns = out_.gc_pauses.empty() ? 0 : out_.gc_pauses.back().start_ns;
-    start_ns += at_most(UINT64_MAX - start_ns);
-    GcPause& pause = out_.gc_pauses.emplace_back(GcPause{start_ns, at_most(UINT64_MAX - start_ns)});
-    if (is_version_2()) return;
-    pause.reaching_ns = at_most(pause.duration_ns);
-    pause.collects = at_most(1) == 0;
+    const uint64_t start_ns = last_pause_ns_ += at_most(UINT64_MAX - last_pause_ns_);
+    GcPause pause{start_ns, at_most(UINT64_MAX - start_ns)};
+    if (!is_version_2()) {
+      pause.reaching_ns = at_most(pause.duration_ns);
+      pause.collects = at_most(1) == 0;
+    }
+    // One that lasts across the end of a chunk is written in parts.
+    GcPause* before = out_.gc_pauses.empty() ? nullptr : &out_.gc_pauses.back();
+    if (is_version_2() || before == nullptr || before->start_ns + before->duration_ns != start_ns) {
+      return out_.gc_pauses.push_back(pause);
+    }
+    before->duration_ns += pause.duration_ns;
+    before->reaching_ns += pause.reaching_ns;
+    before->collects |= pause.collects;
   }
 
   RecordingFile& file_;
@@ -386,6 +394,7 @@ class Parser {
   std::unordered_map<std::string, uint32_t> word_places_;
   std::unordered_map<uint64_t, size_t> live_samples_;
   uint64_t last_key_ = 0;
+  uint64_t last_pause_ns_ = 0;
   uint64_t ticks_ = 0;
   std::array<std::vector<StackEntry>, kStackSlots> last_stacks_;
 };

@@ -128,8 +128,9 @@ struct Crash {
 // One function at a native address.
 struct SourceFrame {
   std::string function;
-  std::string file;   // empty if not known
-  uint32_t line = 0;  // 0: not known
+  std::string file;    // empty if not known
+  uint32_t line = 0;   // 0: not known
+  uint64_t start = 0;  // of a function with no name: its first file address, which stands for it
 };
 
 // The JVM had the application stopped.

@@ -52,11 +52,6 @@ class Writer {
   uint64_t label_set(const LabelSet& labels);
 
   void sample(const SampleInfo& info, std::span<const uint64_t> sites_from_leaf);
-  // The thread's last sample's sites, from the leaf, unless another thread has taken its slot since.
-  std::vector<uint64_t> last_stack(uint64_t thread) const {
-    const std::vector<uint64_t>& stack = last_stacks_[thread % kStackSlots];
-    return {stack.rbegin(), stack.rend()};
-  }
   // Belongs to the last sample.
   void copied_stack(uint32_t outer_sites, const StackSnapshot& start, std::span<const uint64_t> modules,
                     std::string_view bytes);

@@ -28,6 +28,7 @@ JfrFrameType jfr_frame_type(FrameKind kind) {
     case FrameKind::c1:
       return JfrFrameType::c1;
     case FrameKind::c2:
+    case FrameKind::java:
       return JfrFrameType::c2;
     case FrameKind::inlined_java:
       return JfrFrameType::inlined;

@@ -7,14 +7,15 @@
 #include "output/formats/formats.hpp"
 #include "output/formats/label_forms.hpp"
 #include "output/names.hpp"
+#include "output/running_nodes.hpp"
 
 namespace hotseam::output::formats {
 namespace {
 
 // By FrameKind. A test holds these to the page's style sheet.
-constexpr std::array<uint32_t, kKindNames.size()> kKindColours{0xba92e4, 0x45c0a4, 0x3b72c4, 0x99ddff, 0x2a2f8f,
-                                                               0xb5411f, 0xeb8570, 0xe9aa23, 0xf3e296, 0xd9dcdc,
-                                                               0x703070, 0x8040e0, 0x626262, 0x5c0a18};
+constexpr std::array<uint32_t, kKindNames.size()> kKindColours{0xba92e4, 0x45c0a4, 0x3b72c4, 0x3b72c4, 0x99ddff,
+                                                               0x2a2f8f, 0xb5411f, 0xeb8570, 0xe9aa23, 0xf3e296,
+                                                               0xd9dcdc, 0x703070, 0x8040e0, 0x626262, 0x5c0a18};
 constexpr uint32_t kRootColour = 0xe9ebee;
 
 // By node: of the frames that were merged into it, the heaviest one of the heaviest kind.
@@ -56,6 +57,12 @@ std::string write_svg(const Profile& profile, const Selection& selection, const 
                       const Overview& overview) {
   const CallTree tree = build_call_tree(profile, selection, view);
   const std::vector<uint32_t> typical = typical_frames(profile, tree);
+  const std::vector<uint32_t> running =
+      running_nodes(tree.nodes, view.reverse, [&](uint32_t node) { return profile.frames[typical[node]].kind; });
+  std::vector<uint64_t> self = tree.self;
+  for (uint32_t node = 1; node < running.size(); ++node) {
+    if (running[node] != node) self[running[node]] += tree.self[node];
+  }
   SvgGraph graph{.nodes = tree.nodes, .totals = tree.nodes.totals(tree.self), .legend = legend_of(profile, typical)};
   graph.describe = [&](uint64_t count) {
     const Measure& measure = profile.measure;
@@ -72,9 +79,15 @@ std::string write_svg(const Profile& profile, const Selection& selection, const 
     const Frame& frame = profile.frames[typical[node]];
     const auto kind = static_cast<size_t>(frame.kind);
     SvgBox box{.labels = label_forms(profile, frame, view), .colour = kKindColours[kind]};
-    box.tooltip = box.labels.front() + "\n" + graph.describe(graph.totals[node]);
-    // In a reversed graph, what ends at a frame is where a stack begins.
-    if (tree.self[node] != 0 && !view.reverse) box.tooltip += ", self " + graph.describe(tree.self[node]);
+    std::string figures = graph.describe(graph.totals[node]);
+    if (!view.reverse) {
+      if (self[node] != 0) figures += ", self " + graph.describe(self[node]);
+    } else if (running[node] == node) {
+      figures = "self " + figures;
+    } else if (running[node] != StackTree::kRoot) {
+      figures += " of the self of " + frame_label(profile, profile.frames[typical[running[node]]], view);
+    }
+    box.tooltip = box.labels.front() + "\n" + figures;
     box.tooltip += "\n" + std::string(kKindNames[kind].text);
     if (frame.line != 0 && !view.lines) box.tooltip += "; hot line: " + source_position(profile, frame);
     return box;

@@ -126,7 +126,10 @@ class Merger {
     }
     // One machine may have had the debug file that another lacked.
     std::vector<recording::SourceFrame>& known = out_.symbols[{module, site.address}];
-    if (known.empty() || (known.front().line == 0 && found->second.front().line != 0)) known = found->second;
+    if (known.empty() || (known.front().line == 0 && found->second.front().line != 0) ||
+        (known.back().function.empty() && !found->second.back().function.empty())) {
+      known = found->second;
+    }
   }
 
   uint32_t thread_of(recording::Thread thread, uint32_t process) {

@@ -179,6 +179,14 @@ BOOST_AUTO_TEST_CASE(a_pause_across_a_seam_is_whole_in_the_file_in_which_it_ends
   BOOST_TEST(pauses_of(second->recording) == "0 150 300 20 ");
 }
 
+BOOST_AUTO_TEST_CASE(the_parts_of_a_pause_are_joined) {
+  Writer writer(0, 1, 1);
+  writer.gc_pause({100, 50, 50, false});
+  writer.gc_pause({150, 30, 10, true});
+  writer.gc_pause({181, 5, 1, false});
+  BOOST_TEST(pauses_of(read_recording(writer.take_chunk())->recording) == "100 80 reaching 60 1 181 5 reaching 1 0 ");
+}
+
 BOOST_AUTO_TEST_CASE(a_copied_stack_reads_back_and_its_zeros_take_a_bit_a_word) {
   constexpr uint64_t kFrom = 0x7f00'1234'5000;
   std::mt19937_64 random(3);
@@ -247,7 +255,7 @@ class RandomRun {
   }
 
   void pause() {
-    GcPause pause{pause_ns_ += number() >> 10, number() >> 1};
+    GcPause pause{pause_ns_ += (number() >> 11) * 2, number() >> 1 | 1};  // even and odd, so that none meet
     pause.reaching_ns = number() % (pause.duration_ns + 1);
     pause.collects = random_() % 2 == 0;
     writer_.gc_pause(pause);
@@ -366,7 +374,7 @@ class RandomRun {
     for (uint64_t left = random_() % 4; left > 0; --left) {
       const NativeAddress address = unwound.innermost_first.emplace_back(0, number());
       frames.insert(frames.end() - outer, words(" | lib", address.second));
-      finish.symbols[address].push_back({text(), text(), static_cast<uint32_t>(number())});
+      finish.symbols[address].push_back({text(), text(), static_cast<uint32_t>(number()), number()});
     }
     finished.push_back(line(info.end == WalkEnd::whole ? unwound.end : info.end));
   }
