@@ -61,12 +61,12 @@ Result<DiffFormat> settle_diff_output(Options& options, const DiffArguments& arg
   return format;
 }
 
-Result<DiffInputs> open_both(const std::vector<std::string>& paths) {
+Result<DiffInputs> open_both(const std::vector<std::string>& paths, const ViewOptions& view) {
   if (paths.size() == 2 && paths[0] == "-" && paths[1] == "-") return Error{"only one side can be standard input"};
   DiffInputs inputs;
   for (size_t side = 0; side < paths.size(); ++side) {
     const std::string& path = paths[side];
-    Result<Input> input = open_input(path);
+    Result<Input> input = open_input(path, view);
     if (!input) return input.error();
     if (paths.size() == 1 && input->before) {
       return DiffInputs{{{path + " (first column)", std::move(*input->before)},
@@ -125,7 +125,7 @@ std::string render_diff(const Comparison& comparison, DiffFormat format, const V
   if (format == Format::svg) return output::diff::write_svg(comparison, view);
   if (const double factor = output::diff::column_factor(comparison); factor != 1) {
     log::note(fmt::format("the first column is A's counts times {:.4g}, so that the columns compare as {}", factor,
-                          output::diff::basis_text(comparison)));
+                          output::diff::basis_text(comparison.basis)));
   }
   return output::diff::write_columns(comparison);
 }
@@ -144,7 +144,7 @@ Result<int> diff(const DiffArguments& arguments) {
   if (!format) return format.error();
   if (!options->view.sources.empty()) log::warning("a comparison shows no source text, so --source has no effect");
 
-  Result<DiffInputs> inputs = open_both(arguments.inputs);
+  Result<DiffInputs> inputs = open_both(arguments.inputs, options->view);
   if (!inputs) return inputs.error();
   const bool names_event = std::any_of(arguments.options.begin(), arguments.options.end(),
                                        [](const GivenOption& option) { return option.name == "event"; });
@@ -176,6 +176,7 @@ Action define_diff(Command command) {
   command.add_value("--top", arguments->rows, "N", "rows in each ranking of the text (default 10)");
   command.add_values("--sum", arguments->sums, "PHASE+PHASE", "add a row for these GC phases together");
   command.add_value("--sample-weight", arguments->sample_weight, "N", "the count of one sample in a collapsed file");
+  command.add_table_options(OptionSpec::Use::input, arguments->options);
   command.add_table_options(OptionSpec::Use::output, arguments->options);
   return [arguments] { return diff(*arguments); };
 }

@@ -17,6 +17,7 @@
 #include "output/interner.hpp"
 #include "output/overview.hpp"
 #include "output/page/deopts.hpp"
+#include "output/page/joining.hpp"
 #include "output/page/json.hpp"
 #include "output/page/stacks.hpp"
 #include "output/selection.hpp"
@@ -156,19 +157,23 @@ class PageWriter {
   void put_event(const ViewOptions& view) {
     Profile profile = build_profile(recording_, view, Format::html);
     const Selection selection = keep_selected(profile, view);
+    page::join_steady_samples(profile, tick_ns_);
     page::EncodedStacks stacks = page::encode_stacks(profile, profile.samples, view, &sources_);
     sort_by_stack(profile.samples, stacks.of_sample);
     const bool has_activities = view.event == Event::cpu || view.event == Event::perf;
+    const bool has_durations = std::any_of(profile.samples.begin(), profile.samples.end(),
+                                           [](const Sample& sample) { return sample.duration_ns != 0; });
     out_ += fmt::format(
-        R"({{"id":{},{},"measure":{},"hasActivities":{},"tick":{},"sampleCount":{},"samples":")",
+        R"({{"id":{},{},"measure":{},"hasActivities":{},"hasDurations":{},"tick":{},"sampleCount":{},"samples":")",
         json_string(view_id(recording_, view)), page::overview_members(build_overview(recording_, selection, view)),
-        page::measure_json(profile.measure), has_activities, tick_ns_ / kMicrosecond, profile.samples.size());
+        page::measure_json(profile.measure), has_activities, has_durations, tick_ns_ / kMicrosecond,
+        profile.samples.size());
     // Growing a text of tens of megabytes would copy it several times.
     constexpr size_t kRoomForSample = 12;
     constexpr size_t kRoomForRest = 1 << 22;
     out_.reserve(out_.size() + kRoomForSample * profile.samples.size() + stacks.frame_members.size() +
                  stacks.link_members.size() + kRoomForRest);
-    put_samples(profile, selection, stacks.of_sample, has_activities);
+    put_samples(profile, selection, stacks.of_sample, has_activities, has_durations);
     out_.append("\",").append(stacks.frame_members);
     if (view.event == view_.event && view.live == view_.live) {
       constexpr std::string_view kPlace = "@LINKS@";
@@ -181,7 +186,7 @@ class PageWriter {
   }
 
   void put_samples(const Profile& profile, const Selection& selection, const std::vector<uint32_t>& stacks,
-                   bool has_activities) {
+                   bool has_activities, bool has_durations) {
     std::vector<uint32_t> thread_numbers(profile.threads.size());
     for (const Selection::Entry& entry : selection.entries) {
       const Thread& thread = profile.threads[entry.thread];
@@ -190,17 +195,21 @@ class PageWriter {
     std::optional<activity::Attributor> attributor;
     if (has_activities) attributor.emplace(profile);
 
-    std::array<uint64_t, 3> last_traits{};
+    std::array<uint64_t, 4> last_traits{};
     for (size_t i = 0; i < stacks.size(); ++i) {
       const Sample& sample = profile.samples[i];
-      const std::array<uint64_t, 3> traits{thread_numbers[sample.thread], sample.count,
-                                           attributor ? work_of(attributor->of(sample.thread, sample.stack)) : 0};
+      const uint64_t work = attributor ? work_of(attributor->of(sample.thread, sample.stack)) : 0;
+      const uint64_t ticks = (std::min(sample.duration_ns, sample.time_ns) + tick_ns_ / 2) / tick_ns_;
+      const std::array<uint64_t, 4> traits{thread_numbers[sample.thread], sample.count, work, ticks};
       const bool differs = std::exchange(last_traits, traits) != traits || i == 0;
       end_ns_ = std::max(end_ns_, sample.time_ns);
       put_number(out_, uint64_t{stacks[i] - (i == 0 ? 0 : stacks[i - 1])} * 2 + (differs ? 1 : 0));
       put_number(out_, sample.time_ns / tick_ns_);
       if (!differs) continue;
-      for (const uint64_t trait : std::span(traits).first(has_activities ? 3 : 2)) put_number(out_, trait);
+      put_number(out_, thread_numbers[sample.thread]);
+      put_number(out_, sample.count);
+      if (has_activities) put_number(out_, work);
+      if (has_durations) put_number(out_, ticks);
     }
   }
 
@@ -214,7 +223,8 @@ class PageWriter {
     std::string numbers;
     for (const recording::GcPause& pause : recording_.gc_pauses) {
       put_number(numbers, pause.start_ns / kMicrosecond);
-      put_number(numbers, pause.duration_ns / kMicrosecond);
+      put_number(numbers, pause.duration_ns);
+      put_number(numbers, std::min(pause.reaching_ns, pause.duration_ns) * 2 + (pause.collects ? 1 : 0));
     }
     return numbers;
   }

@@ -22,7 +22,7 @@ std::string column_text(double count) {
 
 double column_factor(const Comparison& comparison) {
   const auto& [a, b] = comparison.sides;
-  return (a.scale * a.amount_per_count) / (b.scale * b.amount_per_count);
+  return (comparison.scale(0) * a.amount_per_count) / (comparison.scale(1) * b.amount_per_count);
 }
 
 std::string write_columns(const Comparison& comparison) {

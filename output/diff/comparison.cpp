@@ -40,11 +40,6 @@ Status check_side(const Input& input, const Side& side, const Side& other, const
   return kOk;
 }
 
-double scale_of(const Side& side, Basis basis) {
-  if (basis == Basis::absolute) return 1;
-  return 1 / (basis == Basis::share ? side.all.amount : side.seconds);
-}
-
 void describe_side(Comparison& comparison, size_t index, const Input& input, const Side& side,
                    const ViewOptions& view) {
   const Overview overview = build_overview(input.recording, side.selection, view_for(input.recording, view));
@@ -54,7 +49,7 @@ void describe_side(Comparison& comparison, size_t index, const Input& input, con
                              .facts = overview.facts,
                              .amount = side.all.amount,
                              .samples = static_cast<uint64_t>(std::llround(side.all.samples)),
-                             .scale = scale_of(side, comparison.basis),
+                             .scales = {{1 / side.all.amount, 1, side.seconds == 0 ? 0 : 1 / side.seconds}},
                              .amount_per_count = counts_amounts ? 1 : side.step,
                              .step = side.step};
   if (comparison.title.empty() || !input::is_imported(input.recording)) {
@@ -92,7 +87,7 @@ Result<Comparison> compare(Both<Input> inputs, const Settings& settings) {
     describe_side(comparison, i, inputs[i], sides[i], settings.view);
   }
   for (std::string& caveat : mismatches(inputs, sides)) comparison.caveats.push_back(std::move(caveat));
-  if (as_counts && settings.basis != Basis::share && settings.view.event != Event::deopt) {
+  if (as_counts && settings.view.event != Event::deopt) {
     comparison.caveats.emplace_back(
         "a collapsed file has no interval, so a count is taken to mean the same in A and B");
   }

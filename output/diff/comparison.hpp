@@ -20,27 +20,41 @@ using Both = std::array<T, 2>;
 constexpr Both<std::string_view> kSideNames{"A", "B"};
 
 enum class Basis : uint8_t { share, absolute, per_second };
+constexpr std::array kBases{Basis::share, Basis::absolute, Basis::per_second};
 
-// The chance that two profiles of the same thing have any row or frame called more or less.
+template <class T>
+struct ByBasis {
+  std::array<T, kBases.size()> values{};
+
+  T& operator[](Basis basis) { return values[static_cast<size_t>(basis)]; }
+  const T& operator[](Basis basis) const { return values[static_cast<size_t>(basis)]; }
+};
+
+// The chance that sampling and bursts alone have any row or frame called higher or lower.
 constexpr double kFalseAlarmRate = 0.05;
 // A row with fewer on both sides together is not tested, and so does not widen the others' margins.
 constexpr uint64_t kFewestSamples = 8;
 
 // From the most to the least worth a look.
 enum class Verdict : uint8_t {
-  changed,
-  follows,   // its share changed, by the same factor as most others'
-  unsure,    // beyond sampling noise, but within the unevenness of the runs
-  untested,  // the counts are not counts of samples
+  changed,     // in these two runs; another pair may differ as much for no reason in the code
+  share_only,  // its share changed, and its amount stayed or went the other way
+  follows,     // its share changed, by the same factor as most others'
+  unsure,      // beyond sampling noise, but within the unevenness of the runs
+  untested,    // the counts are not counts of samples
   noise,
   few,
+};
+
+struct Judgement {
+  float margin = 0;  // of the values; 0 unless it was tested
+  Verdict verdict = Verdict::few;
 };
 
 struct Change {
   Both<double> amounts{};  // in the comparison's unit
   Both<uint64_t> samples{};
-  float margin = 0;  // of the values; 0 unless it was tested
-  Verdict verdict = Verdict::few;
+  ByBasis<Judgement> judgements;
 };
 
 struct Row {
@@ -70,7 +84,7 @@ struct Comparison {
     std::vector<Overview::Fact> facts;
     double amount = 0;
     uint64_t samples = 0;
-    double scale = 1;             // makes a value of an amount
+    ByBasis<double> scales;       // each makes a value of an amount; 0 if the side cannot be put on that basis
     double amount_per_count = 1;  // of its collapsed stacks
     double step = 1;              // every amount is a multiple of it
   };
@@ -87,8 +101,14 @@ struct Comparison {
   std::vector<Table> tables;
   Graph graph;
 
+  bool allows(Basis other) const { return sides[0].scales[other] != 0 && sides[1].scales[other] != 0; }
+  // The share of the whole is always the same.
+  bool shows(const Table& table) const { return basis != Basis::share || table.id != "total"; }
+
+  double scale(size_t side) const { return sides[side].scales[basis]; }
+  const Judgement& judgement(const Change& change) const { return change.judgements[basis]; }
   // What is compared: a share, an amount or an amount in a second.
-  double value(const Change& change, size_t side) const { return change.amounts[side] * sides[side].scale; }
+  double value(const Change& change, size_t side) const { return change.amounts[side] * scale(side); }
   double difference(const Change& change) const { return value(change, 1) - value(change, 0); }
 };
 

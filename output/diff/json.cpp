@@ -24,16 +24,25 @@ std::string side_json(const Comparison& comparison, const Comparison::Side& side
                      comparison.is_tested ? std::to_string(side.samples) : "null", facts);
 }
 
+std::string_view verdict_id(const Comparison& comparison, const Change& change) {
+  const Verdict verdict = comparison.judgement(change).verdict;
+  if (verdict == Verdict::changed) return comparison.difference(change) > 0 ? "more" : "less";
+  return verdict == Verdict::share_only || verdict == Verdict::follows ? "share-only"
+                                                                       : verdict_text(comparison, change);
+}
+
 std::string row_json(const Comparison& comparison, const Row& row) {
   const Change& change = row.change;
   const auto side = [&](size_t index) {
-    return fmt::format(R"({{"value":{},"amount":{},"samples":{}}})", comparison.value(change, index),
-                       change.amounts[index], comparison.is_tested ? std::to_string(change.samples[index]) : "null");
+    return fmt::format(R"({{"value":{},"amount":{},"share":{},"samples":{}}})", comparison.value(change, index),
+                       change.amounts[index], change.amounts[index] / comparison.sides[index].amount,
+                       comparison.is_tested ? std::to_string(change.samples[index]) : "null");
   };
+  const auto [margin, verdict] = comparison.judgement(change);
   return fmt::format(R"({{"name":{},"a":{},"b":{},"change":{},"margin":{},"verdict":"{}","follows_rest":{}}})",
                      json_string(row.name), side(0), side(1), comparison.difference(change),
-                     change.margin == 0 ? "null" : fmt::format("{}", change.margin), verdict_word(comparison, change),
-                     change.verdict == Verdict::follows);
+                     margin == 0 ? "null" : fmt::format("{}", margin), verdict_id(comparison, change),
+                     verdict == Verdict::follows);
 }
 
 }  // namespace
@@ -41,12 +50,14 @@ std::string row_json(const Comparison& comparison, const Row& row) {
 std::string write_json(const Comparison& comparison) {
   std::string json = fmt::format(
       "{{\"event\":{},\"basis\":\"{}\",\"unit\":{},\"false_alarm_rate\":{},\"allows_for_bursts\":{},"
-      "\"common_factor\":{},\n\"a\":{},\n\"b\":{},\n\"caveats\":{},\n\"tables\":{{",
+      "\"allows_for_run_to_run\":false,\"common_factor\":{},\n\"a\":{},\n\"b\":{},\n\"caveats\":{},\n\"tables\":{{",
       string_or_null(comparison.event), basis_id(comparison.basis), string_or_null(comparison.unit), kFalseAlarmRate,
-      comparison.has_times, comparison.common_factor, side_json(comparison, comparison.sides[0]),
-      side_json(comparison, comparison.sides[1]), json_array(comparison.caveats, json_string));
+      comparison.has_times, comparison.basis == Basis::share ? comparison.common_factor : 1,
+      side_json(comparison, comparison.sides[0]), side_json(comparison, comparison.sides[1]),
+      json_array(comparison.caveats, json_string));
   for (const Table& table : comparison.tables) {
-    json += fmt::format("{}\n\"{}\":{}", &table == comparison.tables.data() ? "" : ",", table.id,
+    if (!comparison.shows(table)) continue;
+    json += fmt::format("{}\n\"{}\":{}", json.back() == '{' ? "" : ",", table.id,
                         json_array(table.rows, [&](const Row& row) { return "\n " + row_json(comparison, row); }));
   }
   return json + "}}\n";

@@ -1,4 +1,4 @@
-// Gives a row its margin and its verdict.
+// Gives a row its margin and its verdict on each basis.
 #pragma once
 
 #include <span>
@@ -24,7 +24,9 @@ class Judge {
   double common_factor(std::span<const Both<Tally>> rows, const NoiseTest& test) const;
 
  private:
-  Both<Estimate> estimates(const Both<Tally>& row) const;
+  Both<Estimate> estimates(const Both<Tally>& row, Basis basis) const;
+  Judgement judge_values(const Both<Tally>& row, Basis basis, const NoiseTest& test) const;
+  Verdict verdict_on_moved_share(const Both<Tally>& row, const Judgement& of_amount, const NoiseTest& test) const;
   bool agrees_with(const Both<Tally>& row, double factor, const NoiseTest& test) const;
 
   const Both<Side>& sides_;

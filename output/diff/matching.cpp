@@ -43,7 +43,8 @@ void keep_only_symbols(Recording& recording, const std::string& library) {
   std::vector<bool> is_meant(recording.modules.size());
   for (uint32_t i = 0; i < recording.modules.size(); ++i) is_meant[i] = library_of(recording, i) == library;
   for (auto& [place, frames] : recording.symbols) {
-    if (is_meant[place.first] && !frames.empty()) frames = {{frames.back().function}};
+    if (is_meant[place.first] && !frames.empty())
+      frames = {{.function = frames.back().function, .start = frames.back().start}};
   }
 }
 
@@ -114,8 +115,8 @@ void add_one_sided(std::vector<std::string>& caveats, const Both<Side>& sides, c
     if (there->second[1] < kFewestSamples || there->second[1] < 9 * there->second[0]) continue;
     caveats.push_back(
         fmt::format("{} has the symbols of {} and {} lacks them, so its functions will seem to have come "
-                    "or gone; install them and run hotseam convert --finish on {}",
-                    other_name, library, name, name));
+                    "or gone; name a folder that has them with --debug-dir",
+                    other_name, library, name));
   }
   if (sides[side].has_lines() && !sides[1 - side].has_lines()) {
     caveats.push_back(fmt::format("only {} has source lines, so lines are not compared", name));

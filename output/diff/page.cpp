@@ -17,7 +17,9 @@ extern const std::string_view kDiffPageAfterData;
 namespace diff {
 namespace {
 
-// To within 0.05%, in four characters or one.
+constexpr uint64_t kVerdictCodes = 8;
+
+// To within 0.05%.
 uint64_t margin_code(float margin) {
   return margin == 0 ? 0 : std::llround((std::log2(margin) + 200) * 1024);
 }
@@ -27,8 +29,9 @@ void put_change(std::string& out, const Comparison& comparison, const Change& ch
     page::put_number(out, std::llround(change.amounts[side] / comparison.sides[side].step));
     page::put_number(out, change.samples[side]);
   }
-  page::put_number(out, margin_code(change.margin));
-  page::put_number(out, static_cast<uint64_t>(change.verdict));
+  for (const auto& [margin, verdict] : change.judgements.values) {
+    page::put_number(out, margin_code(margin) * kVerdictCodes + static_cast<uint64_t>(verdict));
+  }
 }
 
 std::string graph_members(const Comparison& comparison, ViewOptions view) {
@@ -48,8 +51,12 @@ std::string graph_members(const Comparison& comparison, ViewOptions view) {
 
 std::string write_page(const Comparison& comparison, const ViewOptions& view) {
   const auto side_member = [](const Comparison::Side& side) {
-    return fmt::format(R"({{{},"scale":{},"step":{}}})", page::overview_members({side.name, side.facts}), side.scale,
-                       side.step);
+    return fmt::format(R"({{{},"step":{}}})", page::overview_members({side.name, side.facts}), side.step);
+  };
+  const auto basis_member = [&](Basis basis) {
+    return fmt::format(R"({{"id":"{}","scales":[{},{}],"explanations":{}}})", basis_id(basis),
+                       comparison.sides[0].scales[basis], comparison.sides[1].scales[basis],
+                       page::json_array(explanations(comparison, basis), page::json_string));
   };
   const auto table_member = [&](const Table& table) {
     std::string changes;
@@ -59,12 +66,11 @@ std::string write_page(const Comparison& comparison, const ViewOptions& view) {
                        page::json_array(table.rows, [](const Row& row) { return page::json_string(row.name); }),
                        changes);
   };
-  return fmt::format(R"({}{{"title":{},"caveats":{},"explanations":{},"basis":"{}","basisText":{},"unit":"{}",)"
+  return fmt::format(R"({}{{"title":{},"caveats":{},"bases":{},"firstBasis":"{}","unit":"{}","lines":{},)"
                      R"("reverse":{},"inverted":{},"sides":{},"tables":{},{}}}{})",
                      kDiffPageBeforeData, page::json_string(heading(comparison)),
-                     page::json_array(comparison.caveats, page::json_string),
-                     page::json_array(explanations(comparison), page::json_string), basis_id(comparison.basis),
-                     page::json_string(basis_text(comparison)), comparison.unit, view.reverse, view.inverted,
+                     page::json_array(comparison.caveats, page::json_string), page::json_array(kBases, basis_member),
+                     basis_id(comparison.basis), comparison.unit, view.lines, view.reverse, view.inverted,
                      page::json_array(comparison.sides, side_member), page::json_array(comparison.tables, table_member),
                      graph_members(comparison, view), kDiffPageAfterData);
 }

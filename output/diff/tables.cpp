@@ -94,7 +94,7 @@ Status add_sum(Sheet& phases, const std::string& sum) {
   for (const std::string_view id : split(sum, '+')) {
     const size_t phase = std::find(ids.begin(), ids.end(), id) - ids.begin();
     if (phase == ids.size()) {
-      return Error{"--sum names no GC phase " + quote(id) + "; did you mean " + quote(nearest(id, ids)) + "?"};
+      return Error{"--sum names no GC phase " + quote(id) + suggestion(id, ids, "hotseam report lists a run's phases")};
     }
     if (is_added[phase]) return Error{"--sum names " + quote(id) + " twice"};
     is_added[phase] = true;
@@ -143,9 +143,7 @@ Status add_activity_sheets(std::vector<Sheet>& sheets, const Both<Side>& sides, 
 Result<std::vector<Sheet>> small_sheets(const Both<Side>& sides, const FrameNames& names, const Settings& settings) {
   std::vector<Sheet> sheets;
   const Measure& measure = sides[0].profile.measure;
-  if (settings.basis != Basis::share) {
-    sheets.push_back({{"total", "Total", "", false}, {"all"}, {{sides[0].all, sides[1].all}}});
-  }
+  sheets.push_back({{"total", "Total", "", false}, {"all"}, {{sides[0].all, sides[1].all}}});
   if (measure.event == Event::cpu || measure.event == Event::perf) {
     if (const Status added = add_activity_sheets(sheets, sides, settings); !added) return added.error();
   } else if (!settings.sums.empty()) {
@@ -181,7 +179,8 @@ void add_judged(Comparison& comparison, const Judge& judge, Sheet sheet, const N
     if (!is_empty(sheet.tallies[i])) rows.push_back({std::move(sheet.names[i]), judge.judge(sheet.tallies[i], test)});
   }
   const auto rank = [&](const Row& row) {
-    return std::pair(std::min(row.change.verdict, Verdict::noise), -std::abs(comparison.difference(row.change)));
+    const Verdict verdict = comparison.judgement(row.change).verdict;
+    return std::pair(std::min(verdict, Verdict::noise), -std::abs(comparison.difference(row.change)));
   };
   if (sheet.table.is_ranked) {
     std::stable_sort(rows.begin(), rows.end(), [&](const Row& a, const Row& b) { return rank(a) < rank(b); });

@@ -44,25 +44,39 @@ std::string aligned(const std::vector<Cells>& lines) {
   return text;
 }
 
+// A row has its amounts and its shares on any basis. The values that are compared come last, beside their change.
+std::vector<Basis> columns_of(Basis basis) {
+  if (basis == Basis::share) return {Basis::absolute, basis};
+  if (basis == Basis::absolute) return {Basis::share, basis};
+  return {Basis::share, Basis::absolute, basis};
+}
+
+Cells heads_of(const Comparison& comparison, const Table& table) {
+  Cells cells;
+  for (const Basis basis : columns_of(comparison.basis)) {
+    for (const std::string_view side : kSideNames) {
+      cells.push_back(
+          fmt::format("{}{}{}", basis == Basis::share ? "share " : "", side, basis == Basis::per_second ? "/s" : ""));
+    }
+  }
+  cells.insert(cells.end(), {"change", "margin", "B/A", "verdict", std::string(table.column)});
+  return cells;
+}
+
 Cells cells_of(const Comparison& comparison, const Row& row) {
   const Change& change = row.change;
-  Cells cells{value_text(comparison, comparison.value(change, 0)),
-              value_text(comparison, comparison.value(change, 1)),
-              difference_text(comparison, change),
-              change.margin == 0 ? "-" : value_text(comparison, change.margin),
-              ratio_text(comparison, change),
-              verdict_text(comparison, change),
-              row.name};
-  if (comparison.basis == Basis::share) {
-    cells.insert(cells.begin(),
-                 {amount_text(comparison, change.amounts[0]), amount_text(comparison, change.amounts[1])});
+  Cells cells;
+  for (const Basis basis : columns_of(comparison.basis)) {
+    for (size_t side = 0; side < 2; ++side) cells.push_back(side_text(comparison, change, side, basis));
   }
+  const float margin = comparison.judgement(change).margin;
+  cells.insert(cells.end(), {difference_text(comparison, change), margin == 0 ? "-" : value_text(comparison, margin),
+                             ratio_text(comparison, change), std::string(verdict_text(comparison, change)), row.name});
   return cells;
 }
 
 std::string table_text(const Comparison& comparison, const Table& table, size_t most) {
-  std::vector<Cells> lines{{"A", "B", "change", "margin", "B/A", "verdict", std::string(table.column)}};
-  if (comparison.basis == Basis::share) lines[0].insert(lines[0].begin() + 2, {"share A", "share B"});
+  std::vector<Cells> lines{heads_of(comparison, table)};
   const std::vector<Row>& rows = table.rows;
   size_t next = 0;
   while (next < rows.size() && (!table.is_ranked || lines.size() <= most)) {
@@ -75,13 +89,14 @@ std::string table_text(const Comparison& comparison, const Table& table, size_t 
   }
   std::string text = "\n" + table.title + "\n" + aligned(lines);
   if (next == rows.size()) return text;
-  const auto changed = std::count_if(rows.begin() + static_cast<ptrdiff_t>(next), rows.end(),
-                                     [](const Row& row) { return row.change.verdict == Verdict::changed; });
-  return text + fmt::format("  and {} others, {} of them called more or less; see --top\n",
+  const auto changed = std::count_if(rows.begin() + static_cast<ptrdiff_t>(next), rows.end(), [&](const Row& row) {
+    return comparison.judgement(row.change).verdict == Verdict::changed;
+  });
+  return text + fmt::format("  and {} others, {} of them called higher or lower; see --top\n",
                             format_count(rows.size() - next), changed == 0 ? "none" : format_count(changed));
 }
 
-std::string side_text(const Comparison::Side& side, std::string_view letter) {
+std::string facts_text(const Comparison::Side& side, std::string_view letter) {
   std::string text = fmt::format("{}  {}\n", letter, side.name);
   for (const Overview::Fact& fact : side.facts) {
     if (fact.name != "Process" && fact.name != "Started") text += fmt::format("   {:<10}{}\n", fact.name, fact.value);
@@ -93,11 +108,14 @@ std::string side_text(const Comparison::Side& side, std::string_view letter) {
 
 std::string write_text(const Comparison& comparison, size_t rows) {
   std::string text = heading(comparison) + "\n\n";
-  for (size_t side = 0; side < 2; ++side) text += side_text(comparison.sides[side], kSideNames[side]);
-  for (const std::string& paragraph : explanations(comparison)) text += "\n" + wrapped(paragraph, "", "");
+  for (size_t side = 0; side < 2; ++side) text += facts_text(comparison.sides[side], kSideNames[side]);
+  for (const std::string& paragraph : explanations(comparison, comparison.basis))
+    text += "\n" + wrapped(paragraph, "", "");
   if (!comparison.caveats.empty()) text += "\nCaveats\n";
   for (const std::string& caveat : comparison.caveats) text += wrapped(caveat, "  - ", "    ");
-  for (const Table& table : comparison.tables) text += table_text(comparison, table, rows);
+  for (const Table& table : comparison.tables) {
+    if (comparison.shows(table)) text += table_text(comparison, table, rows);
+  }
   return text;
 }
 

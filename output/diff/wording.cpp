@@ -10,21 +10,26 @@
 namespace hotseam::output::diff {
 namespace {
 
-bool any_row_is(const Comparison& comparison, Verdict verdict) {
-  const auto is = [&](const Change& change) { return change.verdict == verdict; };
+bool any_row_is(const Comparison& comparison, Basis basis, Verdict verdict) {
+  const auto is = [&](const Change& change) { return change.judgements[basis].verdict == verdict; };
   for (const Table& table : comparison.tables) {
     if (std::any_of(table.rows.begin(), table.rows.end(), [&](const Row& row) { return is(row.change); })) return true;
   }
   return std::any_of(comparison.graph.changes.begin(), comparison.graph.changes.end(), is);
 }
 
-std::string about_basis(const Comparison& comparison) {
-  const std::string start = fmt::format("Compared as {}", basis_text(comparison));
-  if (comparison.basis == Basis::absolute) return start + ", which is fair only if A and B did the same work.";
-  if (comparison.basis == Basis::per_second) return start + ", which is fair only if A and B ran under the same load.";
-  return start +
-         ". When one part grows, the shares of all others shrink. If A and B did the same work, --absolute tells "
-         "which it was.";
+std::string about_basis(const Comparison& comparison, Basis basis) {
+  const std::string start = fmt::format("Compared as {}", basis_text(basis));
+  if (basis == Basis::absolute) return start + ", which is fair only if A and B did the same work.";
+  if (basis == Basis::per_second) return start + ", which is fair only if A and B ran under the same load.";
+  return fmt::format("{}, which is {} in A and {} in B. When one part grows, the shares of all others shrink.", start,
+                     amount_text(comparison, comparison.sides[0].amount),
+                     amount_text(comparison, comparison.sides[1].amount));
+}
+
+std::string text_on_basis(const Comparison& comparison, double value, Basis basis) {
+  if (basis == Basis::share) return fmt::format("{:.2f}%", 100 * value);
+  return amount_text(comparison, value) + (basis == Basis::per_second && value != 0 ? "/s" : "");
 }
 
 }  // namespace
@@ -38,17 +43,26 @@ std::string_view basis_id(Basis basis) {
   return basis == Basis::absolute ? "absolute" : "per-second";
 }
 
-std::string_view basis_text(const Comparison& comparison) {
-  if (comparison.basis == Basis::share) return "shares of each side's total";
-  return comparison.basis == Basis::absolute ? "absolute amounts" : "amounts per second";
+std::string_view basis_text(Basis basis) {
+  if (basis == Basis::share) return "shares of each side's total";
+  return basis == Basis::absolute ? "absolute amounts" : "amounts per second";
 }
 
-std::vector<std::string> explanations(const Comparison& comparison) {
-  std::vector<std::string> paragraphs{about_basis(comparison)};
-  if (any_row_is(comparison, Verdict::follows)) {
+std::vector<std::string> explanations(const Comparison& comparison, Basis basis) {
+  std::vector<std::string> paragraphs{
+      about_basis(comparison, basis),
+      "One run a side shows where these two runs differ, and not why. Two runs of the same program differ too, by the "
+      "JIT's choices, the heap and the machine's load. To see by how much, compare A with a second run of A."};
+  if (any_row_is(comparison, basis, Verdict::share_only)) {
+    paragraphs.emplace_back(
+        "\"share only\" marks a share that moved while its amount stayed or went the other way. If A and B did the "
+        "same "
+        "work, go by the amounts (--absolute); if they ran under the same load, by those per second (--per-second).");
+  }
+  if (any_row_is(comparison, basis, Verdict::follows)) {
     paragraphs.push_back(fmt::format(
         "Most functions' shares changed by one factor, {:.2f}, as they would if only the others had changed. What "
-        "merely moved with them is marked (more) or (less), in brackets.",
+        "merely moved with them is marked \"with the rest\".",
         comparison.common_factor));
   }
   if (!comparison.is_tested) {
@@ -56,13 +70,13 @@ std::vector<std::string> explanations(const Comparison& comparison) {
     return paragraphs;
   }
   paragraphs.push_back(fmt::format(
-      "A change beyond its margin is called more or less. The chance that noise does that to any row at all is at "
-      "most {:.0f}%. {} What differs from one run to the next, such as the JIT's choices or the machine's load, is not "
-      "in the margins: repeat the runs to see it.",
-      100 * kFalseAlarmRate,
-      comparison.has_times
-          ? "The margins cover sampling and bursts within a run; a change beyond sampling alone is unsure."
-          : "Without the samples' times the margins cover sampling alone, and are too narrow for work in bursts."));
+      "A change beyond its margin is called higher or lower in this run of B. {} The chance that these take any row at "
+      "all beyond its margin is at most {:.0f}%.",
+      comparison.has_times ? "A change beyond sampling alone is unsure. The margins cover only errors of sampling and "
+                             "bursts within a run."
+                           : "Without the samples' times the margins are too narrow for work in bursts, and cover only "
+                             "errors of sampling.",
+      100 * kFalseAlarmRate));
   return paragraphs;
 }
 
@@ -77,8 +91,11 @@ std::string amount_text(const Comparison& comparison, double amount) {
 }
 
 std::string value_text(const Comparison& comparison, double value) {
-  if (comparison.basis == Basis::share) return fmt::format("{:.2f}%", 100 * value);
-  return amount_text(comparison, value) + (comparison.basis == Basis::per_second && value != 0 ? "/s" : "");
+  return text_on_basis(comparison, value, comparison.basis);
+}
+
+std::string side_text(const Comparison& comparison, const Change& change, size_t side, Basis basis) {
+  return text_on_basis(comparison, change.amounts[side] * comparison.sides[side].scales[basis], basis);
 }
 
 std::string difference_text(const Comparison& comparison, const Change& change) {
@@ -95,11 +112,14 @@ std::string ratio_text(const Comparison& comparison, const Change& change) {
   return fmt::format("{:.{}f}", ratio, ratio < 10 ? 2 : 0);
 }
 
-std::string_view verdict_word(const Comparison& comparison, const Change& change) {
-  switch (change.verdict) {
+std::string_view verdict_text(const Comparison& comparison, const Change& change) {
+  switch (comparison.judgement(change).verdict) {
     case Verdict::changed:
+      return comparison.difference(change) > 0 ? "higher in this run" : "lower in this run";
+    case Verdict::share_only:
+      return "share only";
     case Verdict::follows:
-      return comparison.difference(change) > 0 ? "more" : "less";
+      return "with the rest";
     case Verdict::unsure:
       return "unsure";
     case Verdict::untested:
@@ -110,11 +130,6 @@ std::string_view verdict_word(const Comparison& comparison, const Change& change
       break;
   }
   return "few";
-}
-
-std::string verdict_text(const Comparison& comparison, const Change& change) {
-  const std::string word(verdict_word(comparison, change));
-  return change.verdict == Verdict::follows ? "(" + word + ")" : word;
 }
 
 }  // namespace hotseam::output::diff

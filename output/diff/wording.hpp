@@ -14,22 +14,22 @@ std::string heading(const Comparison& comparison);
 // "share", "absolute" or "per-second"
 std::string_view basis_id(Basis basis);
 // "shares of each side's total"
-std::string_view basis_text(const Comparison& comparison);
+std::string_view basis_text(Basis basis);
 
-// How to read it, a paragraph each.
-std::vector<std::string> explanations(const Comparison& comparison);
+// How to read it, a paragraph each. The first is about the basis, and the second about what one run a side shows.
+std::vector<std::string> explanations(const Comparison& comparison, Basis basis);
 
 // "1.23 s", "4.0 MiB" or "1,234"
 std::string amount_text(const Comparison& comparison, double amount);
 // "12.34%", "1.23 s" or "45.0 ms/s"
 std::string value_text(const Comparison& comparison, double value);
+// A side's value on any basis.
+std::string side_text(const Comparison& comparison, const Change& change, size_t side, Basis basis);
 // With its sign.
 std::string difference_text(const Comparison& comparison, const Change& change);
 // B's value over A's: "1.25", "new" or "gone"
 std::string ratio_text(const Comparison& comparison, const Change& change);
-// "more", "less", "noise", "unsure", "few" or "untested". A share that follows the rest is more or less too.
-std::string_view verdict_word(const Comparison& comparison, const Change& change);
-// The same, but "(more)" or "(less)" for such a share.
-std::string verdict_text(const Comparison& comparison, const Change& change);
+// "higher in this run", "share only", "noise" and so on
+std::string_view verdict_text(const Comparison& comparison, const Change& change);
 
 }  // namespace hotseam::output::diff

@@ -23,9 +23,11 @@ std::string_view kind_text(FrameKind kind, const Measure& measure) {
 
 std::string how_it_ran(const Frame& frame, const Function& function, const Measure& measure) {
   if (function.language == Function::Language::compile_task) return "being compiled by " + compiler_of(frame);
-  if (frame.kind != FrameKind::c1 && frame.kind != FrameKind::c2 && frame.kind != FrameKind::inlined_java) {
-    return std::string(kind_text(frame.kind, measure));
-  }
+  const bool is_compiled =
+      frame.kind == FrameKind::c1 || frame.kind == FrameKind::c2 || frame.kind == FrameKind::inlined_java;
+  // Collapsed stacks, which alone count samples of no unit, do not give the tier.
+  const bool has_tiers = measure.event != Event::cpu || !measure.unit.empty();
+  if (!is_compiled || !has_tiers) return std::string(kind_text(frame.kind, measure));
   return (frame.kind == FrameKind::inlined_java ? "Java inlined by " : "Java ") + compiler_of(frame);
 }
 

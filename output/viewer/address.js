@@ -20,6 +20,8 @@ const BLANK_STATE = {
   threads: '',
   /** An activity, or gc.PHASE */
   work: '',
+  /** A deoptimization site's place in the page's list. */
+  site: '',
   panel: '',
   /** A column; with - before it, the other way round. */
   sort: '',
@@ -32,6 +34,10 @@ const BLANK_STATE = {
   theme: '',
   /** In a comparison: a or b, the side that the frames are as wide as. */
   widths: '',
+  /** In a comparison: share, absolute or per-second. */
+  basis: '',
+  /** In a comparison: the table of the row that the search names. */
+  table: '',
 };
 
 /** @typedef {typeof BLANK_STATE} State */

@@ -40,11 +40,12 @@
  * @property {string} id  cpu, alloc, live and so on
  * @property {Measure} measure
  * @property {boolean} hasActivities
+ * @property {boolean} hasDurations
  * @property {number} tick  the unit of the samples' times
  * @property {number} sampleCount
  * @property {string} samples  numbers: for each twice how far its stack is after the last one's, and its time. If the
- *     first has 1 added, there follows what else is as in the last: its thread; its count; and, with hasActivities, its
- *     activity, or its GC phase counted on from the last activity
+ *     first has 1 added, there follows what else is as in the last: its thread; its count; with hasActivities, its
+ *     activity, or its GC phase counted on from the last activity; and with hasDurations, its duration
  */
 
 /** @typedef {Overview & StackData & SampleData} EventData */
@@ -84,7 +85,8 @@
  * @property {boolean} reverse  whether to open on stacks that run from the leaf to the root
  * @property {boolean} inverted  whether to open with the root at the other edge
  * @property {number} end
- * @property {string} pauses  numbers: the start and the length of each
+ * @property {string} pauses  numbers: for each its start, its length in nanoseconds, and twice the nanoseconds
+ *     that went on reaching the safepoint, with 1 added if it collected garbage
  * @property {Name[]} activities
  * @property {Name[]} gcPhases
  * @property {{name: string, tid: number, virtualId: string}[]} threads

@@ -1,3 +1,5 @@
+import {decodeNumbers} from './data.js';
+
 /** @import {State} from './address.js' */
 /** @import {EventData, PageData} from './data.js' */
 
@@ -49,6 +51,14 @@ export class Filter {
     const work = this.work = event.hasActivities ? this.works.find(({id}) => id === state.work) : undefined;
     this.takesWork = Uint8Array.from(this.works, ({id, activity}) =>
       Number(!work || work.id === id || work.id === activity));
+
+    const {deopts} = data;
+    const site = event.id === 'deopt' && /^\d+$/.test(state.site) ? Number(state.site) : -1;
+    /** The deoptimization site whose events alone count, if any. */
+    this.site = deopts?.sites[site];
+    /** By sample, or null if there is no such site. A running frame that merely followed is not of the site. */
+    this.takesSample = deopts && this.site ?
+      Uint8Array.from(decodeNumbers(deopts.ofSamples), (number) => Number(number === 2 * site)) : null;
   }
 
   /** @param {number} time */

@@ -10,6 +10,7 @@ const NAME_TOKEN = /\boperator\s*(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\))|[^]/g;
  * @param {string} name
  */
 function scopesOf(name) {
+  if (!/[<(]/.test(name)) return name.split('::');
   let plain = '';
   let open = 0;
   for (const [token] of name.replaceAll('(anonymous namespace)::', '').matchAll(NAME_TOKEN)) {
@@ -50,7 +51,7 @@ export function briefName(frame) {
  * The label and its shorter forms, the longest first.
  * @param {Frame} frame
  */
-function labelForms(frame) {
+export function labelForms(frame) {
   const names = shortNames(frame);
   const withLine = frame.position !== '' && frame.label.includes(` (${frame.position})`);
   const line = withLine ? frame.position.slice(frame.position.lastIndexOf(':')) : '';

@@ -166,6 +166,7 @@ class Viewer {
     const direction = tree.leafFirst ? 'Inverted: the running function comes first, then its callers' : '';
     byId('reset', HTMLButtonElement).disabled = zoomed === tree.root;
     byId('matched', HTMLElement).textContent = search?.describe(zoomed) ?? '';
+    byId('as-regex', HTMLElement).hidden = !search?.matchedAsRegex;
     byId('status', HTMLElement).textContent = zoomed === tree.root ? direction :
       `Zoomed to ${formatShare(zoomed.total, tree.whole)}: ${zoomed.frame.label}`;
     refill('about-zoom', zoomed.frame.kind.id === 'root' ? [] : [

@@ -5,7 +5,7 @@ import {NumberReader} from './data.js';
 /** The samples of one event, a column for each of their properties. */
 export class Samples {
   /** @param {EventData} data */
-  constructor({sampleCount, samples, hasActivities, tick}) {
+  constructor({sampleCount, samples, hasActivities, hasDurations, tick}) {
     this.length = sampleCount;
     const time = this.time = new Float64Array(sampleCount);
     const thread = this.thread = new Uint32Array(sampleCount);
@@ -13,6 +13,8 @@ export class Samples {
     const count = this.count = new Float64Array(sampleCount);
     /** An index of `worksOf`; 0 if the event has no activities. */
     const work = this.work = new Uint8Array(sampleCount);
+    /** A sample's count is spread evenly over so long a time, which ends at its own. Null if none has any. */
+    const duration = this.duration = hasDurations ? new Float64Array(sampleCount) : null;
     const numbers = new NumberReader(samples);
     let sum = 0;
     for (let i = 0, at = 0; i < sampleCount; i++) {
@@ -24,8 +26,31 @@ export class Samples {
       thread[i] = differs ? numbers.next() : thread[i - 1];
       count[i] = differs ? numbers.next() : count[i - 1];
       if (hasActivities) work[i] = differs ? numbers.next() : work[i - 1];
+      if (duration) duration[i] = differs ? numbers.next() * tick : duration[i - 1];
       sum += count[i];
     }
     this.sum = sum;
+  }
+
+  /**
+   * How much of a sample's count lies before a time. It need not be whole.
+   * @param {number} sample
+   * @param {number} time
+   */
+  countBefore(sample, time) {
+    const after = this.time[sample] - time;
+    const duration = this.duration?.[sample] ?? 0;
+    if (after >= duration) return 0;
+    return after <= 0 ? this.count[sample] : this.count[sample] * (duration - after) / duration;
+  }
+
+  /**
+   * The whole counts in a range, cut as --from and --to cut them. Ranges that adjoin add up.
+   * @param {number} sample
+   * @param {number} from
+   * @param {number} to
+   */
+  countWithin(sample, from, to) {
+    return Math.round(this.countBefore(sample, to)) - (from > 0 ? Math.round(this.countBefore(sample, from)) : 0);
   }
 }

@@ -2,12 +2,13 @@ import {Changes} from './address.js';
 import {decodeNumbers} from './data.js';
 import {Filter} from './filter.js';
 import {readIncidents, tallySites} from './incidents.js';
+import {compileQuery} from './query.js';
 import {Search} from './search.js';
 import {Slice} from './slice.js';
 import {Tree} from './tree.js';
 
 /** @import {Go, State} from './address.js' */
-/** @import {PageData} from './data.js' */
+/** @import {DeoptSite, PageData} from './data.js' */
 /** @import {Events} from './events.js' */
 
 export const VIEWS = ['flame', 'icicle', 'inverted'];
@@ -41,7 +42,7 @@ export class Scenery {
     const data = this.#data;
     const event = this.#events.named(state.event);
     const {stacks, samples} = this.#events.decoded(event);
-    const slice = this.#keep('slice', [event, state.from, state.to, state.threads, state.work],
+    const slice = this.#keep('slice', [event, state.from, state.to, state.threads, state.work, state.site],
         () => new Slice(stacks, samples, new Filter(data, event, state)));
 
     const firstView = data.reverse ? 'inverted' : VIEWS[Number(data.inverted)];
@@ -61,7 +62,7 @@ export class Scenery {
       rootOnTop: leafFirst ? !(data.reverse && data.inverted) : view === 'icicle',
       zoomed: tree.follow(decodeNumbers(state.zoom)),
       search: this.#keep('search', [tree, state.search, state.open],
-          () => (state.search ? new Search(tree, state.search) : null)),
+          () => (state.search ? new Search(tree, compileQuery(state.search, stacks)) : null)),
       incidents: this.#incidents,
       sites: this.#keep('sites', [slice], () => tallySites(this.#incidents, slice.filter)),
     };
@@ -97,15 +98,31 @@ export class Scenery {
  * @param {string} event
  */
 export function switchTo(event) {
-  return {event, zoom: '', open: '', focus: '', work: ''};
+  return {event, zoom: '', open: '', focus: '', work: '', site: ''};
 }
 
-/** @param {{file: number, line: number}} place */
-export function sourceOf({file, line}) {
-  return {panel: 'source', file: String(file), line: String(line)};
+/** @param {{functionName: string, file: number, line: number}} place */
+export function sourceOf({functionName, file, line}) {
+  return {panel: 'source', function: functionName, file: String(file), line: String(line)};
 }
 
 /** @param {{functionName: string}} frame */
 export function callersOf({functionName}) {
-  return {panel: 'callers', function: functionName};
+  return {panel: 'callers', function: functionName, file: '', line: ''};
+}
+
+/**
+ * The same, with the figures of one line first.
+ * @param {{functionName: string, file: number, line: number}} place
+ */
+export function callersOfLine(place) {
+  return {...sourceOf(place), panel: 'callers'};
+}
+
+/**
+ * @param {PageData} data
+ * @param {DeoptSite} site
+ */
+export function eventsOf({deopts}, site) {
+  return {...switchTo('deopt'), site: String(deopts?.sites.indexOf(site)), panel: 'deopts'};
 }

@@ -1,28 +1,13 @@
 import {formatShare} from './figures.js';
 
 /** @import {Frame} from './data.js' */
+/** @import {Query} from './query.js' */
 /** @import {Tree, TreeNode} from './tree.js' */
-
-/**
- * Case matters only if the query has a capital. What is no regular expression, such as "operator(", is plain text.
- * @param {string} query
- */
-function compileQuery(query) {
-  const flags = /(?<!\\)\p{Lu}/u.test(query) ? '' : 'i';
-  try {
-    const pattern = new RegExp(query, flags);
-    pattern.test('');  // one that is too large fails only now
-    return {test: (/** @type {string} */ text) => pattern.test(text), literal: false};
-  } catch {
-    return {test: (/** @type {string} */ text) => (flags ? text.toLowerCase() : text).includes(query), literal: true};
-  }
-}
 
 export class Search {
   #tree;
-  #test;
-  /** By label: 0 if not tried yet, 1 for a match, 2 for none. */
-  #verdicts;
+  #query;
+  #matchesLauncher;
   /**
    * The matches that lie in no other, the widest first, as far as they were asked for.
    * @type {TreeNode[]}
@@ -34,37 +19,34 @@ export class Search {
 
   /**
    * @param {Tree} tree
-   * @param {string} query
+   * @param {Query} query
    */
   constructor(tree, query) {
-    const {test, literal} = compileQuery(query);
     const {stacks, selfByStack, totalByStack} = tree;
     this.#tree = tree;
-    this.#test = test;
-    this.literal = literal;
-    this.#verdicts = new Uint8Array(stacks.labelCount);
-    this.#verdicts[stacks.rootFrame.labelId] = 2;
-    this.#verdicts[stacks.launcherFrame.labelId] =
-        [...stacks.launcherFrames].some((frame) => this.matchesFrame(frame)) ? 1 : 2;
+    this.#query = query;
+    this.#matchesLauncher = [...stacks.launcherFrames].some(query.matches);
     const matched = new Float64Array(stacks.size);
     for (const first of stacks.outermost((frame) => this.matchesFrame(frame), totalByStack)) {
       for (let stack = first; stack < stacks.end[first]; stack++) matched[stack] = selfByStack[stack];
     }
     /** The samples of a node whose stacks have a match, each counted once. */
     this.samplesIn = tree.weigher(matched);
+    this.matchedAsRegex = query.isRegex === true && this.samplesIn(tree.root) > 0;
     this.#pending = [tree.root];
   }
 
   /** @param {Frame} frame */
-  matchesFrame({labelId, label, className}) {
-    // Stack traces and source code spell a class with dots, so that spelling is found too.
-    this.#verdicts[labelId] ||= this.#test(label) || (className && this.#test(label.replaceAll('/', '.'))) ? 1 : 2;
-    return this.#verdicts[labelId] === 1;
+  matchesFrame(frame) {
+    return frame.kind.id !== 'root' && this.#query.matches(frame);
   }
 
   /** @param {TreeNode} node */
-  matches({frame, folded}) {
-    return this.matchesFrame(frame) || folded.some((each) => this.matchesFrame(each));
+  matches(node) {
+    const {byLine, admits} = this.#query;
+    if (node.frame === this.#tree.stacks.launcherFrame) return this.#matchesLauncher;
+    const frames = [...node.folded, ...(byLine ? this.#tree.parts(node).map(({frame}) => frame) : [node.frame])];
+    return frames.some((frame) => this.matchesFrame(frame)) && (admits?.(node) ?? true);
   }
 
   /**
@@ -85,10 +67,9 @@ export class Search {
    */
   describe(zoomed) {
     const {root, whole} = this.#tree;
-    const how = this.literal ? ' (not a regex, so taken as plain text)' : '';
-    if (this.samplesIn(root) === 0) return `No match${how}`;
+    if (this.samplesIn(root) === 0) return 'No match';
     const inZoom = zoomed === root ? '' : `, ${formatShare(this.samplesIn(zoomed), zoomed.total)} of the zoom`;
-    return `Matched ${formatShare(this.samplesIn(root), whole)}${inZoom}${how}`;
+    return `Matched ${formatShare(this.samplesIn(root), whole)}${inZoom}`;
   }
 
   #findAnother() {

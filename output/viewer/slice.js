@@ -102,20 +102,22 @@ export class Slice {
   #addSamples() {
     const {totals, byWork, byThread, selfByFrame} = this;
     const {frames, frameOf, parent} = this.stacks;
-    const {time, thread, stack, count, work, length} = this.samples;
-    const {from, to, takesThread, takesWork} = this.filter;
+    const {samples} = this;
+    const {thread, stack, work, length} = samples;
+    const {from, to, hasRange, takesThread, takesWork, takesSample} = this.filter;
     const isLabel = new Uint8Array(frames.map(({kind}) => Number(kind.id === 'label')));
     for (let i = 0; i < length; i++) {
-      if (time[i] < from || time[i] >= to) continue;
-      if (takesWork[work[i]]) byThread[thread[i]] += count[i];
+      const count = hasRange ? samples.countWithin(i, from, to) : samples.count[i];
+      if (count === 0 || takesSample?.[i] === 0) continue;
+      if (takesWork[work[i]]) byThread[thread[i]] += count;
       if (!takesThread[thread[i]]) continue;
-      byWork[work[i]] += count[i];
+      byWork[work[i]] += count;
       if (!takesWork[work[i]]) continue;
-      totals[stack[i]] += count[i];
+      totals[stack[i]] += count;
       let code = stack[i];
       while (isLabel[frameOf[code]]) code = parent[code];
-      selfByFrame[frameOf[code]] += count[i];
-      if (code !== stack[i]) selfByFrame[frameOf[stack[i]]] += count[i];
+      selfByFrame[frameOf[code]] += count;
+      if (code !== stack[i]) selfByFrame[frameOf[stack[i]]] += count;
     }
   }
 

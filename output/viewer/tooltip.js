@@ -68,17 +68,28 @@ function foldedRows(tree, node) {
 }
 
 /**
- * A node's total and self.
+ * What a box's width stands for: "total", "self" or "part", with the words for it.
+ * @param {TreeNode} node
+ * @param {TreeNode | null} first  in a graph of callers, the function that it is or calls
+ * @param {'self' | 'total'} id  what that function's box is as wide as
+ */
+export function describeWidth(node, first, id) {
+  if (!first) return {id: 'total', text: 'total'};
+  return first === node ? {id, text: id} : {id: 'part', text: `part of the ${id} of ${first.frame.label}`};
+}
+
+/**
  * @param {Tree} tree
  * @param {TreeNode} node
  * @param {Units} units
  */
 export function amountRows(tree, node, units) {
-  const row = (/** @type {string} */ name, /** @type {number} */ count) =>
-    shareRow(name, formatShare(count, tree.whole), `${name}: ${formatAmount(count, units)}`);
-  // In a tree that runs from the leaves, what ends at a node is not time spent in it.
-  return node.parent && !tree.leafFirst ? [row('total', node.total), row('self', tree.self(node))] :
-    [row('total', node.total)];
+  const row = (/** @type {string} */ className, /** @type {string} */ text, /** @type {number} */ count) =>
+    shareRow(className, formatShare(count, tree.whole), `${text}: ${formatAmount(count, units)}`);
+  const first = tree.leafFirst ? tree.firstFunction(node) : null;
+  const {id, text} = describeWidth(node, first, tree.focus ? 'total' : 'self');
+  const self = node.parent && !tree.leafFirst ? [row('self', 'self', tree.self(node))] : [];
+  return [row(id, text, node.total), ...self];
 }
 
 export class Tooltip {

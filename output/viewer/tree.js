@@ -83,6 +83,7 @@ export class Tree {
     this.stacks = stacks;
     this.totalByStack = totals;
     this.leafFirst = leafFirst;
+    this.focus = focus;
     /** What shares are of. It exceeds the root's total only with a focus. */
     this.whole = totals[EMPTY_STACK];
     this.#walk = leafFirst ? new CallerWalk(stacks, this.selfByStack) : new CalleeWalk(stacks, totals);
@@ -112,7 +113,7 @@ export class Tree {
     if (node.knownChildren) return node.knownChildren;
     const children = node.knownChildren = this.#expand(node);
     for (const child of children) {
-      if (!child.frame.isTrivial || (this.leafFirst && node.frame.kind.id === 'thread')) continue;
+      if (!child.frame.isTrivial || this.#precedesFunction(node)) continue;
       child.isOpened = (node.isOpened && child.total === node.total) || !this.#folds(child.frame);
       const {from, to} = child;
       if (!child.isOpened) this.#foldChain(child);
@@ -138,9 +139,39 @@ export class Tree {
     return node.folded.length > 0 || node.frame === this.stacks.launcherFrame;
   }
 
-  /** @param {TreeNode} node */
-  self(node) {
+  /**
+   * The samples whose stacks go no further.
+   * @param {TreeNode} node
+   */
+  endingAt(node) {
     return this.children(node).reduce((rest, child) => rest - child.total, node.total);
+  }
+
+  /**
+   * In a tree that runs from the root: the samples in which a node was running, as the tables count them. A function
+   * has those of the labels that end its stacks too.
+   * @param {TreeNode} node
+   */
+  self(node) {
+    const ends = [node];
+    for (let i = 0; i < ends.length && node.frame.kind.id !== 'label'; i++) {
+      for (const child of this.children(ends[i])) if (child.frame.kind.id === 'label') ends.push(child);
+    }
+    return ends.reduce((sum, end) => sum + this.endingAt(end), 0);
+  }
+
+  /**
+   * In a tree that runs from the leaves: the running function or the focus, which a node is or calls. Null for the
+   * threads and labels that come before it.
+   * @param {TreeNode} node
+   */
+  firstFunction(node) {
+    /** @type {TreeNode | null} */
+    let first = null;
+    for (let at = node; at.parent; at = at.parent) {
+      if (this.focus || (at.frame.kind.id !== 'label' && at.frame.kind.id !== 'thread')) first = at;
+    }
+    return first;
   }
 
   /**
@@ -244,6 +275,15 @@ export class Tree {
     return node;
   }
 
+  /**
+   * Whether its children may be running functions, which no fold hides.
+   * @param {TreeNode} node
+   */
+  #precedesFunction(node) {
+    const {id} = node.frame.kind;
+    return this.leafFirst && (id === 'label' || id === 'thread') && !this.firstFunction(node);
+  }
+
   /** @param {TreeNode} node */
   #expand(node) {
     const {at, origin} = this.#members;
@@ -253,7 +293,7 @@ export class Tree {
     } else {
       for (let i = node.from; i < node.to; i++) this.#walk.next(at[i], origin[i], this.#found);
     }
-    return this.#group(node, this.leafFirst !== (node.frame.kind.id === 'thread'));
+    return this.#group(node, this.leafFirst ? !this.#precedesFunction(node) : node.frame.kind.id === 'thread');
   }
 
   /**

@@ -19,6 +19,9 @@ namespace {
 using recording::Recording;
 using test::has;
 
+constexpr const char* kHigher = "higher in this run";
+constexpr const char* kLower = "lower in this run";
+
 Comparison compared(Recording a, Recording b, const Settings& settings = {}) {
   Result<Comparison> comparison = compare({{{"a", std::move(a)}, {"b", std::move(b)}}}, settings);
   BOOST_REQUIRE_MESSAGE(comparison, (comparison ? "" : comparison.error().message));
@@ -44,11 +47,11 @@ const Change& row(const Comparison& comparison, std::string_view table, std::str
 }
 
 std::string verdict(const Comparison& comparison, std::string_view table, std::string_view name) {
-  return verdict_text(comparison, row(comparison, table, name));
+  return std::string(verdict_text(comparison, row(comparison, table, name)));
 }
 
 bool any_changed(const Comparison& comparison) {
-  const auto changed = [](const Change& change) { return change.verdict <= Verdict::follows; };
+  const auto changed = [&](const Change& change) { return comparison.judgement(change).verdict <= Verdict::follows; };
   bool found = std::any_of(comparison.graph.changes.begin(), comparison.graph.changes.end(), changed);
   for (const Table& table : comparison.tables) {
     for (const Row& each : table.rows) found |= changed(each.change);
@@ -151,8 +154,8 @@ BOOST_AUTO_TEST_CASE(a_planted_change_is_found_and_the_rest_is_not_blamed) {
     const std::vector<Row>& rows = std::find_if(each.tables.begin(), each.tables.end(), [](const Table& table) {
                                      return table.id == "functions";
                                    })->rows;
-    return verdict(each, "functions", "f2") == "more" && rows[0].name == "f2" &&
-           rows[1].change.verdict != Verdict::changed;
+    return verdict(each, "functions", "f2") == kHigher && rows[0].name == "f2" &&
+           each.judgement(rows[1].change).verdict != Verdict::changed;
   };
   for (const Basis basis : {Basis::share, Basis::absolute, Basis::per_second}) {
     BOOST_TEST(times_in(10, {.events = 1500}, {.events = 2500, .second_factor = 2.2}, basis, only_f2) >= 9);
@@ -169,7 +172,7 @@ BOOST_AUTO_TEST_CASE(a_long_phase_of_the_program_is_no_burst) {
     return b.recording;
   };
   const Comparison comparison = compared(run(1000), run(2000), {.basis = Basis::absolute});
-  BOOST_TEST(verdict(comparison, "functions", "load") == "more");
+  BOOST_TEST(verdict(comparison, "functions", "load") == kHigher);
   BOOST_TEST(verdict(comparison, "functions", "serve") == "noise");
 }
 
@@ -184,7 +187,7 @@ BOOST_AUTO_TEST_CASE(stalls_of_the_whole_program_do_not_hide_a_change_in_its_wor
     return b.recording;
   };
   const Comparison comparison = compared(run(2), run(3), {.basis = Basis::absolute});
-  BOOST_TEST(verdict(comparison, "functions", "price") == "more");
+  BOOST_TEST(verdict(comparison, "functions", "price") == kHigher);
   BOOST_TEST(verdict(comparison, "functions", "parse") == "noise");
 }
 
@@ -192,28 +195,56 @@ BOOST_AUTO_TEST_CASE(the_margin_of_large_counts_is_the_textbook_one) {
   const Comparison comparison = compared(imported("f 40000\ng 60000\n"), imported("f 41000\ng 59000\n"));
   // Two rows share 1%, and the normal quantile for 0.5% on two sides is 2.807.
   const double expected = 2.807 * std::sqrt((0.4 * 0.6 + 0.41 * 0.59) / 100'000);
-  BOOST_TEST(row(comparison, "functions", "f").margin == expected, boost::test_tools::tolerance(0.01));
-  BOOST_TEST(verdict(comparison, "functions", "f") == "more");
-  BOOST_TEST(verdict(comparison, "functions", "g") == "less");
+  BOOST_TEST(comparison.judgement(row(comparison, "functions", "f")).margin == expected,
+             boost::test_tools::tolerance(0.01));
+  BOOST_TEST(verdict(comparison, "functions", "f") == kHigher);
+  BOOST_TEST(verdict(comparison, "functions", "g") == kLower);
 }
 
 BOOST_AUTO_TEST_CASE(shares_that_only_made_room_are_marked) {
   const std::string rest = "m;a 3000\nm;b 2000\nm;c 4000\nm;rare 1\n";
   const Comparison shares = compared(imported(rest + "m;hot 999\n"), imported(rest + "m;hot 10999\n"));
   BOOST_TEST(shares.common_factor == 0.5, boost::test_tools::tolerance(1e-9));
-  BOOST_TEST(verdict(shares, "functions", "hot") == "more");
-  BOOST_TEST(verdict(shares, "functions", "a") == "(less)");
+  BOOST_TEST(verdict(shares, "functions", "hot") == kHigher);
+  BOOST_TEST(verdict(shares, "functions", "a") == "with the rest");
   BOOST_TEST(verdict(shares, "functions", "rare") == "few");
   BOOST_TEST(verdict(shares, "totals", "m") == "noise");
-  BOOST_TEST(has(write_text(shares, 1), "and 4 others, none of them called more or less"));
+  BOOST_TEST(has(write_text(shares, 1), "and 4 others, none of them called higher or lower"));
   BOOST_TEST(has(write_columns(shares), "m;hot 1998 10999\n"));
+}
+
+BOOST_AUTO_TEST_CASE(a_share_that_rose_while_its_amount_fell_is_not_called_higher) {
+  const Recording a = imported("m;app 6070\nm;jit 9000\nm;gc 500\nm;steady 1000\n");
+  const Recording b = imported("m;app 4120\nm;jit 900\nm;gc 1500\nm;steady 1010\n");
+  const Comparison shares = compared(a, b);
+  BOOST_TEST(verdict(shares, "functions", "app") == "share only");
+  BOOST_TEST(verdict(shares, "functions", "steady") == "share only");
+  BOOST_TEST(verdict(shares, "functions", "gc") == kHigher);
+  BOOST_TEST(verdict(shares, "functions", "jit") == kLower);
+  BOOST_TEST(has(write_text(shares, 10), "6,070  4,120   36.63%   54.71%  +18.08%"));
+  BOOST_TEST(has(write_json(shares), R"("verdict":"share-only","follows_rest":false)"));
+  BOOST_TEST(has(write_svg(shares, {}), "app\ntotal\nA: 36.63% (6,070)\nB: 54.71% (4,120)\nshare only: +18.08%"));
+
+  const Comparison amounts = compared(a, b, {.basis = Basis::absolute});
+  BOOST_TEST(verdict(amounts, "functions", "app") == kLower);
+  BOOST_TEST(has(write_text(amounts, 10), "36.63%   54.71%  6,070  4,120  -1,950"));
+  BOOST_TEST(has(write_svg(amounts, {}), "A: 6,070 (36.63%)\nB: 4,120 (54.71%)"));
+}
+
+BOOST_AUTO_TEST_CASE(a_reversed_svg_does_not_call_self_total) {
+  const ViewOptions view{.event = Event::wall, .reverse = true};
+  const std::string svg = write_svg(compared(test::events_recording(), test::events_recording(), {view}), view);
+  BOOST_TEST(has(svg, "[sleeping]\ntotal\n"));
+  BOOST_TEST(has(svg, "Shop.load\nself\n"));
+  const Comparison shop = compared(test::shop_recording(), test::shop_recording(), {{.reverse = true}});
+  BOOST_TEST(has(write_svg(shop, {.reverse = true}), "Shop.price\npart of the self of java/util/HashMap.get\n"));
 }
 
 BOOST_AUTO_TEST_CASE(counts_of_unknown_meaning_are_not_taken_for_samples) {
   const auto verdict_of = [](const std::string& a, const std::string& b, uint64_t weight = 0) {
     return verdict(compared(imported(a), imported(b), {.sample_weight = weight}), "functions", "f");
   };
-  BOOST_TEST(verdict_of("f 500\ng 500", "f 700\ng 300") == "more");
+  BOOST_TEST(verdict_of("f 500\ng 500", "f 700\ng 300") == kHigher);
   BOOST_TEST(verdict_of("f 500\ng 500", "f 700\ng 300", 100) == "noise");
   BOOST_TEST(verdict_of("f 50000000\ng 60000000", "f 70000000\ng 30000000") == "noise");  // 10 ms each
   BOOST_TEST(verdict_of("f 5242881\ng 6242888", "f 7242889\ng 3242883") == "untested");
@@ -249,9 +280,10 @@ BOOST_AUTO_TEST_CASE(two_gc_phases_are_weighed_against_each_other) {
     return b.recording;
   };
   const Comparison comparison = compared(run(1000, 100), run(400, 300), {.basis = Basis::absolute});
-  BOOST_TEST(verdict(comparison, "gc_phases", "card-update") == "more");
+  BOOST_TEST(verdict(comparison, "gc_phases", "card-update") == kHigher);
   const Change& net = row(comparison, "gc_phases", "remembered-set-scan+card-update");
-  BOOST_TEST(difference_text(comparison, net) + " " + verdict_text(comparison, net) == "-4.00 s less");
+  BOOST_TEST(difference_text(comparison, net) == "-4.00 s");
+  BOOST_TEST(verdict_text(comparison, net) == kLower);
   BOOST_TEST(has(refusal(run(1, 1), run(1, 1), {.sums = {"marking+evacuate"}}), "did you mean 'evacuation'?"));
 }
 
@@ -286,9 +318,10 @@ BOOST_FIXTURE_TEST_CASE(the_command_reads_and_writes_each_form, DiffShell) {
   BOOST_TEST(out == columns);
   BOOST_TEST(run("diff two.folded") == 0, err);
   BOOST_TEST(has(out, "Compared as shares of each side's total"));
-  BOOST_TEST(has(out, "gone  less     old\n"));
+  BOOST_TEST(has(out, "gone  lower in this run   old\n"));
   BOOST_TEST(run("diff two.folded --absolute -f d.json") == 0, err);
-  BOOST_TEST(has(test::contents_of(dir / "d.json"), R"("b":{"value":0,"amount":0,"samples":0},"change":-300,)"));
+  BOOST_TEST(
+      has(test::contents_of(dir / "d.json"), R"("b":{"value":0,"amount":0,"share":0,"samples":0},"change":-300,)"));
   BOOST_TEST(run("diff two.folded --svg") == 0, err);
   BOOST_TEST(has(out, "&lt;new&gt;"));
   BOOST_TEST(has(out, ">old"));

@@ -15,7 +15,23 @@ main;lost 1000 0
 main;new 0 990
 END
 "$hotseam" diff -q shop.folded --absolute -f shop.html
-"$hotseam" diff -q shop.folded --absolute --svg -f shop-svg.html
+
+printf 'main;grown 1000 2000\nmain;same 2000 2010\nmain;lost 1000 0\n' >even.folded
+"$hotseam" diff -q even.folded -f even.html
+"$hotseam" diff -q even.folded --svg -f even-svg.html
+
+printf 'main;app 6070 4120\nmain;jit 9000 900\n' >fell.folded
+"$hotseam" diff -q fell.folded -f fell.html
+
+cat >links.folded <<'END'
+Shop.main (Shop.java:3);java/util/HashMap$Node.find (HashMap.java:5) 100 200
+Shop.main (Shop.java:3);java/util/HashMap$Node.find (HashMap.java:7) 200 100
+Shop.main (Shop.java:3);java/util/HashMap$Node.find (HashMap.java:7);Row::operator[] (row.h:2) 400 300
+Shop.main (Shop.java:4);Shop.price (Shop.java:9) 300 1400
+END
+"$hotseam" diff -q links.folded --absolute -f links.html
+"$hotseam" diff -q links.folded --absolute --lines -f links-lines.html
+"$hotseam" diff -q links.folded --absolute --reverse -f links-reverse.html
 
 cat >shares.folded <<'END'
 main;hot 1000 11000

@@ -43,7 +43,7 @@ pageTest('Back and Forward go through the steps, and typing a search is one', 's
 
 pageTest('a damaged URL is harmless', 'sources', async (flames, page) => {
   const keys = ['event', 'view', 'zoom', 'open', 'fold', 'from', 'to', 'threads', 'work', 'sort', 'function', 'file',
-    'line', 'summary', 'theme'];
+    'line', 'site', 'summary', 'theme'];
   const states = ['functions', 'callers', 'source', 'deopts', 'constructor'].flatMap((panel) =>
     ['%E0%A4%A', '__proto__', '-1', '1e999', '.', '_'.repeat(400)].map((value) =>
       `panel=${panel}&${keys.map((key) => `${key}=${value}`).join('&')}`));

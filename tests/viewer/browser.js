@@ -112,6 +112,27 @@ class Flames {
     return this.text('#tooltip .total');
   }
 
+  /** Points at every box that has a label, and gives the texts of the rows of each one's tooltip by their class. */
+  async tooltips() {
+    return this.page.evaluate((labels) => {
+      const canvas = document.querySelector('#graph');
+      const {left, top} = canvas.getBoundingClientRect();
+      return labels.map(({x, y}) => {
+        canvas.dispatchEvent(new MouseEvent('mousemove', {clientX: left + x + 2, clientY: top + y}));
+        return Object.fromEntries([...document.querySelector('#tooltip').children]
+            .map(({classList, textContent}) => [[...classList].at(-1), textContent]));
+      });
+    }, await this.labels());
+  }
+
+  /** Goes to a state, as a link to the same page would. */
+  go(state) {
+    return this.page.evaluate((hash) => location.hash === hash || new Promise((resolve) => {
+      addEventListener('hashchange', () => resolve(), {once: true});
+      location.replace(hash);
+    }), `#${state}`);
+  }
+
   async press(...keys) {
     for (const key of keys) await this.page.keyboard.press(key);
   }

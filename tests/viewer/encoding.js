@@ -24,7 +24,7 @@ function linesOf(tree) {
   const lines = [];
   const visit = (node, callers) => {
     const path = [...callers, ...node.folded, node.frame];
-    if (tree.self(node) > 0) lines.push(`${path.map(({label}) => label).join(';')} ${tree.self(node)}`);
+    if (tree.endingAt(node) > 0) lines.push(`${path.map(({label}) => label).join(';')} ${tree.endingAt(node)}`);
     for (const child of tree.children(node)) visit(child, path);
   };
   for (const child of tree.children(tree.root)) visit(child, []);

@@ -65,7 +65,8 @@ pageTest('the option inverted puts the root on top', 'icicle', async (flames) =>
 
 pageTest('the inverted view merges the running functions, and their callers follow', 'store', async (flames) => {
   await flames.choose('#views', 'Inverted');
-  assert.equal(await flames.total('shop/Tree.walk'), '20.0% total: 20 samples (200.0 ms)');
+  await flames.hover('shop/Store.load');
+  assert.deepEqual(await flames.rows('#tooltip :is(.self, .total)'), ['10.0% self: 10 samples (100.0 ms)']);
   await flames.click('shop/Tree.walk');
   assert.deepEqual(await flames.texts(),
       ['all', ...Array(3).fill('shop/Tree.walk'), 'shop/Store.main', '[+] thread start']);
@@ -122,7 +123,7 @@ pageTest('search marks frames and counts each sample once', 'shop', async (flame
     ['java.util.hashmap', 'Matched 40.0%'],
     ['java\\.util', 'Matched 40.0%'],
     ['Hashmap', 'No match'],
-    ['[broken', 'Matched 5.0% (not a regex, so taken as plain text)'],
+    ['[broken', 'Matched 5.0%'],
     ['price|^mix$', 'Matched 75.0%'],
   ]) {
     await page.fill('#search', query);

@@ -43,7 +43,10 @@ pageTest('any frame has callers and callees, as tables and as graphs', 'store', 
   assert.equal(await flames.total('shop/Store.load'), '19.0% total: 19 samples (190.0 ms)');
   assert.equal(await flames.total('Java_Zip_pack'), '5.0% total: 5 samples (50.0 ms)');
   await flames.choose('#callers', 'graph');
-  assert.equal(await flames.total('shop/Store.main'), '14.0% total: 14 samples (140.0 ms)');
+  assert.equal(await flames.total('shop/Store.load'), '19.0% total: 19 samples (190.0 ms)');
+  await flames.hover('shop/Store.main');
+  assert.equal(await flames.text('#tooltip .part'),
+      '14.0% part of the total of shop/Store.load: 14 samples (140.0 ms)');
   await flames.choose('#callers', 'Store.main');
   await flames.choose('#callees', 'Tree.walk');
   assert.deepEqual(await flames.cells('#callers'), [['20 100.0%', 'Store.main shop'], ['20 100.0%', 'Tree.walk shop']]);
@@ -96,7 +99,9 @@ pageTest('deoptimization sites are explained, and lead to their frames and lines
     ['1', 'Cart.getTotal Cart.java:8inlined into Worker.run']]);
   assert.match(rows[0][2], /branch.*HotSpot's action: reinterpret$/);
   await flames.choose('#panel', 'Store.price');
-  assert.deepEqual([await flames.text('h1'), await flames.text('#matched')], ['Deoptimizations', 'Matched 85.7%']);
+  assert.deepEqual([await flames.text('h1'), await flames.text('#shown')],
+      ['Deoptimizations', '12 events, 85.7% of all']);
+  await flames.choose('#filters', 'trap: unstable_if in Store.price Store.java:31');
   await flames.choose('#panel', 'Store.java:31');
   assert.deepEqual(withSamples(await flames.cells()),
       [['12 85.7%', '12 85.7%', '31', 'step 31;12 × trap: unstable_if']]);

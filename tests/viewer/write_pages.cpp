@@ -1,12 +1,15 @@
 // Writes the pages that the browser tests open into the folder given.
+#include <array>
 #include <filesystem>
 #include <random>
 #include <string>
 
 #include "base/file.hpp"
 #include "base/log.hpp"
+#include "output/input/narrow.hpp"
 #include "output/render.hpp"
 #include "output/source/source_finder.hpp"
+#include "tests/viewer/mixed_recording.hpp"
 #include "tests/viewer/store_recording.hpp"
 
 namespace {
@@ -110,6 +113,65 @@ Recording deopt_recording() {
   return b.recording;
 }
 
+// 40 threads, which stand still for random times on one of two stacks. Batches of all lengths abut or do not.
+Recording restless_recording() {
+  constexpr uint64_t kInterval = 20'000'000;
+  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a test must repeat
+  RecordingBuilder b;
+  b.recording.duration_ns = 4'000'000'000;
+  b.recording.properties = {{"event", "wall"}, {"events", "wall"}};
+  const std::array stacks{b.stack({b.stub("read")}), b.stack({b.stub("park")})};
+  for (uint32_t thread = 1; thread <= 40; ++thread) {
+    b.recording.threads.push_back({100 + thread, "worker"});
+    for (uint64_t time_ns = random() % 20 * 1'000'000; time_ns < 3'000'000'000;) {
+      const auto count = static_cast<uint32_t>(1 + random() % 25);
+      time_ns += count * kInterval + (random() % 4 == 0 ? 7'000'000 : 0);
+      b.recording.samples.push_back({.time_ns = time_ns,
+                                     .thread = thread,
+                                     .count = count,
+                                     .stack = stacks[random() % 4 == 0 ? 0 : 1],
+                                     .event = Event::wall,
+                                     .amount = count * kInterval,
+                                     .duration_ns = count * kInterval});
+    }
+  }
+  return b.recording;
+}
+
+// What the other writers make of the recordings that the pages show.
+Status write_references(const std::string& folder) {
+  std::vector<std::pair<std::string, std::string>> files;
+  const Recording mixed = test::mixed_recording();
+  for (const auto& [name, event] : {std::pair("cpu", Event::cpu),
+                                    {"wall", Event::wall},
+                                    {"alloc", Event::alloc},
+                                    {"live", Event::alloc},
+                                    {"lock", Event::lock},
+                                    {"nativemem", Event::nativemem},
+                                    {"page-faults", Event::perf},
+                                    {"deopt", Event::deopt}}) {
+    ViewOptions view{.event = event, .live = name == std::string_view("live"), .total = true};
+    files.emplace_back(std::string(name) + ".collapsed", output::render(mixed, view, Format::collapsed));
+    files.emplace_back(std::string(name) + ".svg", output::render(mixed, view, Format::svg));
+    view.reverse = true;
+    files.emplace_back(std::string(name) + ".reverse.svg", output::render(mixed, view, Format::svg));
+  }
+  // No edge is half way through a count, where either answer is right.
+  for (const uint64_t from_us : {0, 333'300, 1'010'500, 2'765'400}) {
+    ViewOptions view{.event = Event::wall};
+    view.from_ns = from_us * 1000;
+    view.to_ns = view.from_ns + 300'100'000;
+    Recording window = restless_recording();
+    if (Status narrowed = output::input::narrow(window, view); !narrowed) return narrowed;
+    files.emplace_back("from" + std::to_string(from_us) + ".collapsed",
+                       output::render(window, view, Format::collapsed));
+  }
+  for (const auto& [name, text] : files) {
+    if (Status written = replace_file(std::filesystem::path(folder) / name, text); !written) return written;
+  }
+  return kOk;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any failure fails the test
@@ -145,6 +207,13 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
   write("long_names", long_names_recording(), {});
   write("deopt", deopt_recording(), {.event = Event::deopt, .total = true});
   write("alloc", test::events_recording(), {.event = Event::alloc});
+  write("mixed", test::mixed_recording(), {.total = true});
+  write("mixed_threads", test::mixed_recording(), {.threads = true, .total = true});
+  write("mixed_lines", test::mixed_recording(), {.total = true, .lines = true});
+  write("idle", test::idle_recording(1), {.event = Event::wall});
+  write("idle_crowd", test::idle_recording(2000), {.event = Event::wall});
+  write("restless", restless_recording(), {.event = Event::wall});
+  check(write_references(folder));
   write("empty", RecordingBuilder().recording, {});
   const Recording random = random_recording();
   for (const bool threads : {false, true}) {

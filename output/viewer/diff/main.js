@@ -7,56 +7,63 @@ import {formatCount} from '../figures.js';
 import {Graph} from '../graph.js';
 import {fillHeader} from '../header.js';
 import {applyTheme, followSystemTheme, otherTheme} from '../palette.js';
-import {Search} from '../search.js';
 import {EMPTY_STACK} from '../stacks.js';
-import {shareRow, Tooltip} from '../tooltip.js';
-import {amountText, colourOfChange, differenceText, Figures, SIDE_NAMES, valueText, VERDICT_MEANINGS,
-  verdictText} from './comparison.js';
+import {describeWidth, shareRow, Tooltip} from '../tooltip.js';
+import {amountText, bothSidesText, colourOfChange, differenceText, Figures, SIDE_NAMES, sideTexts, valueText,
+  VERDICT_MEANINGS, verdictText} from './comparison.js';
+import {findFrames} from './finding.js';
 import {aboutElements, tableElements, tabsOf} from './tables.js';
 import {ComparedStacks, WIDTHS} from './trees.js';
 
 /** @import {Go} from '../address.js' */
-/** @import {Change, ComparisonData} from './comparison.js' */
+/** @import {Tree, TreeNode} from '../tree.js' */
+/** @import {Change, Compared, ComparisonData} from './comparison.js' */
 
 const COLOUR_KEYS = {
-  'more': 'more in B',
-  'maybe-more': 'perhaps more',
+  'more': 'higher in this run of B',
+  'maybe-more': 'perhaps higher',
   'noise': 'noise',
-  'maybe-less': 'perhaps less',
-  'less': 'less in B',
+  'maybe-less': 'perhaps lower',
+  'less': 'lower in this run of B',
+};
+
+const BASIS_WORDS = {
+  'share': ['Shares', 'Each side\'s parts as shares of its total'],
+  'absolute': ['Amounts', 'Fair if both runs did the same work'],
+  'per-second': ['Per second', 'Fair if both ran under the same load'],
 };
 
 /**
- * @param {ComparisonData} data
+ * @param {Compared} data
  * @param {Change} change
  */
 function changeRows(data, change) {
-  const {values, amounts, samples, difference, margin, verdict} = change;
-  const sideRows = SIDE_NAMES.map((name, side) => shareRow('side', valueText(data, values[side]), [
-    `in ${name}`,
-    ...(data.basis !== 'absolute' && (data.unit || verdict === 'untested') ? [amountText(data, amounts[side])] : []),
-    ...(verdict === 'untested' ? [] : [formatCount(samples[side], 'sample', 'samples')]),
-  ].join(', ')));
+  const {amounts, samples, difference, margin, verdict} = change;
+  const sideRows = SIDE_NAMES.map((name, side) => {
+    const [value, ...others] = sideTexts(data, amounts[side], side);
+    const count = verdict === 'untested' ? [] : [formatCount(samples[side], 'sample', 'samples')];
+    return shareRow('side', value, [`in ${name}`, ...others, ...count].join(', '));
+  });
   return [
     ...sideRows,
     shareRow('change', differenceText(data, difference),
         margin === 0 ? 'change' : `change, with a margin of ${valueText(data, margin)}`),
-    element('div', 'verdict', swatch(colourOfChange(change)), element('b', '', verdictText(change)),
+    element('div', 'verdict', swatch(colourOfChange(data, change)), element('b', '', verdictText(change)),
         `: ${VERDICT_MEANINGS[verdict]}`),
   ];
 }
 
-/** @param {ComparisonData} data */
+/** @param {Compared} data */
 function fillDiffHeader(data) {
-  const {amounts} = new Figures(data.sides, data.changes, 1).change(EMPTY_STACK);
+  const {amounts} = new Figures(data.changes, 1).change(data, EMPTY_STACK);
   fillHeader({...data, facts: data.sides.map(({title}, side) =>
     ({name: SIDE_NAMES[side], value: `${title}, ${amountText(data, amounts[side])} in all`}))});
-  byId('basis', HTMLElement).textContent =
-      `${data.explanations[0]} The margins do not cover what differs from one run to the next.`;
+  byId('basis', HTMLElement).textContent = data.basis.explanations.slice(0, 2).join(' ');
   refill('caveats', data.caveats.map((caveat) => element('li', '', caveat)));
+  const keys = {...COLOUR_KEYS, ...(data.basis.id === 'share' ? {'share-only': 'share only'} : {})};
   refill('legend', [
-    ...Object.entries(COLOUR_KEYS).map(([colour, text]) => element('li', '', swatch(colour), text)),
-    element('li', 'caption', 'A frame’s colour is for it and all that it calls.'),
+    ...Object.entries(keys).map(([colour, text]) => element('li', '', swatch(colour), text)),
+    element('li', 'caption', 'A frame\'s colour is for all the samples in its box.'),
   ]);
 }
 
@@ -65,17 +72,19 @@ class DiffViewer {
   /** @type {Go} */
   #go = (change) => this.#address.go(change);
   #changes = new Changes();
-  #data;
+  /** The comparison on each basis that both sides allow. */
+  #choices;
   #stacks;
   #graph;
   #tooltip;
 
   /** @param {ComparisonData} data */
   constructor(data) {
-    this.#data = data;
+    this.#choices = data.bases.filter(({scales}) => !scales.includes(0)).map((basis) => ({...data, basis}));
     this.#stacks = new ComparedStacks(data);
-    this.#graph = new Graph(this.#stacks.tree(this.#widths), (node) => colourOfChange(this.#stacks.changeAt(node)));
-    this.#tooltip = new Tooltip((_, node) => changeRows(data, this.#stacks.changeAt(node)), '', false);
+    this.#graph = new Graph(this.#stacks.tree(this.#data, this.#widths),
+        (node) => colourOfChange(this.#data, this.#stacks.changeAt(this.#data, node)));
+    this.#tooltip = new Tooltip((tree, node) => this.#figureRows(tree, node), '', false);
   }
 
   start() {
@@ -84,38 +93,65 @@ class DiffViewer {
       flip: () => this.#go({view: this.#graph.rootOnTop ? 'flame' : 'icicle'}),
       theme: () => this.#go({theme: otherTheme()}),
     })) byId(id, HTMLElement).addEventListener('click', action);
-    fillDiffHeader(this.#data);
     followSystemTheme(() => this.#show());
     this.#show();
+    const choices = this.#choices;
     new Explorer(this.#graph, this.#tooltip, {
       zoom: (node) => this.#go({zoom: encodeNumbers(this.#graph.tree.pathTo(node))}),
-      search: (search) => this.#address.go({search}, this.#address.state.search !== '' && search !== ''),
-      keys: () => ({w: () => this.#go({widths: WIDTHS[(WIDTHS.indexOf(this.#widths) + 1) % WIDTHS.length].id})}),
+      search: (search) => this.#address.go({search, table: ''}, this.#address.state.search !== '' && search !== ''),
+      keys: () => ({
+        a: () => this.#go({basis: choices[(choices.indexOf(this.#data) + 1) % choices.length].basis.id}),
+        w: () => this.#go({widths: WIDTHS[(WIDTHS.indexOf(this.#widths) + 1) % WIDTHS.length].id}),
+      }),
     }).start();
+  }
+
+  get #data() {
+    const find = (/** @type {string} */ id) => this.#choices.find(({basis}) => basis.id === id);
+    return /** @type {Compared} */ (find(this.#address.state.basis) ?? find(this.#choices[0].firstBasis));
   }
 
   get #widths() {
     return WIDTHS.find(({id}) => id === this.#address.state.widths) ?? WIDTHS[0];
   }
 
+  /**
+   * @param {Tree} tree
+   * @param {TreeNode} node
+   */
+  #figureRows(tree, node) {
+    const data = this.#data;
+    const {text} = describeWidth(node, data.reverse ? tree.firstFunction(node) : null, 'self');
+    const self = data.reverse || !node.parent ? [] :
+      [element('div', 'self', `self: ${bothSidesText(data, this.#stacks.selfAt(node, false))}`)];
+    return [element('h2', 'width', text), ...changeRows(data, this.#stacks.changeAt(data, node)), ...self];
+  }
+
   #show() {
     const {state} = this.#address;
-    const tree = this.#stacks.tree(this.#widths);
+    const data = this.#data;
+    const tree = this.#stacks.tree(data, this.#widths);
     const zoomed = tree.follow(decodeNumbers(state.zoom));
     this.#tooltip.hide();
     applyTheme(state.theme);
+    this.#showSwitches();
+    if (this.#changes.affect('header', data)) fillDiffHeader(data);
+    if (this.#changes.affect('panel', data, state.panel, state.sort)) this.#showPanel();
+    if (this.#changes.affect('search', state.search, state.table, tree)) this.#showSearch(tree);
+    byId('reset', HTMLButtonElement).disabled = zoomed === tree.root;
+    byId('status', HTMLElement).textContent = zoomed === tree.root ? '' : `Zoomed to ${zoomed.frame.label}`;
+    this.#graph.rootOnTop = state.view === 'icicle' || (state.view !== 'flame' && data.reverse !== data.inverted);
+    this.#graph.show(tree, zoomed);
+  }
+
+  #showSwitches() {
+    refill('bases', this.#choices.map(({basis: {id}}) => {
+      const [text, title] = BASIS_WORDS[id];
+      return pressed(titled(button('', id, () => this.#go({basis: id}), text), title), id === this.#data.basis.id);
+    }));
     refill('widths', WIDTHS.map((widths) => pressed(
         titled(button('', widths.text, () => this.#go({widths: widths.id}), widths.text), widths.title),
         widths === this.#widths)));
-    if (this.#changes.affect('panel', state.panel, state.sort)) this.#showPanel();
-    if (this.#changes.affect('search', state.search, tree)) {
-      this.#showSearch(state.search === '' ? null : new Search(tree, state.search));
-    }
-    byId('reset', HTMLButtonElement).disabled = zoomed === tree.root;
-    byId('status', HTMLElement).textContent = zoomed === tree.root ? '' : `Zoomed to ${zoomed.frame.label}`;
-    const {reverse, inverted} = this.#data;
-    this.#graph.rootOnTop = state.view === 'icicle' || (state.view !== 'flame' && reverse !== inverted);
-    this.#graph.show(tree, zoomed);
   }
 
   #showPanel() {
@@ -130,15 +166,15 @@ class DiffViewer {
       (chosen?.tables ?? []).flatMap((table) => tableElements({data, state, go: this.#go}, table)));
   }
 
-  /** @param {Search | null} search */
-  #showSearch(search) {
+  /** @param {Tree} tree */
+  #showSearch(tree) {
+    const {state} = this.#address;
     const input = byId('search', HTMLInputElement);
-    if (input.value !== this.#address.state.search) input.value = this.#address.state.search;
-    this.#graph.search = search;
-    const values = search ? this.#stacks.valuesWith((frame) => search.matchesFrame(frame)) : [];
-    const [a, b] = values.map((value) => valueText(this.#data, value));
-    const found = values.some((value) => value > 0) ? `Matched ${a} in A and ${b} in B` : 'No match';
-    byId('matched', HTMLElement).textContent = search ? found : '';
+    if (input.value !== state.search) input.value = state.search;
+    const found = state.search === '' ? null : findFrames(this.#data, this.#stacks, tree, state);
+    this.#graph.search = found?.search ?? null;
+    byId('matched', HTMLElement).textContent = found?.text ?? '';
+    byId('as-regex', HTMLElement).hidden = !found?.search.matchedAsRegex;
   }
 }
 

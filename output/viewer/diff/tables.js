@@ -1,20 +1,22 @@
 // What stands beside the graph.
 import {button, element, swatch, titled} from '../elements.js';
 import {sortableTable} from '../panels/table.js';
-import {amountText, colourOfChange, differenceText, Figures, ratioText, SIDE_NAMES, valueText, VERDICT_MEANINGS,
+import {colourOfChange, differenceText, Figures, ratioText, SIDE_NAMES, sideTexts, valueText, VERDICT_MEANINGS,
   VERDICTS, verdictText} from './comparison.js';
 
 /** @import {Go, State} from '../address.js' */
 /** @import {Column} from '../panels/table.js' */
-/** @import {Change, ComparisonData, TableData} from './comparison.js' */
+/** @import {Change, Compared, TableData} from './comparison.js' */
 /** @typedef {Change & {name: string}} ChangeRow */
-/** @typedef {{data: ComparisonData, state: State, go: Go}} DiffScene */
+/** @typedef {{data: Compared, state: State, go: Go}} DiffScene */
 
 /** @type {Record<string, string>} The other tables are small, have no frames for rows, and share the first tab. */
 const OWN_TABS = {labels: '', threads: 'Threads', functions: 'Self', totals: 'Total', lines: 'Lines'};
 
-/** @param {ComparisonData} data */
-export function tabsOf({tables}) {
+/** @param {Compared} data */
+export function tabsOf(data) {
+  // The share of the whole is always the same.
+  const tables = data.tables.filter(({id}) => id !== 'total' || data.basis.id !== 'share');
   const small = tables.filter(({id}) => !Object.hasOwn(OWN_TABS, id));
   return [
     ...(small.length === 0 ? [] : [{id: 'summary', text: 'Summary', tables: small}]),
@@ -25,14 +27,13 @@ export function tabsOf({tables}) {
 }
 
 /**
- * A click searches for it, in the label that the graph has: with or without a line and a kind.
+ * A click marks the row's frames in the graph.
  * @param {DiffScene} scene
+ * @param {TableData} table
  * @param {string} name
  */
-function searchLink({go}, name) {
-  const plain = name.replace(/( \([^()]*:\d+\))?(_\[[01ji]\])?$/, '');
-  const search = `^${plain.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}($| \\(|_\\[)`;
-  return button('link', name, () => go({search}), name);
+function searchLink({go}, table, name) {
+  return button('link', name, () => go({search: name, table: table.id}), name);
 }
 
 /**
@@ -44,16 +45,14 @@ function changeColumns(scene, table) {
   const {data} = scene;
   const figure = (/** @type {string} */ text) => element('td', 'amount', text);
   const size = (/** @type {Change} */ {difference}) =>
-    Math.abs(difference) / (Math.abs(difference) + data.sides[0].scale * data.sides[0].step);
+    Math.abs(difference) / (Math.abs(difference) + data.basis.scales[0] * data.sides[0].step);
   const sides = SIDE_NAMES.map((title, side) => ({
     id: title.toLowerCase(),
     title,
     value: (/** @type {Change} */ {values}) => values[side],
-    cell: (/** @type {Change} */ {values, amounts}) => {
-      const cell = figure(valueText(data, values[side]));
-      const isSmall = !Object.hasOwn(OWN_TABS, table.id);
-      if (isSmall && data.basis === 'share') cell.append(element('div', 'faint', amountText(data, amounts[side])));
-      return titled(cell, amountText(data, amounts[side]));
+    cell: (/** @type {Change} */ {amounts}) => {
+      const [value, ...others] = sideTexts(data, amounts[side], side);
+      return element('td', 'amount', value, ...others.map((text) => element('div', 'faint', text)));
     },
   }));
   return [{
@@ -61,7 +60,7 @@ function changeColumns(scene, table) {
     title: 'Verdict',
     // Within a verdict the larger change comes first; its size is less than 1.
     value: (row) => size(row) - Math.min(VERDICTS.indexOf(row.verdict), VERDICTS.indexOf('noise')),
-    cell: (row) => titled(element('td', 'verdict', swatch(colourOfChange(row)), verdictText(row)),
+    cell: (row) => titled(element('td', 'verdict', swatch(colourOfChange(data, row)), verdictText(row)),
         VERDICT_MEANINGS[row.verdict]),
   }, ...sides, {
     id: 'change', title: 'Change', value: ({difference}) => difference,
@@ -74,8 +73,18 @@ function changeColumns(scene, table) {
   }, {
     id: 'name', title: table.column.replace(/^./, (letter) => letter.toUpperCase()) || 'Name', value: ({name}) => name,
     cell: ({name}) =>
-      titled(element('td', 'name', Object.hasOwn(OWN_TABS, table.id) ? searchLink(scene, name) : name), name),
+      titled(element('td', 'name', Object.hasOwn(OWN_TABS, table.id) ? searchLink(scene, table, name) : name), name),
   }];
+}
+
+/**
+ * @param {Compared} data
+ * @param {TableData} table
+ * @returns {ChangeRow[]}
+ */
+export function rowsOf(data, table) {
+  const figures = new Figures(table.changes, table.names.length);
+  return table.names.map((name, i) => ({name, ...figures.change(data, i)}));
 }
 
 /**
@@ -83,13 +92,12 @@ function changeColumns(scene, table) {
  * @param {TableData} table
  */
 export function tableElements(scene, table) {
-  const figures = new Figures(scene.data.sides, table.changes, table.names.length);
-  const rows = table.names.map((name, i) => ({name, ...figures.change(i)}));
+  const rows = rowsOf(scene.data, table);
   return [element('h2', '', table.title), sortableTable(scene, changeColumns(scene, table), rows)];
 }
 
-/** @param {ComparisonData} data */
-export function aboutElements({explanations, sides}) {
+/** @param {Compared} data */
+export function aboutElements({basis: {explanations}, sides}) {
   return [
     element('h2', '', 'How to read this'),
     ...explanations.map((paragraph) => element('p', '', paragraph)),

@@ -1,6 +1,7 @@
 // The buttons that switch events, views and panels, and those that take filters off.
 import {button, byId, element, pressed, refill, titled} from '../elements.js';
 import {formatAmount, formatShare} from '../figures.js';
+import {describeSite} from '../panels/deopts.js';
 import {panelsOf} from '../panels/panels.js';
 import {switchTo, VIEWS} from '../scene.js';
 import {describeThreads} from './threads.js';
@@ -35,6 +36,7 @@ function filterChips(scene) {
   if (filter.hasRange) chips.push(chip(`${formatSeconds(filter.from)} s to ${end}`, {from: '', to: ''}));
   if (filter.threads.length > 0) chips.push(chip(describeThreads(scene), {threads: ''}));
   if (filter.work) chips.push(chip(filter.work.text, {work: ''}));
+  if (filter.site) chips.push(chip(describeSite(scene.data, filter.site), {site: ''}));
   const side = tree.leafFirst ? 'callers' : 'callees';
   if (state.focus) chips.push(chip(`${side} of ${state.focus}`, {focus: '', zoom: ''}));
   return chips;

@@ -2,7 +2,7 @@
 import {barred, button, element, pressed, refill, swatch, titled} from '../elements.js';
 import {formatAmount, formatCount, formatShare} from '../figures.js';
 import {briefName} from '../labels.js';
-import {callersOf, sourceOf} from '../scene.js';
+import {callersOf, callersOfLine, sourceOf} from '../scene.js';
 import {BY_LABEL, BY_LINE} from '../slice.js';
 
 /** @import {Work} from '../filter.js' */
@@ -73,7 +73,7 @@ function labelCard({slice, go, event}) {
 function linesCard({slice, go, event}) {
   const rows = slice.hottest(BY_LINE, SUMMARY_ROWS).map(({frame, self}) => {
     const control = button('entry', frame.functionName + frame.position,
-        () => go(frame.file ? sourceOf(frame) : callersOf(frame)),
+        () => go(frame.file ? sourceOf(frame) : callersOfLine(frame)),
         element('span', 'cut', briefName(frame)), ' ', element('span', 'cut faint', frame.position));
     return cardRow(titled(control, `${frame.functionName} ${frame.position}`), self, slice.total);
   });

@@ -1,14 +1,15 @@
-// The samples over time, under the collector's pauses and the deoptimizations.
-import {decodeNumbers} from '../data.js';
+// The samples over time, under the JVM's pauses and the deoptimizations.
 import {byId, element, refill, swatch} from '../elements.js';
-import {formatAmount, formatCount, formatTime} from '../figures.js';
+import {formatAmount, formatCount} from '../figures.js';
 import {followPixelRatio, Palette, sizeCanvas} from '../palette.js';
+import {PAUSE_PARTS, Pauses} from './pauses.js';
 
 /** @import {PageData} from '../data.js' */
 /** @import {Scene} from '../scene.js' */
 
 const LANE = 8;
 const BARS = 34;
+const LOWEST_PAUSE = 2;
 const AXIS = 14;
 const NARROWEST_BIN = 3;
 const SAMPLES_FOR_A_BIN = 4;
@@ -42,8 +43,7 @@ export class Timeline {
 
   /** @param {PageData} data */
   constructor(data) {
-    const numbers = decodeNumbers(data.pauses);
-    this.#pauses = numbers.flatMap((start, i) => (i % 2 === 0 ? [{start, length: numbers[i + 1]}] : []));
+    this.#pauses = new Pauses(data.pauses);
     this.span = data.end;
     byId('timeline', HTMLElement).hidden = this.span === 0;
     new ResizeObserver(() => this.#width !== this.#track.clientWidth && this.#draw()).observe(this.#track);
@@ -54,8 +54,8 @@ export class Timeline {
   show(scene) {
     this.#scene = scene;
     const {from, to} = scene.slice.filter;
-    const [pauses, deopts] = this.#describeMarks(scene, from, to);
-    refill('marks', [element('span', '', swatch('pause'), pauses), ' ', element('span', '', swatch('deopt'), deopts)]);
+    const marks = this.#describeMarks(scene, from, to);
+    refill('marks', marks.flatMap(({colour, text}) => [' ', element('span', '', swatch(colour), text)]).slice(1));
     this.#draw();
   }
 
@@ -69,8 +69,9 @@ export class Timeline {
     const from = bin * this.#binLength;
     const kinds = this.#scene.data.activities.length;
     const count = this.#bins.subarray(bin * kinds, (bin + 1) * kinds).reduce((a, b) => a + b, 0);
-    return [`${formatSeconds(from)} to ${formatSeconds(from + this.#binLength)} s`,
-      formatAmount(count, this.#scene.units), ...this.#describeMarks(this.#scene, from, from + this.#binLength)];
+    const to = from + this.#binLength;
+    return [`${formatSeconds(from)} to ${formatSeconds(to)} s`, formatAmount(Math.round(count), this.#scene.units),
+      ...this.#describeMarks(this.#scene, from, to).map(({text}) => text)];
   }
 
   /**
@@ -79,15 +80,10 @@ export class Timeline {
    * @param {number} to
    */
   #describeMarks({incidents, slice, data}, from, to) {
-    const pauses = this.#pauses.filter(({start, length}) => start < to && start + length > from);
-    const sum = pauses.reduce((all, {start, length}) => all + Math.min(to, start + length) - Math.max(from, start), 0);
-    const longest = pauses.reduce((most, {length}) => Math.max(most, length), 0);
-    const times = pauses.length === 0 ? '' : `, ${formatTime(sum * 1e3)} in all, longest ${formatTime(longest * 1e3)}`;
     const deopts = incidents.filter(({time, thread}) => time >= from && time < to && slice.filter.takesThread[thread]);
-    const pauseCount = formatCount(pauses.length, 'GC pause', 'GC pauses');
     const deoptCount = formatCount(deopts.length, 'deoptimization', 'deoptimizations');
-    return [this.#pauses.length === 0 ? 'no GC pause recorded' : pauseCount + times,
-      data.whyNoDeopts ? 'deoptimizations not captured' : deoptCount];
+    return [...this.#pauses.describe(from, to),
+      {colour: 'deopt', text: data.whyNoDeopts ? 'deoptimizations not captured' : deoptCount}];
   }
 
   /** @param {number} time */
@@ -103,7 +99,8 @@ export class Timeline {
     this.#context.clearRect(0, 0, this.#width + 1, 2 * LANE + BARS + AXIS + 1);
     this.#fillBins(this.#scene);
     this.#drawBars(this.#scene, palette);
-    this.#drawMarks(this.#scene, palette);
+    this.#drawPauses(palette);
+    this.#drawDeopts(this.#scene, palette);
     this.#drawAxis(palette);
   }
 
@@ -113,11 +110,17 @@ export class Timeline {
     const length = this.#binLength = roundStep(this.span / wanted);
     const bins = this.#bins = new Float64Array((Math.floor(this.span / length) + 1) * activities.length);
     const activityOf = filter.works.map(({activity}) => activities.findIndex(({id}) => id === activity));
-    const {time, thread, work, count} = samples;
-    const {takesThread, takesWork} = filter;
+    const {time, duration, thread, work} = samples;
+    const {takesThread, takesWork, takesSample} = filter;
     for (let i = 0; i < samples.length; i++) {
-      if (!takesThread[thread[i]] || !takesWork[work[i]]) continue;
-      bins[Math.floor(time[i] / length) * activities.length + activityOf[work[i]]] += count[i];
+      if (!takesThread[thread[i]] || !takesWork[work[i]] || takesSample?.[i] === 0) continue;
+      // The parts are not rounded, or idle threads would all have their counts in the same bins.
+      const first = Math.max(0, Math.floor((time[i] - (duration?.[i] ?? 0)) / length));
+      for (let bin = first, before = 0; bin * length <= time[i]; bin++) {
+        const upToEnd = samples.countBefore(i, (bin + 1) * length);
+        bins[bin * activities.length + activityOf[work[i]]] += upToEnd - before;
+        before = upToEnd;
+      }
     }
   }
 
@@ -145,15 +148,29 @@ export class Timeline {
   }
 
   /**
+   * A column is as high as the share of its time for which threads were stopped, so that many short pauses do not
+   * look like one long one.
+   * @param {Palette} palette
+   */
+  #drawPauses(palette) {
+    this.#pauses.sharesOfColumns(this.span / this.#width).forEach((shares, x) => {
+      const stopped = shares.reduce((a, b) => a + b, 0);
+      const height = Math.max(LOWEST_PAUSE, Math.min(1, stopped) * (LANE - 1));
+      let top = LANE - 1 - height;
+      shares.forEach((share, part) => {
+        this.#context.fillStyle = palette.paint(PAUSE_PARTS[part]).fill;
+        this.#context.fillRect(x, top, 1, height * share / stopped);
+        top += height * share / stopped;
+      });
+    });
+  }
+
+  /**
    * @param {Scene} scene
    * @param {Palette} palette
    */
-  #drawMarks({incidents, slice}, palette) {
+  #drawDeopts({incidents, slice}, palette) {
     const context = this.#context;
-    context.fillStyle = palette.paint('pause').fill;
-    for (const {start, length} of this.#pauses) {
-      context.fillRect(Math.floor(this.#x(start)), 0, Math.max(1, length * this.#width / this.span), LANE - 1);
-    }
     context.fillStyle = palette.paint('deopt').fill;
     const places = incidents.filter(({thread}) => slice.filter.takesThread[thread]).map(({time}) => this.#x(time));
     for (const x of new Set(places.map(Math.round))) {

@@ -6,6 +6,7 @@ import {lineColumns, nameColumn} from './hot.js';
 import {amountCell, sortableTable} from './table.js';
 
 /** @import {Scene} from '../scene.js' */
+/** @import {Tally} from '../slice.js' */
 
 /**
  * @param {string} id
@@ -32,6 +33,16 @@ function neighbourSection(scene, name, whole, side) {
   ], scene.slice.neighbours(name, side)));
 }
 
+/**
+ * @param {Scene} scene
+ * @param {string} subject
+ * @param {Tally} tally
+ */
+function figuresNote({slice, units}, subject, {total, self}) {
+  const amount = (/** @type {number} */ count) => `${formatShare(count, slice.total)}, ${formatAmount(count, units)}`;
+  return element('p', 'note', `${subject}Total ${amount(total)}. Self ${amount(self)}.`);
+}
+
 /** @param {Scene} scene */
 export function callersPanel(scene) {
   const {slice, state, units} = scene;
@@ -40,10 +51,14 @@ export function callersPanel(scene) {
   const heading = element('h2', '', name);
   if (!own) return [heading, element('p', 'note', `It has no ${units.measure.many} here.`)];
 
-  const amount = (/** @type {number} */ count) => `${formatShare(count, slice.total)}, ${formatAmount(count, units)}`;
-  const lines = slice.tally((frame) => (frame.functionName === name && frame.line ? BY_LINE(frame) : null));
-  return [heading, element('p', 'note', `Total ${amount(own.total)}. Self ${amount(own.self)}.`),
+  const lines = slice.tally((frame) => (frame.functionName === name ? BY_LINE(frame) : null));
+  const chosen = lines.find(({frame}) => String(frame.file) === state.file && String(frame.line) === state.line);
+  const notes = !chosen || lines.length === 1 ? [figuresNote(scene, '', own)] : [
+    figuresNote(scene, `${chosen.frame.position || 'With no line'}: `, chosen),
+    figuresNote(scene, 'The whole function, as below: ', own)];
+  const knownLines = lines.filter(({frame}) => frame.line !== 0).sort((a, b) => b.total - a.total);
+  return [heading, ...notes,
     neighbourSection(scene, name, own.total, 'callers'), neighbourSection(scene, name, own.total, 'callees'),
-    ...(lines.length === 0 ? [] : [callersSection('own-lines', ['Its lines'],
-        sortableTable(scene, lineColumns(scene), lines.sort((a, b) => b.total - a.total)))])];
+    ...(knownLines.length === 0 ? [] :
+      [callersSection('own-lines', ['Its lines'], sortableTable(scene, lineColumns(scene), knownLines))])];
 }

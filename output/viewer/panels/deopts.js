@@ -1,10 +1,10 @@
 // The sites where compiled code was given up.
 import {button, element, titled} from '../elements.js';
 import {formatNumber, formatTime} from '../figures.js';
-import {switchTo} from '../scene.js';
+import {eventsOf} from '../scene.js';
 import {positionLink, sortableTable} from './table.js';
 
-/** @import {DeoptData, DeoptSite} from '../data.js' */
+/** @import {DeoptData, DeoptSite, PageData} from '../data.js' */
 /** @import {Scene} from '../scene.js' */
 
 /** @param {string} name */
@@ -13,15 +13,24 @@ function withoutPackage(name) {
 }
 
 /**
+ * "trap: null_check in Cart.getTotal Cart.java:8"
+ * @param {PageData} data
+ * @param {DeoptSite} site
+ */
+export function describeSite({deopts}, {reason, at}) {
+  return `${deopts?.reasons[reason].label} in ${withoutPackage(at.functionName)} ${at.position}`.trim();
+}
+
+/**
  * @param {Scene} scene
  * @param {DeoptSite} site
  */
-function siteCell(scene, {at, compiled, storms}) {
-  const search = `^${at.functionName.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}($| \\(|_\\[)`;
-  const frames = button('link', at.functionName + at.position, () => scene.go({...switchTo('deopt'), search}),
-      withoutPackage(at.functionName));
-  return element('td', 'site', titled(frames, `Mark ${at.functionName} in the graph of deoptimizations`), ' ',
-      positionLink(scene, at),
+function siteCell(scene, site) {
+  const {at, compiled, storms} = site;
+  const events = eventsOf(scene.data, site);
+  const link = button('link', `site ${events.site}`, () => scene.go(events), withoutPackage(at.functionName));
+  return element('td', site === scene.slice.filter.site ? 'site chosen' : 'site',
+      titled(link, `Graph the events of this site in ${at.functionName}`), ' ', positionLink(scene, at),
       ...(compiled === at.functionName ? [] : [element('div', 'faint', `inlined into ${withoutPackage(compiled)}`)]),
       ...storms.map((storm) => element('div', 'storm', `Storm: ${storm}`)));
 }

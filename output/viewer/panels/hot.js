@@ -1,9 +1,12 @@
 // The tables of functions, of lines and of labels.
 import {element} from '../elements.js';
 import {briefName} from '../labels.js';
+import {callersOf, callersOfLine} from '../scene.js';
 import {BY_FUNCTION, BY_LABEL, BY_LINE} from '../slice.js';
 import {amountCell, functionCell, positionLink, sortableTable} from './table.js';
 
+/** @import {State} from '../address.js' */
+/** @import {Frame} from '../data.js' */
 /** @import {Scene} from '../scene.js' */
 /** @import {Grouping, Tally} from '../slice.js' */
 /** @import {Column} from './table.js' */
@@ -11,10 +14,13 @@ import {amountCell, functionCell, positionLink, sortableTable} from './table.js'
 /**
  * @param {Scene} scene
  * @param {string} title
+ * @param {(frame: Frame) => Partial<State>} target  of its links
  * @returns {Column<Tally>}
  */
-export function nameColumn(scene, title) {
-  return {id: 'name', title, value: ({frame}) => briefName(frame), cell: ({frame}) => functionCell(scene, frame)};
+export function nameColumn(scene, title, target = callersOf) {
+  return {
+    id: 'name', title, value: ({frame}) => briefName(frame), cell: ({frame}) => functionCell(scene, frame, target),
+  };
 }
 
 /**
@@ -47,7 +53,9 @@ export function lineColumns(scene) {
  */
 function hotTable(scene, grouping, columns) {
   const {slice, search} = scene;
-  const rows = slice.tally((frame) => (!search || search.matchesFrame(frame) ? grouping(frame) : null));
+  // A row keeps its whole figures, even if the search matches only some of its frames.
+  const found = search && new Set(slice.stacks.frames.filter((frame) => search.matchesFrame(frame)).map(grouping));
+  const rows = slice.tally(grouping).filter(({frame}) => !found || found.has(grouping(frame)));
   const note = search ? [element('p', 'note', 'Only those that match the search.')] : [];
   return [...note, sortableTable(scene, columns, rows.sort((a, b) => b.total - a.total))];
 }
@@ -60,7 +68,7 @@ export function functionsPanel(scene) {
 
 /** @param {Scene} scene */
 export function linesPanel(scene) {
-  return hotTable(scene, BY_LINE, [...lineColumns(scene), nameColumn(scene, 'Function')]);
+  return hotTable(scene, BY_LINE, [...lineColumns(scene), nameColumn(scene, 'Function', callersOfLine)]);
 }
 
 /** @param {Scene} scene */

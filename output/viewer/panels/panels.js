@@ -33,8 +33,8 @@ export function fillPanel(scene) {
   if (!panel) return;
   aside.scrollTo(0, 0);
   const chosen = aside.querySelector('.chosen');
-  const listing = chosen?.closest('.scrolling');
-  if (!chosen || !listing) return;
+  if (!chosen) return;
+  const listing = chosen.closest('.scrolling') ?? aside;
   const distance = chosen.getBoundingClientRect().top - listing.getBoundingClientRect().top;
   listing.scrollTop = distance - listing.clientHeight / 2;
 }

@@ -2,7 +2,8 @@
 import {button, element} from '../elements.js';
 import {formatCount} from '../figures.js';
 import {briefName} from '../labels.js';
-import {callersOf} from '../scene.js';
+import {callersOfLine, eventsOf} from '../scene.js';
+import {BY_LINE} from '../slice.js';
 import {amountCell} from './table.js';
 
 /** @import {SourceFile} from '../data.js' */
@@ -37,7 +38,7 @@ function fileChooser({data, go}, shown, files) {
   }
   chooser.dataset.key = 'file';
   chooser.setAttribute('aria-label', 'Source file, the hottest first');
-  chooser.addEventListener('change', () => go({file: chooser.value, line: ''}));
+  chooser.addEventListener('change', () => go({file: chooser.value, line: '', function: ''}));
   return chooser;
 }
 
@@ -51,7 +52,7 @@ function deoptMarks({sites, data, go}, file) {
   const marks = new Map();
   for (const {site, count} of sites.filter((each) => each.site.at.file === file)) {
     const text = `${count} \u00d7 ${data.deopts?.reasons[site.reason].label}`;
-    const mark = button('chip deopt', text, () => go({panel: 'deopts', sort: ''}), text);
+    const mark = button('chip deopt', text, () => go({...eventsOf(data, site), sort: ''}), text);
     marks.set(site.at.line, [...(marks.get(site.at.line) ?? []), mark]);
   }
   return marks;
@@ -59,18 +60,38 @@ function deoptMarks({sites, data, go}, file) {
 
 /**
  * @param {Scene} scene
- * @param {number} line
- * @param {Tally | undefined} tally
- * @param {string | undefined} text
  * @param {{self: number, total: number}} most  of any line in the file
+ * @param {Tally | undefined} tally
+ * @param {string} number
+ * @param {HTMLElement | string} content
  */
-function sourceRow(scene, line, tally, text, most) {
-  const name = tally && text === undefined ?
-    button('link', String(line), () => scene.go(callersOf(tally.frame)), briefName(tally.frame)) : '';
+function sourceRow(scene, most, tally, number, content) {
   const whole = scene.slice.total;
   return element('tr', '', amountCell(scene, tally?.self ?? 0, whole, most.self),
-      amountCell(scene, tally?.total ?? 0, whole, most.total), element('td', 'number', String(line)),
-      element('td', 'code', text ?? name));
+      amountCell(scene, tally?.total ?? 0, whole, most.total), element('td', 'number', number),
+      element('td', 'code', content));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Tally} tally
+ */
+function functionLink({go}, {frame}) {
+  return button('link', `${frame.functionName}:${frame.line}`, () => go(callersOfLine(frame)), briefName(frame));
+}
+
+/**
+ * By line: the functions that have samples there.
+ * @param {Scene} scene
+ * @param {number} file
+ */
+function functionsByLine({slice}, file) {
+  /** @type {Map<number, Tally[]>} */
+  const byLine = new Map();
+  for (const tally of slice.tally((frame) => (frame.file === file ? BY_LINE(frame) : null))) {
+    if (!byLine.get(tally.frame.line)?.push(tally)) byLine.set(tally.frame.line, [tally]);
+  }
+  return byLine;
 }
 
 /**
@@ -81,12 +102,25 @@ function sourceListing(scene, number) {
   const file = scene.data.files[number - 1];
   const hot = scene.slice.tally((frame) => (frame.file === number ? frame.line : null));
   const tallies = new Map(hot.map((tally) => [tally.frame.line, tally]));
+  const functions = functionsByLine(scene, number);
   const marks = deoptMarks(scene, number);
   const lines = [...new Set([...tallies.keys(), ...marks.keys(), ...Object.keys(file.text ?? {}).map(Number)])]
       .sort((a, b) => a - b);
   const chosen = Number(scene.state.line) || hot.sort((a, b) => b.self - a.self || b.total - a.total)[0]?.frame.line;
   const most = hot.reduce((a, b) => ({self: Math.max(a.self, b.self), total: Math.max(a.total, b.total)}),
       {self: 0, total: 0});
+  /** A line that several functions share, such as a lambda's or a template's, is followed by a row for each. */
+  const rowsOf = (/** @type {number} */ line) => {
+    const here = functions.get(line) ?? [];
+    const content = file.text?.[line] ?? (here.length === 1 ? functionLink(scene, here[0]) : '');
+    const row = sourceRow(scene, most, tallies.get(line), String(line), content);
+    row.lastElementChild?.append(...marks.get(line) ?? []);
+    const parts = here.length === 1 ? [] : here.map((tally) =>
+      Object.assign(sourceRow(scene, most, tally, '', functionLink(scene, tally)), {className: 'part'}));
+    const part = parts[here.findIndex(({frame}) => frame.functionName === scene.state.function)];
+    if (line === chosen) (part ?? row).classList.add('chosen');
+    return [row, ...parts];
+  };
   const body = element('tbody', '');
   lines.forEach((line, i) => {
     const [first, last] = [(lines[i - 1] ?? 0) + 1, line - 1];
@@ -94,9 +128,7 @@ function sourceListing(scene, number) {
       const gap = element('td', '', `lines ${first} to ${last} have no samples and are left out`);
       body.append(element('tr', 'gap', Object.assign(gap, {colSpan: 4})));
     }
-    const row = body.appendChild(sourceRow(scene, line, tallies.get(line), file.text?.[line], most));
-    row.lastElementChild?.append(...marks.get(line) ?? []);
-    row.classList.toggle('chosen', line === chosen);
+    body.append(...rowsOf(line));
   });
   const heads = [element('th', 'amount', 'Self'), element('th', 'amount', 'Total'), element('th', 'number', 'Line'),
     element('th', '', file.text ? '' : 'Function')];

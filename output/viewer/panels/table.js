@@ -1,8 +1,9 @@
 import {barred, button, element, titled} from '../elements.js';
 import {formatBriefly, formatCount, formatShare} from '../figures.js';
 import {briefName} from '../labels.js';
-import {callersOf, sourceOf} from '../scene.js';
+import {sourceOf} from '../scene.js';
 
+/** @import {State} from '../address.js' */
 /** @import {Frame} from '../data.js' */
 /** @import {Scene} from '../scene.js' */
 
@@ -33,17 +34,18 @@ export function amountCell({units, slice}, count, whole = slice.total, fullBar =
  * The brief name comes first, so that a narrow column cuts the package.
  * @param {Scene} scene
  * @param {Frame} frame
+ * @param {(frame: Frame) => Partial<State>} target  of its link
  */
-export function functionCell({go}, frame) {
+export function functionCell({go}, frame, target) {
   const {className, functionName, library} = frame;
   const home = className ? className.slice(0, Math.max(0, className.lastIndexOf('/'))) : library;
-  const link = button('link', functionName, () => go(callersOf(frame)), briefName(frame));
+  const link = button('link', functionName, () => go(target(frame)), briefName(frame));
   return titled(element('td', 'name', link, ' ', element('span', 'faint', home)), functionName);
 }
 
 /**
  * @param {Scene} scene
- * @param {{position: string, file: number, line: number}} place
+ * @param {{functionName: string, position: string, file: number, line: number}} place
  */
 export function positionLink({go}, place) {
   return place.file ? button('link', place.position, () => go(sourceOf(place)), place.position) : place.position;
