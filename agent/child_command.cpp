@@ -1,5 +1,6 @@
 #include "agent/child_command.hpp"
 
+#include <fcntl.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include <csignal>
 
 #include "agent/thread_clock.hpp"
+#include "base/standard_streams.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -18,15 +20,34 @@ using unwind::system_call;
 
 constexpr int kCannotRun = 127;
 
+// As is_original_stream, with no call into the C library.
+[[gnu::noinline]] bool is_still_stream(int fd) {
+  struct stat status {};
+  if (!g_standard_streams) return true;
+  return system_call(SYS_fstat, fd, &status) == 0 && FileId{status.st_dev, status.st_ino} == (*g_standard_streams)[fd];
+}
+
+// Or a socket that the application closes would stay open until the command has ended. Linux has this from 5.9 on.
+void close_all_but_streams_and(int kept) {
+  constexpr long kCloseRange = 436;
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (!is_still_stream(fd)) system_call(SYS_close, fd);
+  }
+  if (kept > STDERR_FILENO) {
+    system_call(kCloseRange, STDERR_FILENO + 1, kept - 1, 0);
+    system_call(SYS_fcntl, kept, F_SETFD, 0);
+  }
+  system_call(kCloseRange, std::max(kept, STDERR_FILENO) + 1, ~0U, 0);
+}
+
 // Until exec the child shares our memory, so none of the JVM's handlers may run in it.
 [[noreturn, gnu::noinline]] void become(const ChildCommand& command) {
   const std::array<uint64_t, 4> default_action{};
   for (int signal = 1; signal <= 64; ++signal) system_call(SYS_rt_sigaction, signal, default_action.data(), 0, 8);
   const uint64_t none = 0;
   system_call(SYS_rt_sigprocmask, SIG_SETMASK, &none, 0, 8);
-  // Or a socket that the application closes would stay open until the command has ended. Linux has this from 5.9 on.
-  constexpr long kCloseRange = 436;
-  if (!command.needs_descriptors) system_call(kCloseRange, STDERR_FILENO + 1, ~0U, 0);
+  close_all_but_streams_and(command.output_descriptor);
+  if (command.is_private) system_call(SYS_umask, 077);
   system_call(SYS_execve, command.path, command.arguments, command.environment);
   for (;;) system_call(SYS_exit_group, kCannotRun);
 }
@@ -70,9 +91,12 @@ iovec piece(std::string_view text) {
 bool run_child(const ChildCommand& command, uint64_t deadline_ns) {
   const pid_t child = start(command);
   const std::string_view failure = child > 0 ? wait_for(child, deadline_ns) : "cannot start a process";
-  const std::array warning{piece("hotseam: warning: "), piece(failure), piece(command.advice)};
-  if (!failure.empty()) system_call(SYS_writev, STDERR_FILENO, warning.data(), warning.size());
-  return failure.empty();
+  if (failure.empty()) return true;
+  constexpr std::string_view kDeleted = ". The recording has been deleted\n";
+  const bool is_deleted = command.recording != nullptr && system_call(SYS_access, command.recording, F_OK) == -ENOENT;
+  const std::array warning{piece("hotseam: warning: "), piece(failure), piece(is_deleted ? kDeleted : command.advice)};
+  if (is_still_stream(STDERR_FILENO)) system_call(SYS_writev, STDERR_FILENO, warning.data(), warning.size());
+  return false;
 }
 
 void sleep_ns(uint64_t nanoseconds) {

@@ -10,8 +10,10 @@ struct ChildCommand {
   const char* path = nullptr;
   char* const* arguments = nullptr;
   char* const* environment = nullptr;
-  std::string_view advice;         // ends the warning when the command gives no result
-  bool needs_descriptors = false;  // besides the standard streams
+  std::string_view advice;          // ends the warning when the command gives no result
+  const char* recording = nullptr;  // the advice holds only while this file exists
+  int output_descriptor = -1;       // passed on besides the standard streams
+  bool is_private = false;          // only this user may read the files that it makes
 };
 
 // Waits for it, and kills it at the deadline on CLOCK_MONOTONIC. False after a warning.

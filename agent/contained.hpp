@@ -7,7 +7,7 @@
 #include <new>
 #include <string_view>
 
-#include "base/file.hpp"
+#include "base/standard_streams.hpp"
 
 namespace hotseam::agent {
 
@@ -24,7 +24,7 @@ bool contained(Work work) noexcept {
     ++g_contained_failures;
     const char* cause = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
     for (const std::string_view part : {"hotseam: error: the profile is incomplete: ", cause, "\n"}) {
-      write_all(STDERR_FILENO, part);
+      write_to_stream(STDERR_FILENO, part);
     }
     return false;
   }

@@ -11,10 +11,12 @@
 #include "agent/kin.hpp"
 #include "agent/other_copy.hpp"
 #include "agent/profiler.hpp"
+#include "base/launch_folder.hpp"
 #include "base/log.hpp"
 #include "base/option_events.hpp"
 #include "base/option_table.hpp"
 #include "base/option_values.hpp"
+#include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "base/time_of_day.hpp"
 #include "base/xlog/xlog.hpp"
@@ -112,6 +114,16 @@ RunFacts facts_of(const Profiler& run, uint64_t number) {
   return {number, conversion.recording_path, conversion.output_path, view_flags(conversion.options)};
 }
 
+// Fixes what relative paths mean, as the application may change its folder.
+Options anchored(Options options) {
+  options.folder = absolute_path(options.folder);
+  note_temporary_parent(options.folder);
+  for (xlog::OutputSpec& log : options.xlog.outputs) {
+    if (log.kind == xlog::OutputSpec::Kind::file) log.file = absolute_pattern(log.file, options.folder);
+  }
+  return options;
+}
+
 // `jni` is null at launch.
 Result<Run> start_run(JavaVM* vm, JNIEnv* jni, const Options& options) {
   const bool is_live = jni != nullptr;
@@ -120,7 +132,7 @@ Result<Run> start_run(JavaVM* vm, JNIEnv* jni, const Options& options) {
   const Status layout = is_live ? learn_thread_layout(jni) : kOk;
   log::set_quiet(options.quiet);
   Result<Run> started = Error{"out of memory"};
-  contained([&] { started = Profiler::start(*g_resident, options); });
+  contained([&] { started = Profiler::start(*g_resident, options, !is_live); });
   if (!started) {
     contained([&] { HOTSEAM_XLOG(error, "hotseam", started.error().message); });
     xlog::stop();
@@ -161,7 +173,7 @@ Result<std::string> start(JavaVM* vm, JNIEnv* jni, const Options& options) {
   if (const Result<std::string> path = OutputFiles::output_path_for(options); !path) return path.error();
   if (latest && !latest->await_release()) return Error{"the last run has not ended yet; try again later"};
   if (g_process_is_ending) return Error{"the JVM is ending"};
-  const Result<Run> run = start_run(vm, jni, options);
+  const Result<Run> run = start_run(vm, jni, anchored(options));
   if (!run) return run.error();
   return "started, " + task_of(**run);
 }
@@ -179,10 +191,18 @@ Result<Conversion> conversion_for(const Profiler& run, const Options& given, std
   }
   if (const Status recorded = check_view_is_recorded(merged->options); !recorded) return recorded.error();
   conversion.options = std::move(merged->options);
-  if (given.file.empty() && !given.format) return conversion;
+  // A name by default has the ending of its format.
+  if (given.file.empty() && (!given.format || !conversion.options.file.empty())) {
+    const Result<std::string> name = OutputFiles::output_name_for(conversion.options);
+    if (!name) return name.error();
+    return conversion;
+  }
+  // The name was typed now, so it starts from the JVM's present folder.
+  if (!given.file.empty()) conversion.options.folder.clear();
   const Result<std::string> path = OutputFiles::output_path_for(conversion.options);
   if (!path) return path.error();
-  if (!given.file.empty() || conversion.options.file.empty()) conversion.output_path = absolute_path(*path);
+  conversion.output_path = *path;
+  conversion.names_output = true;
   return conversion;
 }
 
@@ -195,10 +215,11 @@ Result<std::string> stop_or_dump(JNIEnv* jni, const AgentCommand& command, std::
   send_all_names(jni);
   const std::string age = age_of(*run);
   if (command.action == Action::dump) {
-    if (const Status dumped = run->dump(*wanted); !dumped) return dumped.error();
+    const Result<Conversion> dumped = run->dump(*wanted);
+    if (!dumped) return dumped.error();
     const std::string part =
         FileSeries::is_wanted(wanted->options) ? "this period so far is" : "the first " + age + " are";
-    return "still running; " + part + " in " + quote(wanted->output_path);
+    return "still running; " + part + " in " + quote(dumped->output_path);
   }
   const Result<Conversion> done = run->stop(*wanted);
   disable_naming_events();
@@ -224,8 +245,10 @@ bool seems_cut_by_jcmd(std::string_view text) {
 }  // namespace
 
 Status launch(JavaVM* vm, std::string_view option_text) {
+  const std::string folder = take_launch_folder(option_text);
   Result<Options> options = parse_agent_options(option_text);
   if (!options) return options.error();
+  if (const Result<std::string> name = OutputFiles::output_name_for(*options); !name) return name.error();
   // As -Xlog:help does.
   if (options->xlog.wants_help) _exit(write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1);
   const std::lock_guard lock(g_command_mutex);
@@ -233,10 +256,12 @@ Status launch(JavaVM* vm, std::string_view option_text) {
     log::warning("the agent is named twice, perhaps once in JAVA_TOOL_OPTIONS; only the first one's options count");
     return kOk;
   }
+  options->folder = folder;
+  *options = anchored(std::move(*options));
   const NameClaim claim(*options);
   const Result<Run> run = start_run(vm, nullptr, *options);
-  if (!run) return run.error();
-  claim.sign();
+  if (run) claim.sign();
+  if (!run) log::warning(run.error().message + ". The JVM runs without profiling");
   return kOk;
 }
 

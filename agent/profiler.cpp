@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "agent/available_events.hpp"
 #include "agent/contained.hpp"
 #include "agent/jvmti_events.hpp"
 #include "agent/loop/schedule.hpp"
@@ -29,33 +30,36 @@ uint64_t longest_hold_of_ids(const SamplingOptions& sampling) {
   return 3 * kSecond + (sampling.wall_ns ? 10 * kSecond + 2 * *sampling.wall_ns : 0);
 }
 
-Result<OutputFiles> open_first_file(const Options& options, std::unique_ptr<FileSeries>& series) {
-  if (!FileSeries::is_wanted(options)) {
-    if (options.sampling.keep) log::note("option 'keep' has no effect without 'loop'");
-    return OutputFiles::open(options);
-  }
-  if (const Result<std::string> path = OutputFiles::output_path_for(options); !path) return path.error();
-  series = std::make_unique<FileSeries>(options);
-  OutputFiles files = series->open_next();
-  if (!files.status()) return files.status().error();
+Result<OutputFiles> open_first_file(const Options& options, bool is_launch, std::unique_ptr<FileSeries>& series) {
+  if (FileSeries::is_wanted(options)) series = std::make_unique<FileSeries>(options);
+  if (!series && options.sampling.keep) log::note("option 'keep' has no effect without 'loop'");
+  OutputFiles files = series ? series->open_next() : OutputFiles::open(options);
+  if (is_launch) files.fall_back();
+  // A loop tries again with its next period.
+  if (!files.status() && !(is_launch && series)) return files.status().error();
   return files;
 }
 
 }  // namespace
 
-Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, const Options& options) {
-  for (const auto& source : make_event_sources(options)) {
-    if (const Status able = source->check(resident.vm, options); !able) return able.error();
-  }
+Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, Options options, bool is_launch) {
   const Result<int> signal = install_sample_handler();
   if (!signal) return signal.error();
-  if (const Status logging = xlog::start(options.xlog, xlog::Role::agent, *signal); !logging) return logging.error();
-  for (const std::string& note : options.notes) log::note(note);
-  const Result<CpuClocks::Kind> clock_kind = CpuClocks::choose_kind(options.sampling, *signal);
+  Result<CpuClocks::Kind> clock_kind = check_sampling(resident.vm, options, *signal);
+  Result<std::string> left_out = std::string();
+  if (!clock_kind && is_launch) {
+    left_out = reduce_to_available(resident.vm, options, *signal);
+    if (!left_out) return left_out.error();
+    clock_kind = check_sampling(resident.vm, options, *signal);
+  }
   if (!clock_kind) return clock_kind.error();
+  const Status logging = xlog::start(options.xlog, is_launch ? xlog::Role::launched_agent : xlog::Role::agent, *signal);
+  if (!logging) return logging.error();
+  for (const std::string& note : options.notes) log::note(note);
+  if (!left_out->empty()) log::warning(*left_out);
   // Last, since it replaces an earlier recording.
   std::unique_ptr<FileSeries> series;
-  Result<OutputFiles> files = open_first_file(options, series);
+  Result<OutputFiles> files = open_first_file(options, is_launch, series);
   if (!files) return files.error();
 
   std::shared_ptr<Profiler> profiler(
@@ -84,6 +88,7 @@ Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::
       ending_(resident.ending),
       options_(std::move(options)),
       signal_(clock_kind.signal),
+      converter_(options_.folder),
       recorder_(std::move(files), resident.outbox, resident.stub_names, options_.sampling.interval_ns,
                 series != nullptr),
       clocks_(sampler_, clock_kind),
@@ -97,7 +102,9 @@ Status Profiler::begin() {
   for (const auto& [name, value] : event_properties(options_)) recorder_.set_property(name, value);
   recorder_.set_property("deoptimization", options_.sampling.captures_deopts ? "on" : "off");
   recorder_.set_property("gc_pauses", "on");
-  if (Status written = recorder_.write_chunk(); !written) return written;
+  Status written = recorder_.write_chunk();
+  if (!written && (!series_ || recorder_.is_torn())) return written;
+  if (series_) series_->report(written, recorder_.files());
   if (sampler_.reads_through_kernel)
     log::note("with -Xcheck:jni, samples read memory through the kernel and cost more");
 
@@ -131,12 +138,12 @@ Status Profiler::start_thread(const char* name, void (Profiler::*routine)()) {
 }
 
 // Makes the recorder's file the one that commands and a crash use.
-void Profiler::adopt_file() {
+void Profiler::adopt_file(const RescuedFiles* rescued) {
   std::unique_lock lock(mutex_);
   present_file_ = recorder_.files().paths();
   lock.unlock();
   const CrashCommands* earlier = ending_.commands.exchange(
-      converter_.crash_commands(conversion(), hotspot::text_flag(sampler_.vm, "ErrorFile")).release());
+      converter_.crash_commands(conversion(), hotspot::text_flag(sampler_.vm, "ErrorFile"), rescued).release());
   if (!ending_.has_crashed) delete earlier;
 }
 
@@ -186,7 +193,7 @@ Status Profiler::record_until_stopped() {
     if (has_rotated || now >= next_chunk || recorder_.has_much_pending() || chunks_wanted_ != chunks_granted_) {
       const Status written = write_chunk();
       if (!written && !series_) return written.error();
-      if (series_) series_->report(written);
+      if (series_) series_->report(written, recorder_.files());
       next_chunk = now + kChunkPeriodNs;
     }
     if (series_) generations_.advance(now);
@@ -208,10 +215,15 @@ Status Profiler::write_chunk() {
   send_unfinished(wanted != chunks_granted_);
   sources_.poll();
   losses_.note();
+  xlog::keep_files_reachable();
   if (wanted != chunks_granted_) recorder_.release_batches();
   Status written = recorder_.write_chunk();
+  if (recorder_.files().paths() != present_file_) adopt_file();
   const std::lock_guard lock(mutex_);
   granted_chunk_ = written;
+  if (written && recorder_.files().has_backlog()) {
+    granted_chunk_ = Error{"there is no room for the latest samples in " + quote(present_file_.recording)};
+  }
   if (std::exchange(chunks_granted_, wanted) != wanted) changed_.notify_all();
   return written;
 }
@@ -247,6 +259,7 @@ void Profiler::close_recording(Status& status, bool converts) {
     HOTSEAM_XLOG(info, "sampler",
                  "stopped after " + std::to_string(recorder_.elapsed_ns() / kMillisecond) + " ms" +
                      (converts ? "" : ", for a crash"));
+    if (converts) xlog::keep_files_reachable();
     // A source's last messages need room in the ring.
     recorder_.drain();
     // After a crash the recording comes first, and the crashed thread waits for the log.
@@ -254,13 +267,19 @@ void Profiler::close_recording(Status& status, bool converts) {
     losses_.note(converts ? xlog::flush() : 0);
   });
   Status closed = Error{"out of memory"};
-  contained([&] { closed = recorder_.close(); });
+  contained([&] { closed = recorder_.close(!converts); });
   if (status) status = std::move(closed);
+  const OutputFiles& files = recorder_.files();
+  if (files.paths() != present_file_) adopt_file();
   if (!status) {
     log::warning(status.error().message + ". Profiling has stopped after " +
-                 std::to_string(recorder_.elapsed_ns() / kMillisecond) +
-                 " ms, and what was written is kept; the application carries on");
+                 std::to_string(recorder_.elapsed_ns() / kMillisecond) + " ms, and " +
+                 (files.has_content() ? quote(files.recording_path()) + " has what was written before"
+                                      : std::string("its recording is lost")) +
+                 "; the application carries on");
   }
+  // Last, since it takes the loader's lock, which the crashed thread may hold. That one waits only so long.
+  if (!converts) adopt_file(&rescued_for_crash_.emplace());
 }
 
 Result<Conversion> Profiler::close_and_convert(Status status) {

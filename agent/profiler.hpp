@@ -15,14 +15,15 @@ namespace hotseam::agent {
 // One run of profiling, from the first signal to the finished output. Its threads own it, so it goes when they do.
 class Profiler : public std::enable_shared_from_this<Profiler> {
  public:
-  // An earlier run must have been released. After a failure, the log is the caller's to stop.
-  static Result<std::shared_ptr<Profiler>> start(Resident& resident, const Options& options);
+  // An earlier run must have been released. After a failure, the log is the caller's to stop. A launch makes do with
+  // what it can get, and warns; an attach has a caller to refuse.
+  static Result<std::shared_ptr<Profiler>> start(Resident& resident, Options options, bool is_launch);
   void start_sources(bool vm_is_live);
   void on_vm_ready(JNIEnv* jni);
 
   // Each of these waits a bounded time.
-  // Converts what has been recorded so far.
-  Status dump(const Conversion& wanted);
+  // Converts what has been recorded so far. Gives what was done, as the files may have moved.
+  Result<Conversion> dump(const Conversion& wanted);
   // Stops sampling and makes the output. Gives what was done, as the recording may have moved.
   Result<Conversion> stop(const Conversion& wanted);
   // The same with the run's own output, when the process ends. Any thread may call it, any number of times.
@@ -43,7 +44,7 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
 
   Status begin();
   Status start_thread(const char* name, void (Profiler::*routine)());
-  void adopt_file();
+  void adopt_file(const RescuedFiles* rescued = nullptr);
   void watch_threads();
   void record();
   Status record_until_stopped();
@@ -84,12 +85,13 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   std::atomic<uint64_t> chunks_wanted_{0};
   uint64_t chunks_granted_ = 0;
   Status granted_chunk_ = kOk;
-  std::atomic<int> dumps_at_work_{0};  // a file does not end under one
-  FilePaths present_file_;
+  std::atomic<int> dumps_at_work_{0};                    // a file does not end under one
+  FilePaths present_file_;                               // only the writer changes it
   std::optional<Conversion> wanted_;                     // the writer's alone from Stage::closing
   Result<Conversion> outcome_ = Error{"out of memory"};  // settled at Stage::done
   std::atomic<bool> gave_up_{false};
   std::shared_ptr<Profiler> kept_for_crash_;
+  std::optional<RescuedFiles> rescued_for_crash_;
 };
 
 }  // namespace hotseam::agent

@@ -28,11 +28,10 @@ Conversion Profiler::conversion() const {
   return {present_file_.recording, present_file_.output, options_};
 }
 
-// A loop may have gone on to its next file since the command was worded.
+// The files may have moved since the command was worded, or a loop may have gone on to its next.
 Conversion Profiler::for_present_file(Conversion wanted) const {
   const Conversion own = conversion();
-  if (wanted.recording_path == own.recording_path) return wanted;
-  if (recording_path_for(wanted.output_path) == wanted.recording_path) wanted.output_path = own.output_path;
+  if (!wanted.names_output) wanted.output_path = own.output_path;
   wanted.recording_path = own.recording_path;
   return wanted;
 }
@@ -83,7 +82,7 @@ Result<Conversion> Profiler::stop(const Conversion& wanted) {
   return outcome_;
 }
 
-Status Profiler::dump(const Conversion& wanted) {
+Result<Conversion> Profiler::dump(const Conversion& wanted) {
   const Counted dumping(dumps_at_work_);
   const uint64_t ticket = ++chunks_wanted_;
   resident_.outbox.wake_reader();
@@ -96,10 +95,10 @@ Status Profiler::dump(const Conversion& wanted) {
   if (!is_answered) return stuck();
   if (has_ended) return Error{"the run has just ended by itself; see " + quote(conversion().output_path)};
   if (!written) return written.error();
-  const Conversion present = for_present_file(wanted);
+  Conversion present = for_present_file(wanted);
   const bool is_in_place = through_links(present.output_path) == through_links(present.recording_path);
   if (!is_in_place && !converter_.convert(present, false)) return present.failure();
-  return kOk;
+  return present;
 }
 
 void Profiler::finish() {

@@ -85,15 +85,15 @@ Status Recorder::write_chunk() {
   return write(Chunk::ordinary);
 }
 
-Status Recorder::close() {
-  return write(Chunk::last_of_run);
+Status Recorder::close(bool has_crashed) {
+  return write(Chunk::last_of_run, has_crashed);
 }
 
 Status Recorder::end_file() {
   return write(Chunk::last_of_file);
 }
 
-Status Recorder::write(Chunk kind) {
+Status Recorder::write(Chunk kind, bool has_crashed) {
   const bool is_last = kind != Chunk::ordinary;
   const uint64_t cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
   if (kind != Chunk::last_of_file) drain();
@@ -106,6 +106,8 @@ Status Recorder::write(Chunk kind) {
     const auto unix_ns = static_cast<int64_t>(read_clock(CLOCK_REALTIME));
     writer_.progress(now_ns, cpu_ns - start_cpu_ns_, is_last);
     chunk = writer_.take_chunk();
+    // An empty chunk tells a later run that it may replace this file.
+    if (is_last && !has_crashed) chunk += writer_.take_chunk();
     if (kind == Chunk::last_of_file) {
       writer_.next_file(unix_ns, now_ns);
       start_cpu_ns_ = cpu_ns;
@@ -115,11 +117,10 @@ Status Recorder::write(Chunk kind) {
     files_.close();
     return Error{"out of memory"};
   }
-  Status status = files_.append(chunk);
+  Status status = files_.append(chunk, kind);
   if (status)
     HOTSEAM_XLOG(debug, "sampler+chunk",
                  "wrote " + std::to_string(chunk.size()) + (is_last ? " bytes, the last" : " bytes"));
-  if (is_last) files_.close();
   return status;
 }
 

@@ -33,7 +33,7 @@ class Recorder final : public Degradations {
   // So that the next chunk has all the time of threads that stand still.
   void release_batches();
   Status write_chunk();
-  Status close();
+  Status close(bool has_crashed = false);
 
   // For a loop. What is still in the ring when a file ends goes into the next, which begins at the same moment.
   Status end_file();
@@ -48,12 +48,12 @@ class Recorder final : public Degradations {
   void forget_unused(const recording::LastIds& last);
 
  private:
-  enum class Chunk : uint8_t { ordinary, last_of_file, last_of_run };
+  using Chunk = OutputFiles::Chunk;
 
   template <class Work>
   bool edit(Work work);
   void degrade(const std::string& message, uint64_t count, bool lasts);
-  Status write(Chunk kind);
+  Status write(Chunk kind, bool has_crashed = false);
 
   OutputFiles files_;
   Outbox& outbox_;

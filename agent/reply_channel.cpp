@@ -31,7 +31,7 @@ AgentReply reply_to(JavaVM* vm, std::string_view command) {
 Status serve_request(JavaVM* vm, const std::string& path) {
   const Error foreign{quote(path) + " is not a request of this user's hotseam command, and is ignored"};
   if (!is_exchange_file(path)) return foreign;
-  const UniqueFd fd(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  const UniqueFd fd = open_file(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
   struct stat status {};
   if (!fd || fstat(fd.get(), &status) != 0) return system_error("cannot open the request " + quote(path));
   if (!is_own_request(status)) return foreign;

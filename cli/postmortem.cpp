@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <climits>
+#include <cstdlib>
 #include <memory>
 
 #include "base/file.hpp"
@@ -38,6 +39,10 @@ std::string expand_error_file(std::string_view pattern, const std::string& pid) 
   return path;
 }
 
+bool is_before(timespec time, timespec other) {
+  return std::pair(time.tv_sec, time.tv_nsec) < std::pair(other.tv_sec, other.tv_nsec);
+}
+
 // The JVM tries -XX:ErrorFile, the working folder and /tmp. In a container every JVM has the same pid, so any of these
 // may hold an earlier crash's log.
 std::string find_log(const PostmortemArguments& arguments, int64_t not_before_unix_s) {
@@ -47,8 +52,7 @@ std::string find_log(const PostmortemArguments& arguments, int64_t not_before_un
   for (const std::string& path : {expand_error_file(arguments.error_file, arguments.pid), name, "/tmp/" + name}) {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
-    if (std::pair(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) <= std::pair(newest_time.tv_sec, newest_time.tv_nsec))
-      continue;
+    if (!is_before(newest_time, status.st_mtim)) continue;
     newest = absolute_path(path);
     newest_time = status.st_mtim;
   }
@@ -62,8 +66,22 @@ std::string start_of(const std::string& path) {
   return start;
 }
 
+// In a container every JVM has the same pid, and so its report has the same name.
+Status keep_earlier_report(const std::string& path, timespec crash_time) {
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0) return kOk;
+  // Anybody can plant a link under this name in /tmp.
+  if (!S_ISREG(status.st_mode)) return Error{quote(path) + " is not a regular file; remove it"};
+  if (!is_before(status.st_mtim, crash_time)) return kOk;
+  const Result<std::string> aside = set_aside(path, "earlier");
+  if (!aside) return aside.error();
+  log::warning("the report of an earlier crash is kept as " + quote(*aside));
+  return kOk;
+}
+
 // Beside the JVM's log if that can be done, else beside the recording.
-Status write_report(const PostmortemArguments& arguments, const std::string& log_path, std::string_view report) {
+Status write_report(const PostmortemArguments& arguments, const std::string& log_path, std::string_view report,
+                    timespec crash_time) {
   constexpr std::string_view kEnding = ".log";
   std::string beside_log = log_path.empty() ? absolute_path("hs_err_pid" + arguments.pid) : log_path;
   if (beside_log.ends_with(kEnding)) beside_log.resize(beside_log.size() - kEnding.size());
@@ -72,15 +90,27 @@ Status write_report(const PostmortemArguments& arguments, const std::string& log
   Status written = kOk;
   for (const std::string& path :
        {beside_log, folder_of(arguments.recording) + "/" + std::string(base_name(beside_log))}) {
-    // Anybody can plant a link under this name in /tmp.
-    struct stat status {};
-    const bool is_planted = lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
-    written = is_planted ? Error{quote(path) + " is not a regular file; remove it"} : replace_file(path, report);
+    written = keep_earlier_report(path, crash_time);
+    if (written) written = replace_file(path, report);
     if (!written) continue;
     log::note("wrote " + path);
     break;
   }
   return written;
+}
+
+// The rest of the log has the command line, the environment, registers and memory, which are the application's.
+std::string stacks_in(std::string_view annotated_log, const std::string& log_path) {
+  std::string text;
+  bool is_in_header = true;
+  bool is_in_stack = false;
+  for (const std::string_view line : split(annotated_log, '\n')) {
+    is_in_header &= line.starts_with('#');
+    is_in_stack |= line.starts_with("Native frames:") || line.starts_with("Java frames:");
+    if (is_in_header || is_in_stack || line.starts_with(output::hs_err::kNoteMark)) text.append(line) += '\n';
+    is_in_stack &= !line.empty();
+  }
+  return text + "\nThese are the stacks of " + printable(log_path) + ". hotseam crash annotates all of it.\n";
 }
 
 Status annotate_log(const PostmortemArguments& arguments, int64_t not_before_unix_s) {
@@ -92,8 +122,11 @@ Status annotate_log(const PostmortemArguments& arguments, int64_t not_before_uni
   if (!bytes) return bytes.error();
   const Result<hs_err::Log> crash_log = hs_err::read_log(*bytes);
   if (!crash_log) return Error{quote(log_path) + " " + crash_log.error().message};
-  return write_report(arguments, log_path,
-                      hs_err::render_text(*crash_log, hs_err::annotate(*crash_log, {}, unwind::ends_with_call)));
+  const std::string annotated =
+      hs_err::render_text(*crash_log, hs_err::annotate(*crash_log, {}, unwind::ends_with_call));
+  struct stat status {};
+  stat(log_path.c_str(), &status);
+  return write_report(arguments, log_path, stacks_in(annotated, log_path), status.st_mtim);
 }
 
 // The report comes first and needs few symbols, in case the process is killed before the profile is done.
@@ -109,7 +142,9 @@ Status report(const PostmortemArguments& arguments, const recording::Recording& 
   context.steps.insert(context.steps.end(), finisher.steps().begin(), finisher.steps().end());
   context.log_path = find_log(arguments, not_before);
   context.log_start = start_of(context.log_path);
-  return write_report(arguments, context.log_path, output::write_crash_report(recording, context));
+  const auto crashed_ns = std::div(recording.start_unix_ns + static_cast<int64_t>(crash_ns), int64_t{kSecond});
+  return write_report(arguments, context.log_path, output::write_crash_report(recording, context),
+                      {crashed_ns.quot, crashed_ns.rem});
 }
 
 Result<int> postmortem(const PostmortemArguments& arguments) {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/file.hpp"
+#include "base/launch_folder.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/agent_options.hpp"
@@ -26,19 +27,16 @@ Result<std::string> agent_flag(std::vector<Command::GivenOption> options) {
   }
   const Result<std::string> text = agent_option_text(std::move(options));
   if (!text) return text.error();
-  return "-agentpath:" + *agent + (text->empty() ? "" : "=" + *text);
+  return "-agentpath:" + *agent + "=" + with_launch_folder(absolute_path(""), *text);
 }
 
-// A script or a build tool starts its JVM by itself. The JVM splits this variable at spaces outside quotes.
-Status pass_through_environment(const std::string& flag) {
-  const char mark = flag.find('"') == std::string::npos ? '"' : '\'';
-  if (flag.find(mark) != std::string::npos) return Error{"the options have both kinds of quotation mark; drop one"};
+// A script or a build tool starts its JVM by itself.
+void pass_through_environment(const std::string& flag) {
   const char* present = std::getenv("JAVA_TOOL_OPTIONS");
-  const std::string value = (present != nullptr ? std::string(present) + " " : "") + mark + flag + mark;
+  const std::string value = (present != nullptr ? std::string(present) + " " : "") + tool_options_word(flag);
   setenv("JAVA_TOOL_OPTIONS", value.c_str(), 1);
   // Tells the agent that files from before this command are not those of its siblings.
   setenv("HOTSEAM_RUN", "1", 1);
-  return kOk;
 }
 
 // The command takes this process's place, so its signals, streams and exit status need no passing on.
@@ -54,8 +52,8 @@ Result<int> run(RunArguments& arguments) {
   if (!flag) return flag.error();
   if (base_name(command[0]) == "java") {
     command.insert(command.begin() + 1, *flag);
-  } else if (const Status passed = pass_through_environment(*flag); !passed) {
-    return passed.error();
+  } else {
+    pass_through_environment(*flag);
   }
 
   std::vector<char*> words;

@@ -61,7 +61,8 @@ uint64_t first_free_number(const std::string& path) {
 }  // namespace
 
 std::string file_pattern(const Options& options) {
-  return options.file.empty() ? default_file(options.format) : options.file;
+  if (options.file == "-") return "/dev/stdout";
+  return absolute_pattern(options.file.empty() ? default_file(options.format) : options.file, options.folder);
 }
 
 PatternParts parts_of(std::string_view pattern) {
@@ -75,24 +76,42 @@ Result<std::string> expand_name(std::string_view pattern, uint64_t number, int64
   return rest ? expand_file_pattern(*rest, getpid(), unix_seconds) : rest;
 }
 
+std::string stem_of(const std::string& path) {
+  return path.substr(0, recording_path_for(path).size() - kRecordingEnding.size());
+}
+
 std::string with_suffix(const std::string& path, const std::string& text) {
-  const size_t stem = recording_path_for(path).size() - kRecordingEnding.size();
-  return path.substr(0, stem) + text + path.substr(stem);
+  const std::string stem = stem_of(path);
+  return stem + text + path.substr(stem.size());
 }
 
 bool is_device(const std::string& path) {
-  return path.starts_with("/dev/") && !path.starts_with("/dev/shm/");
+  return descriptor_named(path) || (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"));
 }
 
 FileNames::FileNames(const Options& options) : pattern_(file_pattern(options)) {
-  if (is_device(pattern_)) device_ = std::exchange(pattern_, default_file(Format::recording));
-  if (!pattern_.starts_with('/')) folder_ = absolute_path("");
+  if (is_device(pattern_))
+    device_ = std::exchange(pattern_, absolute_pattern(default_file(Format::recording), options.folder));
   parts_ = parts_of(pattern_);
-  if (!parts_.has_time && !parts_.has_number) first_number_ = first_free_number(folder_ + *expand_name(pattern_, 0, 0));
+  if (!parts_.has_time && !parts_.has_number) first_number_ = first_free_number(*expand_name(pattern_, 0, 0));
+}
+
+uint64_t FileNames::first_period() const {
+  uint64_t oldest = 0;
+  std::pair<int64_t, int64_t> oldest_time{INT64_MAX, 0};
+  for (uint64_t number = 0; repeat() && number < most_numbers(); ++number) {
+    struct stat status {};
+    if (stat(of(number, 0, 0).recording.c_str(), &status) != 0) return number;
+    const std::pair<int64_t, int64_t> changed{status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    if (changed >= oldest_time) continue;
+    oldest = number;
+    oldest_time = changed;
+  }
+  return oldest;
 }
 
 FilePaths FileNames::of(uint64_t period, int64_t unix_seconds, uint32_t attempt) const {
-  const std::string name = folder_ + *expand_name(pattern_, period, unix_seconds);
+  const std::string name = *expand_name(pattern_, period, unix_seconds);
   std::string suffix = parts_.has_time || parts_.has_number ? "" : "." + std::to_string(first_number_ + period);
   if (attempt != 0) suffix += "_" + std::to_string(attempt);
   return {device_.empty() ? with_suffix(name, suffix) : device_, with_suffix(recording_path_for(name), suffix)};

@@ -87,6 +87,19 @@ Status apply_selection(Levels& levels, std::string_view selection, bool is_first
   return no_such("tag set", written, tags.size() == 1 ? Names{std::string(written) + "*"} : set_names);
 }
 
+// Between the quotation marks, two more stand for one.
+Result<std::string> unquoted(std::string_view text) {
+  const Error misplaced{"quotation marks go around the whole of the file's name"};
+  if (text.size() < 2 || !text.starts_with('"') || !text.ends_with('"')) return misplaced;
+  text = text.substr(1, text.size() - 2);
+  std::string name;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"' && (++at == text.size() || text[at] != '"')) return misplaced;
+    name += text[at];
+  }
+  return name;
+}
+
 Result<OutputSpec> parse_output(std::string_view text) {
   if (text.empty() || text == "stdout" || text == "#0") return OutputSpec{Kind::standard_output};
   if (text == "stderr" || text == "#1") return OutputSpec{Kind::standard_error};
@@ -100,15 +113,11 @@ Result<OutputSpec> parse_output(std::string_view text) {
   } else if (text.starts_with('#') || text.find('=') < text.find('"')) {
     return Error{"no output " + quote(text) + "; write stdout, stderr or file=NAME"};
   }
-  if (is_quoted) {
-    if (!text.starts_with('"') || text.find('"', 1) != text.size() - 1) {
-      return Error{"quotation marks go around the whole of the file's name"};
-    }
-    text = text.substr(1, text.size() - 2);
-  }
-  if (text.empty()) return Error{"the file has no name; write file=NAME"};
-  if (const Result<std::string> path = expand_file_pattern(text, 0, 0); !path) return path.error();
-  return OutputSpec{Kind::file, std::string(text)};
+  const Result<std::string> name = is_quoted ? unquoted(text) : std::string(text);
+  if (!name) return name.error();
+  if (name->empty()) return Error{"the file has no name; write file=NAME"};
+  if (const Result<std::string> path = expand_file_pattern(*name, 0, 0); !path) return path.error();
+  return OutputSpec{Kind::file, *name};
 }
 
 Result<Decorators> parse_decorators(const std::string& text) {
@@ -190,7 +199,9 @@ std::string value_for(const OutputSpec& output) {
     value.append(",").append(kTagSets[i].name).append("=").append(kLevelNames[static_cast<size_t>(output.levels[i])]);
   }
   if (output.kind == Kind::file) {
-    value.append(":file=\"").append(output.file).append("\"");
+    value += ":file=\"";
+    for (const char letter : output.file) value.append(letter == '"' ? 2 : 1, letter);
+    value += '"';
   } else {
     value += output.kind == Kind::standard_output ? ":stdout" : ":stderr";
   }

@@ -9,65 +9,113 @@
 #include <cstdio>
 #include <ctime>
 
+#include "base/log.hpp"
 #include "base/options.hpp"
+#include "base/standard_streams.hpp"
+#include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 
 namespace hotseam::xlog {
 namespace {
 
 // Always appending, since the agent and its converter may share the file.
-UniqueFd open_to_append(const std::string& path, int flags) {
-  UniqueFd fd(open(path.c_str(), flags | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666));
+HeldFile open_to_append(const std::string& path, int flags) {
+  UniqueFd fd = open_file(path, flags | O_CREAT | O_APPEND, is_in_temporary_folder(path) ? 0600 : 0666);
   // Shows other JVMs that the name is in use.
   if (fd) flock(fd.get(), LOCK_SH | LOCK_NB);
-  return fd;
+  return fd ? HeldFile(std::move(fd)) : HeldFile();
 }
 
-// These lead to a file that somebody else has open.
-bool names_a_descriptor(const std::string& path) {
-  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+Result<std::string> temporary_path_for(const std::string& path) {
+  const Result<std::string> folder = temporary_folder();
+  if (!folder) return folder.error();
+  return *folder + "/" + std::string(base_name(path));
 }
 
 }  // namespace
 
 Result<LogFile> LogFile::open(const OutputSpec& spec, Role role) {
-  LogFile log;
   if (spec.kind != OutputSpec::Kind::file) {
+    LogFile log;
     log.stream_ = spec.kind == OutputSpec::Kind::standard_output ? STDOUT_FILENO : STDERR_FILENO;
     return log;
   }
   const Result<std::string> path = expand_file_pattern(spec.file, getpid(), time(nullptr));
   if (!path) return path.error();
-  if (const Status writable = check_writable(*path); !writable) return writable.error();
+  Result<LogFile> log = open_at(*path, spec, role);
+  if (log || role != Role::launched_agent) return log;
+  const Result<std::string> elsewhere = temporary_path_for(*path);
+  if (!elsewhere) return log;
+  Result<LogFile> second = open_at(*elsewhere, spec, role);
+  if (second) log::warning("xlog: " + log.error().message + ". The log goes to " + quote(*elsewhere));
+  return second;
+}
 
+Result<LogFile> LogFile::open_at(const std::string& path, const OutputSpec& spec, Role role) {
+  if (const Status writable = check_writable(path); !writable) return writable.error();
+  LogFile log;
+  log.is_agents_ = is_agent(role);
+  if (const std::optional<int> fd = descriptor_named(path)) {
+    if (*fd <= STDERR_FILENO) log.stream_ = *fd;
+    if (*fd > STDERR_FILENO) log.file_ = HeldFile(UniqueFd(fcntl(*fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
+    return log;
+  }
   struct stat status {};
-  const bool exists = stat(path->c_str(), &status) == 0;
+  const bool exists = stat(path.c_str(), &status) == 0;
   // Opened for reading too, a FIFO neither waits for a reader nor breaks when one leaves.
-  int flags = exists && S_ISFIFO(status.st_mode) && role == Role::agent ? O_RDWR : O_WRONLY;
-  if (role != Role::converter && (!exists || S_ISREG(status.st_mode)) && !names_a_descriptor(*path)) {
-    log.path_ = absolute_path(through_links(*path));
+  int flags = exists && S_ISFIFO(status.st_mode) && log.is_agents_ ? O_RDWR : O_WRONLY;
+  // A path through /proc leads to a file that somebody else has open.
+  if (role != Role::converter && (!exists || S_ISREG(status.st_mode)) && !path.starts_with("/proc/")) {
+    flags = O_RDWR;
+    log.path_ = absolute_path(through_links(path));
     log.rotation_ = spec.rotation;
     log.next_archive_ = log.free_or_oldest_archive();
     if (spec.rotation.file_count == 0) {
       flags |= O_TRUNC;
     } else if (exists && !log.archive()) {
-      return Error{system_error("cannot move the old " + quote(*path) + " aside").message +
+      return Error{system_error("cannot move the old " + quote(path) + " aside").message +
                    "; filecount=0 overwrites it"};
     }
   }
-  log.file_ = open_to_append(*path, flags);
-  if (!log.file_) return system_error("cannot write " + quote(*path));
+  log.file_ = open_to_append(path, flags);
+  if (log.file_.fd() < 0) return system_error("cannot write " + quote(path));
   if (!log.path_.empty()) log.path_ = through_links(log.path_);
   return log;
 }
 
+std::string LogFile::path() const {
+  const std::lock_guard lock(*path_mutex_);
+  return path_;
+}
+
+void LogFile::keep_reachable() {
+  if (!is_agents_ || path_.empty() || file_.is_at(path_)) return;
+  // A file that was renamed, as logrotate does, still takes its lines.
+  struct stat status {};
+  if (fstat(file_.fd(), &status) != 0 || status.st_nlink != 0) return;
+  Result<std::string> path = temporary_path_for(path_);
+  if (!path) return;
+  HeldFile next = open_to_append(*path, O_RDWR);
+  if (next.fd() < 0) return;
+  const bool is_whole = file_.copy_to(next.fd(), status.st_size);
+  log::warning("the log " + quote(path_) + " was deleted during the run. It goes on in " + quote(*path) +
+               (is_whole ? ", with all its lines" : ""));
+  file_ = std::move(next);
+  const std::lock_guard lock(*path_mutex_);
+  path_ = std::move(*path);
+}
+
 bool LogFile::write(std::string_view text) {
-  if (!write_all(file_ ? file_.get() : stream_, text)) return false;
+  if (stream_ >= 0) return write_to_stream(stream_, text);
+  // The application has closed our descriptor.
+  if (file_.fd() < 0 && !path_.empty()) file_ = open_to_append(path_, O_RDWR);
+  keep_reachable();
+  if (!write_all(file_.fd(), text)) return false;
   size_ += text.size();
   if (!would_rotate(0)) return true;
   // If no new file can be had, the old one takes more, and the next event tries again.
   if (!archive() && errno != ENOENT) return true;
-  if (UniqueFd next = open_to_append(path_, O_WRONLY)) {
+  if (HeldFile next = open_to_append(path_, O_RDWR); next.fd() >= 0) {
     file_ = std::move(next);
     size_ = 0;
   }

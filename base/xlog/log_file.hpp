@@ -1,15 +1,23 @@
 #pragma once
 
-#include "base/file.hpp"
+#include <memory>
+#include <mutex>
+
+#include "base/held_file.hpp"
 #include "base/xlog/config.hpp"
 
 namespace hotseam::xlog {
 
 enum class Role : uint8_t {
-  command,    // writes at once, on the thread that logs
-  agent,      // never waits: each output has a queue and a thread
-  converter,  // a command that adds to the agent's files, and never empties or rotates them
+  command,         // writes at once, on the thread that logs
+  agent,           // never waits: each output has a queue and a thread
+  launched_agent,  // the same, but a file that cannot be written goes to the temporary folder
+  converter,       // a command that adds to the agent's files, and never empties or rotates them
 };
+
+constexpr bool is_agent(Role role) {
+  return role == Role::agent || role == Role::launched_agent;
+}
 
 // Where an output's bytes go: a standard stream, a pipe, or a file that rotates as HotSpot's do.
 class LogFile {
@@ -23,15 +31,20 @@ class LogFile {
   }
 
   // Absolute; empty unless it is an ordinary file.
-  const std::string& path() const { return path_; }
+  std::string path() const;
+  // If the agent's file has been deleted, its lines go to a new one in the temporary folder.
+  void keep_reachable();
 
  private:
+  static Result<LogFile> open_at(const std::string& path, const OutputSpec& spec, Role role);
   std::string archive_path(uint64_t number) const;
   uint64_t free_or_oldest_archive() const;
   bool archive();
 
   int stream_ = -1;
-  UniqueFd file_;
+  bool is_agents_ = false;
+  HeldFile file_;
+  std::unique_ptr<std::mutex> path_mutex_ = std::make_unique<std::mutex>();  // for readers but the one who writes
   std::string path_;
   Rotation rotation_{0, 0};
   uint64_t size_ = 0;

@@ -33,6 +33,11 @@ bool Output::wait_for_events() {
   return !is_closed_;
 }
 
+void Output::keep_reachable() {
+  const std::unique_lock writing(write_mutex_, std::try_to_lock);
+  if (writing) file_.keep_reachable();
+}
+
 void Output::close() {
   const std::lock_guard lock(queue_mutex_);
   is_closed_ = true;

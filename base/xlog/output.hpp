@@ -28,7 +28,9 @@ class Output {
   void close();
 
   const OutputSpec& spec() const { return spec_; }
-  const std::string& path() const { return file_.path(); }
+  std::string path() const { return file_.path(); }
+  // Does nothing during a write, which sees to that itself.
+  void keep_reachable();
   // For want of room in the queue, or because a write failed.
   uint64_t dropped_lines() const { return dropped_; }
 

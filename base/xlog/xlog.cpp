@@ -66,10 +66,11 @@ Status start_thread_for(const std::shared_ptr<Output>& output, int sample_signal
 Status start(const Config& config, Role role, int sample_signal) {
   if (config.outputs.empty()) return kOk;
   const uint64_t start_ns = Origin::here().time_ns;
+  const bool may_lack_outputs = role == Role::converter || role == Role::launched_agent;
   Log log{role};
   for (const OutputSpec& spec : config.outputs) {
     Result<LogFile> file = LogFile::open(spec, role);
-    if (!file && role != Role::converter) return Error{"xlog: " + file.error().message};
+    if (!file && !may_lack_outputs) return Error{"xlog: " + file.error().message};
     if (!file) {
       // The profile matters more than its log.
       log::warning("xlog: " + file.error().message);
@@ -78,7 +79,7 @@ Status start(const Config& config, Role role, int sample_signal) {
     log.outputs.push_back(std::make_shared<Output>(spec, std::move(*file), start_ns));
     // At once, so that `stop` finds it if a later one fails.
     replace_log(std::make_shared<Log>(log));
-    if (role != Role::agent) continue;
+    if (!is_agent(role)) continue;
     if (Status started = start_thread_for(log.outputs.back(), sample_signal); !started) return started;
   }
   for (const auto& output : log.outputs) {
@@ -104,7 +105,7 @@ void write(const Event& event) {
   if (log == nullptr) return;
   for (const auto& output : log->outputs) {
     output->offer(event);
-    if (log->role != Role::agent) output->write_queued();
+    if (!is_agent(log->role)) output->write_queued();
   }
 }
 
@@ -114,6 +115,12 @@ void write(Level level, TagSet tags, std::string text) {
 
 void write(Level level, TagSet tags, const Origin& origin, std::string text) {
   write(Event(tags, origin).add(level, std::move(text)));
+}
+
+void keep_files_reachable() {
+  if (const auto log = current_log()) {
+    for (const auto& output : log->outputs) output->keep_reachable();
+  }
 }
 
 uint64_t flush() {
@@ -143,12 +150,12 @@ std::vector<std::string> converter_flags() {
   const auto log = current_log();
   if (log == nullptr) return flags;
   for (const auto& output : log->outputs) {
-    // A pipe that nobody reads would hold up the profile. The syntax has no way to write a quotation mark.
-    const bool is_plain_file = !output->path().empty() && output->path().find('"') == std::string::npos;
-    if (!is_plain_file && output->spec().kind != OutputSpec::Kind::standard_error) continue;
+    // A pipe that nobody reads would hold up the profile.
+    const std::string path = output->path();
+    if (path.empty() && output->spec().kind != OutputSpec::Kind::standard_error) continue;
     OutputSpec spec = output->spec();
     spec.file.clear();
-    for (const char c : output->path()) spec.file.append(c == '%' ? 2 : 1, c);
+    for (const char c : path) spec.file.append(c == '%' ? 2 : 1, c);
     flags.push_back("--xlog=" + value_for(spec));
   }
   if (!flags.empty()) flags.emplace_back("--xlog-as-converter");

@@ -26,6 +26,9 @@ void write(const Event& event);
 void write(Level level, TagSet tags, std::string text);
 void write(Level level, TagSet tags, const Origin& origin, std::string text);
 
+// Rescues the lines of files that have been deleted since their last write.
+void keep_files_reachable();
+
 // Waits up to a second for the queues to empty, and less if that was in vain before. Gives the lines left in them.
 uint64_t flush();
 

@@ -87,6 +87,10 @@ Status carry(const Target& target, const PlacedFile& recording, const Destinatio
 
 }  // namespace
 
+bool is_own_stream(const std::string& file) {
+  return file == "-" || descriptor_named(file);
+}
+
 std::string output_pattern(const Options& options) {
   return absolute_pattern(options.file.empty() ? default_file(options.format) : options.file);
 }
@@ -103,7 +107,9 @@ Result<std::string> first_output(const Options& options, pid_t pid) {
 }
 
 Result<Destination> Destination::open(const Target& target, Options options) {
-  const bool is_stream = options.file == "-" || options.file == "/dev/stdout";
+  const bool is_stream = is_own_stream(options.file);
+  const std::string stream = options.file == "/dev/stdout" ? "-" : options.file;
+  if (const Status open = descriptor_named(stream) ? check_writable(stream) : kOk; !open) return open.error();
   if (is_stream) options.file.clear();
   if (is_stream && !options.format) options.format = Format::text;
   const Result<std::string> path = first_output(options, target.process().pid());
@@ -112,7 +118,7 @@ Result<Destination> Destination::open(const Target& target, Options options) {
   const Result<Format> format = output_format(options);
   if (!format) return format.error();
   if (const Status writable = check_writable(*path); !writable) return writable.error();
-  if (const Status fits = check_not_terminal(is_stream ? "-" : *path, *format); !fits) return fits.error();
+  if (const Status fits = check_not_terminal(is_stream ? stream : *path, *format); !fits) return fits.error();
 
   Destination destination;
   const UniqueFd root(::open("/", O_PATH | O_DIRECTORY | O_CLOEXEC));
@@ -128,7 +134,7 @@ Result<Destination> Destination::open(const Target& target, Options options) {
   for (const std::string& file : {*path, destination.recording_path_}) {
     if (const Status checked = destination.check(file); !checked) return checked.error();
   }
-  if (is_stream) options.file = "-";
+  if (is_stream) options.file = stream;
   destination.options_ = std::move(options);
   return destination;
 }
@@ -145,7 +151,7 @@ Status Destination::check(const std::string& path) const {
 
 // Whatever has the name by now is replaced, not opened.
 Status Destination::write(const std::string& path, std::string_view bytes) const {
-  if (path == "-") return write_output(path, bytes);
+  if (is_own_stream(path)) return write_output(path, bytes);
   const int folder = folder_.get();
   const std::string temporary = ".hotseam-" + random_name() + ".tmp";
   const UniqueFd file(openat(folder, temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
@@ -185,7 +191,7 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
       return written;
     }
   }
-  if (options_.file != "-") log::note("wrote " + options_.file);
+  if (!is_own_stream(options_.file)) log::note("wrote " + options_.file);
   return kOk;
 }
 

@@ -10,7 +10,7 @@ namespace hotseam::cli {
 // Where the output goes. The folder is held open from the start, and no link of the JVM's user is ever followed.
 class Destination {
  public:
-  // Fails unless the output can be written. Its name is "-" for standard output.
+  // Fails unless the output can be written. It may be one of our streams.
   static Result<Destination> open(const Target& target, Options options);
 
   const std::string& output_path() const { return options_.file; }
@@ -34,6 +34,9 @@ Result<pid_t> start_courier(const Target& target, const PlacedFile& recording, c
                             bool is_heard);
 
 bool has_courier(const UniqueFd& recording);
+
+// "-", /dev/stderr and the like mean a stream of this process, not of the JVM.
+bool is_own_stream(const std::string& file);
 
 // The option that names the output, made absolute, with %p and the like still in it.
 std::string output_pattern(const Options& options);

@@ -24,30 +24,34 @@ bool loops(const Options& options) {
 }
 
 bool agent_can_write(const Target& target, const Options& options) {
-  return !target.is_foreign() && options.file != "-" && options.file != "/dev/stdout" &&
-         output_pattern(options).find(',') == std::string::npos;
+  return !target.is_foreign() && !is_own_stream(options.file);
 }
 
-// The output is the second field of SELECTION:OUTPUT:..., and a file unless it is named otherwise.
-std::string with_absolute_log_file(std::string value) {
-  size_t start = value.find(':');
-  if (start++ == std::string::npos) return value;
-  const std::string output = value.substr(start, value.find(':', start) - start);
-  if (output.empty() || output == "stdout" || output == "stderr" || output.starts_with('#')) return value;
-  if (output.starts_with("file=")) start += std::string_view("file=").size();
-  if (value[start] == '"') ++start;
-  return value[start] == '/' ? value : value.insert(start, absolute_pattern(""));
+// The options for the logs, with the names of their files made absolute.
+Given absolute_logs(const xlog::Config& config) {
+  Given given;
+  for (xlog::OutputSpec output : config.outputs) {
+    if (output.kind == xlog::OutputSpec::Kind::file) output.file = absolute_pattern(output.file);
+    given.push_back({"xlog", xlog::value_for(output)});
+  }
+  return given;
+}
+
+bool is_format(const GivenOption& option) {
+  Options options;
+  return apply_options(options, {&option, 1}, Purpose::show) && options.format;
 }
 
 // With no `file`, the run keeps its own.
-Result<std::string> command_text(const Target& target, const std::string& action, Given given,
+Result<std::string> command_text(const Target& target, const std::string& action, const Wishes& wishes,
                                  const std::string& file) {
+  Given given = wishes.given;
   std::erase_if(given, [&](const auto& option) {
-    const bool is_format = option.name == "collapsed" || option.name == "flamegraph" || option.name == "summary";
-    return option.name == "file" || (is_format && is_exchange_file(file));
+    return option.name == "file" || (is_exchange_file(file) && is_format(option)) ||
+           (option.name == "xlog" && !target.is_foreign());
   });
-  for (auto& [name, value] : given) {
-    if (name == "xlog" && value && !target.is_foreign()) value = with_absolute_log_file(*value);
+  if (!target.is_foreign()) {
+    for (GivenOption& log : absolute_logs(wishes.options.xlog)) given.push_back(std::move(log));
   }
   if (!file.empty()) given.push_back({"file", file});
   const Result<std::string> text = agent_option_text(std::move(given));
@@ -95,7 +99,7 @@ Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const 
                                    bool stops) {
   const bool names_output = !wishes.options.file.empty();
   const Result<std::string> command =
-      command_text(target, stops ? "stop" : "dump", wishes.given, names_output ? output_pattern(wishes.options) : "");
+      command_text(target, stops ? "stop" : "dump", wishes, names_output ? output_pattern(wishes.options) : "");
   if (!command) return command.error();
   const Result<AgentReply> reply = link.send(*command);
   if (!reply) return reply.error();
@@ -138,7 +142,7 @@ Result<std::string> fetch(const Target& target, AgentLink& link, const RunFacts&
                  quote(target.find(taken) ? taken : run.recording_path)};
   }
   target.move_exchange_file(taken);
-  if (destination->output_path() == "-") return std::string();
+  if (is_own_stream(destination->output_path())) return std::string();
   return (stops ? "stopped; the profile is " : "still running; the profile so far is ") +
          quote(destination->output_path());
 }
@@ -155,23 +159,24 @@ Result<RemoteRun> RemoteRun::start(const Target& target, AgentLink& link, const 
     if (loops(wishes.options)) {
       return Error{
           "--loop needs a JVM that writes the files by itself; run hotseam as the JVM's user and in its "
-          "container, and name a file with no comma in its path"};
+          "container, and name a file"};
     }
     Result<Destination> opened = Destination::open(target, wishes.options);
     if (!opened) return opened.error();
-    if (!is_watched && opened->output_path() == "-") return Error{"start returns at once; name a file with -f"};
+    if (!is_watched && is_own_stream(opened->output_path())) return Error{"start returns at once; name a file with -f"};
     destination = std::move(*opened);
     Result<PlacedFile> placed = target.place_exchange_file(".hsr", "");
     if (!placed) return placed.error();
     exchanged.emplace(std::move(*placed));
   }
   const Result<std::string> command =
-      command_text(target, "start", wishes.given, exchanged ? exchanged->path() : output_pattern(wishes.options));
+      command_text(target, "start", wishes, exchanged ? exchanged->path() : output_pattern(wishes.options));
   if (!command) return command.error();
   Result<AgentReply> reply = link.send(*command);
   if (!reply) return reply.error();
   run.answer_ = std::move(reply->text);
   run.facts_ = std::move(reply->run);
+  run.first_facts_ = run.facts_;
   if (!exchanged || !destination) return run;
 
   exchanged->keep();
@@ -208,6 +213,8 @@ Status RemoteRun::ensure_output() {
     log::note("the loop's files are in " + quote(folder_of(facts_.output_path)));
     return kOk;
   }
+  // A recording that was deleted during the run has been in the temporary folder, and may be back by now.
+  if (!id_of(facts_.recording_path)) facts_ = first_facts_;
   Result<OpenRecording> opened = open_recording(facts_.recording_path);
   if (!opened) return opened.error();
   struct stat status {};

@@ -40,6 +40,7 @@ class RemoteRun {
   Options options_;
   std::string answer_;
   RunFacts facts_;
+  RunFacts first_facts_;
   time_t started_at_ = time(nullptr);
   UniqueFd exchanged_;  // the recording, if a courier waits for it
   pid_t courier_ = 0;

@@ -1,6 +1,6 @@
 /*
  * @test
- * @summary After kill -9, convert recovers all but the last second
+ * @summary After kill -9, a restart keeps the recording, and convert recovers all but the last second
  * @library /lib
  * @build hotseam.*
  * @run main KillTest
@@ -21,6 +21,12 @@ public class KillTest {
       progress = Spinner.progress(child.awaitExit(128 + 9));
     }
 
+    // Only the first finds a recording that was not finished.
+    Child restart = new Launch("-version").options("file=killed.hsr").run();
+    String kept = restart.err().replaceFirst("(?s).*It is kept as '([^']*)'.*", "$1");
+    Child again = new Launch("-version").options("file=killed.hsr").run();
+    Check.that(!again.err().contains("kept as"), "a finished recording was kept: " + again.err());
+
     long killedAt = progress[progress.length - 1][0];
     long dueMillis = 0;
     for (long[] report : progress) {
@@ -28,7 +34,7 @@ public class KillTest {
     }
     Check.that(dueMillis > 500, "too little work before the last second: " + dueMillis + " ms");
     try (Check check = new Check(KillTest.class)) {
-      check.share("recovered stacks", Profile.convert("killed.hsr").thread("spinner"), dueMillis * 95 / 100, 95,
+      check.share("recovered stacks", Profile.convert(kept).thread("spinner"), dueMillis * 95 / 100, 95,
           stack -> stack.isWhole() && stack.has("JavaCalls::call_helper", "...", "java/lang/Thread.run"));
     }
   }

@@ -45,7 +45,7 @@ public class LoopTest {
   private static void seams(Check check) throws Exception {
     long began = System.nanoTime();
     try (Child child = new Launch(Churn.class)
-        .options("loop=500ms,keep=0,interval=1ms,quiet,file=p%n.hsr,xlog=sampler=debug:stderr").start()) {
+        .options("loop=500ms,interval=1ms,quiet,file=p%n.hsr,xlog=sampler=debug:stderr").start()) {
       child.await("old definitions to go", () -> find(child.err(), "forgot ([1-9]\\d{3,}) of") != null);
       File later = new File("p" + (child.errLines("recording to").size() + 1) + ".hsr");
       child.await("two more files", later::exists);
@@ -105,20 +105,15 @@ public class LoopTest {
   private static void badDisk(Child child) throws Exception {
     Files.createDirectory(Paths.get("disk"));
     Jcmd.agentLoad(child, "start,loop=200ms,quiet,file=disk/d.hsr");
-    Files.move(Paths.get("disk"), Paths.get("gone"));
-    child.await("the report", () -> !child.errLines("directory; choose another place. Samples are lost").isEmpty());
-    Files.createDirectory(Paths.get("disk"));
-    child.await("the recovery", () -> child.errLines("being written again").size() == 1);
-
     // A limit on the size of files fails a write as a full disk does, and needs no privilege.
     Launch.tool("prlimit", "--pid", child.pid(), "--fsize=10:");
     child.await("the report", () -> child.err().contains("File too large. Samples are lost"));
     Launch.tool("prlimit", "--pid", child.pid(), "--fsize=unlimited:");
-    child.await("the recovery", () -> child.errLines("being written again").size() == 2);
+    child.await("the recovery", () -> find(child.err(), "being written again, to '(.*)'") != null);
     Jcmd.agentLoad(child, "stop");
-    String first = "disk/d." + numbers("disk").first() + ".hsr";
+    String first = find(child.err(), "being written again, to '(.*)'");
     Check.contains(Launch.tool(Launch.CLI, "convert", first, "--summary", "-f", "-").out(), "period is missing");
-    Check.that(child.errLines("Samples are lost").size() == 2, child.err());
+    Check.that(child.errLines("Samples are lost").size() == 1, child.err());
   }
 
   private static void crash(Child child) throws Exception {

@@ -133,7 +133,6 @@ public class XlogTest {
 
   private static void refusesMistakes() throws Exception {
     Check.contains(new Launch(Subject.class).options("xlog=smapler").start().finish(1).err(), "mean 'sampler'");
-    Check.contains(new Launch(Subject.class).options("xlog=all:no/log").start().finish(1).err(), "'no/log'");
     String help = new Launch(Subject.class).options("xlog=help").run().out();
     Check.contains(help, "sampler+thread");
     Check.that(help.equals(Launch.tool(Launch.CLI, "symbolize", "--xlog", "help").out()), "the agent's help: " + help);

@@ -1,6 +1,6 @@
 /*
  * @test
- * @summary A full disk is reported for the recording and for each kind of output, and what was written is kept
+ * @summary On a full disk the recording goes on elsewhere, and an output that does not fit replaces nothing
  * @key stress
  * @library /lib
  * @build hotseam.* Stress
@@ -45,17 +45,11 @@ public class DiskFullTest {
     try (Child child = start("out.collapsed", "disk/out.hsr")) {
       child.await("the report", () -> !child.errLines(CAUSE).isEmpty());
       checkEnd(child, "out.collapsed", answer);
-      Check.that(child.errLines("out.hsr': " + CAUSE + ". Profiling has stopped").size() == 1,
-          "not reported exactly once: " + child.err());
-      Profile kept = Profile.convert("kept/out.hsr");
-      Stress.checkFrames(kept, BEFORE);
-      Check.that(child.errLines("damaged").isEmpty(), "half a chunk was left: " + child.err());
-      Stress.checkReported("kept/out.hsr", child, kept);
-      long nanos = kept.count() * Stress.INTERVAL_NANOS;
-      long written = child.value("cpu.written");
-      stress.check.figure(nanos >= written * 0.95 - 100e6, "",
-          "recording: %d ms kept, of %d ms before the last chunk (target 95%%, less 100 ms)",
-          nanos / 1_000_000, written / 1_000_000);
+      Check.that(child.errLines(CAUSE).size() == 1, "not reported exactly once: " + child.err());
+      Check.that(new File("kept").list().length == 1, "the recording still takes room on the full disk");
+      Profile whole = Profile.read(child.err().replaceFirst("(?s).*the profile to '([^']*)'.*", "$1"));
+      Stress.checkFrames(whole, BEFORE, "DiskFullTest$Subject.afterFull");
+      stress.checkCpuTimeBetween("recording", whole.count() * Stress.INTERVAL_NANOS, child.value("cpu"), Long.MAX_VALUE);
     }
   }
 
@@ -66,6 +60,10 @@ public class DiskFullTest {
     Files.createSymbolicLink(Paths.get("seed/out.hsr"), Paths.get(recording).toAbsolutePath());
     Child child = start(output);
     checkEnd(child, output, answer);
+    Check.contains(child.err(), output + "': " + CAUSE, "hotseam convert");
+    Check.that(child.errLines("hotseam: wrote").isEmpty(), "success is claimed: " + child.err());
+    TreeSet<String> files = new TreeSet<>(Arrays.asList(new File("kept").list()));
+    Check.that(files.equals(new TreeSet<>(Arrays.asList(output, "out.hsr"))), "the disk holds " + files);
     Profile profile = Profile.convert(recording);
     Stress.checkFrames(profile, BEFORE, "DiskFullTest$Subject.afterFull");
     stress.checkCpuTime(ending, profile.count() * Stress.INTERVAL_NANOS, child.value("cpu"));
@@ -80,18 +78,14 @@ public class DiskFullTest {
   private static Child start(String output, String... args) throws Exception {
     // Root keeps its right to perf_event only outside a user namespace.
     String namespaces = Launch.tool("id", "-u").out().equals("0\n") ? "-m" : "-rm";
-    return new Launch(Subject.class, args).under("unshare", namespaces, "sh", "-c", ON_SMALL_DISK, "sh")
+    return new Launch(Subject.class, args).under("env", "TMPDIR=.", "unshare", namespaces, "sh", "-c", ON_SMALL_DISK, "sh")
         .options(Stress.EVENTS + ",interval=" + Stress.INTERVAL_NANOS + ",file=disk/" + output).start();
   }
 
   private static void checkEnd(Child child, String output, long answer) throws Exception {
     Stress.awaitEnd(child, 0);
     Stress.checkAnswer(child, answer);
-    Check.contains(child.err(), output + "': " + CAUSE, "hotseam convert");
-    Check.that(child.errLines("hotseam: wrote").isEmpty(), "success is claimed: " + child.err());
     Check.that(new String(Files.readAllBytes(Paths.get("kept", output))).equals(EARLIER), output + " was damaged");
-    TreeSet<String> files = new TreeSet<>(Arrays.asList(new File("kept").list()));
-    Check.that(files.equals(new TreeSet<>(Arrays.asList(output, "out.hsr"))), "the disk holds " + files);
   }
 
   /** Given the path of its recording, it fills the disk only once its first work is there, and awaits end of input. */
@@ -121,8 +115,7 @@ public class DiskFullTest {
     }
 
     /** The first growth may be of a chunk that was made earlier. */
-    static void awaitChunk(File recording) throws IOException, InterruptedException {
-      System.out.println("cpu.written=" + Work.processCpuNanos());
+    static void awaitChunk(File recording) throws InterruptedException {
       for (int chunks = 0; chunks < 2; chunks++) {
         long size = recording.length();
         while (recording.length() == size) Thread.sleep(20);

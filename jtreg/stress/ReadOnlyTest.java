@@ -1,6 +1,6 @@
 /*
  * @test
- * @summary On a read-only file system only the output needs a place, and what cannot be written is told
+ * @summary On a read-only file system only the output needs a place, and goes to the temporary folder for it
  * @key stress
  * @library /lib
  * @build hotseam.* Stress Chore
@@ -15,7 +15,8 @@ import java.io.File;
 
 public class ReadOnlyTest {
   /** With "bind", a remount changes only this namespace's view. */
-  private static final String BY_MOUNTS = "mount --bind out out && for place in / /tmp locked; do "
+  private static final String BY_MOUNTS = "mount --bind out out && mount --bind spare spare && "
+      + "for place in / /tmp locked; do "
       + "mount -o remount,bind,ro \"$(findmnt -nfo TARGET -T $place)\" || exit; done && exec \"$@\"";
 
   private static String unshareFlags;
@@ -23,19 +24,17 @@ public class ReadOnlyTest {
   public static void main(String[] args) throws Exception {
     String probe = "for flags in -m -rm; do unshare $flags true && printf %s $flags && break; done; true";
     unshareFlags = Launch.tool("sh", "-c", probe).out();
-    Launch.tool("sh", "-c", "mkdir out && mkdir -m 555 locked");
+    Launch.tool("sh", "-c", "mkdir out spare && mkdir -m 555 locked");
     long answer = Chore.answer();
     try (Stress stress = new Stress(ReadOnlyTest.class)) {
       stress.check.figure(true, "", "by %s", unshareFlags.isEmpty() ? "permissions" : "a mount namespace");
-      if (unshareFlags.isEmpty() && new File("locked").canWrite()) {
-        stress.check.figure(true, "", "DID NOT RUN: root may write anywhere, and may not mount; run as another user");
-        return;
-      }
       stress.run("out/apart", confined(new Launch(Subject.class, "! mkdir locked/cache")), answer, Chore.FRAME);
 
-      Child refused = confined(Chore.launch()).options(Stress.options("locked/none")).start();
-      Stress.awaitEnd(refused, 1);
-      Check.contains(refused.err(), "cannot write 'locked/none.collapsed'", "choose another place");
+      Child moved = confined(Chore.launch()).options(Stress.options("locked/none")).start();
+      Stress.awaitEnd(moved, 0);
+      Stress.checkAnswer(moved, answer);
+      Check.contains(moved.err(), "locked/none.collapsed': ", "The recording goes to");
+      Stress.checkFrames(Profile.read(moved.err().replaceFirst("(?s).*the profile to '([^']*)'.*", "$1")), Chore.FRAME);
 
       lockedDuringTheRun(stress, answer);
     }
@@ -47,15 +46,17 @@ public class ReadOnlyTest {
     Stress.awaitEnd(child, 0);
     Launch.tool("chmod", "755", "out");
     Stress.checkAnswer(child, answer);
-    Check.contains(child.err(), "cannot write", "The recording is kept");
-    Profile profile = Profile.convert("out/late.hsr");
+    Check.contains(child.err(), "cannot write", "The profile goes to");
+    Profile profile = Profile.read(child.err().replaceFirst("(?s).*The profile goes to '([^']*)'.*", "$1"));
     Stress.checkFrames(profile, Chore.FRAME);
     stress.checkCpuTime("locked during the run", profile.count() * Stress.INTERVAL_NANOS, child.value("cpu"));
   }
 
   private static Launch confined(Launch launch) {
-    launch.under("env", "HOTSEAM_CACHE=" + new File("locked/cache").getAbsolutePath());
-    return unshareFlags.isEmpty() ? launch : launch.under("unshare", unshareFlags, "sh", "-c", BY_MOUNTS, "sh");
+    launch.under("env", "TMPDIR=spare", "HOTSEAM_CACHE=" + new File("locked/cache").getAbsolutePath());
+    if (!unshareFlags.isEmpty()) return launch.under("unshare", unshareFlags, "sh", "-c", BY_MOUNTS, "sh");
+    // Root may write anywhere, unless it gives up that right.
+    return new File("locked").canWrite() ? launch.under("setpriv", "--bounding-set=-dac_override") : launch;
   }
 
   /** Runs a script first. */

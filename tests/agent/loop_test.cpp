@@ -171,6 +171,26 @@ BOOST_FIXTURE_TEST_CASE(numbers_come_round_but_never_to_the_last_period, Scratch
   for (const char* bad : {"%n{", "%n{0}", "%n{x}", "%n{3"}) BOOST_CHECK(!expand_name(bad, 0, 0));
 }
 
+BOOST_FIXTURE_TEST_CASE(nothing_is_deleted_or_replaced_unasked, ScratchFolder) {
+  const auto run = [&](const std::string& name, int periods, const char* text) {
+    FileSeries series(*parse_agent_options("loop=1,file=" + path + name));
+    for (int period = 0; period < periods; ++period) {
+      OutputFiles files = series.open_next();
+      BOOST_REQUIRE(files.append(text, OutputFiles::Chunk::last_of_file));
+      series.archive().add_converted(files.paths(), true);
+    }
+  };
+  run("/a%n.hsr", 120, "first");
+  run("/a%n.hsr", 2, "second");
+  BOOST_CHECK_EQUAL(std::ranges::count(listing(), ' '), 122);
+  BOOST_CHECK(*read_file(path + "/a0.hsr") == "first" && *read_file(path + "/a121.hsr") == "second");
+
+  // A restart takes the free number, and then the oldest.
+  run("/b%n{3}.hsr", 2, "first");
+  run("/b%n{3}.hsr", 2, "second");
+  BOOST_CHECK(*read_file(path + "/b1.hsr") == "first" && *read_file(path + "/b0.hsr") == "second");
+}
+
 BOOST_AUTO_TEST_CASE(a_time_of_day_is_the_next_on_the_local_clock) {
   // From `date -u -d '2026-03-28 12:10:20' +%s`. In Berlin it is 13:10:20, and the night that follows is an hour short.
   constexpr int64_t kNow = 1774699820;

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
 #include <boost/test/unit_test.hpp>
 #include <csignal>
 
+#include "base/launch_folder.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam {
@@ -49,6 +51,45 @@ BOOST_AUTO_TEST_CASE(writes_to_a_pipe_and_reads_it_to_the_end) {
   }
   BOOST_REQUIRE_EQUAL(fcntl(ends[1], F_GETFD), -1);
   BOOST_CHECK(*read_file("/dev/fd/" + std::to_string(in.get())) == bytes);
+}
+
+BOOST_AUTO_TEST_CASE(the_name_of_a_descriptor_means_that_descriptor) {
+  std::array<int, 2> ends{};
+  BOOST_REQUIRE_EQUAL(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends.data()), 0);
+  const UniqueFd in(ends[0]);
+  const UniqueFd out(ends[1]);
+  BOOST_REQUIRE(replace_file("/proc/self/fd/" + std::to_string(out.get()), "sent"));
+  std::array<char, 8> got{};
+  BOOST_CHECK(read(in.get(), got.data(), got.size()) == 4 && std::string(got.data()) == "sent");
+
+  const UniqueFd log = open_file(*this / "log", O_WRONLY | O_CREAT | O_APPEND);
+  const std::string name = "/dev/fd/" + std::to_string(log.get());
+  BOOST_REQUIRE(check_writable(name) && replace_file(name, "one ") && replace_file(name, "two"));
+  BOOST_CHECK_EQUAL(test::contents_of(*this / "log"), "one two");
+  const UniqueFd read_only = open_file(*this / "log", O_RDONLY);
+  BOOST_CHECK(fails_with(check_writable("/dev/fd/" + std::to_string(read_only.get())), "not open for writing"));
+  for (const char* other : {"/dev/fd/", "/dev/fd/1x", "/dev/fd/-1", "/dev/fd/3/x", "/dev/null", "dev/fd/1"}) {
+    BOOST_CHECK(!descriptor_named(other));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(no_descriptor_takes_the_place_of_a_closed_stream) {
+  const UniqueFd input(dup(STDIN_FILENO));
+  close(STDIN_FILENO);
+  const UniqueFd moved(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const UniqueFd opened = open_file("/dev/null", O_WRONLY);
+  BOOST_CHECK(moved.get() > STDERR_FILENO && opened.get() > STDERR_FILENO && fcntl(STDIN_FILENO, F_GETFD) < 0);
+  dup2(input.get(), STDIN_FILENO);
+}
+
+BOOST_AUTO_TEST_CASE(a_launch_folder_may_have_any_name) {
+  for (const std::string folder : {"/a", "/a,b", "/a\\", "/a\\,xlog=b ", "/%p\"'"}) {
+    const std::string whole = with_launch_folder(folder, "file=x.txt");
+    std::string_view text = whole;
+    BOOST_CHECK_EQUAL(take_launch_folder(text), folder);
+    BOOST_CHECK_EQUAL(*expand_file_pattern(absolute_pattern(parse_agent_options(text)->file, folder), 1, 0),
+                      folder + "/x.txt");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(replacing_keeps_links_and_permissions) {

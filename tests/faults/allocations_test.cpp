@@ -52,14 +52,19 @@ bool other_threads_end() {
 
 class CapturedErrors {
  public:
-  CapturedErrors() { dup2(file_.get(), STDERR_FILENO); }
+  CapturedErrors() { redirect(file_); }
   CapturedErrors(const CapturedErrors&) = delete;
   CapturedErrors& operator=(const CapturedErrors&) = delete;
-  ~CapturedErrors() { dup2(original_.get(), STDERR_FILENO); }
+  ~CapturedErrors() { redirect(original_); }
 
   std::string text() const { return test::contents_of("/proc/self/fd/" + std::to_string(file_.get())); }
 
  private:
+  static void redirect(const UniqueFd& to) {
+    dup2(to.get(), STDERR_FILENO);
+    remember_standard_streams(false);
+  }
+
   UniqueFd original_{dup(STDERR_FILENO)};
   UniqueFd file_{memfd_create("errors", MFD_CLOEXEC)};
 };
@@ -232,12 +237,12 @@ std::string run_loop(const test::ScratchDir& folder, Shortage shortage) {
         // Other threads do this, and the run goes on without them.
         contained([&] { recorder.set_degradation("something is amiss in this period", period + 1); });
         send_period(outbox, period == 0);
-        series.report(recorder.write_chunk());
+        series.report(recorder.write_chunk(), recorder.files());
         recorder.begin_generation();
         recorder.forget_unused({});
         if (period + 1 < kPeriods) series.rotate(recorder);
       }
-      series.report(recorder.close());
+      series.report(recorder.close(), recorder.files());
     });
     contained([&] { series.archive().close(deadline); });
   }
