@@ -41,4 +41,13 @@ void read_kernel_symbols(const std::string& path, const std::function<bool(const
   }
 }
 
+uint64_t kernel_text_start(const std::string& path) {
+  uint64_t start = 0;
+  read_kernel_symbols(path, [&](const KernelSymbol& symbol) {
+    if (symbol.function == "_stext") start = symbol.address;
+    return start == 0;
+  });
+  return start;
+}
+
 }  // namespace hotseam

@@ -8,11 +8,10 @@
 
 namespace hotseam {
 
-// The two kinds of build-id of a kKernelModule. With the first, a site's address counts from kKernelTextSymbol, and
+// The two kinds of build-id of a kKernelModule. With the first, a site's address counts from _stext, and
 // what follows the mark identifies the kernel. With the second, the address is 0 and a function's name follows.
 constexpr std::string_view kKernelTextMark = "text:";
 constexpr std::string_view kKernelFunctionMark = "function:";
-constexpr std::string_view kKernelTextSymbol = "_stext";
 constexpr const char* kKernelSymbolsFile = "/proc/kallsyms";
 
 // Nothing tells where a function ends, and code that the kernel generates may have no symbol.
@@ -37,5 +36,8 @@ struct KernelSymbol {
 // Visits the file's symbols until `visit` gives false. There are none if the kernel hides its addresses from this user.
 // The kernel lists its image first, and takes some 50 ms for the whole list.
 void read_kernel_symbols(const std::string& path, const std::function<bool(const KernelSymbol&)>& visit);
+
+// The address of _stext, which is near the file's start. 0 if it is hidden.
+uint64_t kernel_text_start(const std::string& path);
 
 }  // namespace hotseam

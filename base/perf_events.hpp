@@ -10,7 +10,7 @@
 
 namespace hotseam {
 
-// Kernel frames belong to a module of this name, whose build-id is the text of that file.
+// Kernel frames belong to modules of this name: base/kernel_symbols.hpp.
 constexpr std::string_view kKernelModule = "[kernel]";
 constexpr std::string_view kBootIdFile = "/proc/sys/kernel/random/boot_id";
 constexpr uint64_t kLowestKernelAddress = uint64_t{1} << 63;

@@ -1,9 +1,9 @@
 #include "cli/kernel_symbols.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/file.hpp"
+#include "base/kernel_symbols.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "symbols/address_ranges.hpp"
@@ -12,51 +12,55 @@
 namespace hotseam::cli {
 namespace {
 
-// The kernel's symbols as bytes: the header, the entries in order of address, then the names.
-struct KernelTableHeader {
-  uint64_t count = 0;
-  // The kernel's own code, which stays as it is until the next boot. Modules and generated code come and go.
-  uint64_t text_start = 0;
-  uint64_t text_end = 0;
+using KernelList = std::vector<std::pair<uint64_t, std::string>>;
+
+struct RunningKernel {
+  std::string text_id = kernel_text_id();
+  uint64_t text_start = kernel_text_start(kKernelSymbolsFile);
+  Result<std::string> boot_id = read_file(std::string(kBootIdFile));
 };
 
+const RunningKernel& running_kernel() {
+  static const RunningKernel kernel;
+  return kernel;
+}
+
+// In order of address.
+const KernelList& running_symbols() {
+  static const KernelList sorted = [] {
+    KernelList list;
+    read_kernel_symbols(kKernelSymbolsFile, [&](const KernelSymbol& symbol) {
+      list.emplace_back(symbol.address, symbol.function);
+      return true;
+    });
+    std::stable_sort(list.begin(), list.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+    return list;
+  }();
+  return sorted;
+}
+
+// A table of symbols as bytes is their count, these in order of address, and then the names.
 struct KernelTableEntry {
   uint64_t address;
   uint32_t name_start;
   uint32_t name_size;  // 0 unless it is code
 };
 
-// Its lines read "ffffffff81000000 T name", with "\t[module]" after some. Hidden addresses are 0.
-std::string table_of_kallsyms(std::string_view text) {
-  KernelTableHeader header;
-  std::vector<KernelTableEntry> entries;
+std::string table_of(const KernelList& list) {
+  std::string table;
   std::string names;
-  for (const std::string_view line : split(text, '\n')) {
-    uint64_t address = 0;
-    const size_t digits = std::from_chars(line.begin(), line.end(), address, 16).ptr - line.begin();
-    if (address < kLowestKernelAddress || line.size() < digits + 4) continue;
-    std::string_view name = line.substr(digits + 3);
-    if (name == "_stext") header.text_start = address;
-    if (name == "_etext") header.text_end = address;
-    const bool is_code = std::string_view("tTwW").find(line[digits + 1]) != std::string_view::npos;
-    // A compiler's copies of a function, such as name.isra.0 and name.cold, are that function.
-    name = name.substr(0, is_code ? std::min(name.find('\t'), name.find('.', 1)) : 0);
-    entries.push_back({address, static_cast<uint32_t>(names.size()), static_cast<uint32_t>(name.size())});
+  symbols::append_fixed<uint64_t>(table, list.size());
+  for (const auto& [address, name] : list) {
+    symbols::append_fixed(
+        table, KernelTableEntry{address, static_cast<uint32_t>(names.size()), static_cast<uint32_t>(name.size())});
     names += name;
   }
-  std::stable_sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return a.address < b.address; });
-  header.count = entries.size();
-  std::string table;
-  symbols::append_fixed(table, header);
-  for (const KernelTableEntry& entry : entries) symbols::append_fixed(table, entry);
   return table + names;
 }
 
 symbols::Symbolized find_in_kernel_table(symbols::CheckedBytes& table, std::span<const uint64_t> addresses) {
-  // Nothing tells where a function ends, and code that the kernel generates may have no symbol.
-  constexpr uint64_t kLongestFunction = 256 * 1024;
-  const uint64_t count = table.fixed<KernelTableHeader>(0).count;
-  const auto place = [](uint64_t index) { return sizeof(KernelTableHeader) + index * sizeof(KernelTableEntry); };
+  const auto count = table.fixed<uint64_t>(0);
+  const auto place = [](uint64_t index) { return sizeof(uint64_t) + index * sizeof(KernelTableEntry); };
   const auto entry_at = [&](uint64_t index) { return table.fixed<KernelTableEntry>(place(index)); };
   symbols::Symbolized found;
   for (const uint64_t address : addresses) {
@@ -64,55 +68,61 @@ symbols::Symbolized find_in_kernel_table(symbols::CheckedBytes& table, std::span
     const uint64_t after = symbols::first_index_where(count, [&](uint64_t i) { return entry_at(i).address > address; });
     if (after == 0) continue;
     const KernelTableEntry entry = entry_at(after - 1);
-    if (entry.name_size == 0 || address - entry.address >= kLongestFunction) continue;
+    if (entry.name_size == 0 || address - entry.address >= kLongestKernelFunction) continue;
     frames.push_back({.function = std::string(table.read(place(count) + entry.name_start, entry.name_size))});
   }
   return found;
 }
 
-bool lie_in_kernel_text(symbols::CheckedBytes& table, std::span<const uint64_t> addresses) {
-  const auto header = table.fixed<KernelTableHeader>(0);
-  return std::all_of(addresses.begin(), addresses.end(),
-                     [&](uint64_t address) { return address >= header.text_start && address < header.text_end; });
+symbols::Symbolized find_in_kernel_list(const KernelList& list, std::span<const uint64_t> addresses) {
+  const std::string bytes = table_of(list);
+  symbols::CheckedBytes table(bytes);
+  return find_in_kernel_table(table, addresses);
 }
 
-const Result<std::string>& this_boot_id() {
-  static const Result<std::string> id = read_file(std::string(kBootIdFile));
-  return id;
+symbols::Symbolized look_up_offsets(std::string_view text_id, std::span<const uint64_t> offsets) {
+  // The kernel takes longer to print its symbols than all the rest of a small conversion.
+  const symbols::CacheEntry cache(symbols::CacheSettings::from_environment(), "kernel",
+                                  symbols::CacheEntry::Kind::kIndex, text_id);
+  if (auto cached = cache.load()) {
+    symbols::Symbolized found = find_in_kernel_table(cached->bytes, offsets);
+    if (cached->bytes.ok()) return found;
+  }
+  KernelList image;
+  if (const RunningKernel& kernel = running_kernel(); text_id == kernel.text_id) {
+    for (const auto& [address, name] : running_symbols()) {
+      if (is_in_kernel_image(address, kernel.text_start)) image.emplace_back(address - kernel.text_start, name);
+    }
+  }
+  if (!image.empty()) static_cast<void>(cache.save(table_of(image)));  // failing only costs time
+  return find_in_kernel_list(image, offsets);
 }
 
-const Result<std::string>& kallsyms_text() {
-  static const Result<std::string> text = read_file("/proc/kallsyms");
-  return text;
+// Format version 2 has run-time addresses, which hold for one boot.
+symbols::Symbolized look_up_addresses(std::string_view boot_id, std::span<const uint64_t> addresses) {
+  const RunningKernel& kernel = running_kernel();
+  if (!kernel.boot_id || trim(*kernel.boot_id) != boot_id) return find_in_kernel_list({}, addresses);
+  std::vector<uint64_t> offsets;
+  for (const uint64_t address : addresses) {
+    if (!is_in_kernel_image(address, kernel.text_start)) return find_in_kernel_list(running_symbols(), addresses);
+    offsets.push_back(address - kernel.text_start);
+  }
+  return look_up_offsets(kernel.text_id, offsets);
 }
 
 }  // namespace
 
 void preload_kernel_symbols() {
-  this_boot_id();
-  kallsyms_text();
+  running_kernel();
+  running_symbols();
 }
 
-symbols::Symbolized look_up_in_kernel(std::string_view boot_id, std::span<const uint64_t> addresses) {
-  symbols::Symbolized nothing;
-  nothing.frames.resize(addresses.size());
-  if (!this_boot_id() || trim(*this_boot_id()) != boot_id) return nothing;
-
-  // The kernel takes longer to print its symbols than all the rest of a small conversion.
-  const symbols::CacheEntry cache(symbols::CacheSettings::from_environment(), "kernel",
-                                  symbols::CacheEntry::Kind::kIndex, boot_id);
-  auto cached = cache.load();
-  if (cached && lie_in_kernel_text(cached->bytes, addresses)) {
-    symbols::Symbolized found = find_in_kernel_table(cached->bytes, addresses);
-    if (cached->bytes.ok()) return found;
+symbols::Symbolized look_up_in_kernel(std::string_view build_id, std::span<const uint64_t> addresses) {
+  if (build_id.starts_with(kKernelTextMark)) return look_up_offsets(build_id, addresses);
+  if (build_id.starts_with(kKernelFunctionMark)) {
+    return find_in_kernel_list({{0, std::string(build_id.substr(kKernelFunctionMark.size()))}}, addresses);
   }
-
-  if (!kallsyms_text()) return nothing;
-  const std::string bytes = table_of_kallsyms(*kallsyms_text());
-  symbols::CheckedBytes table(bytes);
-  const bool is_worth_saving = table.fixed<KernelTableHeader>(0).text_start != 0 && !(cached && cached->bytes.ok());
-  if (is_worth_saving) static_cast<void>(cache.save(bytes));  // failing only costs time
-  return find_in_kernel_table(table, addresses);
+  return look_up_addresses(build_id, addresses);
 }
 
 }  // namespace hotseam::cli

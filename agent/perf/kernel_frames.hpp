@@ -19,22 +19,9 @@ constexpr size_t kPerfRingSize = 2 * kPerfPage;
 inline unwind::Id kernel_site(Sampler& sampler, SampleCache& cache, unwind::Address address) {
   SamplerTables& tables = sampler.tables;
   if (const std::optional<unwind::Id> known = cache.kernel_sites.find(address)) return *known;
-  unwind::Id module = cache.kernel_module;
-  if (module == 0) {
-    // Addresses differ from boot to boot, so the boot's id serves as the build-id.
-    const ModuleMessage head{.id = module = ++tables.ids.modules,
-                             .start = kLowestKernelAddress,
-                             .end = UINT64_MAX,
-                             .path_size = kKernelModule.size(),
-                             .build_id_size = sizeof sampler.boot_id};
-    const auto outcome = sampler.outbox.send(
-        MessageType::module,
-        {Outbox::head(head), Outbox::bytes(kKernelModule.data(), kKernelModule.size()), Outbox::head(sampler.boot_id)});
-    if (outcome != Outbox::Outcome::sent) return 0;
-    cache.kernel_module = module;
-  }
-  const NativeSiteMessage site{++tables.ids.sites, module, address};
-  if (sampler.outbox.send(MessageType::native_site, {Outbox::head(site)}) != Outbox::Outcome::sent) return 0;
+  // The address goes no further than the writer thread: agent/perf/kernel_sites.hpp.
+  const NativeSiteMessage site{++tables.ids.sites, ++tables.ids.modules, address};
+  if (sampler.outbox.send(MessageType::kernel_site, {Outbox::head(site)}) != Outbox::Outcome::sent) return 0;
   cache.kernel_sites.put(address, site.id);
   return site.id;
 }

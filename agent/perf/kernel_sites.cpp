@@ -18,12 +18,7 @@ void KernelSites::write(recording::Writer& writer, const NativeSiteMessage& site
 uint64_t KernelSites::text_start() {
   if (text_start_) return *text_start_;
   text_id_ = kernel_text_id();
-  uint64_t start = 0;
-  read_kernel_symbols(symbols_path_, [&](const KernelSymbol& symbol) {
-    if (symbol.function == kKernelTextSymbol) start = symbol.address;
-    return start == 0;
-  });
-  return text_start_.emplace(start);
+  return text_start_.emplace(kernel_text_start(symbols_path_));
 }
 
 std::string KernelSites::function_outside_image(uint64_t address) {
