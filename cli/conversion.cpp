@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 
 #include "base/file.hpp"
 #include "base/log.hpp"
@@ -43,6 +44,10 @@ bool is_being_written(const std::string& path) {
   return fd && flock(fd.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
+bool names_a_store(const ViewOptions& view) {
+  return !view.debug_dirs.empty() || view.uses_debuginfod;
+}
+
 // As input and as output, "-" is two different streams.
 bool is_same_file(const std::string& output, const std::string& input) {
   return output != "-" && input != "-" && through_links(output) == through_links(input);
@@ -74,7 +79,10 @@ Result<std::string> contents_of_output(const OpenRecording& input, const ViewOpt
   if (!view.include.empty() || !view.exclude.empty()) {
     log::warning("a recording keeps every stack; include and exclude apply when it is converted to another format");
   }
-  if (input.bytes.empty() || output::input::narrows(view)) return output::input::encode_recording(input.file.recording);
+  // An older file may hold raw stack memory and kernel addresses, which encoding leaves out.
+  if (input.bytes.empty() || input.file.version < recording::kFormatVersion || output::input::narrows(view)) {
+    return output::input::encode_recording(input.file.recording);
+  }
   return input.bytes.substr(0, input.file.whole_size).append(finish_chunk);
 }
 
@@ -117,11 +125,25 @@ Result<OpenRecording> parse_recording(const std::string& path, std::string bytes
   return OpenRecording{path, std::move(bytes), std::move(*file), path != "-"};
 }
 
-std::string add_symbols(recording::RecordingFile& file, bool afresh) {
+std::string add_symbols(recording::RecordingFile& file, bool afresh, const ViewOptions& view) {
   if (file.recording.finished) return "";
-  if (!file.finish || afresh) return Finisher(file.recording, std::move(file.finish)).finish();
+  if (!file.finish || afresh) return Finisher(file.recording, std::move(file.finish), view).finish();
+  if (!names_a_store(view)) return add_symbols_by_build_id(file, view);
+  return Finisher(file.recording, std::move(file.finish), view, Finisher::Scope::missing).finish();
+}
+
+std::string add_symbols_by_build_id(recording::RecordingFile& file, const ViewOptions& view) {
+  if (!file.finish) return "";
+  if (names_a_store(view) || index_knows_more(file.recording, *file.finish)) {
+    return Finisher(file.recording, std::move(file.finish), view, Finisher::Scope::missing_by_build_id).finish();
+  }
   recording::apply_finish(std::move(*file.finish), file.recording);
   return "";
+}
+
+Status check_debug_dirs(const ViewOptions& view) {
+  if (std::getenv("HOTSEAM_FROM_AGENT") != nullptr) return kOk;
+  return symbols::SymbolStore(view.debug_dirs, false).check();
 }
 
 Status check_not_terminal(const std::string& path, Format format) {

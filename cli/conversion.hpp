@@ -17,9 +17,17 @@ Result<OpenRecording> open_recording(const std::string& path);
 
 Result<OpenRecording> parse_recording(const std::string& path, std::string bytes);
 
-// Gives the recording the symbols that it came with or, if it has none or `afresh`, those found on this machine.
-// Returns the chunk that holds the latter.
-std::string add_symbols(recording::RecordingFile& file, bool afresh);
+// Gives the recording the symbols that it came with or, if it has none or `afresh`, those found on this machine. What
+// it came without is taken from the view's symbol store and from `hotseam index`. Returns the chunk that holds them
+// all, or nothing if none was looked up.
+std::string add_symbols(recording::RecordingFile& file, bool afresh, const ViewOptions& view = {});
+
+// The same for a recording that has a finish and whose paths are not to be trusted: none of them is opened.
+std::string add_symbols_by_build_id(recording::RecordingFile& file, const ViewOptions& view);
+
+// Fails unless the view's --debug-dir folders are there. A conversion that the agent has started is never refused,
+// since that would cost the profile.
+Status check_debug_dirs(const ViewOptions& view);
 
 // `path` is "-" for standard output.
 Status write_output(const std::string& path, std::string_view bytes);

@@ -35,12 +35,13 @@ Result<int> convert(const ConvertArguments& arguments) {
   const bool is_single = inputs.size() == 1;
   if (!is_single && arguments.finish) return Error{"--finish takes one recording at a time; run it on each"};
   if (input == "-" && arguments.finish) return Error{"--finish cannot add to standard input; name the recording"};
+  if (const Status there = check_debug_dirs(options->view); !there) return there.error();
   const bool names_output = !options->file.empty();
   const Result<Format> format = settle_output(*options, inputs);
   // A page that is given as input would be its own output, and then what it is matters more.
   if (!format && names_output) return format.error();
 
-  Result<OpenRecording> opened = open_for_conversion(inputs);
+  Result<OpenRecording> opened = open_for_conversion(inputs, options->view);
   if (!opened) return opened.error();
   if (!format) return format.error();
   if (arguments.finish && !opened->is_as_stored) {
@@ -55,7 +56,7 @@ Result<int> convert(const ConvertArguments& arguments) {
   }
   if (*format == Format::collapsed) show_what_was_imported(recording, options->view);
   if (const Status usable = check_sources(options->view, *format, recording); !usable) return usable.error();
-  const std::string finish_chunk = add_symbols(opened->file, arguments.finish);
+  const std::string finish_chunk = add_symbols(opened->file, arguments.finish, options->view);
   const Status written = write_conversion(*opened, *options, *format, finish_chunk, arguments.finish);
   if (!written) return written.error();
   if (const std::string others = output::other_views(recording, options->view);
@@ -74,6 +75,7 @@ Action define_convert(Command command) {
   const auto arguments = std::make_shared<ConvertArguments>();
   command.add_operands("INPUT", arguments->inputs,
                        "recordings or collapsed stacks, gzipped or not, or - for standard input; several are merged");
+  command.add_table_options(OptionSpec::Use::input, arguments->options);
   command.add_table_options(OptionSpec::Use::output, arguments->options);
   command.add_switch("--finish", arguments->finish,
                      "look the symbols up afresh and add them to the recording, so that it opens anywhere");

@@ -41,10 +41,7 @@ Result<std::string> read_standard_input() {
 }
 
 Status check_folders(const hs_err::SearchPaths& paths) {
-  std::error_code error;
-  for (const std::string& folder : paths.debug_folders) {
-    if (!std::filesystem::is_directory(folder, error)) return Error{"--debug-dir " + quote(folder) + " is no folder"};
-  }
+  if (Status there = symbols::SymbolStore(paths.debug_folders, false).check(); !there) return there;
   if (paths.jdk.empty() || !hs_err::files_in_jdk(paths.jdk, "libjvm.so").empty()) return kOk;
   return Error{"--jdk " + quote(paths.jdk) + " holds no libjvm.so; name the folder that has bin/java in it"};
 }
@@ -93,6 +90,8 @@ Action define_crash(Command command) {
   command.add_value("--jdk", arguments->paths.jdk, "HOME", "a copy of the JDK that crashed");
   command.add_values("--debug-dir", arguments->paths.debug_folders, "DIR",
                      "a folder with libraries or their debug files; may be repeated");
+  command.add_switch("--debuginfod", arguments->paths.uses_debuginfod,
+                     "fetch missing DWARF from the servers in DEBUGINFOD_URLS");
   return [arguments] { return annotate_crash(*arguments); };
 }
 

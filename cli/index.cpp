@@ -83,13 +83,8 @@ Status index_library(const std::string& path, const std::string& counter, const 
 
 Result<int> index_all(const IndexArguments& arguments) {
   if (arguments.paths.empty()) return Error{"name a library or the home of a JDK: hotseam index LIB|JDK..."};
-  symbols::Settings settings{.debuginfod = arguments.debuginfod};
-  std::error_code ignored;
-  for (const std::string& folder : arguments.debug_folders) {
-    if (!fs::is_directory(folder, ignored)) return Error{"--debug-dir " + quote(folder) + " is no folder"};
-  }
-  settings.debug_folders.insert(settings.debug_folders.begin(), arguments.debug_folders.begin(),
-                                arguments.debug_folders.end());
+  const auto settings = symbols::Settings::with_store(arguments.debug_folders, arguments.debuginfod);
+  if (const Status there = settings.store->check(); !there) return there.error();
   if (const Status usable = settings.cache.prepare_folder(); !usable) return usable.error();
 
   int status = 0;
@@ -99,7 +94,7 @@ Result<int> index_all(const IndexArguments& arguments) {
   };
   std::vector<std::string> libraries;
   for (const std::string& path : arguments.paths) {
-    if (!fs::is_directory(path, ignored)) {
+    if (std::error_code ignored; !fs::is_directory(path, ignored)) {
       libraries.push_back(path);
     } else if (const auto found = libraries_in(path); !found) {
       fail(found.error());
@@ -117,6 +112,7 @@ Result<int> index_all(const IndexArguments& arguments) {
     const std::string counter = "[" + std::to_string(i + 1) + "/" + std::to_string(libraries.size()) + "]";
     if (const Status indexed = index_library(libraries[i], counter, settings); !indexed) fail(indexed.error());
   }
+  for (const std::string& problem : settings.store->problems()) log::warning(problem);
   return status;
 }
 
@@ -125,7 +121,7 @@ Result<int> index_all(const IndexArguments& arguments) {
 Action define_index(Command command) {
   const auto arguments = std::make_shared<IndexArguments>();
   command.add_operands("LIB|JDK", arguments->paths, "Libraries, or folders whose libraries are all to be indexed");
-  command.add_values("--debug-dir", arguments->debug_folders, "DIR", "Look for debug files here first");
+  command.add_values("--debug-dir", arguments->debug_folders, "DIR", "Look for debug files here too; may be repeated");
   command.add_switch("--debuginfod", arguments->debuginfod, "Ask the servers in DEBUGINFOD_URLS for missing DWARF");
   return [arguments] { return index_all(*arguments); };
 }

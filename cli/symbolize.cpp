@@ -2,7 +2,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <set>
 
 #include "base/file.hpp"
@@ -143,14 +142,10 @@ Result<int> symbolize(const Arguments& arguments) {
   if (const auto file = symbols::ElfFile::open(arguments.binary); !file && arguments.binary != "[vdso]") {
     return Error{file.error().message + "; name a program or library with -e"};
   }
-  symbols::Settings settings{.debuginfod = arguments.debuginfod};
-  for (const std::string& folder : arguments.debug_folders) {
-    std::error_code ignored;
-    if (!std::filesystem::is_directory(folder, ignored)) return Error{"--debug-dir " + quote(folder) + " is no folder"};
-  }
-  settings.debug_folders.insert(settings.debug_folders.begin(), arguments.debug_folders.begin(),
-                                arguments.debug_folders.end());
+  const auto settings = symbols::Settings::with_store(arguments.debug_folders, arguments.debuginfod);
+  if (const Status there = settings.store->check(); !there) return there.error();
   Session session(arguments, settings);
+  for (const std::string& problem : settings.store->problems()) log::warning(problem);
   const Status done =
       arguments.addresses.empty() ? answer_standard_input(session) : session.answer(arguments.addresses);
   if (!done) return done.error();
@@ -170,7 +165,7 @@ Action define_symbolize(Command command) {
   command.add_switch("-p,--pretty-print", arguments->pretty, "One line for each frame");
   command.add_switch("-s,--basenames", arguments->base_names, "Leave out the folders of source files");
   command.add_values("--debug-dir", arguments->debug_folders, "FOLDER",
-                     "Look for debug files here before /usr/lib/debug; may be repeated");
+                     "Look for debug files here too; may be repeated");
   command.add_switch("--debuginfod", arguments->debuginfod, "Fetch missing DWARF from the servers in DEBUGINFOD_URLS");
   return [arguments] { return symbolize(*arguments); };
 }

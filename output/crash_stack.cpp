@@ -19,7 +19,9 @@ using recording::SourceFrame;
 const std::vector<SourceFrame>& functions_at(const Recording& recording, const Site& site) {
   static const std::vector<SourceFrame> kNone;
   const auto found = recording.symbols.find({site.module, site.address});
-  return site.kind == Site::Kind::native && found != recording.symbols.end() ? found->second : kNone;
+  if (site.kind != Site::Kind::native || found == recording.symbols.end()) return kNone;
+  // Of stripped code, a crash report shows the exact offset and not the function's start.
+  return found->second.empty() || found->second.back().function.empty() ? kNone : found->second;
 }
 
 bool is_named(const Recording& recording, const Site& site, std::string_view prefix) {

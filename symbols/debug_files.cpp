@@ -9,7 +9,6 @@
 #include "base/byte_reader.hpp"
 #include "base/checksum.hpp"
 #include "base/text.hpp"
-#include "symbols/debuginfod.hpp"
 #include "symbols/mini_debug_info.hpp"
 
 namespace hotseam::symbols {
@@ -60,18 +59,31 @@ std::string real_folder_of(const std::string& path) {
   return folder_of(error ? absolute_path(path) : real.string());
 }
 
-std::optional<ElfFile> DebugFileFinder::separate_file(std::string_view build_id, const ElfFile* binary) {
-  std::optional<ElfFile> best = local_file(build_id, binary);
-  if (best && best->has_dwarf()) return best;
-  auto fetched = fetched_file(build_id, binary != nullptr ? quote(binary->path()) : hex_of_bytes(build_id));
-  if (fetched && (!best || fetched->has_dwarf())) return fetched;
-  if (best || binary == nullptr) return best;
+bool needs_supplement(const ElfFile& file) {
+  return !supplement_link_of(file).path.empty();
+}
+
+std::optional<ElfFile> DebugFileFinder::on_disk(std::string_view build_id, const ElfFile* binary) {
+  std::optional<ElfFile> found = local_file(build_id, binary);
+  if (found || binary == nullptr) return found;
+  report_other_builds(*binary);
   return embedded_file(*binary);
 }
 
+// The likeliest reason why a store is of no help.
+void DebugFileFinder::report_other_builds(const ElfFile& binary) {
+  const std::string name(base_name(binary.path()));
+  for (const std::string& each : {name, name + ".debug"}) {
+    for (const std::string& path : store_.files_named(each)) {
+      const auto file = ElfFile::open(path);
+      if (file && file->build_id() != binary.build_id()) return pass_over(path, "build-id");
+    }
+  }
+}
+
 std::optional<ElfFile> DebugFileFinder::fetched_file(std::string_view build_id, const std::string& described) {
-  if (!debuginfod_) return std::nullopt;
-  const auto path = DebuginfodClient().fetch(build_id);
+  if (store_.debuginfod() == nullptr) return std::nullopt;
+  const auto path = store_.debuginfod()->fetch(build_id);
   if (!path) {
     problems_.push_back("debuginfod gave no debug file for " + described + ": " + path.error().message);
     return std::nullopt;
@@ -100,8 +112,9 @@ std::optional<ElfFile> DebugFileFinder::embedded_file(const ElfFile& binary) {
 std::optional<ElfFile> DebugFileFinder::local_file(std::string_view build_id, const ElfFile* binary) {
   std::optional<ElfFile> best;
   const auto settles = [&](ElfFile& file) {
-    if (!best || file.has_dwarf()) best = std::move(file);
-    return best->has_dwarf();
+    // A store may also hold the stripped binary itself.
+    if (file.has_dwarf() || (!best && !file.section(".symtab").bytes.empty())) best = std::move(file);
+    return best && best->has_dwarf();
   };
   for (const std::string& path : paths_by_build_id(build_id)) {
     auto file = open_if_there(path);
@@ -157,6 +170,7 @@ std::vector<std::string> DebugFileFinder::paths_by_build_id(std::string_view bui
   if (build_id.size() < 2) return paths;
   const std::string inside = "/.build-id/" + hex_of_bytes(build_id).insert(2, "/") + ".debug";
   for (const std::string& folder : folders_) paths.push_back(folder + inside);
+  for (std::string& path : store_.files_with_build_id(std::string(build_id))) paths.push_back(std::move(path));
   return paths;
 }
 
@@ -170,6 +184,10 @@ std::vector<std::string> DebugFileFinder::paths_by_link(const ElfFile& binary, s
     paths.push_back(beside);
     paths.push_back(home + "/.debug/" + std::string(name));
     for (const std::string& folder : folders_) paths.push_back(folder + beside);
+  }
+  // With a build-id, the store has been searched by that.
+  if (binary.build_id().empty()) {
+    for (std::string& path : store_.files_named(std::string(name))) paths.push_back(std::move(path));
   }
   return paths;
 }

@@ -64,7 +64,9 @@ int is_cancelled(void* client, long done, long /*total*/) {
 
 }  // namespace
 
-Result<std::string> DebuginfodClient::fetch(std::string_view build_id) const {
+Result<std::string> DebuginfodClient::fetch(std::string_view build_id) {
+  const Error late{"the server took too long; check DEBUGINFOD_URLS"};
+  if (has_given_up) return late;
   const char* servers = std::getenv("DEBUGINFOD_URLS");
   if (servers == nullptr || trim(servers).empty()) return Error{"no server is named; set DEBUGINFOD_URLS"};
   if (build_id.empty()) return Error{"it has no build-id to ask for; link it with --build-id"};
@@ -84,7 +86,8 @@ Result<std::string> DebuginfodClient::fetch(std::string_view build_id) const {
     const UniqueFd file(result);
     return std::string(path.get());
   }
-  if (download.is_late) return Error{"the server took too long; check DEBUGINFOD_URLS"};
+  has_given_up = download.is_late;
+  if (has_given_up) return late;
   if (result == -ENOENT) return Error{"no server in DEBUGINFOD_URLS has it (a miss is remembered for ten minutes)"};
   errno = -result;
   return Error{system_error("the request failed").message + "; check DEBUGINFOD_URLS"};

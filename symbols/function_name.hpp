@@ -13,6 +13,7 @@ inline bool is_mangled(std::string_view name) {
 std::string demangle(std::string_view name);
 
 // "ns::Class<T>::method" of "void ns::Class<T>::method(int) const [clone .cold]".
-std::string short_function_name(std::string_view demangled);
+// Go's names, which are known by their `source_file`, are short already.
+std::string short_function_name(std::string_view demangled, std::string_view source_file = {});
 
 }  // namespace hotseam::symbols

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "base/text.hpp"
+#include "symbols/stored_section.hpp"
 
 namespace hotseam::symbols {
 namespace {
@@ -42,7 +43,7 @@ Result<ElfFile> unpack_mini_debug_info(std::string_view packed, const std::strin
     return Error{"the MiniDebugInfo of " + quote(path) + " " + reason +
                  ", so local functions have no names; install the binary again, or its debug file"};
   };
-  auto bytes = unpack_xz(packed, limit);
+  auto bytes = unpack_xz(packed, std::min<size_t>(limit, most_unpacked_bytes(packed.size())));
   if (!bytes) return failure(bytes.error().message);
   auto file = ElfFile::holding(std::move(*bytes), path);
   if (!file) return failure("is damaged");

@@ -12,7 +12,7 @@ namespace hotseam::symbols {
 
 inline constexpr std::string_view kMiniDebugInfoSection = ".gnu_debugdata";
 
-// `packed` is the section of the binary at `path`. More than `limit` bytes, when unpacked, are refused.
+// `packed` is the section of the binary at `path`. More than `limit` bytes or most_unpacked_bytes are refused.
 Result<ElfFile> unpack_mini_debug_info(std::string_view packed, const std::string& path,
                                        size_t limit = size_t{256} << 20);
 

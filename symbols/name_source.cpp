@@ -1,14 +1,14 @@
 #include "symbols/name_source.hpp"
 
+#include "base/text.hpp"
 #include "symbols/plt.hpp"
 
 namespace hotseam::symbols {
 namespace {
 
 // The build-id stands for the binary's code, but not for how much of its symbols and DWARF is installed.
-CacheEntry index_entry(const BinaryFiles& files, std::string_view build_id, const CacheSettings& cache) {
-  return {cache, build_id, CacheEntry::Kind::kIndex,
-          stamp_of(files.binary) + stamp_of(files.debug_file) + stamp_of(files.supplement)};
+std::string stamp_of_files(const BinaryFiles& files) {
+  return stamp_of(files.binary) + stamp_of(files.debug_file) + stamp_of(files.supplement);
 }
 
 // All addresses at which the file's symbols can make the answer change.
@@ -31,7 +31,7 @@ NameSource::NameSource(const BinaryFiles& files, std::string_view build_id, Cach
     : files_(files),
       cache_(std::move(cache)),
       aranges_memory_(aranges_memory),
-      index_(index_entry(files, build_id, cache_)) {}
+      index_(cache_, build_id, stamp_of_files(files), files.dwarf != nullptr) {}
 
 NameSource::~NameSource() {
   try {
@@ -64,7 +64,7 @@ std::vector<Answer> NameSource::answers_for(std::span<const uint64_t> addresses,
   std::vector<size_t> positions;
   std::vector<uint64_t> unknown;
   for (size_t position = 0; position < addresses.size(); ++position) {
-    if (!files_.dwarf->is_code(addresses[position])) continue;
+    if (files_.dwarf != nullptr && !files_.dwarf->is_code(addresses[position])) continue;
     if (auto known = index_.find(addresses[position])) {
       answers[position] = std::move(*known);
     } else {
@@ -74,6 +74,10 @@ std::vector<Answer> NameSource::answers_for(std::span<const uint64_t> addresses,
   }
   timer.end_step("read the index");
   if (unknown.empty()) return answers;
+  if (files_.dwarf == nullptr) {
+    damage_ = "source lines are missing: " + quote(index_.entry().path()) + " was damaged; run hotseam index again";
+    return {};
+  }
   auto decoded = dwarf().look_up(unknown, problems, timer);
   if (!decoded) {
     give_up_dwarf(decoded.error());
@@ -95,11 +99,23 @@ std::vector<std::vector<Frame>> NameSource::dwarf_frames(std::span<const uint64_
   return frames;
 }
 
+std::vector<Frame> NameSource::go_frames(uint64_t address) {
+  if (!std::exchange(has_sought_go_table_, true) && files_.binary != nullptr) go_table_ = GoTable::of(*files_.binary);
+  return go_table_ ? go_table_->frames_at(address) : std::vector<Frame>();
+}
+
 std::string NameSource::symbol_at(uint64_t address) {
-  if (!symbols_) {
-    if (auto known = index_.find_in(SymbolIndex::kSymbols, address)) return std::move(known->frames.front().function);
+  if (auto known = index_.find_in(SymbolIndex::kSymbols, address)) {
+    // A whole index may have been made from a debug file alone, which does not tell the PLT's stubs.
+    std::string& name = known->frames.front().function;
+    if (!name.empty() || index_.whole() == Whole::kNo) return std::move(name);
   }
   return symbols().symbol_at(address);
+}
+
+bool NameSource::has_symtab() const {
+  const auto has_it = [](const ElfFile* file) { return file != nullptr && !file->section(".symtab").bytes.empty(); };
+  return has_it(files_.binary) || has_it(files_.debug_file);
 }
 
 void NameSource::save(StepTimer& timer) {
@@ -135,6 +151,8 @@ void NameSource::keep_symbols() {
 Result<std::string> NameSource::build_index(const Progress& progress, std::vector<std::string>& problems) {
   if (const Status prepared = index_.entry().prepare(); !prepared) return prepared.error();
   index_.verify();
+  if (index_.whole() != Whole::kNo) return index_.entry().path();
+  const size_t earlier_problems = problems.size();
   if (has_dwarf()) {
     // A whole index needs no inflated data.
     dwarf().source().save_nothing();
@@ -144,8 +162,14 @@ Result<std::string> NameSource::build_index(const Progress& progress, std::vecto
   if (!index_.has_table(SymbolIndex::kSymbols)) index_.add(SymbolIndex::kSymbols, table_of_symbols());
   if (dwarf_) dwarf_->source().keep_nothing_cached();
   dwarf_.reset();
-  if (index_.has_unsaved()) {
-    if (const Status saved = index_.save(); !saved) return saved.error();
+  Whole whole = has_symtab() ? Whole::kNames : Whole::kNo;
+  if (has_dwarf()) {
+    const bool lacks_nothing =
+        problems.size() == earlier_problems && !files_.lacks_supplement && index_.map().is_complete;
+    whole = lacks_nothing ? Whole::kDwarf : Whole::kNo;
+  }
+  if (index_.has_unsaved() || whole != Whole::kNo) {
+    if (const Status saved = index_.save(whole); !saved) return saved.error();
   }
   return index_.entry().path();
 }

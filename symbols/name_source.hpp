@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "symbols/debug_info.hpp"
+#include "symbols/go_table.hpp"
 #include "symbols/symbol_table.hpp"
 
 namespace hotseam::symbols {
@@ -17,6 +18,7 @@ struct BinaryFiles {
   const ElfFile* debug_file = nullptr;
   const ElfFile* dwarf = nullptr;  // one of those two
   const ElfFile* supplement = nullptr;
+  bool lacks_supplement = false;
 };
 
 // Answers from the index what it knows, and reads the DWARF and the symbol tables only for the rest.
@@ -31,6 +33,8 @@ class NameSource {
   // For each address its frames from the innermost, as UnitReader gives them; none if no unit covers it.
   std::vector<std::vector<Frame>> dwarf_frames(std::span<const uint64_t> addresses, std::vector<std::string>& problems,
                                                StepTimer& timer);
+  // As GoTable::frames_at.
+  std::vector<Frame> go_frames(uint64_t address);
   // As SymbolTable::symbol_at.
   std::string symbol_at(uint64_t address);
   // Writes what look-ups have added to the index, unless that was done a moment ago.
@@ -40,7 +44,7 @@ class NameSource {
   // Completes the index and saves it. Gives its path.
   Result<std::string> build_index(const Progress& progress, std::vector<std::string>& problems);
 
-  bool has_dwarf() const { return files_.dwarf != nullptr && damage_.empty(); }
+  bool has_dwarf() const { return (files_.dwarf != nullptr || index_.whole() == Whole::kDwarf) && damage_.empty(); }
   uint64_t info_bytes_inflated() { return dwarf_ ? dwarf_->source().info_bytes_inflated() : 0; }
 
  private:
@@ -50,6 +54,7 @@ class NameSource {
   const SymbolTable& symbols();
   void give_up_dwarf(const Error& why);
   UnitTable table_of_symbols();
+  bool has_symtab() const;
 
   BinaryFiles files_;
   CacheSettings cache_;
@@ -57,6 +62,8 @@ class NameSource {
   SymbolIndex index_;
   std::optional<DebugInfo> dwarf_;
   std::optional<SymbolTable> symbols_;
+  std::optional<GoTable> go_table_;
+  bool has_sought_go_table_ = false;
   std::string damage_;  // why the DWARF is of no use
   std::chrono::steady_clock::time_point next_save_;
 };

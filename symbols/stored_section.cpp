@@ -58,6 +58,9 @@ Result<StoredSection> StoredSection::of(const Section& section) {
     stored = {Encoding::kZlib, reader.bytes(reader.remaining()), size};
   }
   if (stored.size > kLargestSection) return Error{"claims more than the limit of 16 GB"};
+  if (const uint64_t limit = most_unpacked_bytes(stored.payload.size()); stored.size > limit) {
+    return Error{"claims to unpack to more than its limit of " + std::to_string(limit >> 20) + " MB"};
+  }
   return stored;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -7,6 +8,12 @@
 #include "symbols/elf_file.hpp"
 
 namespace hotseam::symbols {
+
+// The most that so many compressed bytes may unpack to. Real sections shrink to a tenth at best, and a small file that
+// claims far more would only exhaust the memory.
+constexpr uint64_t most_unpacked_bytes(uint64_t packed) {
+  return std::max(uint64_t{16} << 20, 200 * packed);
+}
 
 // A section's contents as the file holds them.
 struct StoredSection {

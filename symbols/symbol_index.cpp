@@ -1,10 +1,36 @@
 #include "symbols/symbol_index.hpp"
 
 namespace hotseam::symbols {
+namespace {
+
+CacheEntry whole_entry(const CacheSettings& cache, std::string_view build_id, Whole whole) {
+  return {cache, build_id, CacheEntry::Kind::kIndex, whole == Whole::kDwarf ? " all DWARF" : " all names"};
+}
+
+}  // namespace
+
+Whole whole_index_of(const CacheSettings& cache, std::string_view build_id) {
+  for (const Whole whole : {Whole::kDwarf, Whole::kNames}) {
+    if (whole_entry(cache, build_id, whole).load()) return whole;
+  }
+  return Whole::kNo;
+}
+
+SymbolIndex::SymbolIndex(CacheSettings cache, std::string_view build_id, std::string_view files_stamp,
+                         bool files_have_dwarf)
+    : cache_(std::move(cache)),
+      build_id_(build_id),
+      files_have_dwarf_(files_have_dwarf),
+      entry_(cache_, build_id, CacheEntry::Kind::kIndex, files_stamp) {
+  load();
+}
 
 void SymbolIndex::load() {
   stored_.reset();
   contents_ = entry_.load();
+  whole_ = contents_ ? Whole::kNo : whole_index_of(cache_, build_id_);
+  if (whole_ == Whole::kNames && files_have_dwarf_) whole_ = Whole::kNo;
+  if (whole_ != Whole::kNo) contents_ = whole_entry(cache_, build_id_, whole_).load();
   if (contents_) stored_.emplace(contents_->bytes);
 }
 
@@ -74,15 +100,16 @@ void SymbolIndex::verify() {
 
 // There is no lock, which a stopped process could hold. If two save at the same moment, both files are whole, and the
 // units that only the first had are decoded again some day.
-Status SymbolIndex::save() {
+Status SymbolIndex::save(Whole whole) {
   has_unsaved_ = false;
   if (Status prepared = entry_.prepare(); !prepared) return prepared;
   map();
   load();
+  whole = std::max(whole, this->whole());
   const UnitMap& fullest = map();
   const auto bytes = IndexFile::encode(fullest, tables_, stored_ ? &*stored_ : nullptr);
   if (!bytes) return bytes.error();
-  return entry_.save(*bytes);
+  return (whole == Whole::kNo ? entry_ : whole_entry(cache_, build_id_, whole)).save(*bytes);
 }
 
 void SymbolIndex::discard() {

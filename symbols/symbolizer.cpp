@@ -114,7 +114,7 @@ void drop_repeats(std::vector<std::string>& problems) {
 }  // namespace
 
 struct Symbolizer::Sources {
-  void open_files(const BinaryId& id, DebugFileFinder& finder);
+  void open_files(const BinaryId& id, const Settings& settings, DebugFileFinder& finder);
 
   std::string path;
   std::vector<std::string> problems;
@@ -125,35 +125,44 @@ struct Symbolizer::Sources {
   StepTimer timer;
 };
 
-void Symbolizer::Sources::open_files(const BinaryId& id, DebugFileFinder& finder) {
-  auto opened = open_binary(id);
+void Symbolizer::Sources::open_files(const BinaryId& id, const Settings& settings, DebugFileFinder& finder) {
+  auto opened = settings.binary_use != Settings::BinaryUse::kNever ? open_binary(id) : Error{};
   if (opened) binary = std::move(*opened);
-  if (!binary || !binary->has_dwarf())
-    debug_file = finder.separate_file(linkers_build_id(id.build_id), pointer_to(binary));
+  if (binary && binary->has_dwarf()) return;
+  const std::string_view build_id = linkers_build_id(id.build_id);
+  debug_file = finder.on_disk(build_id, pointer_to(binary));
+  const Whole indexed = whole_index_of(settings.cache, build_id);
+  if (!(debug_file && debug_file->has_dwarf()) && indexed != Whole::kDwarf) {
+    auto fetched = finder.fetched_file(build_id, quote(id.path));
+    if (fetched && (!debug_file || fetched->has_dwarf())) debug_file = std::move(fetched);
+  }
+
+  if (settings.binary_use != Settings::BinaryUse::kNeeded) return;
   if (binary) {
-    if (!binary->sections().empty() || debug_file) return;
+    if (!binary->sections().empty() || debug_file || indexed != Whole::kNo) return;
     problems.push_back(quote(id.path) + " has no section headers, so its functions have no names; install its " +
                        "debug file");
-  } else if (debug_file) {
-    problems.push_back(opened.error().message + "; its names come from " + quote(debug_file->path()) +
-                       ", which has the right build-id");
+  } else if (debug_file || indexed != Whole::kNo) {
+    problems.push_back(opened.error().message + "; its names come from " +
+                       (debug_file ? quote(debug_file->path()) : "its index") + ", which has the right build-id");
   } else {
     problems.push_back(opened.error().message + ", so its functions have no names; " +
                        (id.path == kVdso ? "symbolize under the kernel that ran it"
-                                         : "put the binary that ran there, or install its debug file"));
+                                         : "name a folder that holds it or its debug file with --debug-dir"));
   }
 }
 
 Symbolizer::Symbolizer(const BinaryId& binary, const Settings& settings) : sources_(std::make_unique<Sources>()) {
   Sources& sources = *sources_;
-  DebugFileFinder finder(settings.debug_folders, sources.problems, settings.debuginfod);
-  sources.open_files(binary, finder);
+  DebugFileFinder finder(settings, sources.problems);
+  sources.open_files(binary, settings, finder);
   BinaryFiles files{pointer_to(sources.binary), pointer_to(sources.debug_file)};
   const ElfFile* described_in = files.debug_file != nullptr ? files.debug_file : files.binary;
   if (described_in != nullptr && described_in->has_dwarf()) {
     files.dwarf = described_in;
     sources.supplement = finder.supplement(*described_in);
     files.supplement = pointer_to(sources.supplement);
+    files.lacks_supplement = !sources.supplement && needs_supplement(*described_in);
   }
   sources.path = binary.path;
   log_files(binary, files);
@@ -173,6 +182,8 @@ Symbolized Symbolizer::look_up(std::span<const uint64_t> addresses) {
   std::unordered_map<std::string, std::string> demangled;
   for (size_t position = 0; position < addresses.size(); ++position) {
     std::vector<Frame>& frames = result.frames[position];
+    // Go's DWARF can have wrong lines for inlined calls in a file that uses cgo.
+    if (std::vector<Frame> in_go = names.go_frames(addresses[position]); !in_go.empty()) frames = std::move(in_go);
     demangle_names(frames, demangled);
     const bool needs_symbol = frames.empty() || !has_parameters(frames.back().function);
     complete_from_symbol(frames, needs_symbol ? names.symbol_at(addresses[position]) : "");

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "symbols/aranges_cache.hpp"
-#include "symbols/cache_entry.hpp"
 #include "symbols/frame.hpp"
 #include "symbols/function_name.hpp"
+#include "symbols/settings.hpp"
 #include "symbols/step_timer.hpp"
+#include "symbols/symbol_index.hpp"
 
 namespace hotseam::symbols {
 
@@ -40,15 +40,6 @@ struct Indexed {
   std::string path;
   bool has_dwarf = false;
   std::vector<std::string> problems;
-};
-
-struct Settings {
-  std::vector<std::string> debug_folders{"/usr/lib/debug"};
-  // Where the aranges cache gets its memory. With none, look-ups scan instead.
-  Reallocate aranges_memory = &std::realloc;
-  // Whether to ask the servers in DEBUGINFOD_URLS for DWARF that is not on the disk.
-  bool debuginfod = false;
-  CacheSettings cache = CacheSettings::from_environment();
 };
 
 // Keeps a binary's files and caches from one batch of look-ups to the next. For one thread at a time.

@@ -15,7 +15,7 @@ struct Batch {
   std::string build_id;
   std::vector<uint64_t> addresses;
   std::vector<Location*> locations;
-  bool has_dwarf = false;
+  bool has_lines = false;
   std::vector<std::string> problems;
 };
 using Batches = std::map<std::string, Batch>;
@@ -51,7 +51,7 @@ void request(const Placement& placement, Location& location, Batches& batches) {
   } else if (!library->binary->is_code(*address)) {
     location.unresolved = "the address is outside the file's code";
   } else {
-    Batch& batch = batches[library->described_in];
+    Batch& batch = batches[library->binary->file().path()];
     batch.build_id = library->binary->file().build_id();
     batch.addresses.push_back(*address);
     batch.locations.push_back(&location);
@@ -60,13 +60,16 @@ void request(const Placement& placement, Location& location, Batches& batches) {
 
 void look_up(const std::string& path, Batch& batch, const symbols::Settings& settings) {
   symbols::Symbolized found = symbols::Symbolizer({path, batch.build_id}, settings).look_up(batch.addresses);
-  batch.has_dwarf = found.has_dwarf;
+  batch.has_lines = found.has_dwarf;
   batch.problems = std::move(found.problems);
   for (size_t i = 0; i < batch.locations.size(); ++i) {
     Location& location = *batch.locations[i];
     location.functions = std::move(found.frames[i]);
     const auto has_line = [](const symbols::Frame& frame) { return frame.line != 0 && !frame.file.empty(); };
-    if (std::any_of(location.functions.begin(), location.functions.end(), has_line)) continue;
+    if (std::any_of(location.functions.begin(), location.functions.end(), has_line)) {
+      batch.has_lines = true;
+      continue;
+    }
     location.unresolved = found.has_dwarf ? "the debug information has no line for it" : "no debug information";
   }
 }
@@ -94,10 +97,10 @@ void describe(const Library& library, const Batches& batches, Annotation& annota
   } else {
     note(quote(report.path) + " agrees with the log in " + joined(library.agrees_in, ", "), false);
   }
-  const auto batch = batches.find(library.described_in);
+  const auto batch = batches.find(report.path);
   if (batch == batches.end()) return;
   for (const std::string& problem : batch->second.problems) note(printable(problem), true);
-  if (batch->second.has_dwarf) return;
+  if (batch->second.has_lines) return;
   note("no debug information" + (report.build_id.empty() ? "" : " for build-id " + report.build_id) +
            "; install its debug package, or name a folder that holds its debug file with --debug-dir",
        false);
@@ -134,10 +137,11 @@ std::vector<Annotation> annotate(const Log& log, const SearchPaths& paths, CallT
     for (Location& location : annotation.frames) request(placement, location, batches);
     for (Guess& guess : annotation.guesses) request(placement, guess.location, batches);
   }
-  symbols::Settings settings;
-  settings.debug_folders = store.debug_folders();
-  for (auto& [path, batch] : batches) look_up(path, batch, settings);
+  for (auto& [path, batch] : batches) look_up(path, batch, store.settings());
   for (const auto& [i, placement] : placements) add_notes(log.crashes[i], placement, batches, annotations[i]);
+  for (const std::string& problem : store.settings().store->problems()) {
+    annotations.back().notes.push_back({printable(problem), true});
+  }
   return annotations;
 }
 

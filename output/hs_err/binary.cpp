@@ -30,7 +30,7 @@ std::string_view name_of(const Binary::Function& function) {
 
 }  // namespace
 
-Result<Binary> Binary::open(const std::string& path, const std::vector<std::string>& debug_folders) {
+Result<Binary> Binary::open(const std::string& path, const symbols::Settings& settings) {
   // The path comes from the log, and merely opening a device or a FIFO can block or have effects.
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return system_error("cannot read " + quote(path));
@@ -38,7 +38,7 @@ Result<Binary> Binary::open(const std::string& path, const std::vector<std::stri
   Result<symbols::ElfFile> file = symbols::ElfFile::open(path);
   if (!file) return file.error();
 
-  Binary binary(std::move(*file), debug_folders);
+  Binary binary(std::move(*file), settings);
   const auto header = ByteReader(binary.file_.bytes()).fixed<Elf64_Ehdr>();
   if (header.e_machine != EM_X86_64) return Error{quote(path) + " is not for x86-64"};
   ByteReader table(binary.file_.bytes());
@@ -74,8 +74,7 @@ const std::vector<Binary::Function>& Binary::functions() {
   if (functions_) return *functions_;
   if (file_.section(".symtab").bytes.empty()) {
     std::vector<std::string> told_by_the_symbolizer;
-    debug_file_ =
-        symbols::DebugFileFinder(debug_folders_, told_by_the_symbolizer).separate_file(file_.build_id(), &file_);
+    debug_file_ = symbols::DebugFileFinder(settings_, told_by_the_symbolizer).on_disk(file_.build_id(), &file_);
   }
   std::vector<Function>& functions = functions_.emplace();
   add_functions(debug_file_ ? *debug_file_ : file_, ".symtab", functions);

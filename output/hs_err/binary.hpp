@@ -8,6 +8,7 @@
 
 #include "symbols/address_ranges.hpp"
 #include "symbols/elf_file.hpp"
+#include "symbols/settings.hpp"
 
 namespace hotseam::output::hs_err {
 
@@ -17,7 +18,7 @@ class Binary {
  public:
   using Function = symbols::AddressRange<std::string_view>;
 
-  static Result<Binary> open(const std::string& path, const std::vector<std::string>& debug_folders);
+  static Result<Binary> open(const std::string& path, const symbols::Settings& settings);
 
   const symbols::ElfFile& file() const { return file_; }
   const std::vector<Elf64_Phdr>& segments() const { return segments_; }
@@ -35,13 +36,12 @@ class Binary {
   bool has_function_named(std::string_view name);
 
  private:
-  Binary(symbols::ElfFile file, std::vector<std::string> debug_folders)
-      : file_(std::move(file)), debug_folders_(std::move(debug_folders)) {}
+  Binary(symbols::ElfFile file, symbols::Settings settings) : file_(std::move(file)), settings_(std::move(settings)) {}
 
   const std::vector<Function>& functions();
 
   symbols::ElfFile file_;
-  std::vector<std::string> debug_folders_;
+  symbols::Settings settings_;
   std::optional<symbols::ElfFile> debug_file_;
   std::vector<Elf64_Phdr> segments_;
   bool has_code_ = false;

@@ -13,7 +13,6 @@
 namespace hotseam::output::hs_err {
 namespace {
 
-constexpr size_t kMaxFolderEntries = 200'000;
 constexpr size_t kMaxCopies = 8;
 
 // A frame has the name that was loaded, and the map that of the file: libz.so.1 is libz.so.1.2.13, and libc.so.6 may
@@ -43,30 +42,14 @@ std::vector<std::string> files_in_jdk(const std::string& home, const std::string
   return paths;
 }
 
-FileStore::FileStore(SearchPaths paths) : paths_(std::move(paths)), debug_folders_(paths_.debug_folders) {
-  append(debug_folders_, symbols::Settings().debug_folders);
-}
+FileStore::FileStore(SearchPaths paths)
+    : paths_(std::move(paths)),
+      settings_(symbols::Settings::with_store(paths_.debug_folders, paths_.uses_debuginfod)) {}
 
 Result<Binary>& FileStore::open(const std::string& path) {
   const auto known = binaries_.find(path);
   if (known != binaries_.end()) return known->second;
-  return binaries_.emplace(path, Binary::open(path, debug_folders_)).first->second;
-}
-
-std::vector<std::string> FileStore::files_named(const std::string& name, const std::string& folder) {
-  namespace fs = std::filesystem;
-  const auto [listing, is_new] = listings_.try_emplace(folder);
-  if (is_new) {
-    std::error_code error;
-    fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
-    for (; !error && entry != fs::end(entry) && listing->second.size() < kMaxFolderEntries; entry.increment(error)) {
-      listing->second.emplace(entry->path().filename(), entry->path());
-    }
-  }
-  std::vector<std::string> paths;
-  for (auto [at, end] = listing->second.equal_range(name); at != end; ++at) paths.push_back(at->second);
-  std::sort(paths.begin(), paths.end());
-  return paths;
+  return binaries_.emplace(path, Binary::open(path, settings_)).first->second;
 }
 
 LibraryFinder::LibraryFinder(const Crash& crash, FileStore& store, CallTest ends_with_call)
@@ -119,31 +102,13 @@ std::vector<std::string> LibraryFinder::places_for(const std::string& name, cons
   std::vector<std::string> places = files_in_jdk(store_.paths().jdk, name);
   const bool is_in_given_jdk = !places.empty();
   const auto search = [&](const char* ending) {
-    for (const std::string& folder : store_.paths().debug_folders) {
-      for (const std::string& each : names) append(places, store_.files_named(each + ending, folder));
-    }
+    for (const std::string& each : names) append(places, store_.settings().store->files_named(each + ending));
   };
   search("");
   if (!is_in_given_jdk && module != nullptr) append(places, {module->path});
   search(".debug");
   search(".debuginfo");
   return places;
-}
-
-// The symbolizer finds debug files by build-id and by their link, but not one that merely lies in a folder.
-std::string LibraryFinder::debug_copy_of(const Binary& binary, const std::string& name) {
-  const symbols::ElfFile& file = binary.file();
-  if (file.has_dwarf() || file.build_id().empty()) return file.path();
-  const std::string link(symbols::string_at(file.section(".gnu_debuglink").bytes, 0));
-  for (const std::string& folder : store_.paths().debug_folders) {
-    for (const std::string& each : {name, name + ".debug", name + ".debuginfo", link}) {
-      for (const std::string& path : store_.files_named(each, folder)) {
-        const Result<Binary>& copy = store_.open(path);
-        if (copy && copy->file().build_id() == file.build_id() && copy->file().has_dwarf()) return path;
-      }
-    }
-  }
-  return file.path();
 }
 
 Library LibraryFinder::find_one(const std::string& name, const Module* module, const std::vector<NativeFrame>& frames) {
@@ -171,7 +136,6 @@ Library LibraryFinder::find_one(const std::string& name, const Module* module, c
   }
   if (library.binary != nullptr) {
     library.state = library.agrees_in.empty() ? Library::State::unverified : Library::State::verified;
-    library.described_in = debug_copy_of(*library.binary, name);
   } else if (library.rejections.empty()) {
     library.rejections.emplace_back("the log does not say where it was");
   }

@@ -16,6 +16,7 @@ struct SearchPaths {
   std::string jdk;                          // replaces the log's own JDK; empty if not given
   std::vector<std::string> debug_folders;   // searched by file name and by build-id
   std::vector<std::string> installed_jdks;  // tried when the log's own is not there or not known
+  bool uses_debuginfod = false;
 };
 
 struct Library {
@@ -24,7 +25,6 @@ struct Library {
   std::string name;
   State state = State::missing;
   Binary* binary = nullptr;  // null if refused or missing
-  std::string described_in;  // the file to look addresses up in
   std::vector<std::string> agrees_in;
   std::vector<std::string> rejections;  // why each other file was not used
 };
@@ -38,16 +38,13 @@ class FileStore {
   explicit FileStore(SearchPaths paths);
 
   const SearchPaths& paths() const { return paths_; }
-  // Those given, then the system's.
-  const std::vector<std::string>& debug_folders() const { return debug_folders_; }
+  const symbols::Settings& settings() const { return settings_; }
   Result<Binary>& open(const std::string& path);
-  std::vector<std::string> files_named(const std::string& name, const std::string& folder);
 
  private:
   SearchPaths paths_;
-  std::vector<std::string> debug_folders_;
+  symbols::Settings settings_;
   std::map<std::string, Result<Binary>> binaries_;
-  std::map<std::string, std::multimap<std::string, std::string>> listings_;
 };
 
 class LibraryFinder {
@@ -65,7 +62,6 @@ class LibraryFinder {
   std::string matching_jdk();
   bool is_of_another_jdk(const std::string& path);
   Library find_one(const std::string& name, const Module* module, const std::vector<NativeFrame>& frames);
-  std::string debug_copy_of(const Binary& binary, const std::string& name);
 
   const Crash& crash_;
   FileStore& store_;

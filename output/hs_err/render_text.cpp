@@ -85,4 +85,18 @@ std::string render_text(const Log& log, const std::vector<Annotation>& annotatio
   return text;
 }
 
+std::string render_stacks(const Log& log, const std::vector<Annotation>& annotations) {
+  const std::string whole = render_text(log, annotations);
+  std::string text;
+  bool is_in_kept_part = true;  // the banner comes first, and each part ends with an empty line
+  for (const std::string_view line : split(whole, '\n')) {
+    const bool begins_part =
+        line.starts_with("Current thread") || line.starts_with("Native frames:") || line.starts_with("Java frames:");
+    is_in_kept_part = begins_part || is_in_kept_part;
+    if (is_in_kept_part || line.starts_with(kNoteMark)) text.append(line).push_back('\n');
+    if (line.empty()) is_in_kept_part = false;
+  }
+  return text;
+}
+
 }  // namespace hotseam::output::hs_err

@@ -1,9 +1,9 @@
 # Each tool is found into the variable that the tests know it by: llvm-symbolizer as HOTSEAM_LLVM_SYMBOLIZER.
 set(tools)
-foreach(tool gcc clang llvm-symbolizer objcopy dwz addr2line ld.lld rustc xz)
+foreach(tool gcc clang llvm-symbolizer objcopy dwz addr2line ld.lld rustc xz nm go)
   string(MAKE_C_IDENTIFIER HOTSEAM_${tool} variable)
   string(TOUPPER ${variable} variable)
-  find_program(${variable} ${tool})
+  find_program(${variable} ${tool} PATHS /usr/lib/go-1.19/bin)
   if(NOT ${variable})
     message(FATAL_ERROR "The tests need ${tool}: run scripts/test, which installs it, or set -DBUILD_TESTING=OFF")
   endif()
@@ -30,6 +30,11 @@ foreach(linker gold lld)
 endforeach()
 symbols_subject_of(folded-clang folded.c ${HOTSEAM_CLANG} -O2 -g -fPIC -shared -ffunction-sections
   -fvisibility=protected -fuse-ld=gold -Wl,--icf=all)
+symbols_subject_of(neighbours neighbours.c ${HOTSEAM_GCC} -O1 -g -fPIC -shared -fno-toplevel-reorder -Wl,--build-id)
+add_custom_command(OUTPUT ${built}/go.so DEPENDS ${sources}/till.go VERBATIM WORKING_DIRECTORY ${built}
+  COMMAND ${CMAKE_COMMAND} -E env GOCACHE=${built}/go-cache CC=${HOTSEAM_GCC}
+          ${HOTSEAM_GO} build -buildmode=c-shared -o go.so ${sources}/till.go)
+list(APPEND subjects ${built}/go.so)
 set(rustc ${HOTSEAM_RUSTC} --crate-type=cdylib -g -O -Cpanic=abort)
 symbols_subject_of(rust ledger.rs ${rustc})
 symbols_subject_of(rust-v0 ledger.rs ${rustc} -Csymbol-mangling-version=v0)
@@ -63,7 +68,8 @@ symbols_subject(clang-dwo ${HOTSEAM_CLANG} ${HOTSEAM_CLANG} -gsplit-dwarf)
 symbols_subject(mixed ${HOTSEAM_CLANG} ${HOTSEAM_GCC})
 add_custom_target(symbols_subjects DEPENDS ${subjects})
 
-hotseam_units(symbols SOURCES command_test.cpp index_test.cpp parts_test.cpp symbolizer_test.cpp support.cpp USES hotseam_symbols ${CMAKE_DL_LIBS})
+hotseam_sources(tests EXCEPT subjects/)
+hotseam_units(symbols SOURCES ${tests} USES hotseam_recording hotseam_symbols ${CMAKE_DL_LIBS})
 add_dependencies(symbols_units symbols_subjects hotseam)
 target_compile_definitions(symbols_units PRIVATE ${tools} HOTSEAM_SUBJECTS="${built}"
   HOTSEAM_PROGRAM="$<TARGET_FILE:hotseam>")

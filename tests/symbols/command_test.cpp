@@ -173,12 +173,15 @@ BOOST_AUTO_TEST_CASE(a_wrong_or_missing_file_leaves_the_symbol_names) {
 BOOST_AUTO_TEST_CASE(a_silent_server_is_given_up_and_a_missing_library_is_named) {
   const LoopbackServer server(resource, "");
   setenv("DEBUGINFOD_URLS", server.url().c_str(), 1);
-  const auto failure_of = [&](const DebuginfodClient& client) {
+  const auto failure_of = [&](DebuginfodClient client) {
     const auto path = client.fetch(build_id);
     return path ? "" : path.error().message;
   };
   BOOST_TEST(has(failure_of({.library = "libnot-installed.so"}), "install libdebuginfod1"));
-  BOOST_TEST(has(failure_of({.longest_silence = std::chrono::milliseconds(200)}), "took too long"));
+  DebuginfodClient impatient{.longest_silence = std::chrono::milliseconds(200)};
+  BOOST_TEST(!impatient.fetch(build_id));
+  BOOST_TEST(has(failure_of(impatient), "took too long"));
+  BOOST_TEST(server.connections() == 1);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -54,6 +54,18 @@ Addresses sample_of_text(const std::string& path, size_t count) {
   return addresses;
 }
 
+std::map<std::string, symbols::AddressSpan> functions_of(const std::string& path) {
+  std::map<std::string, symbols::AddressSpan> functions;
+  std::istringstream lines(run({HOTSEAM_NM, "--print-size", "--size-sort", path}));
+  uint64_t begin = 0;
+  uint64_t size = 0;
+  char type = 0;
+  for (std::string name; std::getline(lines >> std::hex >> begin >> size >> type >> std::ws, name);) {
+    if (type == 't' || type == 'T') functions[name] = {begin, begin + size};
+  }
+  return functions;
+}
+
 std::vector<Chain> reference_frames(const std::string& path, const Addresses& addresses) {
   std::string input;
   for (const uint64_t address : addresses) input += "0x" + hex(address) + "\n";

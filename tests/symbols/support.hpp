@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ Addresses addresses_in(const std::string& path, const std::string& section = ".t
 
 // Random addresses of .text, the same each time.
 Addresses sample_of_text(const std::string& path, size_t count);
+
+// Those that have a size, by nm.
+std::map<std::string, symbols::AddressSpan> functions_of(const std::string& path);
 
 // llvm-symbolizer's answers, in our form.
 std::vector<Chain> reference_frames(const std::string& path, const Addresses& addresses);

@@ -391,6 +391,19 @@ BOOST_AUTO_TEST_CASE(a_damaged_section_leaves_the_symbol_names) {
   BOOST_TEST(names_in(look_up()).contains("shop::checkout"));
 }
 
+BOOST_AUTO_TEST_CASE(a_small_section_that_unpacks_to_a_huge_one_is_refused) {
+  const std::string zeros(size_t{17} << 20, '\0');
+  std::ofstream(scratch / "zeros") << zeros;
+  for (const std::string method : {"zlib", "zlib-gnu", "zstd"}) {
+    run({HOTSEAM_OBJCOPY, "--update-section", ".debug_str=" + scratch / "zeros", original, id.path});
+    run({HOTSEAM_OBJCOPY, "--compress-debug-sections=" + method, id.path});
+    const Symbolized result = Symbolizer(id, {.cache = {}}).look_up(addresses);
+    BOOST_TEST((mentions(result, "its limit of 16 MB") && names_in(result).contains("shop::checkout")), method);
+  }
+  const auto mini = unpack_mini_debug_info(run({HOTSEAM_XZ, "-0"}, zeros), "lib.so");
+  BOOST_TEST((!mini && mini.error().message.find("limit of 16777216 bytes") != std::string::npos));
+}
+
 BOOST_AUTO_TEST_CASE(random_damage_is_survived) {
   run({HOTSEAM_OBJCOPY, "--compress-debug-sections=zlib", subject("mixed"), scratch / "packed"});
   std::mt19937 random(4);
