@@ -77,19 +77,19 @@ constexpr Word size_asked(Shape shape, Word first, Word second, Word third) {
 [[gnu::always_inline]] inline bool passes_unsampled(Word size) {
   const auto thread = reinterpret_cast<Word>(__builtin_thread_pointer());
   Countdown& countdown = g_hooks.tables->countdowns.home_of(thread);
-  return countdown.owner.get() == thread && countdown.passes(size);
+  return countdown.owner.get() == thread && countdown.points.passes(size);
 }
 
 // An operator new may throw through this, so it must have nothing to clean up.
 [[gnu::noinline]] Word allocate_slowly(Word first, Word second, Word third, size_t index) {
   const Hooked& hooked = kHooked[index];
   const Word size = size_asked(hooked.shape, first, second, third);
-  Countdown* thread = g_hooks.tracker->choose(size);
+  const MallocTracker::Choice choice = g_hooks.tracker->choose(size);
   const Word result = g_hooks.originals[index](first, second, third);
   Word block = result;
   if (hooked.shape == Shape::posix) block = static_cast<int>(result) == 0 ? *reinterpret_cast<Word*>(first) : 0;
-  if (thread != nullptr && block != 0) {
-    g_hooks.tracker->allocated(*thread, block, size, hooked.label,
+  if (choice.thread != nullptr && block != 0) {
+    g_hooks.tracker->allocated(choice, block, hooked.label,
                                unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
   }
   return result;
@@ -97,11 +97,11 @@ constexpr Word size_asked(Shape shape, Word first, Word second, Word third) {
 
 [[gnu::noinline]] Word resize_slowly(Word block, Word size, size_t index) {
   const Call resize = g_hooks.originals[kRealloc];
-  Countdown* thread = g_hooks.tracker->choose(size);
+  const MallocTracker::Choice choice = g_hooks.tracker->choose(size);
   const Word resized =
       g_hooks.tables->blocks.holds(block) ? g_hooks.tracker->resize(resize, block, size) : resize(block, size, 0);
-  if (thread != nullptr && resized != 0) {
-    g_hooks.tracker->allocated(*thread, resized, size, kHooked[index].label,
+  if (choice.thread != nullptr && resized != 0) {
+    g_hooks.tracker->allocated(choice, resized, kHooked[index].label,
                                unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
   }
   return resized;

@@ -1,13 +1,12 @@
 #include "agent/nativemem/tracker.hpp"
 
 #include <pthread.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 
-#include <cstring>
 #include <vector>
 
 #include "agent/gate.hpp"
+#include "agent/private_heap.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -42,52 +41,49 @@ class FaultsUnblocked {
 void MallocTracker::start(uint64_t interval, bool tracks_frees) {
   interval_ = interval;
   tracks_frees_ = tracks_frees;
-  writer_is_stuck_ = false;
+  first_points_.seed(monotonic_ns());
+  writer_.note_progress();
   counts_.dropped = counts_.untracked = counts_.unseen_frees = counts_.postponed_frees = 0;
   is_on_ = true;
 }
 
 void MallocTracker::wipe() {
-  // The kernel refuses where the application has locked its memory.
-  if (madvise(&tables_, sizeof tables_, MADV_DONTNEED) != 0)
-    std::memset(static_cast<void*>(&tables_), 0, sizeof tables_);
+  zero_pages(&tables_.countdowns, sizeof tables_.countdowns);
+  tables_.blocks.clear();
 }
 
 void MallocTracker::poll() {
-  writer_is_stuck_ = false;
+  writer_.note_progress();
   if (counts_.postponed_frees != 0) send_postponed_frees();
 }
 
-Countdown* MallocTracker::choose(uint64_t size) {
-  if (!is_on_) return nullptr;
-  const uint64_t interval = interval_;
-  Countdown& thread =
-      tables_.countdowns.find_or_claim(reinterpret_cast<uintptr_t>(__builtin_thread_pointer()), interval, monotonic_ns);
-  if (thread.passes(size)) return nullptr;
-  thread.restart(interval);
-  return &thread;
+MallocTracker::Choice MallocTracker::choose(uint64_t size) {
+  if (!is_on_) return {};
+  Countdown& thread = tables_.countdowns.find_or_claim(reinterpret_cast<uintptr_t>(__builtin_thread_pointer()),
+                                                       interval_, first_points_);
+  const std::optional<uint64_t> bytes = thread.points.count(size);
+  return bytes ? Choice{&thread, *bytes} : Choice{};
 }
 
-void MallocTracker::allocated(Countdown& thread, uintptr_t block, uint64_t size, std::string_view function,
-                              const unwind::Frame& caller) {
+void MallocTracker::allocated(Choice choice, uintptr_t block, std::string_view function, const unwind::Frame& caller) {
   const Gate gate(sampler_);
   if (!gate.is_open() || !is_on_) return;
   const FaultsUnblocked unblocked;
   const int tid = own_tid_by_c_library();
-  if (!is_application_thread(thread, tid)) return;
-  const MeasuredMessage measured{estimated_bytes(size, interval_), tracks_frees_ ? track(block) : 0};
-  if (send_patiently(caller, {.tid = tid,
-                              .count = 1,
-                              .most_sites = sampler_.max_depth,
-                              .event = Event::nativemem,
-                              .details = {Outbox::head(measured), Outbox::bytes(function.data(), function.size())}})) {
+  if (!is_application_thread(*choice.thread, tid)) return;
+  const MeasuredMessage measured{choice.bytes, tracks_frees_ ? track(block) : 0};
+  const StackRequest request{.tid = tid,
+                             .count = 1,
+                             .most_sites = sampler_.max_depth,
+                             .event = Event::nativemem,
+                             .details = {Outbox::head(measured), Outbox::bytes(function.data(), function.size())}};
+  if (writer_.retry([&] { return send_stack(sampler_, caller, request); }, [&] { return is_on_ && sampler_.running; }))
     return;
-  }
   ++counts_.dropped;
   if (measured.key != 0) tables_.blocks.release(place_of(measured.key));
 }
 
-// It also tells the thread's name, which is set soon after its start and seldom changes.
+// By the thread's name, which is set soon after its start.
 bool MallocTracker::is_application_thread(Countdown& thread, int tid) {
   constexpr uint32_t kNamePeriod = 1024;
   const uint32_t samples = thread.tid.get() == tid ? thread.samples.get() + 1 : 1;
@@ -98,7 +94,6 @@ bool MallocTracker::is_application_thread(Countdown& thread, int tid) {
     system_call(SYS_prctl, PR_GET_NAME, name.data());
     thread.is_agent_thread.set(std::string_view(name.data()).starts_with("hotseam ") &&
                                own_vm_thread(sampler_.threads) == 0);
-    send_own_name(sampler_, tid);
   }
   return !thread.is_agent_thread.get();
 }
@@ -113,18 +108,6 @@ uint64_t MallocTracker::track(uintptr_t block) {
   if (place) return key_of(*place);
   ++counts_.untracked;
   return 0;
-}
-
-// Unlike a clock, a thread can allocate faster than the writer writes, and malloc may take its time.
-bool MallocTracker::send_patiently(const unwind::Frame& caller, const StackRequest& request) {
-  constexpr int kMostPauses = 400;
-  constexpr timespec kPause{0, 250'000};
-  for (int pauses = 0; !send_stack(sampler_, caller, request); ++pauses) {
-    if (pauses == kMostPauses) writer_is_stuck_ = true;
-    if (writer_is_stuck_ || !is_on_ || !sampler_.running) return false;
-    system_call(SYS_nanosleep, &kPause, 0);
-  }
-  return true;
 }
 
 void MallocTracker::freeing(uintptr_t block) {

@@ -1,4 +1,5 @@
-// What the hooks do with the calls that matter. None of it allocates or locks, and errno stays as it was.
+// What the hooks do with the calls that matter. None of it calls malloc or locks, errno stays as it was, and it needs
+// little of the thread's stack.
 #pragma once
 
 #include <string_view>
@@ -6,14 +7,15 @@
 #include "agent/nativemem/countdown.hpp"
 #include "agent/nativemem/live_table.hpp"
 #include "agent/stack_sender.hpp"
+#include "agent/writer_wait.hpp"
 
 namespace hotseam::agent {
 
 // It lasts as long as the process, since a library may keep the address of a hook. It starts as zeroed pages.
 struct MallocTables {
-  using Blocks = LiveTable<16>;
+  using Blocks = LiveTable<16, 3>;
 
-  Countdowns<12> countdowns;
+  alignas(4096) Countdowns<12> countdowns;
   Blocks blocks;
 };
 
@@ -34,11 +36,13 @@ class MallocTracker {
   // On the writer's thread.
   void poll();
 
-  // The thread's countdown if this allocation is to be sampled, else null.
-  Countdown* choose(uint64_t size);
+  struct Choice {
+    Countdown* thread = nullptr;  // null if the allocation is not to be sampled
+    uint64_t bytes = 0;           // that it stands for
+  };
+  Choice choose(uint64_t size);
   // Before the block is handed to `caller`.
-  void allocated(Countdown& thread, uintptr_t block, uint64_t size, std::string_view function,
-                 const unwind::Frame& caller);
+  void allocated(Choice choice, uintptr_t block, std::string_view function, const unwind::Frame& caller);
   // Before the block is handed to the allocator.
   void freeing(uintptr_t block);
   // Gives function(block, size), which is realloc.
@@ -49,7 +53,6 @@ class MallocTracker {
  private:
   bool is_application_thread(Countdown& thread, int tid);
   uint64_t track(uintptr_t block);
-  bool send_patiently(const unwind::Frame& caller, const StackRequest& request);
   void send_freed(Place place);
   void send_postponed_frees();
 
@@ -58,7 +61,8 @@ class MallocTracker {
   std::atomic<uint64_t> interval_ = 0;
   std::atomic<bool> tracks_frees_ = false;
   std::atomic<bool> is_on_ = false;
-  std::atomic<bool> writer_is_stuck_ = false;
+  FirstPoints first_points_;
+  WriterWait writer_;
   Counts counts_{};
 };
 

@@ -2,9 +2,12 @@
 #include <dlfcn.h>
 #include <jni.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -85,6 +88,53 @@ void (*volatile g_release)(void*) = free;
   return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 7;
 }
 
+[[gnu::noinline]] void short_task() {
+  for (int i = 0; i < 160; ++i) free(used(malloc(64)));
+}
+
+[[gnu::noinline]] void small_among_huge(int rounds) {
+  for (int round = 0; round < rounds; ++round) {
+    for (int i = 0; i < 256; ++i) free(used(malloc(64)));  // line: among huge
+    free(used(malloc(1 << 20)));                           // line: huge
+  }
+}
+
+[[gnu::noinline]] void on_little_stack() {
+  used(realloc(used(malloc(3001)), 3002));
+  free(used(calloc(1, 3003)));
+}
+
+// Runs it on a fiber, and gives the bytes of stack that it touched.
+size_t stack_touched() {
+  constexpr char kUntouched = 0x5a;
+  alignas(16) static std::array<char, 32768> stack;
+  stack.fill(kUntouched);
+  ucontext_t caller;
+  ucontext_t fiber;
+  getcontext(&fiber);
+  fiber.uc_stack = {.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
+  fiber.uc_link = &caller;
+  // Or a signal's frame might be counted.
+  sigfillset(&fiber.uc_sigmask);
+  makecontext(&fiber, on_little_stack, 0);
+  swapcontext(&caller, &fiber);
+  return stack.end() - std::find_if(stack.begin(), stack.end(), [](char byte) { return byte != kUntouched; });
+}
+
+// Leaves 1.5 KB of the thread's stack.
+void* use_most_of_stack(void* /*unused*/) {
+  constexpr size_t kLeft = 1536;
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  size_t size = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  used(__builtin_alloca(static_cast<char*>(__builtin_frame_address(0)) - static_cast<char*>(lowest) - kLeft));
+  on_little_stack();
+  return used(nullptr);
+}
+
 bool is_in_libc(void* function) {
   Dl_info info{};
   return dladdr(function, &info) != 0 && strstr(info.dli_fname, "/libc.so") != nullptr;
@@ -108,6 +158,23 @@ extern "C" JNIEXPORT jboolean JNICALL Java_Allocations_callEach(JNIEnv*, jclass)
   subject::copy_text();
   subject::free_by_pointer();
   return subject::call_each() && subject::resize() && subject::allocate_in_child();
+}
+
+extern "C" JNIEXPORT void JNICALL Java_Allocations_mix(JNIEnv*, jclass, jint rounds) {
+  for (int round = 0; round < rounds; ++round) std::thread(subject::short_task).join();
+  subject::small_among_huge(rounds);
+}
+
+// The fiber's first run binds the imports, which takes much stack.
+extern "C" JNIEXPORT jint JNICALL Java_Allocations_useLittleStack(JNIEnv*, jclass) {
+  subject::stack_touched();
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 16384);
+  pthread_t thread{};
+  if (pthread_create(&thread, &attributes, subject::use_most_of_stack, nullptr) == 0) pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  return static_cast<jint>(subject::stack_touched());
 }
 
 extern "C" JNIEXPORT jboolean JNICALL Java_Allocations_isHooked(JNIEnv*, jclass) {

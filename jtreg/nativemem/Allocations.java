@@ -5,6 +5,7 @@ import java.io.InputStreamReader;
 /** The subject of NativeMemoryTest. It carries out the commands on its standard input, and answers each. */
 public final class Allocations {
   static final int ROUNDS = 16_000;
+  static final int MIXED_ROUNDS = 2500;
 
   private Allocations() {}
 
@@ -13,6 +14,10 @@ public final class Allocations {
   private static native boolean callEach();
 
   private static native void firstCall();
+
+  private static native void mix(int rounds);
+
+  private static native int useLittleStack();
 
   private static native boolean isHooked();
 
@@ -31,6 +36,14 @@ public final class Allocations {
     if (command.startsWith("hooked")) return isHooked();
     if (command.equals("churn")) {
       churn(ROUNDS); // line: churn
+      return true;
+    }
+    if (command.equals("mix")) {
+      mix(MIXED_ROUNDS);
+      return true;
+    }
+    if (command.equals("little")) {
+      System.out.println("touched=" + useLittleStack());
       return true;
     }
     System.loadLibrary("early_allocations");

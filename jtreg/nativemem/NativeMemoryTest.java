@@ -16,7 +16,7 @@ import java.util.Arrays;
 
 public class NativeMemoryTest {
   private static final Source CPP = new Source("native/allocations.cpp");
-  // Every figure rests on so many samples that 10% is seven standard deviations or more.
+  // With it, a figure rests on so many samples that 10% is seven standard deviations or more.
   private static final String SAMPLED = "nativemem=2k";
 
   public static void main(String[] args) throws Exception {
@@ -36,11 +36,15 @@ public class NativeMemoryTest {
         Jcmd.agentLoad(child, "start,nativemem,file=every.hsr");
         Check.that(ask(child, "each"), "a function of the family did not do as it should");
         Jcmd.agentLoad(child, "stop");
+        Jcmd.agentLoad(child, "start,nativemem=512k,file=mixed.hsr");
+        ask(child, "mix");
+        Jcmd.agentLoad(child, "stop");
         Check.that(!ask(child, "hooked after"), "malloc is still hooked");
         child.finish(0);
       }
       checkChurn(check, "attach", "malloc");
       checkEveryCall();
+      checkMixed(check);
     }
   }
 
@@ -74,6 +78,14 @@ public class NativeMemoryTest {
         bytes(live.where(stack -> stack.isWhole()), java, "Allocations.churn",
             CPP.at("Java_Allocations_churn", "churn"), churnAt("leak")), rounds * 500);
     Check.that(all.where(stack -> stack.thread.startsWith("hotseam")).count() == 0, "the agent sampled itself");
+  }
+
+  private static void checkMixed(Check check) throws Exception {
+    Profile all = Profile.convert("mixed.hsr", "-e", "nativemem", "--total", "--lines");
+    long rounds = Allocations.MIXED_ROUNDS;
+    near(check, "a thread for each task", bytes(all, "subject::short_task"), rounds * 160 * 64);
+    near(check, "small among huge", bytes(all, CPP.at("subject::small_among_huge", "among huge")), rounds * 256 * 64);
+    exactly(all, rounds << 20, CPP.at("subject::small_among_huge", "huge"));
   }
 
   private static void checkEveryCall() throws Exception {

@@ -12,7 +12,7 @@ namespace hotseam::agent {
 namespace {
 
 using SmallTable = LiveTable<2>;
-constexpr size_t kCapacity = size_t{SmallTable::kBuckets} * SmallTable::kDepth;
+constexpr size_t kCapacity = SmallTable::kPlaces;
 
 BOOST_AUTO_TEST_SUITE(nativemem)
 
@@ -41,6 +41,34 @@ BOOST_AUTO_TEST_CASE(the_table_agrees_with_a_map_and_refuses_what_does_not_fit) 
   BOOST_TEST(refused > 0U);
   for (const auto& [address, place] : model) table.release(place);
   for (const auto& [address, place] : model) BOOST_REQUIRE(!table.may_hold(address));
+}
+
+BOOST_AUTO_TEST_CASE(the_table_grows_and_is_empty_after_a_run) {
+  static LiveTable<2, 3> table;
+  for (int run = 0; run < 2; ++run) {
+    std::map<uintptr_t, SmallTable::Place> model;
+    std::set<SmallTable::Place> places;
+    for (uintptr_t address = 16; model.size() < 100 * kCapacity; address += 48) {
+      BOOST_REQUIRE(!table.holds(address));
+      BOOST_REQUIRE(places.insert(model[address] = table.add(address).value()).second);
+    }
+    // The first half goes, so the second is found past buckets that are empty again.
+    std::set<SmallTable::Place> postponed;
+    for (size_t taken = 0; const auto& [address, place] : model) {
+      BOOST_REQUIRE(table.may_hold(address) && table.take(address) == place && !table.holds(address));
+      if (++taken <= model.size() / 2) {
+        table.release(place);
+      } else if (taken % 2 == 0) {
+        table.put_back(place, address);
+      } else {
+        table.postpone(place);
+        postponed.insert(place);
+      }
+    }
+    table.for_each_postponed([&](SmallTable::Place place) { BOOST_REQUIRE(postponed.erase(place) == 1U); });
+    BOOST_TEST(postponed.empty());
+    table.clear();
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_place_is_not_used_again_until_its_free_has_been_told) {
@@ -82,15 +110,14 @@ BOOST_AUTO_TEST_CASE(estimates_are_unbiased_even_with_more_threads_than_countdow
   constexpr uint64_t kInterval = 1024;
   constexpr int kCalls = 100'000;
   for (const uintptr_t threads : {1, 100}) {
-    for (const uint64_t size : {100, 1024, 5000}) {
+    for (const uint64_t size : {100, 1000, 5000}) {
       Countdowns<2> countdowns{};
-      std::mt19937_64 seeds(size);
+      FirstPoints first_points;
+      first_points.seed(size);
       uint64_t estimate = 0;
       for (int call = 0; call < kCalls; ++call) {
-        Countdown& countdown = countdowns.find_or_claim((1 + call % threads) << 20, kInterval, std::ref(seeds));
-        if (countdown.passes(size)) continue;
-        countdown.restart(kInterval);
-        estimate += estimated_bytes(size, kInterval);
+        Countdown& countdown = countdowns.find_or_claim((1 + call % threads) << 20, kInterval, first_points);
+        if (!countdown.points.passes(size)) estimate += countdown.points.count(size).value();
       }
       BOOST_TEST(std::abs(static_cast<double>(estimate) / static_cast<double>(size * kCalls) - 1) < 0.04);
     }
