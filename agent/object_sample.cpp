@@ -78,6 +78,17 @@ bool send_object_sample(Sampler& sampler, unwind::AddressRange libjvm, const Fra
               .details = {Outbox::head(sample.measured), Outbox::bytes(sample.label.data(), sample.label.size())}});
 }
 
+bool send_sample_without_stack(Sampler& sampler, const ObjectSample& sample) {
+  const int tid = gettid();
+  send_own_name(sampler, tid);
+  SampleMessage message{monotonic_ns(), static_cast<uint32_t>(tid), 1, 0, WalkEnd::whole, false};
+  message.event = sample.event;
+  message.details_size = sizeof sample.measured + sample.label.size();
+  return sampler.outbox.send(MessageType::sample, {Outbox::head(message), Outbox::head(sample.measured),
+                                                   Outbox::bytes(sample.label.data(), sample.label.size())}) ==
+         Outbox::Outcome::sent;
+}
+
 unwind::AddressRange libjvm_of(JavaVM* vm) {
   return extent_of(reinterpret_cast<const void*>(vm->functions->GetEnv)).whole;
 }

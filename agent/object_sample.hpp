@@ -27,6 +27,9 @@ struct ObjectSample {
 bool send_object_sample(Sampler& sampler, unwind::AddressRange libjvm, const unwind::Frame& caller,
                         ObjectSample sample);
 
+// Behind the gate. For what the current thread did at a place that is not known: the label is the whole stack.
+bool send_sample_without_stack(Sampler& sampler, const ObjectSample& sample);
+
 // Where the JVM's own code lies.
 unwind::AddressRange libjvm_of(JavaVM* vm);
 

@@ -23,11 +23,6 @@ Offset offset_of(jfieldID field) {
   return field == nullptr ? kAbsent : static_cast<Offset>(id >> 2 & ((id & 1) != 0 ? 0x7f : 0xffff));
 }
 
-Address java_thread_of(JNIEnv* jni, jobject thread) {
-  static jfieldID eetop = find_field(jni, "java/lang/Thread", "eetop", "J");
-  return eetop != nullptr ? jni->GetLongField(thread, eetop) : 0;
-}
-
 // Arrays' headers differ with the JDK and several flags. The layout that gives the name
 // which we know is the right one.
 void find_name_layout(const unwind::ProcessMemory& memory, const VmLayout& vm, Address thread, std::string_view known,
@@ -45,6 +40,11 @@ void find_name_layout(const unwind::ProcessMemory& memory, const VmLayout& vm, A
 }
 
 }  // namespace
+
+Address java_thread_of(JNIEnv* jni, jobject thread) {
+  static jfieldID eetop = find_field(jni, "java/lang/Thread", "eetop", "J");
+  return eetop != nullptr ? jni->GetLongField(thread, eetop) : 0;
+}
 
 Result<ThreadLayout> read_thread_layout(const unwind::ProcessMemory& memory, const VmStructs& structs,
                                         const VmLayout& vm, JNIEnv* jni, jobject thread, std::string_view name) {

@@ -15,6 +15,9 @@ namespace hotseam::hotspot {
 Result<ThreadLayout> read_thread_layout(const unwind::ProcessMemory& memory, const VmStructs& structs,
                                         const VmLayout& vm, JNIEnv* jni, jobject thread, std::string_view name);
 
+// The JVM's record of a java.lang.Thread, or 0 if it is not running. It is freed when the thread ends.
+Address java_thread_of(JNIEnv* jni, jobject thread);
+
 // The kernel's id of a java.lang.Thread, or 0 if it is not running.
 int tid_of(const unwind::ProcessMemory& memory, const VmLayout& vm, JNIEnv* jni, jobject thread);
 

@@ -2,15 +2,13 @@
 #include "agent/alloc/alloc_source.hpp"
 
 #include <climits>
-#include <cmath>
-#include <random>
 
 #include "agent/alloc/live_objects.hpp"
+#include "agent/alloc/sampler_steering.hpp"
 #include "agent/contained.hpp"
 #include "agent/gate.hpp"
 #include "agent/object_sample.hpp"
-#include "agent/stack_sender.hpp"
-#include "hotspot/heap_sampler.hpp"
+#include "agent/writer_wait.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -21,40 +19,22 @@ struct AllocCapture {
   unwind::AddressRange libjvm;
   Sampler* sampler = nullptr;
   jclass object_class = nullptr;
-  hotspot::Offset biased_distance = hotspot::kAbsent;
+  std::optional<SamplerSteering> steering{};
   LiveObjects live{};
+  WriterWait writer{};
 
   std::mutex switch_mutex{};  // held across JVMTI, to turn the event on or off
   std::atomic<bool> is_on{false};
   std::atomic<bool> tracks_live{false};
-  std::atomic<uint64_t> interval{0};
   std::atomic<uint64_t> dropped{0};
   std::atomic<uint64_t> untracked{0};
 };
 AllocCapture* g_alloc;
 
 constexpr jvmtiCapabilities kSampling{.can_generate_sampled_object_alloc_events = 1};
-
-// The JVM picks points at random among the allocated bytes, so this is the size over the chance of holding one.
-uint64_t bytes_stood_for(uint64_t size, uint64_t interval) {
-  if (interval == 0) return size;
-  const auto bytes = static_cast<double>(size);
-  return std::llround(bytes / -std::expm1(-bytes / static_cast<double>(interval)));
-}
-
-// The JVM has just drawn the thread's way to its next sample, and reads it after the callback.
-void redraw_biased_distance(const AllocCapture& capture, uint64_t size) {
-  constexpr uint64_t kMostIntervals = 20;  // that the JVM ever draws
-  const uint64_t interval = capture.interval;
-  // A small object overshoots by next to nothing.
-  if (capture.biased_distance == hotspot::kAbsent || interval <= 1 || size < interval / 8) return;
-  const unwind::Address thread = own_java_thread(*capture.sampler);
-  if (thread == 0) return;
-  uint64_t& distance = *reinterpret_cast<uint64_t*>(thread + capture.biased_distance);
-  if (distance == 0 || distance > kMostIntervals * interval) return;
-  thread_local std::minstd_rand random(monotonic_ns());
-  distance = 1 + static_cast<uint64_t>(std::exponential_distribution(1 / static_cast<double>(interval))(random));
-}
+constexpr jint kJvmDefaultInterval = 512 * 1024;
+// Each weak reference slows collections. At the default interval or more, the heap's size is limit enough.
+constexpr size_t kMostFollowed = 1 << 17;
 
 void delete_spent(JNIEnv* jni, size_t most) {
   for (jweak spent = nullptr; most-- != 0 && (spent = g_alloc->live.take_spent()) != nullptr;) {
@@ -66,7 +46,9 @@ void delete_spent(JNIEnv* jni, size_t most) {
 // the capability.
 void switch_off(JNIEnv* jni) {
   const std::unique_lock lock(g_alloc->switch_mutex, std::try_to_lock);
-  if (!lock || g_alloc->is_on || g_alloc->tracks_live) return;
+  if (!lock || g_alloc->is_on) return;
+  g_alloc->jvmti->SetHeapSamplingInterval(kJvmDefaultInterval);
+  if (g_alloc->tracks_live) return;
   g_alloc->jvmti->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, nullptr);
   g_alloc->jvmti->RelinquishCapabilities(&kSampling);
   delete_spent(jni, SIZE_MAX);
@@ -87,35 +69,73 @@ LiveObjects::References refer_weakly(JNIEnv* jni, jobject object) {
   return references;
 }
 
+// Behind the gate.
+template <class Send>
+bool send_or_drop(Send send) {
+  const bool is_sent = g_alloc->writer.retry(send, [] { return g_alloc->is_on && g_alloc->sampler->running; });
+  if (!is_sent && g_alloc->is_on) ++g_alloc->dropped;
+  return is_sent;
+}
+
+// The JVM does not call back for the stack of a virtual thread that yields, nor for the Class of a new array type.
+void record_unreported(uint64_t bytes) {
+  const Gate gate(*g_alloc->sampler);
+  if (!gate.is_open() || !g_alloc->is_on) return;
+  const ObjectSample sample{Event::alloc, {bytes}, "[not reported by the JVM]"};
+  send_or_drop([&] { return send_sample_without_stack(*g_alloc->sampler, sample); });
+}
+
 // True if the table has taken the references.
-bool record(const unwind::Frame& caller, uint64_t size, std::string_view label, LiveObjects::References references) {
+bool record(const unwind::Frame& caller, uint64_t size, uint64_t bytes, std::string_view label,
+            LiveObjects::References references) {
   AllocCapture& capture = *g_alloc;
   const Gate gate(*capture.sampler);
   if (!gate.is_open() || !capture.is_on) return false;
   const uint64_t key = capture.tracks_live && references.witness != nullptr ? capture.live.new_key() : 0;
   if (capture.tracks_live && key == 0) ++capture.untracked;
-  if (!send_object_sample(*capture.sampler, capture.libjvm, caller,
-                          {Event::alloc, {bytes_stood_for(size, capture.interval), key}, label})) {
-    ++capture.dropped;
-    return false;
-  }
+  const ObjectSample sample{Event::alloc, {bytes, key}, label};
+  if (!send_or_drop([&] { return send_object_sample(*capture.sampler, capture.libjvm, caller, sample); })) return false;
   if (key != 0) capture.live.add(capture.sampler->memory(), key, size, references);
   return key != 0;
 }
 
-void JNICALL on_allocation(jvmtiEnv* jvmti, JNIEnv* jni, jthread /*thread*/, jobject object, jclass type, jlong size) {
+void sample_object(JNIEnv* jni, const unwind::Frame& caller, jobject object, jclass type, uint64_t size,
+                   uint64_t bytes) {
+  const std::string label = label_of_class(g_alloc->jvmti, type);
+  const LiveObjects::References references =
+      g_alloc->tracks_live ? refer_weakly(jni, object) : LiveObjects::References{};
+  if (record(caller, size, bytes, label, references)) return;
+  for (jweak unused : {references.object, references.witness}) {
+    if (unused != nullptr) jni->DeleteWeakGlobalRef(unused);
+  }
+}
+
+void JNICALL on_allocation(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread /*thread*/, jobject object, jclass type,
+                           jlong size) {
   const unwind::Frame caller = unwind::caller_by_frame_pointer(__builtin_frame_address(0));
+  if (!g_alloc->is_on) {
+    contained([&] { switch_off(jni); });
+    return;
+  }
+  const SamplerSteering::Samples samples = g_alloc->steering->count(jni, size);
   contained([&] {
-    if (!g_alloc->is_on) return switch_off(jni);
-    redraw_biased_distance(*g_alloc, size);
-    const std::string label = label_of_class(jvmti, type);
-    const LiveObjects::References references =
-        g_alloc->tracks_live ? refer_weakly(jni, object) : LiveObjects::References{};
-    if (record(caller, size, label, references)) return;
-    for (jweak unused : {references.object, references.witness}) {
-      if (unused != nullptr) jni->DeleteWeakGlobalRef(unused);
-    }
+    if (samples.unreported != 0) record_unreported(samples.unreported);
+    if (samples.of_object != 0) sample_object(jni, caller, object, type, size, samples.of_object);
   });
+  g_alloc->steering->ask_for_next(jni);
+}
+
+Status prepare_steering(const SourceContext& context) {
+  if (g_alloc->steering) return kOk;
+  const hotspot::ThreadLayout* threads = context.sampler.threads;
+  if (threads == nullptr) return Error{"cannot find where this JVM keeps its threads"};
+  jint version = 0;
+  g_alloc->jvmti->GetVersionNumber(&version);
+  const Result<hotspot::HeapSamplerLayout> layout = hotspot::read_heap_sampler_layout(
+      context.structs, context.sampler.vm, (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR);
+  if (!layout) return layout.error();
+  g_alloc->steering.emplace(*layout, threads->jni_env);
+  return kOk;
 }
 
 Status prepare_once(JavaVM* vm) {
@@ -163,26 +183,31 @@ class AllocSource final : public EventSource {
       capture.object_class = static_cast<jclass>(jni->NewGlobalRef(found));
       jni->DeleteLocalRef(found);
     }
-    jint version = 0;
-    capture.jvmti->GetVersionNumber(&version);
-    capture.biased_distance = hotspot::biased_sampling_distance(context_->structs, version);
+    if (const Status prepared = prepare_steering(*context_); !prepared)
+      return context_->degradations.set_degradation("allocations are not sampled: " + prepared.error().message);
     capture.sampler = &context_->sampler;
-    capture.live.begin_run(hotspot::read_humongous(capture.sampler->memory(), context_->structs, capture.sampler->vm));
+    const uint64_t interval = sampling.alloc_bytes.value_or(0);
+    capture.live.begin_run(hotspot::read_humongous(capture.sampler->memory(), context_->structs, capture.sampler->vm),
+                           interval >= kJvmDefaultInterval ? SIZE_MAX : kMostFollowed);
     delete_spent(jni, SIZE_MAX);
-    capture.interval = sampling.alloc_bytes.value_or(0);
+    capture.steering->begin_run(interval);
+    capture.writer.note_progress();
     capture.tracks_live = sampling.tracks_live;
     capture.dropped = capture.untracked = 0;
     capture.is_on = is_ready_ = true;
     if (capture.jvmti->AddCapabilities(&kSampling) != JVMTI_ERROR_NONE ||
-        capture.jvmti->SetHeapSamplingInterval(static_cast<jint>(capture.interval)) != JVMTI_ERROR_NONE ||
+        capture.jvmti->SetHeapSamplingInterval(0) != JVMTI_ERROR_NONE ||
         capture.jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, nullptr) !=
             JVMTI_ERROR_NONE) {
-      context_->degradations.set_degradation("allocations are not sampled: another agent has taken the JVM's sampler");
+      return context_->degradations.set_degradation(
+          "allocations are not sampled: another agent has taken the JVM's sampler");
     }
+    capture.steering->restart_threads(capture.jvmti, jni);
   }
 
   void poll() override {
     if (!context_ || !is_ready_) return;
+    g_alloc->writer.note_progress();
     Degradations& degradations = context_->degradations;
     degradations.note_if_any(g_alloc->dropped,
                              "an allocation sample was dropped because the writer fell behind; use a larger alloc=");
@@ -190,14 +215,7 @@ class AllocSource final : public EventSource {
         g_alloc->untracked,
         "a sampled object is missing from the live view, because too many were followed at once; use a larger "
         "alloc=");
-    if (!g_alloc->tracks_live) return;
-    const size_t on_trial = g_alloc->live.review(context_->sampler.memory(), context_->sampler.outbox);
-    // While the run goes on, there are always some.
-    if (g_alloc->is_on) return;
-    degradations.note_if_any(
-        on_trial,
-        "a sampled object is not counted as live, because no collection had looked at it when the run ended; "
-        "run longer, or collect first with jcmd PID GC.run");
+    if (g_alloc->tracks_live) g_alloc->live.review(context_->sampler.memory(), context_->sampler.outbox);
   }
 
   void stop() override { g_alloc->is_on = false; }

@@ -23,10 +23,11 @@ uint32_t full_collections_of(const unwind::ProcessMemory& memory, const hotspot:
 
 }  // namespace
 
-void LiveObjects::begin_run(const hotspot::Humongous& humongous) {
+void LiveObjects::begin_run(const hotspot::Humongous& humongous, size_t most_objects) {
   end_run();
   const std::lock_guard lock(mutex_);
   humongous_ = humongous;
+  most_objects_ = most_objects;
 }
 
 void LiveObjects::end_run() {
@@ -57,7 +58,7 @@ LiveObjects::Verdict LiveObjects::judge(const unwind::ProcessMemory& memory, con
   return was_looked_at && (!tracked.is_humongous || was_marked) ? Verdict::survived : Verdict::none;
 }
 
-size_t LiveObjects::review(const unwind::ProcessMemory& memory, Outbox& outbox) {
+void LiveObjects::review(const unwind::ProcessMemory& memory, Outbox& outbox) {
   constexpr size_t kBatch = 512;
   const std::lock_guard lock(mutex_);
   const uint32_t full_collections = full_collections_of(memory, humongous_);
@@ -86,7 +87,6 @@ size_t LiveObjects::review(const unwind::ProcessMemory& memory, Outbox& outbox) 
     }
   }
   std::erase_if(tracked_, [](const Tracked& tracked) { return tracked.references.object == nullptr; });
-  return std::count_if(tracked_.begin(), tracked_.end(), [](const Tracked& tracked) { return tracked.is_on_trial; });
 }
 
 jweak LiveObjects::take_spent() {

@@ -20,11 +20,8 @@ class LiveObjects {
     jweak object = nullptr;
     jweak witness = nullptr;
   };
-  static constexpr size_t kMostObjects = 1 << 17;
 
-  explicit LiveObjects(size_t most_objects = kMostObjects) : most_objects_(most_objects) {}
-
-  void begin_run(const hotspot::Humongous& humongous);
+  void begin_run(const hotspot::Humongous& humongous, size_t most_objects);
   // All references become spent.
   void end_run();
 
@@ -33,9 +30,8 @@ class LiveObjects {
   // After its sample has been sent. The references are now the table's.
   void add(const unwind::ProcessMemory& memory, uint64_t key, uint64_t size, References references);
 
-  // Tells what has been freed and what has survived, and gives the number of objects that are still on trial. What
-  // finds no room in the ring is told the next time.
-  size_t review(const unwind::ProcessMemory& memory, Outbox& outbox);
+  // Tells what has been freed and what has survived. What finds no room in the ring is told the next time.
+  void review(const unwind::ProcessMemory& memory, Outbox& outbox);
 
   // A reference that the caller must delete, or null.
   jweak take_spent();
@@ -53,8 +49,8 @@ class LiveObjects {
   Verdict judge(const unwind::ProcessMemory& memory, const Tracked& tracked, uint32_t full_collections) const;
   void retire(jweak& reference);
 
-  const size_t most_objects_;
   std::mutex mutex_;
+  size_t most_objects_ = 0;
   hotspot::Humongous humongous_;
   std::vector<Tracked> tracked_;
   std::vector<jweak> spent_;
