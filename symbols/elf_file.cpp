@@ -6,6 +6,7 @@
 
 #include "base/byte_reader.hpp"
 #include "base/text.hpp"
+#include "symbols/dynamic_segment.hpp"
 
 namespace hotseam::symbols {
 namespace {
@@ -84,7 +85,10 @@ Result<ElfFile> ElfFile::of_this_vdso() {
 }
 
 Status ElfFile::read_sections(const Elf64_Ehdr& header) {
-  if (header.e_shoff == 0) return kOk;
+  if (header.e_shoff == 0) {
+    sections_ = sections_of_dynamic_segment(bytes_);
+    return kOk;
+  }
   const Error damaged{quote(path_) + " is cut short or damaged; install it again"};
   ByteReader table(bytes_);
   table.bytes(header.e_shoff);

@@ -347,6 +347,29 @@ BOOST_AUTO_TEST_CASE(symbols_name_only_what_they_cover) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_binary_without_section_headers_keeps_its_exported_names) {
+  std::mt19937 random(5);
+  for (const std::string style : {"gnu", "sysv"}) {
+    run({HOTSEAM_GCC, "-s", "-fPIC", "-shared", "-Wl,--hash-style=" + style, "-o", id.path,
+         std::string(HOTSEAM_SOURCE_DIR) + "/tests/symbols/subjects/plain.c"});
+    const Addresses all = addresses_in(id.path);
+    const auto found = [&] { return Symbolizer(identify(id.path), {.cache = {}}).look_up(all); };
+    const Symbolized with_headers = found();
+    BOOST_CHECK((names_in(with_headers) == std::set<std::string>{"c_before", "c_exported"}));
+    std::string bytes = contents_of(id.path);
+    std::fill_n(&bytes[offsetof(Elf64_Ehdr, e_shoff)], sizeof(Elf64_Off), '\0');
+    std::ofstream(id.path) << bytes;
+    BOOST_CHECK(found().frames == with_headers.frames && found().problems.empty());
+
+    for (int round = 0; round < 200; ++round) {
+      std::string damaged = bytes;
+      for (int hit = 0; hit < 20; ++hit) damaged[random() % 1200] = static_cast<char>(random());
+      std::ofstream(id.path) << damaged;
+      BOOST_REQUIRE(!names_in(found()).contains(""));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(mini_debug_info_names_the_local_functions) {
   const std::string mini = scratch / "mini";
   const auto embed = [&](const std::string& packed) {
