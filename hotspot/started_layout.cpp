@@ -4,9 +4,7 @@
 #include "hotspot/vm_lookup.hpp"
 
 namespace hotseam::hotspot {
-namespace {
 
-// Where one of the counters that jstat shows is kept. 0 with -XX:-UsePerfData.
 Address find_counter(const unwind::ProcessMemory& memory, const VmStructs& structs, std::string_view name) {
   constexpr uint32_t kMostCounters = 1 << 16;
   VmLookup vm(structs);
@@ -25,8 +23,6 @@ Address find_counter(const unwind::ProcessMemory& memory, const VmStructs& struc
   }
   return 0;
 }
-
-}  // namespace
 
 void note_start_of_jvm(const unwind::ProcessMemory& memory, const VmStructs& structs, VmLayout& layout) {
   layout.started = {read_code_extent(memory, layout), find_counter(memory, structs, "sun.rt.safepoints")};

@@ -1,4 +1,3 @@
-import hotseam.Check;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
@@ -6,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /** The JVM's own log of its pauses. */
 final class PauseLog {
@@ -15,6 +15,8 @@ final class PauseLog {
       ? "\\[(?:Full )?GC .*, ([0-9.]+) secs"
       : "GC\\(\\d+\\) (?:[yYO]: )?Pause .* ([0-9.]+)ms$");
   private static final Pattern SAFEPOINT = Pattern.compile("were stopped: ([0-9.]+) seconds|Total: (\\d+) ns");
+  private static final Pattern REACHING =
+      Pattern.compile("Stopping threads took: ([0-9.]+) seconds|Reaching safepoint: (\\d+) ns");
 
   private PauseLog() {}
 
@@ -49,13 +51,24 @@ final class PauseLog {
 
   /** How long the application has been stopped, for whatever reason. */
   static long stoppedNanos() throws IOException {
-    long nanos = 0;
-    for (Matcher line = SAFEPOINT.matcher(text()); line.find(); ) {
+    return times(SAFEPOINT).sum();
+  }
+
+  static long longestNanos() throws IOException {
+    return times(SAFEPOINT).max().orElse(0);
+  }
+
+  static long reachingNanos() throws IOException {
+    return times(REACHING).sum();
+  }
+
+  private static LongStream times(Pattern secondsOrNanos) throws IOException {
+    LongStream.Builder nanos = LongStream.builder();
+    for (Matcher line = secondsOrNanos.matcher(text()); line.find(); ) {
       String seconds = line.group(1);
-      nanos += seconds != null ? Math.round(Double.parseDouble(seconds) * 1e9) : Long.parseLong(line.group(2));
+      nanos.add(seconds != null ? Math.round(Double.parseDouble(seconds) * 1e9) : Long.parseLong(line.group(2)));
     }
-    Check.that(nanos > 0, "no safepoint in " + text());
-    return nanos;
+    return nanos.build();
   }
 
   private static String text() throws IOException {

@@ -61,7 +61,7 @@ public class PhasesTest {
     }
   }
 
-  /** From the launch on, each pause is in exactly one of a loop's files. */
+  /** From the launch on, each pause is in one of a loop's files, or in two if it lasts across a seam. */
   private static void loop(Check check) throws Exception {
     File folder = new File("loop");
     Check.that(folder.mkdir(), "cannot make " + folder);
@@ -75,9 +75,11 @@ public class PhasesTest {
       child.finish(0);
     }
     long count = 0;
-    for (File file : folder.listFiles()) count += new Report(file.getPath()).sum("pauses", "count");
+    for (File file : folder.listFiles()) count += new Report(file.getPath()).sum("pauses", "gc_count");
     int logged = PauseLog.pauses().size();
-    check.figure(count == logged && logged >= 2, "", "loop: %d pauses (logged: %d)", count, logged);
+    int seams = folder.list().length - 1;
+    check.figure(count >= logged && count <= logged + seams && logged >= 2, "",
+        "loop: %d pauses (logged: %d, with %d seams)", count, logged, seams);
   }
 
   private static void play(Check check, String collector, boolean isConcurrent, String... flags) throws Exception {
@@ -137,7 +139,7 @@ public class PhasesTest {
 
   /** A concurrent cycle may run while the profiler starts or stops, so this check and the next have two bounds. */
   private void checkPauses(Report report, String stage, List<Long> certain, int most) {
-    long count = report.sum("pauses", "count");
+    long count = report.sum("pauses", "gc_count");
     long nanos = report.sum("pauses", "total_ns");
     // The log's clock may start a little sooner and stop a little later, which is much of a pause of microseconds.
     long logged = certain.stream().mapToLong(pause -> pause).sum();

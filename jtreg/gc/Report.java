@@ -13,6 +13,10 @@ final class Report {
     json = all.substring(0, all.indexOf("\"deoptimization\":")).replaceAll("\\s+", " ");
   }
 
+  long durationNanos() {
+    return Long.parseLong(json.replaceFirst(".*?\"duration_ns\": (\\d+).*", "$1"));
+  }
+
   /** The sum of some members of the object with that name. */
   long sum(String object, String... keys) {
     long sum = 0;

@@ -146,7 +146,11 @@ Json gc_json(const std::optional<activity::Split>& cpu, const std::optional<Paus
     json["pauses"] = {{"count", pauses->count},
                       {"total_ns", pauses->total_ns},
                       {"longest_ns", pauses->longest.duration_ns},
-                      {"longest_at_ns", if_known(pauses->count != 0, pauses->longest.start_ns)}};
+                      {"longest_at_ns", if_known(pauses->count != 0, pauses->longest.start_ns)},
+                      {"reaching_ns", pauses->reaching_ns},
+                      {"gc_ns", pauses->gc_ns},
+                      {"other_ns", pauses->other_ns()},
+                      {"gc_count", pauses->gc_count}};
   }
   return json;
 }

@@ -1,5 +1,7 @@
 #include "output/report/report.hpp"
 
+#include <algorithm>
+
 namespace hotseam::output {
 namespace {
 
@@ -7,7 +9,13 @@ std::optional<PauseTotals> pause_totals(const recording::Recording& recording) {
   if (recording.gc_pauses.empty() && !recording.properties.contains("gc_pauses")) return std::nullopt;
   PauseTotals totals{.count = recording.gc_pauses.size()};
   for (const recording::GcPause& pause : recording.gc_pauses) {
+    const uint64_t reaching_ns = std::min(pause.reaching_ns, pause.duration_ns);
     totals.total_ns += pause.duration_ns;
+    totals.reaching_ns += reaching_ns;
+    if (pause.collects) {
+      ++totals.gc_count;
+      totals.gc_ns += pause.duration_ns - reaching_ns;
+    }
     if (pause.duration_ns > totals.longest.duration_ns) totals.longest = pause;
   }
   return totals;

@@ -15,7 +15,12 @@ namespace hotseam::output {
 struct PauseTotals {
   uint64_t count = 0;
   uint64_t total_ns = 0;
+  uint64_t reaching_ns = 0;  // the part in which the JVM waited for threads to stop
+  uint64_t gc_count = 0;
+  uint64_t gc_ns = 0;  // the part of those pauses after all threads had stopped
   recording::GcPause longest;
+
+  uint64_t other_ns() const { return total_ns - reaching_ns - gc_ns; }
 };
 
 struct Report {

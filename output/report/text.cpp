@@ -58,17 +58,31 @@ std::string cpu_section(const Report& report) {
 }
 
 std::string pause_section(const Report& report) {
-  const std::string title = "\nGC pauses\n";
+  const std::string title = "\nPauses\n";
   if (!report.pauses) return title + "  Not known: they were not recorded.\n";
   const PauseTotals& pauses = *report.pauses;
   if (pauses.count == 0) return title + "  None.\n";
-  const uint64_t duration_ns = report.duration_ns;
-  // Merged recordings may have paused side by side.
-  const std::string share =
-      pauses.total_ns > duration_ns ? "" : " (" + format_share(pauses.total_ns, duration_ns) + " of the time)";
-  return title + fmt::format("  Count     {}\n  Total     {}{}\n  Longest   {}, at {} of the recording\n",
-                             format_count(pauses.count), format_fine_time(pauses.total_ns), share,
-                             format_fine_time(pauses.longest.duration_ns), format_time(pauses.longest.start_ns));
+  const auto time = [&](uint64_t nanoseconds) {
+    // Merged recordings may have paused side by side.
+    if (pauses.total_ns > report.duration_ns) return format_fine_time(nanoseconds);
+    return format_fine_time(nanoseconds) + " (" + format_share(nanoseconds, report.duration_ns) + " of the time)";
+  };
+  std::string out =
+      title + fmt::format("  Count     {}, of which {} for GC\n  Total     {}\n", format_count(pauses.count),
+                          format_count(pauses.gc_count), time(pauses.total_ns));
+  for (const auto& [nanoseconds, what] : {std::pair(pauses.reaching_ns, "reaching safepoints"),
+                                          {pauses.gc_ns, "collecting"},
+                                          {pauses.other_ns(), "in other operations"}}) {
+    if (nanoseconds != 0) out += fmt::format("              {} {}\n", time(nanoseconds), what);
+  }
+  out += fmt::format("  Longest   {}, at {} of the recording\n", format_fine_time(pauses.longest.duration_ns),
+                     format_time(pauses.longest.start_ns));
+  const bool is_slow_to_stop = pauses.reaching_ns > std::max(pauses.total_ns / 2, report.duration_ns / 100);
+  if (!is_slow_to_stop) return out;
+  return out + paragraph(2,
+                         "Most of that was spent waiting for the last thread to stop. It may be in a long counted "
+                         "loop or a large array copy, or have no free core. -XX:+SafepointTimeout with "
+                         "-XX:SafepointTimeoutDelay=MILLISECONDS names it.");
 }
 
 class DeoptSection {

@@ -154,15 +154,22 @@ BOOST_AUTO_TEST_CASE(the_summary_and_the_report_give_the_split_and_the_pauses) {
       "       20   20.0%   80.0%  remembered-set scan\n"
       "        5    5.0%   20.0%  other\n";
   BOOST_TEST(has(render(shop, {}, Format::text), tables));
-  BOOST_TEST(has(write_report_text(build_report(shop), 10), tables + "\nGC pauses\n  Not known"));
+  BOOST_TEST(has(write_report_text(build_report(shop), 10), tables + "\nPauses\n  Not known"));
   BOOST_TEST(has(compact_json(shop), R"("other":5},"notes":[],"pauses":null})"));
   BOOST_TEST(has(compact_json(shop), R"({"application":50,"gc":25,"jit":0,"jvm":0,"native":25,"unknown":0})"));
   shop.properties["gc_pauses"] = "on";
-  BOOST_TEST(has(compact_json(shop), R"({"count":0,"total_ns":0,"longest_ns":0,"longest_at_ns":null})"));
-  shop.gc_pauses = {{100'000'000, 5'000'000}, {1'200'000'000, 20'000'000}};
+  BOOST_TEST(has(compact_json(shop), R"({"count":0,"total_ns":0,"longest_ns":0,"longest_at_ns":null,)"));
+  shop.gc_pauses = {{100'000'000, 5'000'000, 1'000'000, false}, {1'200'000'000, 20'000'000, 5'000'000}};
   BOOST_TEST(has(write_report_text(build_report(shop), 10),
-                 "  Count     2\n  Total     25.0 ms (1.0% of the time)\n  Longest   20.0 ms, at 1.20 s"));
+                 "  Count     2, of which 1 for GC\n  Total     25.0 ms (1.0% of the time)\n"
+                 "              6.0 ms (0.2% of the time) reaching safepoints\n"
+                 "              15.0 ms (0.6% of the time) collecting\n"
+                 "              4.0 ms (0.2% of the time) in other operations\n"
+                 "  Longest   20.0 ms, at 1.20 s of the recording\n\n"));
   BOOST_TEST(has(compact_json(shop), R"({"count":2,"total_ns":25000000,"longest_ns":20000000,)"));
+  BOOST_TEST(has(compact_json(shop), R"("reaching_ns":6000000,"gc_ns":15000000,"other_ns":4000000,"gc_count":1})"));
+  shop.gc_pauses = {{0, 900'000'000, 890'000'000}};
+  BOOST_TEST(has(write_report_text(build_report(shop), 10), "waiting for the last thread to stop"));
 }
 
 BOOST_AUTO_TEST_CASE(the_report_says_why_phases_are_missing) {
