@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,7 @@ class NewConstants {
 
   size_t text(std::string_view text);
   size_t type(std::string_view name);
+  size_t name_and_type(std::string_view name, std::string_view signature);
   size_t method(size_t holder, std::string_view name, std::string_view signature);
 
   size_t count() const { return count_; }  // as the file has it: one more than the last index
@@ -39,5 +41,9 @@ struct MethodName {
 // The same class, whose calls of `method` go to the one of that name in `new_holder`. Only the constant pool changes,
 // so code, stack maps and line numbers stay right.
 Result<std::string> redirect_calls(std::string_view class_file, const MethodName& method, std::string_view new_holder);
+
+// The same class with one more method, which gets its calls of `method`. `write` gives that, named `wrapper`.
+Result<std::string> wrap_calls(std::string_view class_file, const MethodName& method, std::string_view wrapper,
+                               const std::function<std::string(NewConstants&)>& write);
 
 }  // namespace hotseam::agent

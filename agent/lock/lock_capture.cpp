@@ -6,34 +6,80 @@
 namespace hotseam::agent {
 namespace {
 
-// 0 for a thread that is attaching, and has no id yet.
-uint64_t key_of(JNIEnv* jni, jthread thread, jfieldID thread_id, WaitKind kind) {
-  const uint64_t id = thread != nullptr ? jni->GetLongField(thread, thread_id) : 0;
-  return id != 0 ? id * 2 + static_cast<uint64_t>(kind) : 0;
+std::string label_of_lock(jvmtiEnv* jvmti, JNIEnv* jni, jobject lock) {
+  jclass type = jni->GetObjectClass(lock);
+  std::string label = label_of_class(jvmti, type);
+  jni->DeleteLocalRef(type);
+  return label;
+}
+
+void delete_reference(JNIEnv* jni, unwind::Address reference) {
+  if (reference != 0) jni->DeleteWeakGlobalRef(reinterpret_cast<jweak>(reference));
 }
 
 }  // namespace
 
-void LockCapture::begin_wait(JNIEnv* jni, jthread thread, WaitKind kind) {
-  const uint64_t key = key_of(jni, thread, thread_id, kind);
-  if (key == 0 || !waits.open(key, monotonic_ns())) ++untimed;
+bool LockCapture::is_virtual(JNIEnv* jni, jthread thread) const {
+  return fields.virtual_class != nullptr && jni->IsInstanceOf(thread, fields.virtual_class) == JNI_TRUE;
+}
+
+void LockCapture::begin_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject lock, bool replaces) {
+  // A thread that is attaching has no id yet.
+  const uint64_t id = thread != nullptr ? jni->GetLongField(thread, fields.id) : 0;
+  if (id == 0) return;
+  contained([&] {
+    OpenWait wait{.kind = kind, .waiter = {.id = id}, .since_ns = is_timed(kind) ? monotonic_ns() : 0};
+    const bool unmounts = is_virtual(jni, thread);
+    if (lock != nullptr && (unmounts || kind == WaitKind::found_park)) wait.label = label_of_lock(jvmti, jni, lock);
+    if (unmounts) {
+      wait.waiter.reference = reinterpret_cast<unwind::Address>(jni->NewWeakGlobalRef(thread));
+    } else {
+      wait.waiter.java_thread = jni->GetLongField(thread, fields.java_thread);
+      wait.tid = hotspot::tid_of(sampler.memory(), sampler.vm, wait.waiter.java_thread);
+    }
+    if (const auto left_over = waits.open(std::move(wait), replaces))
+      delete_reference(jni, left_over->waiter.reference);
+    delete_spent_references(jni);
+  });
 }
 
 void LockCapture::end_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject lock, const unwind::Frame& caller,
                            uint64_t own_sites) {
-  const uint64_t key = key_of(jni, thread, thread_id, kind);
-  const uint64_t since_ns = key != 0 ? waits.close(key) : 0;
-  if (since_ns < run_start_ns) return;
-  const uint64_t amount = nanoseconds_stood_for(monotonic_ns() - since_ns, interval_ns, short_waits_ns);
+  if (thread == nullptr) return;
+  const std::optional<OpenWait> wait = waits.close(jni->GetLongField(thread, fields.id), kind);
+  if (!wait) return;
+  delete_reference(jni, wait->waiter.reference);
+  if (!is_timed(wait->kind)) return;
+  const uint64_t wait_ns = monotonic_ns() - wait->since_ns;
+  const uint64_t amount = nanoseconds_stood_for(wait_ns, interval_ns, short_waits_ns);
   if (amount == 0) return;
   contained([&] {
-    jclass type = jni->GetObjectClass(lock);
-    const std::string label = label_of_class(jvmti, type);
-    jni->DeleteLocalRef(type);
+    const std::string label = wait->label.empty() ? label_of_lock(jvmti, jni, lock) : wait->label;
     const Gate gate(sampler);
     if (!gate.is_open() || !is_on) return;
-    if (!send_object_sample(sampler, libjvm, caller, {Event::lock, {amount, 0, own_sites}, label})) ++dropped;
+    const MeasuredMessage measured{.amount = amount, .hidden_sites = own_sites, .duration_ns = wait_ns};
+    if (!send_object_sample(sampler, libjvm, caller, {Event::lock, measured, label})) ++dropped;
   });
+}
+
+void LockCapture::retire(const OpenWait& removed) {
+  if (removed.waiter.reference == 0) return;
+  const std::lock_guard lock(spent_mutex);
+  spent_references.push_back(removed.waiter.reference);
+  has_spent_references = true;
+}
+
+void LockCapture::forget_waits() {
+  waits.clear([&](const OpenWait& wait) { retire(wait); });
+}
+
+void LockCapture::delete_spent_references(JNIEnv* jni) {
+  if (!has_spent_references) return;
+  std::unique_lock lock(spent_mutex);
+  const std::vector<unwind::Address> spent = std::exchange(spent_references, {});
+  has_spent_references = false;
+  lock.unlock();
+  for (const unwind::Address reference : spent) delete_reference(jni, reference);
 }
 
 }  // namespace hotseam::agent

@@ -1,35 +1,47 @@
 // What the hooks on monitors and on parking share.
 #pragma once
 
-#include "agent/lock/open_waits.hpp"
+#include "agent/lock/wait_table.hpp"
 #include "agent/object_sample.hpp"
 
 namespace hotseam::agent {
 
-// A thread can wait for a monitor on its way into a park.
-enum class WaitKind : uint8_t { monitor, park };
+struct ThreadFields {
+  jfieldID id = nullptr;
+  jfieldID java_thread = nullptr;
+  jfieldID park_blocker = nullptr;
+  jclass virtual_class = nullptr;  // null unless threads can unmount
+};
 
 // There is one, and it is never freed: a thread may be parked in a hook for ever.
 struct LockCapture {
   Sampler& sampler;
   jvmtiEnv* jvmti;
   unwind::AddressRange libjvm;
-  OpenWaits waits;
-  jclass thread_class = nullptr;
-  jfieldID thread_id = nullptr;
+  ThreadFields fields{};
+  WaitTable waits{};
 
   std::atomic<bool> is_on{false};
-  std::atomic<uint64_t> run_start_ns{0};
   std::atomic<uint64_t> interval_ns{0};
   std::atomic<uint64_t> dropped{0};
-  std::atomic<uint64_t> untimed{0};
-  std::atomic<uint64_t> notified{0};
+  // The references of waits that were removed by a thread that cannot call the JVM.
+  std::atomic<bool> has_spent_references{false};
+  std::mutex spent_mutex{};
+  std::vector<unwind::Address> spent_references{};
   alignas(64) std::atomic<uint64_t> short_waits_ns{0};
 
-  void begin_wait(JNIEnv* jni, jthread thread, WaitKind kind);
+  bool is_virtual(JNIEnv* jni, jthread thread) const;
+
+  // `lock` is needed if it cannot be read from the thread: a virtual thread's monitor, or the lock of a found park.
+  void begin_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject lock = nullptr, bool replaces = true);
   // `caller` called the hook, and `own_sites` from there are the agent's.
   void end_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject lock, const unwind::Frame& caller,
                 uint64_t own_sites = 0);
+
+  // These two are for any thread.
+  void retire(const OpenWait& removed);
+  void forget_waits();
+  void delete_spent_references(JNIEnv* jni);
 };
 
 // Set before any hook is placed.

@@ -1,42 +1,40 @@
 // Time spent waiting for monitors and for the locks of java.util.concurrent.
 #include "agent/lock/lock_source.hpp"
 
-#include <sys/mman.h>
-
 #include <mutex>
 
-#include "agent/lock/lock_capture.hpp"
+#include "agent/contained.hpp"
+#include "agent/lock/blockers.hpp"
+#include "agent/lock/class_edits.hpp"
+#include "agent/lock/found_waits.hpp"
 #include "agent/lock/park_hooks.hpp"
-#include "agent/private_heap.hpp"
-#include "base/option_values.hpp"
-#include "hotspot/vm_lookup.hpp"
+#include "agent/lock/watcher_thread.hpp"
+#include "agent/own_thread.hpp"
 
 namespace hotseam::agent {
 namespace {
 
-constexpr size_t kWaitSlots = 1 << 19;
-constexpr size_t kWaitBytes = kWaitSlots * sizeof(OpenWaits::Slot);
-OpenWaits::Slot* g_wait_slots;
-jclass g_unmounting_class;  // of the threads that unmount in Object.wait, if any do
 std::mutex g_switch_mutex;  // held across JVMTI, to turn the events on or off
 
 bool set_monitor_events(jvmtiEventMode mode) {
   constexpr std::array kEvents{JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, JVMTI_EVENT_MONITOR_CONTENDED_ENTER,
-                               JVMTI_EVENT_MONITOR_WAITED};
+                               JVMTI_EVENT_MONITOR_WAIT};
   return std::all_of(kEvents.begin(), kEvents.end(), [&](jvmtiEvent event) {
     return g_lock_capture->jvmti->SetEventNotificationMode(mode, event, nullptr) == JVMTI_ERROR_NONE;
   });
 }
 
 // A run ends on a thread that cannot call JVMTI, so the next event does this.
-void switch_off() {
+void switch_off(JNIEnv* jni) {
   const std::unique_lock lock(g_switch_mutex, std::try_to_lock);
-  if (lock && !g_lock_capture->is_on) set_monitor_events(JVMTI_DISABLE);
+  if (!lock || g_lock_capture->is_on) return;
+  set_monitor_events(JVMTI_DISABLE);
+  g_lock_capture->delete_spent_references(jni);
 }
 
-void JNICALL on_contended(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject /*monitor*/) {
-  if (!g_lock_capture->is_on) return switch_off();
-  g_lock_capture->begin_wait(jni, thread, WaitKind::monitor);
+void JNICALL on_contended(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor) {
+  if (!g_lock_capture->is_on) return switch_off(jni);
+  g_lock_capture->begin_wait(jni, thread, WaitKind::monitor, monitor);
 }
 
 void JNICALL on_entered(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor) {
@@ -45,15 +43,11 @@ void JNICALL on_entered(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobjec
                            unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
 }
 
-// A thread that is notified sleeps on until it can have the monitor, and the JVM does not tell when it was notified.
-// Nor does it post contention for a virtual thread that has unmounted to wait.
-void JNICALL on_waited(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor, jboolean timed_out) {
-  if (!g_lock_capture->is_on) return switch_off();
-  // Nobody holds on to the monitor that Thread.join waits on.
-  if (jni->IsInstanceOf(monitor, g_lock_capture->thread_class) == JNI_TRUE) return;
-  const bool was_unmounted = g_unmounting_class != nullptr && jni->IsInstanceOf(thread, g_unmounting_class) == JNI_TRUE;
-  if (timed_out == JNI_TRUE && !was_unmounted) return;
-  g_lock_capture->notified.fetch_add(1, std::memory_order_relaxed);
+// A thread that is notified sleeps on until it can have the monitor, and no event tells of that time. Nor does one
+// after a timeout, for a virtual thread that has unmounted to wait.
+void JNICALL on_wait(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor, jlong /*timeout*/) {
+  if (!g_lock_capture->is_on) return switch_off(jni);
+  g_lock_capture->begin_wait(jni, thread, WaitKind::reentry, monitor);
 }
 
 // can_support_virtual_threads is not needed: the events come for virtual threads without it.
@@ -63,22 +57,36 @@ Result<jvmtiEnv*> environment(JavaVM* vm) {
   jvmtiEventCallbacks callbacks{};
   callbacks.MonitorContendedEnter = on_contended;
   callbacks.MonitorContendedEntered = on_entered;
-  callbacks.MonitorWaited = on_waited;
+  callbacks.MonitorWait = on_wait;
   callbacks.ClassFileLoadHook = on_class_file_load;
   if ((jvmti == nullptr && vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK) ||
       jvmti->AddCapabilities(&kMonitors) != JVMTI_ERROR_NONE ||
       jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) {
     return Error{"this JVM refuses JVMTI's monitor events; leave lock out"};
   }
-  if (g_wait_slots == nullptr) g_wait_slots = static_cast<OpenWaits::Slot*>(zeroed_pages(kWaitBytes));
-  if (g_wait_slots == nullptr) return Error{"cannot reserve memory for profiling locks"};
   return jvmti;
+}
+
+// False if one is missing.
+bool learn_thread_fields(JNIEnv* jni, LockCapture& capture) {
+  if (capture.fields.park_blocker != nullptr) return true;
+  jclass thread = jni->FindClass("java/lang/Thread");
+  const auto field = [&](const char* name, const char* type) {
+    return jni->ExceptionCheck() == JNI_FALSE ? jni->GetFieldID(thread, name, type) : nullptr;
+  };
+  capture.fields = {field("tid", "J"), field("eetop", "J"), field("parkBlocker", "Ljava/lang/Object;")};
+  jni->ExceptionClear();
+  const hotspot::ThreadLayout* threads = capture.sampler.threads;
+  if (threads != nullptr && threads->continuations.entry != hotspot::kAbsent) {
+    capture.fields.virtual_class = kept_class(jni, jni->FindClass("java/lang/BaseVirtualThread"));
+  }
+  return capture.fields.park_blocker != nullptr;
 }
 
 class LockSource final : public EventSource {
  public:
   ~LockSource() override {
-    if (is_ready_) forget_waits();
+    if (is_ready_) contained([] { g_lock_capture->forget_waits(); });
   }
 
   Status check(JavaVM* vm, const Options& /*options*/) const override {
@@ -90,56 +98,40 @@ class LockSource final : public EventSource {
     const Result<jvmtiEnv*> jvmti = environment(context.vm);
     if (!jvmti) return context.degradations.set_degradation(jvmti.error().message);
     context_.emplace(context);
-    if (g_lock_capture == nullptr) {
-      g_lock_capture =
-          new LockCapture{context.sampler, *jvmti, libjvm_of(context.vm), OpenWaits({g_wait_slots, kWaitSlots})};
-    }
+    if (g_lock_capture == nullptr) g_lock_capture = new LockCapture{context.sampler, *jvmti, libjvm_of(context.vm)};
     // At launch this is early enough for the JVM to note what each compiled method depends on. A refusal shows later.
     constexpr jvmtiCapabilities kRetransform{.can_retransform_classes = 1};
-    if (has_virtual_threads(context.structs)) (*jvmti)->AddCapabilities(&kRetransform);
+    (*jvmti)->AddCapabilities(&kRetransform);
   }
 
   void on_vm_ready(JNIEnv* jni) override {
     if (!context_) return;
     LockCapture& capture = *g_lock_capture;
     Degradations& degradations = context_->degradations;
-    jclass thread = jni->FindClass("java/lang/Thread");
-    capture.thread_id = thread != nullptr ? jni->GetFieldID(thread, "tid", "J") : nullptr;
-    jni->ExceptionClear();
-    if (capture.thread_class == nullptr) capture.thread_class = static_cast<jclass>(jni->NewGlobalRef(thread));
-    jni->DeleteLocalRef(thread);
-    if (capture.thread_id == nullptr) return degradations.set_degradation("locks are not recorded: threads have no id");
-    if (g_unmounting_class == nullptr && hotspot::VmLookup(context_->structs).has("JavaThread::_monitor_owner_id")) {
-      jclass found = jni->FindClass("java/lang/BaseVirtualThread");
-      jni->ExceptionClear();
-      g_unmounting_class = static_cast<jclass>(jni->NewGlobalRef(found));
+    if (!learn_thread_fields(jni, capture)) {
+      return degradations.set_degradation("locks are not recorded: this JDK's java.lang.Thread is not as expected");
     }
+    const uint64_t start_ns = monotonic_ns();
     for (const std::string& lack : hook_parks(jni, *context_)) degradations.set_degradation(lack);
-
-    const std::lock_guard lock(g_switch_mutex);
-    capture.interval_ns = context_->options.sampling.lock_ns.value_or(0);
-    // From anywhere in an interval, so that a short run is not rounded down.
-    capture.short_waits_ns = capture.run_start_ns = monotonic_ns();
-    capture.dropped = capture.untimed = capture.notified = 0;
-    capture.is_on = is_ready_ = true;
-    if (!set_monitor_events(JVMTI_ENABLE)) {
-      degradations.set_degradation("waits for monitors are not recorded: this JVM refuses their events");
+    switch_on();
+    if (const Status found = find_waits_in_progress(capture, jni); !found) {
+      degradations.set_degradation(found.error().message);
     }
+    if (const Status watching = start_watching(start_ns); !watching) {
+      degradations.set_degradation("waits that had not ended, and those after a notify or a signal, are missing: " +
+                                   watching.error().message);
+    }
+  }
+
+  void send_unfinished(bool all, const std::function<void()>& make_room) override {
+    if (watcher_) watcher_->send_unfinished(all, make_room);
   }
 
   void poll() override {
     if (!context_ || !is_ready_) return;
-    const LockCapture& capture = *g_lock_capture;
     Degradations& degradations = context_->degradations;
-    degradations.note_if_any(capture.dropped,
+    degradations.note_if_any(g_lock_capture->dropped,
                              "a wait for a lock was dropped because the writer fell behind; use a larger lock=");
-    degradations.note_if_any(capture.untimed, "a wait for a lock was not timed, because too many threads were waiting");
-    degradations.note_if_any(
-        capture.notified,
-        "a thread came back from Object.wait, and the JVM does not tell how long it then waited for the "
-        "monitor; wall shows such waits");
-    degradations.note_if_any(
-        unfinished_, "a wait for a lock is missing because it had not ended when the run did; wall shows such waits");
     if (!park_hooks_are_in_place()) {
       degradations.set_degradation(
           "another tool has taken over parking, so waits for the locks of java.util.concurrent may be missing; run "
@@ -148,24 +140,41 @@ class LockSource final : public EventSource {
   }
 
   void stop() override {
-    // A busy program always has some that have just begun.
-    constexpr uint64_t kHarmlessNs = 10 * kMillisecond;
-    if (!is_ready_) return;
-    g_lock_capture->is_on = false;
-    unfinished_ =
-        g_lock_capture->waits.count_opened_between(g_lock_capture->run_start_ns, monotonic_ns() - kHarmlessNs);
+    if (is_ready_) g_lock_capture->is_on = false;
+    if (watcher_) watcher_->stop();
   }
 
  private:
-  // A hook that is still at work finds its slot free, or leaves one whose time is before the next run's start.
-  static void forget_waits() {
-    if (madvise(g_wait_slots, kWaitBytes, MADV_DONTNEED) == 0) return;
-    for (OpenWaits::Slot& slot : std::span(g_wait_slots, kWaitSlots)) slot.key = 0;
+  void switch_on() {
+    LockCapture& capture = *g_lock_capture;
+    const std::lock_guard lock(g_switch_mutex);
+    // A hook may have been at work when the last run ended.
+    capture.forget_waits();
+    capture.interval_ns = context_->options.sampling.lock_ns.value_or(0);
+    // From anywhere in an interval, so that a short run is not rounded down.
+    capture.short_waits_ns = monotonic_ns();
+    capture.dropped = 0;
+    capture.is_on = is_ready_ = true;
+    if (!set_monitor_events(JVMTI_ENABLE)) {
+      context_->degradations.set_degradation("waits for monitors are not recorded: this JVM refuses their events");
+    }
+  }
+
+  Status start_watching(uint64_t start_ns) {
+    Sampler& sampler = context_->sampler;
+    if (sampler.threads == nullptr) return Error{"this JVM's threads cannot be read"};
+    const Result<hotspot::WaiterLayout> layout = hotspot::read_waiter_layout(context_->structs, sampler.vm);
+    if (!layout) return layout.error();
+    constexpr std::string_view kName = "no carrier";
+    sampler.outbox.send_thread_news(WaiterStack::kNoCarrier, ThreadNews::vm_name, kName.data(), kName.size());
+    watcher_ = std::make_shared<WatcherThread>(*g_lock_capture, *layout, start_ns);
+    return start_own_thread("hotseam locks", sampler.signal,
+                            [watcher = watcher_] { contained([&] { watcher->run(); }); });
   }
 
   std::optional<SourceContext> context_;
   bool is_ready_ = false;
-  uint64_t unfinished_ = 0;
+  std::shared_ptr<WatcherThread> watcher_;
 };
 
 }  // namespace

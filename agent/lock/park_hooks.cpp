@@ -1,10 +1,7 @@
 #include "agent/lock/park_hooks.hpp"
 
-#include <algorithm>
-#include <cstring>
-
-#include "agent/contained.hpp"
-#include "agent/lock/class_file.hpp"
+#include "agent/lock/blockers.hpp"
+#include "agent/lock/class_edits.hpp"
 #include "agent/lock/helper_class.hpp"
 #include "agent/lock/lock_capture.hpp"
 #include "hotspot/vm_flags.hpp"
@@ -15,39 +12,38 @@ namespace {
 using unwind::Address;
 using Park = void(JNIEnv*, jobject unsafe, jboolean is_absolute, jlong time);
 
-// What a thread parks on when it waits for a lock, and not for a condition, a latch, a future or work.
-constexpr std::array kLockClasses{"java/util/concurrent/locks/ReentrantLock$Sync",
-                                  "java/util/concurrent/locks/ReentrantReadWriteLock$Sync", kStampedLock,
-                                  "java/util/concurrent/Semaphore$Sync"};
-
 struct ParkHooks {
-  std::array<jclass, kLockClasses.size()> lock_classes;
   jclass helper;
   int64_t native_function;  // where a Method is followed by it
 
   jclass unsafe;
   jmethodID park;
-  jfieldID blocker;
   Park* original_park;
   std::atomic<bool> is_park_hooked;
-  std::atomic<bool> wants_edit;
-  std::atomic<bool> is_edited;
 } g_hooks;
 
-bool is_lock(JNIEnv* jni, jobject blocker) {
-  return blocker != nullptr && std::any_of(g_hooks.lock_classes.begin(), g_hooks.lock_classes.end(),
-                                           [&](jclass type) { return jni->IsInstanceOf(blocker, type) == JNI_TRUE; });
+// True if the wait is timed, so that its end must be told.
+bool begin_park(JNIEnv* jni, jthread thread, jobject blocker) {
+  const Blocker kind = kind_of_blocker(jni, blocker);
+  if (kind != Blocker::other) {
+    g_lock_capture->begin_wait(jni, thread, kind == Blocker::lock ? WaitKind::park : WaitKind::signal);
+  }
+  return kind == Blocker::lock;
 }
 
 void JNICALL on_blocker_set(JNIEnv* jni, jclass /*helper*/, jthread thread, jobject blocker) {
-  if (g_lock_capture->is_on && is_lock(jni, blocker)) g_lock_capture->begin_wait(jni, thread, WaitKind::park);
+  if (g_lock_capture->is_on) begin_park(jni, thread, blocker);
 }
 
-void JNICALL on_blocker_cleared(JNIEnv* jni, jclass /*helper*/, jthread thread, jobject blocker) {
-  constexpr uint64_t kHelperFrames = 2;
+void JNICALL on_acquiring(JNIEnv* jni, jclass /*helper*/, jthread thread, jobject /*lock*/) {
+  if (g_lock_capture->is_on) g_lock_capture->begin_wait(jni, thread, WaitKind::acquire);
+}
+
+template <WaitKind kKind, uint64_t kHelperFrames>
+void JNICALL on_wait_ended(JNIEnv* jni, jclass /*helper*/, jthread thread, jobject lock) {
   if (!g_lock_capture->is_on) return;
-  g_lock_capture->end_wait(jni, thread, WaitKind::park, blocker,
-                           unwind::caller_by_frame_pointer(__builtin_frame_address(0)), kHelperFrames);
+  g_lock_capture->end_wait(jni, thread, kKind, lock, unwind::caller_by_frame_pointer(__builtin_frame_address(0)),
+                           kHelperFrames);
 }
 
 // Apart, because a local whose address is taken would rule out a tail call.
@@ -61,9 +57,8 @@ void JNICALL on_blocker_cleared(JNIEnv* jni, jclass /*helper*/, jthread thread, 
 void JNICALL on_park(JNIEnv* jni, jobject unsafe, jboolean is_absolute, jlong time) {
   LockCapture& capture = *g_lock_capture;
   jthread thread = capture.is_on ? current_thread(capture.jvmti) : nullptr;
-  jobject blocker = thread != nullptr ? jni->GetObjectField(thread, g_hooks.blocker) : nullptr;
-  if (!is_lock(jni, blocker)) return g_hooks.original_park(jni, unsafe, is_absolute, time);
-  capture.begin_wait(jni, thread, WaitKind::park);
+  jobject blocker = thread != nullptr ? jni->GetObjectField(thread, capture.fields.park_blocker) : nullptr;
+  if (!begin_park(jni, thread, blocker)) return g_hooks.original_park(jni, unsafe, is_absolute, time);
   g_hooks.original_park(jni, unsafe, is_absolute, time);
   if (!capture.is_on) return;
   // Thread.stop may have left an exception, with which JNI must not be called.
@@ -77,15 +72,6 @@ void JNICALL on_park(JNIEnv* jni, jobject unsafe, jboolean is_absolute, jlong ti
 void JNICALL register_park(JNIEnv* jni, jclass /*helper*/) {
   const JNINativeMethod park{const_cast<char*>("park"), const_cast<char*>("(ZJ)V"), reinterpret_cast<void*>(on_park)};
   g_hooks.is_park_hooked = jni->RegisterNatives(g_hooks.unsafe, &park, 1) == JNI_OK;
-}
-
-// Null, with no exception left, if there is none.
-jclass kept(JNIEnv* jni, jclass local) {
-  jni->ExceptionClear();
-  if (local == nullptr) return nullptr;
-  auto* global = static_cast<jclass>(jni->NewGlobalRef(local));
-  jni->DeleteLocalRef(local);
-  return global;
 }
 
 Address word_at(Address address) {
@@ -108,17 +94,16 @@ bool bind(JNIEnv* jni, jclass helper, const char* name, const char* signature, v
 
 Status define_helper(JNIEnv* jni, const hotspot::VmStructs& structs) {
   if (g_hooks.helper != nullptr) return kOk;
-  for (size_t i = 0; i < kLockClasses.size(); ++i) {
-    g_hooks.lock_classes[i] = kept(jni, jni->FindClass(kLockClasses[i]));
-    if (g_hooks.lock_classes[i] == nullptr) return Error{std::string("this JDK has no ") + kLockClasses[i]};
-  }
   g_hooks.native_function = structs.find(hotspot::VmStructs::Kind::size, "Method").value_or(0);
   const std::string file = helper_class_file();
-  jclass helper = kept(jni, jni->DefineClass(kHelperClass, nullptr, reinterpret_cast<const jbyte*>(file.data()),
-                                             static_cast<jsize>(file.size())));
+  jclass helper = kept_class(jni, jni->DefineClass(kHelperClass, nullptr, reinterpret_cast<const jbyte*>(file.data()),
+                                                   static_cast<jsize>(file.size())));
   if (helper == nullptr || g_hooks.native_function == 0 ||
       !bind(jni, helper, "begin", kTakesThreadAndBlocker, reinterpret_cast<void*>(on_blocker_set)) ||
-      !bind(jni, helper, "end", kTakesThreadAndBlocker, reinterpret_cast<void*>(on_blocker_cleared)) ||
+      !bind(jni, helper, "end", kTakesThreadAndBlocker, reinterpret_cast<void*>(on_wait_ended<WaitKind::park, 2>)) ||
+      !bind(jni, helper, "acquiring", kTakesThreadAndBlocker, reinterpret_cast<void*>(on_acquiring)) ||
+      !bind(jni, helper, "acquired", kTakesThreadAndBlocker,
+            reinterpret_cast<void*>(on_wait_ended<WaitKind::acquire, 1>)) ||
       !bind(jni, helper, "inside", "()V", reinterpret_cast<void*>(register_park))) {
     return Error{"this JVM refuses the agent's helper class"};
   }
@@ -130,12 +115,10 @@ Status define_helper(JNIEnv* jni, const hotspot::VmStructs& structs) {
 Status hook_unsafe(JNIEnv* jni) {
   if (g_hooks.is_park_hooked) return kOk;
   const Error failure{"cannot hook Unsafe.park"};
-  g_hooks.unsafe = kept(jni, jni->FindClass("jdk/internal/misc/Unsafe"));
-  if (g_hooks.unsafe == nullptr) g_hooks.unsafe = kept(jni, jni->FindClass("sun/misc/Unsafe"));
-  jclass thread = kept(jni, jni->FindClass("java/lang/Thread"));
-  if (g_hooks.unsafe == nullptr || thread == nullptr) return failure;
-  g_hooks.blocker = jni->GetFieldID(thread, "parkBlocker", "Ljava/lang/Object;");
-  g_hooks.park = g_hooks.blocker != nullptr ? jni->GetMethodID(g_hooks.unsafe, "park", "(ZJ)V") : nullptr;
+  g_hooks.unsafe = kept_class(jni, jni->FindClass("jdk/internal/misc/Unsafe"));
+  if (g_hooks.unsafe == nullptr) g_hooks.unsafe = kept_class(jni, jni->FindClass("sun/misc/Unsafe"));
+  if (g_hooks.unsafe == nullptr) return failure;
+  g_hooks.park = jni->GetMethodID(g_hooks.unsafe, "park", "(ZJ)V");
   jni->ExceptionClear();
   g_hooks.original_park = reinterpret_cast<Park*>(word_at(place_of_native_function(g_hooks.park)));
   if (g_hooks.park == nullptr || g_hooks.original_park == nullptr) return failure;
@@ -144,67 +127,51 @@ Status hook_unsafe(JNIEnv* jni) {
   return g_hooks.is_park_hooked ? Status(kOk) : failure;
 }
 
-// The event stays on, so that the edit is made again when another agent transforms the class.
-Status edit_lock_support(JNIEnv* jni) {
-  jvmtiEnv* jvmti = g_lock_capture->jvmti;
-  jclass support = kept(jni, jni->FindClass(kLockSupport));
-  // The helper must not be the first to load a class, in the middle of a park.
-  const bool has_callees = support != nullptr && kept(jni, jni->FindClass(kSynchronizer)) != nullptr &&
-                           jni->GetStaticMethodID(support, "setCurrentBlocker", "(Ljava/lang/Object;)V") != nullptr;
+// It came in JDK 14, with the locks that spin only briefly.
+bool has_set_current_blocker(JNIEnv* jni) {
+  jclass support = jni->FindClass(kLockSupport);
+  const bool has_it =
+      support != nullptr && jni->GetStaticMethodID(support, "setCurrentBlocker", kTakesBlocker) != nullptr;
   jni->ExceptionClear();
-  g_hooks.wants_edit = has_callees;
-  jvmtiError error = jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr);
-  if (error == JVMTI_ERROR_NONE && has_callees) error = jvmti->RetransformClasses(1, &support);
-  if (error == JVMTI_ERROR_NONE && g_hooks.is_edited) return kOk;
-  g_hooks.wants_edit = g_hooks.is_edited = false;
-  jvmti->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr);
-  return Error{error != JVMTI_ERROR_NONE ? "cannot transform LockSupport: JVMTI error " + std::to_string(error)
-                                         : "this JDK's LockSupport is not as expected"};
+  return has_it;
 }
 
 }  // namespace
 
-void JNICALL on_class_file_load(jvmtiEnv* jvmti, JNIEnv* /*jni*/, jclass redefined, jobject loader, const char* name,
-                                jobject /*domain*/, jint size, const unsigned char* bytes, jint* new_size,
-                                unsigned char** new_bytes) {
-  if (redefined == nullptr || loader != nullptr || name == nullptr || std::strcmp(name, kLockSupport) != 0) return;
-  g_hooks.is_edited = false;
-  contained([&] {
-    const Result<std::string> edited =
-        redirect_calls({reinterpret_cast<const char*>(bytes), static_cast<size_t>(size)},
-                       {kLockSupport, "setBlocker", kTakesThreadAndBlocker}, kHelperClass);
-    if (!g_hooks.wants_edit || !edited) return;
-    if (jvmti->Allocate(static_cast<jlong>(edited->size()), new_bytes) != JVMTI_ERROR_NONE) return;
-    std::copy(edited->begin(), edited->end(), *new_bytes);
-    *new_size = static_cast<jint>(edited->size());
-    g_hooks.is_edited = true;
-  });
-}
-
 std::vector<std::string> hook_parks(JNIEnv* jni, const SourceContext& context) {
   const std::string missing = "waits for the locks of java.util.concurrent are not recorded: ";
-  if (g_hooks.wants_edit) return {};
   if (const Status defined = define_helper(jni, context.structs); !defined) return {missing + defined.error().message};
+  jvmtiEnv* jvmti = g_lock_capture->jvmti;
   std::vector<std::string> lacks;
-  // A virtual thread that parks does not come to Unsafe.park. All threads come to LockSupport.
-  if (has_virtual_threads(context.structs)) {
-    const Status edited = g_hooks.is_park_hooked ? Error{"an earlier attempt failed"} : edit_lock_support(jni);
-    if (edited && context.vm_is_live && !hotspot::flag_is_on(context.sampler.vm, "AlwaysRecordEvolDependencies")) {
-      lacks.emplace_back(
-          "the first lock profile by attach may have made this JVM compile its code anew, so the program was slower "
-          "for a while; profile again, or launch with lock");
-    }
-    if (edited) return lacks;
-    lacks.push_back("virtual threads' " + missing + edited.error().message);
+  const bool had_retransformed = has_retransformed();
+  // First, since a class that is not loaded yet need not be retransformed.
+  if (const Status edited = has_set_current_blocker(jni) ? kOk : edit_stamped_lock(jvmti, jni); !edited) {
+    lacks.push_back("the time that a StampedLock spins is missing: " + edited.error().message);
   }
-  if (const Status hooked = hook_unsafe(jni); !hooked) lacks.push_back(missing + hooked.error().message);
+  // The helper must not be the first to load a class, in the middle of a park.
+  if (const Status learned = learn_blockers(jni); !learned) return {missing + learned.error().message};
+
+  // A virtual thread that parks does not come to Unsafe.park. All threads come to LockSupport.
+  bool is_edited = false;
+  if (context.sampler.vm.has_virtual_threads) {
+    const Status edited = g_hooks.is_park_hooked ? Error{"an earlier attempt failed"} : edit_parking(jvmti, jni);
+    is_edited = static_cast<bool>(edited);
+    if (!edited) lacks.push_back("virtual threads' " + missing + edited.error().message);
+  }
+  if (const Status hooked = is_edited ? kOk : hook_unsafe(jni); !hooked)
+    lacks.push_back(missing + hooked.error().message);
+  if (context.vm_is_live && has_retransformed() != had_retransformed &&
+      !hotspot::flag_is_on(context.sampler.vm, "AlwaysRecordEvolDependencies")) {
+    lacks.emplace_back(
+        "the first lock profile by attach may have made this JVM compile its code anew, so the program was slower "
+        "for a while; profile again, or launch with lock");
+  }
   return lacks;
 }
 
 bool park_hooks_are_in_place() {
-  if (g_hooks.wants_edit) return g_hooks.is_edited;
-  return !g_hooks.is_park_hooked ||
-         word_at(place_of_native_function(g_hooks.park)) == reinterpret_cast<Address>(on_park);
+  return edits_are_in_place() && (!g_hooks.is_park_hooked || word_at(place_of_native_function(g_hooks.park)) ==
+                                                                 reinterpret_cast<Address>(on_park));
 }
 
 }  // namespace hotseam::agent

@@ -7,6 +7,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -29,6 +31,32 @@ public final class Contender {
     void run() throws Exception;
   }
 
+  static final class Chime {}
+
+  /** A lock of the application's own, which does not note its owner. */
+  @SuppressWarnings("serial")
+  static final class Mutex extends AbstractQueuedSynchronizer {
+    @Override
+    protected boolean tryAcquire(int unused) {
+      return compareAndSetState(0, 1);
+    }
+
+    @Override
+    protected boolean tryRelease(int unused) {
+      return compareAndSetState(1, 0);
+    }
+
+    void around(Work work) throws Exception {
+      acquire(1); // line: mutex
+      work.run();
+      release(1);
+    }
+  }
+
+  interface Play {
+    void with(String kind, ThreadFactory threads) throws Exception;
+  }
+
   /** Runs the work with a lock held. */
   interface Guard {
     void around(Work work) throws Exception;
@@ -42,12 +70,17 @@ public final class Contender {
     }
     System.out.println("started");
     new Scanner(System.in).nextLine();
-    play("platform", Thread::new);
-    if (args.length != 0) {
-      Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
-      play("virtual", (ThreadFactory) Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder));
-    }
+    forEachKind(args, Contender::play);
     System.out.println("finished");
+  }
+
+  /** With any argument, for virtual threads too. */
+  static void forEachKind(String[] args, Play play) throws Exception {
+    play.with("platform", Thread::new);
+    if (args.length == 0) return;
+    Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+    Object factory = Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
+    play.with("virtual", (ThreadFactory) factory);
   }
 
   private static void play(String kind, ThreadFactory threads) throws Exception {
@@ -63,6 +96,15 @@ public final class Contender {
     contend(kind + " write", threads, 1, 60, work -> lock(write, work));
     contend(kind + " stamped", threads, 1, 60, work -> lock(stamped.asWriteLock(), work));
     contend(kind + " semaphore", threads, 1, 60, work -> permit(semaphore, work));
+    contend(kind + " own", threads, 1, 60, new Mutex()::around);
+    if (System.getProperty("java.specification.version").matches("1.8|11")) {
+      takeTurns(kind + " turns", threads, stamped.asWriteLock());
+    }
+    Chime chime = new Chime();
+    wake(kind + " notified", threads, work -> monitor(chime, work), chime::wait, chime::notifyAll);
+    Condition condition = write.newCondition();
+    wake(kind + " signalled", threads, work -> lock(write, work), () -> condition.await(1, TimeUnit.HOURS),
+        condition::signalAll);
     Thread idler = start(kind + " idle", threads, () -> {
       new LinkedBlockingQueue<>().poll(30, TimeUnit.MILLISECONDS);
       new CountDownLatch(1).await(30, TimeUnit.MILLISECONDS);
@@ -124,6 +166,7 @@ public final class Contender {
     AtomicLong timeout = new AtomicLong();
     AtomicLong end = new AtomicLong();
     Thread sleeper = start(name, threads, () -> monitor(bell, () -> {
+      bell.wait(1); // The first timeout of a virtual thread is late.
       hasMonitor.countDown();
       timeout.set(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(200));
       bell.wait(200);
@@ -135,7 +178,52 @@ public final class Contender {
     System.out.println(name + "=" + (end.get() - timeout.get()));
   }
 
-  private static Thread start(String name, ThreadFactory threads, Work work) {
+  /** Sleepers are woken by a thread that then keeps their lock. */
+  private static void wake(String name, ThreadFactory threads, Guard guard, Work sleep, Work wakeAll) throws Exception {
+    AtomicLong waited = new AtomicLong();
+    AtomicLong woken = new AtomicLong();
+    CountDownLatch haveLock = new CountDownLatch(WAITERS);
+    List<Thread> sleepers = new ArrayList<>();
+    for (int i = 0; i < WAITERS; i++) {
+      sleepers.add(start(name, threads, () -> guard.around(() -> {
+        haveLock.countDown();
+        sleep.run();
+        waited.addAndGet(System.nanoTime() - woken.get());
+      })));
+      while (haveLock.getCount() == WAITERS - i) Thread.sleep(1);
+    }
+    // This part is no wait for the lock.
+    Thread.sleep(100);
+    guard.around(() -> {
+      woken.set(System.nanoTime());
+      wakeAll.run();
+      Thread.sleep(400);
+    });
+    for (Thread thread : sleepers) thread.join();
+    System.out.println(name + "=" + waited);
+  }
+
+  /** Threads take turns so quickly that, on JDK 8 and 11, the next in line spins for much of its wait. */
+  private static void takeTurns(String name, ThreadFactory threads, Lock lock) throws Exception {
+    AtomicLong waited = new AtomicLong();
+    List<Thread> takers = new ArrayList<>();
+    for (int i = 0; i < 2; i++) {
+      takers.add(start(name, threads, () -> {
+        for (int turn = 0; turn < 60; turn++) {
+          long start = System.nanoTime();
+          lock.lock();
+          waited.addAndGet(System.nanoTime() - start);
+          Thread.sleep(2);
+          lock.unlock();
+          Thread.sleep(1);
+        }
+      }));
+    }
+    for (Thread thread : takers) thread.join();
+    System.out.println(name + "=" + waited);
+  }
+
+  static Thread start(String name, ThreadFactory threads, Work work) {
     Thread thread = threads.newThread(() -> {
       try {
         work.run();

@@ -71,25 +71,27 @@ public class LockTest {
     time(kind + " write", LOCKS + "ReentrantReadWriteLock$FairSync", lock);
     time(kind + " stamped", LOCKS + "StampedLock", lock);
     time(kind + " semaphore", "java/util/concurrent/Semaphore$NonfairSync", SOURCE.at("Contender.permit", "permit"));
-    if (kind.equals("virtual") && VERSION >= 24) {
-      // It has unmounted, and the JVM posts no contention then.
-      Check.contains(child.err(), "came back from Object.wait, and the JVM does not tell");
-      String other = Launch.cli("convert", "lock.hsr", "-e", "deopt", "-f", "-").finish(0).out();
-      Check.that(!other.contains("came back from Object.wait"), "another event shows a caveat of locks: " + other);
-    } else {
-      time(kind + " reentry", "Contender$Bell", SOURCE.at("Contender.monitor", "in monitor"));
-    }
+    time(kind + " own", "Contender$Mutex", SOURCE.at("Contender$Mutex.around", "mutex"));
+    if (VERSION <= 11) time(kind + " turns", LOCKS + "StampedLock", LOCKS + "StampedLock.writeLock");
+    time(kind + " reentry", "Contender$Bell", SOURCE.at("Contender.monitor", "in monitor"));
+    time(kind + " notified", "Contender$Chime", SOURCE.at("Contender.monitor", "in monitor"));
+    time(kind + " signalled", LOCKS + "ReentrantReadWriteLock$FairSync", "Contender.lock");
     Profile idle = profile.thread(kind + " idle").where(stack -> stack.text.contains(".park"));
     Check.that(idle.count() == 0, "an idle thread has waited for a lock:" + idle.heaviest());
     check.share(how + kind + ", whole stacks with no frame of the agent's, by time",
         profile.where(stack -> stack.thread.startsWith(kind)), 1, 100, LockTest::isTheProgramsOwn);
   }
 
+  /** A virtual thread that is unmounted has no carrier's frames. */
+  static boolean isWhole(Stack stack) {
+    return stack.isWhole() || stack.root().name.equals("jdk/internal/vm/Continuation.enter");
+  }
+
   private static boolean isTheProgramsOwn(Stack stack) {
     String waiter = stack.frames.get(stack.frames.size() - 2).name;
     // A thread that has left Java takes its own monitor to end, and may find it held by one that joins it.
     boolean isEnding = stack.leaf().name.equals("java/lang/Thread") && waiter.equals("start_thread");
-    return stack.isWhole() && !stack.text.matches(".*;Contender.*(otseam(Hooks|::)|Jvmti).*")
+    return isWhole(stack) && !stack.text.matches(".*;Contender.*(otseam(Hooks|::)|Jvmti).*")
         && (isEnding || waiter.matches("(java|jdk|sun)/.*|Contender.*"));
   }
 
