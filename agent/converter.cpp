@@ -115,7 +115,8 @@ std::unique_ptr<CrashCommands> Converter::crash_commands(const Conversion& conve
   Words postmortem{"postmortem", "--pid=" + std::to_string(getpid())};
   if (!error_file.empty()) postmortem.push_back("--error-file=" + error_file);
   return std::unique_ptr<CrashCommands>(
-      new CrashCommands{prepare(postmortem, &conversion, rescued), prepare(postmortem, nullptr, nullptr)});
+      new CrashCommands{prepare(postmortem, &conversion, rescued),
+                        prepare(joined(postmortem, view_flags(conversion.options)), nullptr, nullptr)});
 }
 
 }  // namespace hotseam::agent

@@ -36,7 +36,7 @@ void note_temporary_parent(const std::string& folder) {
   const char* given = std::getenv("TMPDIR");
   TemporaryPlace& place = temporary_place();
   const std::lock_guard lock(place.mutex);
-  place.parent = given != nullptr && *given != '\0' ? absolute_path(given, folder) : "/tmp";
+  place.parent = given != nullptr && *given != '\0' ? through_links(absolute_path(given, folder)) : "/tmp";
 }
 
 Result<std::string> temporary_folder() {

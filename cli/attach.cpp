@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "cli/attach/jvm_finder.hpp"
 #include "cli/attach/remote_run.hpp"
+#include "cli/conversion.hpp"
 #include "cli/sources.hpp"
 
 namespace hotseam::cli {
@@ -87,6 +88,7 @@ Result<int> carry_out(Step step, Purpose purpose, AttachArguments arguments) {
   const Result<Options> options = options_from(arguments.options, purpose);
   if (!options) return options.error();
   if (options->xlog.wants_help) return write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1;
+  if (const Status there = check_debug_dirs(options->view); !there) return there.error();
   const Result<Target> target = find_jvm(arguments.jvm);
   if (!target) return target.error();
   const std::string java = "/proc/" + std::to_string(target->process().pid()) + "/exe";

@@ -99,21 +99,7 @@ Status write_report(const PostmortemArguments& arguments, const std::string& log
   return written;
 }
 
-// The rest of the log has the command line, the environment, registers and memory, which are the application's.
-std::string stacks_in(std::string_view annotated_log, const std::string& log_path) {
-  std::string text;
-  bool is_in_header = true;
-  bool is_in_stack = false;
-  for (const std::string_view line : split(annotated_log, '\n')) {
-    is_in_header &= line.starts_with('#');
-    is_in_stack |= line.starts_with("Native frames:") || line.starts_with("Java frames:");
-    if (is_in_header || is_in_stack || line.starts_with(output::hs_err::kNoteMark)) text.append(line) += '\n';
-    is_in_stack &= !line.empty();
-  }
-  return text + "\nThese are the stacks of " + printable(log_path) + ". hotseam crash annotates all of it.\n";
-}
-
-Status annotate_log(const PostmortemArguments& arguments, int64_t not_before_unix_s) {
+Status annotate_log(const PostmortemArguments& arguments, const ViewOptions& view, int64_t not_before_unix_s) {
   const std::string log_path = find_log(arguments, not_before_unix_s);
   if (log_path.empty())
     return Error{"process " + arguments.pid + " left no record of a crash; run this in the JVM's working folder"};
@@ -122,21 +108,21 @@ Status annotate_log(const PostmortemArguments& arguments, int64_t not_before_uni
   if (!bytes) return bytes.error();
   const Result<hs_err::Log> crash_log = hs_err::read_log(*bytes);
   if (!crash_log) return Error{quote(log_path) + " " + crash_log.error().message};
-  const std::string annotated =
-      hs_err::render_text(*crash_log, hs_err::annotate(*crash_log, {}, unwind::ends_with_call));
+  const std::vector<hs_err::Annotation> annotations = hs_err::annotate(
+      *crash_log, {.debug_folders = view.debug_dirs, .uses_debuginfod = view.uses_debuginfod}, unwind::ends_with_call);
   struct stat status {};
   stat(log_path.c_str(), &status);
-  return write_report(arguments, log_path, stacks_in(annotated, log_path), status.st_mtim);
+  return write_report(arguments, log_path, hs_err::render_stacks(*crash_log, annotations), status.st_mtim);
 }
 
 // The report comes first and needs few symbols, in case the process is killed before the profile is done.
-Status report(const PostmortemArguments& arguments, const recording::Recording& recording, Finisher& finisher,
-              output::CrashContext context) {
+Status report(const PostmortemArguments& arguments, const ViewOptions& view, const recording::Recording& recording,
+              Finisher& finisher, output::CrashContext context) {
   constexpr int64_t kClockSlackS = 2;
   const uint64_t crash_ns =
       recording.crash ? recording.samples[recording.crash->sample].time_ns : recording.duration_ns;
   const auto not_before = static_cast<int64_t>((recording.start_unix_ns + crash_ns) / kSecond) - kClockSlackS;
-  if (!recording.crash) return annotate_log(arguments, not_before);
+  if (!recording.crash) return annotate_log(arguments, view, not_before);
 
   finisher.symbolize([&](const recording::Sample& sample) { return output::is_in_crash_report(recording, sample); });
   context.steps.insert(context.steps.end(), finisher.steps().begin(), finisher.steps().end());
@@ -160,13 +146,13 @@ Result<int> postmortem(const PostmortemArguments& arguments) {
     if (!opened) log::warning(opened.error().message);
   }
   if (!opened) {
-    const Status annotated = annotate_log(arguments, 0);
+    const Status annotated = annotate_log(arguments, options->view, 0);
     if (!annotated) return annotated.error();
     return arguments.recording.empty() ? 0 : 1;
   }
 
-  Finisher finisher(opened->file.recording, std::move(opened->file.finish));
-  const Status reported = report(arguments, opened->file.recording, finisher, std::move(context));
+  Finisher finisher(opened->file.recording, std::move(opened->file.finish), options->view);
+  const Status reported = report(arguments, options->view, opened->file.recording, finisher, std::move(context));
   if (!reported) log::error(reported.error().message);
   const Result<Format> format = settle_output(*options, {arguments.recording});
   const Status written =

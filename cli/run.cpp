@@ -9,6 +9,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/agent_options.hpp"
+#include "cli/conversion.hpp"
 #include "cli/sources.hpp"
 
 namespace hotseam::cli {
@@ -48,6 +49,7 @@ Result<int> run(RunArguments& arguments) {
   if (command.empty()) return Error{"nothing to run; write hotseam run [OPTIONS] -- java ..."};
   const Status usable = check_sources(*options, base_name(command[0]) == "java" ? command[0] : "");
   if (!usable) return usable.error();
+  if (const Status there = check_debug_dirs(options->view); !there) return there.error();
   const Result<std::string> flag = agent_flag(arguments.options);
   if (!flag) return flag.error();
   if (base_name(command[0]) == "java") {

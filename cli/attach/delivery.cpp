@@ -57,7 +57,8 @@ std::string symbols_as_the_jvm(const Target& target, recording::RecordingFile& f
       }
       close_all_but(chunk.get(), target.root().get());
       if (Status moved = target.move_in(); !moved) return moved;
-      return write_all(chunk.get(), add_symbols(file, true)) ? kOk : Status(system_error("cannot pass the symbols on"));
+      return write_all(chunk.get(), add_symbols(file, true, {})) ? kOk
+                                                                 : Status(system_error("cannot pass the symbols on"));
     });
   }
   int status = -1;
@@ -168,9 +169,12 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
   Result<OpenRecording> opened = open_recording(path_through(recording));
   if (!opened) return Error{"the JVM's recording cannot be read: " + opened.error().message};
   std::string bytes = opened->bytes.substr(0, opened->file.whole_size);
-  bytes += target.is_foreign() ? symbols_as_the_jvm(target, opened->file) : add_symbols(opened->file, true);
+  bytes +=
+      target.is_foreign() ? symbols_as_the_jvm(target, opened->file) : add_symbols(opened->file, true, options_.view);
   Result<recording::RecordingFile> file = recording::read_recording(bytes);
   if (!file) return Error{"the JVM's recording " + file.error().message};
+  const bool has_symbols = file->finish.has_value();
+  bytes += add_symbols_by_build_id(*file, target.is_foreign() ? options_.view : ViewOptions{});
   if (is_whole || format_ == Format::recording) {
     if (Status kept = write(recording_path_, bytes); !kept) return kept;
   }
@@ -178,9 +182,7 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
   if (const Status has = output::check_view(file->recording, options_.view, ""); !has) {
     return Error{"the recording " + has.error().message};
   }
-  if (file->finish) {
-    add_symbols(*file, false);
-  } else {
+  if (!has_symbols) {
     log::warning("the JVM's files could not be read, so native frames have no names; try hotseam convert --finish");
   }
   // The recording itself is kept whole.

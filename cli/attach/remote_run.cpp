@@ -71,7 +71,6 @@ Status check_output(const Target& target, Options options) {
 
 // The agent's converter has told them to the JVM's standard error, which our user may not see.
 void repeat_caveats(recording::RecordingFile& file, const Options& options) {
-  add_symbols(file, false);
   if (const Status prepared = prepare_view(file.recording, options.view); !prepared)
     log::warning(prepared.error().message);
 }
@@ -85,7 +84,7 @@ std::string replaced(std::string text, const std::string& part, const std::strin
 Result<Options> merged_options(const Target& target, const RunFacts& run, const Given& given) {
   Given own;
   for (const std::string_view flag : run.view_flags) {
-    if (flag.starts_with("--source") && target.is_foreign()) continue;
+    if ((flag.starts_with("--source") || flag.starts_with("--debug")) && target.is_foreign()) continue;
     if (flag.starts_with("--")) own.push_back(GivenOption::parse(flag.substr(2)));
   }
   Options shown;
@@ -106,7 +105,10 @@ Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const 
   if (stops && !target.is_foreign()) {
     Result<OpenRecording> opened = open_recording(run.recording_path);
     const Result<Options> options = merged_options(target, run, wishes.given);
-    if (opened && opened->file.finish && options) repeat_caveats(opened->file, *options);
+    if (opened && opened->file.finish && options) {
+      add_symbols_by_build_id(opened->file, {});
+      repeat_caveats(opened->file, *options);
+    }
   }
   return reply->text;
 }
@@ -217,8 +219,10 @@ Status RemoteRun::ensure_output() {
   if (!id_of(facts_.recording_path)) facts_ = first_facts_;
   Result<OpenRecording> opened = open_recording(facts_.recording_path);
   if (!opened) return opened.error();
+  // The agent's converter has the JVM's environment, so our index or debuginfod servers may know more.
+  const std::string finish_chunk = add_symbols(opened->file, false, options_.view);
   struct stat status {};
-  if (opened->file.finish && stat(facts_.output_path.c_str(), &status) == 0 && status.st_mtime >= started_at_) {
+  if (finish_chunk.empty() && stat(facts_.output_path.c_str(), &status) == 0 && status.st_mtime >= started_at_) {
     repeat_caveats(opened->file, options_);
     log::note("wrote " + facts_.output_path);
     return kOk;
@@ -226,7 +230,6 @@ Status RemoteRun::ensure_output() {
   options_.file = facts_.output_path;
   const Result<Format> format = output_format(options_);
   if (!format) return format.error();
-  const std::string finish_chunk = add_symbols(opened->file, false);
   return write_conversion(*opened, options_, *format, finish_chunk, true);
 }
 

@@ -79,7 +79,7 @@ public class DiskFullTest {
     // Root keeps its right to perf_event only outside a user namespace.
     String namespaces = Launch.tool("id", "-u").out().equals("0\n") ? "-m" : "-rm";
     return new Launch(Subject.class, args).under("env", "TMPDIR=.", "unshare", namespaces, "sh", "-c", ON_SMALL_DISK, "sh")
-        .options(Stress.EVENTS + ",interval=" + Stress.INTERVAL_NANOS + ",file=disk/" + output).start();
+        .options(Stress.EVENTS + ",interval=" + Stress.INTERVAL_NANOS + ",threads,file=disk/" + output).start();
   }
 
   private static void checkEnd(Child child, String output, long answer) throws Exception {
