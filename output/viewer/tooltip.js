@@ -84,12 +84,14 @@ export function describeWidth(node, first, id) {
  * @param {Units} units
  */
 export function amountRows(tree, node, units) {
-  const row = (/** @type {string} */ className, /** @type {string} */ text, /** @type {number} */ count) =>
-    shareRow(className, formatShare(count, tree.whole), `${text}: ${formatAmount(count, units)}`);
   const first = tree.leafFirst ? tree.firstFunction(node) : null;
-  const {id, text} = describeWidth(node, first, tree.focus ? 'total' : 'self');
-  const self = node.parent && !tree.leafFirst ? [row('self', 'self', tree.self(node))] : [];
-  return [row(id, text, node.total), ...self];
+  const width = describeWidth(node, first, tree.focus ? 'total' : 'self');
+  const row = (/** @type {{id: string, text: string}} */ {id, text}, /** @type {number} */ count) => {
+    const amount = formatAmount(count, units);
+    return shareRow(id, formatShare(count, tree.whole), id === 'part' ? `${amount}, ${text}` : `${text}: ${amount}`);
+  };
+  const self = node.parent && !tree.leafFirst ? [row({id: 'self', text: 'self'}, tree.self(node))] : [];
+  return [row(width, node.total), ...self];
 }
 
 export class Tooltip {

@@ -46,7 +46,7 @@ pageTest('any frame has callers and callees, as tables and as graphs', 'store', 
   assert.equal(await flames.total('shop/Store.load'), '19.0% total: 19 samples (190.0 ms)');
   await flames.hover('shop/Store.main');
   assert.equal(await flames.text('#tooltip .part'),
-      '14.0% part of the total of shop/Store.load: 14 samples (140.0 ms)');
+      '14.0% 14 samples (140.0 ms), part of the total of shop/Store.load');
   await flames.choose('#callers', 'Store.main');
   await flames.choose('#callees', 'Tree.walk');
   assert.deepEqual(await flames.cells('#callers'), [['20 100.0%', 'Store.main shop'], ['20 100.0%', 'Tree.walk shop']]);
@@ -102,9 +102,11 @@ pageTest('deoptimization sites are explained, and lead to their frames and lines
   assert.deepEqual([await flames.text('h1'), await flames.text('#shown')],
       ['Deoptimizations', '12 events, 85.7% of all']);
   await flames.choose('#filters', 'trap: unstable_if in Store.price Store.java:31');
+  await flames.choose('#panel', 'Cart.getTotal');
   await flames.choose('#panel', 'Store.java:31');
+  assert.equal(await flames.text('.chip.deopt[aria-pressed=true]'), '12 × trap: unstable_if');
   assert.deepEqual(withSamples(await flames.cells()),
-      [['12 85.7%', '12 85.7%', '31', 'step 31;12 × trap: unstable_if']]);
+      [['12 100.0%', '12 100.0%', '31', 'step 31;12 × trap: unstable_if']]);
 });
 
 pageTest('the table of deoptimizations follows the filters', 'store#panel=deopts&threads=1', async (flames) => {

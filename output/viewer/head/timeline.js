@@ -30,6 +30,15 @@ export function roundStep(length) {
   return power * ([1, 2, 5].find((factor) => factor * power >= length) ?? 10);
 }
 
+/**
+ * Of the chosen threads and site.
+ * @param {Scene} scene
+ */
+function deoptTimes({incidents, slice: {filter}}) {
+  return incidents.filter(({thread, site}) => filter.takesThread[thread] && site === (filter.site ?? site))
+      .map(({time}) => time);
+}
+
 export class Timeline {
   #track = byId('track', HTMLElement);
   #context = /** @type {CanvasRenderingContext2D} */ (byId('history', HTMLCanvasElement).getContext('2d'));
@@ -79,11 +88,11 @@ export class Timeline {
    * @param {number} from
    * @param {number} to
    */
-  #describeMarks({incidents, slice, data}, from, to) {
-    const deopts = incidents.filter(({time, thread}) => time >= from && time < to && slice.filter.takesThread[thread]);
+  #describeMarks(scene, from, to) {
+    const deopts = deoptTimes(scene).filter((time) => time >= from && time < to);
     const deoptCount = formatCount(deopts.length, 'deoptimization', 'deoptimizations');
     return [...this.#pauses.describe(from, to),
-      {colour: 'deopt', text: data.whyNoDeopts ? 'deoptimizations not captured' : deoptCount}];
+      {colour: 'deopt', text: scene.data.whyNoDeopts ? 'deoptimizations not captured' : deoptCount}];
   }
 
   /** @param {number} time */
@@ -169,10 +178,10 @@ export class Timeline {
    * @param {Scene} scene
    * @param {Palette} palette
    */
-  #drawDeopts({incidents, slice}, palette) {
+  #drawDeopts(scene, palette) {
     const context = this.#context;
     context.fillStyle = palette.paint('deopt').fill;
-    const places = incidents.filter(({thread}) => slice.filter.takesThread[thread]).map(({time}) => this.#x(time));
+    const places = deoptTimes(scene).map((time) => this.#x(time));
     for (const x of new Set(places.map(Math.round))) {
       context.beginPath();
       context.moveTo(x - 3, LANE);

@@ -30,7 +30,8 @@ function siteCell(scene, site) {
   const events = eventsOf(scene.data, site);
   const link = button('link', `site ${events.site}`, () => scene.go(events), withoutPackage(at.functionName));
   return element('td', site === scene.slice.filter.site ? 'site chosen' : 'site',
-      titled(link, `Graph the events of this site in ${at.functionName}`), ' ', positionLink(scene, at),
+      titled(link, `Graph the events of this site in ${at.functionName}`), ' ',
+      positionLink(scene, at, {site: events.site}),
       ...(compiled === at.functionName ? [] : [element('div', 'faint', `inlined into ${withoutPackage(compiled)}`)]),
       ...storms.map((storm) => element('div', 'storm', `Storm: ${storm}`)));
 }

@@ -1,5 +1,5 @@
 // One source file, with the samples and the deoptimizations of each line.
-import {button, element} from '../elements.js';
+import {button, element, pressed} from '../elements.js';
 import {formatCount} from '../figures.js';
 import {briefName} from '../labels.js';
 import {callersOfLine, eventsOf} from '../scene.js';
@@ -47,12 +47,13 @@ function fileChooser({data, go}, shown, files) {
  * @param {Scene} scene
  * @param {number} file
  */
-function deoptMarks({sites, data, go}, file) {
+function deoptMarks({sites, data, state, go}, file) {
   /** @type {Map<number, HTMLElement[]>} */
   const marks = new Map();
   for (const {site, count} of sites.filter((each) => each.site.at.file === file)) {
     const text = `${count} \u00d7 ${data.deopts?.reasons[site.reason].label}`;
-    const mark = button('chip deopt', text, () => go({...eventsOf(data, site), sort: ''}), text);
+    const events = eventsOf(data, site);
+    const mark = pressed(button('chip deopt', text, () => go({...events, sort: ''}), text), events.site === state.site);
     marks.set(site.at.line, [...(marks.get(site.at.line) ?? []), mark]);
   }
   return marks;

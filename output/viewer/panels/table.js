@@ -46,9 +46,11 @@ export function functionCell({go}, frame, target) {
 /**
  * @param {Scene} scene
  * @param {{functionName: string, position: string, file: number, line: number}} place
+ * @param {Partial<State>} more  that the link chooses
  */
-export function positionLink({go}, place) {
-  return place.file ? button('link', place.position, () => go(sourceOf(place)), place.position) : place.position;
+export function positionLink({go}, place, more = {}) {
+  const {file, position} = place;
+  return file ? button('link', position, () => go({...sourceOf(place), ...more}), position) : position;
 }
 
 /**
