@@ -8,6 +8,7 @@
 #include "base/option_values.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/conversion.hpp"
 #include "cli/inputs.hpp"
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
@@ -133,6 +134,7 @@ std::string render_diff(const Comparison& comparison, DiffFormat format, const V
 Result<int> diff(const DiffArguments& arguments) {
   Result<Options> options = options_from(arguments.options, Purpose::show);
   if (!options) return options.error();
+  if (const Status there = check_debug_dirs(options->view); !there) return there.error();
   if (arguments.inputs.empty() || arguments.inputs.size() > 2) {
     return Error{"diff takes two profiles, as in hotseam diff A B; hotseam convert merges several into one"};
   }

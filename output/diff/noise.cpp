@@ -100,7 +100,17 @@ void Tally::add(const Observation& observation) {
   amount += observation.amount;
   samples += observation.samples;
   squares += squared(observation.amount) / observation.samples;
-  by_slice[observation.slice] += observation.amount;
+  const double begin = observation.begin;
+  const double length = observation.end - begin;
+  double left = observation.amount;
+  auto slice = std::min(static_cast<size_t>(begin), kSlices - 1);
+  for (; slice + 1 < kSlices && static_cast<double>(slice + 1) < observation.end; ++slice) {
+    const auto from = static_cast<double>(slice);
+    const double part = observation.amount * (from + 1 - std::max(from, begin)) / length;
+    by_slice[slice] += part;
+    left -= part;
+  }
+  by_slice[slice] += left;
 }
 
 void Tally::add(const Tally& other) {

@@ -9,11 +9,13 @@ namespace hotseam::output::diff {
 // A run is cut into so many stretches of equal length, whose differences show how unevenly a row's samples come.
 constexpr size_t kSlices = 32;
 
-// One sample, whatever it weighs, or the equal samples of a line of collapsed stacks.
+// One sample, whatever it weighs, or the equal samples of an idle thread or of a line of collapsed stacks.
 struct Observation {
   double amount = 0;
   double samples = 1;
-  size_t slice = 0;
+  // It is spread over this time, which is counted in slices.
+  float begin = 0;
+  float end = 0;
 };
 
 // The observations of one row on one side.

@@ -45,7 +45,8 @@ std::string assumption_about(uint64_t sample_weight) {
          " for one independent sample; if the file counts something else, give --sample-weight";
 }
 
-void select_each_sample(Side& side, const ViewOptions& view, std::vector<uint64_t>& times) {
+// Gives the sample of each entry.
+std::vector<uint32_t> select_each_sample(Side& side, const ViewOptions& view) {
   const std::vector<Sample>& samples = side.profile.samples;
   const std::vector<bool> is_selected = selected_samples(side.profile, view);
   std::vector<uint32_t> order;
@@ -56,8 +57,8 @@ void select_each_sample(Side& side, const ViewOptions& view, std::vector<uint64_
   std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return samples[a].thread < samples[b].thread; });
   for (const uint32_t i : order) {
     side.selection.entries.push_back({samples[i].thread, samples[i].stack, samples[i].count});
-    times.push_back(samples[i].time_ns);
   }
+  return order;
 }
 
 double median_weight(const std::vector<Observation>& observations) {
@@ -82,9 +83,8 @@ bool has_unit(const recording::Recording& recording, const Measure& measure) {
 Side observe(const recording::Recording& recording, Profile profile, const Settings& settings, bool as_counts) {
   Side side{.profile = std::move(profile), .seconds = static_cast<double>(recording.duration_ns) / kSecond};
   const Measure& measure = side.profile.measure;
-  std::vector<uint64_t> times;
-  select_each_sample(side, settings.view, times);
-  if (times.empty()) return side;
+  const std::vector<uint32_t> selected = select_each_sample(side, settings.view);
+  if (selected.empty()) return side;
 
   uint64_t sample_weight = 0;
   if (input::is_imported(recording)) {
@@ -92,17 +92,28 @@ Side observe(const recording::Recording& recording, Profile profile, const Setti
     side.has_samples = sample_weight != 0;
     if (settings.sample_weight == 0) side.assumption = assumption_about(sample_weight);
   }
-  const auto [first, last] = std::minmax_element(times.begin(), times.end());
-  side.has_times = *last > *first;
-  const double slices_per_ns = side.has_times ? kSlices / static_cast<double>(*last - *first) : 0;
+  uint64_t first_ns = UINT64_MAX;
+  uint64_t last_ns = 0;
+  for (const uint32_t index : selected) {
+    const Sample& sample = side.profile.samples[index];
+    first_ns = std::min(first_ns, sample.time_ns - sample.duration_ns);
+    last_ns = std::max(last_ns, sample.time_ns);
+  }
+  side.has_times = last_ns > first_ns;
+  const double slices_per_ns = side.has_times ? kSlices / static_cast<double>(last_ns - first_ns) : 0;
+  const auto in_slices = [&](uint64_t time_ns) {
+    return static_cast<float>(static_cast<double>(time_ns - first_ns) * slices_per_ns);
+  };
   side.step =
       as_counts ? std::pow(10.0, -static_cast<double>(measure.decimals)) : static_cast<double>(measure.units_per_count);
-  for (size_t i = 0; i < times.size(); ++i) {
-    const double amount = static_cast<double>(side.selection.entries[i].count) * side.step;
-    const auto slice = static_cast<size_t>(static_cast<double>(times[i] - *first) * slices_per_ns);
-    side.observations.push_back({amount,
-                                 sample_weight == 0 ? 1 : std::max(1.0, amount / static_cast<double>(sample_weight)),
-                                 std::min(slice, kSlices - 1)});
+  for (const uint32_t index : selected) {
+    const Sample& sample = side.profile.samples[index];
+    const double amount = static_cast<double>(sample.count) * side.step;
+    // An idle thread was looked at in every interval, though it is written once.
+    double samples = measure.event == Event::wall ? recording.samples[sample.origin].count : 1;
+    if (sample_weight != 0) samples = std::max(1.0, amount / static_cast<double>(sample_weight));
+    side.observations.push_back(
+        {amount, samples, in_slices(sample.time_ns - sample.duration_ns), in_slices(sample.time_ns)});
     side.all.add(side.observations.back());
   }
   side.typical_weight = median_weight(side.observations);

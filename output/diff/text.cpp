@@ -59,7 +59,8 @@ Cells heads_of(const Comparison& comparison, const Table& table) {
           fmt::format("{}{}{}", basis == Basis::share ? "share " : "", side, basis == Basis::per_second ? "/s" : ""));
     }
   }
-  cells.insert(cells.end(), {"change", "margin", "B/A", "verdict", std::string(table.column)});
+  const char* ratio = comparison.basis == Basis::share ? "share B/A" : "B/A";
+  cells.insert(cells.end(), {"change", "margin", ratio, "verdict", std::string(table.column)});
   return cells;
 }
 

@@ -191,6 +191,21 @@ BOOST_AUTO_TEST_CASE(stalls_of_the_whole_program_do_not_hide_a_change_in_its_wor
   BOOST_TEST(verdict(comparison, "functions", "parse") == "noise");
 }
 
+BOOST_AUTO_TEST_CASE(an_idle_thread_counts_for_all_its_intervals_and_is_no_burst) {
+  const auto run = [](uint32_t sleepers) {
+    constexpr uint64_t kLength = 10'000'000'000;
+    test::RecordingBuilder b;
+    const recording::Sample whole_run{.time_ns = kLength, .count = 1000, .duration_ns = kLength};
+    b.measured(Event::wall, b.stub("poll"), kLength, "native I/O", whole_run);
+    for (uint32_t i = 0; i < sleepers; ++i) b.measured(Event::wall, b.stub("sleep"), kLength, "sleeping", whole_run);
+    return b.recording;
+  };
+  const Comparison comparison = compared(run(1), run(2), {{.event = Event::wall}, Basis::absolute});
+  BOOST_TEST(row(comparison, "functions", "sleep").samples[1] == 2000);
+  BOOST_TEST(verdict(comparison, "functions", "sleep") == kHigher);
+  BOOST_TEST(verdict(comparison, "functions", "poll") == "noise");
+}
+
 BOOST_AUTO_TEST_CASE(the_margin_of_large_counts_is_the_textbook_one) {
   const Comparison comparison = compared(imported("f 40000\ng 60000\n"), imported("f 41000\ng 59000\n"));
   // Two rows share 1%, and the normal quantile for 0.5% on two sides is 2.807.
