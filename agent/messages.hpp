@@ -20,7 +20,7 @@ enum class MessageType : uint32_t {
   confession,
   freed,
   survived,
-  still,
+  round,
   gc_pause,
   kernel_site,  // a NativeSiteMessage, as KernelSites takes it
 };
@@ -50,11 +50,14 @@ struct MeasuredMessage {
   uint64_t duration_ns = 0;   // it is spread over so long a time, which ends at the sample's
 };
 
-// A wall-clock sample with a count of 0 is a stack to keep. A message of type `still` is a time and then a list of
-// these, for threads that have spent more intervals at the stacks that were kept.
-struct StillMessage {
-  uint32_t tid;
+// Intervals of wall-clock time. Then, to the end, the tids of threads that spent them running, or else standing still.
+// A wall-clock sample with a count of 0 has the stack of a thread that stands still from then on. One with any other
+// count has the stack for the intervals in which the thread has been running.
+struct RoundMessage {
+  uint64_t end_ns;  // CLOCK_MONOTONIC
+  uint64_t duration_ns;
   uint32_t count;
+  bool is_running;
 };
 
 struct PauseMessage {
@@ -129,7 +132,7 @@ struct CrashMessage {
 };
 
 enum class ThreadNews : uint32_t {
-  started,       // whatever had this tid before was another thread
+  started,       // whatever had this tid before was another thread; it comes with the inherited name
   kernel_name,   // at most 15 bytes, and often inherited
   vm_name,       // read from the JVM's memory
   java_started,  // the last two come with the name by JVMTI

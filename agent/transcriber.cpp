@@ -38,6 +38,13 @@ std::string path_of_module(std::string_view loader_name, uint64_t start) {
 
 }  // namespace
 
+Transcriber::Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns, uint64_t /*unused*/)
+    : writer_(writer),
+      stubs_(stubs),
+      threads_(writer),
+      start_ns_(start_ns),
+      wall_(writer, threads_, std::bind_front(&Transcriber::write_wall, this)) {}
+
 void Transcriber::transcribe(MessageType type, std::string_view message) {
   ByteReader in(message);
   switch (type) {
@@ -49,8 +56,8 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
     case MessageType::survived:
       for (const uint64_t key : take_ids(in, in.remaining() / sizeof(uint64_t))) writer_.survived(key);
       return;
-    case MessageType::still:
-      return still(in);
+    case MessageType::round:
+      return round(in);
     case MessageType::gc_pause: {
       const auto pause = in.fixed<PauseMessage>();
       return writer_.gc_pause(
@@ -81,14 +88,20 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
     case MessageType::crash:
       crash_ = in.fixed<CrashMessage>();
       return;
-    case MessageType::thread: {
-      const auto thread = in.fixed<ThreadMessage>();
-      const bool is_gone = thread.news == ThreadNews::started || thread.news == ThreadNews::ended;
-      if (is_gone || thread.news == ThreadNews::java_started) release_batch(thread.tid);
-      if (is_gone) still_.forget(thread.tid);
-      return threads_.hear(thread.tid, thread.news, in.bytes(in.remaining()));
-    }
+    case MessageType::thread:
+      return thread_news(in);
   }
+}
+
+void Transcriber::thread_news(ByteReader& in) {
+  const auto [tid, news] = in.fixed<ThreadMessage>();
+  const std::string_view name = name_in_news(news, in.bytes(in.remaining()));
+  if (news == ThreadNews::started || news == ThreadNews::ended) {
+    wall_.end_thread(tid);
+  } else if (name != threads_.name_of(tid)) {
+    wall_.end_sample(tid);
+  }
+  threads_.hear(tid, news, name);
 }
 
 void Transcriber::sample(std::string_view message) {
@@ -96,11 +109,8 @@ void Transcriber::sample(std::string_view message) {
   auto sample = in.fixed<SampleMessage>();
   if (sample.event == Event::deopt) return deopt(message, std::nullopt);
   if (sample.event == Event::cpu) return cpu_sample(sample, in);
-  if (sample.event == Event::wall && sample.count == 0) {
-    release_batch(sample.tid);
-    threads_.number_of(sample.tid);  // while the kernel still has its name
-    return still_.keep(sample.tid, message);
-  }
+  if (sample.event == Event::wall && sample.count != 0) return wall_.write_running_stack(sample.tid, message);
+  if (sample.event == Event::wall) return wall_.keep_still_stack(sample.tid, message);
   ByteReader details(message.substr(message.size() - sample.details_size));
   const auto measured = details.fixed<MeasuredMessage>();
   if (measured.duration_ns != 0) sample.duration_ns = measured.duration_ns;
@@ -174,29 +184,25 @@ void Transcriber::confession(ByteReader& in) {
   held_.release_those_of(culprit, [&](std::string_view message) { deopt(message, {{cause, class_name}}); });
 }
 
-void Transcriber::still(ByteReader& in) {
-  const auto time_ns = in.fixed<uint64_t>();
-  while (in.remaining() != 0) still_.add(in.fixed<StillMessage>(), time_ns);
+void Transcriber::round(ByteReader& in) {
+  const auto round = in.fixed<RoundMessage>();
+  const std::string_view tids = in.bytes(in.remaining());
+  wall_.add(round, {reinterpret_cast<const uint32_t*>(tids.data()), tids.size() / sizeof(uint32_t)});
 }
 
-void Transcriber::write_batch(std::string_view message, uint32_t count, uint64_t time_ns) {
+void Transcriber::write_wall(std::string_view message, const WallSamples::Intervals& intervals) {
   ByteReader in(message);
   auto sample = in.fixed<SampleMessage>();
-  sample.count = count;
-  sample.time_ns = time_ns;
-  sample.duration_ns =
-      count * ByteReader(message.substr(message.size() - sample.details_size)).fixed<MeasuredMessage>().amount;
+  sample.count = intervals.count;
+  sample.time_ns = intervals.end_ns;
+  sample.duration_ns = intervals.duration_ns;
   write_stack(sample, take_ids(in, sample.site_count), in);
-  const auto interval = in.fixed<MeasuredMessage>();
-  writer_.measured(Event::wall, count * interval.amount, in.bytes(in.remaining()), 0);
-}
-
-void Transcriber::release_batch(uint32_t tid) {
-  still_.release(tid, std::bind_front(&Transcriber::write_batch, this));
+  const std::string_view state = message.substr(message.size() - sample.details_size + sizeof(MeasuredMessage));
+  writer_.measured(Event::wall, intervals.duration_ns, state, 0);
 }
 
 void Transcriber::release_batches(bool all) {
-  still_.release_due(monotonic_ns(), all, std::bind_front(&Transcriber::write_batch, this));
+  wall_.flush(monotonic_ns(), all);
 }
 
 void Transcriber::release_held(bool all) {

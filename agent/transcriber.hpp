@@ -6,7 +6,7 @@
 #include "agent/perf/kernel_sites.hpp"
 #include "agent/stub_names.hpp"
 #include "agent/thread_names.hpp"
-#include "agent/wall/still_threads.hpp"
+#include "agent/wall/wall_samples.hpp"
 #include "base/byte_reader.hpp"
 
 namespace hotseam::agent {
@@ -14,8 +14,9 @@ namespace hotseam::agent {
 // Turns the ring's messages into the recording's records.
 class Transcriber {
  public:
-  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns, uint64_t /*interval_ns*/)
-      : writer_(writer), stubs_(stubs), threads_(writer), start_ns_(start_ns) {}
+  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns, uint64_t unused = 0);
+  Transcriber(const Transcriber&) = delete;
+  Transcriber& operator=(const Transcriber&) = delete;
 
   // `message` is aligned to eight bytes.
   void transcribe(MessageType type, std::string_view message);
@@ -31,9 +32,9 @@ class Transcriber {
   void cpu_sample(const SampleMessage& sample, ByteReader& in);
   // `confessed` replaces the reason and the detail of an invalidation that has none.
   void deopt(std::string_view message, std::optional<std::pair<std::string_view, std::string_view>> confessed);
-  void still(ByteReader& in);
-  void write_batch(std::string_view message, uint32_t count, uint64_t time_ns);
-  void release_batch(uint32_t tid);
+  void thread_news(ByteReader& in);
+  void round(ByteReader& in);
+  void write_wall(std::string_view message, const WallSamples::Intervals& intervals);
   void confession(ByteReader& in);
   void write_copy(const SampleMessage& sample, ByteReader& in);
   void write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in);
@@ -49,7 +50,7 @@ class Transcriber {
   HeldInvalidations held_;
   FrameStacks frame_stacks_;
   KernelSites kernel_sites_;
-  StillThreads still_;
+  WallSamples wall_;
   std::array<uint64_t, static_cast<size_t>(kLastWalkEnd) + 1> walks_by_end_{};
   uint64_t copied_stacks_ = 0;
   uint64_t siteless_deopts_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/file.hpp"
 #include "base/perf_events.hpp"
@@ -11,6 +12,7 @@
 #include "output/input/properties.hpp"
 #include "output/interner.hpp"
 #include "output/names.hpp"
+#include "output/virtual_thread_numbers.hpp"
 #include "output/window.hpp"
 #include "symbols/symbolizer.hpp"
 
@@ -70,10 +72,12 @@ class ProfileBuilder {
 
   Profile build(Format format, uint64_t since_ns) && {
     profile_.measure = measure_of(recording_, view_, format);
+    std::unordered_set<uint32_t> tids;
     for (const recording::Thread& thread : recording_.threads) {
       const std::string name = printable(thread.name);
       const std::string label = "[" + name + (name.empty() ? "tid=" : " tid=") + std::to_string(thread.tid) + "]";
-      profile_.threads.push_back({name, thread.tid, plain_frame(label, FrameKind::thread)});
+      profile_.threads.push_back({name, thread.tid, plain_frame(label, FrameKind::thread), 0,
+                                  thread.tid != 0 && !tids.insert(thread.tid).second});
     }
     if (view_.event == Event::deopt) {
       add_deopts(since_ns);
@@ -130,12 +134,12 @@ class ProfileBuilder {
 
   uint32_t thread_of(const recording::Sample& sample) {
     if (sample.virtual_thread == 0 || !view_.threads) return sample.thread;
-    const auto [entry, added] = virtual_threads_.try_emplace(sample.virtual_thread, profile_.threads.size());
-    if (added) profile_.threads.push_back({.virtual_id = sample.virtual_thread});
-    if (sample.virtual_thread_name != recording::kNoWord) {
-      profile_.threads[entry->second].name = printable(recording_.words[sample.virtual_thread_name]);
+    const uint32_t number = virtual_threads_.number_of(sample, profile_.threads.size());
+    if (number == profile_.threads.size()) {
+      profile_.threads.push_back(
+          {.name = virtual_thread_name(recording_, sample), .virtual_id = sample.virtual_thread});
     }
-    return entry->second;
+    return number;
   }
 
   // There may be millions and no two are alike, so they go past the interners.
@@ -305,7 +309,7 @@ class ProfileBuilder {
   const ViewOptions& view_;
   const bool knows_tiers_ = !input::is_imported(recording_) || recording_.properties.contains(input::kHadKinds);
   std::vector<uint32_t> label_frames_;  // by word
-  std::unordered_map<uint64_t, uint32_t> virtual_threads_;
+  VirtualThreadNumbers virtual_threads_;
   Profile profile_;
   Interner<Function> functions_;
   Interner<std::string> files_;

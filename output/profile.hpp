@@ -95,6 +95,10 @@ struct Thread {
   uint32_t tid = 0;
   uint32_t frame = 0;       // "[NAME tid=N]", for the views that put it on the stack
   uint64_t virtual_id = 0;  // a virtual thread has this in place of a tid
+  bool shares_tid = false;  // with an earlier one, which is mostly the same thread under another name
+
+  // Those of which a program may have millions.
+  bool is_one_of_many() const { return virtual_id != 0 || shares_tid; }
 };
 
 struct Sample {

@@ -5,11 +5,6 @@
 namespace hotseam::output {
 namespace {
 
-// `whole` times `part` over `parts`, to the nearest.
-uint64_t fraction_of(uint64_t whole, uint64_t part, uint64_t parts) {
-  return static_cast<uint64_t>((static_cast<__uint128_t>(whole) * part + parts / 2) / parts);
-}
-
 uint64_t duration_before(const recording::Sample& sample, uint64_t time_ns) {
   const uint64_t after_ns = sample.time_ns - std::min(time_ns, sample.time_ns);
   return sample.duration_ns - std::min(after_ns, sample.duration_ns);

@@ -30,17 +30,18 @@ class TextWriter {
 
 class TextReader {
  public:
-  TextReader(IntReader& in, bool is_packed) : in_(in), is_packed_(is_packed) {}
+  TextReader(IntReader& in, bool is_packed, TextBudget& budget) : in_(in), is_packed_(is_packed), budget_(budget) {}
 
   std::string get() {
     const uint64_t number = in_.get();
     if (number == 0) texts_.read_next(in_, is_packed_);
-    return texts_.text(in_, number == 0 ? texts_.count() : number);
+    return texts_.text(in_, number == 0 ? texts_.count() : number, budget_);
   }
 
  private:
   IntReader& in_;
   bool is_packed_;
+  TextBudget& budget_;
   TextList texts_;
 };
 
@@ -112,9 +113,9 @@ std::string encode_finish(const Finish& finish) {
   return frame_chunk(out.take());
 }
 
-Finish decode_finish(IntReader& in, const Recording& recording, bool is_packed) {
+Finish decode_finish(IntReader& in, const Recording& recording, bool is_packed, TextBudget& budget) {
   Finish finish;
-  TextReader texts(in, is_packed);
+  TextReader texts(in, is_packed, budget);
   if (in.get() != recording.copied_stacks.size()) in.fail();
   finish.unwound.resize(recording.copied_stacks.size());
   NativeAddress address;

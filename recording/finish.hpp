@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/int_codec.hpp"
+#include "recording/packing.hpp"
 #include "recording/recording.hpp"
 
 namespace hotseam::recording {
@@ -24,7 +25,7 @@ struct Finish {
 std::string encode_finish(const Finish& finish);
 
 // Reads what follows the record's type, and fails `in` unless it fits the recording.
-Finish decode_finish(IntReader& in, const Recording& recording, bool is_packed);
+Finish decode_finish(IntReader& in, const Recording& recording, bool is_packed, TextBudget& budget);
 
 void apply_finish(Finish finish, Recording& recording);
 

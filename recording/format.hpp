@@ -47,6 +47,7 @@ enum class RecordType : uint8_t {
   packing = 23,
   renamed = 24,
   label_set = 25,
+  lengthened = 26,
 };
 
 // An allocation whose key has this bit is not live until it has `survived`.

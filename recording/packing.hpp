@@ -89,6 +89,23 @@ class TextPacker {
   std::vector<uint16_t> last_seen_ = std::vector<uint16_t>(kWindow);
 };
 
+// How many more bytes of text a file may make its reader copy, since a long text can be named any number of times.
+class TextBudget {
+ public:
+  explicit TextBudget(size_t file_size) : left_((uint64_t{256} << 20) + uint64_t{32} * file_size) {}
+
+  bool spend(size_t size) {
+    is_spent_ = is_spent_ || size > left_;
+    if (!is_spent_) left_ -= size;
+    return !is_spent_;
+  }
+  bool is_spent() const { return is_spent_; }
+
+ private:
+  uint64_t left_;
+  bool is_spent_ = false;
+};
+
 // Reads and keeps a series of texts.
 class TextList {
  public:
@@ -105,8 +122,8 @@ class TextList {
   size_t count() const { return ends_.size() - 1; }
 
   // They are numbered from 1.
-  std::string text(IntReader& in, uint64_t number) const {
-    if (number - 1 >= count()) in.fail();
+  std::string text(IntReader& in, uint64_t number, TextBudget& budget) const {
+    if (number - 1 >= count() || !budget.spend(ends_[number] - ends_[number - 1])) in.fail();
     return in.ok() ? all_.substr(ends_[number - 1], ends_[number] - ends_[number - 1]) : std::string();
   }
 

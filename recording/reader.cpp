@@ -44,7 +44,8 @@ class Numbering {
 
 class Parser {
  public:
-  explicit Parser(RecordingFile& file) : file_(file), out_(file.recording), tree_(out_.stacks) {}
+  Parser(RecordingFile& file, TextBudget& budget)
+      : file_(file), out_(file.recording), budget_(budget), tree_(out_.stacks) {}
 
   bool parse_chunk(std::string_view payload) {
     in_ = IntReader(payload);
@@ -63,10 +64,10 @@ class Parser {
     uint64_t site_id;
     uint32_t node;
   };
-  // A thread's entries in the recording's table.
-  struct Names {
-    uint32_t first;
-    uint32_t present;
+  struct KnownThread {
+    uint32_t first_name;  // these two are entries in the recording's table of threads
+    uint32_t present_name;
+    std::optional<uint32_t> last_wall_sample;
   };
   static constexpr size_t kRegistersInVersion2 = 17;
 
@@ -94,6 +95,8 @@ class Parser {
         return renamed();
       case RecordType::label_set:
         return label_set();
+      case RecordType::lengthened:
+        return lengthened();
       case RecordType::copied_stack:
         return copied_stack();
       case RecordType::crash:
@@ -120,7 +123,7 @@ class Parser {
         is_packed_ = true;
         return;
       case RecordType::finish:
-        file_.finish = decode_finish(in_, out_, is_packed_);
+        file_.finish = decode_finish(in_, out_, is_packed_, budget_);
         return;
       default:
         return in_.fail();
@@ -137,7 +140,7 @@ class Parser {
   uint32_t u32() { return static_cast<uint32_t>(at_most(UINT32_MAX)); }
   std::string bytes() { return std::string(in_.get_bytes()); }
 
-  std::string text(uint64_t number) { return texts_.text(in_, number); }
+  std::string text(uint64_t number) { return texts_.text(in_, number, budget_); }
   std::string recent_text() { return text(texts_.count() - in_.get()); }
 
   void header() {
@@ -202,24 +205,24 @@ class Parser {
   void thread() {
     const uint64_t id = in_.get();
     if (!threads_.find(id)) {
-      threads_.define(in_, id, names_.size());
+      threads_.define(in_, id, known_threads_.size());
       const auto entry = static_cast<uint32_t>(out_.threads.size());
-      names_.push_back({entry, entry});
+      known_threads_.push_back({entry, entry});
       out_.threads.emplace_back();
     }
-    out_.threads[names_[threads_.index_of(in_, id)].first] = {u32(), bytes()};
+    out_.threads[known_threads_[threads_.index_of(in_, id)].first_name] = {u32(), bytes()};
   }
 
   void renamed() {
     const uint32_t thread = threads_.index_of(in_, in_.get());
     std::string name = text(in_.get());
     if (!in_.ok()) return;
-    Names& names = names_[thread];
-    names.present = names.first;
-    if (name == out_.threads[names.first].name) return;
+    KnownThread& known = known_threads_[thread];
+    known.present_name = known.first_name;
+    if (name == out_.threads[known.first_name].name) return;
     const auto [entry, is_new] = later_names_.try_emplace({thread, name}, out_.threads.size());
-    if (is_new) out_.threads.push_back({out_.threads[names.first].tid, std::move(name)});
-    names.present = entry->second;
+    if (is_new) out_.threads.push_back({out_.threads[known.first_name].tid, std::move(name)});
+    known.present_name = entry->second;
   }
 
   void label_set() {
@@ -233,10 +236,10 @@ class Parser {
   void sample() {
     ticks_ += in_.get_signed();
     const uint64_t thread = in_.get();
-    const uint32_t known = threads_.index_of(in_, thread);
+    last_sampled_ = threads_.index_of(in_, thread);
     if (!in_.ok()) return;
     Sample sample{.time_ns = ticks_ * kTickNs,
-                  .thread = names_[known].present,
+                  .thread = known_threads_[last_sampled_].present_name,
                   .count = static_cast<uint32_t>(at_most(UINT32_MAX - 1) + 1),
                   .end = static_cast<WalkEnd>(at_most(static_cast<uint64_t>(kLastWalkEnd)))};
     if (!is_version_2()) {
@@ -305,9 +308,10 @@ class Parser {
     return number == 0 ? kNoWord : word(number);
   }
   uint32_t word(uint64_t number) {
+    if (const uint32_t known = word_of_text_.find(number); known != IndexTable::kNone) return known;
     const auto [place, is_new] = word_places_.try_emplace(text(number), out_.words.size());
     if (is_new) out_.words.push_back(place->first);
-    return place->second;
+    return word_of_text_.put(number, place->second);
   }
 
   // A sample is of CPU time unless the record after it says otherwise.
@@ -335,12 +339,30 @@ class Parser {
     Sample& sample = out_.samples.back();
     sample.amount = in_.get();
     sample.label = word_or_none();
+    if (event == Event::wall) known_threads_[last_sampled_].last_wall_sample = out_.samples.size() - 1;
     const uint64_t allocation = key();
     if (allocation == 0) return;
     // Memory that is handed out again has been freed, even if nobody saw it.
     freed(allocation);
     sample.life = (allocation & kKeyOnTrial) == 0 ? Sample::Life::live : Sample::Life::unexamined;
     live_samples_[allocation] = out_.samples.size() - 1;
+  }
+
+  void lengthened() {
+    const uint32_t count = u32();
+    uint64_t id = 0;
+    for (size_t left = in_.get_count(); left > 0; --left) {
+      const uint32_t thread = threads_.index_of(in_, id += static_cast<uint64_t>(in_.get_signed()) + 1);
+      const std::optional<uint32_t> index = in_.ok() ? known_threads_[thread].last_wall_sample : std::nullopt;
+      if (!index) return in_.fail();
+      Sample& sample = out_.samples[*index];
+      if (sample.count == 0 || count > UINT32_MAX - sample.count) return in_.fail();
+      const uint64_t more_ns = sample.amount / sample.count * count;
+      sample.count += count;
+      sample.amount += more_ns;
+      sample.duration_ns += more_ns;
+      sample.time_ns += more_ns;
+    }
   }
 
   void freed(uint64_t allocation) {
@@ -382,16 +404,19 @@ class Parser {
 
   RecordingFile& file_;
   Recording& out_;
+  TextBudget& budget_;
   StackTree tree_;
   IntReader in_{{}};
   Numbering modules_, methods_, sites_, threads_;
-  std::vector<Names> names_;
+  std::vector<KnownThread> known_threads_;
+  uint32_t last_sampled_ = 0;  // in `known_threads_`
   std::map<std::pair<uint32_t, std::string>, uint32_t> later_names_;
   bool is_packed_ = false;
   TextList texts_;
   StepGuesses steps_;
   std::unordered_map<std::string, size_t> degradation_places_;
   std::unordered_map<std::string, uint32_t> word_places_;
+  IndexTable word_of_text_;
   std::unordered_map<uint64_t, size_t> live_samples_;
   uint64_t last_key_ = 0;
   uint64_t last_pause_ns_ = 0;
@@ -410,6 +435,32 @@ void work_out_durations(Recording& recording) {
       sample.duration_ns = sample.amount;
     }
   }
+}
+
+// A frame can take one bit, and a site can hold any number of inlined frames.
+bool has_plausible_stacks(const RecordingFile& file, size_t file_size) {
+  const Recording& recording = file.recording;
+  std::vector<uint64_t> site_frames;
+  for (const Site& site : recording.sites) {
+    site_frames.push_back(std::max<size_t>(site.frames.size(), 1));
+    if (site.kind != Site::Kind::native || !file.finish) continue;
+    const auto found = file.finish->symbols.find({site.module, site.address});
+    if (found != file.finish->symbols.end()) site_frames.back() = found->second.size();
+  }
+  uint64_t frames = 0;
+  for (size_t node = 1; node < recording.stacks.size(); ++node) frames += site_frames[recording.stacks[node].site];
+  for (size_t i = 0; file.finish && i < file.finish->unwound.size(); ++i) {
+    for (const NativeAddress& address : file.finish->unwound[i].innermost_first) {
+      const auto found = file.finish->symbols.find(address);
+      frames += found != file.finish->symbols.end() ? found->second.size() : 1;
+    }
+  }
+  return frames <= (uint64_t{1} << 24) + uint64_t{32} * file_size;
+}
+
+Error too_large(const std::string& what) {
+  return Error{"has " + what + " that would take far more memory than those of any recording of its size; " +
+               "if the agent wrote it, please report this, with the file"};
 }
 
 Result<uint32_t> read_version(std::string_view bytes) {
@@ -438,7 +489,8 @@ Result<RecordingFile> read_recording(std::string_view bytes) {
   const Result<uint32_t> version = read_version(bytes);
   if (!version) return version.error();
   RecordingFile file{.version = *version};
-  Parser parser(file);
+  TextBudget budget(bytes.size());
+  Parser parser(file, budget);
   for (size_t at = kFileHeaderSize; at < bytes.size(); at = file.whole_size) {
     ByteReader in(bytes.substr(at));
     const auto size = in.fixed<uint32_t>();
@@ -446,12 +498,14 @@ Result<RecordingFile> read_recording(std::string_view bytes) {
     const std::string_view payload = in.bytes(size);
     if (!in.ok() || checksum != crc32(payload, crc32(bytes.substr(at, sizeof size)))) break;
     if (!parser.parse_chunk(payload)) {
+      if (budget.is_spent()) return too_large("names");
       return Error{"has a chunk at byte " + std::to_string(at) +
                    " that makes no sense though its checksum is right; please report this, with the file"};
     }
     file.whole_size = at + kChunkHeaderSize + size;
   }
   if (file.recording.interval_ns == 0) return Error{"is cut short or damaged in its first chunk; copy it again"};
+  if (!has_plausible_stacks(file, bytes.size())) return too_large("stacks");
   if (file.version == 2) work_out_durations(file.recording);
   if (file.whole_size < bytes.size()) {
     file.recording.degradations.push_back({"the recording is cut short or damaged at byte " +

@@ -221,6 +221,14 @@ void Writer::measured(Event event, uint64_t amount, std::string_view label, uint
   put_key(key);
 }
 
+void Writer::lengthened(uint32_t count, std::span<const uint64_t> threads) {
+  begin(RecordType::lengthened);
+  out_.put(count);
+  out_.put(threads.size());
+  uint64_t last = 0;
+  for (const uint64_t thread : threads) out_.put_signed(static_cast<int64_t>(thread - std::exchange(last, thread) - 1));
+}
+
 void Writer::freed(uint64_t key) {
   begin(RecordType::freed);
   put_key(key);

@@ -61,6 +61,8 @@ class Writer {
   // Makes the last sample one of an event that has an amount. An allocation with a `key` other than 0 is live until
   // that key is freed, and the key may then be used again.
   void measured(Event event, uint64_t amount, std::string_view label, uint64_t key);
+  // Adds `count` intervals to the last wall sample of each of these threads, which are best in order.
+  void lengthened(uint32_t count, std::span<const uint64_t> threads);
   // A key that is not live is passed over.
   void freed(uint64_t key);
   // Ends the trial of a key that has kKeyOnTrial.

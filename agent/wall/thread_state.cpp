@@ -9,6 +9,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "agent/messages.hpp"
 #include "base/file.hpp"
 
 namespace hotseam::agent {
@@ -50,6 +51,16 @@ std::string_view state_label(const KernelState& state, uint32_t java_status) {
   if (state.call == SYS_nanosleep || state.call == SYS_clock_nanosleep) return "sleeping";
   const bool is_io = std::find(kInputAndOutput.begin(), kInputAndOutput.end(), state.call) != kInputAndOutput.end();
   return is_io ? "native I/O" : "in the kernel";
+}
+
+std::string message_without_stack(uint32_t tid, std::string_view label) {
+  const MeasuredMessage measured;
+  const SampleMessage sample{.tid = tid,
+                             .end = WalkEnd::not_sampled,
+                             .event = Event::wall,
+                             .details_size = static_cast<uint32_t>(sizeof measured + label.size())};
+  std::string message(reinterpret_cast<const char*>(&sample), sizeof sample);
+  return message.append(reinterpret_cast<const char*>(&measured), sizeof measured).append(label);
 }
 
 }  // namespace hotseam::agent

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace hotseam::agent {
@@ -18,7 +19,12 @@ struct KernelState {
 // Running includes waiting for a processor.
 KernelState read_kernel_state(int tid);
 
+constexpr std::string_view kRunningLabel = "running";
+
 // For a thread that is not running. `java_status` has JVMTI's bits, or is 0.
 std::string_view state_label(const KernelState& state, uint32_t java_status);
+
+// A wall-clock sample's message that has only a state, and a count of 0.
+std::string message_without_stack(uint32_t tid, std::string_view label);
 
 }  // namespace hotseam::agent

@@ -3,6 +3,7 @@
 // way back to user mode.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "agent/vm_thread_finder.hpp"
@@ -30,8 +31,8 @@ class WallRounds {
   ~WallRounds();
 
   void learn(const JavaThreads& java);
-  // Gives each thread `count` intervals. Behind the gate.
-  void make_round(uint32_t count);
+  // Gives each thread the `count` intervals before `end_ns`. Behind the gate.
+  void make_round(uint32_t count, uint64_t end_ns);
   const Counts& counts() const { return counts_; }
 
  private:
@@ -40,27 +41,39 @@ class WallRounds {
     int tid = 0;
     int timer = -1;
     uint64_t cpu_ns = 0;
-    bool has_stack = false;      // the writer keeps one that was taken at `cpu_ns`
-    unwind::Address waiter = 0;  // its JavaThread, while it is in Object.wait
+    bool has_stack = false;         // the writer keeps one that was taken at `cpu_ns`
+    unwind::Address waiter = 0;     // its JavaThread, while it is in Object.wait
+    unwind::Address vm_thread = 0;  // this and `state` as when its stack was last taken
+    KernelState state;
+    uint64_t moved_ns = 0;
+    bool is_woken = false;  // but it has not run since that stack
   };
 
   enum class Sight : uint8_t { still, running, moved, lost };
 
-  void visit(uint32_t slot, Watch& watch, uint32_t count);
+  void visit(uint32_t slot, Watch& watch);
   Sight look_at(const ThreadClock& clock, Watch& watch, bool has_run);
-  bool send_blocked_stack(const ThreadClock& clock, Watch& watch, const KernelState& state);
-  void ask_for_stack(uint32_t slot, Watch& watch, uint32_t count);
-  unwind::Address java_thread_of(const ThreadClock& clock, int tid) const;
+  Sight look_for_waking(Watch& watch);
+  bool send_blocked_stack(Watch& watch);
+  void send_name(uint32_t slot, const Watch& watch, bool has_moved);
+  void ask_for_stack(uint32_t slot, Watch& watch);
+  unwind::Address vm_thread_of(const ThreadClock& clock, int tid) const;
   uint32_t status_of(unwind::Address java_thread) const;
+  bool send_round(bool is_running, std::span<const uint32_t> tids);
   void send_still();
   void forget_stacks();
 
   Sampler& sampler_;
   std::optional<JavaThreads> java_;
   std::vector<Watch> watches_;
-  std::vector<StillMessage> still_;
+  std::vector<uint32_t> still_;
   int signal_ = 0;  // of the timers
   uint32_t cache_ = 0;
+  RoundMessage round_{};
+  uint32_t round_number_ = 0;
+  uint32_t waking_looks_ = 0;  // these two count in the present round
+  uint32_t native_threads_ = 0;
+  uint32_t rounds_per_name_ = 1;  // for native threads that stand still
   uint64_t round_ns_ = 0;
   uint64_t since_last_round_ns_ = 0;
   Counts counts_;

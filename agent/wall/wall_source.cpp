@@ -57,10 +57,13 @@ class Ticker {
     for (bool is_last = false; !is_last;) {
       const uint64_t left_out = saved_ns < 0 ? -saved_ns * kTimeShare / interval_ns_ : 0;
       rounds_left_out_ += left_out;
-      is_last = sleep_until(accounted_ns + (1 + left_out) * interval_ns_ + delay_ns(random));
-      const auto count = static_cast<uint32_t>((monotonic_ns() - accounted_ns) / interval_ns_);
+      const uint64_t delay = delay_ns(random);
+      is_last = sleep_until(accounted_ns + left_out * interval_ns_ + delay);
+      // A round stands for the intervals whose random point has passed, the last of which has not ended yet.
+      const auto count = static_cast<uint32_t>((monotonic_ns() + interval_ns_ - delay - accounted_ns) / interval_ns_);
       accounted_ns += count * interval_ns_;
-      if (const Gate gate(sampler_); count != 0 && gate.is_open() && !is_given_up_) rounds_.make_round(count);
+      if (const Gate gate(sampler_); count != 0 && gate.is_open() && !is_given_up_)
+        rounds_.make_round(count, accounted_ns);
       const uint64_t before_ns = std::exchange(cpu_ns, read_clock(CLOCK_THREAD_CPUTIME_ID));
       saved_ns += static_cast<int64_t>(count * interval_ns_ / kTimeShare - (cpu_ns - before_ns));
       saved_ns = std::min(saved_ns, kMostSavedNs);

@@ -10,6 +10,7 @@
 #include "output/formats/formats.hpp"
 #include "output/formats/jfr_constants.hpp"
 #include "output/render.hpp"
+#include "output/window.hpp"
 
 namespace hotseam::output::formats {
 namespace {
@@ -24,6 +25,8 @@ constexpr uint64_t kNanosPerMilli = 1'000'000;
 // An ExecutionSample has no weight, so a sample is repeated. Another tool's counts may be nanoseconds, and too many.
 constexpr uint64_t kMostRepeatedSamples = 20'000'000;
 constexpr uint64_t kMostScaledSamples = 1'000'000;
+// Readers put an event in a range of time by its start, so a long wall sample is cut up, into at most so many more.
+constexpr uint64_t kMostWallPieces = 2'000'000;
 
 // A recording does not say whether a wait was for a monitor, but a thread that parks does so through these classes.
 bool is_parking(const Profile& profile, uint32_t stack) {
@@ -133,6 +136,15 @@ class JfrWriter {
     add_caveat(message);
   }
 
+  void scale_wall_pieces(const Profile& profile) {
+    uint64_t total = 0;
+    for (const Sample& sample : profile.samples) total += recording_.samples[sample.origin].count - 1;
+    intervals_per_piece_ = total / kMostWallPieces + 1;
+    if (intervals_per_piece_ == 1) return;
+    add_caveat("a wall-clock event lasts for up to " + format_count(intervals_per_piece_, "interval") +
+               ", to keep the file small; go by its duration, or convert a shorter time with --from and --to");
+  }
+
   void add_samples(Event event) {
     ViewOptions view = view_;
     view.event = event;
@@ -140,36 +152,39 @@ class JfrWriter {
     const Profile profile = build_profile(recording_, view, Format::jfr);
     const std::vector<bool> selected = selected_samples(profile, view);
     if (event == Event::cpu) scale_executions(profile);
+    if (event == Event::wall) scale_wall_pieces(profile);
     PhysicalStack stacks(recording_, profile);
     constants_.use(profile);
     for (size_t i = 0; i < selected.size(); ++i) {
       if (!selected[i]) continue;
       const Sample& sample = profile.samples[i];
       const recording::Sample& origin = recording_.samples[sample.origin];
-      JfrFields fields;
-      // A wait is recorded when it ends.
-      fields.number(origin.time_ns - (event == Event::lock ? std::min(origin.amount, origin.time_ns) : 0));
-      if (event == Event::lock) fields.number(origin.amount);
-      fields.number(constants_.thread(origin)).number(constants_.stack_trace(stacks, sample));
-      add_rest(fields, profile, sample);
+      JfrFields place;
+      place.number(constants_.thread(origin)).number(constants_.stack_trace(stacks, sample));
+      add_events(place, profile, sample);
     }
   }
 
-  // `fields` has the time, the thread and the stack.
-  void add_rest(JfrFields& fields, const Profile& profile, const Sample& sample) {
+  // `place` has the thread and the stack.
+  void add_events(const JfrFields& place, const Profile& profile, const Sample& sample) {
     const recording::Sample& origin = recording_.samples[sample.origin];
+    JfrFields fields;
+    // A wait is recorded when it ends.
+    fields.number(origin.time_ns - (origin.event == Event::lock ? std::min(origin.amount, origin.time_ns) : 0));
+    if (origin.event == Event::lock) fields.number(origin.amount);
+    fields.append(place);
     switch (origin.event) {
       case Event::cpu:
-        return add_executions(fields, sample.count);
+        return add_executions(place, sample);
       case Event::deopt:
         return add_deopt(fields, *deopts_.at(sample.origin));
       case Event::wall:
-        fields.text(word(origin.label)).number(origin.count).number(origin.amount);
-        return chunk_.add_event(JfrType::wall_sample, fields);
+        return add_wall_pieces(place, sample);
       case Event::alloc:
         fields.number(constants_.label_class(origin)).number(origin.amount);
-        if (origin.life == Life::live) chunk_.add_event(JfrType::live_object, fields);
-        return chunk_.add_event(JfrType::allocation_sample, fields);
+        chunk_.add_event(JfrType::allocation_sample, fields);
+        if (origin.life != Life::live && origin.life != Life::unexamined) return;
+        return chunk_.add_event(JfrType::live_object, fields.number(origin.life == Life::live ? 1 : 0));
       case Event::lock:
         fields.number(constants_.label_class(origin));
         if (!is_parking(profile, sample.stack)) {
@@ -185,10 +200,31 @@ class JfrWriter {
     }
   }
 
-  void add_executions(JfrFields& fields, uint64_t count) {
-    fields.number(runnable_);
-    for (counts_carried_ += count; counts_carried_ >= counts_per_event_; counts_carried_ -= counts_per_event_) {
-      chunk_.add_event(JfrType::execution_sample, fields);
+  // Each is in the middle of its part of the sample's duration.
+  void add_executions(const JfrFields& place, const Sample& sample) {
+    counts_carried_ += sample.count;
+    const uint64_t events = counts_carried_ / counts_per_event_;
+    counts_carried_ %= counts_per_event_;
+    for (uint64_t left = events; left > 0; --left) {
+      JfrFields fields;
+      fields.number(sample.time_ns - fraction_of(sample.duration_ns, 2 * left - 1, 2 * events)).append(place);
+      chunk_.add_event(JfrType::execution_sample, fields.number(runnable_));
+    }
+  }
+
+  void add_wall_pieces(const JfrFields& place, const Sample& sample) {
+    const recording::Sample& origin = recording_.samples[sample.origin];
+    const std::string state = word(origin.label);
+    const uint64_t step = sample.duration_ns == 0 ? origin.count : intervals_per_piece_;
+    for (uint64_t first = 0; first < origin.count; first += step) {
+      const uint64_t end = std::min<uint64_t>(first + step, origin.count);
+      const auto part = [&](uint64_t whole) {
+        return fraction_of(whole, end, origin.count) - fraction_of(whole, first, origin.count);
+      };
+      JfrFields fields;
+      fields.number(sample.time_ns - sample.duration_ns + fraction_of(sample.duration_ns, first, origin.count));
+      fields.number(part(sample.duration_ns)).append(place).text(state).number(end - first).number(part(origin.amount));
+      chunk_.add_event(JfrType::wall_sample, fields);
     }
   }
 
@@ -221,6 +257,7 @@ class JfrWriter {
   uint64_t samples_per_event_ = 1;
   uint64_t counts_per_event_ = 1;
   uint64_t counts_carried_ = 0;
+  uint64_t intervals_per_piece_ = 1;
 };
 
 }  // namespace

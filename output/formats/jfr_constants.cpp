@@ -78,27 +78,28 @@ JfrConstants::JfrConstants(const recording::Recording& recording, JfrChunk& chun
   for (const auto& [key, text] : kJfrFrameTypes) {
     chunk_.add_constant(JfrType::frame_type, static_cast<uint64_t>(key), JfrFields().text(text));
   }
-  // async-profiler's converter shows a thread's key as its tid.
+  // async-profiler's converter shows a thread's key as its tid, and Mission Control tells threads apart by `osThreadId`
+  // alone. So both are the tid for the first thread that has it, and a spare number for any other.
   std::unordered_set<uint32_t> taken{0};
   for (const recording::Thread& thread : recording.threads) {
     const bool is_free = thread.tid < kAboveAnyTid && taken.insert(thread.tid).second;
-    threads_.push_back(is_free ? thread.tid : spare_thread_key_++);
+    const uint32_t key = threads_.emplace_back(is_free ? thread.tid : spare_thread_key_++);
     const std::string name = printable(thread.name);
-    chunk_.add_constant(JfrType::thread, threads_.back(),
-                        JfrFields().text(name).number(thread.tid).text(name).number(0).number(0).number(0));
+    const std::string os_name = is_free || thread.tid == 0 ? name : name + " (tid " + std::to_string(thread.tid) + ")";
+    chunk_.add_constant(JfrType::thread, key,
+                        JfrFields().text(os_name).number(key).text(name).number(0).number(0).number(0));
   }
 }
 
 uint32_t JfrConstants::thread(const recording::Sample& sample) {
   if (sample.virtual_thread == 0) return threads_[sample.thread];
-  const auto [entry, added] = virtual_threads_.try_emplace(sample.virtual_thread, spare_thread_key_);
-  if (added) {
-    const uint32_t word = sample.virtual_thread_name;
-    const std::string name = word == recording::kNoWord ? "" : printable(recording_.words[word]);
-    chunk_.add_constant(JfrType::thread, spare_thread_key_++,
-                        JfrFields().null_text().number(0).text(name).number(sample.virtual_thread).number(0).number(1));
+  const uint32_t key = virtual_threads_.number_of(sample, spare_thread_key_);
+  if (key == spare_thread_key_) {
+    JfrFields fields;
+    fields.null_text().number(key).text(virtual_thread_name(recording_, sample)).number(sample.virtual_thread);
+    chunk_.add_constant(JfrType::thread, spare_thread_key_++, fields.number(0).number(1));
   }
-  return entry->second;
+  return key;
 }
 
 uint32_t JfrConstants::word(JfrType type, std::string_view text) {

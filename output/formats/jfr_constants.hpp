@@ -9,6 +9,7 @@
 #include "output/formats/jfr_chunk.hpp"
 #include "output/formats/physical_stack.hpp"
 #include "output/profile.hpp"
+#include "output/virtual_thread_numbers.hpp"
 #include "recording/recording.hpp"
 
 namespace hotseam::output::formats {
@@ -44,7 +45,7 @@ class JfrConstants {
   const recording::Recording& recording_;
   JfrChunk& chunk_;
   std::vector<uint32_t> threads_;
-  std::unordered_map<uint64_t, uint32_t> virtual_threads_;
+  VirtualThreadNumbers virtual_threads_;
   uint32_t spare_thread_key_;
   std::vector<uint32_t> label_classes_;  // by word
   std::vector<JfrFields> site_frames_;

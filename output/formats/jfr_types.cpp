@@ -87,7 +87,7 @@ constexpr auto kJfrClasses = [] {
       {wall_sample, event, "hotseam.WallClockSample", "Wall-Clock Sample", "hotseam",
        "Where a thread was, whether it was running or not"},
       {live_object, event, "hotseam.LiveObject", "Live Object", "hotseam",
-       "An allocation sample whose object survived a collection and had not been collected by the end"},
+       "An allocation sample whose object had not been collected by the end"},
       {native_allocation, event, "hotseam.NativeAllocation", "Native Allocation Sample", "hotseam",
        "A call of malloc or of one of its kin"},
       {perf_sample, event, "hotseam.PerfEventSample", "Perf Event Sample", "hotseam",
@@ -225,6 +225,7 @@ constexpr auto kJfrFieldTable = [] {
       {active_setting, "name", string, "Setting Name"},
       {active_setting, "value", string, "Setting Value"},
 
+      {wall_sample, "duration", long_integer, "Duration", kTickSpan},
       {wall_sample, "eventThread", thread, "Event Thread"},
       {wall_sample, "stackTrace", stack_trace, "Stack Trace"},
       {wall_sample, "state", string, "Thread State"},
@@ -235,6 +236,7 @@ constexpr auto kJfrFieldTable = [] {
       {live_object, "stackTrace", stack_trace, "Stack Trace"},
       {live_object, "objectClass", java_class, "Object Class"},
       {live_object, "weight", long_integer, "Sample Weight", kByteAmount},
+      {live_object, "examined", boolean, "Survived a Collection"},
 
       {native_allocation, "eventThread", thread, "Event Thread"},
       {native_allocation, "stackTrace", stack_trace, "Stack Trace"},

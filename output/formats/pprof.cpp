@@ -78,6 +78,11 @@ PprofTypes pprof_types(const Recording& recording, const ViewOptions& view) {
   return {name + "_samples", name};
 }
 
+// Another tool's file has none, and the kernel's would tell an attacker where it lies in memory.
+bool has_addresses(const recording::Module& module) {
+  return module.end != 0 && module.path != kKernelModule;
+}
+
 class PprofWriter {
  public:
   PprofWriter(const Recording& recording, const Profile& profile, ViewOptions view)
@@ -145,14 +150,17 @@ class PprofWriter {
       uint64_t identity;
       uint32_t stack;
       uint32_t thread;
+      uint32_t labels;
       const Sample* sample;
-      auto tied() const { return std::tie(identity, stack, thread); }
+      auto tied() const { return std::tie(identity, stack, thread, labels); }
     };
     std::vector<Key> keys;
     const std::vector<bool> selected = selected_samples(profile_, view_);
     for (size_t i = 0; i < selected.size(); ++i) {
       const Sample& sample = profile_.samples[i];
-      if (selected[i]) keys.push_back({stacks_.identity(sample), sample.stack, sample.thread, &sample});
+      if (selected[i])
+        keys.push_back(
+            {stacks_.identity(sample), sample.stack, sample.thread, recording_.samples[sample.origin].labels, &sample});
     }
     std::sort(keys.begin(), keys.end(), [](const Key& a, const Key& b) { return a.tied() < b.tied(); });
     uint64_t count = 0;
@@ -186,6 +194,9 @@ class PprofWriter {
     add_label("thread_name", thread.name);
     add_label("thread_id", thread.tid == 0 ? "" : std::to_string(thread.tid));
     add_label("virtual_thread_id", thread.virtual_id == 0 ? "" : std::to_string(thread.virtual_id));
+    const recording::Sample& origin = recording_.samples[sample.origin];
+    for (const auto& [key, value] : recording_.label_sets[origin.labels]) add_label(printable(key), printable(value));
+    if (view_.live && origin.life == recording::Sample::Life::unexamined) add_label("examined", "not yet");
     // As a frame, a class or a state would take the function's flat time.
     if (stacks_.unlabelled(sample) != sample.stack) {
       std::string name = function_name(profile_.functions[profile_.top_frame(sample.stack).function], view_);
@@ -205,8 +216,7 @@ class PprofWriter {
     if (has_site && recording_.sites[physical.site].kind == recording::Site::Kind::native) {
       const recording::Site& site = recording_.sites[physical.site];
       const recording::Module& module = recording_.modules[site.module];
-      // A module with no range comes from another tool's file, which had no addresses.
-      message = integer_message({id, mapping_of(site.module), module.end == 0 ? 0 : module.bias + site.address});
+      message = integer_message({id, mapping_of(site.module), has_addresses(module) ? module.bias + site.address : 0});
       has_lines_[site.module] |= profile_.frames[physical.frames.back()].line != 0;
     }
     for (auto frame = physical.frames.rbegin(); frame != physical.frames.rend(); ++frame) {
@@ -241,10 +251,12 @@ class PprofWriter {
     for (const auto& [index, has_lines] : has_lines_) {
       const recording::Module& module = recording_.modules[index];
       const uint64_t lines = has_lines ? 1 : 0;
+      const bool has_range = has_addresses(module);
       // The kernel has the boot's id there. The others' ranges begin with the file's first byte.
       const std::string build_id = module.path == kKernelModule ? "" : hex_of_bytes(linkers_build_id(module.build_id));
-      add(PprofField::mapping, integer_message({mapping_of(index), module.start, module.end, 0,
-                                                text(printable(module.path)), text(build_id), 1, lines, lines, lines}));
+      add(PprofField::mapping,
+          integer_message({mapping_of(index), has_range ? module.start : 0, has_range ? module.end : 0, 0,
+                           text(printable(module.path)), text(build_id), 1, lines, lines, lines}));
     }
   }
 

@@ -10,7 +10,7 @@ namespace hotseam::output::formats {
 namespace {
 
 // speedscope has a menu entry for each.
-constexpr size_t kMostVirtualProfiles = 1000;
+constexpr size_t kMostOfMany = 1000;
 
 // Printable text has no control characters.
 std::string json_string(std::string_view text) {
@@ -24,7 +24,7 @@ std::string json_string(std::string_view text) {
 
 struct Track {
   std::string name;
-  bool is_virtual = false;
+  bool is_one_of_many = false;
   uint64_t count = 0;
   std::vector<const Sample*> samples;
 };
@@ -35,7 +35,7 @@ std::vector<Track> tracks_of(const Profile& profile, const ViewOptions& view) {
   for (const Thread& thread : profile.threads) {
     const std::string& label = profile.functions[profile.frames[thread.frame].function].name;
     const bool is_known = !thread.name.empty() || thread.tid != 0 || thread.virtual_id != 0;
-    tracks.push_back({is_known ? label.substr(1, label.size() - 2) : "all threads", thread.virtual_id != 0});
+    tracks.push_back({is_known ? label.substr(1, label.size() - 2) : "all threads", thread.is_one_of_many()});
   }
   const std::vector<bool> selected = selected_samples(profile, view);
   for (size_t i = 0; i < selected.size(); ++i) {
@@ -46,10 +46,12 @@ std::vector<Track> tracks_of(const Profile& profile, const ViewOptions& view) {
   }
   std::stable_sort(tracks.begin(), tracks.end(), [](const Track& a, const Track& b) { return a.count > b.count; });
 
-  Track rest{.name = "the other virtual threads"};
-  size_t virtual_tracks = 0;
+  const bool has_names = std::any_of(profile.threads.begin(), profile.threads.end(),
+                                     [](const Thread& thread) { return thread.shares_tid; });
+  Track rest{.name = has_names ? "the other thread names and virtual threads" : "the other virtual threads"};
+  size_t many_tracks = 0;
   for (Track& track : tracks) {
-    if (!track.is_virtual || ++virtual_tracks <= kMostVirtualProfiles) continue;
+    if (!track.is_one_of_many || ++many_tracks <= kMostOfMany) continue;
     rest.count += std::exchange(track.count, 0);
     rest.samples.insert(rest.samples.end(), track.samples.begin(), track.samples.end());
   }

@@ -1,5 +1,7 @@
 #include "output/input/encode.hpp"
 
+#include "base/kernel_symbols.hpp"
+#include "base/perf_events.hpp"
 #include "output/input/properties.hpp"
 #include "recording/finish.hpp"
 #include "recording/writer.hpp"
@@ -25,12 +27,17 @@ class RecordingEncoder {
     put_samples();
     for (const recording::GcPause& pause : in_.gc_pauses) writer_.gc_pause(pause);
     writer_.progress(in_.duration_ns, in_.process_cpu_ns, in_.ended);
-    return bytes_ + writer_.take_chunk() + recording::encode_finish({.symbols = in_.symbols});
+    return bytes_ + writer_.take_chunk() + recording::encode_finish(finish_);
   }
 
  private:
   void put_definitions() {
-    for (size_t i = 0; i < in_.modules.size(); ++i) writer_.module(i + 1, in_.modules[i]);
+    for (uint32_t i = 0; i < in_.modules.size(); ++i) {
+      writer_.module(i + 1, has_kernel_addresses(i) ? recording::Module{in_.modules[i].path} : in_.modules[i]);
+    }
+    for (const auto& symbol : in_.symbols) {
+      if (!has_kernel_addresses(symbol.first.first)) finish_.symbols.insert(finish_.symbols.end(), symbol);
+    }
     for (size_t i = 0; i < in_.threads.size(); ++i) writer_.thread(i + 1, in_.threads[i].tid, in_.threads[i].name);
     for (size_t i = 1; i < in_.label_sets.size(); ++i) writer_.label_set(in_.label_sets[i]);
     for (size_t i = 0; i < in_.methods.size(); ++i) {
@@ -40,7 +47,25 @@ class RecordingEncoder {
     for (size_t i = 0; i < in_.sites.size(); ++i) put_site(i + 1, in_.sites[i]);
   }
 
+  // As version 2 has. They tell an attacker where the kernel lies in memory.
+  bool has_kernel_addresses(uint32_t module) const {
+    return in_.modules[module].path == kKernelModule && in_.modules[module].end != 0;
+  }
+
+  // By its function's name alone, for which a module stands.
+  void put_kernel_site(uint64_t id, const recording::Site& site) {
+    const auto found = in_.symbols.find({site.module, site.address});
+    const std::string name = found == in_.symbols.end() || found->second.empty() ? "" : found->second.back().function;
+    const auto [entry, is_new] = kernel_functions_.try_emplace(name, in_.modules.size() + kernel_functions_.size());
+    if (is_new)
+      writer_.module(entry->second + 1, {std::string(kKernelModule), std::string(kKernelFunctionMark) + name});
+    if (!name.empty()) finish_.symbols[{entry->second, 0}] = {{name}};
+    writer_.native_site(id, entry->second + 1, 0);
+  }
+
   void put_site(uint64_t id, const recording::Site& site) {
+    if (site.kind == recording::Site::Kind::native && has_kernel_addresses(site.module))
+      return put_kernel_site(id, site);
     if (site.kind == recording::Site::Kind::native) return writer_.native_site(id, site.module + 1, site.address);
     if (site.kind == recording::Site::Kind::stub) return writer_.stub_site(id, site.name);
     std::vector<recording::Writer::Frame> frames;
@@ -88,6 +113,8 @@ class RecordingEncoder {
   const recording::Recording& in_;
   recording::Writer writer_;
   std::string bytes_;
+  recording::Finish finish_;
+  std::map<std::string, uint32_t> kernel_functions_;  // the index of the module for each
   uint64_t last_key_ = 0;
 };
 

@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(follow_each_view_option) {
 BOOST_AUTO_TEST_CASE(keep_what_is_included_and_not_excluded) {
   const std::vector<std::pair<ViewOptions, uint64_t>> cases{
       {{.include = {"*Shop.price"}}, 50},
-      {{.include = {"Shop.price"}}, 0},
+      {{.include = {"hop.price"}}, 0},
       {{.simple = true, .include = {"Shop.price"}}, 50},
       {{.include = {"mix", "G1*"}}, 45},
       {{.exclude = {"java/*", "[broken*"}}, 55},

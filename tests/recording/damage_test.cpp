@@ -40,6 +40,9 @@ std::string with_every_kind_of_record() {
     writer.measured(Event::alloc, 64, "[B", key);
     writer.virtual_thread(31, "request");
   }
+  writer.sample({4000, 2, 1, WalkEnd::whole, 100}, stack);
+  writer.measured(Event::wall, 100, "parked", 0);
+  writer.lengthened(3, std::array<uint64_t, 1>{2});
   writer.gc_pause({4500, 200, 50, false});
   file += writer.take_chunk();
 
@@ -90,7 +93,7 @@ std::vector<Specimen> specimens() {
           fixture("example-crash.hsr", 2),
           fixture("version2.hsr", 12),
           fixture("version2-packed.hsr", 5),
-          {"every kind", with_every_kind_of_record(), 5}};
+          {"every kind", with_every_kind_of_record(), 6}};
 }
 
 // All that it holds. An index that leads nowhere throws.
@@ -190,7 +193,7 @@ BOOST_AUTO_TEST_CASE(only_the_last_chunk_says_that_the_run_has_ended) {
     seen += words(file.recording.samples.size()) + (file.recording.ended ? " ended" : "") +
             (file.finish ? " finished" : ", ");
   }
-  BOOST_CHECK_EQUAL(seen, "0, 2, 4, 5 ended, 5 ended finished");
+  BOOST_CHECK_EQUAL(seen, "0, 2, 5, 6 ended, 6 ended finished");
 }
 
 BOOST_AUTO_TEST_CASE(a_cut_or_a_damaged_byte_keeps_the_chunks_before_it) {

@@ -134,9 +134,10 @@ BOOST_AUTO_TEST_CASE(packed_texts_read_back_and_shrink) {
 
   IntReader in(bytes);
   TextList list;
+  TextBudget budget(0);
   for (const std::string& text : texts) {
     list.read_next(in, true);
-    BOOST_REQUIRE_MESSAGE(list.text(in, list.count()) == text && in.ok(), "text " << list.count());
+    BOOST_REQUIRE_MESSAGE(list.text(in, list.count(), budget) == text && in.ok(), "text " << list.count());
   }
 }
 
@@ -211,6 +212,39 @@ BOOST_AUTO_TEST_CASE(a_copied_stack_reads_back_and_its_zeros_take_a_bit_a_word) 
     BOOST_CHECK(copied.bytes == bytes && copied.start.registers == start.registers);
     if (words_apart != 1) BOOST_TEST(file.size() < 1000U);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_that_goes_on_standing_still_takes_a_bit) {
+  Writer writer(0, 1, 1);
+  std::vector<uint64_t> threads;
+  for (uint32_t id = 1; id <= 800; ++id) {
+    writer.thread(threads.emplace_back(id), id, "idle");
+    writer.sample({9000, id, 2, WalkEnd::whole, 6000}, {});
+    writer.measured(Event::wall, 6000, "parked", 0);
+    writer.sample({9000, id, 1, WalkEnd::whole}, {});
+  }
+  const size_t before = writer.pending_size();
+  writer.lengthened(5, threads);
+  BOOST_TEST(writer.pending_size() - before < 110U);
+  const std::vector<std::string> samples = samples_of(read_recording(writer.take_chunk())->recording);
+  BOOST_TEST(samples.at(1598) == "24000 800 idle 7 0 wall 21000 parked over 21000");
+  BOOST_TEST(samples.at(1599) == "9000 800 idle 1 0");
+}
+
+BOOST_AUTO_TEST_CASE(a_small_file_that_would_fill_the_memory_is_refused) {
+  Writer names(0, 1, 1);
+  const std::string name(1 << 20, 'x');
+  for (int i = 0; i < 300; ++i) names.degradation(name, 0);
+  const Result<RecordingFile> named = read_recording(names.take_chunk());
+  BOOST_CHECK(!named && named.error().message.starts_with("has names that would take far more memory"));
+
+  Writer stacks(0, 1, 1);
+  stacks.thread(1, 1, "main");
+  stacks.method(1, "A", "a", "()V", "");
+  stacks.java_site(1, Tier::c2, false, std::vector<Writer::Frame>(1000, {1, 0, 0}));
+  stacks.sample({0, 1, 1, WalkEnd::whole}, std::vector<uint64_t>(100'000, 1));
+  const Result<RecordingFile> stacked = read_recording(stacks.take_chunk());
+  BOOST_CHECK(!stacked && stacked.error().message.starts_with("has stacks that would take far more memory"));
 }
 
 BOOST_AUTO_TEST_CASE(the_header_names_the_processor) {
