@@ -7,7 +7,6 @@
 #include "agent/thread_clock.hpp"
 #include "base/file.hpp"
 #include "base/module_identity.hpp"
-#include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
 #include "hotspot/java_sites.hpp"
@@ -26,7 +25,7 @@ std::span<const uint64_t> take_ids(ByteReader& in, size_t count) {
 // The loader has no name for the program, and keeps a library's as it was asked for, which may be relative.
 std::string path_of_module(std::string_view loader_name, uint64_t start) {
   if (start == getauxval(AT_SYSINFO_EHDR)) return "[vdso]";
-  if (loader_name.starts_with('/') || loader_name == kKernelModule) return std::string(loader_name);
+  if (loader_name.starts_with('/')) return std::string(loader_name);
   const Result<std::string> maps = read_file("/proc/self/maps");
   const std::string text = maps ? "\n" + *maps : "";
   const std::string digits = hex(start);

@@ -287,7 +287,7 @@ class ProfileBuilder {
       entry->second = functions_.intern(
           {.language = Function::Language::native,
            .name = printable(input::is_imported(recording_) ? frame.function
-                                                            : symbols::short_function_name(frame.function)),
+                                                            : symbols::short_function_name(frame.function, frame.file)),
            .signature = printable(frame.function),
            .library = library});
     }

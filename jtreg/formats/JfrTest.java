@@ -43,6 +43,7 @@ public class JfrTest {
     Launch.tool(System.getenv("HOTSEAM_BUILD") + "/tests/formats/write_formats", ".", ".jfr");
     knownStacks();
     knownEvents();
+    knownThreads();
     standardFields();
     realRun();
   }
@@ -100,6 +101,18 @@ public class JfrTest {
     same(jvm.fields("jdk.GCPhasePause", "duration"), "2000000");
     same(jvm.fields(CPU, "sampledThread.javaThreadId", "sampledThread.virtual", "stackTrace.truncated"),
         "0 false false", "0 false false", "77 true true");
+  }
+
+  /** Mission Control tells threads apart by osThreadId alone. */
+  private static void knownThreads() throws IOException {
+    JfrTest threads = new JfrTest("threads");
+    same(threads.fields(CPU, "sampledThread.javaName", "sampledThread.osName", "sampledThread.javaThreadId"),
+        "invoice invoice 0", "invoice invoice 0", "export export (tid 100) 0", "first null 100", "second null 100",
+        "first null 101");
+    List<String> ids = threads.fields(CPU, "sampledThread.osThreadId");
+    Check.that(ids.get(0).equals("100") && !ids.contains("0") && ids.stream().distinct().count() == 5, "ids: " + ids);
+    same(threads.of(CPU).get(0).getStartTime().toEpochMilli() + " " + threads.of(CPU).get(1).getStartTime()
+        .toEpochMilli(), "15 25");
   }
 
   /** The events about the recording itself are left out, since their fields change from one JDK to the next. */

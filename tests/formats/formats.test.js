@@ -5,6 +5,7 @@ import {mkdtempSync, readFileSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {after, before, test} from 'node:test';
+import {fileURLToPath} from 'node:url';
 import {add, launchChromium, pprof, pprofStacks, readSpeedscope, readSvg} from './readers.js';
 
 const {WRITE_FORMATS, HOTSEAM, JAVA} = process.env;
@@ -59,6 +60,26 @@ function assertHas(text, ...parts) {
   const plain = text.replace(/\s+/g, ' ');
   for (const part of parts) assert.ok(plain.includes(part), `${part} is not in:\n${text}`);
 }
+
+function convertReleased(name, ...flags) {
+  const recording = fileURLToPath(new URL('../recording/released-version2.hsr', import.meta.url));
+  execFileSync(HOTSEAM, ['convert', recording, '-f', path(name), ...flags], {stdio: 'pipe'});
+  return path(name);
+}
+
+test('pprof has kernel frames, but no address of theirs', () => {
+  const raw = pprof(convertReleased('kernel.pb.gz', '-e', 'cpu'), '-raw');
+  assertHas(raw, 'handle_mm_fault', '[kernel]');
+  assert.doesNotMatch(raw, /0xffff[0-9a-f]{12}/);
+});
+
+test('a window of a sleeping thread holds its length', () => {
+  const flags = ['-e', 'wall', '--thread', 'sleeper', '--from', '1230ms', '--to', '1530ms'];
+  assert.equal(sum(Object.values(pprofStacks(convertReleased('nap.pb.gz', ...flags)).stacks)), 300 * MS);
+  const {profiles} = JSON.parse(readFileSync(convertReleased('nap.speedscope.json', ...flags), 'utf8'));
+  assert.deepEqual(profiles.map((profile) => sum(profile.weights)), [300 * MS]);
+  assertHas(readFileSync(convertReleased('nap.svg', ...flags), 'utf8'), 'all 3 samples');
+});
 
 test('pprof has every stack with its time', () => {
   assert.deepEqual(pprofStacks(path('shop.pb.gz')), {types: 'samples/count cpu/nanoseconds', stacks: SHOP});

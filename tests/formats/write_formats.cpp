@@ -76,13 +76,27 @@ Recording jvm_at_work() {
   const uint32_t load = b.java(Tier::interpreted, {{{"Shop", "load", "()V", "Shop.java"}, 20}});
   b.deopt(1000, {load, price}, DeoptKind::trap, price, 93, "unstable_if", "reinterpret");
   b.deopt(2000, {load}, DeoptKind::invalidated, price, 94, "class_loading", "Sale");
-  b.recording.gc_pauses = {{5'000'000, 2'000'000}};
+  b.recording.gc_pauses = {{5'000'000, 2'000'000}, {8'000'000, 1'000'000, 0, false}};
   b.sample({b.native("/jdk/libjvm.so", 1, {{"CompileBroker::invoke_compiler_on_method()"}, {"inner()"}}),
             b.native("/jdk/libjvm.so", 2, {{"Compile::Compile()"}})},
            2);
   b.recording.samples.back().compiling = price;
   b.sample({load}, 1, 0, WalkEnd::truncated);
   b.recording.samples.back().virtual_thread = 77;
+  return b.recording;
+}
+
+// Two threads with one tid, and two virtual threads, of which one is renamed. The first sample lasts for 20 ms.
+Recording many_names() {
+  RecordingBuilder b;
+  b.recording.threads = {{100, "invoice"}, {100, "export"}};
+  b.recording.words = {"first", "second"};
+  const uint32_t stack = b.stack({b.stub("work")});
+  b.recording.samples = {{.time_ns = 30'000'000, .count = 2, .stack = stack, .duration_ns = 20'000'000},
+                         {.thread = 1, .stack = stack},
+                         {.stack = stack, .virtual_thread_name = 0, .virtual_thread = 100},
+                         {.stack = stack, .virtual_thread_name = 1, .virtual_thread = 100},
+                         {.stack = stack, .virtual_thread_name = 0, .virtual_thread = 101}};
   return b.recording;
 }
 
@@ -103,6 +117,7 @@ std::vector<Case> cases() {
           {"narrow", narrow_callees()},
           {"fractions", counts_only(125, 250, "2")},
           {"huge", counts_only(100'000'000, 10'000'000, "0")},
+          {"threads", many_names()},
           {"jvm", jvm_at_work()},
           {"deopt", jvm_at_work(), {.event = Event::deopt}},
           {"wall", events_recording(), {.event = Event::wall}},

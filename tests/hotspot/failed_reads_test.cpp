@@ -153,6 +153,13 @@ BOOST_FIXTURE_TEST_CASE(of_a_threads_name_and_state, NamedThreads) {
       memory, [&] { return name(); }, "GC Thread#12");
 }
 
+BOOST_FIXTURE_TEST_CASE(no_java_name_is_read_during_a_collection, NamedThreads) {
+  threads.gc_is_active = handle_of(0);
+  BOOST_TEST(name() == "carrier");
+  memory.put<uint8_t>(threads.gc_is_active, 1);
+  BOOST_TEST(name() == "");
+}
+
 BOOST_FIXTURE_TEST_CASE(of_a_virtual_thread, NamedThreads) {
   const auto mounted = [&] {
     hotspot::VirtualThread found;

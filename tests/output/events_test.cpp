@@ -171,6 +171,12 @@ BOOST_AUTO_TEST_CASE(a_virtual_thread_takes_its_carriers_place) {
   BOOST_TEST(stacks_of({.threads = true, .include = {"*vthread=32]"}}, b.recording) == "[vthread=32];work 1\n");
   BOOST_TEST(has(summary({}, b.recording), " 8   80.0%      101  carrier\n"));
 
+  b.recording.words.emplace_back("renamed");
+  b.recording.samples[1].virtual_thread_name = 1;
+  b.recording.samples[2].virtual_thread = 31;
+  BOOST_TEST(stacks_of({.threads = true, .include = {"*vthread*"}}, b.recording) ==
+             "[renamed vthread=31];work 4\n[request|1 vthread=31];work 2\n");
+
   b.recording.samples.clear();
   for (uint32_t id = 1; id <= 3000; ++id) {
     b.recording.samples.push_back({.count = id > 2000 ? 2U : 1U, .stack = stack, .virtual_thread = id});

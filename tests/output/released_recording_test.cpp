@@ -60,7 +60,8 @@ BOOST_AUTO_TEST_CASE(its_batches_and_waits_have_durations) {
 }
 
 BOOST_AUTO_TEST_CASE(it_can_be_finished_again_in_place) {
-  const Result<recording::RecordingFile> again = recording::read_recording(bytes + recording::encode_finish(*file.finish));
+  const Result<recording::RecordingFile> again =
+      recording::read_recording(bytes + recording::encode_finish(*file.finish));
   BOOST_REQUIRE(again);
   BOOST_TEST(stacks(finished(*again), Event::cpu) == stacks(whole, Event::cpu));
 }
