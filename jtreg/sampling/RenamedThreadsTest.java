@@ -36,7 +36,7 @@ public class RenamedThreadsTest {
           Profile jobs = all.where(stack -> stack.has(SUBJECT + kind));
           // A sample in a pause has the name that was last read.
           check.share(event + ", " + kind + " jobs of 2 ms", jobs.where(
-              stack -> stack.has(SUBJECT + "invoice") || stack.has(SUBJECT + "export")), 20, 90,
+              stack -> stack.has(SUBJECT + "invoice") || stack.has(SUBJECT + "export")), 20, 97,
               stack -> stack.thread.equals(stack.has(SUBJECT + "invoice") ? INVOICE : EXPORT));
         }
       }

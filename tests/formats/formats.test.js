@@ -74,7 +74,7 @@ test('pprof has kernel frames, but no address of theirs', () => {
 });
 
 test('a window of a sleeping thread holds its length', () => {
-  const flags = ['-e', 'wall', '--thread', 'sleeper', '--from', '1230ms', '--to', '1530ms'];
+  const flags = ['-e', 'wall', '--thread', 'sleeper', '--from', '630ms', '--to', '930ms'];
   assert.equal(sum(Object.values(pprofStacks(convertReleased('nap.pb.gz', ...flags)).stacks)), 300 * MS);
   const {profiles} = JSON.parse(readFileSync(convertReleased('nap.speedscope.json', ...flags), 'utf8'));
   assert.deepEqual(profiles.map((profile) => sum(profile.weights)), [300 * MS]);

@@ -45,13 +45,13 @@ BOOST_AUTO_TEST_CASE(it_opens_whole) {
   BOOST_TEST(std::count(deopts.begin(), deopts.end(), '\n') == 3);
   BOOST_CHECK(whole.gc_pauses.size() == 1 && (whole.gc_pauses[0].duration_ns + 50'000) / 100'000 == 867);
   BOOST_TEST(totals_of(whole, Event::alloc)->unexamined_samples == 4U);
-  BOOST_TEST(has(stacks(whole, Event::alloc, true), ";Shop.main;[not_yet_examined];int[] "));
+  BOOST_TEST(has(stacks(whole, Event::alloc, true), ";Shop.main;[not yet examined];int[] "));
 }
 
 BOOST_AUTO_TEST_CASE(its_batches_and_waits_have_durations) {
   ViewOptions view{.event = Event::wall};
-  view.from_ns = 1'230'000'000;
-  view.to_ns = 1'530'000'000;
+  view.from_ns = 630'000'000;
+  view.to_ns = 930'000'000;
   view.thread_patterns = {"sleeper"};
   recording::Recording window = whole;
   BOOST_REQUIRE(input::narrow(window, view));
