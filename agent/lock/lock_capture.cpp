@@ -2,6 +2,7 @@
 
 #include "agent/contained.hpp"
 #include "agent/gate.hpp"
+#include "agent/stack_sender.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -23,12 +24,18 @@ bool LockCapture::is_virtual(JNIEnv* jni, jthread thread) const {
   return fields.virtual_class != nullptr && jni->IsInstanceOf(thread, fields.virtual_class) == JNI_TRUE;
 }
 
+uint64_t LockCapture::notified_at(const OpenWait& wait, unwind::Address java_thread) const {
+  if (wait.kind != WaitKind::notify || !blocked_timer) return 0;
+  const uint64_t time_ns = blocked_timer->running_since(sampler.memory(), java_thread);
+  return time_ns != 0 ? std::clamp(time_ns, wait.since_ns, monotonic_ns()) : 0;
+}
+
 void LockCapture::begin_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject lock, bool replaces) {
   // A thread that is attaching has no id yet.
   const uint64_t id = thread != nullptr ? jni->GetLongField(thread, fields.id) : 0;
   if (id == 0) return;
   contained([&] {
-    OpenWait wait{.kind = kind, .waiter = {.id = id}, .since_ns = is_timed(kind) ? monotonic_ns() : 0};
+    OpenWait wait{.kind = kind, .waiter = {.id = id}, .since_ns = monotonic_ns()};
     const bool unmounts = is_virtual(jni, thread);
     if (lock != nullptr && (unmounts || kind == WaitKind::found_park)) wait.label = label_of_lock(jvmti, jni, lock);
     if (unmounts) {
@@ -49,8 +56,9 @@ void LockCapture::end_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject l
   const std::optional<OpenWait> wait = waits.close(jni->GetLongField(thread, fields.id), kind);
   if (!wait) return;
   delete_reference(jni, wait->waiter.reference);
-  if (!is_timed(wait->kind)) return;
-  const uint64_t wait_ns = monotonic_ns() - wait->since_ns;
+  const uint64_t since_ns = is_timed(wait->kind) ? wait->since_ns : notified_at(*wait, own_java_thread(sampler));
+  if (since_ns == 0) return;
+  const uint64_t wait_ns = monotonic_ns() - since_ns;
   const uint64_t amount = nanoseconds_stood_for(wait_ns, interval_ns, short_waits_ns);
   if (amount == 0) return;
   contained([&] {

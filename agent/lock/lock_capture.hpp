@@ -3,6 +3,7 @@
 
 #include "agent/lock/wait_table.hpp"
 #include "agent/object_sample.hpp"
+#include "hotspot/blocked_timer.hpp"
 
 namespace hotseam::agent {
 
@@ -19,6 +20,7 @@ struct LockCapture {
   jvmtiEnv* jvmti;
   unwind::AddressRange libjvm;
   ThreadFields fields{};
+  std::optional<hotspot::BlockedTimer> blocked_timer{};  // set once, before a run's hooks are on
   WaitTable waits{};
 
   std::atomic<bool> is_on{false};
@@ -31,6 +33,8 @@ struct LockCapture {
   alignas(64) std::atomic<uint64_t> short_waits_ns{0};
 
   bool is_virtual(JNIEnv* jni, jthread thread) const;
+  // When the thread of a watched wait was notified, or 0. A virtual thread that unmounts has no such record.
+  uint64_t notified_at(const OpenWait& wait, unwind::Address java_thread) const;
 
   // `lock` is needed if it cannot be read from the thread: a virtual thread's monitor, or the lock of a found park.
   void begin_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject lock = nullptr, bool replaces = true);

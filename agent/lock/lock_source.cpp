@@ -10,15 +10,17 @@
 #include "agent/lock/park_hooks.hpp"
 #include "agent/lock/watcher_thread.hpp"
 #include "agent/own_thread.hpp"
+#include "agent/stack_sender.hpp"
 
 namespace hotseam::agent {
 namespace {
 
-std::mutex g_switch_mutex;  // held across JVMTI, to turn the events on or off
+std::mutex g_switch_mutex;   // held across JVMTI, to turn the events on or off
+bool g_monitors_contention;  // the agent has turned that on, and not the application
 
 bool set_monitor_events(jvmtiEventMode mode) {
   constexpr std::array kEvents{JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, JVMTI_EVENT_MONITOR_CONTENDED_ENTER,
-                               JVMTI_EVENT_MONITOR_WAIT};
+                               JVMTI_EVENT_MONITOR_WAITED, JVMTI_EVENT_MONITOR_WAIT};
   return std::all_of(kEvents.begin(), kEvents.end(), [&](jvmtiEvent event) {
     return g_lock_capture->jvmti->SetEventNotificationMode(mode, event, nullptr) == JVMTI_ERROR_NONE;
   });
@@ -29,6 +31,7 @@ void switch_off(JNIEnv* jni) {
   const std::unique_lock lock(g_switch_mutex, std::try_to_lock);
   if (!lock || g_lock_capture->is_on) return;
   set_monitor_events(JVMTI_DISABLE);
+  if (std::exchange(g_monitors_contention, false)) hotspot::set_contention_monitoring(jni, false);
   g_lock_capture->delete_spent_references(jni);
 }
 
@@ -43,10 +46,17 @@ void JNICALL on_entered(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobjec
                            unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
 }
 
-// A thread that is notified sleeps on until it can have the monitor, and no event tells of that time. Nor does one
-// after a timeout, for a virtual thread that has unmounted to wait.
+// A thread that is notified sleeps on until the monitor is released, and no event tells of that as contention.
 void JNICALL on_wait(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor, jlong /*timeout*/) {
   if (!g_lock_capture->is_on) return switch_off(jni);
+  g_lock_capture->begin_wait(jni, thread, WaitKind::notify, monitor);
+}
+
+// It has woken, but another thread may take the monitor first.
+void JNICALL on_waited(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor, jboolean /*timed_out*/) {
+  if (!g_lock_capture->is_on) return switch_off(jni);
+  g_lock_capture->end_wait(jni, thread, WaitKind::monitor, monitor,
+                           unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
   g_lock_capture->begin_wait(jni, thread, WaitKind::reentry, monitor);
 }
 
@@ -58,6 +68,7 @@ Result<jvmtiEnv*> environment(JavaVM* vm) {
   callbacks.MonitorContendedEnter = on_contended;
   callbacks.MonitorContendedEntered = on_entered;
   callbacks.MonitorWait = on_wait;
+  callbacks.MonitorWaited = on_waited;
   callbacks.ClassFileLoadHook = on_class_file_load;
   if ((jvmti == nullptr && vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK) ||
       jvmti->AddCapabilities(&kMonitors) != JVMTI_ERROR_NONE ||
@@ -113,7 +124,7 @@ class LockSource final : public EventSource {
     }
     const uint64_t start_ns = monotonic_ns();
     for (const std::string& lack : hook_parks(jni, *context_)) degradations.set_degradation(lack);
-    switch_on();
+    switch_on(jni);
     if (const Status found = find_waits_in_progress(capture, jni); !found) {
       degradations.set_degradation(found.error().message);
     }
@@ -145,11 +156,18 @@ class LockSource final : public EventSource {
   }
 
  private:
-  void switch_on() {
+  void switch_on(JNIEnv* jni) {
     LockCapture& capture = *g_lock_capture;
     const std::lock_guard lock(g_switch_mutex);
     // A hook may have been at work when the last run ended.
     capture.forget_waits();
+    // Without the timer, the waits after a notify are sampled.
+    const std::optional<bool> was_monitored = hotspot::set_contention_monitoring(jni, true);
+    g_monitors_contention |= was_monitored == false;
+    if (was_monitored && !capture.blocked_timer) {
+      capture.blocked_timer = hotspot::find_blocked_timer(capture.sampler.memory(), context_->structs, jni,
+                                                          own_java_thread(capture.sampler));
+    }
     capture.interval_ns = context_->options.sampling.lock_ns.value_or(0);
     // From anywhere in an interval, so that a short run is not rounded down.
     capture.short_waits_ns = monotonic_ns();

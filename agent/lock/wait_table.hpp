@@ -19,7 +19,8 @@ enum class WaitKind : uint8_t {
   park,
   acquire,  // StampedLock's slow path, with the parks in it
   // These are watched: only a look at the thread tells whether it is waiting for the lock.
-  reentry,     // in Object.wait, or blocked on a monitor since before the run
+  notify,      // asleep in Object.wait; it becomes a timed one if the JVM has noted when it was notified
+  reentry,     // awake in Object.wait, or there or blocked on a monitor since before the run
   signal,      // in Condition.await
   found_park,  // parked on a lock since before the run
 };
@@ -29,14 +30,14 @@ constexpr bool is_timed(WaitKind kind) {
 }
 
 constexpr bool is_for_monitor(WaitKind kind) {
-  return kind == WaitKind::monitor || kind == WaitKind::reentry;
+  return kind == WaitKind::monitor || kind == WaitKind::notify || kind == WaitKind::reentry;
 }
 
 struct OpenWait {
   WaitKind kind = WaitKind::monitor;
   hotspot::Waiter waiter;
   int tid = 0;            // of a platform thread
-  uint64_t since_ns = 0;  // of a timed one: where the part that has no sample yet begins
+  uint64_t since_ns = 0;  // where the part that has no sample yet begins
   std::string label;      // empty if it can be read from the thread
   uint64_t serial = 0;    // the table sets it, and never repeats one
 };
@@ -70,7 +71,7 @@ class WaitTable {
     return take(timed != shard.timed.end() && timed->second.kind == kind ? shard.timed : shard.watched, key);
   }
 
-  // These three are for a copy of a wait, which may have ended since.
+  // These four are for a copy of a wait, which may have ended since.
   bool is_open(const OpenWait& copy) {
     return if_open(copy, [](Shard&, auto) {});
   }
@@ -80,6 +81,16 @@ class WaitTable {
     std::optional<uint64_t> since_ns;
     if_open(copy, [&](Shard&, auto found) { since_ns = std::exchange(found->second.since_ns, now_ns); });
     return since_ns;
+  }
+
+  // Makes a watched wait a timed one for a monitor.
+  void time_from(const OpenWait& copy, uint64_t since_ns) {
+    if_open(copy, [&](Shard& shard, auto found) {
+      auto node = shard.watched.extract(found);
+      node.mapped().kind = WaitKind::monitor;
+      node.mapped().since_ns = since_ns;
+      shard.timed.insert(std::move(node));
+    });
   }
 
   bool remove(const OpenWait& copy) {

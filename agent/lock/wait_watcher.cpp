@@ -89,6 +89,10 @@ bool WaitWatcher::follow(Watched& watched, uint64_t last_round_ns) {
   const uint64_t patience_ns = look.sight == Sight::unknown ? kWatchedWhileUnknownNs : kWatchedAfterWaitNs;
   if (look.sight == Sight::gone || round_ns_ - watched.needed_ns > patience_ns) remove(watched.wait);
   if (look.sight == Sight::unknown) return false;
+  if (const uint64_t since_ns = is_waiting ? capture_.notified_at(watched.wait, look.place.java_thread) : 0) {
+    capture_.waits.time_from(watched.wait, since_ns);
+    return false;
+  }
 
   if (is_waiting && !(watched.stack && watched.stack->is_sound())) {
     WaiterStack stack = stack_of(watched.wait, look);

@@ -1,5 +1,7 @@
 #include "agent/lock/watcher_thread.hpp"
 
+#include <sys/prctl.h>
+
 #include <random>
 
 #include "agent/gate.hpp"
@@ -14,6 +16,8 @@ void WatcherThread::run() {
   constexpr uint64_t kLongestPeriodNs = kSecond;
   // The rounds get a fiftieth of a processor.
   constexpr uint64_t kTimeShare = 50;
+  // Or the kernel would wake this thread together with others, just as their waits begin and end.
+  prctl(PR_SET_TIMERSLACK, 1);
   uint64_t news_ns = monotonic_ns();
   // At fixed times, a thread whose work repeats in step would always be seen at the same point.
   std::minstd_rand random(news_ns);

@@ -102,6 +102,7 @@ public final class Contender {
     }
     Chime chime = new Chime();
     wake(kind + " notified", threads, work -> monitor(chime, work), chime::wait, chime::notifyAll);
+    if (kind.equals("platform")) ring(kind + " rung", threads);
     Condition condition = write.newCondition();
     wake(kind + " signalled", threads, work -> lock(write, work), () -> condition.await(1, TimeUnit.HOURS),
         condition::signalAll);
@@ -200,6 +201,33 @@ public final class Contender {
       Thread.sleep(400);
     });
     for (Thread thread : sleepers) thread.join();
+    System.out.println(name + "=" + waited);
+  }
+
+  /** Many waits after a notify, each too short for sampling to get their sum right. */
+  private static void ring(String name, ThreadFactory threads) throws Exception {
+    Chime chime = new Chime();
+    AtomicLong waited = new AtomicLong();
+    AtomicLong rung = new AtomicLong();
+    Semaphore isAsleep = new Semaphore(0);
+    int rounds = 40;
+    Thread sleeper = start(name, threads, () -> monitor(chime, () -> {
+      for (int i = 0; i < rounds; i++) {
+        isAsleep.release();
+        chime.wait();
+        waited.addAndGet(System.nanoTime() - rung.get());
+      }
+    }));
+    for (int i = 0; i < rounds; i++) {
+      isAsleep.acquire();
+      Thread.sleep(1);
+      synchronized (chime) {
+        chime.notify();
+        rung.set(System.nanoTime());
+        Thread.sleep(3);
+      }
+    }
+    sleeper.join();
     System.out.println(name + "=" + waited);
   }
 

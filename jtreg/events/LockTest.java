@@ -75,6 +75,7 @@ public class LockTest {
     if (VERSION <= 11) time(kind + " turns", LOCKS + "StampedLock", LOCKS + "StampedLock.writeLock");
     time(kind + " reentry", "Contender$Bell", SOURCE.at("Contender.monitor", "in monitor"));
     time(kind + " notified", "Contender$Chime", SOURCE.at("Contender.monitor", "in monitor"));
+    if (kind.equals("platform")) time(kind + " rung", "Contender$Chime", "java/lang/Object.wait");
     time(kind + " signalled", LOCKS + "ReentrantReadWriteLock$FairSync", "Contender.lock");
     Profile idle = profile.thread(kind + " idle").where(stack -> stack.text.contains(".park"));
     Check.that(idle.count() == 0, "an idle thread has waited for a lock:" + idle.heaviest());

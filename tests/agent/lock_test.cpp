@@ -177,6 +177,16 @@ BOOST_AUTO_TEST_CASE(a_thread_has_one_wait_for_a_monitor_and_one_for_another_loc
   BOOST_TEST(waits_in(table, true).empty());
 }
 
+BOOST_AUTO_TEST_CASE(a_notified_thread_is_timed_once) {
+  WaitTable table;
+  table.open(wait_of(7, WaitKind::notify));
+  const OpenWait asleep = waits_in(table, false).at(0);
+  table.time_from(asleep, 40);
+  table.time_from(asleep, 50);
+  BOOST_TEST(waits_in(table, false).empty());
+  BOOST_TEST(table.close(7, WaitKind::monitor).value_or(OpenWait{}).since_ns == 40U);
+}
+
 BOOST_AUTO_TEST_CASE(amounts_add_up_to_the_time_waited) {
   std::mt19937 random(5);
   for (const uint64_t interval : {0, 1, 300, 10000}) {
