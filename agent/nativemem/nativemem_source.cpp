@@ -56,9 +56,9 @@ class NativememSource final : public EventSource {
     const MallocTracker::Counts& counts = capture_->tracker.counts();
     degradations_->note_if_any(
         counts.dropped, "a native allocation was dropped because the writer fell behind; use a larger nativemem=");
-    degradations_->note_if_any(
-        counts.untracked,
-        "a native allocation is left out of the live ones because too many are tracked; use a larger nativemem=");
+    degradations_->note_if_any(counts.untracked,
+                               "a native allocation is left out of the live ones because there is no memory to track "
+                               "it; use a larger nativemem=");
     degradations_->note_if_any(
         counts.unseen_frees,
         "native memory was freed by a call that is not hooked, so some that is shown as live may have been freed");
