@@ -23,6 +23,8 @@ Result<HeapSamplerLayout> read_heap_sampler_layout(const VmStructs& structs, con
                            .buffer_top = in_buffer("ThreadLocalAllocBuffer::_top"),
                            .buffer_end = in_buffer("ThreadLocalAllocBuffer::_end"),
                            .counts_exactly = jdk_version >= 25 || !flag_is_on(vm, "UseTLAB")};
+  layout.is_bypassed = jdk_version < 20 && !flag_is_on(vm, "UseTLAB") &&
+                       (flag_is_on(vm, "UseSerialGC") || flag_is_on(vm, "UseParallelGC"));
   // These two are not exported, and lie next to fields that are.
   layout.distance = static_cast<Offset>(layout.allocated_bytes + kWord);
   if (jdk_version < 17 && !layout.counts_exactly)
@@ -30,14 +32,15 @@ Result<HeapSamplerLayout> read_heap_sampler_layout(const VmStructs& structs, con
   return lookup.if_complete(layout);
 }
 
-// With a distance of at most `free`, the JVM calls back at the first allocation in a buffer that passes the distance,
-// and at any allocation outside that is as large as the distance. Smaller ones outside go by unseen, up to the distance
-// in all, and make it lose count of the buffer.
+// The JVM is late only after an allocation outside the buffer that is smaller than the distance. Such allocations go by
+// unseen, up to the distance in all, and so does the rest of that buffer.
 uint64_t safe_distance(uint64_t bytes, uint64_t free) {
   // Until half of the free bytes are used, whatever does not fit is as large as the distance.
   const uint64_t with_none_outside = std::min(bytes, free / 2);
   const uint64_t with_buffer_used_up = bytes > free ? std::min(bytes - free, free) : 0;
-  return std::max(with_none_outside, with_buffer_used_up);
+  // One of those two holds for a buffer of any size, so small buffers need not each end in a callback.
+  const uint64_t with_any_buffer = bytes / 3;
+  return std::max({with_none_outside, with_buffer_used_up, with_any_buffer});
 }
 
 std::optional<AllocationState> ThreadHeapSampler::state() const {
@@ -57,7 +60,7 @@ void ThreadHeapSampler::call_back_within(uint64_t bytes, const AllocationState& 
   const uint64_t next = layout_.counts_exactly ? bytes : safe_distance(bytes, now.free);
   shared_word(thread_ + layout_.distance).store(next, std::memory_order_relaxed);
   if (layout_.planned_bytes == kAbsent) return;
-  shared_word(thread_ + layout_.planned_bytes).store(next, std::memory_order_relaxed);
+  shared_word(thread_ + layout_.planned_bytes).store(std::min(next, now.free), std::memory_order_relaxed);
   end_buffer_after(next, now);
 }
 

@@ -27,6 +27,7 @@ struct HeapSamplerLayout {
   Offset planned_bytes = kAbsent;
 
   bool counts_exactly = false;  // from JDK 25, and without buffers
+  bool is_bypassed = false;     // compiled and interpreted code allocates without it
 };
 
 Result<HeapSamplerLayout> read_heap_sampler_layout(const VmStructs& structs, const VmLayout& vm, int jdk_version);

@@ -185,6 +185,11 @@ class AllocSource final : public EventSource {
     }
     if (const Status prepared = prepare_steering(*context_); !prepared)
       return context_->degradations.set_degradation("allocations are not sampled: " + prepared.error().message);
+    if (capture.steering->layout().is_bypassed) {
+      context_->degradations.set_degradation(
+          "most allocations are not sampled, because this collector goes past the JVM's sampler with -XX:-UseTLAB; "
+          "remove that flag, or use G1");
+    }
     capture.sampler = &context_->sampler;
     const uint64_t interval = sampling.alloc_bytes.value_or(0);
     capture.live.begin_run(hotspot::read_humongous(capture.sampler->memory(), context_->structs, capture.sampler->vm),

@@ -18,6 +18,8 @@ class SamplerSteering {
   SamplerSteering(const hotspot::HeapSamplerLayout& layout, hotspot::Offset jni_env)
       : layout_(layout), jni_env_(jni_env) {}
 
+  const hotspot::HeapSamplerLayout& layout() const { return layout_; }
+
   // Before the callbacks are turned on.
   void begin_run(uint64_t interval);
   // After that, since the threads that exist have distances from before the run. Only the current one can safely be

@@ -33,6 +33,9 @@ public class AllocTest {
     }
     firstAllocations("-XX:+UseTLAB");
     firstAllocations("-XX:-UseTLAB");
+    Child serial = new Launch("-version").flags("-XX:-UseTLAB", "-XX:+UseSerialGC").options(OPTIONS).run();
+    boolean warns = serial.err().contains("most allocations are not sampled");
+    Check.that(warns == Integer.parseInt(VERSION) < 20, serial.err());
   }
 
   private static void refusals() throws Exception {

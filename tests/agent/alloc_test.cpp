@@ -133,7 +133,7 @@ uint64_t unseen_bytes(uint64_t distance, uint64_t free, std::mt19937& random) {
       const uint64_t counted = is_outside ? size : size + planned;
       if (counted >= distance) return unseen;
       distance -= counted;
-      if (!is_outside) free = size > free ? 10'000 : free - size;
+      if (!is_outside) free = size > free ? random() % largest : free - size;
       until_end = std::min(distance, free);
       planned = (is_outside ? planned : 0) + until_end;
     } else {
@@ -149,7 +149,7 @@ BOOST_AUTO_TEST_CASE(a_safe_distance_brings_the_callback_in_time_and_the_plain_o
   int late_with_plain_distance = 0;
   for (int round = 0; round < 20'000; ++round) {
     const uint64_t bytes = random() % 10'000;
-    const uint64_t free = random() % 10'000;
+    const uint64_t free = random() % (round % 2 == 0 ? 10'000 : 1000);
     BOOST_REQUIRE(unseen_bytes(hotspot::safe_distance(bytes, free), free, random) <= bytes);
     if (unseen_bytes(bytes, free, random) > bytes) ++late_with_plain_distance;
   }
