@@ -4,7 +4,6 @@
 
 #include "hotspot/heap_layout_reader.hpp"
 #include "hotspot/thread_status.hpp"
-#include "hotspot/vm_flags.hpp"
 
 namespace hotseam::hotspot {
 namespace {
@@ -62,8 +61,12 @@ Result<ThreadLayout> read_thread_layout(const unwind::ProcessMemory& memory, con
   const bool has_bytes = layout.string_coder != kAbsent;
   layout.string_value = offset_of(find_field(jni, "java/lang/String", "value", has_bytes ? "[B" : "[C"));
   layout.element_size = has_bytes ? 1 : 2;
-  layout.character_size = has_bytes && flag_is_on(vm, "CompactStrings") ? 1 : 2;
   find_name_layout(memory, vm, java_thread, name, layout);
+  const auto heap = structs.find(VmStructs::Kind::address, "Universe::_collectedHeap");
+  for (const char* flag : {"CollectedHeap::_is_gc_active", "CollectedHeap::_is_stw_gc_active"}) {
+    const auto offset = structs.find(VmStructs::Kind::offset, flag);
+    if (heap && offset) layout.gc_is_active = Reads(memory).word(*heap) + *offset;
+  }
   return layout;
 }
 
