@@ -107,7 +107,7 @@ OutputFiles OutputFiles::open_at(FilePaths paths) {
   OutputFiles files = failed(std::move(paths), {});
   files.status_ = kOk;
   files.file_ = std::move(file);
-  files.open_spare();
+  if (!is_exchange_file(path)) files.open_spare();
   return files;
 }
 
@@ -162,6 +162,7 @@ Status OutputFiles::place_output() {
 }
 
 void OutputFiles::open_spare() {
+  spare_ = {};
   spare_ = HeldFile(open_file(folder_of(paths_.recording), O_TMPFILE | O_RDWR | O_APPEND, 0600));
   if (size_ > kLargestSpare || !file_.copy_to(spare_.fd(), size_)) spare_ = {};
 }
@@ -231,6 +232,7 @@ Status OutputFiles::write_to_file() {
 Status OutputFiles::keep_reachable(Chunk kind) {
   const std::string path = paths_.recording;
   if (file_.fd() < 0 && file_.is_at(path)) {
+    file_ = {};
     file_ = HeldFile(open_file(path, kRecordingFlags));
     if (!try_to_lock(file_.fd())) file_ = {};
     if (file_.size() == size_) open_spare();

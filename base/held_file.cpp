@@ -1,11 +1,29 @@
 #include "base/held_file.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 
 namespace hotseam {
+
+// A later file may get both the number and the inode of a closed one. So each is marked with a value that the kernel
+// keeps for an open file: the signal for O_ASYNC, which is never sent.
+HeldFile::HeldFile(UniqueFd fd) : fd_(std::move(fd)) {
+  constexpr int kFirstMark = 40;
+  constexpr unsigned kMarks = 24;
+  static std::atomic<unsigned> count;
+  if (!fd_) return;
+  id_ = id_of(fd_.get());
+  fcntl(fd_.get(), F_SETSIG, kFirstMark + static_cast<int>(count++ % kMarks));
+  mark_ = fcntl(fd_.get(), F_GETSIG);
+}
+
+int HeldFile::fd() const {
+  return id_ && id_of(fd_.get()) == id_ && fcntl(fd_.get(), F_GETSIG) == mark_ ? fd_.get() : -1;
+}
 
 std::optional<uint64_t> HeldFile::size() const {
   struct stat status {};

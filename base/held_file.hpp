@@ -9,11 +9,12 @@ namespace hotseam {
 class HeldFile {
  public:
   HeldFile() = default;
-  explicit HeldFile(UniqueFd fd) : fd_(std::move(fd)), id_(id_of(fd_.get())) {}
-  HeldFile(HeldFile&& other) noexcept : fd_(std::move(other.fd_)), id_(std::exchange(other.id_, std::nullopt)) {}
+  explicit HeldFile(UniqueFd fd);
+  HeldFile(HeldFile&& other) noexcept { *this = std::move(other); }
   HeldFile& operator=(HeldFile&& other) noexcept {
     std::swap(fd_, other.fd_);
     std::swap(id_, other.id_);
+    std::swap(mark_, other.mark_);
     return *this;
   }
   ~HeldFile() {
@@ -21,7 +22,7 @@ class HeldFile {
   }
 
   // -1 if there is no file, or if its descriptor was closed.
-  int fd() const { return id_ && id_of(fd_.get()) == id_ ? fd_.get() : -1; }
+  int fd() const;
   // Whether the path leads to this file, even if its descriptor was closed.
   bool is_at(const std::string& path) const { return id_ && id_of(path) == id_; }
   std::optional<uint64_t> size() const;
@@ -32,6 +33,7 @@ class HeldFile {
  private:
   UniqueFd fd_;
   std::optional<FileId> id_;
+  int mark_ = 0;
 };
 
 }  // namespace hotseam

@@ -23,7 +23,7 @@ HeldFile open_to_append(const std::string& path, int flags) {
   UniqueFd fd = open_file(path, flags | O_CREAT | O_APPEND, is_in_temporary_folder(path) ? 0600 : 0666);
   // Shows other JVMs that the name is in use.
   if (fd) flock(fd.get(), LOCK_SH | LOCK_NB);
-  return fd ? HeldFile(std::move(fd)) : HeldFile();
+  return HeldFile(std::move(fd));
 }
 
 Result<std::string> temporary_path_for(const std::string& path) {
@@ -56,8 +56,8 @@ Result<LogFile> LogFile::open_at(const std::string& path, const OutputSpec& spec
   LogFile log;
   log.is_agents_ = is_agent(role);
   if (const std::optional<int> fd = descriptor_named(path)) {
-    if (*fd <= STDERR_FILENO) log.stream_ = *fd;
-    if (*fd > STDERR_FILENO) log.file_ = HeldFile(UniqueFd(fcntl(*fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
+    log.stream_ = *fd;
+    log.stream_id_ = id_of(*fd);
     return log;
   }
   struct stat status {};
@@ -106,9 +106,12 @@ void LogFile::keep_reachable() {
 }
 
 bool LogFile::write(std::string_view text) {
-  if (stream_ >= 0) return write_to_stream(stream_, text);
+  if (stream_ >= 0) return (!stream_id_ || id_of(stream_) == stream_id_) && write_to_stream(stream_, text);
   // The application has closed our descriptor.
-  if (file_.fd() < 0 && !path_.empty()) file_ = open_to_append(path_, O_RDWR);
+  if (file_.fd() < 0 && !path_.empty()) {
+    file_ = {};
+    file_ = open_to_append(path_, O_RDWR);
+  }
   keep_reachable();
   if (!write_all(file_.fd(), text)) return false;
   size_ += text.size();

@@ -42,6 +42,7 @@ class LogFile {
   bool archive();
 
   int stream_ = -1;
+  std::optional<FileId> stream_id_;  // what a descriptor that was named led to at the start
   bool is_agents_ = false;
   HeldFile file_;
   std::unique_ptr<std::mutex> path_mutex_ = std::make_unique<std::mutex>();  // for readers but the one who writes

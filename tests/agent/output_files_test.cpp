@@ -174,6 +174,26 @@ BOOST_AUTO_TEST_CASE(a_descriptor_that_the_application_has_taken_is_left_alone) 
   BOOST_CHECK_EQUAL(contents_of(root / "data") + said(), "");
 }
 
+BOOST_AUTO_TEST_CASE(a_descriptor_that_was_closed_is_opened_again_under_its_old_number) {
+  OutputFiles files = begin();
+  take_over_descriptors_in(root / "out", root / "data");
+  BOOST_CHECK(files.append("two", kLast));
+  BOOST_CHECK_EQUAL(contents_of(recording) + said(), "one two");
+}
+
+BOOST_AUTO_TEST_CASE(a_file_with_the_same_number_and_inode_is_not_taken_for_ours) {
+  UniqueFd own;
+  {
+    const HeldFile held(open_file(recording, O_WRONLY | O_CREAT));
+    const int number = held.fd();
+    close(number);
+    own = open_file(recording, O_WRONLY);
+    BOOST_REQUIRE_EQUAL(own.get(), number);
+    BOOST_CHECK_EQUAL(held.fd(), -1);
+  }
+  BOOST_CHECK(write_all(own.get(), "still open"));
+}
+
 BOOST_AUTO_TEST_CASE(what_is_gone_for_good_is_not_said_to_be_there) {
   OutputFiles files = begin();
   const std::vector<UniqueFd> taken = take_over_descriptors_in(root / "out", root / "data");
@@ -241,13 +261,15 @@ BOOST_AUTO_TEST_CASE(a_log_outlives_its_name_and_its_descriptor) {
     while (xlog::flush() != 0) continue;
   };
   write("one");
-  const std::vector<UniqueFd> taken = take_over_descriptors_in(root / "out", root / "data");
+  take_over_descriptors_in(root / "out", root / "data");
   write("two");
-  fs::remove_all(root / "out");
+  const std::vector<UniqueFd> taken = take_over_descriptors_in(root / "out", root / "data");
   write("three");
+  fs::remove_all(root / "out");
+  write("four");
   xlog::stop();
   const std::string rescued = *temporary_folder() + "/x.log";
-  BOOST_CHECK_EQUAL(contents_of(rescued), "one\ntwo\nthree\n");
+  BOOST_CHECK_EQUAL(contents_of(rescued), "one\ntwo\nthree\nfour\n");
   BOOST_CHECK(has_said(rescued) && contents_of(root / "data").empty());
 }
 
