@@ -245,6 +245,16 @@ bool seems_cut_by_jcmd(std::string_view text) {
 }  // namespace
 
 Status launch(JavaVM* vm, std::string_view option_text) {
+  // `hotseam run` puts options that are too long for JAVA_TOOL_OPTIONS into a variable of their own.
+  if (option_text.starts_with("@HOTSEAM_OPTIONS_")) {
+    const std::string name(option_text.substr(1));
+    const char* text = std::getenv(name.c_str());
+    if (text == nullptr) {
+      log::warning("the variable " + name + " was not passed on to this JVM. It runs without profiling");
+      return kOk;
+    }
+    option_text = text;
+  }
   const std::string folder = take_launch_folder(option_text);
   Result<Options> options = parse_agent_options(option_text);
   if (!options) return options.error();

@@ -20,21 +20,28 @@ struct RunArguments {
   std::vector<std::string> command;
 };
 
-Result<std::string> agent_flag(std::vector<Command::GivenOption> options) {
+// "-agentpath:PATH=", for the options to follow.
+Result<std::string> agent_flag() {
   const Result<std::string> agent = find_agent();
   if (!agent) return agent.error();
   if (agent->find('=') != std::string::npos) {
     return Error{"the JVM cannot load " + quote(*agent) + ", since the path has a '='; move hotseam"};
   }
-  const Result<std::string> text = agent_option_text(std::move(options));
-  if (!text) return text.error();
-  return "-agentpath:" + *agent + "=" + with_launch_folder(absolute_path(""), *text);
+  return "-agentpath:" + *agent + "=";
 }
 
 // A script or a build tool starts its JVM by itself.
-void pass_through_environment(const std::string& flag) {
+void pass_through_environment(const std::string& flag, const std::string& option_text) {
+  // JDK 8 ignores a variable of this size or more, in silence.
+  constexpr size_t kTooLong = 1024;
   const char* present = std::getenv("JAVA_TOOL_OPTIONS");
-  const std::string value = (present != nullptr ? std::string(present) + " " : "") + tool_options_word(flag);
+  const std::string earlier = present != nullptr ? std::string(present) + " " : "";
+  std::string value = earlier + tool_options_word(flag + option_text);
+  if (value.size() >= kTooLong) {
+    const std::string name = "HOTSEAM_OPTIONS_" + std::to_string(getpid());
+    setenv(name.c_str(), option_text.c_str(), 1);
+    value = earlier + tool_options_word(flag + "@" + name);
+  }
   setenv("JAVA_TOOL_OPTIONS", value.c_str(), 1);
   // Tells the agent that files from before this command are not those of its siblings.
   setenv("HOTSEAM_RUN", "1", 1);
@@ -50,12 +57,15 @@ Result<int> run(RunArguments& arguments) {
   const Status usable = check_sources(*options, base_name(command[0]) == "java" ? command[0] : "");
   if (!usable) return usable.error();
   if (const Status there = check_debug_dirs(options->view); !there) return there.error();
-  const Result<std::string> flag = agent_flag(arguments.options);
+  const Result<std::string> flag = agent_flag();
   if (!flag) return flag.error();
+  const Result<std::string> given = agent_option_text(arguments.options);
+  if (!given) return given.error();
+  const std::string option_text = with_launch_folder(absolute_path(""), *given);
   if (base_name(command[0]) == "java") {
-    command.insert(command.begin() + 1, *flag);
+    command.insert(command.begin() + 1, *flag + option_text);
   } else {
-    pass_through_environment(*flag);
+    pass_through_environment(*flag, option_text);
   }
 
   std::vector<char*> words;

@@ -28,7 +28,9 @@ public class RelativePathsTest {
     // The second line is the converter's.
     Check.contains(read("prof/x.log"), "stopped after", "wrote ");
 
-    child = run("--collapsed", "--xlog", "sampler:missing/x.log");
+    // These options are too long for the JAVA_TOOL_OPTIONS of JDK 8.
+    child = run("--collapsed", "-X", new String(new char[1100]).replace('\0', 'x'),
+        "--xlog", "sampler:missing/x.log");
     Check.that(new File(HERE).list((folder, name) -> name.endsWith(".collapsed")).length == 1, "no default file");
     Check.that(new File(HERE, "tmp").list().length == 1, "TMPDIR was not used: " + child.err());
     Check.that(new File(HERE, "sub").list().length == 0, "files in the JVM's own folder");
