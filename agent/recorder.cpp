@@ -13,7 +13,7 @@ Recorder::Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, uint64_t
       start_ns_(read_clock(CLOCK_MONOTONIC)),
       start_cpu_ns_(read_clock(CLOCK_PROCESS_CPUTIME_ID)),
       writer_(static_cast<int64_t>(read_clock(CLOCK_REALTIME)), getpid(), interval_ns),
-      transcriber_(writer_, stubs, start_ns_, interval_ns) {
+      transcriber_(writer_, stubs, start_ns_) {
   if (loops) writer_.keep_definitions();
 }
 

@@ -49,7 +49,8 @@ public class DiskFullTest {
       Check.that(new File("kept").list().length == 1, "the recording still takes room on the full disk");
       Profile whole = Profile.read(child.err().replaceFirst("(?s).*the profile to '([^']*)'.*", "$1"));
       Stress.checkFrames(whole, BEFORE, "DiskFullTest$Subject.afterFull");
-      stress.checkCpuTimeBetween("recording", whole.count() * Stress.INTERVAL_NANOS, child.value("cpu"), Long.MAX_VALUE);
+      long nanos = whole.count() * Stress.INTERVAL_NANOS;
+      stress.checkCpuTimeBetween("recording", nanos, child.value("cpu"), Long.MAX_VALUE);
     }
   }
 
@@ -78,7 +79,8 @@ public class DiskFullTest {
   private static Child start(String output, String... args) throws Exception {
     // Root keeps its right to perf_event only outside a user namespace.
     String namespaces = Launch.tool("id", "-u").out().equals("0\n") ? "-m" : "-rm";
-    return new Launch(Subject.class, args).under("env", "TMPDIR=.", "unshare", namespaces, "sh", "-c", ON_SMALL_DISK, "sh")
+    return new Launch(Subject.class, args).under("env", "TMPDIR=.")
+        .under("unshare", namespaces, "sh", "-c", ON_SMALL_DISK, "sh")
         .options(Stress.EVENTS + ",interval=" + Stress.INTERVAL_NANOS + ",threads,file=disk/" + output).start();
   }
 
