@@ -95,7 +95,7 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
 void Transcriber::thread_news(ByteReader& in) {
   const auto [tid, news] = in.fixed<ThreadMessage>();
   const std::string_view name = name_in_news(news, in.bytes(in.remaining()));
-  if (news == ThreadNews::started || news == ThreadNews::ended) {
+  if (news == ThreadNews::started || news == ThreadNews::ended || news == ThreadNews::java_ended) {
     wall_.end_thread(tid);
   } else if (name != threads_.name_of(tid)) {
     wall_.end_sample(tid);
