@@ -41,7 +41,7 @@ public class ThreadNamesTest {
       checkWhole(check, "GC workers", profile.where(stack -> stack.thread.matches("GC Thread#.*|Gang worker#.*")));
       checkName(check, profile, "longName", LONG_NAME);
       checkName(check, profile, "renamesItself", "renamed by itself, at length");
-      checkName(check, profile, "isRenamed", "renamed by another thread");
+      checkName(check, profile, "wasRenamed", "renamed by another thread");
       check.share("native thread", profile.where(stack -> stack.has("subject::native_thread_main")), 200, 95,
           stack -> stack.isWhole() && stack.thread.equals("native-worker"));
     }
@@ -83,6 +83,10 @@ public class ThreadNamesTest {
       Thread self = Thread.currentThread();
       new Thread(() -> self.setName("renamed by another thread")).start();
       while (self.getName().equals("old name")) Thread.yield();
+      wasRenamed();
+    }
+
+    static void wasRenamed() {
       while (Work.running) Work.compute();
     }
   }

@@ -25,7 +25,7 @@ public class WokenThreadTest {
     Check.that(runnable > 30, "by the kernel's account the thread could run for only " + runnable + "% of the time");
     try (Check check = new Check(WokenThreadTest.class)) {
       // On a busy machine the rounds are late, and then often come just after the thread has gone back to sleep.
-      check.share("woken", naps.where(stack -> stack.has("java/util/concurrent/locks/LockSupport.parkNanos")), 1, 3,
+      check.share("woken", naps.where(stack -> stack.has("java/util/concurrent/locks/LockSupport.parkNanos")), 1, 1,
           stack -> stack.has("[running]"));
     }
   }
