@@ -27,10 +27,10 @@ Error no_such_event(std::string_view name) {
                  "the events are cpu, wall, alloc, lock, nativemem, deopt and those of perf: " + perf_event_names())};
 }
 
-// To async-profiler, 10m is 10 ms here.
+// As in async-profiler, n, u and m stand for ns, us and ms in an interval.
 Result<uint64_t> parse_short_time(std::string_view text) {
-  const bool is_cut = text.size() > 1 && text.find_first_not_of("0123456789.") == text.size() - 1 &&
-                      std::string_view("num").find(text.back()) != std::string_view::npos;
+  const bool is_cut = !text.empty() && text.find_first_not_of("0123456789. ") == text.size() - 1 &&
+                      std::string_view("numNUM").find(text.back()) != std::string_view::npos;
   return parse_duration(std::string(text) + (is_cut ? "s" : ""), 1);
 }
 
@@ -45,7 +45,7 @@ Result<uint64_t> parse_interval(Event event, std::string_view text) {
   if (event == Event::perf) return parse_count(text);
   if (event == Event::lock) return parse_short_time(text);
   if (event == Event::wall) return text == "0" ? kDefaultWallNs : checked_period(parse_short_time(text));
-  if (!has_lifetime(event)) return checked_period(parse_duration(text, 1));
+  if (!has_lifetime(event)) return checked_period(parse_short_time(text));
   Result<uint64_t> size = parse_size(text);
   if (size && *size > kGibibyte) return Error{"the interval must be at most 1g, such as 512k"};
   return size && *size == 0 && event == Event::alloc ? kDefaultAllocBytes : size;

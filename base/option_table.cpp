@@ -5,6 +5,7 @@
 
 #include "base/file.hpp"
 #include "base/option_events.hpp"
+#include "base/option_ported.hpp"
 #include "base/option_values.hpp"
 #include "base/text.hpp"
 #include "base/time_of_day.hpp"
@@ -13,19 +14,6 @@ namespace hotseam {
 namespace {
 
 using Use = OptionSpec::Use;
-
-// async-profiler's options that change nothing here, and those whose feature hotseam lacks.
-constexpr auto kNeedless = std::to_array<std::string_view>(
-    {"cstack", "features", "safemode", "fdtransfer", "clock", "norm", "log", "loglevel", "chunksize", "signal",
-     "libpath", "mcache", "minwidth", "nobatch", "chunktime", "memlimit", "jfropts", "samples", "tlab"});
-constexpr auto kUnavailable = std::to_array<std::string_view>(
-    {"tree", "trace", "otlp", "jfrsync", "ttsp", "sched", "nativelock", "proc", "all", "begin", "end", "nostop",
-     "filter", "flat", "traces", "resume", "server", "record-cpu", "target-cpu"});
-
-template <class List>
-bool has(const List& list, std::string_view name) {
-  return std::find(list.begin(), list.end(), name) != list.end();
-}
 
 Status set_seconds(uint64_t& nanoseconds, std::string_view text) {
   const Result<uint64_t> time = parse_duration(text, kSecond);
@@ -104,6 +92,8 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      always<[](Options& o, auto) { o.format = Format::speedscope; }>},
     {"threads", 't', "", Use::output, "show each thread apart", &ViewOptions::threads, nullptr},
     {"total", 0, "", Use::output, "count nanoseconds, bytes or events, not samples", &ViewOptions::total, nullptr},
+    {"samples", 0, "", Use::output, "count samples (default): undoes an earlier total", nullptr,
+     always<[](Options& o, auto) { o.view.total = false; }>},
     {"lines", 0, "", Use::output, "add (file:line) to frame names", &ViewOptions::lines, nullptr},
     {"simple", 's', "", Use::output, "class names without their package", &ViewOptions::simple, nullptr},
     {"sig", 'g', "", Use::output, "Java methods with their signature", &ViewOptions::signatures, nullptr},
@@ -150,18 +140,17 @@ Error unknown_option(std::string_view name, const std::string& written) {
 Status apply_option(Options& options, const GivenOption& option) {
   const auto& [name, value] = option;
   const std::string written = option.quoted();
-  const auto* spec =
-      std::find_if(kTable.begin(), kTable.end(), [&](const OptionSpec& s) { return s.name == option.name; });
-  if (spec == kTable.end()) {
+  const OptionSpec* spec = find_option(kTable, name);
+  if (spec == nullptr) {
     if (name == "start" && !value) return kOk;
     if (event_named(name)) {
       if (!value) return kOk;
       return Error{"option " + written + " takes no value; write " + quote(name) + " and 'interval='"};
     }
-    if (has(kUnavailable, name)) return Error{"option " + written + " is not available in this version; remove it"};
-    if (!has(kNeedless, name)) return unknown_option(name, written);
-    options.notes.push_back("option " + written + " has no effect in hotseam");
-    return kOk;
+    // async-profiler's list of the hottest functions, of any length.
+    if (name == "flat") return apply_option(options, {"summary"});
+    const OptionSpec* ported = find_option(ported_options(), name);
+    return ported != nullptr ? apply_ported_option(options, *ported, option) : unknown_option(name, written);
   }
 
   if (spec->value.empty() && value) return Error{"option " + written + " takes no value; write " + quote(name)};
@@ -179,6 +168,12 @@ Status apply_option(Options& options, const GivenOption& option) {
 
 std::span<const OptionSpec> option_table() {
   return kTable;
+}
+
+const OptionSpec* find_option(std::span<const OptionSpec> table, std::string_view name) {
+  const auto found =
+      std::find_if(table.begin(), table.end(), [&](const OptionSpec& spec) { return spec.name == name; });
+  return found != table.end() ? &*found : nullptr;
 }
 
 GivenOption GivenOption::parse(std::string_view text) {

@@ -29,6 +29,9 @@ struct OptionSpec {
 
 std::span<const OptionSpec> option_table();
 
+// Null if there is none of that name.
+const OptionSpec* find_option(std::span<const OptionSpec> table, std::string_view name);
+
 struct GivenOption {
   std::string name;
   std::optional<std::string> value;

@@ -15,15 +15,22 @@ namespace {
 struct Unit {
   std::string_view name;
   uint64_t nanoseconds;
+  std::array<std::string_view, 3> words{};  // other names, each also with an s at its end
+
+  bool is_named(std::string_view text) const {
+    if (text == name) return true;
+    if (text.size() > 1 && text.ends_with('s')) text.remove_suffix(1);
+    return std::find(words.begin(), words.end(), text) != words.end();
+  }
 };
 
-constexpr std::array<Unit, 7> kUnits{{{"d", 86400 * kSecond},
-                                      {"h", 3600 * kSecond},
-                                      {"m", 60 * kSecond},
-                                      {"s", kSecond},
-                                      {"ms", kMillisecond},
-                                      {"us", kMicrosecond},
-                                      {"ns", 1}}};
+constexpr std::array<Unit, 7> kUnits{{{"d", 86400 * kSecond, {"day"}},
+                                      {"h", 3600 * kSecond, {"hr", "hour"}},
+                                      {"m", 60 * kSecond, {"min", "minute"}},
+                                      {"s", kSecond, {"sec", "second"}},
+                                      {"ms", kMillisecond, {"msec", "milli", "millisecond"}},
+                                      {"us", kMicrosecond, {"usec", "micro", "microsecond"}},
+                                      {"ns", 1, {"nsec", "nano", "nanosecond"}}}};
 
 bool read_digits(std::string_view text, uint64_t& value) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -34,6 +41,18 @@ std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return lower;
+}
+
+Error unknown_unit(std::string_view number, std::string_view suffix) {
+  std::vector<std::string_view> names;
+  for (const Unit& unit : kUnits) {
+    names.push_back(unit.name);
+    std::copy_if(unit.words.begin(), unit.words.end(), std::back_inserter(names),
+                 [](auto word) { return !word.empty(); });
+  }
+  const std::optional<std::string_view> meant = near_match(suffix, names);
+  return Error{"the units are ns, us, ms, s, m, h and d" +
+               (meant ? "; did you mean " + quote(std::string(number).append(*meant)) + "?" : "")};
 }
 
 // A whole number, and then k, m or g for powers of `step`. `text` is in lower case.
@@ -65,12 +84,8 @@ Result<uint64_t> parse_duration(std::string_view text, uint64_t bare_unit) {
   const std::string suffix = lower_case(trim(text.substr(number.size())));
   uint64_t unit = bare_unit;
   if (!suffix.empty()) {
-    const auto* found = std::find_if(kUnits.begin(), kUnits.end(), [&](const Unit& u) { return u.name == suffix; });
-    if (found == kUnits.end()) {
-      const std::string_view guess = nearest(suffix.substr(0, 2), {"ms", "us", "ns", "s", "m", "h", "d"});
-      return Error{"the units are ns, us, ms, s, m, h and d; did you mean " +
-                   quote(std::string(number).append(suffix.starts_with("se") ? "s" : guess)) + "?"};
-    }
+    const auto* found = std::find_if(kUnits.begin(), kUnits.end(), [&](const Unit& u) { return u.is_named(suffix); });
+    if (found == kUnits.end()) return unknown_unit(number, suffix);
     unit = found->nanoseconds;
   }
   if (whole >= (uint64_t{1} << 62) / unit) return Error{"that is too long; use less than 100 years"};

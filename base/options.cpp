@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <ctime>
 
 #include "base/file.hpp"
@@ -85,8 +86,25 @@ GivenOption take_option(std::string_view& text) {
 }
 
 bool is_for_start_only(std::string_view name) {
-  return std::any_of(option_table().begin(), option_table().end(),
-                     [&](const OptionSpec& spec) { return spec.name == name && spec.use != OptionSpec::Use::output; });
+  const OptionSpec* spec = find_option(option_table(), name);
+  return spec != nullptr && spec->use != OptionSpec::Use::output;
+}
+
+// Replaces %{NAME} with that variable's value. As in async-profiler, one that is not set leaves {NAME}.
+std::string with_variables(std::string_view pattern) {
+  std::string expanded;
+  while (!pattern.empty()) {
+    const size_t close = pattern.starts_with("%{") ? pattern.find('}') : std::string_view::npos;
+    const size_t size = close != std::string_view::npos ? close + 1 : pattern.starts_with("%%") ? 2 : 1;
+    if (close == std::string_view::npos) {
+      expanded += pattern.substr(0, size);
+    } else {
+      const char* value = std::getenv(std::string(pattern.substr(2, close - 2)).c_str());
+      for (const char c : value != nullptr ? value : pattern.substr(1, close)) expanded.append(c == '%' ? 2 : 1, c);
+    }
+    pattern.remove_prefix(size);
+  }
+  return expanded;
 }
 
 }  // namespace
@@ -129,6 +147,7 @@ Result<AgentCommand> parse_agent_command(std::string_view text, Options base) {
       command.action = static_cast<AgentCommand::Action>(known - kActionNames.begin());
       continue;
     }
+    if (option.name == "file" && option.value) option.value = with_variables(*option.value);
     given.push_back(std::move(option));
     if (is_for_start_only(given.back().name)) for_start = given.back().name;
   }
@@ -160,7 +179,8 @@ Result<Format> output_format(const Options& options) {
   const std::optional<std::string_view> meant = ending.empty() ? ".html" : near_match(ending, known);
   return Error{"no format has the ending of " + quote(options.file) +
                (meant ? "; did you mean " + quote(stem + std::string(*meant)) + "? The" : "; the") +
-               " endings are .html, .collapsed, .folded, .txt, .svg, .pb.gz, .jfr, .speedscope.json and .hsr"};
+               " endings are .html, .collapsed, .folded, .txt, .svg, .pb.gz, .jfr, .speedscope.json and .hsr, or name "
+               "a format, such as 'summary'"};
 }
 
 std::string default_file(std::optional<Format> format) {
@@ -182,7 +202,9 @@ Result<std::string> expand_file_pattern(std::string_view pattern, int pid, int64
     } else if (code == "%%") {
       path += '%';
     } else {
-      return Error{"unknown pattern " + quote(code) + " in " + quote(pattern) + "; use %p (pid), %t (time) or %%"};
+      return Error{
+          "unknown pattern " + quote(code) + " in " + quote(pattern) +
+          (code == "%{" ? "; in a flag, let the shell put in the variable" : "; use %p (pid), %t (time) or %%")};
     }
   }
   return path;

@@ -122,6 +122,7 @@ std::string_view nearest(std::string_view word, const std::vector<std::string_vi
 std::optional<std::string_view> near_match(std::string_view word, const std::vector<std::string_view>& candidates) {
   if (candidates.empty()) return std::nullopt;
   const std::string_view best = nearest(word, candidates);
+  // A third of the letters may be wrong, so a word of one or two must be right.
   const bool is_near =
       is_abbreviation(word, best) ||
       (word.size() <= 2 * best.size() && edit_distance(word, best) <= std::max(word.size(), best.size()) / 3);

@@ -9,7 +9,8 @@
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace hotseam::cli {
 
@@ -38,7 +39,8 @@ class Command {
   void add_table_options(std::initializer_list<std::string_view> names, std::vector<GivenOption>& given);
 
  private:
-  void add_table_option(const OptionSpec& spec, std::vector<GivenOption>& given);
+  CLI::Option* add_table_option(const OptionSpec& spec, std::vector<GivenOption>& given);
+  void add_asprof_flags(std::vector<GivenOption>& given);
 
   CLI::App& app_;
   std::vector<std::string>*& command_to_run_;

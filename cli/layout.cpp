@@ -37,7 +37,7 @@ bool is_named(const LoadedClass& loaded, const std::string& wanted) {
 }
 
 // The name without its package counts first, so that "HashMap" leads to java.util.HashMap.
-std::string nearest_class(std::string_view wanted, const std::vector<LoadedClass>& classes) {
+std::string suggest_class(std::string_view wanted, const std::vector<LoadedClass>& classes) {
   const auto simple = [](std::string_view name) { return name.substr(name.rfind('.') + 1); };
   std::map<std::string, std::vector<std::string>, std::less<>> by_simple_name;
   for (const LoadedClass& loaded : classes) {
@@ -49,9 +49,11 @@ std::string nearest_class(std::string_view wanted, const std::vector<LoadedClass
     std::vector<std::string_view> simple_names;
     simple_names.reserve(by_simple_name.size());
     for (const auto& entry : by_simple_name) simple_names.emplace_back(entry.first);
-    found = by_simple_name.find(nearest(simple(wanted), simple_names));
+    const std::optional<std::string_view> meant = near_match(simple(wanted), simple_names);
+    if (!meant) return "";
+    found = by_simple_name.find(*meant);
   }
-  return std::string(nearest(wanted, {found->second.begin(), found->second.end()}));
+  return "; did you mean " + quote(nearest(wanted, {found->second.begin(), found->second.end()})) + "?";
 }
 
 // "[[I" as "int[][]".
@@ -168,8 +170,7 @@ Result<int> show_layout(const LayoutArguments& arguments) {
     if (!layouts->empty()) return print_layouts(*layouts);
     if (!std::exchange(was_missed, true)) continue;
     return Error{"process " + std::to_string(pid) + " has not loaded " + quote(arguments.class_name) +
-                 ", and loads a class only at its first use; did you mean " + quote(nearest_class(wanted, *classes)) +
-                 "?"};
+                 ", and loads a class only at its first use" + suggest_class(wanted, *classes)};
   }
   return Error{"cannot read the classes of process " + std::to_string(pid) +
                ": it has ended, keeps unloading them, or is not JDK 8, 11, 17, 21 or 25; try again"};

@@ -1,15 +1,35 @@
+#include <sys/resource.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
 #include <csignal>
 
 #include "base/log.hpp"
+#include "base/option_ported.hpp"
+#include "base/standard_streams.hpp"
 #include "base/text.hpp"
 #include "base/xlog/xlog.hpp"
 #include "cli/commands.hpp"
 #include "cli/manual.hpp"
 
 namespace hotseam::cli {
+namespace {
+
+constexpr std::string_view kFormatList = "flamegraph, collapsed, summary, flat, svg, pprof, jfr, speedscope";
+
+// Empty if the value begins with a format. async-profiler's other formats get their own advice later.
+std::string check_format_name(const std::string& value) {
+  const std::string name = value.substr(0, value.find_first_of(",="));
+  std::vector<std::string_view> formats = split(kFormatList, ',');
+  std::transform(formats.begin(), formats.end(), formats.begin(), trim);
+  const bool is_lacking = name == "traces" || name == "tree" || name == "otlp";
+  if (is_lacking || std::find(formats.begin(), formats.end(), name) != formats.end()) return "";
+  return quote(name) + " is no format" +
+         suggestion(name, formats, "the formats are " + std::string(kFormatList) + ", and -f names the file");
+}
+
+}  // namespace
 
 void Command::add_switch(const std::string& names, bool& value, const std::string& help) {
   app_.add_flag(names, value, help);
@@ -43,6 +63,10 @@ void Command::add_table_options(OptionSpec::Use use, std::vector<GivenOption>& g
   for (const OptionSpec& spec : option_table()) {
     if (spec.use == use) add_table_option(spec, given);
   }
+  if (use == OptionSpec::Use::output) add_asprof_flags(given);
+  if (use == OptionSpec::Use::sampling) {
+    app_.add_flag_callback("--all-user", [&] { given.push_back({"alluser"}); })->group("");
+  }
 }
 
 void Command::add_table_options(std::initializer_list<std::string_view> names, std::vector<GivenOption>& given) {
@@ -51,39 +75,58 @@ void Command::add_table_options(std::initializer_list<std::string_view> names, s
   }
 }
 
-void Command::add_table_option(const OptionSpec& spec, std::vector<GivenOption>& given) {
+CLI::Option* Command::add_table_option(const OptionSpec& spec, std::vector<GivenOption>& given) {
   const std::string names =
       (spec.letter != 0 ? std::string{'-', spec.letter, ','} : "") + "--" + std::string(spec.name);
   if (spec.value.empty()) {
-    app_.add_flag_callback(
-        names, [&] { given.push_back({std::string(spec.name)}); }, std::string(spec.help));
-  } else if (!spec.needs_value()) {
+    return app_
+        .add_flag_callback(
+            names, [&] { given.push_back({std::string(spec.name)}); }, std::string(spec.help))
+        ->trigger_on_parse();
+  }
+  if (!spec.needs_value()) {
     // To the parser it is a flag, which is "true" unless it has a value. See join_optional_values.
     const auto take = [&](const std::string& value) {
       given.push_back({std::string(spec.name), value == "true" ? std::nullopt : std::optional(value)});
     };
-    app_.add_option_function<std::string>(names, take, std::string(spec.help))
+    return app_.add_option_function<std::string>(names, take, std::string(spec.help))
         ->expected(0)
         ->option_text(std::string(spec.value))
         ->trigger_on_parse();
-  } else {
-    const auto take = [&](const std::string& value) {
-      // As in the agent's options, more events may follow the first.
-      const std::vector<std::string_view> items =
-          spec.name == "event" ? split(value, ',') : std::vector<std::string_view>{value};
-      given.push_back({std::string(spec.name), std::string(items.front())});
-      std::transform(items.begin() + 1, items.end(), std::back_inserter(given), GivenOption::parse);
-    };
-    app_.add_option_function<std::string>(names, take, std::string(spec.help))
-        ->type_name(std::string(spec.value))
-        ->trigger_on_parse();
   }
+  const auto take = [&](const std::string& value) {
+    // As in the agent's options, more events may follow the first.
+    const std::vector<std::string_view> items =
+        spec.name == "event" ? split(value, ',') : std::vector<std::string_view>{value};
+    given.push_back({std::string(spec.name), std::string(items.front())});
+    std::transform(items.begin() + 1, items.end(), std::back_inserter(given), GivenOption::parse);
+  };
+  return app_.add_option_function<std::string>(names, take, std::string(spec.help))
+      ->type_name(std::string(spec.value))
+      ->trigger_on_parse();
+}
+
+// The help shows only -o, since the others do nothing or have another name.
+void Command::add_asprof_flags(std::vector<GivenOption>& given) {
+  const auto take_format = [&](const std::string& value) {
+    for (const std::string_view item : split(value, ',')) {
+      GivenOption option = GivenOption::parse(item);
+      given.push_back(option.name == "flat" ? GivenOption{"summary"} : std::move(option));
+    }
+  };
+  app_.add_option_function<std::string>("-o", take_format, "the format: " + std::string(kFormatList))
+      ->type_name("FORMAT")
+      ->check(check_format_name)
+      ->trigger_on_parse();
+  for (const OptionSpec& spec : ported_options()) add_table_option(spec, given)->group("");
 }
 
 Result<Options> options_from(const std::vector<Command::GivenOption>& given, Purpose purpose) {
   Options options;
   if (const Status applied = apply_options(options, given, purpose); !applied) return applied.error();
   log::set_quiet(options.quiet);
+  // The agent tells them when it starts a run.
+  if (purpose == Purpose::show) std::for_each(options.notes.begin(), options.notes.end(), log::note);
   return options;
 }
 
@@ -155,20 +198,34 @@ Error unexpected(const CLI::App& app, const std::string& word) {
   if (!is_flag && app.get_parent() != nullptr) {
     return Error{"unexpected argument " + quote(word) + "; see hotseam " + app.get_name() + " --help"};
   }
-  std::vector<std::string> known;
+  const std::string name = word.substr(0, word.find('='));
+  if (app.get_parent() == nullptr) {
+    std::vector<std::string_view> known{"--help", "--version"};
+    for (const CommandSpec& command : kCommands) known.emplace_back(command.name);
+    // asprof needs no command for this, or calls it collect.
+    const bool is_asprof_line = is_flag || word == "collect";
+    return Error{
+        (is_flag ? "unknown option " : "unknown command ") + quote(word) +
+        suggestion(name, known,
+                   is_asprof_line ? "a command comes first, as in hotseam attach -d 30 PID" : "see hotseam --help")};
+  }
+  // The dashes would make any two short names look alike.
+  std::vector<std::string_view> known;
   for (const CLI::Option* option : app.get_options()) {
-    if (is_flag && !option->get_lnames().empty()) known.push_back("--" + option->get_lnames().front());
+    if (!option->get_group().empty() && !option->get_lnames().empty()) known.push_back(option->get_lnames().front());
   }
-  for (const CommandSpec& command : kCommands) {
-    if (!is_flag) known.emplace_back(command.name);
-  }
-  return Error{(is_flag ? "unknown option " : "unknown command ") + quote(word) + "; did you mean " +
-               quote(nearest(word.substr(0, word.find('=')), {known.begin(), known.end()})) + "?"};
+  const auto meant =
+      near_match(std::string_view(name).substr(std::min(name.find_first_not_of('-'), name.size())), known);
+  return Error{"unknown option " + quote(word) +
+               (meant ? "; did you mean " + quote("--" + std::string(*meant)) + "?"
+                      : "; see hotseam " + app.get_name() + " --help")};
 }
 
 const OptionSpec* table_flag(std::string_view word) {
-  for (const OptionSpec& spec : option_table()) {
-    if (word == "--" + std::string(spec.name) || word == std::string{'-', spec.letter}) return &spec;
+  for (const std::span<const OptionSpec> table : {option_table(), ported_options()}) {
+    for (const OptionSpec& spec : table) {
+      if (word == "--" + std::string(spec.name) || word == std::string{'-', spec.letter}) return &spec;
+    }
   }
   return nullptr;
 }
@@ -179,6 +236,7 @@ std::vector<std::string> join_optional_values(std::vector<std::string> words) {
   for (size_t at = 2; at + 1 < words.size() && words[at] != "--"; ++at) {
     if (has_command && !words[at].starts_with('-')) break;
     const OptionSpec* spec = table_flag(words[at]);
+    if (words[at] == "-o") ++at;
     if (spec == nullptr || spec->value.empty()) continue;
     const size_t digits = words[at + 1].find_first_not_of("0123456789");
     const bool is_pid = !has_command && digits == std::string::npos && at + 2 == words.size();
@@ -194,7 +252,7 @@ std::vector<std::string> join_optional_values(std::vector<std::string> words) {
 
 Result<int> run_command_line(int count, char** words) {
   CLI::App app("hotseam: a profiler for HotSpot, across Java and native code", "hotseam");
-  app.set_version_flag("--version", "hotseam " HOTSEAM_VERSION);
+  app.set_version_flag("-v,--version", "hotseam " HOTSEAM_VERSION);
   app.allow_extras();
   app.require_subcommand(0, 1);
   std::array<DefinedCommand, kCommands.size()> commands;
@@ -231,6 +289,14 @@ Result<int> run_command_line(int count, char** words) {
   return 1;
 }
 
+std::string out_of_memory() {
+  rlimit cap{};
+  const bool is_capped = getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY;
+  return "out of memory" +
+         (is_capped ? " under the limit of " + std::to_string(cap.rlim_cur >> 20) + " MiB (ulimit -v)" : "") +
+         "; run this where there is more, or give it fewer or smaller inputs";
+}
+
 }  // namespace
 
 std::vector<CommandHelp> describe_commands() {
@@ -260,12 +326,15 @@ std::vector<CommandHelp> describe_commands() {
 }  // namespace hotseam::cli
 
 int main(int count, char** words) {
+  const hotseam::ClosedStreamGuard guard;
   try {
     std::vector<std::string> joined = hotseam::cli::join_optional_values({words, words + count});
     for (size_t i = 0; i < joined.size(); ++i) words[i] = joined[i].data();
     const hotseam::Result<int> status = hotseam::cli::run_command_line(static_cast<int>(joined.size()), words);
     if (status) return *status;
     hotseam::log::error(status.error().message);
+  } catch (const std::bad_alloc&) {
+    hotseam::log::error(hotseam::cli::out_of_memory());
   } catch (const std::exception& error) {
     hotseam::log::error(error.what());
   }

@@ -70,11 +70,12 @@ BOOST_AUTO_TEST_CASE(a_doubled_letter_in_any_name_leads_back_to_it) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(options_of_async_profiler_are_not_taken_for_slips) {
-  for (const char* option : {"flat=10", "traces", "filter=7", "begin=f", "record-cpu"}) {
-    check_refused(parse_agent_options(option), quote(option), "not available");
+BOOST_AUTO_TEST_CASE(nothing_far_is_suggested) {
+  for (const std::string text : {"zzzzqqq", "x", "event=zzzzqqq", "interval=5zzz", "timeout=5k", "xlog=zzzzqqq"}) {
+    const Result<Options> options = parse_agent_options(text);
+    BOOST_TEST((!options && options.error().message.find("did you mean") == std::string::npos), text);
   }
-  BOOST_TEST(parsed("samples,tlab,jfropts=mem").notes.size() == 3U);
+  check_refused(output_format(parsed("file=c.png")), "'c.png'; the endings", ".html");
 }
 
 BOOST_AUTO_TEST_CASE(any_text_gives_usable_options_or_one_printable_line) {

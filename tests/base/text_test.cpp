@@ -73,6 +73,15 @@ BOOST_AUTO_TEST_CASE(nearest_forgives_slips_case_and_abbreviations) {
   BOOST_CHECK_EQUAL(nearest("int", names), "interval");
 }
 
+BOOST_AUTO_TEST_CASE(only_what_is_near_is_suggested) {
+  const std::vector<std::string_view> names{"run", "to", "interval"};
+  for (const char* word : {"rn", "rnu", "runn", "intreval", "intervl", "int"})
+    BOOST_TEST(near_match(word, names).has_value(), word);
+  for (const char* word : {"", "x", "go", "zzzzqqq", "runaway", "inside"}) BOOST_TEST(!near_match(word, names), word);
+  BOOST_CHECK_EQUAL(suggestion("rnu", names, "see the help"), "; did you mean 'run'?");
+  BOOST_CHECK_EQUAL(suggestion("rnu", {}, "see the help"), "; see the help");
+}
+
 BOOST_AUTO_TEST_CASE(split_trim_and_hex) {
   BOOST_CHECK(split(",a,,b", ',') == (std::vector<std::string_view>{"", "a", "", "b"}));
   BOOST_CHECK_EQUAL(trim(" \ta b\r\n"), "a b");
