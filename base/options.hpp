@@ -60,13 +60,14 @@ struct ViewOptions {
   bool threads = false;  // a root frame "[NAME tid=N]" for each thread
   bool total = false;    // nanoseconds in place of counts
   bool lines = false;
-  bool simple = false;      // class names without their package
-  bool signatures = false;  // Java methods with their signature
-  bool annotate = false;    // _[0] interpreted, _[1] C1, _[j] C2, _[i] inlined
-  bool dotted = false;      // java.util.HashMap.put
-  bool libraries = false;   // libjvm.so`function
-  bool reverse = false;     // stacks from the leaf to the root
-  bool inverted = false;    // a graph with its root at the other edge
+  bool simple = false;         // class names without their package
+  bool signatures = false;     // Java methods with their signature
+  bool annotate = false;       // _[0] interpreted, _[1] C1, _[j] C2, _[i] inlined
+  bool marks_inlined = false;  // _[i] on native frames too, as collapsed input had it
+  bool dotted = false;         // java.util.HashMap.put
+  bool libraries = false;      // libjvm.so`function
+  bool reverse = false;        // stacks from the leaf to the root
+  bool inverted = false;       // a graph with its root at the other edge
   std::string title;
   // Patterns for a whole frame name; * matches any text. A stack stays if it has a frame that is included (or
   // nothing is), and none that is excluded.

@@ -29,7 +29,11 @@ Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
   Result<std::string> bytes = read_file(readable_path(path));
   if (!bytes) return bytes.error();
   const bool is_packed = input::is_gzip(*bytes);
-  Result<input::Unpacked> contents = is_packed ? input::gunzip(*bytes) : input::Unpacked{std::move(*bytes)};
+  const bool is_packed_recording = is_packed && input::is_recording(input::gunzip_start(*bytes));
+  const uint64_t most_frames = is_packed ? input::most_frames_in(bytes->size()) : UINT64_MAX;
+  Result<input::Unpacked> contents =
+      is_packed ? input::gunzip(*bytes, is_packed_recording ? input::kRecordingUnpackLimit : input::UnpackLimit{})
+                : input::Unpacked{std::move(*bytes)};
   if (!contents) return Error{quote(path) + " " + contents.error().message};
 
   if (input::is_recording(contents->bytes) && !(is_packed && contents->bytes.empty())) {
@@ -39,7 +43,7 @@ Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
     return AnyInput{std::move(*opened)};
   }
   Result<input::Imported> imported =
-      input::import_collapsed(contents->bytes, path, contents->is_cut_short, view.columns);
+      input::import_collapsed(contents->bytes, path, {contents->is_cut_short, view.columns, most_frames});
   if (!imported) return Error{quote(path) + " " + imported.error().message};
   return AnyInput{{.path = path, .file = {std::move(imported->recording)}}, std::move(imported->before)};
 }
@@ -50,7 +54,7 @@ Result<OpenRecording> open_last_column(const std::string& path, const ViewOption
   if (any->before) {
     any->opened.file.recording.degradations.push_back(
         {quote(path) + " has two counts on each line, and this shows the second; hotseam diff " + shell_word(path) +
-         " compares them"});
+         " compares them" + (view.columns == 0 ? ". If the first number is the end of a name, give --columns 1" : "")});
   }
   return std::move(any->opened);
 }

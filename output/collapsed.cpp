@@ -6,6 +6,7 @@
 #include "base/option_values.hpp"
 #include "output/call_tree.hpp"
 #include "output/figures.hpp"
+#include "output/input/properties.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -86,9 +87,16 @@ void write_by_thread(const CallTree& tree, const Profile& profile, const Selecti
 bool write_collapsed(const recording::Recording& recording, const ViewOptions& view, const TextSink& sink) {
   const Profile profile = build_profile(recording, view, Format::collapsed);
   const Selection selection = select_samples(profile, view);
-  ViewOptions without_threads = view;
-  without_threads.threads = false;
-  const CallTree tree = build_call_tree(profile, selection, without_threads);
+  ViewOptions spelling = view;
+  spelling.threads = false;
+  // Input with no tiers has no other mark, so it keeps this one unasked.
+  spelling.marks_inlined =
+      input::is_imported(recording) && (view.annotate || !recording.properties.contains(input::kHadKinds));
+  CallTree tree = build_call_tree(profile, selection, spelling);
+  // Who says that the input has one column can say so of the output too.
+  if (view.columns != 1) {
+    for (std::string& label : tree.labels.texts) label = with_number_joined(std::move(label));
+  }
   LineWriter out(sink, profile.measure, view.total);
   if (view.threads) {
     write_by_thread(tree, profile, selection, out);

@@ -5,6 +5,7 @@
 
 #include "base/file.hpp"
 #include "base/perf_events.hpp"
+#include "output/input/lines.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -27,27 +28,29 @@ std::string_view without_identity(std::string_view name) {
   return address || hash ? stem : name;
 }
 
-// Readers of collapsed stacks split at ;, skip lines that begin with #, and take a number at the end for a count.
+// Readers of collapsed stacks split at ; and skip lines that begin with #.
 std::string safe(std::string name) {
   if (name.empty()) return "[unnamed]";
   std::replace(name.begin(), name.end(), ';', '|');
-  const size_t space = name.rfind(' ');
-  if (space != std::string::npos && name.find_first_not_of("0123456789.", space + 1) == std::string::npos) {
-    name[space] = '_';
-  }
   return name.front() == '#' ? "\\x23" + name.substr(1) : name;
 }
 
 std::string class_name(std::string name, const ViewOptions& view) {
-  if (view.simple) name.erase(0, name.rfind('/') + 1);
+  // Other tools may write a package with dots.
+  if (view.simple) name.erase(0, name.find_last_of("/.") + 1);
   if (view.dotted) std::replace(name.begin(), name.end(), '/', '.');
   return name;
 }
 
 std::string java_name(const Function& function, const ViewOptions& view) {
-  // Another tool may mark a frame as Java and give it no class.
-  return class_name(function.class_name, view) + (function.class_name.empty() ? "" : ".") + function.name +
+  // Another tool may mark a frame as Java and give it no class, or put :: before the method.
+  const bool needs_dot = !function.class_name.empty() && !function.class_name.ends_with("::");
+  return class_name(function.class_name, view) + (needs_dot ? "." : "") + function.name +
          (view.signatures ? function.signature : "");
+}
+
+bool is_inlined(FrameKind kind) {
+  return kind == FrameKind::inlined_java || kind == FrameKind::inlined_native || kind == FrameKind::inlined_jvm;
 }
 
 std::string_view annotation(FrameKind kind) {
@@ -101,6 +104,14 @@ std::string function_name(const Function& function, const ViewOptions& view) {
               (view.signatures ? function.signature : function.name));
 }
 
+std::string with_number_joined(std::string label) {
+  const size_t space = label.rfind(' ');
+  if (space == std::string::npos) return label;
+  const std::string_view word = std::string_view(label).substr(space + 1);
+  if (word.find_first_not_of("0123456789.") == std::string::npos || input::parse_decimal(word)) label[space] = '_';
+  return label;
+}
+
 std::string source_position(const Profile& profile, const Frame& frame) {
   if (frame.line == 0) return "";
   const std::string_view file = frame.file == 0 ? "unknown" : base_name(profile.files[frame.file]);
@@ -111,7 +122,11 @@ std::string frame_label(const Profile& profile, const Frame& frame, const ViewOp
   std::string label = function_name(profile.functions[frame.function], view);
   if (view.lines && frame.line != 0) label += " (" + source_position(profile, frame) + ")";
   // Last, which is where flamegraph.pl looks for it.
-  if (view.annotate) label += annotation(frame.kind);
+  if (view.marks_inlined && is_inlined(frame.kind)) {
+    label += "_[i]";
+  } else if (view.annotate) {
+    label += annotation(frame.kind);
+  }
   return safe(std::move(label));
 }
 

@@ -17,8 +17,11 @@ std::string_view stable_class_name(std::string_view name);
 // "byte[]" of "[B", and "java/lang/String" of that or of "Ljava/lang/String;", with no run-specific number.
 std::string type_name(std::string_view name);
 
-// The function as `simple`, `dot`, `sig` and `lib` ask. It is safe as a frame of a collapsed stack.
+// The function as `simple`, `dot`, `sig` and `lib` ask. It has no ; and no # at its start.
 std::string function_name(const Function& function, const ViewOptions& view);
+
+// "Worker_1" of "Worker 1", since readers of collapsed stacks take a number at the end for a count.
+std::string with_number_joined(std::string label);
 
 // "HashMap.java:12", or empty if the line is not known.
 std::string source_position(const Profile& profile, const Frame& frame);

@@ -13,24 +13,90 @@ namespace {
 constexpr uint8_t kIncluded = 1;
 constexpr uint8_t kExcluded = 2;
 
-uint8_t verdict_on(std::string_view name, const ViewOptions& view) {
-  const auto any_matches = [&](const std::vector<std::string>& patterns) {
-    return std::any_of(patterns.begin(), patterns.end(), [&](const auto& each) { return matches_pattern(each, name); });
-  };
-  return (any_matches(view.include) ? kIncluded : 0) | (any_matches(view.exclude) ? kExcluded : 0);
-}
-
-// A pattern that names a function goes on matching when `lines` or `ann` add to its label.
-std::vector<uint8_t> frame_verdicts(const Profile& profile, const ViewOptions& view) {
-  std::vector<uint8_t> verdicts(profile.frames.size());
-  if (view.include.empty() && view.exclude.empty()) return verdicts;
-  for (size_t i = 0; i < verdicts.size(); ++i) {
-    const Frame& frame = profile.frames[i];
-    verdicts[i] = verdict_on(function_name(profile.functions[frame.function], view), view) |
-                  verdict_on(frame_label(profile, frame, view), view);
+// A pattern, and the ways to spell a frame that it is tried on.
+class Pattern {
+ public:
+  Pattern(std::string text, const ViewOptions& view) : text_(std::move(text)) {
+    // A frame's label has | for ;. A pattern may have either.
+    std::replace(text_.begin(), text_.end(), ';', '|');
+    const auto has = [&](std::string_view part) { return text_.find(part) != std::string::npos; };
+    // What an option adds to a name counts if it is shown or the pattern spells it out. Else *String* would match every
+    // method that takes one.
+    spellings_.push_back({});
+    if (view.signatures || has("(")) add_spellings_with(&ViewOptions::signatures);
+    if (view.libraries || has("`")) add_spellings_with(&ViewOptions::libraries);
+    if (view.lines || has("(") || ends_in_line_number()) add_spellings_with(&ViewOptions::lines);
+    if (view.annotate || has("_[")) add_spellings_with(&ViewOptions::annotate);
   }
-  return verdicts;
-}
+
+  bool matches(std::string name) const {
+    std::replace(name.begin(), name.end(), ';', '|');
+    return matches_pattern(text_, name) || matches_pattern(text_, with_number_joined(std::move(name)));
+  }
+
+  bool matches(const Profile& profile, const Frame& frame) {
+    const Function::Language language = profile.functions[frame.function].language;
+    const bool has_class = language != Function::Language::native && language != Function::Language::none;
+    return std::any_of(spellings_.begin(), spellings_.end(), [&](ViewOptions& spelling) {
+      const auto matches_with = [&](bool dotted, bool simple) {
+        spelling.dotted = dotted;
+        spelling.simple = simple;
+        return matches(frame_label(profile, frame, spelling));
+      };
+      return matches_with(false, false) || (has_class && (matches_with(true, false) || matches_with(false, true) ||
+                                                          matches_with_slashes(profile, frame, spelling)));
+    });
+  }
+
+ private:
+  void add_spellings_with(bool ViewOptions::*option) {
+    for (size_t i = 0, count = spellings_.size(); i < count; ++i) {
+      ViewOptions spelling = spellings_[i];
+      spelling.*option = true;
+      spellings_.push_back(std::move(spelling));
+    }
+  }
+
+  // As *Shop.java:33* does.
+  bool ends_in_line_number() const {
+    const size_t colon = text_.find_last_not_of("0123456789)*");
+    return colon != std::string::npos && text_[colon] == ':' && text_.find_first_of("0123456789", colon) == colon + 1;
+  }
+
+  // For a class that another tool wrote with dots.
+  bool matches_with_slashes(const Profile& profile, const Frame& frame, ViewOptions& spelling) const {
+    const std::string& dotted = profile.functions[frame.function].class_name;
+    if (dotted.find('.') == std::string::npos) return false;
+    spelling.dotted = spelling.simple = false;
+    std::string label = frame_label(profile, frame, spelling);
+    std::replace(label.begin(), label.begin() + static_cast<ptrdiff_t>(dotted.size()), '.', '/');
+    return matches(std::move(label));
+  }
+
+  std::string text_;
+  std::vector<ViewOptions> spellings_;
+};
+
+class PatternFilter {
+ public:
+  explicit PatternFilter(const ViewOptions& view) {
+    for (const std::string& text : view.include) include_.emplace_back(text, view);
+    for (const std::string& text : view.exclude) exclude_.emplace_back(text, view);
+  }
+
+  // On a thread's name, or on a profile's frame.
+  template <class... Subject>
+  uint8_t verdict_on(const Subject&... subject) {
+    const auto any_matches = [&](std::vector<Pattern>& patterns) {
+      return std::any_of(patterns.begin(), patterns.end(), [&](Pattern& each) { return each.matches(subject...); });
+    };
+    return (any_matches(include_) ? kIncluded : 0) | (any_matches(exclude_) ? kExcluded : 0);
+  }
+
+ private:
+  std::vector<Pattern> include_;
+  std::vector<Pattern> exclude_;
+};
 
 void sum_equal_entries(std::vector<Selection::Entry>& entries) {
   const auto key = [](const Selection::Entry& entry) { return std::tie(entry.thread, entry.stack); };
@@ -62,7 +128,10 @@ bool matches_pattern(std::string_view pattern, std::string_view text) {
 }
 
 std::vector<bool> selected_samples(const Profile& profile, const ViewOptions& view) {
-  const std::vector<uint8_t> of_frame = frame_verdicts(profile, view);
+  PatternFilter filter(view);
+  std::vector<uint8_t> of_frame;
+  of_frame.reserve(profile.frames.size());
+  for (const Frame& frame : profile.frames) of_frame.push_back(filter.verdict_on(profile, frame));
   std::vector<uint8_t> of_stack(profile.stacks.size());
   for (uint32_t node = 1; node < profile.stacks.size(); ++node) {
     of_stack[node] = of_stack[profile.stacks.parent(node)] | of_frame[profile.stacks.key(node)];
@@ -70,7 +139,7 @@ std::vector<bool> selected_samples(const Profile& profile, const ViewOptions& vi
   std::vector<uint8_t> of_thread;
   of_thread.reserve(profile.threads.size());
   for (const Thread& thread : profile.threads) {
-    of_thread.push_back(view.threads ? of_frame[thread.frame] | verdict_on(thread.name, view) : 0);
+    of_thread.push_back(view.threads ? of_frame[thread.frame] | filter.verdict_on(thread.name) : 0);
   }
 
   const uint8_t wanted = view.include.empty() ? 0 : kIncluded;

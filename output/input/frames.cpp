@@ -1,11 +1,13 @@
 #include "output/input/frames.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "output/input/properties.hpp"
+#include "output/names.hpp"
 
 namespace hotseam::output::input {
 namespace {
@@ -15,6 +17,17 @@ std::optional<Number> whole_number(std::string_view text) {
   Number number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+bool is_capital(char letter) {
+  return (letter >= 'A' && letter <= 'Z') || letter == '$';
+}
+
+// Whether a part between the separators begins as a class's name does.
+bool has_class_part(std::string_view path) {
+  const std::vector<std::string_view> parts = split(path, path.find('/') != std::string_view::npos ? '/' : '.');
+  return std::any_of(parts.begin(), parts.end(),
+                     [](std::string_view part) { return !part.empty() && is_capital(part.front()); });
 }
 
 // NAME (FILE:LINE)_[KIND]
@@ -33,6 +46,10 @@ FrameText parse_frame(std::string_view text) {
   for (const std::string_view known : {"_[j]", "_[i]", "_[k]", "_[0]", "_[1]"}) {
     if (suffix == known && text.size() > known.size()) frame = {text.substr(0, text.size() - 4), "", 0, known[2]};
   }
+  // async-profiler also puts _[k] after the class of an object that was too large for its thread's buffer.
+  if (frame.kind == 'k' &&
+      (frame.name.ends_with("[]") || (frame.name.find('.') != std::string_view::npos && has_class_part(frame.name))))
+    return {text};
   const size_t open = frame.name.rfind(" (");
   const size_t colon = frame.name.rfind(':');
   if (!frame.name.ends_with(')') || open == 0 || colon == std::string_view::npos || open > colon) return frame;
@@ -43,26 +60,49 @@ FrameText parse_frame(std::string_view text) {
   return {frame.name.substr(0, open), file == "unknown" ? "" : file, line, frame.kind};
 }
 
-// Before the method's name, or npos.
-size_t method_dot(std::string_view name) {
-  const size_t dot = name.substr(0, name.find('(')).rfind('.');
-  return dot == 0 ? std::string_view::npos : dot;
+struct JavaName {
+  std::string_view holder;  // the class
+  std::string_view colons;  // perf's maps have "Lshop/Cart;::total" or "Lshop/Cart;.total", and scripts make : of the ;
+  std::string_view method;  // with its signature
+};
+
+// The class is empty if the name has none.
+JavaName split_java_name(std::string_view name) {
+  const std::string_view head = name.substr(0, name.find('('));
+  const size_t last = head.find_last_of(".:");
+  if (last == std::string_view::npos || last == 0) return {.method = name};
+  const std::string_view before = head.substr(0, head[last] == '.' ? last : last + 1);
+  const std::string_view holder = before.substr(0, before.find_last_not_of(':') + 1);
+  const size_t colons = before.size() - holder.size();
+  const bool is_known = head[last] == '.' ? colons <= 1 : colons == 2 || colons == 3;
+  if (holder.empty() || !is_known) return {.method = name};
+  return {holder, before.substr(holder.size()), name.substr(last + 1)};
 }
 
-// java/util/HashMap.put, java.util.HashMap.put or Main.main, but not libc.so.6, memcpy.part.0 or net/http.serve.
+// java/util/HashMap.put, java.util.HashMap.put, Main.main or shop/Cart::total, but not libc.so.6, memcpy.part.0,
+// net/http.serve or Thread::run.
 bool looks_like_java(std::string_view name) {
-  const size_t dot = method_dot(name);
-  if (dot == std::string_view::npos || dot + 1 == name.size() || name.front() == '/') return false;
-  const std::string_view head = name.substr(0, name.find('('));
-  const std::string_view method = head.substr(dot + 1);
-  if (head.find_first_of(" :[`") != std::string_view::npos || method.empty() || method.starts_with("so+") ||
-      method == "so" || method == "cold" || (method.front() >= '0' && method.front() <= '9')) {
+  const auto [holder, colons, whole_method] = split_java_name(name);
+  const std::string_view method = whole_method.substr(0, whole_method.find('('));
+  if (holder.empty() || method.empty() || holder.front() == '/') return false;
+  if (holder.find_first_of(" :[`<") != std::string_view::npos ||
+      method.find_first_of(" [`") != std::string_view::npos || method.starts_with("so+") || method == "so" ||
+      method == "cold" || (method.front() >= '0' && method.front() <= '9')) {
     return false;
   }
-  const std::vector<std::string_view> parts = split(head.substr(0, dot), head.find('/') < dot ? '/' : '.');
-  return std::any_of(parts.begin(), parts.end(), [](std::string_view part) {
-    return !part.empty() && ((part.front() >= 'A' && part.front() <= 'Z') || part.front() == '$');
-  });
+  return has_class_part(holder) && (colons != "::" || holder.find_first_of("/.") != std::string_view::npos);
+}
+
+// The JVM's own map for perf has "int shop.Cart.total(int, long)". Gives the name from the class on.
+std::string_view without_return_type(std::string_view name) {
+  constexpr auto kPrimitives =
+      std::to_array<std::string_view>({"void", "boolean", "byte", "char", "short", "int", "long", "float", "double"});
+  const size_t space = name.find(' ');
+  if (space == std::string_view::npos || !looks_like_java(name.substr(space + 1))) return name;
+  const std::string_view type = name.substr(0, std::min(space, name.find('[')));
+  const bool is_type = std::find(kPrimitives.begin(), kPrimitives.end(), type) != kPrimitives.end() ||
+                       (type.find_first_of("(:/") == std::string_view::npos && has_class_part(type));
+  return is_type ? name.substr(space + 1) : name;
 }
 
 bool is_no_function(std::string_view name) {
@@ -72,7 +112,7 @@ bool is_no_function(std::string_view name) {
 
 bool is_only_in_jvm(std::string_view name) {
   return name == "thread_native_entry" || name == "java_start" || name.starts_with("JavaCalls::") ||
-         name == "Thread::call_run";
+         name == "Thread::call_run" || name == "call_stub";
 }
 
 class SiteImporter {
@@ -83,6 +123,9 @@ class SiteImporter {
   void add(std::string_view text) {
     std::vector<FrameText> frames{parse_frame(take_frame(text))};
     while (!text.empty()) frames.push_back(parse_frame(take_frame(text)));
+    for (FrameText& frame : frames) {
+      if (is_of_jvm_ || frame.is_marked_java()) frame.name = without_return_type(frame.name);
+    }
     const FrameText holder = frames.front();
     std::reverse(frames.begin(), frames.end());
     const bool may_be_java = holder.kind == 'i' || (holder.kind == 0 && !marks_java_);
@@ -95,11 +138,8 @@ class SiteImporter {
     }
   }
 
-  bool guessed_tiers() const { return guessed_tiers_; }
-
  private:
   void add_java(const FrameText& holder, const std::vector<FrameText>& innermost_first) {
-    guessed_tiers_ |= !holder.is_marked_java();
     const Tier compiled = holder.kind == '1' ? Tier::c1 : Tier::c2;
     recording::Site site{.kind = recording::Site::Kind::java,
                          .tier = holder.kind == '0' ? Tier::interpreted : compiled};
@@ -107,9 +147,13 @@ class SiteImporter {
       const auto [method, is_new] = methods_.try_emplace({frame.name, frame.file}, out_.methods.size());
       site.frames.push_back({.method = method->second, .line = frame.line});
       if (!is_new) continue;
-      const size_t dot = method_dot(frame.name);
-      out_.methods.push_back({std::string(frame.name.substr(0, dot == std::string_view::npos ? 0 : dot)),
-                              std::string(frame.name.substr(dot + 1)), "", std::string(frame.file)});
+      JavaName name = split_java_name(frame.name);
+      // async-profiler ends a stack with the class of an object or a lock, as java.lang.String_[i].
+      if (!name.method.empty() && is_capital(name.method.front()) && !has_class_part(name.holder)) {
+        name = {.method = frame.name};
+      }
+      out_.methods.push_back({std::string(stable_class_name(name.holder)).append(name.colons), std::string(name.method),
+                              "", std::string(frame.file)});
     }
     out_.sites.push_back(std::move(site));
   }
@@ -133,7 +177,6 @@ class SiteImporter {
   recording::Recording& out_;
   bool marks_java_;
   bool is_of_jvm_;
-  bool guessed_tiers_ = false;
   std::map<std::pair<std::string_view, std::string_view>, uint32_t> methods_;
   std::map<std::string_view, uint32_t> modules_;
 };
@@ -184,11 +227,21 @@ uint32_t FrameImporter::add_stack(std::string_view stack) {
     const size_t end = end_of_site(stack, start);
     const auto [site, is_new] = site_numbers_.try_emplace(stack.substr(start, end - start), sites_.size());
     if (is_new) sites_.push_back(site->first);
+    const uint32_t nodes_before = tree_.size();
     node = tree_.child(node, site->second);
+    if (tree_.size() != nodes_before) distinct_frames_ += 1 + std::count(site->first.begin(), site->first.end(), ';');
     last_steps_.push_back({end, node});
     start = end + 1;
   }
   return node;
+}
+
+std::string_view FrameImporter::name_that_is_no_utf8() const {
+  constexpr std::string_view kReplacement = "\xef\xbf\xbd";
+  const auto found = std::find_if(sites_.begin(), sites_.end(), [&](std::string_view site) {
+    return printable(site).find(kReplacement) != std::string::npos && site.find(kReplacement) == std::string_view::npos;
+  });
+  return found != sites_.end() ? *found : "";
 }
 
 void FrameImporter::finish(recording::Recording& recording) const {
@@ -211,8 +264,7 @@ void FrameImporter::finish(recording::Recording& recording) const {
 
   if (marks_java) recording.properties[kHadKinds] = "yes";
   if (has_lines) recording.properties[kHadLines] = "yes";
-  recording.properties[kImported] = std::string("collapsed stacks, with no times; kinds of code go by the names") +
-                                    (importer.guessed_tiers() ? ", and Java frames with no tier count as C2" : "");
+  recording.properties[kImported] = "collapsed stacks, with no times; kinds of code go by the names";
 }
 
 }  // namespace hotseam::output::input

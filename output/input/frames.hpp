@@ -28,6 +28,12 @@ class FrameImporter {
   // The node of "root;caller;leaf".
   uint32_t add_stack(std::string_view stack);
 
+  // Those of all stacks, where stacks that begin alike share theirs. Memory goes with this.
+  uint64_t distinct_frames() const { return distinct_frames_; }
+
+  // The first, or empty.
+  std::string_view name_that_is_no_utf8() const;
+
   // Only now is it known whether the file marks its Java frames, and whether it is of a JVM.
   void finish(recording::Recording& recording) const;
 
@@ -38,6 +44,7 @@ class FrameImporter {
   };
 
   StackTree tree_;
+  uint64_t distinct_frames_ = 0;
   std::vector<std::string_view> sites_;  // a frame and those that are inlined in it
   std::unordered_map<std::string_view, uint32_t> site_numbers_;
   std::string_view last_stack_;  // files are mostly sorted, so the next one begins alike

@@ -43,6 +43,14 @@ Inflated inflate_members(std::string_view packed, Take take) {
 
 }  // namespace
 
+std::string gunzip_start(std::string_view packed) {
+  constexpr size_t kEnough = 64;
+  std::string start;
+  inflate_members(packed,
+                  [&](std::string_view piece) { return start.append(piece.substr(0, kEnough)).size() < kEnough; });
+  return start;
+}
+
 Result<Unpacked> gunzip(std::string_view packed, const UnpackLimit& limit) {
   // The first pass keeps nothing, so a bomb costs no memory.
   const size_t allowed = std::min(limit.most, std::max(limit.always, packed.size() * limit.ratio));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -13,10 +15,21 @@ inline bool is_gzip(std::string_view bytes) {
 
 // Any file may unpack to `always` bytes, and to `ratio` times its size if that is more, but none to more than `most`.
 struct UnpackLimit {
-  size_t always = size_t{256} << 20;
+  size_t always = size_t{32} << 20;
   size_t ratio = 400;
   size_t most = size_t{4} << 30;
 };
+
+// A packed recording takes some 25 times its unpacked size in memory. Real ones shrink less than tenfold.
+constexpr UnpackLimit kRecordingUnpackLimit{.always = size_t{4} << 20, .ratio = 50};
+
+// Likewise a distinct frame takes some 100 bytes, however well it packs. Real files have at most two for a byte.
+constexpr uint64_t most_frames_in(size_t packed_size) {
+  return std::max<uint64_t>(1'000'000, 8 * uint64_t{packed_size});
+}
+
+// The first bytes of the contents, or fewer.
+std::string gunzip_start(std::string_view packed);
 
 struct Unpacked {
   std::string bytes;

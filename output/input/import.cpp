@@ -8,109 +8,15 @@
 #include "base/text.hpp"
 #include "output/figures.hpp"
 #include "output/input/frames.hpp"
-#include "output/input/lines.hpp"
 #include "output/input/properties.hpp"
 #include "output/input/sniff.hpp"
+#include "output/input/stack_layout.hpp"
 #include "recording/format.hpp"
 
 namespace hotseam::output::input {
 namespace {
 
 using recording::Recording;
-
-constexpr uint32_t kMostDecimals = 9;
-
-struct CountedLine {
-  std::string_view stack;
-  std::array<Decimal, 2> counts;  // the last column, and the one before it
-};
-
-std::optional<CountedLine> split_counts(const StackLine& line, size_t columns) {
-  CountedLine counted{line.text};
-  for (size_t column = 0; column < columns; ++column) {
-    const std::optional<Decimal> count = take_last_number(counted.stack);
-    if (!count) return std::nullopt;
-    counted.counts.at(column) = *count;
-  }
-  // " 12" is what tools write for samples with no frames, and "12" is only a number.
-  return counted.stack.empty() && !line.is_indented ? std::nullopt : std::optional(counted);
-}
-
-// One line cannot tell a second count from a name that ends in a number, but a whole file can.
-size_t count_columns(std::string_view text) {
-  uint64_t with_one = 0;
-  uint64_t with_two = 0;
-  StackLines lines(text);
-  while (const std::optional<StackLine> line = lines.next()) {
-    if (split_counts(*line, 2)) {
-      ++with_two;
-    } else if (split_counts(*line, 1)) {
-      ++with_one;
-    }
-  }
-  return with_two > with_one * 9 ? 2 : 1;
-}
-
-struct StackLayout {
-  size_t columns = 1;
-  uint32_t decimals = 0;
-  bool is_rounded = false;
-  bool has_threads = true;  // on every line
-};
-
-Result<StackLayout> survey(std::string_view text, size_t columns) {
-  StackLayout layout{columns != 0 ? columns : count_columns(text)};
-  int finest = 0;
-  std::array<std::array<uint64_t, kMostDecimals + 1>, 2> totals{};  // by column and decimals
-  StackLines lines(text);
-  while (const std::optional<StackLine> line = lines.next()) {
-    std::optional<CountedLine> counted = split_counts(*line, layout.columns);
-    if (!counted) continue;
-    layout.has_threads = layout.has_threads && parse_thread_root(take_frame(counted->stack));
-    for (size_t column = 0; column < layout.columns; ++column) {
-      const Decimal count = counted->counts.at(column);
-      finest = std::max(finest, -count.exponent);
-      for (uint32_t decimals = 0; decimals <= kMostDecimals; ++decimals) {
-        uint64_t& total = totals.at(column).at(decimals);
-        if (total <= kLargestTotal) total += std::min(count.scaled(decimals), kLargestTotal + 1);
-      }
-      if (totals.at(column)[0] <= kLargestTotal) continue;
-      return Error{fmt::format("has counts that by line {} add up to more than the limit of {}; use a larger unit",
-                               line->number, format_count(kLargestTotal))};
-    }
-  }
-  layout.decimals = std::min<uint32_t>(finest, kMostDecimals);
-  while (std::max(totals[0].at(layout.decimals), totals[1].at(layout.decimals)) > kLargestTotal) --layout.decimals;
-  layout.is_rounded = static_cast<int>(layout.decimals) < finest;
-  return layout;
-}
-
-class SkippedLines {
- public:
-  void add(const StackLine& line) {
-    constexpr size_t kShown = 40;
-    if (count_++ == 0) {
-      const size_t cut = line.text.size() - std::min(line.text.size(), kShown);
-      first_ = quote((cut == 0 ? "" : "...") + std::string(line.text.substr(cut)));
-    }
-    if (numbers_.size() < kMostNumbers) numbers_.push_back(std::to_string(line.number));
-  }
-
-  uint64_t count() const { return count_; }
-  std::string first() const { return "line " + numbers_.front() + " reads " + first_; }
-  std::string numbers() const {
-    if (count_ <= kMostNumbers) return (count_ == 1 ? "line " : "lines ") + list_some(numbers_, kMostNumbers);
-    std::string text = "lines";
-    for (const std::string& number : numbers_) text += " " + number + ",";
-    return text + " and " + format_count(count_ - kMostNumbers) + " more";
-  }
-
- private:
-  static constexpr size_t kMostNumbers = 20;
-  uint64_t count_ = 0;
-  std::vector<std::string> numbers_;
-  std::string first_;
-};
 
 class CollapsedReader {
  public:
@@ -129,7 +35,8 @@ class CollapsedReader {
     }
   }
 
-  bool is_empty() const { return counts_.empty(); }
+  std::string_view name_that_is_no_utf8() const { return frames_.name_that_is_no_utf8(); }
+  uint64_t distinct_frames() const { return frames_.distinct_frames(); }
 
   Imported finish(std::vector<recording::Degradation> degradations) && {
     out_.degradations = std::move(degradations);
@@ -202,12 +109,6 @@ class CollapsedReader {
   std::vector<std::array<uint64_t, 2>> counts_;
 };
 
-Error nothing_read(const SkippedLines& skipped) {
-  if (skipped.count() == 0) return Error{"holds no stacks, only blank lines and comments"};
-  return Error{"is not a hotseam recording, and no line is a collapsed stack such as 'main;work 12': " +
-               skipped.first()};
-}
-
 }  // namespace
 
 bool is_recording(std::string_view bytes) {
@@ -218,34 +119,46 @@ bool is_recording(std::string_view bytes) {
          (at != std::string_view::npos && head.find('\x1a', at) != std::string_view::npos);
 }
 
-Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, bool is_cut_short, uint32_t columns) {
+Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, const ImportSettings& settings) {
   const std::optional<std::string> converted = from_utf16(bytes);
   std::string_view text = converted ? *converted : bytes;
   if (std::string other = describe_other_format(text); !other.empty()) return Error{std::move(other)};
   std::vector<recording::Degradation> degradations;
-  if (is_cut_short) {
+  if (settings.is_cut_short) {
     text = text.substr(0, text.find_last_of("\r\n") + 1);
     if (text.empty()) return Error{"is cut short before the end of its first line; copy it again"};
     degradations.push_back({quote(name) + " is cut short, so its last stacks are missing; copy it again"});
   }
-  const Result<StackLayout> layout = survey(text, columns);
+  const Result<StackLayout> layout = survey(text, settings.columns);
   if (!layout) return layout.error();
 
   CollapsedReader reader(*layout);
-  SkippedLines skipped;
+  LineList skipped;
   StackLines lines(text);
   while (const std::optional<StackLine> line = lines.next()) {
-    if (const std::optional<CountedLine> counted = split_counts(*line, layout->columns)) {
+    if (line->number == layout->total_line) {
+      degradations.push_back(
+          {fmt::format("skipped line {} of {}, which is the total of the others", line->number, quote(name))});
+    } else if (const std::optional<CountedLine> counted = split_counts(*line, layout->columns)) {
       reader.add(*counted);
     } else {
       skipped.add(*line);
     }
+    if (reader.distinct_frames() > settings.most_frames) {
+      return Error{
+          fmt::format("unpacks to more than the limit of {} distinct frames for a file of its size; if it really "
+                      "is a profile, unpack it with gunzip first",
+                      format_count(settings.most_frames))};
+    }
   }
-  if (reader.is_empty()) return nothing_read(skipped);
   if (skipped.count() != 0) {
     degradations.push_back({fmt::format(
         "skipped {} of {}: a stack must end in {} such as 12 or 0.5, and {}", skipped.numbers(), quote(name),
         layout->columns == 2 ? "two counts, as the others do," : "a count", skipped.first())});
+  }
+  if (const std::string_view garbled = reader.name_that_is_no_utf8(); !garbled.empty()) {
+    degradations.push_back({quote(name) + " is not in UTF-8, so names such as " + quote(garbled.substr(0, 200)) +
+                            " have lost letters; save it as UTF-8"});
   }
   if (layout->is_rounded) {
     degradations.push_back(

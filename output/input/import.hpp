@@ -18,9 +18,14 @@ struct Imported {
 // Whether these are meant as a recording, even a damaged one.
 bool is_recording(std::string_view bytes);
 
+struct ImportSettings {
+  bool is_cut_short = false;          // the last line may be incomplete
+  uint32_t columns = 0;               // 0 if the text is to tell
+  uint64_t most_frames = UINT64_MAX;  // distinct ones, for a text that was packed
+};
+
 // The counts become samples of CPU with no interval, and what was skipped is among the degradations, under `name`.
-// With `is_cut_short` the last line may be incomplete. An error completes the sentence "FILE ...".
-Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, bool is_cut_short = false,
-                                  uint32_t columns = 0);
+// An error completes the sentence "FILE ...".
+Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, const ImportSettings& settings = {});
 
 }  // namespace hotseam::output::input

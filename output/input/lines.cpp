@@ -56,10 +56,29 @@ std::optional<Decimal> parse_decimal(std::string_view word) {
   return number;
 }
 
+bool is_grouped_number(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789";
+  constexpr std::string_view kDigitsAndSeparators = "0123456789,.' \xc2\xa0\xe2\x80\xaf";  // with the no-break spaces
+  text = unquoted(text);
+  return text.find_first_of(kDigits) == 0 && text.find_last_of(kDigits) == text.size() - 1 &&
+         text.find_first_not_of(kDigitsAndSeparators) == std::string_view::npos && !parse_decimal(text);
+}
+
+std::string_view unquoted(std::string_view cell) {
+  const bool is_quoted = cell.starts_with('"') && cell.size() > 2 && cell.find('"', 1) == cell.size() - 1;
+  return is_quoted ? cell.substr(1, cell.size() - 2) : cell;
+}
+
 std::optional<Decimal> take_last_number(std::string_view& text) {
-  const size_t start = text.find_last_of(" \t") + 1;
-  const std::optional<Decimal> number = parse_decimal(text.substr(start));
-  if (number) text = trim(text.substr(0, start));
+  constexpr std::string_view kNoBreakSpace = "\xc2\xa0";  // in text that was copied from a web page
+  size_t end = text.find_last_of(" \t") + 1;
+  std::string_view word = text.substr(end);
+  if (const size_t space = word.rfind(kNoBreakSpace); space != std::string_view::npos) {
+    end += space;
+    word.remove_prefix(space + kNoBreakSpace.size());
+  }
+  const std::optional<Decimal> number = parse_decimal(unquoted(word));
+  if (number) text = trim(text.substr(0, end));
   return number;
 }
 

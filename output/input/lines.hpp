@@ -19,6 +19,12 @@ struct Decimal {
 // 12, 12.5, .5 or 1.25e+06. No sign but +, and no separator of thousands.
 std::optional<Decimal> parse_decimal(std::string_view word);
 
+// 1,234 or 0,5 or 1 234 or 1.234.567, as a spreadsheet shows numbers in some language.
+bool is_grouped_number(std::string_view text);
+
+// A spreadsheet may save a cell between quotation marks.
+std::string_view unquoted(std::string_view cell);
+
 // Takes a number off the end of `text`, with the blanks before it.
 std::optional<Decimal> take_last_number(std::string_view& text);
 

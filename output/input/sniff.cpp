@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/text.hpp"
+#include "output/input/lines.hpp"
 
 namespace hotseam::output::input {
 namespace {
@@ -58,10 +59,14 @@ bool is_pprof(std::string_view bytes) {
 std::string describe_other_format(std::string_view bytes) {
   const std::string_view head = bytes.substr(0, 4096);
   const std::string_view start = trim(head.substr(head.starts_with("\xef\xbb\xbf") ? 3 : 0));
+  const bool is_binary = std::any_of(head.begin(), head.end(), [](unsigned char c) { return c < '\t'; });
+  // A frame may have any name, such as "<html>" or one that begins as a pprof profile does.
+  std::string_view first_line = start.substr(0, start.find_first_of("\r\n"));
+  if (!is_binary && take_last_number(first_line)) return "";
   for (const Signature& signature : kSignatures) {
     if (begins_like(start, signature.start)) return "is " + std::string(signature.what).append(signature.remedy);
   }
-  if (is_pprof(head)) return "is a pprof profile" + std::string(kGiveItsSource);
+  if (is_binary && is_pprof(head)) return "is a pprof profile" + std::string(kGiveItsSource);
   if (head.size() > 262 && head.substr(257).starts_with("ustar") && head.find('\0') < 257) {
     return "is a tar archive" + std::string(kUnpackIt);
   }

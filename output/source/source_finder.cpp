@@ -76,7 +76,10 @@ struct SourceFinder::State {
     text_bytes += bytes ? bytes->size() : std::min<uint64_t>(entry.zipped.size, Limits{}.file_bytes);
     Result<std::vector<std::string>> lines = bytes ? lines_of(*bytes) : bytes.error();
     if (!lines) return lines.error();
-    text_bytes += lines->size() * sizeof(std::string);
+    // Short lines, and control characters as they are shown, take more room than they do in the file.
+    size_t held = 0;
+    for (const std::string& line : *lines) held += sizeof(std::string) + line.size();
+    text_bytes += held - std::min(held, bytes->size());
     return SourceFile{printable(entry.path), std::move(*lines)};
   }
 

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include <boost/test/unit_test.hpp>
-#include <iostream>
 
 #include "base/file.hpp"
+#include "base/options.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "recording/reader.hpp"
@@ -26,7 +26,7 @@ using test::contents_of;
 
 struct Shell {
   Shell() {
-    write("v1.hsr", contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version1.hsr"));
+    write("v1.hsr", contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/example.hsr"));
 
     // An unfinished recording of this program, by way of a link that a test can take away.
     const unwind::MappedFile self = test::own_modules().at(0).file;
@@ -44,7 +44,7 @@ struct Shell {
 
   int run(const std::string& arguments) {
     const std::string command =
-        "cd '" + dir.path() + "' && HOTSEAM_CACHE=cache '" HOTSEAM_PROGRAM "' >out 2>err " + arguments;
+        "cd '" + dir.path() + "' && " + limits + "HOTSEAM_CACHE=cache '" HOTSEAM_PROGRAM "' >out 2>err " + arguments;
     const int status = std::system(command.c_str());
     out = contents_of(dir / "out");
     err = contents_of(dir / "err");
@@ -58,6 +58,7 @@ struct Shell {
   }
 
   test::ScratchDir dir;
+  std::string limits;  // commands for the shell, each with && after it
   std::string raw, out, err;
 };
 
@@ -70,13 +71,19 @@ uint64_t address_in_kernel(const std::string& function) {
   return line != std::string::npos ? std::stoull(symbols->substr(line - 16, 16), nullptr, 16) : 0;
 }
 
-BOOST_AUTO_TEST_CASE(kernel_names_are_the_same_from_the_cache_and_after_its_damage) {
+boost::test_tools::assertion_result kernel_shows_addresses(boost::unit_test::test_unit_id /*test*/) {
+  boost::test_tools::assertion_result shows(address_in_kernel("vfs_read") != 0);
+  shows.message() << "the kernel hides its addresses";
+  return shows;
+}
+
+BOOST_AUTO_TEST_CASE(kernel_names_are_the_same_from_the_cache_and_after_its_damage,
+                     *boost::unit_test::precondition(kernel_shows_addresses)) {
   const uint64_t address = address_in_kernel("vfs_read");
-  if (address == 0) std::cout << "The kernel hides its symbols, so only their absence is checked\n";
   recording::Writer writer(0, 1, 1'000'000);
   const std::string boot_id(trim(contents_of(std::string(kBootIdFile))));
   writer.module(1, {std::string(kKernelModule), boot_id, 0, kLowestKernelAddress, UINT64_MAX});
-  writer.native_site(1, 1, std::max(address, kLowestKernelAddress) + 1);
+  writer.native_site(1, 1, address + 1);
   writer.thread(1, 1, "main");
   writer.sample({0, 1, 3, WalkEnd::whole}, std::array<uint64_t, 1>{1});
   writer.progress(3'000'000, 3'000'000, true);
@@ -84,9 +91,8 @@ BOOST_AUTO_TEST_CASE(kernel_names_are_the_same_from_the_cache_and_after_its_dama
   const auto is_named = [&] { return run("convert kernel.hsr --collapsed -f -") == 0 && out.starts_with("vfs_read"); };
 
   const std::string cached = "cache/6b65726e656c.hsindex";
-  BOOST_TEST(is_named() == (address != 0), out << err);
-  BOOST_REQUIRE(std::filesystem::exists(dir / cached) == (address != 0));
-  if (address == 0) return;
+  BOOST_TEST(is_named(), out << err);
+  BOOST_REQUIRE(std::filesystem::exists(dir / cached));
   BOOST_TEST(is_named(), out << err);
   std::string damaged = contents_of(dir / cached);
   for (size_t at = 1000; at < damaged.size(); at += 1000) damaged[at] ^= 1;
@@ -103,7 +109,88 @@ BOOST_AUTO_TEST_CASE(a_mistyped_word_gets_a_suggestion) {
   expect_error("status 1 2", "unexpected argument '2'");
   expect_error("convert", "nothing to convert");
   expect_error("run", "nothing to run");
+  for (const std::string far :
+       {"zzzzqqq", "--zzzzqqq", "convert --zz", "convert -z", "convert -o zzz", "run -e zzzz -- java"}) {
+    BOOST_TEST((run(far) == 1 && said("z") && !said("did you mean")), far << ": " << err);
+  }
 }
+
+// Its program prints the agent's flag, as hotseam run gives it.
+struct FakeJava : Shell {
+  FakeJava() {
+    write("java", "#!/bin/sh\nprintf %s \"$1\"\n");
+    std::filesystem::permissions(dir / "java", std::filesystem::perms::owner_all);
+  }
+
+  Options options_of(const std::string& flags) {
+    BOOST_REQUIRE_MESSAGE(run("run " + flags + " ./java") == 0, flags << ": " << err);
+    std::string text = out.substr(out.find('=') + 1);
+    if (text.starts_with("folder=")) text.erase(0, text.find(',') + 1);
+    const Result<Options> options = parse_agent_options(text);
+    BOOST_REQUIRE_MESSAGE(options, text);
+    return *options;
+  }
+};
+
+BOOST_FIXTURE_TEST_CASE(the_flags_of_asprof_are_understood, FakeJava) {
+  const Options options = options_of(
+      "-e cpu -i 500u -j 9 -t -s -n -g -a -l -o collapsed,total --cstack fp --fdtransfer --all-user -L debug -F vtable "
+      "--minwidth 1 --alloc 1m --lock 1m -f x");
+  BOOST_TEST((options.sampling.interval_ns == 500'000 && options.sampling.user_time_only && options.view.total));
+  BOOST_TEST((options.sampling.alloc_bytes == 1U << 20 && options.sampling.lock_ns == 1'000'000U));
+  BOOST_TEST((options.format == Format::collapsed && options.notes.size() == 6));
+  BOOST_TEST((!options_of("--total --samples").view.total && options_of("--samples --total").view.total));
+  BOOST_TEST(
+      (run("convert raw.hsr -o flat -n -f -") == 0 && out.find("Samples") != std::string::npos && said("no effect")),
+      err);
+  expect_error("run --ttsp -- java", "'ttsp' is not available");
+  expect_error("convert raw.hsr -o traces", "'collapsed' lists the stacks");
+  expect_error("convert raw.hsr -o x.html", "-f names the file");
+  expect_error("-d 30 1", "hotseam attach -d 30");
+}
+
+BOOST_FIXTURE_TEST_CASE(any_text_reaches_the_agent_and_the_converter, FakeJava) {
+  for (const std::string text :
+       {"*Map<K, V>*", "a=b,stop", " \"it's\" ", "[a,b]", "{}", "--lines", "x\\", "true", "run"}) {
+    const std::string word = shell_word(text);
+    const Options options = options_of("--title " + word + " -I " + word + " --thread=" + word);
+    BOOST_TEST((options.view.title == text && options.view.include.at(0) == text), text);
+    BOOST_TEST(options.view.thread_patterns.at(0) == text);
+    std::string flags;
+    for (const std::string& flag : view_flags(options)) flags += " " + shell_word(flag);
+    BOOST_TEST((run("convert raw.hsr -f -" + flags) == 0 && out.starts_with(text + "\n")), flags << ": " << out << err);
+    BOOST_TEST(out.find("include " + quote(text)) != std::string::npos, out);
+  }
+}
+
+#ifndef HOTSEAM_SANITIZE  // AddressSanitizer reserves terabytes of addresses
+BOOST_AUTO_TEST_CASE(a_small_file_that_would_fill_the_memory_is_refused) {
+  const auto pack = [&](const std::string& command) {
+    BOOST_REQUIRE_EQUAL(std::system(("cd '" + dir.path() + "' && (" + command + ") | gzip >bomb.gz").c_str()), 0);
+  };
+  limits = "ulimit -v 300000 && ";
+  std::string frames;
+  for (int i = 0; i < 500'000; ++i) frames += ";a";
+  write("frames", frames);
+
+  pack("cat frames");
+  const std::string member = contents_of(dir / "bomb.gz");
+  std::string members;
+  for (int i = 0; i < 240; ++i) members += member;
+  write("bomb.gz", members);
+  expect_error("convert bomb.gz", "unpacks to more than the limit, which is 32.0 MiB or 400 times");
+  pack("cat frames frames frames; echo ' 1'");
+  expect_error("convert bomb.gz", "deeper than the limit");
+  pack("for root in b c d e f g h i; do printf $root; cat frames; echo ' 1'; done");
+  expect_error("report bomb.gz", "limit of 1,000,000 distinct frames");
+  pack("cat raw.hsr; head -c 5000000 /dev/zero");
+  expect_error("diff bomb.gz raw.hsr", "4.0 MiB or 50 times");
+
+  write("large.folded", "");
+  std::filesystem::resize_file(dir / "large.folded", 1 << 30);
+  expect_error("convert large.folded", "out of memory under the limit of 292 MiB");
+}
+#endif
 
 BOOST_AUTO_TEST_CASE(a_deoptimizations_stack_gets_symbols_and_a_report) {
   const unwind::MappedFile self = test::own_modules().at(0).file;
@@ -217,6 +304,8 @@ BOOST_AUTO_TEST_CASE(collapsed_stacks_are_known_by_content_and_keep_what_they_ha
   BOOST_CHECK_MESSAGE(run("convert v1.gz -f -") == 0 && out.find("shop/Cart.price") != std::string::npos, out << err);
   write("two.txt", "a 1 2\n");
   BOOST_CHECK_MESSAGE(run("convert two.txt --collapsed -f -") == 0 && out == "a 2\n" && said("second"), out << err);
+  BOOST_TEST((run("convert two.txt --columns 1 --collapsed -f -") == 0 && out == "a 1 2\n" && err.empty()), out << err);
+  expect_error("convert two.txt --columns 3", "from 1 to 2");
   expect_error("convert in.hsr -f in.hsr", "would replace the input");
   write("page.html", "<html>");
   expect_error("convert page.html", "is an HTML page");

@@ -22,7 +22,7 @@ void collapsed_file(std::string_view input) {
   namespace in = output::input;
   const auto unpacked = in::is_gzip(input) ? in::gunzip(input, {.most = 1 << 20}) : in::Unpacked{std::string(input)};
   if (!unpacked) return;
-  const auto imported = in::import_collapsed(unpacked->bytes, "in", unpacked->is_cut_short);
+  const auto imported = in::import_collapsed(unpacked->bytes, "in", {unpacked->is_cut_short});
   if (!imported || imported->recording.samples.size() > 10'000) return;
   const ViewOptions view{.threads = true, .lines = true, .annotate = true};
   const std::string text = output::render(imported->recording, view, Format::collapsed);

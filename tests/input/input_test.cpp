@@ -10,6 +10,7 @@
 #include "output/input/import.hpp"
 #include "output/input/merge.hpp"
 #include "output/input/narrow.hpp"
+#include "output/input/stack_layout.hpp"
 #include "output/render.hpp"
 #include "recording/reader.hpp"
 #include "tests/output/has.hpp"
@@ -90,6 +91,12 @@ BOOST_AUTO_TEST_CASE(counts_and_names_stay_exact) {
            {"a 4294967296\na 90000000000001\nb 0\n", "a 90004294967297\n"},
            {"f(int, long);operator new[] 1\n 4\n", "[no frames] 4\nf(int, long);operator new[] 1\n"},
            {"a; b;;c; 1\n", "a;b;[unnamed];c 1\n"},
+           {"H\u00e9llo 12\nmain;foo 3\n", "H\u00e9llo 12\nmain;foo 3\n"},
+           {"<html>;render 2\n", "<html>;render 2\n"},
+           {"\"a;b c\"\t\"2\"\n\"x\";\"y\" 1\n", "\"x\";\"y\" 1\na;b c 2\n"},
+           {"a;b\u00a02\n", "a;b 2\n"},
+           {"a;b 2.5\na;c 3\nTotal 5.5\n", "a;b 2.5\na;c 3\n"},
+           {"a;b 2\na;c 3\ntotal 4\n", "a;b 2\na;c 3\ntotal 4\n"},
            {"worker 1 5\nb 2\n", "b 2\nworker_1 5\n"},
            {"run (app/x.py:3);java.util.Map.get;f_[k] 1\n", "run (app/x.py:3);java.util.Map.get;f_[k] 1\n"},
            {"\xff\xfe\xe9\0\x3d\xd8\0\xde \0007\0\r\0\n\0"s, "\u00e9\U0001f600 7\n"},
@@ -151,14 +158,98 @@ BOOST_AUTO_TEST_CASE(two_columns_are_two_recordings) {
   BOOST_CHECK_EQUAL(stacks(both.recording), "a;b 2.5\nc 4\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_name_may_end_in_a_number) {
+  const std::string text = "emit;Shard 2 60\nparse;Shard 1 40\n";
+  const Imported one = value_of(import_collapsed(text, "in", {.columns = 1}));
+  BOOST_TEST(!one.before);
+  BOOST_CHECK_EQUAL(stacks(one.recording, {.columns = 1}), text);
+  BOOST_TEST(has(summary(one.recording), "Shard 2"));
+  for (const char* pattern : {"Shard 1", "Shard_1"}) {
+    BOOST_CHECK_EQUAL(stacks(one.recording, {.include = {pattern}}), "parse;Shard_1 40\n");
+  }
+  BOOST_CHECK_EQUAL(stacks(imported("run;Shard 1 40\nrun;Shard 2 60\n")), "run;Shard_1 40\nrun;Shard_2 60\n");
+  BOOST_CHECK_EQUAL(stacks(value_of(import_collapsed("a 1 2\nb 3\n", "in", {.columns = 2})).recording), "a 2\n");
+}
+
+BOOST_AUTO_TEST_CASE(java_is_known_in_each_tools_spelling_and_keeps_it) {
+  for (const std::string name :
+       {"bank/Till.add", "bank.Till.add", "bank/Till:.add", "bank/Till::add", "bank/Till:::add", "Lbank/Till:::add",
+        "bank.Till::add", "Till:::add", "bank/Till:.<init>"}) {
+    const std::string text = "java;call_stub;" + name + " 3\njava;call_stub;" + name + ";" + name + "_[i] 7\n";
+    BOOST_CHECK_EQUAL(stacks(imported(text)), text);
+    BOOST_TEST(has(summary(imported(text)), "100.0%  application"), name);
+  }
+  const Recording of_perf_map = imported("call_stub;int[] bank.Till.add(int, long) 1\n");
+  BOOST_CHECK_EQUAL(stacks(of_perf_map, {.simple = true}), "call_stub;Till.add(int, long) 1\n");
+  for (const std::string name :
+       {"Till::add", "std::vector<a.B>::size", "core::ptr::read", "libc.so.6", "net/http.serve"}) {
+    BOOST_TEST(has(summary(imported(name + " 1\n")), "100.0%  native code"), name);
+  }
+  for (const std::string text :
+       {"main;sum;add_[i] 1\n", "A.m;java.lang.String_[i] 1\n", "A.m_[j];memcpy;copy_[i] 1\n"}) {
+    BOOST_CHECK_EQUAL(stacks(imported(text), {.simple = true, .annotate = text.starts_with("A.m_[j]")}), text);
+  }
+  BOOST_TEST(!has(summary(imported("A.m;byte[]_[k] 1\n")), "kernel"));
+}
+
+BOOST_AUTO_TEST_CASE(other_text_never_becomes_a_profile) {
+  for (const char* text : {
+           "\n    libbank.so`add+0x8\n    libbank.so`main+0x20\n      9\n\n    libbank.so`main+0x24\n      4\n",
+           "\n    bank`add\n      9\n\n    bank`main\n      4\n",
+           "--- Execution profile ---\nTotal samples       : 5\n\n--- 5000 ns (100.00%), 5 samples\n  [ 0] "
+           "bank.Till.add\n",
+           "java 12 5.000001: 1000 cpu-clock:\n\t7f10 add+0x8 (/libbank.so)\n",
+           "2031-01-02 10:00:00 INFO listening on port 8080\n2031-01-02 10:00:01 WARN slow; attempt 2\n",
+           " r  b   free  id\n 1  0  51200  97\n 2  0  51100  95\n",
+           "threads: 12\nqueue: 100\n",
+           "width = 12\nheight = 100\n",
+       }) {
+    BOOST_TEST(has(error_of(import_collapsed(text, "in")), "nor collapsed stacks"), text);
+  }
+  const std::string thunk = "virtual thunk to Till::add() 4\n";
+  BOOST_TEST(has(error_of(import_collapsed(thunk, "in")), "--columns 1"));
+  BOOST_CHECK_EQUAL(stacks(value_of(import_collapsed(thunk, "in", {.columns = 1})).recording), thunk);
+}
+
+BOOST_AUTO_TEST_CASE(a_pattern_matches_a_name_however_it_is_spelled) {
+  test::RecordingBuilder b;
+  b.sample({b.java(Tier::c2, {{{"org/h2/Page", "find", "(Ljava/lang/String;)V", "Page.java"}, 7}})}, 1);
+  b.sample({b.native("/lib/libz.so", 0x10, {{"Map<K, V>::put(Key*)"}})}, 2);
+  const auto count = [](const Recording& recording, ViewOptions view, const std::string& pattern) {
+    view.include = {pattern};
+    const std::string text = stacks(recording, view);
+    return text.empty() ? "none" : text.substr(text.find(' ', text.find('\n') - 2) + 1);
+  };
+  for (const ViewOptions& view : {ViewOptions{}, {.simple = true}, {.dotted = true}}) {
+    for (const char* pattern : {"org.h2.*", "org/h2/*", "*.h2.*", "Page.find", "org.h2.Page.find(Ljava/lang/String;)V",
+                                "*.find (Page.java:7)", "*Page.java:7*", "Page.find_[j]"}) {
+      BOOST_TEST(count(b.recording, view, pattern) == "1\n", pattern);
+    }
+    for (const char* pattern : {"*Map<K, V>*", "libz.so`*", "*::put(Key*)"}) {
+      BOOST_TEST(count(b.recording, view, pattern) == "2\n", pattern);
+    }
+    for (const char* pattern : {"*String*", "*Key*", "*libz*", "*.java*", "h2.*", "org.h3.*"}) {
+      BOOST_TEST(count(b.recording, view, pattern) == "none", pattern);
+    }
+  }
+  for (const char* pattern : {"org/h2/*", "org.h2.*", "Page.*"}) {
+    BOOST_TEST(count(imported("org.h2.Page.find 1\nmain 2\n"), {}, pattern) == "1\n", pattern);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(what_is_not_read_is_named) {
   BOOST_TEST(
-      has(summary(imported("title\r\n\r\na 1\r\nb -2\r\nc 1,5\r\n7\r\nd nan")), "lines 1, 4, 5, 6 and 7 of 'in'"));
+      has(summary(imported("title\r\n\r\na 1\r\nb -2\r\nc 1\r\n7\r\nd nan\ne 1\nf 1")), "lines 1, 4, 6 and 7 of 'in'"));
+  BOOST_TEST(has(summary(imported("caf\xe9;x 1\n")), "is not in UTF-8"));
   for (const auto& [bytes, cause] :
        std::vector<std::pair<std::string, std::string>>{{"# only\n\n", "holds no stacks"},
                                                         {"\nsome words\n", "line 2 reads 'some words'"},
                                                         {"a 9e15\nb 1e99\n", "by line 2 add up to more than the limit"},
                                                         {"\n<!DOCTYPE html>\nwidth 5\n", "HTML"},
+                                                        {"a;b 7\na;c 1,207\n", "line 2 the count '1,207'"},
+                                                        {"a;b 0,5\n", "line 1 the count '0,5'"},
+                                                        {"a;b\t7\na;c\t1 207\n", "line 2 the count '1 207'"},
+                                                        {"a;b 7\na;c 1\u00a0207\n", "line 2 the count"},
                                                         {"FLR\0\0\2"s, "JFR"},
                                                         {"\x0a\x04\x08\x01\x10\x02", "pprof"},
                                                         {"a\0 \0001\0"s, "UTF-16"}}) {
@@ -166,12 +257,25 @@ BOOST_AUTO_TEST_CASE(what_is_not_read_is_named) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_text_is_read_up_to_each_limit_and_no_further) {
+  std::string deep = "a";
+  for (size_t depth = 1; depth < kDeepestStack; ++depth) deep += ";a";
+  BOOST_TEST(static_cast<bool>(survey(deep + " 1\n", 0)));
+  BOOST_TEST(has(error_of(survey("b 1\n" + deep + ";a 1\n", 0)), "line 2 a stack deeper than the limit of 1,000,000"));
+  BOOST_TEST(static_cast<bool>(survey(std::string(kLongestFrame, 'a') + " 1\n", 0)));
+  BOOST_TEST(
+      has(error_of(survey(std::string(kLongestFrame + 1, 'a') + " 1\n", 0)), "longer than the limit of 1.0 MiB"));
+  const std::string five_frames = "a;b;c 1\na;b;d;e_[i] 1\na;b;c 1\n";
+  BOOST_TEST(static_cast<bool>(import_collapsed(five_frames, "in", {.most_frames = 5})));
+  BOOST_TEST(has(error_of(import_collapsed(five_frames, "in", {.most_frames = 4})), "limit of 4 distinct frames"));
+}
+
 BOOST_AUTO_TEST_CASE(gzip_gives_all_members_and_never_a_part_of_a_count) {
   const std::string packed = gzip("a 1234\n") + gzip("b 5678\n");
   BOOST_CHECK_EQUAL(value_of(gunzip(packed + "\0\0"s)).bytes, "a 1234\nb 5678\n");
   for (size_t size = gzip("a 1234\n").size() + 1; size < packed.size(); ++size) {
     const Unpacked cut = value_of(gunzip(packed.substr(0, size)));
-    const Recording recording = value_of(import_collapsed(cut.bytes, "in", cut.is_cut_short)).recording;
+    const Recording recording = value_of(import_collapsed(cut.bytes, "in", {cut.is_cut_short})).recording;
     const std::string text = stacks(recording);
     BOOST_CHECK_MESSAGE(text == "a 1234\n" || text == "a 1234\nb 5678\n", text);
     BOOST_TEST(has(summary(recording), "is cut short"));
