@@ -59,6 +59,19 @@ Status check_size(std::string_view stack, uint64_t line) {
   return kOk;
 }
 
+// To skip such a line would take one of the largest counts out of the profile, and 1,234 has two meanings.
+Status check_separators(const StackLine& line, size_t columns) {
+  constexpr size_t kLongestCount = 40;
+  const std::string_view end = line.text.substr(line.text.size() - std::min(line.text.size(), kLongestCount));
+  const size_t tab = end.rfind('\t');
+  const bool has_cell = columns == 1 && tab != std::string_view::npos && is_grouped_number(end.substr(tab + 1));
+  const std::string_view count = end.substr((has_cell ? tab : end.find_last_of(" \t")) + 1);
+  const std::string_view stack = trim(line.text.substr(0, line.text.size() - count.size()));
+  if (stack.empty() || !is_grouped_number(count) || !reads_as_stack(stack)) return kOk;
+  return Error{fmt::format("has on line {} the count {}; write counts with no separator but a decimal point, as 1234.5",
+                           line.number, quote(count))};
+}
+
 // Refuses a text that has more other lines than stacks. A count alone, as DTrace puts one below a stack, says nothing.
 Status check_is_collapsed(std::string_view text, size_t columns, bool trusts_any_name) {
   uint64_t stacks = 0;
@@ -67,6 +80,7 @@ Status check_is_collapsed(std::string_view text, size_t columns, bool trusts_any
   LineList others;
   StackLines lines(text);
   for (; const std::optional<StackLine> line = lines.next(); ++all) {
+    if (Status is_plain = check_separators(*line, columns); !is_plain) return is_plain;
     const std::optional<CountedLine> counted = split_counts(*line, columns);
     if (counted && counted->stack.empty()) continue;
     if (counted && (trusts_any_name || reads_as_stack(counted->stack))) {
@@ -85,23 +99,6 @@ Status check_is_collapsed(std::string_view text, size_t columns, bool trusts_any
       others.count() - doubtful <= stacks + doubtful
           ? "If those are names of frames, say so with --columns " + std::to_string(columns)
           : "FlameGraph's stackcollapse scripts make such lines of what perf script, DTrace or jstack print")};
-}
-
-// To skip such lines would take the largest counts out of the profile, and 1,234 has two meanings.
-Status check_separators(std::string_view text, size_t columns) {
-  StackLines lines(text);
-  while (const std::optional<StackLine> line = lines.next()) {
-    const size_t tab = line->text.rfind('\t');
-    const bool has_cell =
-        columns == 1 && tab != std::string_view::npos && is_grouped_number(line->text.substr(tab + 1));
-    const std::string_view count = line->text.substr((has_cell ? tab : line->text.find_last_of(" \t")) + 1);
-    const std::string_view stack = trim(line->text.substr(0, line->text.size() - count.size()));
-    if (stack.empty() || !is_grouped_number(count) || !reads_as_stack(stack)) continue;
-    return Error{
-        fmt::format("has on line {} the count {}; write counts with no separator but a decimal point, as 1234.5",
-                    line->number, quote(count))};
-  }
-  return kOk;
 }
 
 bool names_total(std::string_view stack) {
@@ -177,9 +174,7 @@ std::string LineList::numbers() const {
 
 Result<StackLayout> survey(std::string_view text, size_t columns) {
   const size_t found = columns != 0 ? columns : count_columns(text);
-  Status status = check_separators(text, found);
-  if (status) status = check_is_collapsed(text, found, columns != 0);
-  if (!status) return status.error();
+  if (const Status is = check_is_collapsed(text, found, columns != 0); !is) return is.error();
   return measure_counts(text, found);
 }
 
