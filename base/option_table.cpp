@@ -179,7 +179,7 @@ const OptionSpec* find_option(std::span<const OptionSpec> table, std::string_vie
 GivenOption GivenOption::parse(std::string_view text) {
   const size_t equals = text.find('=');
   GivenOption option{std::string(trim(text.substr(0, equals)))};
-  if (equals != std::string_view::npos) option.value = trim(text.substr(equals + 1));
+  if (equals != std::string_view::npos) option.value = text.substr(equals + 1);
   return option;
 }
 

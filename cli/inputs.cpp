@@ -64,7 +64,7 @@ Result<OpenRecording> open_last_column(const std::string& path, const ViewOption
 Result<Input> open_input(const std::string& path, const ViewOptions& view) {
   Result<AnyInput> any = open_any(path, view);
   if (!any) return any.error();
-  add_symbols(any->opened.file, false);
+  add_symbols(any->opened.file, false, view);
   any->opened.file.recording.properties[input::kInputName] = path;
   return Input{std::move(any->opened.file.recording), std::move(any->before)};
 }
@@ -84,7 +84,7 @@ Result<recording::Recording> open_inputs(const std::vector<std::string>& paths, 
     }
     Result<OpenRecording> opened = open_last_column(path, view);
     if (!opened) return opened.error();
-    add_symbols(opened->file, false);
+    add_symbols(opened->file, false, view);
     recordings.push_back(std::move(opened->file.recording));
     recordings.back().properties[input::kInputName] = path;
   }

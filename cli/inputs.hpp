@@ -16,12 +16,12 @@ struct Input {
 };
 
 // What could not be read is among the degradations. output::input::narrow applies from, to and thread.
-Result<Input> open_input(const std::string& path, const ViewOptions& view = {});
+Result<Input> open_input(const std::string& path, const ViewOptions& view);
 
 // All of them as one recording with its symbols. Of two columns it has the second, and a degradation that says so.
-Result<recording::Recording> open_inputs(const std::vector<std::string>& paths, const ViewOptions& view = {});
+Result<recording::Recording> open_inputs(const std::vector<std::string>& paths, const ViewOptions& view);
 
 // The same, but a single recording has no symbols yet, and comes with its bytes.
-Result<OpenRecording> open_for_conversion(const std::vector<std::string>& paths, const ViewOptions& view = {});
+Result<OpenRecording> open_for_conversion(const std::vector<std::string>& paths, const ViewOptions& view);
 
 }  // namespace hotseam::cli
