@@ -172,7 +172,7 @@ void fold_virtual_threads(Profile& profile, Selection& selection, size_t most) {
   for (const Selection::Entry& entry : selection.entries) counts[entry.thread] += entry.count;
   std::vector<uint32_t> order;
   for (uint32_t thread = 0; thread < counts.size(); ++thread) {
-    if (counts[thread] != 0 && profile.threads[thread].virtual_id != 0) order.push_back(thread);
+    if (counts[thread] != 0 && profile.threads[thread].is_one_of_many()) order.push_back(thread);
   }
   if (order.size() <= most + 1) return;
   std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return counts[a] > counts[b]; });
@@ -181,7 +181,10 @@ void fold_virtual_threads(Profile& profile, Selection& selection, size_t most) {
   for (Selection::Entry& entry : selection.entries) {
     if (is_folded[entry.thread]) entry.thread = static_cast<uint32_t>(profile.threads.size());
   }
-  const std::string name = "[" + format_count(order.size() - most) + " more virtual threads]";
+  const bool are_virtual = std::all_of(order.begin() + static_cast<ptrdiff_t>(most), order.end(),
+                                       [&](uint32_t thread) { return profile.threads[thread].virtual_id != 0; });
+  const std::string name =
+      "[" + format_count(order.size() - most) + (are_virtual ? " more virtual threads]" : " more thread names]");
   profile.threads.push_back({.name = name, .frame = profile.add_thread_frame(name)});
   sum_equal_entries(selection.entries);
 }

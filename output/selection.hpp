@@ -26,7 +26,8 @@ std::vector<bool> selected_samples(const Profile& profile, const ViewOptions& vi
 
 Selection select_samples(const Profile& profile, const ViewOptions& view);
 
-// Keeps the `most` virtual threads with the most samples apart, and makes one thread of the others.
+// Keeps the `most` virtual threads with the most samples apart, and makes one thread of the others. The names
+// of a thread that is often renamed count as such threads.
 void fold_virtual_threads(Profile& profile, Selection& selection, size_t most);
 
 // By FrameKind: the samples whose self frame is of that kind.

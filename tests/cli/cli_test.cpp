@@ -152,8 +152,9 @@ BOOST_FIXTURE_TEST_CASE(the_flags_of_asprof_are_understood, FakeJava) {
 BOOST_FIXTURE_TEST_CASE(any_text_reaches_the_agent_and_the_converter, FakeJava) {
   for (const std::string text :
        {"*Map<K, V>*", "a=b,stop", " \"it's\" ", "[a,b]", "{}", "--lines", "x\\", "true", "run"}) {
-    const std::string word = shell_word(text);
-    const Options options = options_of("--title " + word + " -I " + word + " --thread=" + word);
+    std::string given;
+    for (const char* flag : {" --title ", " -I ", " --thread="}) given.append(flag).append(shell_word(text));
+    const Options options = options_of(given);
     BOOST_TEST((options.view.title == text && options.view.include.at(0) == text), text);
     BOOST_TEST(options.view.thread_patterns.at(0) == text);
     std::string flags;

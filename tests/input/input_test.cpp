@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <isa-l/igzip_lib.h>
 
 #include <boost/test/unit_test.hpp>
@@ -175,7 +176,7 @@ BOOST_AUTO_TEST_CASE(java_is_known_in_each_tools_spelling_and_keeps_it) {
   for (const std::string name :
        {"bank/Till.add", "bank.Till.add", "bank/Till:.add", "bank/Till::add", "bank/Till:::add", "Lbank/Till:::add",
         "bank.Till::add", "Till:::add", "bank/Till:.<init>"}) {
-    const std::string text = "java;call_stub;" + name + " 3\njava;call_stub;" + name + ";" + name + "_[i] 7\n";
+    const std::string text = fmt::format("java;call_stub;{0} 3\njava;call_stub;{0};{0}_[i] 7\n", name);
     BOOST_CHECK_EQUAL(stacks(imported(text)), text);
     BOOST_TEST(has(summary(imported(text)), "100.0%  application"), name);
   }
@@ -196,8 +197,7 @@ BOOST_AUTO_TEST_CASE(other_text_never_becomes_a_profile) {
   for (const char* text : {
            "\n    libbank.so`add+0x8\n    libbank.so`main+0x20\n      9\n\n    libbank.so`main+0x24\n      4\n",
            "\n    bank`add\n      9\n\n    bank`main\n      4\n",
-           "--- Execution profile ---\nTotal samples       : 5\n\n--- 5000 ns (100.00%), 5 samples\n  [ 0] "
-           "bank.Till.add\n",
+           "--- Execution profile ---\nTotal samples : 5\n\n--- 50 ns (100.00%), 5 samples\n  [ 0] Till.add\n",
            "java 12 5.000001: 1000 cpu-clock:\n\t7f10 add+0x8 (/libbank.so)\n",
            "2031-01-02 10:00:00 INFO listening on port 8080\n2031-01-02 10:00:01 WARN slow; attempt 2\n",
            " r  b   free  id\n 1  0  51200  97\n 2  0  51100  95\n",
