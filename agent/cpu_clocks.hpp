@@ -1,39 +1,23 @@
 #pragma once
 
 #include <mutex>
-#include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "agent/perf/perf_event.hpp"
-#include "base/options.hpp"
+#include "agent/cpu_ledger.hpp"
+#include "agent/signal_sources.hpp"
 
 namespace hotseam::agent {
 
-// Gives each thread something that signals it for every interval of its CPU time: a perf_event or a CPU timer.
-// It also gives each its counter of the perf event that was asked for by name.
+// Keeps track of the threads, and gives each a slot with what signals it and the account of its CPU time.
 class CpuClocks {
  public:
-  struct Counts {
-    uint64_t on_timers = 0;  // though perf_event is in use
-    uint64_t unwatched = 0;  // with no clock at all
-    uint64_t uncounted = 0;  // with no counter
-    uint64_t without_ring = 0;
-  };
+  using Counts = SignalSources::Counts;
+  using Kind = ClockKind;
 
-  struct Kind {
-    int signal;
-    bool uses_perf_event;
-    bool user_time_only;
-    std::string description;         // which it is and why, in words
-    bool samples_cpu = true;         // else threads are only tracked and named
-    PerfRequest named{};             // of no kind if none was asked for
-    bool has_kernel_frames = false;  // in CPU samples
-    std::string kernel_frames{};     // in words, for the recording
-  };
-
-  // Tries what the options ask for on the current thread.
-  static Result<Kind> choose_kind(const SamplingOptions& options, int signal);
+  static Result<Kind> choose_kind(const SamplingOptions& options, int signal) {
+    return choose_clock_kind(options, signal);
+  }
 
   CpuClocks(Sampler& sampler, Kind kind);
 
@@ -49,8 +33,19 @@ class CpuClocks {
   void rescan();
   // Far cheaper than a scan, but blind to one such start and one such end that cancel out.
   bool has_as_many_as_the_kernel();
-  // Gives each thread new clocks. What the old ones were owed counts as not sampled.
-  void change_signal(int signal);
+
+  // Has a running thread take a wall-clock sample for what it is owed. False if it cannot be signalled.
+  bool ask_for_wall_sample(int tid);
+
+  // Compares the samples with the threads' CPU clocks. With many threads, it leaves out some of its calls.
+  void settle();
+  // Just before a file ends.
+  void close_accounts();
+
+  // Gives each thread new clocks on a free signal, or stops if there is none. This one gets its default action back.
+  void give_up_signal(int signal);
+  // The same if it has another handler by now. True if it had.
+  bool give_up_signal_if_taken();
   void stop();
 
   Counts counts();
@@ -61,21 +56,21 @@ class CpuClocks {
   struct Entry {
     uint16_t slot;
     bool has_ended = false;  // but the kernel may still list it
+    bool may_be_signalled = true;
     unwind::Address vm_thread = 0;
-    void* mapping = nullptr;  // keeps a perf_event alive that has no descriptor
   };
 
   void set_vm_thread(Entry& entry, unwind::Address vm_thread);
   void name_late(int tid, const Entry& entry);
-  void add(int tid, Found found);
-  int64_t next_phase_ns();
-  void start_clock(int tid, Entry& entry, Found found);
-  bool start_without_descriptor(int tid, Entry& entry, UniqueFd fd);
-  size_t mapping_size() const;
-  void start_counter(int tid, uint16_t slot);
-  unwind::Address ring_for(int fd);
-  void release(Entry& entry);
+  void add(int tid, Found found, bool may_be_signalled);
   void add_listed_threads(const std::vector<int>& tids, Found found);
+  int64_t next_phase_ns();
+  bool keeps_accounts() const { return kind_.samples_cpu && !kind_.user_time_only; }
+  std::vector<CpuLedger::Thread> accounts();
+  void write_off(int tid, int64_t intervals);
+  void release(Entry& entry);
+  void change_signal();
+  void release_all();
 
   Sampler& sampler_;
   Kind kind_;
@@ -85,8 +80,11 @@ class CpuClocks {
   std::unordered_map<int, Entry> threads_;
   std::vector<uint16_t> free_slots_;
   uint64_t phase_;  // a fraction of the interval, in 64 bits
-  size_t mappings_ = 0;
   Counts counts_;
+  SignalSources sources_{sampler_, kind_, counts_};
+  CpuLedger ledger_;
+  uint64_t settled_ns_;
+  uint64_t next_settling_ns_ = 0;
 };
 
 }  // namespace hotseam::agent

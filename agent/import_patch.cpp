@@ -25,6 +25,21 @@ unsigned long long count_loads() {
   return loads;
 }
 
+// Visits all but the module of `own_function`, unless there have been more than `loads`.
+template <class Visitor>
+void for_each_complete_module(unsigned long long loads, void* own_function, Visitor visit) {
+  // A module is listed before it is relocated, and must not be touched until then. dladdr takes the lock that dlopen
+  // holds throughout, so after it every load that was counted is complete.
+  Dl_info unused{};
+  dladdr(own_function, &unused);
+  for_each_module([&](const dl_phdr_info& info) {
+    if (info.dlpi_adds != loads) return false;
+    const LoadedModule module(info);
+    if (!module.contains(own_function)) visit(module);
+    return true;
+  });
+}
+
 }  // namespace
 
 ModuleExtent extent_of(const void* address_in_module) {
@@ -47,21 +62,31 @@ bool patch_import(const void* address_in_module, std::string_view name, void* re
   return patched;
 }
 
+void redirect_function(std::string_view name, const void* original, void* replacement) {
+  const auto from = reinterpret_cast<unwind::Address>(original);
+  const auto to = reinterpret_cast<unwind::Address>(replacement);
+  for_each_module([&](const dl_phdr_info& info) {
+    const LoadedModule module(info);
+    if (!module.contains(original)) return true;
+    module.for_each_definition([&](const Elf64_Sym& symbol, const char* defined) {
+      if (name != defined) return;
+      module.replace(reinterpret_cast<unwind::Address>(&symbol.st_value), from - module.bias(), to - module.bias());
+    });
+    return false;
+  });
+  for_each_complete_module(count_loads(), replacement, [&](const LoadedModule& module) {
+    module.for_each_reference([&](const LoadedModule::Reference& reference) {
+      if (reference.value() == from && name == reference.name) module.replace(reference.slot, from, to);
+    });
+  });
+}
+
 void ImportPatch::apply() {
   const unsigned long long loads = count_loads();
   if (loads == loads_seen_) return;
   loads_seen_ = loads;
-
-  // A module is listed before it is relocated, and must not be touched until then. dladdr takes the lock that dlopen
-  // holds throughout, so after it every load counted above is complete.
-  Dl_info unused{};
-  dladdr(replacement_, &unused);
-  for_each_module([&](const dl_phdr_info& info) {
-    if (info.dlpi_adds != loads) return false;
-    const LoadedModule module(info);
-    if (!module.contains(replacement_)) patch(module, name_, replacement_);
-    return true;
-  });
+  for_each_complete_module(loads, replacement_,
+                           [&](const LoadedModule& module) { patch(module, name_, replacement_); });
 }
 
 }  // namespace hotseam::agent

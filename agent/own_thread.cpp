@@ -18,7 +18,8 @@ Status start_own_thread(const char* name, int sample_signal, std::function<void(
   sigset_t blocked;
   sigset_t previous;
   sigfillset(&blocked);
-  for (const int signal : {sample_signal, SIGSEGV, SIGBUS}) sigdelset(&blocked, signal);
+  // SIGSTKFLT is the next that samples would move to.
+  for (const int signal : {sample_signal, SIGSTKFLT, SIGSEGV, SIGBUS}) sigdelset(&blocked, signal);
   const auto run = [](void* data) -> void* {
     const std::unique_ptr<Start> start(static_cast<Start*>(data));
     pthread_setname_np(pthread_self(), start->name);

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "agent/private_heap.hpp"
+#include "agent/signal_hooks.hpp"
 #include "agent/thread_hooks.hpp"
 #include "base/file.hpp"
 #include "hotspot/vm_flags.hpp"
@@ -57,6 +58,7 @@ Result<Resident*> Resident::create(JavaVM* vm) {
   }
   if (const Status hooked = install_thread_hooks(resident->sampler); !hooked) return hooked.error();
   g_sampler = &resident->sampler;
+  install_signal_hooks();
   return resident.release();
 }
 

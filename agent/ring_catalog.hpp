@@ -53,6 +53,11 @@ class RingCatalog final : public hotspot::Catalog {
     return define(head.id, MessageType::stub_site, {Outbox::head(head), Outbox::foreign(blob_name)});
   }
 
+  Id define_mark(std::string_view text) override {
+    const StubSiteMessage head{++ids_.sites, 0};
+    return define(head.id, MessageType::stub_site, {Outbox::head(head), Outbox::bytes(text.data(), text.size())});
+  }
+
  private:
   Id define(Id id, MessageType type, std::initializer_list<Outbox::Part> parts) {
     const Outbox::Outcome outcome = outbox_.send(type, parts, &memory_);

@@ -3,7 +3,9 @@
 #include <linux/perf_event.h>
 #include <sys/prctl.h>
 
+#include "agent/signal_stacks.hpp"
 #include "agent/stack_sender.hpp"
+#include "unwind/fault_handler.hpp"
 #include "unwind/x86_64/blocked_frame.hpp"
 
 namespace hotseam::agent {
@@ -22,7 +24,8 @@ constexpr std::string_view kRunning = "running";
 ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int& tid) {
   size_t index = kMostThreads;
   if (info.si_code == SI_TIMER) index = static_cast<unsigned>(info.si_value.sival_int) & ~kWallTimer;
-  if (info.si_code == POLL_IN && info.si_fd >= 0 && info.si_fd < kHighestPerfFd) {
+  const bool is_perf_event = info.si_code == POLL_IN || info.si_code == POLL_HUP;
+  if (is_perf_event && info.si_fd >= 0 && info.si_fd < kHighestPerfFd) {
     index = sampler.tables.clock_of_fd[info.si_fd];
   }
   ThreadClock* clock = index < kMostThreads ? &sampler.tables.clocks[index] : nullptr;
@@ -31,75 +34,131 @@ ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int& tid) 
   if (clock != nullptr && clock->tid == tid) return clock;
   // Many threads share the number of a descriptor that was closed.
   clock = &sampler.tables.clocks[sampler.tables.clock_of_tid[static_cast<uint16_t>(tid)]];
-  return (info.si_code == POLL_IN || info.si_code == POLL_HUP) && clock->tid == tid ? clock : nullptr;
+  return is_perf_event && clock->tid == tid ? clock : nullptr;
 }
 
 int64_t own_cpu_ns() {
   return static_cast<int64_t>(read_clock(CLOCK_THREAD_CPUTIME_ID));
 }
 
-// Reading the thread's CPU clock is a system call, and may cost the thread its processor. If perf_event signals again
-// after about one interval, no signal was lost in between. Time that a hypervisor stole is put right soon after.
-int64_t estimate_cpu_ns(const Sampler& sampler, ThreadClock& clock, uint64_t now_ns) {
-  constexpr int64_t kLongestEstimateNs = 8'000'000;
-  const int64_t interval_ns = sampler.interval_ns;
-  const auto gap_ns = static_cast<int64_t>(now_ns - std::exchange(clock.last_signal_ns, now_ns));
-  const bool is_regular = clock.timer < 0 && !clock.in_first_period && std::abs(gap_ns - interval_ns) < interval_ns / 2;
-  if (is_regular && clock.last_cpu_ns + interval_ns < clock.estimates_until_ns) return clock.last_cpu_ns += interval_ns;
-  clock.last_cpu_ns = own_cpu_ns();
-  clock.estimates_until_ns = clock.last_cpu_ns + kLongestEstimateNs;
-  return clock.last_cpu_ns;
+// Whether the tick whose signal this is found the thread in the kernel.
+bool tick_was_in_kernel(ThreadClock& clock, const ucontext_t& context) {
+  if (unwind::is_back_from_system_call(context)) return true;
+  if (!unwind::may_be_back_from_fault(context)) return false;
+  const uint64_t now_ns = kernel_ticks_ns(clock.tid);
+  return std::exchange(clock.kernel_ticks_ns, now_ns) != now_ns;
 }
 
-uint32_t intervals_due(Sampler& sampler, ThreadClock& clock, int64_t cpu_ns) {
-  const int perf_fd = clock.perf_fd;
-  if (clock.in_first_period.exchange(false) && perf_fd >= 0) {
-    system_call(SYS_ioctl, perf_fd, PERF_EVENT_IOC_PERIOD, &sampler.interval_ns);
-  }
-  if (cpu_ns < clock.rests_until_ns) {
-    ++sampler.postponed;
-    return 0;
-  }
-  if (sampler.user_time_only) return 1;
-  // perf_event keeps time by itself, and may be a little early.
-  return clock.take_due(cpu_ns + (clock.timer < 0 ? sampler.interval_ns / 2 : 0), sampler.interval_ns);
+// A perf_event's first period is a part of an interval, and repeats until a signal changes it. If it ends in the
+// kernel, that signal comes from a later one, and is no sample.
+bool ends_first_period(const Sampler& sampler, ThreadClock& clock) {
+  const int64_t interval_ns = sampler.interval_ns;
+  const int64_t cpu_ns = own_cpu_ns();
+  const bool is_on_time = cpu_ns - clock.perf_aims_at_ns < (clock.perf_aims_at_ns - clock.perf_aims_from_ns) / 2;
+  const int64_t period_ns = is_on_time ? interval_ns : interval_ns - (cpu_ns - clock.account.origin_ns) % interval_ns;
+  clock.perf_aims_from_ns = cpu_ns;
+  clock.perf_aims_at_ns = is_on_time ? 0 : cpu_ns + period_ns;
+  if (const int perf_fd = clock.perf_fd; perf_fd >= 0)
+    system_call(SYS_ioctl, perf_fd, PERF_EVENT_IOC_PERIOD, &period_ns);
+  return is_on_time;
+}
+
+int64_t measured_by_perf_event(const Sampler& sampler, ThreadClock& clock) {
+  if (clock.perf_aims_at_ns != 0 && !ends_first_period(sampler, clock)) return 0;
+  if (!sampler.signals_in_kernel) return 1;
+  // The signals of a long system call merge into one. perf_event keeps time by itself, and may be a little early.
+  return clock.account.owed(own_cpu_ns() + sampler.interval_ns / 2, sampler.interval_ns);
+}
+
+int64_t measured_by_timer(const Sampler& sampler, ThreadClock& clock, const siginfo_t& info, bool is_in_kernel) {
+  const int64_t until_ns = clock.perf_until_ns;
+  if (!is_in_kernel && until_ns != 0 && (until_ns == INT64_MAX || own_cpu_ns() < until_ns)) return 0;
+  const int64_t measured = int64_t{1} + info.si_overrun;
+  // After a long wait for this signal, the ledger may have written some of them off.
+  if (measured <= sampler.account.tolerance) return measured;
+  return std::min(measured, clock.account.owed(own_cpu_ns(), sampler.interval_ns));
+}
+
+// The next sample stands for the intervals that are passed over.
+bool is_resting(Sampler& sampler, ThreadClock& clock, uint32_t count) {
+  if (clock.rests_until_ns != 0 && own_cpu_ns() >= clock.rests_until_ns) clock.rests_until_ns = 0;
+  if (clock.rests_until_ns == 0) return false;
+  clock.postponed += count;
+  ++sampler.postponed;
+  return true;
 }
 
 // A walk that takes longer than the interval would be followed by the next at once, and the thread would never get on.
-// So the thread keeps at least half of its time, and the next sample stands for the intervals that were passed over.
-void rest_if_slow(const Sampler& sampler, ThreadClock& clock, int64_t cpu_ns_before, uint64_t elapsed_ns) {
-  if (static_cast<int64_t>(elapsed_ns) < sampler.interval_ns / 2) return;
+// So the thread keeps at least half of its time. Reading its CPU clock is a system call, made only after a slow walk.
+template <class Walk>
+void walk_and_rest_if_slow(const Sampler& sampler, ThreadClock& clock, Walk walk) {
+  const int64_t cpu_ns_before = clock.last_walk_was_slow ? own_cpu_ns() : 0;
+  const uint64_t start_ns = monotonic_ns();
+  walk();
+  clock.last_walk_was_slow = static_cast<int64_t>(monotonic_ns() - start_ns) >= sampler.interval_ns / 2;
+  if (!clock.last_walk_was_slow || cpu_ns_before == 0) return;
   const int64_t cpu_ns = own_cpu_ns();
   clock.rests_until_ns = cpu_ns + (cpu_ns - cpu_ns_before);
-  clock.estimates_until_ns = 0;
 }
 
-// A fault while its signal is blocked kills the process. Returning from the handler restores the mask.
-void unblock_faults(const ucontext_t& context) {
+// Guarded reads may fault. Returning from the handler restores the mask.
+void prepare_for_faults(Sampler& sampler, const ucontext_t& context) {
   const uint64_t faults = kFaultSignals;
   if ((context.uc_sigmask.__val[0] & faults) != 0) system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, 0, 8);
+  // A handler that was installed past our hooks would take our faults for crashes.
+  if (!sampler.reads_through_kernel && !unwind::fault_guard_is_first(SIGSEGV)) sampler.reads_through_kernel = true;
 }
 
 // Samples the interrupted thread.
 void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequest& request) {
-  unblock_faults(context);
   const auto top = unwind::interrupted_frame(sampler.memory(), reinterpret_cast<Address>(&context));
   if (!top || !send_stack(sampler, *top, request)) sampler.dropped += request.count;
 }
 
-[[gnu::noinline]] void sample_cpu(Sampler& sampler, ThreadClock& clock, int tid, const ucontext_t& context) {
-  const uint64_t start_ns = monotonic_ns();
-  const int64_t cpu_ns = estimate_cpu_ns(sampler, clock, start_ns);
-  const uint32_t count = intervals_due(sampler, clock, cpu_ns);
-  if (count == 0) return;
-  send_own_stack(sampler, context,
-                 {.tid = tid, .count = count, .most_sites = sampler.max_depth, .perf_ring = clock.perf_ring});
-  rest_if_slow(sampler, clock, cpu_ns, monotonic_ns() - start_ns);
+[[gnu::noinline]] void sample_cpu(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
+                                  const ucontext_t& context) {
+  const bool is_tick = info.si_code == SI_TIMER;
+  const bool is_in_kernel = is_tick && tick_was_in_kernel(clock, context);
+  const int64_t measured =
+      is_tick ? measured_by_timer(sampler, clock, info, is_in_kernel) : measured_by_perf_event(sampler, clock);
+  if (measured <= 0) return;
+  const uint32_t count = sampler.account.count(clock.account, measured, is_tick);
+  if (count == 0 || is_resting(sampler, clock, count)) return;
+  StackRequest request{.tid = tid, .count = count + std::exchange(clock.postponed, 0), .most_sites = sampler.max_depth};
+  if (measured > 1) request.duration_ns = measured * sampler.interval_ns;
+  prepare_for_faults(sampler, context);
+  if (const Address ring = clock.perf_ring; ring != 0 && (is_in_kernel || sampler.signals_in_kernel)) {
+    const ProcessMemory memory = sampler.memory();
+    request.kernel = is_in_kernel ? kernel_chain_for(memory, ring, context, sampler.kernel_entries)
+                                  : newest_kernel_chain(memory, ring);
+  }
+  walk_and_rest_if_slow(sampler, clock, [&] { send_own_stack(sampler, context, request); });
 }
 
-[[gnu::noinline]] void sample_wall(Sampler& sampler, ThreadClock& clock, int tid, const ucontext_t& context) {
+// The sample should show where the thread was a moment after it was seen running. If that was in the kernel, the perf
+// event has come late, and a tick that finds the thread there again is the nearest thing.
+bool is_moment_for_wall(ThreadClock& clock, const siginfo_t& info, const ucontext_t& context) {
+  constexpr int kMostTicks = 32;
+  constexpr uint64_t kLongestWaitNs = 2'000'000;
+  WallRequest& wall = clock.wall;
+  if (info.si_code != SI_TIMER) {
+    // A thread that has taken this long over so little work seldom meets a tick.
+    if (monotonic_ns() - wall.asked_ns > kLongestWaitNs) return true;
+    if (wall.event.value().value_or(0) < WallRequest::kDelayNs * 7 / 4 || wall.timer < 0) return true;
+    wall.ticks_to_wait = kMostTicks;
+  } else if (wall.ticks_to_wait-- <= 0 || tick_was_in_kernel(clock, context)) {
+    return true;
+  }
+  return !arm_cpu_timer(wall.timer, 1);
+}
+
+[[gnu::noinline]] void sample_wall(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
+                                   const ucontext_t& context) {
+  if (info.si_code != SI_TIMER) clock.wall.event_is_armed = false;
+  if (clock.wall_owed == 0 || !is_moment_for_wall(clock, info, context)) return;
   const uint32_t count = clock.wall_owed.exchange(0);
   if (count == 0) return;
+  prepare_for_faults(sampler, context);
   const MeasuredMessage measured{count * sampler.wall_ns};
   send_own_stack(sampler, context,
                  {tid,
@@ -119,9 +178,16 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
   // The signal has woken the thread, so its going back to sleep is our doing.
   if (sampler.counts_switches && unwind::has_cut_system_call(context)) ++counter.accounted;
   if (count == 0) return;
+  prepare_for_faults(sampler, context);
   const MeasuredMessage measured{count * sampler.perf_period};
   send_own_stack(sampler, context,
-                 {tid, count, sampler.max_depth, Event::perf, 0, {Outbox::head(measured)}, counter.ring});
+                 {tid,
+                  count,
+                  sampler.max_depth,
+                  Event::perf,
+                  0,
+                  {Outbox::head(measured)},
+                  newest_kernel_chain(sampler.memory(), counter.ring)});
   if (!sampler.counts_switches) counter.accounted += counter.value().value_or(*before) - *before;
 }
 
@@ -137,16 +203,30 @@ void fetch_state_ahead(const Sampler& sampler) {
   sampler.outbox.ring().fetch_head_ahead();
 }
 
-void handle(Sampler& sampler, const siginfo_t& info, const ucontext_t& context) {
+[[gnu::noinline]] void take_sample(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
+                                   const ucontext_t& context) {
+  const bool is_tick = info.si_code == SI_TIMER;
+  if (is_tick ? (info.si_value.sival_int & kWallTimer) != 0 : info.si_fd == clock.wall.event.fd) {
+    return sample_wall(sampler, clock, tid, info, context);
+  }
+  if (!is_tick && info.si_fd == clock.counter.fd) return sample_counter(sampler, clock, tid, context);
+  if (is_tick || info.si_fd == clock.perf_fd || info.si_fd == clock.closed_fd) {
+    sample_cpu(sampler, clock, tid, info, context);
+  }
+}
+
+// The stack that this starts on may have next to no room.
+void handle(Sampler& sampler, const siginfo_t& info, ucontext_t& context) {
   int tid = 0;
   ThreadClock* clock = clock_that_sent(sampler, info, tid);
   if (clock == nullptr) return;
-  if (info.si_code == SI_TIMER) {
-    const bool is_wall = (info.si_value.sival_int & kWallTimer) != 0;
-    return is_wall ? sample_wall(sampler, *clock, tid, context) : sample_cpu(sampler, *clock, tid, context);
-  }
-  if (info.si_fd == clock->counter.fd) return sample_counter(sampler, *clock, tid, context);
-  if (info.si_fd == clock->perf_fd || info.si_fd == clock->closed_fd) sample_cpu(sampler, *clock, tid, context);
+  const auto work = [&] { take_sample(sampler, *clock, tid, info, context); };
+  const Address stack = clock->signal_stack;
+  if (stack != 0 && reinterpret_cast<Address>(&tid) - stack < kSignalStackSize) return work();
+  // Only a thread can give itself a signal stack. The kernel takes this one on when the handler returns.
+  if (stack != 0 && context.uc_stack.ss_size == 0)
+    context.uc_stack = {reinterpret_cast<void*>(stack), 0, kSignalStackSize};
+  if (!sampler.tables.spare_stacks.run(work)) ++sampler.dropped;
 }
 
 }  // namespace
@@ -157,7 +237,7 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   if (sampler == nullptr) return;
   fetch_state_ahead(*sampler);
   ++sampler->handlers_at_work;
-  if (sampler->running) handle(*sampler, *info, *static_cast<const ucontext_t*>(context));
+  if (sampler->running) handle(*sampler, *info, *static_cast<ucontext_t*>(context));
   --sampler->handlers_at_work;
 }
 
@@ -184,8 +264,9 @@ void send_own_kernel_name(Sampler& sampler, int tid) {
   sampler.outbox.send_thread_news(tid, ThreadNews::kernel_name, name.data(), name.size());
 }
 
-void send_unsampled(Sampler& sampler, int tid, uint32_t count) {
-  const SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(tid), count, 0, WalkEnd::not_sampled, false};
+void send_unsampled(Sampler& sampler, int tid, uint32_t count, uint64_t duration_ns) {
+  SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(tid), count, 0, WalkEnd::not_sampled, false};
+  sample.duration_ns = duration_ns;
   if (sampler.outbox.send(MessageType::sample, {Outbox::head(sample)}) != Outbox::Outcome::sent)
     sampler.dropped += count;
 }

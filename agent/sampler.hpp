@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "agent/ring_catalog.hpp"
+#include "agent/spare_stack.hpp"
 #include "agent/thread_clock.hpp"
 #include "hotspot/virtual_thread.hpp"
 #include "hotspot/walker.hpp"
@@ -16,7 +17,7 @@ constexpr size_t kMostThreads = 1 << 16;
 constexpr uint32_t kWallTimer = kMostThreads;
 constexpr int kHighestPerfFd = 1 << 16;
 constexpr size_t kMostSites = 16384;
-constexpr uint64_t kFaultSignals = uint64_t{1} << (SIGSEGV - 1) | uint64_t{1} << (SIGBUS - 1);
+constexpr size_t kLongestStackCopy = 32 * 1024;
 
 // A handler's working room, which it borrows so as to need little of the thread's stack.
 struct Workspace {
@@ -24,11 +25,12 @@ struct Workspace {
   std::array<unwind::Id, kMostSites> sites;
   hotspot::InlineBuffer inlined;
   std::array<unwind::Id, 1024> modules;
+  std::array<unwind::AddressRange, 1025> code;  // theirs, and the JVM's generated code
+  std::array<uint64_t, kLongestStackCopy / sizeof(uint64_t)> stack_copy;
   hotspot::VirtualThread virtual_thread;
 };
 
 struct SampleCache : hotspot::WalkCache {
-  std::atomic<unwind::Id> kernel_module;
   LossyCache<unwind::Id, 8192> kernel_sites;
 };
 
@@ -51,7 +53,15 @@ struct SamplerTables {
   std::atomic<uint32_t> used_clocks;                             // those beyond have never had a thread
   // One for each handler that is running or was preempted.
   std::array<Workspace, 256> workspaces;
+  SpareStacks spare_stacks;
 };
+
+// Return addresses in the kernel's outermost frames, or 0.
+struct KernelEntries {
+  std::atomic<unwind::Address> of_calls, of_faults;
+};
+
+class CpuClocks;
 
 struct Sampler {
   hotspot::VmLayout vm;
@@ -70,11 +80,15 @@ struct Sampler {
 
   std::atomic<uint64_t> postponed{0};
 
+  CpuClocks* clocks = nullptr;  // valid behind the gate
+  SharedAccount account{};
+  KernelEntries kernel_entries{};
+  bool signals_in_kernel = false;  // as ClockKind says
+
   std::atomic<int> signal{0};
   uint64_t wall_ns = 0;
   uint64_t perf_period = 0;
   bool counts_switches = false;  // the perf event is context-switches
-  std::array<char, 36> boot_id{};
 
   unwind::ProcessMemory memory() const {
     return reads_through_kernel ? unwind::ProcessMemory::through_kernel() : unwind::ProcessMemory::guarded();
@@ -93,7 +107,7 @@ bool send_own_name(Sampler& sampler, int tid);
 void send_own_kernel_name(Sampler& sampler, int tid);
 
 // Accounts for CPU time for which no signal arrived.
-void send_unsampled(Sampler& sampler, int tid, uint32_t count);
+void send_unsampled(Sampler& sampler, int tid, uint32_t count, uint64_t duration_ns = 0);
 // The same for another event, of which each of the `count` stands for `unit`.
 void send_unsampled(Sampler& sampler, int tid, Event event, uint32_t count, uint64_t unit, std::string_view label);
 void send_owed_wall(Sampler& sampler, int tid, std::atomic<uint32_t>& owed);

@@ -1,7 +1,7 @@
 #include "agent/sampling_losses.hpp"
 
-#include "agent/sample_signal.hpp"
 #include "base/xlog/xlog.hpp"
+#include "unwind/fault_handler.hpp"
 
 namespace hotseam::agent {
 
@@ -27,6 +27,9 @@ void SamplingLosses::note(uint64_t stuck_log_lines) {
                "a thread could not be sampled, for want of a timer or a descriptor; raise ulimit -i and -n");
   note_threads(threads.uncounted,
                "a thread's perf events were not counted, to leave the application its descriptors; raise ulimit -n");
+  note_threads(threads.without_room,
+               "a thread that started before profiling is not sampled, since its stack has no room for a signal; load "
+               "the agent at launch");
   note_threads(threads.without_ring,
                "a thread's samples lack kernel frames, as no more memory may be locked; raise ulimit -l");
   recorder_.note_if_any(
@@ -38,25 +41,22 @@ void SamplingLosses::note(uint64_t stuck_log_lines) {
         "the agent ran out of memory, so samples or names may be missing; give the process more, or raise ulimit -v",
         failures);
   }
-  keep_a_signal();
+  note_handlers();
+  clocks_.settle();
 }
 
-// Or our clocks would go on flooding somebody else's handler.
-void SamplingLosses::keep_a_signal() {
-  if (signal_ != 0 && !sample_handler_is_installed(signal_)) {
-    const Result<int> next = install_sample_handler();
-    if (next) {
-      clocks_.change_signal(*next);
-      ++signals_lost_;
-    } else {
-      clocks_.stop();
-    }
-    signal_ = next ? *next : 0;
+void SamplingLosses::note_handlers() {
+  if (clocks_.give_up_signal_if_taken()) ++signals_lost_;
+  if (!sampler_.reads_through_kernel && !unwind::fault_guard_is_first(SIGBUS)) sampler_.reads_through_kernel = true;
+  if (sampler_.reads_through_kernel && sampler_.running && unwind::next_handler(SIGSEGV).function != nullptr) {
+    recorder_.set_degradation(
+        "something installed a handler for SIGSEGV or SIGBUS without the C library, so samples read memory through the "
+        "kernel and cost more; have it use sigaction");
   }
   recorder_.note_if_any(signals_lost_,
-                        "something else took over the sampling signal, and up to half a second went unsampled before "
-                        "the clocks moved to a free one; have it install its handler before profiling starts");
-  if (signal_ == 0) {
+                        "something took over the sampling signal without the C library, and got our signals for up to "
+                        "half a second; have it use sigaction, or install its handler before profiling starts");
+  if (sampler_.signal == 0) {
     recorder_.set_degradation(
         "something else took over the last free signal, and samples are missing from then on; run without the other "
         "profiler");

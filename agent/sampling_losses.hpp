@@ -9,19 +9,18 @@ namespace hotseam::agent {
 // Tells the recording what the CPU clocks, the ring and the log have lost.
 class SamplingLosses {
  public:
-  SamplingLosses(const Sampler& sampler, CpuClocks& clocks, Recorder& recorder, int signal)
-      : sampler_(sampler), clocks_(clocks), recorder_(recorder), signal_(signal) {}
+  SamplingLosses(Sampler& sampler, CpuClocks& clocks, Recorder& recorder, int /*signal*/)
+      : sampler_(sampler), clocks_(clocks), recorder_(recorder) {}
 
   void note(uint64_t stuck_log_lines = 0);
   void on_next_file();
 
  private:
-  void keep_a_signal();
+  void note_handlers();
 
-  const Sampler& sampler_;
+  Sampler& sampler_;
   CpuClocks& clocks_;
   Recorder& recorder_;
-  int signal_;  // 0 once there is none left
   uint64_t signals_lost_ = 0;
   const uint64_t failures_before_this_run_ = g_contained_failures;
   uint64_t merged_before_this_file_ = 0;

@@ -1,6 +1,6 @@
 #include "agent/stack_sender.hpp"
 
-#include "agent/perf/kernel_frames.hpp"
+#include "unwind/stack_scrubber.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -9,7 +9,6 @@ using unwind::Address;
 using unwind::ProcessMemory;
 using Walker = hotspot::Walker<ProcessMemory>;
 
-constexpr Address kLongestStackCopy = 32 * 1024;
 constexpr Address kPage = 4096;
 
 // The C library keeps a thread's own record just above its stack.
@@ -37,23 +36,32 @@ Outbox::Part virtual_name(const Workspace& workspace) {
   copy.start.java_code_start = unwalked.java_code.start;
   copy.start.java_code_end = unwalked.java_code.end;
   walker.modules().for_each_module([&](const unwind::Module& module) {
-    if (module.id != 0 && copy.module_count < workspace.modules.size())
-      workspace.modules[copy.module_count++] = module.id;
+    if (module.id == 0 || copy.module_count == workspace.modules.size()) return;
+    workspace.code[copy.module_count] = module.image.range;
+    workspace.modules[copy.module_count++] = module.id;
   });
+  workspace.code[copy.module_count] = unwalked.java_code;
 
   const Address from = copy.start.copied_from;
   Address end = from + kLongestStackCopy;
   for (const Address limit : {unwalked.stack_end, own_stack_end()}) {
     if (limit > from) end = std::min(end, limit);
   }
-  copy.size = readable_end(memory, from, end) - from;
+  const std::span words(workspace.stack_copy.data(), (readable_end(memory, from, end) - from) / unwind::kWord);
+  copy.size = memory.copy(from, words.data(), words.size_bytes()) ? words.size_bytes() : 0;
+
+  const unwind::StackScrubber scrubber(memory, std::span(workspace.code.data(), copy.module_count + 1), from);
+  scrubber.scrub(words);
+  const Address pc = unwalked.from.pc.instruction();
+  const unwind::Module* module = walker.modules().find(pc);
+  scrubber.scrub(copy.start,
+                 module != nullptr ? unwind::registers_of_frame_end(memory, module->image.eh_frame_hdr, pc) : 0);
   return sampler.outbox.send(
              MessageType::sample,
              {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),
               Outbox::head(copy), Outbox::bytes(workspace.modules.data(), copy.module_count * sizeof(unwind::Id)),
-              Outbox::foreign({from, static_cast<uint32_t>(copy.size)}), virtual_name(workspace), details[0],
-              details[1], details[2], details[3]},
-             &memory) == Outbox::Outcome::sent;
+              Outbox::bytes(words.data(), copy.size), virtual_name(workspace), details[0], details[1], details[2],
+              details[3]}) == Outbox::Outcome::sent;
 }
 
 bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
@@ -63,7 +71,9 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
   Walker walker(memory, sampler.vm, sampler.loader, cache, catalog, workspace.inlined);
   const std::span sites(workspace.sites.data(), request.most_sites);
   const std::optional<size_t> in_kernel =
-      request.perf_ring != 0 ? read_kernel_frames(sampler, cache, request.perf_ring, sites.first(sites.size() / 2)) : 0;
+      request.kernel.length != 0 || request.kernel.entry != 0
+          ? read_kernel_frames(sampler, cache, request.kernel, sites.first(sites.size() / 2))
+          : 0;
   if (!in_kernel) return false;
   const Address java_thread = request.java_thread != 0 ? request.java_thread : own_java_thread(sampler);
   const hotspot::ThreadLayout* threads = sampler.threads;
@@ -87,12 +97,19 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
                              request.event,
                              details_size,
                              workspace.virtual_thread.id,
-                             workspace.virtual_thread.name_size};
+                             workspace.virtual_thread.name_size,
+                             request.duration_ns};
   if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace, details);
   return sampler.outbox.send(
              MessageType::sample,
              {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id)),
               virtual_name(workspace), details[0], details[1], details[2], details[3]}) == Outbox::Outcome::sent;
+}
+
+[[gnu::noinline]] bool name_walk_and_send(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
+  // A sample takes the name that its thread has at the time.
+  if (request.tid == own_tid_by_c_library()) send_own_name(sampler, request.tid);
+  return with_workspace(sampler, [&](Workspace& workspace) { return walk_and_send(sampler, workspace, top, request); });
 }
 
 }  // namespace
@@ -109,9 +126,12 @@ Address own_java_thread(const Sampler& sampler) {
 }
 
 bool send_stack(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
-  // A sample takes the name that its thread has at the time.
-  if (request.tid == own_tid_by_c_library()) send_own_name(sampler, request.tid);
-  return with_workspace(sampler, [&](Workspace& workspace) { return walk_and_send(sampler, workspace, top, request); });
+  bool is_sent = false;
+  const auto send = [&] { is_sent = name_walk_and_send(sampler, top, request); };
+  // The handler has seen to its stack, and the JVM's hooks have plenty. But malloc may be called on any.
+  if (request.event == Event::nativemem) return sampler.tables.spare_stacks.run(send) && is_sent;
+  send();
+  return is_sent;
 }
 
 unwind::Id define_entry_site(Sampler& sampler, Address nmethod) {

@@ -1,6 +1,7 @@
 // Walks a stack into the ring, for any event. It keeps to the rules of a signal handler.
 #pragma once
 
+#include "agent/perf/kernel_chain.hpp"
 #include "agent/sampler.hpp"
 
 namespace hotseam::agent {
@@ -15,7 +16,8 @@ struct StackRequest {
   Event event = Event::cpu;
   unwind::Address java_thread = 0;  // 0: the current one. Another must stand still meanwhile.
   Details details{};
-  unwind::Address perf_ring = 0;  // its newest sample has the kernel's frames
+  KernelChain kernel{};
+  uint64_t duration_ns = 0;  // the sample is spread over so long a time before it
 };
 
 // False if the ring is full.

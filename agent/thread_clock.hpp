@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <ctime>
 
+#include "agent/cpu_account.hpp"
 #include "agent/perf/counter.hpp"
 #include "unwind/x86_64/system_call.hpp"
 
@@ -30,9 +31,26 @@ inline timespec timespec_of(uint64_t ns) {
   return {static_cast<time_t>(ns / 1'000'000'000), static_cast<long>(ns % 1'000'000'000)};
 }
 
-// The kernel's encoding of a thread's CPU clock. pthread_getcpuclockid would need a pthread_t.
+// The kernel's encoding of a thread's clocks. pthread_getcpuclockid would need a pthread_t.
+constexpr clockid_t thread_clock(int tid, unsigned kind) {
+  return static_cast<clockid_t>(~static_cast<unsigned>(tid) << 3 | 4 | kind);
+}
+
+// This one is exact.
 constexpr clockid_t cpu_clock_of(int tid) {
-  return static_cast<clockid_t>(~static_cast<unsigned>(tid) << 3 | 6);
+  return thread_clock(tid, 2);
+}
+
+// This one moves on by a tick of the kernel whenever a tick finds the thread running. A timer on it favours no part of
+// a burst of work. One on the exact clock waits for the next tick, and so favours the end.
+constexpr clockid_t tick_clock_of(int tid) {
+  return thread_clock(tid, 0);
+}
+
+// The part of that in which the ticks found the thread in the kernel.
+inline uint64_t kernel_ticks_ns(int tid) {
+  const uint64_t user_ns = read_clock(thread_clock(tid, 1));
+  return read_clock(tick_clock_of(tid)) - user_ns;
 }
 
 // With no system call; -1 if it is not known. A thread that the C library did not start may have another's record.
@@ -42,7 +60,8 @@ inline int own_tid_by_c_library() {
   return ~(clock >> 3);
 }
 
-// Its signal carries `value`. It is not armed yet; -1 if there is none to be had.
+// The kernel signals on the thread's way back to user mode, so no system call is cut short. The signal carries `value`.
+// It is not armed yet; -1 if there is none to be had.
 inline int create_cpu_timer(int tid, int signal, uint32_t value) {
   sigevent event{};
   event.sigev_value.sival_int = static_cast<int>(value);
@@ -50,38 +69,50 @@ inline int create_cpu_timer(int tid, int signal, uint32_t value) {
   event.sigev_notify = SIGEV_THREAD_ID;
   event._sigev_un._tid = tid;
   int timer = -1;
-  return unwind::system_call(SYS_timer_create, cpu_clock_of(tid), &event, &timer) == 0 ? timer : -1;
+  return unwind::system_call(SYS_timer_create, tick_clock_of(tid), &event, &timer) == 0 ? timer : -1;
 }
 
-// What drives one thread's samples, and how much of its CPU time they stand for so far.
+// A relative time cannot have passed already. If it had, the kernel would signal at once, wherever the thread is.
+inline bool arm_cpu_timer(int timer, uint64_t first_ns, uint64_t period_ns = 0) {
+  const itimerspec times{timespec_of(period_ns), timespec_of(first_ns)};
+  return timer >= 0 && unwind::system_call(SYS_timer_settime, timer, 0, &times, 0) == 0;
+}
+
+// How a running thread is asked for a wall-clock sample. The perf event comes soon, but only in user mode.
+struct WallRequest {
+  static constexpr uint64_t kDelayNs = 100'000;
+
+  std::atomic<int> timer;  // -1 until it is needed
+  PerfCounter event;
+  std::atomic<bool> event_is_armed;
+  std::atomic<uint64_t> asked_ns;  // on the monotonic clock
+  std::atomic<int> ticks_to_wait;  // for one in the kernel, since that is where the perf event found the thread
+};
+
+// What drives one thread's samples.
 struct ThreadClock {
   std::atomic<int> tid;        // 0: the slot is free
   std::atomic<int> perf_fd;    // -1 unless perf_event drives it, and has its descriptor
   std::atomic<int> closed_fd;  // what a perf_event that has given up its descriptor still names in its signals, or -1
-  int timer;                   // -1 unless a timer does
-  std::atomic<bool> in_first_period;
-  std::atomic<int64_t> next_due_ns;  // on the thread's CPU clock
-  int64_t rests_until_ns;            // there too; until then no stack is walked
+  void* perf_page;             // keeps such a perf_event alive
+  int timer;                   // -1 for none
+  uint64_t signal_stack;       // its lowest address, or 0
+  // These four are on the thread's CPU clock.
+  int64_t perf_aims_from_ns;
+  int64_t perf_until_ns;    // from then on, the timer samples user mode too
+  int64_t perf_aims_at_ns;  // 0 once the perf_event has its regular period
+  int64_t rests_until_ns;   // 0, or until then no stack is walked
+  CpuAccount account;
+  uint32_t postponed;  // intervals for the next sample
+  bool last_walk_was_slow;
   std::atomic<bool> lacks_vm_name;
-  std::atomic<uint64_t> perf_ring;  // of `perf_fd`; 0 without kernel frames
-
-  // With these the handler can often do without reading the thread's CPU clock.
-  uint64_t last_signal_ns;  // on the monotonic clock
-  int64_t last_cpu_ns;
-  int64_t estimates_until_ns;  // on the thread's CPU clock
+  std::atomic<uint64_t> perf_ring;  // 0 without kernel frames
+  uint64_t kernel_ticks_ns;         // when a tick last seemed to have met a page fault
 
   PerfCounter counter;
+  WallRequest wall;
   std::atomic<uint32_t> wall_owed;  // intervals in which it was seen running, for its next signal to account for
   std::atomic<uint64_t> vm_thread;  // what may be the JVM's record of it
-
-  // The intervals that have fallen due by `cpu_ns`, which the caller must now account for. Signals merge while they
-  // are blocked, timers tick coarsely, and perf_event counts time that a hypervisor stole: only the clock is exact.
-  uint32_t take_due(int64_t cpu_ns, int64_t interval_ns) {
-    int64_t due = next_due_ns.load(std::memory_order_relaxed);
-    if (cpu_ns < due) return 0;
-    const int64_t count = (cpu_ns - due) / interval_ns + 1;
-    return next_due_ns.compare_exchange_strong(due, due + count * interval_ns) ? static_cast<uint32_t>(count) : 0;
-  }
 };
 
 }  // namespace hotseam::agent

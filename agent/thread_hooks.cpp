@@ -19,7 +19,6 @@ struct ThreadStart {
   std::array<char, 16> inherited_name{};
 };
 
-CpuClocks* g_clocks;  // valid behind the gate
 Sampler* g_hooked_sampler;
 pthread_key_t g_end_key;
 int g_pid;
@@ -36,7 +35,7 @@ void on_thread_end(void* /*unused*/) {
   if (!is_profiling()) return;
   contained([] {
     send_own_kernel_name(*g_hooked_sampler, gettid());
-    g_clocks->remove_current_thread();
+    g_hooked_sampler->clocks->remove_current_thread();
   });
 }
 
@@ -50,7 +49,7 @@ void on_thread_end(void* /*unused*/) {
                                               copy.inherited_name.size());
     watch_for_end_of_current_thread();
     // HotSpot passes each of its threads its own record.
-    g_clocks->add_current_thread(reinterpret_cast<unwind::Address>(copy.argument));
+    g_hooked_sampler->clocks->add_current_thread(reinterpret_cast<unwind::Address>(copy.argument));
   });
   return copy;
 }
@@ -77,11 +76,13 @@ Status install_thread_hooks(Sampler& sampler) {
   g_pid = getpid();
   g_pthread_create = pthread_create;
   if (pthread_key_create(&g_end_key, on_thread_end) != 0) return Error{"the process has no pthread key left"};
+  redirect_function("pthread_create", reinterpret_cast<void*>(g_pthread_create),
+                    reinterpret_cast<void*>(create_thread));
   return kOk;
 }
 
 void direct_thread_hooks_to(CpuClocks& clocks) {
-  g_clocks = &clocks;
+  g_hooked_sampler->clocks = &clocks;
 }
 
 void watch_for_end_of_current_thread() {

@@ -4,6 +4,13 @@
 
 namespace hotseam::agent {
 
+// It lies in the C library's record of the thread. 0 if the kernel does not tell.
+inline unwind::Address robust_list_of(int tid) {
+  unwind::Address list = 0;
+  size_t size = 0;
+  return unwind::system_call(SYS_get_robust_list, tid, &list, &size) == 0 ? list : 0;
+}
+
 // Finds the JVM's record of a thread that started before the agent did. No list of the JVM's has all of its threads,
 // but the C library's record of each points to it, and the kernel knows a place in that: the list of robust futexes.
 class VmThreadFinder {
@@ -26,12 +33,6 @@ class VmThreadFinder {
   }
 
  private:
-  static unwind::Address robust_list_of(int tid) {
-    unwind::Address list = 0;
-    size_t size = 0;
-    return unwind::system_call(SYS_get_robust_list, tid, &list, &size) == 0 ? list : 0;
-  }
-
   unwind::ProcessMemory memory_;
   std::optional<unwind::Address> distance_;
 };

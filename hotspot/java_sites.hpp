@@ -27,6 +27,8 @@ class Catalog : public unwind::NativeCatalog {
   virtual Id define_method(const MethodNames& names) = 0;
   virtual Id define_java_site(Tier tier, bool osr, std::span<const SiteFrame> innermost_first) = 0;
   virtual Id define_stub_site(TextRef blob_name, Address pc) = 0;
+  // A frame that is no code, and stands for some that cannot be shown.
+  virtual Id define_mark(std::string_view text) = 0;
 
  protected:
   ~Catalog() = default;
@@ -58,6 +60,7 @@ struct JavaCache {
   LossyCache<Known, 16384> methods;
   LossyCache<Known, 16384> one_frame_sites;
   LossyCache<CodeInfo, 32768> code;
+  std::atomic<Id> deoptimization_mark;
 };
 
 // Room for the inlined frames of one pc. It is too large for a signal handler's stack.
@@ -73,6 +76,11 @@ class JavaSites {
   Id interpreted_site(const MethodView<M>& method, int32_t bci) {
     const Tier tier = method.is_native() ? Tier::native_method : Tier::interpreted;
     return one_frame_site(method.bytecodes().start + bci, method, bci, tier, false);
+  }
+
+  Id deoptimization_mark() {
+    if (cache_.deoptimization_mark == 0) cache_.deoptimization_mark = catalog_.define_mark("[frame being deoptimized]");
+    return cache_.deoptimization_mark;
   }
 
   Id compile_task_site(const CompileTask& task) {

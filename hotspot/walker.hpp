@@ -135,7 +135,10 @@ class Walker {
     }
     if (java_.is_return_barrier(frame.pc)) return Step::stop(0, WalkEnd::virtual_thread);
     Step step = StubStep(java_, frame, *info).step();
-    if (info->is_deopt_blob && frame.pc.is_return_address()) skip_frames_being_rebuilt(frame, step);
+    if (info->is_deopt_blob && lacks_deoptimized_frame(frame, step) && walk_.count + 1 < sites.size()) {
+      if (step.site != 0) sites[walk_.count++] = step.site;
+      step.site = sites_.deoptimization_mark();
+    }
     return step;
   }
 
@@ -153,21 +156,24 @@ class Walker {
     return Step::to(site, unwind::caller_of_frame_ending_at(memory_, frame.fp + slots::kFrameEnd), WalkEnd::bad_read);
   }
 
-  // Deoptimization links its interpreted frames into the stack first and fills them in afterwards. Until then their
-  // slots hold whatever was there before.
-  void skip_frames_being_rebuilt(const Frame& stub, Step& step) const {
+  // Deoptimization pops the compiled frame, links interpreted frames into the stack, and fills them in afterwards.
+  // Until then their slots hold whatever was there before, so the step passes over them.
+  bool lacks_deoptimized_frame(const Frame& stub, Step& step) const {
     constexpr uint32_t kMostInlined = 1024;
     Reads in(memory_);
     const Address rebuilt = in.word(thread_ + layout_.thread.deoptimized_frames);
     const uint32_t count = in.u32(rebuilt + layout_.thread.deoptimized_frame_count);
+    if (!in.ok() || count > kMostInlined) return false;
+    if (!stub.pc.is_return_address()) return true;
     std::optional<Frame> frame = unwind::caller_of_frame_ending_at(memory_, stub.fp + slots::kFrameEnd);
-    if (!in.ok() || count > kMostInlined || !frame || !code_.interpreter().contains(frame->pc.value())) return;
+    if (!frame || !code_.interpreter().contains(frame->pc.value())) return false;
     for (uint32_t i = 0; i < count && frame; ++i) {
       const Address caller_sp = java_.slot(*frame, slots::kCallerSp);
       frame = unwind::caller_of_frame_ending_at(memory_, frame->fp + slots::kFrameEnd);
       if (frame) frame->sp = caller_sp;
     }
     step.caller = java_.if_java_caller(frame);
+    return true;
   }
 
   // The native frames have ended at `frame`, with or without reason.

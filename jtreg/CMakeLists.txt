@@ -36,6 +36,18 @@ foreach(which first second)
   target_link_options(${which}_bare_plugin PRIVATE LINKER:--build-id=none)
 endforeach()
 hotseam_subject(neighbours native/neighbours.cpp)
+hotseam_subject(guests native/guests.cpp native/x86_64/odd_frames.S)
+# Binding a function at its first call takes more stack than its threads have left.
+target_link_options(guests PRIVATE LINKER:-z,now)
+
+find_program(HOTSEAM_GO go HINTS /usr/lib/go-1.19/bin REQUIRED)
+add_custom_command(OUTPUT native/libprimes.so
+  COMMAND ${CMAKE_COMMAND} -E env GO111MODULE=off GOCACHE=${PROJECT_BINARY_DIR}/go-cache
+          ${HOTSEAM_GO} build -buildmode=c-shared -o native/libprimes.so ${CMAKE_CURRENT_SOURCE_DIR}/native/go/primes.go
+  DEPENDS native/go/primes.go VERBATIM)
+add_custom_target(primes ALL DEPENDS native/libprimes.so)
+add_dependencies(jtreg_needs primes)
+
 add_executable(seccomp_launcher native/seccomp_launcher.cpp)
 set_target_properties(seccomp_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY native)
 add_dependencies(jtreg_needs seccomp_launcher)

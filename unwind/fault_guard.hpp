@@ -10,6 +10,9 @@ namespace hotseam::unwind {
 // read, and passes on every other. It stays for the life of the process.
 Status install_fault_guard();
 
+// As sigaction, for SIGSEGV or SIGBUS, as if our handler were not there. It stays in front.
+int sigaction_behind_guard(int signal, const struct sigaction* action, struct sigaction* previous);
+
 // The C library's own sigaction. With libjsig preloaded, the usual one would queue us behind the JVM.
 int real_sigaction(int signal, const struct sigaction* action, struct sigaction* previous);
 

@@ -6,6 +6,7 @@
 #include <link.h>
 
 #include "unwind/module.hpp"
+#include "unwind/x86_64/go_step.hpp"
 
 namespace hotseam::unwind {
 
@@ -21,6 +22,7 @@ struct Module {
   Address link = 0;
   uint64_t fingerprint = 0;
   bool lasts = false;
+  bool has_go_code = false;
 };
 
 struct ModuleCache {
@@ -125,7 +127,8 @@ class ModuleFinder {
     Reads in(memory_);
     const TextRef path = path_of(in, link);
     if (fingerprint == 0 || !in.ok()) return std::nullopt;
-    const Module module{catalog_.define_module(*image, path), *image, link, fingerprint, is_lasting(link)};
+    const Module module{catalog_.define_module(*image, path), *image, link, fingerprint, is_lasting(link),
+                        has_go_code(memory_, *image)};
     if (module.id != 0) cache_.by_link.put(link, module);
     return module;
   }

@@ -43,6 +43,11 @@ class NativeStepper {
     if (rule.kind == Kind::outermost) return Step::stop(site, WalkEnd::whole);
     if (rule.kind == Kind::too_complex) return Step::stop(site, WalkEnd::no_unwind_rule);
     if (rule.kind == Kind::unreadable) return Step::stop(site, WalkEnd::bad_read);
+    if (rule.kind == Kind::missing && module->has_go_code) {
+      const GoStep go(memory_, frame, module->image.range);
+      if (go.is_first_of_goroutine()) return Step::stop(site, WalkEnd::whole);
+      if (const std::optional<Frame> caller = go.caller()) return Step::to(site, caller, WalkEnd::whole);
+    }
     if (rule.kind == Kind::missing)
       return Step::to(site, caller_by_running_ahead(*module, frame), WalkEnd::no_unwind_rule);
     const std::optional<Frame> caller = apply_rule(memory_, rule, frame);

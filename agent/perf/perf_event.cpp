@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "agent/perf/kernel_frames.hpp"
+#include "agent/perf/kernel_chain.hpp"
 #include "agent/perf/seccomp_probe.hpp"
 #include "base/text.hpp"
 
@@ -63,7 +63,14 @@ UniqueFd open_perf_event(const PerfRequest& request, int tid) {
     attributes.exclude_callchain_user = 1;
     attributes.write_backward = 1;
   }
+  if (request.signal == 0) {
+    attributes.disabled = 0;
+    attributes.exclude_user = 1;
+    attributes.sample_type |= PERF_SAMPLE_REGS_USER;
+    attributes.sample_regs_user = kChainRegisters;
+  }
   UniqueFd fd(static_cast<int>(syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+  if (request.signal == 0) return fd;
   const f_owner_ex owner{F_OWNER_TID, tid};
   const bool signals = fd && fcntl(fd.get(), F_SETOWN_EX, &owner) == 0 &&
                        fcntl(fd.get(), F_SETSIG, request.signal) == 0 && fcntl(fd.get(), F_SETFL, O_ASYNC) == 0;
@@ -106,12 +113,6 @@ std::string obstacle_to_kernel_frames(PerfRequest request) {
   if (!kernel_addresses_are_shown()) return "/proc/kallsyms hides its addresses; set kernel.kptr_restrict to 0";
   request.with_kernel_frames = true;
   return open_perf_event(request, gettid()) ? "" : system_error("the kernel refuses call chains").message;
-}
-
-decltype(Sampler::boot_id) read_boot_id() {
-  decltype(Sampler::boot_id) id{};
-  if (const Result<std::string> text = read_file(std::string(kBootIdFile))) text->copy(id.data(), id.size());
-  return id;
 }
 
 }  // namespace hotseam::agent

@@ -10,14 +10,14 @@ namespace hotseam::agent {
 struct PerfRequest {
   const PerfEventKind* kind = nullptr;
   uint64_t period = 0;
-  int signal = 0;
+  int signal = 0;  // 0: it sends none, and only notes in its ring what it finds in the kernel
   bool user_mode_only = false;
   bool with_kernel_frames = false;
 };
 
 inline constexpr PerfEventKind kCpuClockEvent{"cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, 0};
 
-// It starts disabled. On failure errno tells why.
+// One that signals starts disabled. On failure errno tells why.
 UniqueFd open_perf_event(const PerfRequest& request, int tid);
 // Whether the application can spare this descriptor.
 bool may_keep(int fd);
@@ -30,6 +30,5 @@ Result<PerfRequest> choose_named_event(std::string_view name, uint64_t period, b
 
 // Empty if an event that sees the kernel can have its frames, and they can be named later.
 std::string obstacle_to_kernel_frames(PerfRequest request);
-decltype(Sampler::boot_id) read_boot_id();
 
 }  // namespace hotseam::agent

@@ -3,6 +3,7 @@
 #include <jvmti.h>
 #include <unistd.h>
 
+#include "agent/cpu_clocks.hpp"
 #include "agent/stack_sender.hpp"
 #include "agent/thread_names.hpp"
 #include "base/option_values.hpp"
@@ -13,7 +14,6 @@ namespace {
 
 using unwind::Address;
 using unwind::Frame;
-using unwind::system_call;
 
 constexpr size_t kMostStillInMessage = 512;
 constexpr int kMostLooks = 3;
@@ -22,16 +22,6 @@ constexpr uint32_t kMostKernelNames = 32;
 constexpr uint32_t kMostWakingLooks = 256;
 // A thread that blocks the signal, or never meets a tick of the kernel, is owed no more than this.
 constexpr uint64_t kLongestDebtNs = 5 * kSecond;
-
-void delete_timer(int& timer) {
-  if (timer >= 0) system_call(SYS_timer_delete, std::exchange(timer, -1));
-}
-
-// Relative, so that it cannot have expired already: then the kernel would signal at once, wherever the thread is.
-bool arm(int timer) {
-  const itimerspec once{{}, {0, 1}};
-  return timer >= 0 && system_call(SYS_timer_settime, timer, 0, &once, 0) == 0;
-}
 
 // Without the kernel's word this is the last Java frame, if there is one.
 std::optional<Frame> top_frame(Sampler& sampler, const KernelState& state, Address java_thread) {
@@ -55,10 +45,6 @@ std::optional<Frame> top_frame(Sampler& sampler, const KernelState& state, Addre
 
 }  // namespace
 
-WallRounds::~WallRounds() {
-  for (Watch& watch : watches_) delete_timer(watch.timer);
-}
-
 void WallRounds::learn(const JavaThreads& java) {
   java_.emplace(java);
   forget_stacks();
@@ -78,15 +64,11 @@ void WallRounds::make_round(uint32_t count, uint64_t end_ns) {
   // A loop drops the ids of a cache some seconds after it has changed over, and may change back.
   const uint32_t cache = sampler_.tables.cache_in_use;
   if (std::exchange(cache_, cache) != cache || since_last_round_ns_ > 2 * kSecond) forget_stacks();
-  if (const int signal = sampler_.signal; std::exchange(signal_, signal) != signal) {
-    for (Watch& watch : watches_) delete_timer(watch.timer);
-  }
   const int own_tid = gettid();
   watches_.resize(sampler_.tables.used_clocks);
   for (uint32_t slot = 0; slot < watches_.size(); ++slot) {
     Watch& watch = watches_[slot];
     if (const int tid = sampler_.tables.clocks[slot].tid; tid != watch.tid) {
-      delete_timer(watch.timer);
       watch = {tid};
     }
     if (watch.tid != 0 && watch.tid != own_tid) visit(slot, watch);
@@ -190,10 +172,8 @@ void WallRounds::ask_for_stack(uint32_t slot, Watch& watch) {
   std::atomic<uint32_t>& owed = sampler_.tables.clocks[slot].wall_owed;
   const uint32_t earlier = owed.fetch_add(round_.count);
   if (earlier * sampler_.wall_ns > kLongestDebtNs) return send_owed_wall(sampler_, watch.tid, owed);
-  if ((earlier != 0 && watch.timer >= 0) || arm(watch.timer)) return;
-  delete_timer(watch.timer);
-  watch.timer = create_cpu_timer(watch.tid, sampler_.signal, slot | kWallTimer);
-  if (arm(watch.timer) || read_clock(cpu_clock_of(watch.tid)) == 0) return;
+  if (earlier != 0 || sampler_.clocks->ask_for_wall_sample(watch.tid) || read_clock(cpu_clock_of(watch.tid)) == 0)
+    return;
   ++counts_.without_timer;
   send_owed_wall(sampler_, watch.tid, owed);
 }

@@ -1,6 +1,5 @@
 // Looks at every thread in turn. One that is blocked is never signalled, since that would end its poll or sleep with
-// EINTR: its stack is walked from here. One that runs gets a timer on its own CPU clock, which the kernel fires on the
-// way back to user mode.
+// EINTR: its stack is walked from here. One that runs is asked to walk its own.
 #pragma once
 
 #include <span>
@@ -28,7 +27,6 @@ class WallRounds {
   explicit WallRounds(Sampler& sampler) : sampler_(sampler) {}
   WallRounds(const WallRounds&) = delete;
   WallRounds& operator=(const WallRounds&) = delete;
-  ~WallRounds();
 
   void learn(const JavaThreads& java);
   // Gives each thread the `count` intervals before `end_ns`. Behind the gate.
@@ -39,7 +37,6 @@ class WallRounds {
   // By the slot of the thread's clock.
   struct Watch {
     int tid = 0;
-    int timer = -1;
     uint64_t cpu_ns = 0;
     bool has_stack = false;         // the writer keeps one that was taken at `cpu_ns`
     unwind::Address waiter = 0;     // its JavaThread, while it is in Object.wait
@@ -67,7 +64,6 @@ class WallRounds {
   std::optional<JavaThreads> java_;
   std::vector<Watch> watches_;
   std::vector<uint32_t> still_;
-  int signal_ = 0;  // of the timers
   uint32_t cache_ = 0;
   RoundMessage round_{};
   uint32_t round_number_ = 0;

@@ -2,10 +2,12 @@
 // for jtreg/stress/Neighbours.java, and also an agent, to act before the profiler is loaded or the JVM has started.
 #include <jni.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -105,6 +107,14 @@ JNIEXPORT void JNICALL Java_Neighbours_takeSigurg(JNIEnv*, jclass) {
   subject::count_signals(SIGURG);
 }
 
+// It copies the kernel's record of a handler from another signal.
+JNIEXPORT void JNICALL Java_Neighbours_takeSigurgBySystemCall(JNIEnv*, jclass) {
+  subject::count_signals(SIGWINCH);
+  std::array<uint64_t, 4> action{};
+  syscall(SYS_rt_sigaction, SIGWINCH, nullptr, action.data(), sizeof(uint64_t));
+  syscall(SYS_rt_sigaction, SIGURG, action.data(), nullptr, sizeof(uint64_t));
+}
+
 JNIEXPORT jint JNICALL Java_Neighbours_ownTicks(JNIEnv*, jclass) {
   return subject::g_own_ticks;
 }
@@ -115,8 +125,8 @@ JNIEXPORT jint JNICALL Java_Neighbours_straySignals(JNIEnv*, jclass) {
 
 JNIEXPORT void JNICALL Java_Neighbours_blockUntilPending(JNIEnv*, jclass) {
   sigset_t signals;
-  sigfillset(&signals);
-  for (const int of_the_jvm : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGUSR2}) sigdelset(&signals, of_the_jvm);
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGURG);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   while (sigpending(&signals) == 0 && sigismember(&signals, SIGURG) == 0) subject::spin(100'000);
 }

@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary Count times interval is within 5% of CPU time, with each clock, in the kernel too, and for any user
+ * @key accuracy
  * @library /lib
  * @build hotseam.*
  * @run main/native CpuTimeTest

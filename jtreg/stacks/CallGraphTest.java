@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary On a generated call graph with interface calls, locks and exceptions, 99.9% of stacks are true paths
+ * @key accuracy
  * @library /lib
  * @build hotseam.* CallGraph
  * @run main CallGraphTest

@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary At 1 ms, 99.9% of javac's stacks reach their thread's first frame, and JVM frames have source lines
+ * @key accuracy
  * @library /lib
  * @build hotseam.*
  * @run main JavacTest

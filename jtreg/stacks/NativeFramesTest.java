@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary Stacks are whole through the vDSO, signal frames, late libraries and DWARF expressions; garbage is marked
+ * @key accuracy
  * @library /lib
  * @build hotseam.*
  * @run main/native NativeFramesTest

@@ -28,6 +28,8 @@ public final class Neighbours {
 
   public static native void takeSigurg();
 
+  public static native void takeSigurgBySystemCall();
+
   public static native int ownTicks();
 
   /** Those that came to one of these handlers, and not from its own timer. */

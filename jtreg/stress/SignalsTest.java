@@ -17,6 +17,8 @@ import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
 
 public class SignalsTest {
+  private static final String AFTERWARDS = "SignalsTest$QuietTaker.afterwards";
+
   public static void main(String[] args) throws Exception {
     long answer = Chore.answer();
     try (Stress stress = new Stress(SignalsTest.class)) {
@@ -24,7 +26,8 @@ public class SignalsTest {
       ownHandler(stress, "sigprof-before", early, answer);
       ownHandler(stress, "sigprof-after", new Launch(OwnHandler.class, "install"), answer);
 
-      Stress.Run taken = stress.run("signal-taken", new Launch(Taker.class), answer, "SignalsTest$Taker.afterwards");
+      ownHandler(stress, "signal-taken", new Launch(Taker.class), answer);
+      Stress.Run taken = stress.run("taken-quietly", new Launch(QuietTaker.class), answer, AFTERWARDS);
       Check.contains(taken.child.err(), "took over the sampling signal");
 
       pendingAtStop(stress, answer);
@@ -74,9 +77,18 @@ public class SignalsTest {
   }
 
   public static class Taker {
-    public static void main(String[] args) throws Exception {
+    public static void main(String[] args) throws IOException {
       Neighbours.load();
       Neighbours.takeSigurg();
+      Stress.report(Chore.answer());
+      System.out.println("stray=" + Neighbours.straySignals());
+    }
+  }
+
+  public static class QuietTaker {
+    public static void main(String[] args) throws Exception {
+      Neighbours.load();
+      Neighbours.takeSigurgBySystemCall();
       while (Neighbours.straySignals() == 0) Chore.work(1);
       // It never ends if the flood does not.
       for (int seen = 0; seen != Neighbours.straySignals(); Chore.work(200)) seen = Neighbours.straySignals();

@@ -40,26 +40,6 @@ BOOST_AUTO_TEST_CASE(the_private_heaps_blocks_never_overlap_and_are_used_again) 
   BOOST_CHECK(heap.allocate(100) == block && heap.allocate(SIZE_MAX) == nullptr);
 }
 
-BOOST_AUTO_TEST_CASE(each_interval_falls_due_once) {
-  ThreadClock clock{.next_due_ns = 30};
-  BOOST_CHECK_EQUAL(clock.take_due(29, 100), 0U);
-  BOOST_CHECK_EQUAL(clock.take_due(30, 100), 1U);
-  BOOST_CHECK_EQUAL(clock.take_due(129, 100), 0U);
-  BOOST_CHECK_EQUAL(clock.take_due(430, 100), 4U);
-
-  std::atomic<int64_t> now = 430;
-  std::atomic<int64_t> taken = 0;
-  const auto take = [&](unsigned seed) {
-    std::minstd_rand random(seed);
-    for (int i = 0; i < 50'000; ++i) taken += clock.take_due(now += random() % 300, 100);
-  };
-  std::thread other(take, 1);
-  take(2);
-  other.join();
-  taken += clock.take_due(now, 100);
-  BOOST_CHECK_EQUAL(taken, (now - 430) / 100);
-}
-
 // The real handler, with its tables and its ring.
 struct Handler {
   Handler() {
@@ -184,16 +164,16 @@ BOOST_AUTO_TEST_CASE(threads_that_started_without_our_hook_call_for_a_scan) {
 constexpr size_t kStackBudget = 6 * 1024;
 
 // Runs the handler for `interrupted` on a painted stack, and gives the depth that it reached.
-size_t stack_used_by_sample(Sampler& sampler, ucontext_t interrupted) {
+size_t stack_used_by_sample(Sampler& sampler, ucontext_t interrupted, bool is_signal_stack) {
   static siginfo_t info;
   static ucontext_t* context;
   info.si_code = SI_TIMER;
   context = &interrupted;
   sampler.tables.clocks[0].tid = gettid();
-  sampler.tables.clocks[0].perf_fd = -1;
-  sampler.tables.clocks[0].next_due_ns = 0;
+  SignalSources::clear(sampler.tables.clocks[0]);
 
   std::string stack(64 * 1024, '\x5a');
+  sampler.tables.clocks[0].signal_stack = is_signal_stack ? reinterpret_cast<Address>(stack.data()) : 0;
   ucontext_t here;
   ucontext_t there;
   getcontext(&there);
@@ -211,7 +191,8 @@ BOOST_AUTO_TEST_CASE(keeps_to_its_stack_budget) {
   test::FakeJvm jvm(test::Dialect::jdk25);
   sampler.vm = jvm.layout;
   sampler.loader = jvm.loader;
-  sampler.interval_ns = 1000;
+  sampler.interval_ns = INT64_MAX / 2;  // so that no walk is slow
+  sampler.account.tolerance = 1;
   for (const auto& [start, bytes] : jvm.memory.regions()) {
     void* wanted = reinterpret_cast<void*>(start);
     BOOST_REQUIRE_EQUAL(
@@ -219,11 +200,16 @@ BOOST_AUTO_TEST_CASE(keeps_to_its_stack_budget) {
         wanted);
   }
   size_t deepest = 0;
+  size_t deepest_on_other_stack = 0;
   const auto sample = [&] {
     jvm.interrupt();
     for (const auto& [start, bytes] : jvm.memory.regions()) bytes.copy(reinterpret_cast<char*>(start), bytes.size());
-    std::memset(static_cast<void*>(&tables->cache()), 0, sizeof tables->cache());
-    deepest = std::max(deepest, stack_used_by_sample(sampler, *reinterpret_cast<ucontext_t*>(jvm.kContext)));
+    const auto& context = *reinterpret_cast<ucontext_t*>(jvm.kContext);
+    for (const bool is_signal_stack : {true, false}) {
+      std::memset(static_cast<void*>(&tables->cache()), 0, sizeof tables->cache());
+      size_t& most = is_signal_stack ? deepest : deepest_on_other_stack;
+      most = std::max(most, stack_used_by_sample(sampler, context, is_signal_stack));
+    }
   };
   const Address method = jvm.method("A.run");
   const Address compiled = jvm.nmethod({.method = method, .scopes = {{16, {{method, 1}, {method, 2}}}}}) + 16;
@@ -244,11 +230,13 @@ BOOST_AUTO_TEST_CASE(keeps_to_its_stack_budget) {
   for (const auto& [start, bytes] : jvm.memory.regions()) munmap(reinterpret_cast<void*>(start), bytes.size());
 
   const recording::Recording recording = recorded();
-  BOOST_CHECK_EQUAL(recording.samples.size(), 5U);
-  BOOST_CHECK_EQUAL(recording.copied_stacks.size(), 1U);
+  BOOST_CHECK_EQUAL(recording.samples.size(), 10U);
+  BOOST_CHECK_EQUAL(recording.copied_stacks.size(), 2U);
   for (const recording::Sample& taken : recording.samples) BOOST_CHECK(taken.end == WalkEnd::whole);
-  std::cout << "the handler used " << deepest << " bytes of stack\n";
+  std::cout << "the handler used " << deepest << " bytes of its own stack, " << deepest_on_other_stack
+            << " of another\n";
   BOOST_CHECK_LE(deepest, kStackBudget);
+  BOOST_CHECK_LE(deepest_on_other_stack, 512U);
 }
 
 #endif

@@ -95,6 +95,7 @@ class Observer final : public hotspot::Catalog {
   Id define_method(const hotspot::MethodNames& names) override;
   Id define_java_site(Tier tier, bool osr, std::span<const hotspot::SiteFrame> innermost_first) override;
   Id define_stub_site(unwind::TextRef blob_name, Address pc) override;
+  Id define_mark(std::string_view text) override { return define(std::string(text)); }
 
   std::vector<std::string> definitions;
   std::vector<std::string> signatures_and_files;

@@ -7,7 +7,21 @@
 
 namespace hotseam::unwind {
 
-// Whether a signal has ended a system call, or set it back to start again. The instruction leaves its end in rcx.
+// Whether the signal came as a system call returned. The instruction leaves its end in rcx.
+inline bool is_back_from_system_call(const ucontext_t& context) {
+  return context.uc_mcontext.gregs[REG_RCX] == context.uc_mcontext.gregs[REG_RIP];
+}
+
+// A fault sets the resume flag. So does an interrupt amid a string instruction.
+constexpr bool may_be_fault(uint64_t flags) {
+  return (flags >> 16 & 1) != 0;
+}
+
+inline bool may_be_back_from_fault(const ucontext_t& context) {
+  return may_be_fault(context.uc_mcontext.gregs[REG_EFL]);
+}
+
+// Whether a signal has ended a system call, or set it back to start again.
 inline bool has_cut_system_call(const ucontext_t& context) {
   const greg_t* registers = context.uc_mcontext.gregs;
   const greg_t to_end = registers[REG_RCX] - registers[REG_RIP];

@@ -15,8 +15,16 @@ extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], __etext[];
 
 namespace hotseam::unwind {
 
-struct sigaction g_next_segv_action;
-struct sigaction g_next_bus_action;
+NextHandler& next_handler(int signal) {
+  static constinit std::array<NextHandler, 2> handlers{};
+  return handlers[signal == SIGSEGV ? 0 : 1];
+}
+
+bool fault_guard_is_first(int signal) {
+  std::array<uint64_t, 4> action{};
+  system_call(SYS_rt_sigaction, signal, 0, action.data(), 8);
+  return action[0] == reinterpret_cast<uint64_t>(on_fault);
+}
 
 [[gnu::noinline]] void raise_with_default_action(int signal) {
   const std::array<uint64_t, 4> default_action{};
@@ -41,12 +49,14 @@ void on_fault(int signal, siginfo_t* info, void* context) {
     }
   }
 
-  // The JVM takes faults all the time, for null checks and safepoints. These are tail calls, and leave no frame.
-  const struct sigaction& next = signal == SIGSEGV ? g_next_segv_action : g_next_bus_action;
-  if (next.sa_handler == SIG_IGN && sent_by_a_process) return;
-  if (next.sa_handler == SIG_DFL || next.sa_handler == SIG_IGN) return raise_with_default_action(signal);
-  if ((next.sa_flags & SA_SIGINFO) != 0) return next.sa_sigaction(signal, info, context);
-  return next.sa_handler(signal);
+  NextHandler& next = next_handler(signal);
+  const auto function = (next.flags & SA_RESETHAND) != 0 ? next.function.exchange(nullptr) : next.function.load();
+  const bool is_ignored = reinterpret_cast<void*>(function) == reinterpret_cast<void*>(SIG_IGN);
+  if (is_ignored && sent_by_a_process) return;
+  if (function == nullptr || is_ignored) return raise_with_default_action(signal);
+  // The JVM takes faults all the time, for null checks and safepoints. This is a tail call, and leaves no frame.
+  // The kernel too passes three arguments to a handler that takes one.
+  return function(signal, info, context);
 }
 
 }  // namespace hotseam::unwind

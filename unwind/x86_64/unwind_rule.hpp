@@ -46,6 +46,11 @@ class CfaMachine {
             row_.cfa_register == kDwarfSp ? Kind::from_sp : Kind::from_fp};
   }
 
+  // After rule(): a bit for each register, by its DWARF number, from which the frame's end is computed.
+  uint32_t registers_of_frame_end() const {
+    return row_.cfa_register <= kDwarfPc ? 1U << row_.cfa_register : row_.expression_registers;
+  }
+
  private:
   // A saved register's place is its offset from the frame's end, which is negative, or one of these.
   static constexpr int16_t kUnchanged = 0;
@@ -91,6 +96,7 @@ class CfaMachine {
     int16_t return_address = kUnchanged;
     uint8_t cfa_register = kNoRegister;
     bool sp_has_rule = false;
+    uint16_t expression_registers = 0;
   };
 
   bool run(AddressRange program) {
@@ -161,10 +167,25 @@ class CfaMachine {
     constexpr uint32_t kPltEnd = 0x22'24'33'2a;
     constexpr uint8_t kLiteralZero = 0x30;
     row_.cfa_register = kNoRegister;
+    row_.expression_registers = registers_in_expression({code, code + size % kLongestProgram});
     Reads in(memory_);
     if (size != 11 || (in.word(code) & 0xffff'ffff'ffff) != kPltStart || in.u32(code + 7) != kPltEnd) return;
     row_.cfa_register = kDwarfSp;
     row_.cfa_offset = (pc_ & 15) + kLiteralZero >= in.u8(code + 6) ? 16 : 8;
+  }
+
+  // It knows the operands of the operations that compilers and assembly programmers use for this.
+  uint16_t registers_in_expression(AddressRange code) const {
+    enum : uint8_t { const1u = 0x08, const8s = 0x0f, constu, consts, plus_uconst = 0x23, breg0 = 0x70 };
+    uint16_t registers = 0;
+    for (DwarfCursor in(memory_, code.start); code.contains(in.position()) && in.ok();) {
+      const uint8_t operation = in.byte();
+      const bool is_register = operation >= breg0 && operation < breg0 + kDwarfPc;
+      if (is_register) registers |= 1 << (operation - breg0);
+      if (is_register || operation == constu || operation == consts || operation == plus_uconst) in.uleb();
+      if (operation >= const1u && operation <= const8s) in.skip(uint64_t{1} << (operation - const1u) / 2);
+    }
+    return registers;
   }
 
   bool locate(Operation operation, uint8_t operand, DwarfCursor<M>& in) {
@@ -228,6 +249,15 @@ template <Memory M>
 UnwindRule find_unwind_rule(const M& memory, Address eh_frame_hdr, Address pc) {
   const std::optional<FrameInfo> info = find_frame_info(memory, eh_frame_hdr, pc);
   return info ? CfaMachine<M>(memory, *info, pc).rule() : UnwindRule{};
+}
+
+template <Memory M>
+[[gnu::noinline]] uint32_t registers_of_frame_end(const M& memory, Address eh_frame_hdr, Address pc) {
+  const std::optional<FrameInfo> info = find_frame_info(memory, eh_frame_hdr, pc);
+  if (!info) return 0;
+  CfaMachine<M> machine(memory, *info, pc);
+  machine.rule();
+  return machine.registers_of_frame_end();
 }
 
 // An old C library's _start has no call frame information. It is known by the hlt that follows its only call.

@@ -1,0 +1,49 @@
+// A sample counts for the intervals that its clock has measured, whatever the thread has used. Were it to count for all
+// the time since the last one, the work that follows a stretch with no tick would get that stretch too. Only when the
+// samples stray from the CPU clocks by more than chance explains do they count for more or less.
+// It keeps to the rules of a signal handler.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+
+namespace hotseam::agent {
+
+// All but `origin_ns` are in intervals.
+struct CpuAccount {
+  std::atomic<int64_t> origin_ns;  // on the thread's CPU clock; an interval falls due at each multiple after it
+  std::atomic<int64_t> counted;
+  std::atomic<int64_t> balance;  // what was owed when the ledger last looked, less the corrections since
+  std::atomic<int64_t> credit;   // how far below 0 that may go, as its samples stand in for those of other threads
+
+  int64_t owed(int64_t cpu_ns, int64_t interval_ns) const { return (cpu_ns - origin_ns) / interval_ns - counted; }
+};
+
+// Threads that get few samples share this, since each alone cannot tell chance from loss.
+struct SharedAccount {
+  int64_t tolerance;
+  std::atomic<int64_t> balance;
+
+  int64_t beyond_tolerance(int64_t amount) const { return amount - std::clamp(amount, -tolerance, tolerance); }
+
+  // What a sample of `measured` intervals counts for. Ticks are what can miss time, so only theirs make up for it.
+  uint32_t count(CpuAccount& own, int64_t measured, bool is_tick) {
+    constexpr int64_t kMostAdded = 3;
+    const int64_t own_balance = own.balance;
+    int64_t correction = beyond_tolerance(own_balance);
+    const bool is_shared = correction == 0 && is_tick;
+    if (is_shared)
+      correction = std::clamp(beyond_tolerance(balance), own_balance - tolerance,
+                              std::max<int64_t>(own_balance + own.credit, 0));
+    correction = std::clamp(correction, -measured, is_tick ? kMostAdded * measured : 0);
+    if (correction != 0) {
+      own.balance -= correction;
+      if (is_shared) balance -= correction;
+    }
+    own.counted += measured + correction;
+    return static_cast<uint32_t>(measured + correction);
+  }
+};
+
+}  // namespace hotseam::agent

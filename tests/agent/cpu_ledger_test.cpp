@@ -1,0 +1,102 @@
+#include "agent/cpu_ledger.hpp"
+
+#include <boost/test/unit_test.hpp>
+#include <map>
+#include <random>
+
+namespace hotseam::agent {
+namespace {
+
+constexpr int64_t kTolerance = 8;
+
+// Threads whose true CPU time is known, in intervals.
+struct Books {
+  struct Worker {
+    CpuAccount account{.credit = kTolerance};
+    int64_t used = 0;
+    int64_t sampled = 0;
+  };
+
+  void work(int tid, bool is_seen) {
+    Worker& worker = workers[tid];
+    ++worker.used;
+    if (is_seen) worker.sampled += shared.count(worker.account, 1, true);
+  }
+
+  CpuLedger::Thread thread(int tid) {
+    return {tid, &workers[tid].account, workers[tid].account.owed(workers[tid].used, 1)};
+  }
+
+  std::vector<CpuLedger::Thread> threads() {
+    std::vector<CpuLedger::Thread> all;
+    for (const auto& [tid, worker] : workers) all.push_back(thread(tid));
+    return all;
+  }
+
+  int64_t end(int tid) {
+    ledger.end(thread(tid));
+    return workers.extract(tid).mapped().sampled;
+  }
+
+  SharedAccount shared{.tolerance = kTolerance};
+  std::map<int, Worker> workers;
+  std::map<int, int64_t> unsampled;
+  CpuLedger ledger{shared, [this](int tid, int64_t intervals) { unsampled[tid] += intervals; }};
+};
+
+BOOST_FIXTURE_TEST_SUITE(cpu_ledger, Books)
+
+BOOST_AUTO_TEST_CASE(a_stretch_with_no_tick_adds_nothing_to_the_sample_after_it) {
+  for (int i = 0; i < kTolerance; ++i) work(1, false);
+  ledger.settle(threads(), kTolerance);
+  work(1, true);
+  BOOST_CHECK_EQUAL(workers[1].sampled, 1);
+  BOOST_CHECK(unsampled.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_that_no_tick_finds_is_not_sampled_and_adds_nothing_to_another) {
+  for (int round = 0; round < 20; ++round) {
+    for (int i = 0; i < 50; ++i) work(1, true);
+    for (int i = 0; i < 10; ++i) work(2, false);
+    ledger.settle(threads(), kTolerance);
+  }
+  ledger.close(threads());
+  BOOST_CHECK_EQUAL(unsampled[2], 200);
+  BOOST_CHECK_EQUAL(unsampled[1], 0);
+  BOOST_CHECK_LE(std::abs(workers[1].sampled - 1000), kTolerance);
+}
+
+BOOST_AUTO_TEST_CASE(short_threads_that_ticks_often_miss_stand_in_for_one_another) {
+  std::mt19937 random(1);
+  int64_t sampled = 0;
+  for (int tid = 1; tid <= 2000; ++tid) {
+    work(tid, random() % 2 == 0);
+    sampled += end(tid);
+    if (tid % 50 == 0) ledger.settle(threads(), kTolerance);
+  }
+  ledger.close(threads());
+  BOOST_CHECK_GE(sampled, 1960);
+  BOOST_CHECK_LE(sampled + unsampled[0], 2000 + kTolerance);
+}
+
+BOOST_AUTO_TEST_CASE(each_file_has_its_own_time_whatever_the_ticks_find) {
+  std::mt19937 random(2);
+  int64_t before = 0;
+  for (int file = 0; file < 40; ++file) {
+    const unsigned percent_seen = random() % 101;
+    for (int i = 1; i <= 400; ++i) {
+      work(1 + static_cast<int>(random() % 30), random() % 100 < percent_seen);
+      if (i % 100 == 0) ledger.settle(threads(), kTolerance);
+    }
+    ledger.close(threads());
+    int64_t counted = 0;
+    for (const auto& [tid, worker] : workers) counted += worker.sampled + unsampled[tid];
+    BOOST_CHECK_LE(std::abs(counted - before - 400), 10);
+    before = counted;
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hotseam::agent
