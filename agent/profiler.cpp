@@ -206,8 +206,8 @@ Status Profiler::record_until_stopped() {
   return kOk;
 }
 
-void Profiler::send_unfinished(bool all) {
-  sources_.send_unfinished(all, [this] { recorder_.drain(); });
+void Profiler::send_unfinished(bool all, bool is_last) {
+  sources_.send_unfinished(all, is_last, [this] { recorder_.drain(); });
 }
 
 Status Profiler::write_chunk() {
@@ -284,7 +284,7 @@ void Profiler::close_recording(Status& status, bool converts) {
 
 Result<Conversion> Profiler::close_and_convert(Status status) {
   const bool converts = ending_.claim(Ending::Cause::normal);
-  if (converts) send_unfinished(true);
+  if (converts) send_unfinished(true, true);
   stop_sampling();
   contained([&] { close_recording(status, converts); });
   ending_.recording_is_closed = true;

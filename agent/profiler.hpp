@@ -48,7 +48,7 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   void watch_threads();
   void record();
   Status record_until_stopped();
-  void send_unfinished(bool all);
+  void send_unfinished(bool all, bool is_last = false);
   Status write_chunk();
   bool rotate();
   void convert_finished_files();

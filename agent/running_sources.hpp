@@ -24,13 +24,14 @@ class RunningSources {
     for (const auto& source : sources_) contained([&] { source->on_vm_ready(jni); });
   }
 
-  // These two never wait for a source that is starting.
-  void send_unfinished(bool all, const std::function<void()>& make_room) {
-    const std::unique_lock lock(mutex_, std::try_to_lock);
+  void send_unfinished(bool all, bool waits_for_start, const std::function<void()>& make_room) {
+    const std::unique_lock lock =
+        waits_for_start ? std::unique_lock(mutex_) : std::unique_lock(mutex_, std::try_to_lock);
     if (!lock || are_stopped_) return;
     for (const auto& source : sources_) contained([&] { source->send_unfinished(all, make_room); });
   }
 
+  // Never waits for a source that is starting.
   void poll() {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock) return;
