@@ -35,6 +35,9 @@ public class NativeMemoryTest {
         Check.that(!ask(child, "hooked between"), "malloc is still hooked");
         Jcmd.agentLoad(child, "start,nativemem,file=every.hsr");
         Check.that(ask(child, "each"), "a function of the family did not do as it should");
+        ask(child, "little");
+        check.figure(child.value("touched") <= 1536, "", "stack for a sampled call: %d bytes (target 1536)",
+            child.value("touched"));
         Jcmd.agentLoad(child, "stop");
         Jcmd.agentLoad(child, "start,nativemem=512k,file=mixed.hsr");
         ask(child, "mix");
@@ -100,6 +103,9 @@ public class NativeMemoryTest {
     exactly(live, 12, "subject::copy_text", "...", "malloc", "$");
     exactly(all, 300 + 50 + 200_000, "subject::resize");
     exactly(live, 300 + 200_000, "subject::resize");
+    // Twice on a fiber, and once on a small thread.
+    exactly(all, 3 * (3001 + 3002 + 3003), "subject::on_little_stack");
+    exactly(live, 3 * 3002, "subject::on_little_stack");
     exactly(all, 777, "subject::free_by_pointer");
     exactly(live, 0, "subject::free_by_pointer");
     exactly(all, 0, "subject::allocate_in_child", "malloc");
