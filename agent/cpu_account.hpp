@@ -14,16 +14,20 @@ namespace hotseam::agent {
 struct CpuAccount {
   std::atomic<int64_t> origin_ns;  // on the thread's CPU clock; an interval falls due at each multiple after it
   std::atomic<int64_t> counted;
+  int64_t measured;              // by its clocks, before corrections
   std::atomic<int64_t> balance;  // what was owed when the ledger last looked, less the corrections since
   std::atomic<int64_t> credit;   // how far below 0 that may go, as its samples stand in for those of other threads
 
-  int64_t owed(int64_t cpu_ns, int64_t interval_ns) const { return (cpu_ns - origin_ns) / interval_ns - counted; }
+  int64_t due(int64_t cpu_ns, int64_t interval_ns) const { return (cpu_ns - origin_ns) / interval_ns; }
+  int64_t owed(int64_t cpu_ns, int64_t interval_ns) const { return due(cpu_ns, interval_ns) - counted; }
 };
 
 // Threads that get few samples share this, since each alone cannot tell chance from loss.
 struct SharedAccount {
   int64_t tolerance;
+  int64_t tick = 1;  // what a tick's sample stands for
   std::atomic<int64_t> balance;
+  std::atomic<int64_t> made_up;  // all corrections so far
 
   int64_t beyond_tolerance(int64_t amount) const { return amount - std::clamp(amount, -tolerance, tolerance); }
 
@@ -38,9 +42,11 @@ struct SharedAccount {
                               std::max<int64_t>(own_balance + own.credit, 0));
     correction = std::clamp(correction, -measured, is_tick ? kMostAdded * measured : 0);
     if (correction != 0) {
+      made_up += correction;
       own.balance -= correction;
       if (is_shared) balance -= correction;
     }
+    own.measured += measured;
     own.counted += measured + correction;
     return static_cast<uint32_t>(measured + correction);
   }

@@ -57,8 +57,9 @@ CpuClocks::CpuClocks(Sampler& sampler, Kind kind)
 void CpuClocks::start() {
   // By chance alone, the ticks that find a thread stray from its clock by a few.
   constexpr int64_t kToleratedSamples = 8;
-  sampler_.account.tolerance = kToleratedSamples * std::max(sampler_.interval_ns, tick_ns()) / sampler_.interval_ns;
-  sampler_.account.balance = 0;
+  sampler_.account.tick = std::max<int64_t>(tick_ns() / sampler_.interval_ns, 1);
+  sampler_.account.tolerance = kToleratedSamples * sampler_.account.tick;
+  sampler_.account.balance = sampler_.account.made_up = 0;
   sampler_.signal = kind_.signal;
   sampler_.signals_in_kernel = kind_.signals_in_kernel;
   sampler_.perf_period = kind_.named.period;
@@ -202,6 +203,10 @@ void CpuClocks::release_all() {
 
 CpuClocks::Counts CpuClocks::counts() {
   const std::lock_guard lock(mutex_);
+  // Beside perf_event, ticks only share out kernel time, which is small where they miss much.
+  const int64_t made_up = kind_.uses_perf_event ? 0 : sampler_.account.made_up.load();
+  if (made_up > 4 * sampler_.account.tolerance)
+    counts_.missed_by_ticks = std::max<uint64_t>(counts_.missed_by_ticks, made_up);
   return counts_;
 }
 
@@ -239,7 +244,8 @@ void CpuClocks::add(int tid, Found found, bool may_be_signalled) {
   ThreadClock& clock = sampler_.tables.clocks[entry.slot];
   const auto cpu_ns = static_cast<int64_t>(read_clock(cpu_clock_of(tid)));
   clock.account.origin_ns = (found == Found::when_we_started ? cpu_ns : 0) - next_phase_ns();
-  clock.account.counted = clock.account.balance = 0;
+  clock.account.counted = clock.account.balance = clock.account.measured = 0;
+  clock.sleeps = -1;
   clock.account.credit = sampler_.account.tolerance;
   if (found == Found::later && keeps_accounts()) {
     write_off(tid, clock.account.counted = clock.account.owed(cpu_ns, sampler_.interval_ns));

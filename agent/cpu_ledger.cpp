@@ -31,8 +31,8 @@ void CpuLedger::close(std::vector<Thread> threads) {
     counted += thread.account->counted;
     debt += thread.owed;
   }
-  // Half a standard deviation of the count is taken for chance, and forgiven.
-  write_off_shared(threads, debt - static_cast<int64_t>(std::sqrt(std::max<int64_t>(counted, 0)) / 2));
+  // Half a standard deviation of a count by ticks is taken for chance, and forgiven.
+  write_off_shared(threads, debt - static_cast<int64_t>(std::sqrt(std::max<int64_t>(counted, 0) * shared_.tick) / 2));
   counted_in_earlier_files_ = 0;
   for (const Thread& thread : threads) {
     counted_in_earlier_files_ += thread.account->counted += thread.owed;

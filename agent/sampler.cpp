@@ -2,6 +2,7 @@
 
 #include <linux/perf_event.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "agent/signal_stacks.hpp"
 #include "agent/stack_sender.hpp"
@@ -70,10 +71,25 @@ int64_t measured_by_perf_event(const Sampler& sampler, ThreadClock& clock) {
   return clock.account.owed(own_cpu_ns() + sampler.interval_ns / 2, sampler.interval_ns);
 }
 
+// While a thread does not sleep, no stretch of its work can hide from the ticks, so its exact clock can weigh them.
+int64_t exact_while_awake(const Sampler& sampler, ThreadClock& clock, int64_t by_ticks) {
+  rusage usage;
+  if (system_call(SYS_getrusage, RUSAGE_THREAD, &usage) != 0) return by_ticks;
+  const bool has_slept = std::exchange(clock.sleeps, usage.ru_nvcsw) != usage.ru_nvcsw;
+  if (has_slept) {
+    clock.unmeasured_at_waking.reset();
+    return by_ticks;
+  }
+  const int64_t unmeasured = clock.account.due(own_cpu_ns(), sampler.interval_ns) - clock.account.measured;
+  if (!clock.unmeasured_at_waking) clock.unmeasured_at_waking = unmeasured - by_ticks;
+  const int64_t exact = unmeasured - *clock.unmeasured_at_waking;
+  return std::clamp(by_ticks, exact - 1, exact + 1);
+}
+
 int64_t measured_by_timer(const Sampler& sampler, ThreadClock& clock, const siginfo_t& info, bool is_in_kernel) {
   const int64_t until_ns = clock.perf_until_ns;
   if (!is_in_kernel && until_ns != 0 && (until_ns == INT64_MAX || own_cpu_ns() < until_ns)) return 0;
-  const int64_t measured = int64_t{1} + info.si_overrun;
+  const int64_t measured = exact_while_awake(sampler, clock, int64_t{1} + info.si_overrun);
   // After a long wait for this signal, the ledger may have written some of them off.
   if (measured <= sampler.account.tolerance) return measured;
   return std::min(measured, clock.account.owed(own_cpu_ns(), sampler.interval_ns));

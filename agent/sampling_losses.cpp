@@ -27,6 +27,9 @@ void SamplingLosses::note(uint64_t stuck_log_lines) {
                "a thread could not be sampled, for want of a timer or a descriptor; raise ulimit -i and -n");
   note_threads(threads.uncounted,
                "a thread's perf events were not counted, to leave the application its descriptors; raise ulimit -n");
+  recorder_.note_if_any(threads.missed_by_ticks,
+                        "an interval of CPU time met no tick of the kernel and went to other samples, so shares within "
+                        "bursts of a few milliseconds may be off; allow perf_event_open, or leave a processor idle");
   note_threads(threads.without_room,
                "a thread that started before profiling is not sampled, since its stack has no room for a signal; load "
                "the agent at launch");

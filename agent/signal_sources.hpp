@@ -7,13 +7,14 @@ namespace hotseam::agent {
 // Opens and closes the perf events and timers that signal a thread. One thread at a time may use it.
 class SignalSources {
  public:
-  // Of threads.
+  // All but the last are of threads.
   struct Counts {
     uint64_t on_timers = 0;  // though perf_event is in use
     uint64_t unwatched = 0;  // with no clock at all
     uint64_t uncounted = 0;  // with no counter
     uint64_t without_ring = 0;
-    uint64_t without_room = 0;  // on their stack, for a signal
+    uint64_t without_room = 0;     // on their stack, for a signal
+    uint64_t missed_by_ticks = 0;  // intervals that other samples had to stand in for
   };
 
   SignalSources(Sampler& sampler, const ClockKind& kind, Counts& counts)

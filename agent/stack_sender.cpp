@@ -52,10 +52,7 @@ Outbox::Part virtual_name(const Workspace& workspace) {
 
   const unwind::StackScrubber scrubber(memory, std::span(workspace.code.data(), copy.module_count + 1), from);
   scrubber.scrub(words);
-  const Address pc = unwalked.from.pc.instruction();
-  const unwind::Module* module = walker.modules().find(pc);
-  scrubber.scrub(copy.start,
-                 module != nullptr ? unwind::registers_of_frame_end(memory, module->image.eh_frame_hdr, pc) : 0);
+  scrubber.scrub(copy.start, unwind::operands_of_complex_rule(memory, walker.modules(), unwalked.from));
   return sampler.outbox.send(
              MessageType::sample,
              {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),

@@ -82,19 +82,34 @@ foreach(home IN LISTS homes)
   set_tests_properties(${name} PROPERTIES LABELS jtreg RUN_SERIAL ON TIMEOUT 1200)
 endforeach()
 
-# The short form, on the oldest and the newest JDK. scripts/stress runs the full form on all.
+# hotseam_in_setting(NAME LABEL SETTING HOME ARGUMENT...) runs tests as root, as a user, or as a user in a container.
+function(hotseam_in_setting name label setting home)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${home} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} RUN_SERIAL ON TIMEOUT 1200 SKIP_RETURN_CODE 77
+    ENVIRONMENT "HOTSEAM_JTREG_SUITE=${label};HOTSEAM_SETTING=${setting};HOTSEAM_STRESS_SCALE=1")
+endfunction()
+
+# The runs above are in the setting of whoever starts them, which in CI is root.
+list(GET homes 0 default_home)
+foreach(setting user container)
+  hotseam_in_setting(accuracy_${setting} accuracy ${setting} ${default_home} -k:accuracy ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
+foreach(setting root user container)
+  hotseam_in_setting(bursts_${setting} bursts ${setting} ${default_home} -k:alone ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
+
+# The short form, in each setting on another JDK. scripts/stress runs the full form in all, on all.
 list(SORT versions COMPARE NATURAL)
-list(GET versions 0 -1 ends)
-list(REMOVE_DUPLICATES ends)
-foreach(version IN LISTS ends)
-  add_test(NAME stress_jdk${version} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR}
-    ${home_of_${version}} "-k:stress & !soak" ${CMAKE_CURRENT_SOURCE_DIR}/stress)
-  set_tests_properties(stress_jdk${version} PROPERTIES LABELS stress RUN_SERIAL ON TIMEOUT 1200
-    ENVIRONMENT "HOTSEAM_JTREG_SUITE=stress;HOTSEAM_STRESS_SCALE=1")
+list(GET versions 0 oldest)
+list(GET versions -1 newest)
+set(stress_settings root user container)
+set(stress_homes ${home_of_${oldest}} ${home_of_${newest}} ${default_home})
+foreach(setting home IN ZIP_LISTS stress_settings stress_homes)
+  hotseam_in_setting(stress_${setting} stress ${setting} ${home} "-k:stress & !soak" ${CMAKE_CURRENT_SOURCE_DIR}/stress)
 endforeach()
 
 # It is long, so one JDK has to do.
-list(GET homes 0 home)
 add_test(NAME jtreg_cycles
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${home} ${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/CyclesTest.java)
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${default_home}
+          ${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/CyclesTest.java)
 set_tests_properties(jtreg_cycles PROPERTIES LABELS jtreg RUN_SERIAL ON TIMEOUT 600)

@@ -1,4 +1,6 @@
 # Tests of the agent in live JVMs. jtreg/run runs them; see docs/testing.md.
 requiredVersion=7+1
-# Tests with the first two keywords run only when they are asked for. Those with the last run in each setting.
-keys=soak stress accuracy
+# soak, stress: runs only when it is asked for.
+# alone: the same, and with no other test beside it.
+# accuracy: runs as root, as a user and in a container.
+keys=soak stress alone accuracy

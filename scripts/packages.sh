@@ -23,5 +23,5 @@ test_packages=(
 
 lint_packages=(
   "${build_packages[@]}" "${node_packages[@]}"
-  libboost-test-dev clang-format clang-tidy shellcheck checkstyle jq git
+  libboost-test-dev clang-format clang-tidy shellcheck checkstyle jq git golang-1.19-go
 )

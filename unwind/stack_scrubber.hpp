@@ -4,9 +4,33 @@
 
 #include <span>
 
-#include "unwind/x86_64/instruction.hpp"
+#include "unwind/module_finder.hpp"
+#include "unwind/x86_64/unwind_rule.hpp"
 
 namespace hotseam::unwind {
+
+// A bit for each register of `frame` that holds an operand of the first rule from there on that needs libunwind. It
+// need not be an address: OpenSSL keeps the size of a frame in one.
+template <Memory M>
+[[gnu::noinline]] uint32_t operands_of_complex_rule(const M& memory, ModuleFinder<M>& modules, Frame frame) {
+  constexpr int kMostFrames = 64;
+  uint32_t unchanged = ~0U;
+  for (int i = 0; i < kMostFrames; ++i) {
+    const Address pc = frame.pc.instruction();
+    const Module* module = modules.find(pc);
+    const auto info = module != nullptr ? find_frame_info(memory, module->image.eh_frame_hdr, pc) : std::nullopt;
+    if (!info) break;
+    CfaMachine<M> machine(memory, *info, pc);
+    const UnwindRule rule = machine.rule();
+    if (rule.kind == UnwindRule::Kind::too_complex) return machine.registers_of_frame_end() & unchanged;
+    const bool is_plain = rule.kind == UnwindRule::Kind::from_sp || rule.kind == UnwindRule::Kind::from_fp;
+    const std::optional<Frame> caller = is_plain ? apply_rule(memory, rule, frame) : std::nullopt;
+    if (!caller) break;
+    unchanged &= kKeptByCalls & ~machine.saved_registers();
+    frame = *caller;
+  }
+  return 0;
+}
 
 template <Memory M>
 class StackScrubber {
@@ -22,12 +46,10 @@ class StackScrubber {
     }
   }
 
-  // `in_rule` has a bit for each register from which the innermost frame's rule computes its end.
-  void scrub(StackSnapshot& start, uint32_t in_rule) const {
-    in_rule |= 1U << kDwarfPc | 1U << kDwarfSp;
+  void scrub(StackSnapshot& start, uint32_t operands) const {
+    operands |= 1U << kDwarfPc | 1U << kDwarfSp;
     for (size_t r = 0; r < start.registers.size(); ++r) {
-      // A rule that names a register may scale it, as a count of words on the stack.
-      if ((in_rule >> r & 1) == 0 && !is_needed(start.registers[r])) start.registers[r] = 0;
+      if ((operands >> r & 1) == 0 && !is_needed(start.registers[r])) start.registers[r] = 0;
     }
   }
 

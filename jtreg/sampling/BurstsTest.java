@@ -1,7 +1,7 @@
 /*
  * @test
  * @summary Work that comes in short bursts is sampled without bias, with its stacks, and in the right period
- * @key accuracy
+ * @key alone
  * @library /lib
  * @build hotseam.*
  * @run main BurstsTest

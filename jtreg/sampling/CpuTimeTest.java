@@ -1,6 +1,6 @@
 /*
  * @test
- * @summary Count times interval is within 5% of CPU time, with each clock, in the kernel too, and for any user
+ * @summary Count times interval is within 5% of CPU time, with each clock, in the kernel too
  * @key accuracy
  * @library /lib
  * @build hotseam.*
@@ -24,20 +24,17 @@ public class CpuTimeTest {
   private static final String TIMER = "CPU timer";
 
   public static void main(String[] args) throws Exception {
-    int paranoia = Integer.parseInt(Files.readAllLines(Paths.get("/proc/sys/kernel/perf_event_paranoid")).get(0));
-    boolean root = Launch.tool("id", "-u").out().equals("0\n");
-
     try (Check check = new Check(CpuTimeTest.class)) {
-      measure(check, "default", new Launch(Subject.class), "", mayUsePerf(true) ? PERF : TIMER);
+      measure(check, "default", new Launch(Subject.class), "", mayUsePerf(false) ? PERF : TIMER);
       measure(check, "ctimer", new Launch(Subject.class), ",event=ctimer", TIMER);
-      if (root) measure(check, "nobody", asNobody(), "", paranoia <= 1 && mayUsePerf(true) ? PERF : TIMER);
+      if (mayUsePerf(true)) measure(check, "cpu-clock", new Launch(Subject.class), ",event=cpu-clock", PERF);
       if (mayUsePerf(false)) {
         Child child = new Launch(Subject.class, "user").options("interval=1ms,alluser,file=alluser.txt").run();
         checkClock("alluser", PERF);
         check.cpuTime("alluser, computing thread", sampledNanos(Profile.convert("alluser.hsr").thread("computing")),
             child.value("cpu.computing"));
       } else {
-        check.figure(true, "", "alluser: NOT MEASURED, as the kernel refuses perf_event");
+        Check.contains(new Launch("-version").options("alluser,file=alluser.txt").run().err(), "refuses perf events");
       }
     }
   }
@@ -67,13 +64,6 @@ public class CpuTimeTest {
 
   private static boolean mayUsePerf(boolean kernelTime) throws Exception {
     return new Launch(Probe.class, "" + kernelTime).agent(null).run().out().equals("true\n");
-  }
-
-  // The JDK and the build may lie in root's home, so the user keeps the right to read, and no other.
-  private static Launch asNobody() {
-    Check.that(new File(".").setWritable(true, false), "cannot open the scratch folder to others");
-    return new Launch(Subject.class).under("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups",
-        "--securebits=+no_setuid_fixup", "--inh-caps=-all,+dac_read_search", "--ambient-caps=+dac_read_search");
   }
 
   public static class Probe {

@@ -72,7 +72,7 @@ public class PerfEventsTest {
   }
 
   private static String refusal(String event) throws Exception {
-    return new Launch("-version").options("event=" + event + ",file=refused.hsr").start().finish(1).err();
+    return new Launch("-version").options("event=" + event + ",file=refused.hsr").run().err();
   }
 
   private static boolean addressesAreShown() throws Exception {

@@ -44,6 +44,11 @@ public class DeoptStormTest {
     stress.check.figure(deopts >= STORM_ROUNDS * 10, "", "storm: %d deoptimizations (target %d)", deopts,
         STORM_ROUNDS * 10);
     checkWhole(stress, "storm", profile);
+    // Too few ticks fall there.
+    if (stress.wasOnTimers()) return;
+    Profile rebuilding = profile.where(stack -> stack.has("vframeArray::unpack_to_stack"));
+    stress.check.share("storm, a frame that is being rebuilt is marked", rebuilding, 1, 100,
+        stack -> stack.has("[frame being deoptimized]", "...", "vframeArray::unpack_to_stack"));
   }
 
   private static void smallCodeCache(Stress stress) throws Exception {

@@ -38,12 +38,12 @@ public class ManyThreadsTest {
       stress.check.share("200us, a later thread, seen", profile.thread("afterwards"), 500, 95, Stack::isWhole);
       stress.fineShare("200us, all threads, seen", profile, 5000, 85, Stack::isWhole);
       long seen = profile.where(stack -> stack.has(BURST)).stacks.stream().map(stack -> stack.tid).distinct().count();
-      stress.fineFigure(seen >= THREADS * 9 / 10, "200us, threads seen at work: %d of %d (target 90%%)", seen, THREADS);
+      stress.checkMostSeen("200us, threads seen at work", seen, THREADS);
 
       // At a long interval, threads beyond the agent's share of descriptors get CPU timers, and the user is told.
       Stress.Run onTimers = run(stress, "10ms", 10_000_000, Math.min(Stress.scaled(400), THREADS));
-      stress.fineFigure(!onTimers.child.errLines("a thread was sampled by a CPU timer").isEmpty(),
-          "10ms, the use of CPU timers is reported");
+      Check.that(onTimers.child.errLines("a thread was sampled by a CPU timer").isEmpty() == stress.wasOnTimers(),
+          onTimers.child.err());
       // The short form has too few samples for a higher target.
       stress.fineShare("10ms, all threads, seen", onTimers.profile, 30, Stress.SCALE > 1 ? 85 : 75, Stack::isWhole);
     }

@@ -24,7 +24,7 @@ public class SeccompTest {
     }
 
     Child insisting = Chore.launch().under(LAUNCHER, "kill").options("event=page-faults,file=faults.hsr").start();
-    Stress.awaitEnd(insisting, 1);
+    Stress.awaitEnd(insisting, 0);
     Check.contains(insisting.err(), "cannot count 'page-faults'", "allow perf_event_open");
 
     new Launch("-version").under(LAUNCHER, "allow").options("file=allow.hsr").run();

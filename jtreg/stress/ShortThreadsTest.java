@@ -38,7 +38,8 @@ public class ShortThreadsTest {
 
   private static void checkSeen(Stress stress, String what, long nanos, long trueNanos) {
     double percent = 100.0 * nanos / trueNanos;
-    stress.fineFigure(percent >= 85, "%s: %.1f%% of %d ms seen (target 85%%)", what, percent, trueNanos / 1_000_000);
+    stress.check.figure(percent >= 85, "", "%s: %.1f%% of %d ms seen (target 85%%)", what, percent,
+        trueNanos / 1_000_000);
   }
 
   public static class Subject {

@@ -138,18 +138,21 @@ public final class Stress implements AutoCloseable {
         name, nanos / 1_000_000, trueNanos / 1_000_000, 100.0 * (nanos - trueNanos) / trueNanos, allowed / 1_000_000);
   }
 
-  /**
-   * A figure that needs a clock finer than the kernel's tick. If the kernel refused the last run perf_event, the figure
-   * is printed with a remark and not held to its target.
-   */
-  public void fineFigure(boolean met, String format, Object... values) {
-    check.figure(met || onTimers, "", format + (onTimers ? " NOT HELD, as the clock is CPU timers" : ""), values);
+  /** Whether the kernel refused the last run perf_event, so that it had one sample a tick at most. */
+  public boolean wasOnTimers() {
+    return onTimers;
   }
 
-  /** The same for {@link Check#share}. */
+  /** Nearly all of many short pieces of work are seen. Each takes half a millisecond or more, so few meet a tick. */
+  public void checkMostSeen(String what, long seen, long all) {
+    int percent = onTimers ? 4 : 90;
+    check.figure(seen * 100 >= all * percent, "", "%s: %d of %d (target %d%%)", what, seen, all, percent);
+  }
+
+  /** As {@link Check#share}. Ticks miss some short bursts, so with them up to 5% may have no stack to judge. */
   public void fineShare(String what, Profile profile, long enough, double percent, Predicate<Stack> passes) {
-    check.share(onTimers ? what + " (" + percent + "% NOT HELD, as the clock is CPU timers)" : what, profile, enough,
-        onTimers ? 0 : percent, passes);
+    if (onTimers) check.share(what + ", with a stack", profile, enough, Math.min(percent, 95), Stack::isSampled);
+    check.share(what, onTimers ? profile.where(Stack::isSampled) : profile, enough, percent, passes);
   }
 
   /** Standard error told of each degradation that the recording holds or the profile shows. Gives the summary. */

@@ -32,7 +32,7 @@ public class UnloadingTest {
       stress.check.share("named", inside, 1000, 99.9, stack -> callee(stack).matches(".*\\$Fle\\d{5}\\.applyAsLong"));
       // A class takes the memory of one that was unloaded, and must not take its name too.
       long names = inside.stacks.stream().map(UnloadingTest::callee).distinct().count();
-      stress.fineFigure(names >= CLASSES * 9 / 10, "distinct names: %d of %d (target 90%%)", names, CLASSES);
+      stress.checkMostSeen("distinct names", names, CLASSES);
     }
   }
 

@@ -16,6 +16,8 @@ constexpr std::array<uint8_t, kRegisters> kDwarfNumber{0, 2, 1, 3, 7, 6, 4, 5, 8
 constexpr uint8_t kDwarfFp = kDwarfNumber[rbp];
 constexpr uint8_t kDwarfSp = kDwarfNumber[rsp];
 constexpr uint8_t kDwarfPc = 16;
+// A bit for each, by its DWARF number, that a call leaves as it was.
+constexpr uint32_t kKeptByCalls = 1 << kDwarfNumber[rbx] | 1 << kDwarfFp | 0xf << kDwarfNumber[r12];
 
 // A leaf function may keep data this far below the stack pointer.
 constexpr Address kRedZone = 128;

@@ -51,6 +51,9 @@ class CfaMachine {
     return row_.cfa_register <= kDwarfPc ? 1U << row_.cfa_register : row_.expression_registers;
   }
 
+  // The same for those that the function has saved, and may use as it likes.
+  uint32_t saved_registers() const { return row_.saved_registers; }
+
  private:
   // A saved register's place is its offset from the frame's end, which is negative, or one of these.
   static constexpr int16_t kUnchanged = 0;
@@ -97,6 +100,7 @@ class CfaMachine {
     uint8_t cfa_register = kNoRegister;
     bool sp_has_rule = false;
     uint16_t expression_registers = 0;
+    uint16_t saved_registers = 0;
   };
 
   bool run(AddressRange program) {
@@ -229,6 +233,7 @@ class CfaMachine {
   }
 
   bool place(uint64_t which, int16_t where) {
+    if (which < kDwarfPc && where != kUnchanged) row_.saved_registers |= 1 << which;
     if (which == kDwarfFp) row_.fp = where;
     if (which == kDwarfPc) row_.return_address = where;
     if (which == kDwarfSp) row_.sp_has_rule = where != kUnchanged;
@@ -249,15 +254,6 @@ template <Memory M>
 UnwindRule find_unwind_rule(const M& memory, Address eh_frame_hdr, Address pc) {
   const std::optional<FrameInfo> info = find_frame_info(memory, eh_frame_hdr, pc);
   return info ? CfaMachine<M>(memory, *info, pc).rule() : UnwindRule{};
-}
-
-template <Memory M>
-[[gnu::noinline]] uint32_t registers_of_frame_end(const M& memory, Address eh_frame_hdr, Address pc) {
-  const std::optional<FrameInfo> info = find_frame_info(memory, eh_frame_hdr, pc);
-  if (!info) return 0;
-  CfaMachine<M> machine(memory, *info, pc);
-  machine.rule();
-  return machine.registers_of_frame_end();
 }
 
 // An old C library's _start has no call frame information. It is known by the hlt that follows its only call.
