@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "agent/import_patch.hpp"
+#include "agent/signal_hooks.hpp"
 #include "unwind/fault_guard.hpp"
 #include "unwind/fault_handler.hpp"
 
@@ -28,6 +29,7 @@ void (*volatile g_abort)() = std::abort;
 
 int on_sigaction(int signal, const struct sigaction* action, struct sigaction* previous) {
   if (signal == SIGSEGV && action != nullptr) record_crash_above(__builtin_frame_address(0));
+  before_handler_changes(signal, action);
   return sigaction(signal, action, previous);
 }
 
@@ -56,7 +58,7 @@ void handle_abort_signal() {
   struct sigaction action {};
   if (unwind::real_sigaction(SIGABRT, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return;
   action.sa_sigaction = on_abort_signal;
-  action.sa_flags = SA_SIGINFO;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigfillset(&action.sa_mask);
   unwind::real_sigaction(SIGABRT, &action, nullptr);
 }

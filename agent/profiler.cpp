@@ -92,7 +92,7 @@ Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::
       recorder_(std::move(files), resident.outbox, resident.stub_names, options_.sampling.interval_ns,
                 series != nullptr),
       clocks_(sampler_, clock_kind),
-      losses_(sampler_, clocks_, recorder_, signal_),
+      losses_(sampler_, clocks_, recorder_),
       series_(std::move(series)),
       generations_(sampler_, recorder_, longest_hold_of_ids(options_.sampling)) {}
 
@@ -231,6 +231,8 @@ Status Profiler::write_chunk() {
 bool Profiler::rotate() {
   send_unfinished(true);
   sources_.poll();
+  // So that CPU time stays in its own file.
+  clocks_.close_accounts();
   losses_.note();
   recorder_.drain();
   // What was just read may be the crash, which has to be in the last file.

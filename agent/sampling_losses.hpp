@@ -9,7 +9,7 @@ namespace hotseam::agent {
 // Tells the recording what the CPU clocks, the ring and the log have lost.
 class SamplingLosses {
  public:
-  SamplingLosses(Sampler& sampler, CpuClocks& clocks, Recorder& recorder, int /*signal*/)
+  SamplingLosses(Sampler& sampler, CpuClocks& clocks, Recorder& recorder)
       : sampler_(sampler), clocks_(clocks), recorder_(recorder) {}
 
   void note(uint64_t stuck_log_lines = 0);

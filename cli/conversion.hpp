@@ -20,7 +20,7 @@ Result<OpenRecording> parse_recording(const std::string& path, std::string bytes
 // Gives the recording the symbols that it came with or, if it has none or `afresh`, those found on this machine. What
 // it came without is taken from the view's symbol store and from `hotseam index`. Returns the chunk that holds them
 // all, or nothing if none was looked up.
-std::string add_symbols(recording::RecordingFile& file, bool afresh, const ViewOptions& view = {});
+std::string add_symbols(recording::RecordingFile& file, bool afresh, const ViewOptions& view);
 
 // The same for a recording that has a finish and whose paths are not to be trusted: none of them is opened.
 std::string add_symbols_by_build_id(recording::RecordingFile& file, const ViewOptions& view);

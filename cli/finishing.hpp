@@ -22,7 +22,7 @@ class Finisher {
   };
 
   // Unwinds. `recording` is as the agent wrote it, and holds the results as they come.
-  Finisher(recording::Recording& recording, std::optional<recording::Finish> earlier, const ViewOptions& view = {},
+  Finisher(recording::Recording& recording, std::optional<recording::Finish> earlier, const ViewOptions& view,
            Scope scope = Scope::everything);
 
   // Looks up the frames of the samples that are wanted. Any that an earlier call looked up are passed over.

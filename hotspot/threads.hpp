@@ -30,7 +30,6 @@ struct ThreadLayout {
   Offset array_length = 0;
   Offset array_elements = 0;
   uint8_t element_size = 1;
-  uint8_t character_size = 1;
 };
 
 constexpr size_t kLongestThreadName = 1024;

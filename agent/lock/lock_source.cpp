@@ -122,7 +122,7 @@ class LockSource final : public EventSource {
     if (!learn_thread_fields(jni, capture)) {
       return degradations.set_degradation("locks are not recorded: this JDK's java.lang.Thread is not as expected");
     }
-    const uint64_t start_ns = monotonic_ns();
+    const uint64_t start_ns = context_->vm_is_live ? made_ns_ : monotonic_ns();
     for (const std::string& lack : hook_parks(jni, *context_)) degradations.set_degradation(lack);
     switch_on(jni);
     if (const Status found = find_waits_in_progress(capture, jni); !found) {
@@ -190,6 +190,7 @@ class LockSource final : public EventSource {
                             [watcher = watcher_] { contained([&] { watcher->run(); }); });
   }
 
+  const uint64_t made_ns_ = monotonic_ns();  // a wait that an attach finds counts from here
   std::optional<SourceContext> context_;
   bool is_ready_ = false;
   std::shared_ptr<WatcherThread> watcher_;

@@ -44,7 +44,8 @@ public class WallWindowTest {
         .toMillis();
     try (Check check = new Check(WallWindowTest.class)) {
       for (long from = born + 7; from < born + 1500; from += WINDOW_MILLIS) {
-        Profile window = Profile.convert("all.hsr", "--total", "--from", from + "ms", "--to", from + WINDOW_MILLIS + "ms");
+        Profile window =
+            Profile.convert("all.hsr", "--total", "--from", from + "ms", "--to", from + WINDOW_MILLIS + "ms");
         near(check, "collapsed from " + from, window.thread("sleeper").count());
         Instant first = start.plusMillis(from);
         Instant end = first.plusMillis(WINDOW_MILLIS);

@@ -66,8 +66,11 @@ public class VanishingFilesTest {
     // Only the file's own DWARF has these.
     Stress.checkFrames(run.profile, "subject::spin", "subject::scramble");
 
-    Child again = Launch.cli("convert", "--finish", name + ".hsr", "--threads", "-f", "again.collapsed").finish(0);
-    Check.contains(again.err(), "libjvm.so' is not the one that ran");
+    Child again = Launch.cli("convert", "--finish", name + ".hsr", "--threads", "-f", "again.collapsed",
+        "--xlog", "dwarf:stderr").finish(0);
+    // Where the JDK's debug package is installed, its file is found by the build-id, and nothing is missing.
+    boolean hasDebugFile = again.errLines("/usr/lib/debug/").stream().anyMatch(line -> line.contains("libjvm.so"));
+    if (!hasDebugFile) Check.contains(again.err(), "libjvm.so' is not the one that ran");
     Set<String> strangers = namesIn(Profile.read("again.collapsed"));
     strangers.removeAll(namesIn(run.profile));
     Check.that(strangers.isEmpty(), "once the JVM has gone, other names appear: " + strangers);

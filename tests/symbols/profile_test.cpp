@@ -1,5 +1,6 @@
 // What profiles show of stripped code, with and without a symbol store.
 #include <boost/test/unit_test.hpp>
+#include <csignal>
 
 #include "base/text.hpp"
 #include "recording/writer.hpp"
@@ -32,7 +33,7 @@ struct StrippedProfile {
     record(library, addresses);
   }
 
-  void record(const BinaryId& binary, const Addresses& addresses) const {
+  void record(const BinaryId& binary, const Addresses& addresses, bool crashes = false) const {
     recording::Writer writer(0, 1, 1'000'000);
     writer.module(1, {binary.path, binary.build_id, 0x10000, 0x10000, 0x20000});
     writer.thread(1, 1, "main");
@@ -40,6 +41,7 @@ struct StrippedProfile {
       writer.native_site(site, 1, addresses[site - 1]);
       writer.sample({site * 1'000'000, 1, 1, WalkEnd::whole}, {&site, 1});
     }
+    if (crashes) writer.crash({.signal = SIGILL, .stack_starts_at_pc = true});
     writer.progress(addresses.size() * 1'000'000, addresses.size() * 1'000'000, true);
     std::ofstream(scratch / "a.hsr") << writer.take_chunk();
   }
@@ -89,6 +91,14 @@ BOOST_AUTO_TEST_CASE(stripped_code_is_grouped_by_function_from_any_source_and_on
              columns);
 }
 
+BOOST_AUTO_TEST_CASE(a_crash_report_and_symbolize_keep_the_exact_offset) {
+  const std::string offset = "0x" + hex(functions_of(original).at("local_long").begin + 5);
+  record(library, {std::stoull(offset, nullptr, 16)}, true);
+  const std::string report = shell("hotseam postmortem --pid 1 a.hsr -f a.txt && cat hs_err_pid1.hotseam.log");
+  BOOST_TEST(report.find("\nC  [libjni123.so+" + offset + "]  (no symbol)\n") != std::string::npos, report);
+  BOOST_TEST(shell("hotseam symbolize -fp -e libjni123.so " + offset) == "?? ??:0\n");
+}
+
 BOOST_AUTO_TEST_CASE(the_vdso_is_grouped_by_the_ranges_that_readelf_shows) {
   const auto vdso = ElfFile::of_this_vdso();
   std::ofstream(scratch / "vdso.so") << vdso->bytes();
@@ -112,6 +122,12 @@ BOOST_AUTO_TEST_CASE(a_store_names_a_recording_that_was_finished_without_it) {
   BOOST_CHECK(shown() == grouped);
   BOOST_CHECK(shown("--debug-dir store") == named);
   BOOST_TEST(!warned("warning"), contents_of(scratch / "err"));
+  for (const char* command : {"convert a.hsr ./a.hsr --summary -f -", "diff a.hsr a.hsr --collapsed"}) {
+    const std::string output = shell(std::string("hotseam ") + command + " --debug-dir store");
+    BOOST_TEST(output.find("local_long") != std::string::npos, command);
+  }
+  BOOST_TEST(shell("hotseam report a.hsr").find("has no symbol") != std::string::npos);
+  BOOST_TEST(shell("hotseam report a.hsr --debug-dir store").find("has no symbol") == std::string::npos);
   shell("hotseam convert a.hsr --debug-dir store -f a.hsr && rm -r store cache");
   BOOST_CHECK(shown() == named);
 }
