@@ -19,17 +19,17 @@ Status check_alone(JavaVM* vm, Options options, Event event, int signal) {
   for (const Event other : sampled_events(options.sampling)) {
     if (other != event) leave_out(options.sampling, other);
   }
-  const Result<CpuClocks::Kind> kind = check_sampling(vm, options, signal);
+  const Result<ClockKind> kind = check_sampling(vm, options, signal);
   return kind ? kOk : Status(kind.error());
 }
 
 }  // namespace
 
-Result<CpuClocks::Kind> check_sampling(JavaVM* vm, const Options& options, int signal) {
+Result<ClockKind> check_sampling(JavaVM* vm, const Options& options, int signal) {
   for (const auto& source : make_event_sources(options)) {
     if (const Status able = source->check(vm, options); !able) return able.error();
   }
-  return CpuClocks::choose_kind(options.sampling, signal);
+  return choose_clock_kind(options.sampling, signal);
 }
 
 Result<std::string> reduce_to_available(JavaVM* vm, Options& options, int signal) {

@@ -8,7 +8,7 @@
 namespace hotseam::agent {
 
 // Fails unless all of it can be done.
-Result<CpuClocks::Kind> check_sampling(JavaVM* vm, const Options& options, int signal);
+Result<ClockKind> check_sampling(JavaVM* vm, const Options& options, int signal);
 
 // Takes out of `options` what cannot be done. Gives the warning for that, or an error if no event is left.
 Result<std::string> reduce_to_available(JavaVM* vm, Options& options, int signal);

@@ -47,7 +47,7 @@ void prepare_current_thread(int signal) {
 
 }  // namespace
 
-CpuClocks::CpuClocks(Sampler& sampler, Kind kind)
+CpuClocks::CpuClocks(Sampler& sampler, ClockKind kind)
     : sampler_(sampler),
       kind_(std::move(kind)),
       phase_(read_clock(CLOCK_MONOTONIC) * kGoldenRatio),

@@ -13,13 +13,8 @@ namespace hotseam::agent {
 class CpuClocks {
  public:
   using Counts = SignalSources::Counts;
-  using Kind = ClockKind;
 
-  static Result<Kind> choose_kind(const SamplingOptions& options, int signal) {
-    return choose_clock_kind(options, signal);
-  }
-
-  CpuClocks(Sampler& sampler, Kind kind);
+  CpuClocks(Sampler& sampler, ClockKind kind);
 
   // Threads that exist now are accounted from now on.
   void start();
@@ -73,7 +68,7 @@ class CpuClocks {
   void release_all();
 
   Sampler& sampler_;
-  Kind kind_;
+  ClockKind kind_;
 
   std::mutex mutex_;
   bool stopped_ = false;

@@ -57,7 +57,7 @@ std::string label_of_signature(std::string_view signature) {
 
 std::string label_of_class(jvmtiEnv* jvmti, jclass subject) {
   char* signature = nullptr;
-  if (jvmti->GetClassSignature(subject, &signature, nullptr) != JVMTI_ERROR_NONE) return "[unknown class]";
+  if (jvmti->GetClassSignature(subject, &signature, nullptr) != JVMTI_ERROR_NONE) return "unknown class";
   const auto release = [jvmti](char* text) { jvmti->Deallocate(reinterpret_cast<unsigned char*>(text)); };
   return label_of_signature(std::unique_ptr<char, decltype(release)>(signature, release).get());
 }

@@ -45,7 +45,7 @@ Result<OutputFiles> open_first_file(const Options& options, bool is_launch, std:
 Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, Options options, bool is_launch) {
   const Result<int> signal = install_sample_handler();
   if (!signal) return signal.error();
-  Result<CpuClocks::Kind> clock_kind = check_sampling(resident.vm, options, *signal);
+  Result<ClockKind> clock_kind = check_sampling(resident.vm, options, *signal);
   Result<std::string> left_out = std::string();
   if (!clock_kind && is_launch) {
     left_out = reduce_to_available(resident.vm, options, *signal);
@@ -82,7 +82,7 @@ Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, Options op
 }
 
 Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::unique_ptr<FileSeries> series,
-                   const CpuClocks::Kind& clock_kind)
+                   const ClockKind& clock_kind)
     : resident_(resident),
       sampler_(resident.sampler),
       ending_(resident.ending),

@@ -40,7 +40,7 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   enum class Stage : uint8_t { recording, closing, converting, done, released };
 
   Profiler(Resident& resident, Options options, OutputFiles files, std::unique_ptr<FileSeries> series,
-           const CpuClocks::Kind& clock_kind);
+           const ClockKind& clock_kind);
 
   Status begin();
   Status start_thread(const char* name, void (Profiler::*routine)());

@@ -1,7 +1,7 @@
 # The agent and the command line find each other as ../bin and ../lib, so neither goes into a multiarch folder.
 install(TARGETS hotseam RUNTIME DESTINATION bin)
 install(TARGETS hotseam_library LIBRARY DESTINATION lib)
-install(FILES README.md DESTINATION share/doc/hotseam)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/hotseam)
 install(DIRECTORY docs DESTINATION share/doc/hotseam)
 
 # The notices of the code that docs/third-party.md lists, where the system has them.
