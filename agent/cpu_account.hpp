@@ -14,6 +14,7 @@ namespace hotseam::agent {
 struct CpuAccount {
   std::atomic<int64_t> origin_ns;  // on the thread's CPU clock; an interval falls due at each multiple after it
   std::atomic<int64_t> counted;
+  uint32_t perf_samples;         // of the threads that have had this account
   int64_t measured;              // by its clocks, before corrections
   std::atomic<int64_t> balance;  // what was owed when the ledger last looked, less the corrections since
   std::atomic<int64_t> credit;   // how far below 0 that may go, as its samples stand in for those of other threads
@@ -31,7 +32,21 @@ struct SharedAccount {
 
   int64_t beyond_tolerance(int64_t amount) const { return amount - std::clamp(amount, -tolerance, tolerance); }
 
-  // What a sample of `measured` intervals counts for. Ticks are what can miss time, so only theirs make up for it.
+  // perf_event skips an interval whenever its interrupt is late, and the few ticks in the kernel stray by chance. So
+  // one of its samples in eight counts for 0, 1 or 2, whichever brings the thread nearer to its CPU clock. That is too
+  // few to hide much time in the kernel. `owed` gives the intervals that are due to the thread.
+  template <class Owed>
+  int64_t trim(CpuAccount& own, Owed owed) {
+    if (++own.perf_samples % 8 != 0) return 0;
+    const auto step = [&](int64_t debt) -> int64_t { return debt > tick + 1 ? 1 : debt < -tick ? -1 : 0; };
+    int64_t correction = step(owed());
+    // A young thread stands in for those that have ended.
+    if (correction == 0 && own.credit != 0) balance -= correction = step(balance);
+    own.balance -= correction;
+    return correction;
+  }
+
+  // What a sample of `measured` intervals counts for. Only ticks can miss much time, so only theirs make up for that.
   uint32_t count(CpuAccount& own, int64_t measured, bool is_tick) {
     constexpr int64_t kMostAdded = 3;
     const int64_t own_balance = own.balance;

@@ -132,11 +132,12 @@ bool CpuClocks::has_as_many_as_the_kernel() {
   return folder.st_nlink == sampler_.tables.used_clocks - free_slots_.size() + 2;
 }
 
-bool CpuClocks::ask_for_wall_sample(int tid) {
+CpuClocks::Asked CpuClocks::ask_for_wall_sample(int tid) {
   const std::lock_guard lock(mutex_);
   const auto known = threads_.find(tid);
-  return known != threads_.end() && !known->second.has_ended && known->second.may_be_signalled &&
-         sources_.ask_for_wall_sample(known->second.slot);
+  if (known == threads_.end() || known->second.has_ended) return Asked::has_ended;
+  return known->second.may_be_signalled && sources_.ask_for_wall_sample(known->second.slot) ? Asked::yes
+                                                                                            : Asked::no_signal;
 }
 
 void CpuClocks::settle() {

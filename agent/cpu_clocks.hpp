@@ -29,8 +29,9 @@ class CpuClocks {
   // Far cheaper than a scan, but blind to one such start and one such end that cancel out.
   bool has_as_many_as_the_kernel();
 
-  // Has a running thread take a wall-clock sample for what it is owed. False if it cannot be signalled.
-  bool ask_for_wall_sample(int tid);
+  // Has a running thread take a wall-clock sample for what it is owed.
+  enum class Asked : uint8_t { yes, has_ended, no_signal };
+  Asked ask_for_wall_sample(int tid);
 
   // Compares the samples with the threads' CPU clocks. With many threads, it leaves out some of its calls.
   void settle();

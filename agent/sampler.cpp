@@ -64,9 +64,13 @@ bool ends_first_period(const Sampler& sampler, ThreadClock& clock) {
   return is_on_time;
 }
 
-int64_t measured_by_perf_event(const Sampler& sampler, ThreadClock& clock) {
+int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock) {
   if (clock.perf_aims_at_ns != 0 && !ends_first_period(sampler, clock)) return 0;
-  if (!sampler.signals_in_kernel) return 1;
+  if (!sampler.signals_in_kernel) {
+    if (clock.timer < 0) return 1;  // the kernel's time is not wanted
+    return 1 +
+           sampler.account.trim(clock.account, [&] { return clock.account.owed(own_cpu_ns(), sampler.interval_ns); });
+  }
   // The signals of a long system call merge into one. perf_event keeps time by itself, and may be a little early.
   return clock.account.owed(own_cpu_ns() + sampler.interval_ns / 2, sampler.interval_ns);
 }
@@ -88,8 +92,10 @@ int64_t exact_while_awake(const Sampler& sampler, ThreadClock& clock, int64_t by
 
 int64_t measured_by_timer(const Sampler& sampler, ThreadClock& clock, const siginfo_t& info, bool is_in_kernel) {
   const int64_t until_ns = clock.perf_until_ns;
-  if (!is_in_kernel && until_ns != 0 && (until_ns == INT64_MAX || own_cpu_ns() < until_ns)) return 0;
-  const int64_t measured = exact_while_awake(sampler, clock, int64_t{1} + info.si_overrun);
+  const bool is_beside_perf_event = until_ns != 0 && (until_ns == INT64_MAX || own_cpu_ns() < until_ns);
+  if (is_beside_perf_event && !is_in_kernel) return 0;
+  const int64_t by_ticks = int64_t{1} + info.si_overrun;
+  const int64_t measured = is_beside_perf_event ? by_ticks : exact_while_awake(sampler, clock, by_ticks);
   // After a long wait for this signal, the ledger may have written some of them off.
   if (measured <= sampler.account.tolerance) return measured;
   return std::min(measured, clock.account.owed(own_cpu_ns(), sampler.interval_ns));

@@ -50,8 +50,9 @@ void SamplingLosses::note(uint64_t stuck_log_lines) {
 
 void SamplingLosses::note_handlers() {
   if (clocks_.give_up_signal_if_taken()) ++signals_lost_;
-  if (!sampler_.reads_through_kernel && !unwind::fault_guard_is_first(SIGBUS)) sampler_.reads_through_kernel = true;
-  if (sampler_.reads_through_kernel && sampler_.running && unwind::next_handler(SIGSEGV).function != nullptr) {
+  // A crash stops the run, and then the JVM installs handlers of its own.
+  if (sampler_.running && !unwind::fault_guard_is_first(SIGBUS)) sampler_.reads_through_kernel = true;
+  if (sampler_.reads_through_kernel && unwind::next_handler(SIGSEGV).function != nullptr) {
     recorder_.set_degradation(
         "something installed a handler for SIGSEGV or SIGBUS without the C library, so samples read memory through the "
         "kernel and cost more; have it use sigaction");

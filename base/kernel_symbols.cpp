@@ -1,10 +1,12 @@
 #include "base/kernel_symbols.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdio>
-#include <memory>
+#include <utility>
 
 #include "base/file.hpp"
 #include "base/perf_events.hpp"
@@ -26,10 +28,20 @@ std::string kernel_text_id() {
 
 // Its lines read "ffffffff81000000 T name", with "\t[module]" after some. Hidden addresses are 0.
 void read_kernel_symbols(const std::string& path, const std::function<bool(const KernelSymbol&)>& visit) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "re"), &std::fclose);
-  std::array<char, 1024> buffer{};  // the kernel allows a name 512 bytes
-  while (file && std::fgets(buffer.data(), buffer.size(), file.get()) != nullptr) {
-    const std::string_view line = buffer.data();
+  // Not stdio: it calls malloc, whose lock a crashed thread may hold while the agent writes its last chunk.
+  const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 4096> buffer{};
+  std::string text;
+  for (size_t next = 0;;) {
+    const size_t end = text.find('\n', next);
+    if (end == std::string::npos) {
+      const ssize_t size = read(file.get(), buffer.data(), buffer.size());
+      if (size <= 0) return;
+      text.erase(0, std::exchange(next, 0)).append(buffer.data(), size);
+      continue;
+    }
+    const std::string_view line = std::string_view(text).substr(next, end + 1 - next);
+    next = end + 1;
     KernelSymbol symbol;
     const size_t digits = std::from_chars(line.begin(), line.end(), symbol.address, 16).ptr - line.begin();
     if (symbol.address < kLowestKernelAddress || line.size() < digits + 4) continue;

@@ -87,7 +87,7 @@ std::string aranges_of(const BinaryId& id) {
   if (!file) throw std::runtime_error(file.error().message);
   std::vector<std::string> problems;
   const Settings settings;
-  if (auto separate = DebugFileFinder(settings.debug_folders, problems, false).separate_file(id.build_id, &*file)) {
+  if (auto separate = DebugFileFinder(settings, problems).on_disk(id.build_id, &*file)) {
     file = std::move(*separate);
   }
   const auto stored = StoredSection::of(file->debug_section(".debug_aranges"));

@@ -172,9 +172,10 @@ void WallRounds::ask_for_stack(uint32_t slot, Watch& watch) {
   std::atomic<uint32_t>& owed = sampler_.tables.clocks[slot].wall_owed;
   const uint32_t earlier = owed.fetch_add(round_.count);
   if (earlier * sampler_.wall_ns > kLongestDebtNs) return send_owed_wall(sampler_, watch.tid, owed);
-  if (earlier != 0 || sampler_.clocks->ask_for_wall_sample(watch.tid) || read_clock(cpu_clock_of(watch.tid)) == 0)
-    return;
-  ++counts_.without_timer;
+  if (earlier != 0) return;
+  const CpuClocks::Asked asked = sampler_.clocks->ask_for_wall_sample(watch.tid);
+  if (asked == CpuClocks::Asked::yes || read_clock(cpu_clock_of(watch.tid)) == 0) return;
+  if (asked == CpuClocks::Asked::no_signal) ++counts_.without_timer;
   send_owed_wall(sampler_, watch.tid, owed);
 }
 

@@ -210,7 +210,7 @@ public final class Contender {
     AtomicLong waited = new AtomicLong();
     AtomicLong rung = new AtomicLong();
     Semaphore isAsleep = new Semaphore(0);
-    int rounds = 40;
+    int rounds = 20;
     Thread sleeper = start(name, threads, () -> monitor(chime, () -> {
       for (int i = 0; i < rounds; i++) {
         isAsleep.release();
@@ -224,7 +224,8 @@ public final class Contender {
       synchronized (chime) {
         chime.notify();
         rung.set(System.nanoTime());
-        Thread.sleep(3);
+        // Long beside the wait for a processor that may follow.
+        Thread.sleep(15);
       }
     }
     sleeper.join();

@@ -104,11 +104,13 @@ public class AttachTest {
   private static void cycles(Check check, Child child) throws Exception {
     final int count = 24;
     long[] sizes = new long[count + 1];
-    for (int i = 0; i <= count; i++) {
+    // The first cycles touch pages that later ones use again.
+    for (int i = -count; i <= count; i++) {
       Jcmd.agentLoad(child, "start,quiet,interval=100us,file=cycle.hsr,xlog=sampler*=debug:file=cycle.log"
           + "::filecount=0");
       Jcmd.agentLoad(child, "stop,quiet");
       awaitIdle(child);
+      if (i < 0) continue;
       sizes[i] = Long.parseLong(read(proc(child, "status")).replaceFirst("(?s).*RssAnon:\\s*(\\d+).*", "$1"));
     }
     // The JVM grows by itself, in a few steps. A leak shows in most cycles.

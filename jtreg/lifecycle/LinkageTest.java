@@ -21,6 +21,10 @@ public class LinkageTest {
           "the agent needs " + needed.group(1));
     }
 
+    // These call malloc, whose lock a crashed thread may hold while the last chunk is written.
+    String imports = Launch.tool("nm", "--dynamic", "--undefined-only", Launch.AGENT).out();
+    Check.that(!imports.matches("(?s).* (fopen|fdopen|getline|strdup|qsort)(64)?@.*"), "the agent imports: " + imports);
+
     String exports = Launch.tool("nm", "--dynamic", "--defined-only", "--format=just-symbols", Launch.AGENT).out();
     Check.contains(exports, "Agent_OnLoad");
     for (String symbol : exports.split("\n")) Check.that(symbol.startsWith("Agent_"), "the agent exports " + symbol);

@@ -25,7 +25,6 @@ public class CallGraphTest {
     // With CPU timers one sample stands for sixteen, and a single miss would weigh more than the target allows.
     int scale = Launch.usesTimers() ? 4 : 1;
     try (Check check = new Check(CallGraphTest.class)) {
-      // The few samples of a worker's start-up count against the target, so each run has to be long beside them.
       Profile tiered = profile("tiered", "-Xmixed", 4000 * scale);
       check.share("true paths, default tiers", tiered, 10_000, 99.9, graph::isTruePath);
       check.share("true paths, -Xint", profile("interpreted", "-Xint", 3000 * scale), 10_000, 99.9,
@@ -43,6 +42,10 @@ public class CallGraphTest {
   private static Profile profile(String name, String flag, int cpuMillis) throws Exception {
     new Launch("Graph", "" + cpuMillis).flags(flag)
         .options("interval=250us,threads,lines,ann,file=" + name + ".collapsed").run();
-    return Profile.read(name + ".collapsed").thread("worker");
+    Profile all = Profile.read(name + ".collapsed").thread("worker");
+    // A whole stack of the thread's start or end is no path of the graph, and one tick there stands for sixteen.
+    Profile inGraph = all.where(stack -> !stack.isWhole() || stack.text.matches(".*;(Graph\\.run|Layer).*"));
+    Check.that(inGraph.count() >= all.count() * 0.995, "too many stacks lack the graph:" + all.heaviest());
+    return inGraph;
   }
 }

@@ -18,7 +18,9 @@ public class NativeFramesTest {
   private static final String JNI = "Java_hotseam_Natives_";
 
   public static void main(String[] args) throws Exception {
-    Child child = new Launch(Subject.class).options("interval=1ms,threads,file=native.collapsed").run();
+    // The threads are short, and a single tick in a system call would be a large part of one.
+    String clock = Launch.usesTimers() ? "" : "alluser,";
+    Child child = new Launch(Subject.class).options(clock + "interval=1ms,threads,file=native.collapsed").run();
     Profile profile = Profile.read("native.collapsed");
 
     try (Check check = new Check(NativeFramesTest.class)) {

@@ -66,11 +66,9 @@ public class VanishingFilesTest {
     // Only the file's own DWARF has these.
     Stress.checkFrames(run.profile, "subject::spin", "subject::scramble");
 
-    Child again = Launch.cli("convert", "--finish", name + ".hsr", "--threads", "-f", "again.collapsed",
-        "--xlog", "dwarf:stderr").finish(0);
-    // Where the JDK's debug package is installed, its file is found by the build-id, and nothing is missing.
-    boolean hasDebugFile = again.errLines("/usr/lib/debug/").stream().anyMatch(line -> line.contains("libjvm.so"));
-    if (!hasDebugFile) Check.contains(again.err(), "libjvm.so' is not the one that ran");
+    Launch.cli("convert", "--finish", name + ".hsr", "--threads", "-f", "again.collapsed").finish(0);
+    // The file is another by now, so the names have to come from the first finish.
+    Stress.checkFrames(Profile.read("again.collapsed"), "JavaCalls::call_helper", "subject::scramble");
     Set<String> strangers = namesIn(Profile.read("again.collapsed"));
     strangers.removeAll(namesIn(run.profile));
     Check.that(strangers.isEmpty(), "once the JVM has gone, other names appear: " + strangers);

@@ -171,6 +171,7 @@ size_t stack_used_by_sample(Sampler& sampler, ucontext_t interrupted, bool is_si
   context = &interrupted;
   sampler.tables.clocks[0].tid = gettid();
   SignalSources::clear(sampler.tables.clocks[0]);
+  sampler.tables.clocks[0].sleeps = -1;  // so that the tick counts, though no CPU time is due
 
   std::string stack(64 * 1024, '\x5a');
   sampler.tables.clocks[0].signal_stack = is_signal_stack ? reinterpret_cast<Address>(stack.data()) : 0;

@@ -29,6 +29,7 @@ struct Books {
 
   std::vector<CpuLedger::Thread> threads() {
     std::vector<CpuLedger::Thread> all;
+    all.reserve(workers.size());
     for (const auto& [tid, worker] : workers) all.push_back(thread(tid));
     return all;
   }
@@ -94,6 +95,21 @@ BOOST_AUTO_TEST_CASE(each_file_has_its_own_time_whatever_the_ticks_find) {
     BOOST_CHECK_LE(std::abs(counted - before - 400), 10);
     before = counted;
   }
+}
+
+BOOST_AUTO_TEST_CASE(perf_samples_make_up_for_a_few_skipped_intervals_and_not_for_many) {
+  const auto counted_of_1000 = [](int64_t one_skipped_in) {
+    SharedAccount with_perf{.tolerance = 8};
+    CpuAccount own{};
+    for (int64_t used = 1; used <= 1000; ++used) {
+      if (used % one_skipped_in == 0) continue;
+      with_perf.count(own, 1 + with_perf.trim(own, [&] { return own.owed(used, 1); }), false);
+    }
+    return own.counted.load();
+  };
+  BOOST_TEST(counted_of_1000(2000) == 1000);
+  BOOST_TEST(counted_of_1000(30) >= 996);
+  BOOST_TEST(counted_of_1000(2) <= 500 * 9 / 8);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
