@@ -42,7 +42,8 @@ struct SharedAccount {
     int64_t correction = step(owed());
     // A young thread stands in for those that have ended.
     if (correction == 0 && own.credit != 0) balance -= correction = step(balance);
-    own.balance -= correction;
+    // A debt that is newer than the balance is not in it.
+    if (correction * own.balance > 0) own.balance -= correction;
     return correction;
   }
 
