@@ -17,7 +17,7 @@ export default [
     },
   },
   {
-    files: ['output/viewer/**'],
+    files: ['viewer/**'],
     languageOptions: {globals: globals.browser},
     rules: {
       'no-restricted-properties': ['error', ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => (

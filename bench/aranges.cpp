@@ -6,8 +6,8 @@
 #include <iostream>
 #include <random>
 
-#include "symbols/debug_files.hpp"
-#include "symbols/stored_section.hpp"
+#include "symbols/dwarf/debug_files.hpp"
+#include "symbols/elf/stored_section.hpp"
 #include "symbols/symbolizer.hpp"
 
 namespace hotseam::symbols {

@@ -10,10 +10,10 @@
 
 #include "base/byte_reader.hpp"
 #include "base/file.hpp"
-#include "hotspot/code_cache.hpp"
-#include "hotspot/value_layout.hpp"
-#include "hotspot/vm_layout_reader.hpp"
-#include "hotspot/vm_lookup.hpp"
+#include "hotspot/code/code_cache.hpp"
+#include "hotspot/layout/value_layout.hpp"
+#include "hotspot/layout/vm_layout_reader.hpp"
+#include "hotspot/layout/vm_lookup.hpp"
 #include "unwind/remote_memory.hpp"
 
 namespace hotseam::hotspot {

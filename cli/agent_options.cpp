@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/file.hpp"
-#include "base/option_values.hpp"
+#include "base/units.hpp"
 #include "base/text.hpp"
 
 namespace hotseam::cli {

@@ -5,13 +5,13 @@
 #include <csignal>
 #include <memory>
 
-#include "base/log.hpp"
-#include "base/option_values.hpp"
+#include "log/log.hpp"
+#include "base/units.hpp"
 #include "base/text.hpp"
 #include "cli/attach/jvm_finder.hpp"
 #include "cli/attach/remote_run.hpp"
-#include "cli/conversion.hpp"
-#include "cli/sources.hpp"
+#include "cli/convert/conversion.hpp"
+#include "cli/convert/sources.hpp"
 
 namespace hotseam::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/option_table.hpp"
+#include "options/table.hpp"
 
 namespace CLI {
 class App;

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <memory>
 
-#include "base/log.hpp"
+#include "log/log.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "cli/inputs.hpp"
-#include "cli/sources.hpp"
-#include "output/events.hpp"
+#include "cli/convert/inputs.hpp"
+#include "cli/convert/sources.hpp"
+#include "profile/events.hpp"
 #include "output/input/properties.hpp"
 
 namespace hotseam::cli {

@@ -8,11 +8,11 @@
 #include <memory>
 
 #include "base/file.hpp"
-#include "base/log.hpp"
+#include "log/log.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "output/hs_err/lines.hpp"
-#include "output/hs_err/render.hpp"
+#include "crash/hs_err/lines.hpp"
+#include "crash/hs_err/render.hpp"
 #include "unwind/x86_64/instruction.hpp"
 
 namespace hotseam::cli {

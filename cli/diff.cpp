@@ -4,16 +4,16 @@
 #include <memory>
 
 #include "base/file.hpp"
-#include "base/log.hpp"
-#include "base/option_values.hpp"
+#include "log/log.hpp"
+#include "base/units.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "cli/conversion.hpp"
-#include "cli/inputs.hpp"
+#include "cli/convert/conversion.hpp"
+#include "cli/convert/inputs.hpp"
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
-#include "output/events.hpp"
-#include "output/input/narrow.hpp"
+#include "profile/events.hpp"
+#include "recording/narrow.hpp"
 #include "output/input/properties.hpp"
 
 namespace hotseam::cli {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/file.hpp"
-#include "base/log.hpp"
+#include "log/log.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "symbols/symbolizer.hpp"

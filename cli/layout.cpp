@@ -8,7 +8,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "hotspot/remote_jvm.hpp"
+#include "hotspot/heap/remote_jvm.hpp"
 
 namespace hotseam::cli {
 namespace {

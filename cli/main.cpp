@@ -5,11 +5,11 @@
 #include <array>
 #include <csignal>
 
-#include "base/log.hpp"
-#include "base/option_ported.hpp"
+#include "log/log.hpp"
+#include "options/ported.hpp"
 #include "base/standard_streams.hpp"
 #include "base/text.hpp"
-#include "base/xlog/xlog.hpp"
+#include "log/xlog.hpp"
 #include "cli/commands.hpp"
 #include "cli/manual.hpp"
 

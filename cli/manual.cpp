@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "cli/conversion.hpp"
+#include "cli/convert/conversion.hpp"
 
 namespace hotseam::cli {
 namespace {

@@ -7,15 +7,15 @@
 #include <memory>
 
 #include "base/file.hpp"
-#include "base/log.hpp"
-#include "base/option_values.hpp"
+#include "log/log.hpp"
+#include "base/units.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "cli/conversion.hpp"
-#include "cli/finishing.hpp"
-#include "output/crash_report.hpp"
-#include "output/hs_err/lines.hpp"
-#include "output/hs_err/render.hpp"
+#include "cli/convert/conversion.hpp"
+#include "cli/convert/finishing.hpp"
+#include "crash/report.hpp"
+#include "crash/hs_err/lines.hpp"
+#include "crash/hs_err/render.hpp"
 #include "unwind/x86_64/instruction.hpp"
 
 namespace hotseam::cli {

@@ -1,11 +1,11 @@
-#include "output/report/report.hpp"
+#include "analysis/report.hpp"
 
 #include <memory>
 
-#include "base/option_values.hpp"
+#include "base/units.hpp"
 #include "cli/commands.hpp"
-#include "cli/inputs.hpp"
-#include "output/input/narrow.hpp"
+#include "cli/convert/inputs.hpp"
+#include "recording/narrow.hpp"
 
 namespace hotseam::cli {
 namespace {

@@ -5,12 +5,12 @@
 #include <memory>
 
 #include "base/file.hpp"
-#include "base/launch_folder.hpp"
-#include "base/log.hpp"
+#include "options/launch_folder.hpp"
+#include "log/log.hpp"
 #include "base/text.hpp"
 #include "cli/agent_options.hpp"
-#include "cli/conversion.hpp"
-#include "cli/sources.hpp"
+#include "cli/convert/conversion.hpp"
+#include "cli/convert/sources.hpp"
 
 namespace hotseam::cli {
 namespace {

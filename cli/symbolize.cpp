@@ -5,11 +5,11 @@
 #include <set>
 
 #include "base/file.hpp"
-#include "base/log.hpp"
+#include "log/log.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "symbols/address_list.hpp"
-#include "symbols/elf_file.hpp"
+#include "symbols/elf/elf_file.hpp"
 #include "symbols/symbolizer.hpp"
 
 namespace hotseam::cli {

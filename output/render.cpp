@@ -1,13 +1,13 @@
 #include "output/render.hpp"
 
-#include "output/collapsed.hpp"
-#include "output/deopt/wording.hpp"
+#include "output/text/collapsed.hpp"
+#include "output/words/deopts.hpp"
 #include "output/formats/formats.hpp"
-#include "output/overview.hpp"
-#include "output/page.hpp"
-#include "output/profile.hpp"
-#include "output/selection.hpp"
-#include "output/summary.hpp"
+#include "output/words/overview.hpp"
+#include "output/page/page.hpp"
+#include "profile/view.hpp"
+#include "profile/selection.hpp"
+#include "output/text/summary.hpp"
 
 namespace hotseam::output {
 

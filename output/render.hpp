@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/options.hpp"
+#include "options/options.hpp"
 #include "recording/recording.hpp"
 
 namespace hotseam::output {

@@ -1,7 +1,7 @@
 #include "symbols/name_source.hpp"
 
 #include "base/text.hpp"
-#include "symbols/plt.hpp"
+#include "symbols/elf/plt.hpp"
 
 namespace hotseam::symbols {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "symbols/debug_info.hpp"
-#include "symbols/go_table.hpp"
-#include "symbols/symbol_table.hpp"
+#include "symbols/dwarf/debug_info.hpp"
+#include "symbols/elf/go_table.hpp"
+#include "symbols/elf/symbol_table.hpp"
 
 namespace hotseam::symbols {
 

@@ -6,9 +6,9 @@
 
 #include "base/module_identity.hpp"
 #include "base/text.hpp"
-#include "base/xlog/xlog.hpp"
-#include "symbols/debug_files.hpp"
-#include "symbols/elf_file.hpp"
+#include "log/xlog.hpp"
+#include "symbols/dwarf/debug_files.hpp"
+#include "symbols/elf/elf_file.hpp"
 #include "symbols/name_source.hpp"
 
 namespace hotseam::symbols {

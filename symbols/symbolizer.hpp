@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "symbols/frame.hpp"
-#include "symbols/function_name.hpp"
-#include "symbols/settings.hpp"
-#include "symbols/step_timer.hpp"
-#include "symbols/symbol_index.hpp"
+#include "symbols/common/frame.hpp"
+#include "symbols/common/function_name.hpp"
+#include "symbols/dwarf/settings.hpp"
+#include "symbols/common/step_timer.hpp"
+#include "symbols/index/symbol_index.hpp"
 
 namespace hotseam::symbols {
 

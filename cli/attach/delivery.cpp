@@ -11,13 +11,13 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "base/log.hpp"
+#include "log/log.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
-#include "cli/conversion.hpp"
-#include "cli/kernel_symbols.hpp"
-#include "cli/sources.hpp"
-#include "output/events.hpp"
+#include "cli/convert/conversion.hpp"
+#include "cli/convert/kernel_symbols.hpp"
+#include "cli/convert/sources.hpp"
+#include "profile/events.hpp"
 #include "output/render.hpp"
 
 namespace hotseam::cli {

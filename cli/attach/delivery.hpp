@@ -2,7 +2,7 @@
 // output's folder or the hotseam command.
 #pragma once
 
-#include "base/options.hpp"
+#include "options/options.hpp"
 #include "cli/attach/target.hpp"
 
 namespace hotseam::cli {

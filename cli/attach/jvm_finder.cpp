@@ -4,7 +4,7 @@
 #include <array>
 #include <climits>
 
-#include "base/option_values.hpp"
+#include "base/units.hpp"
 #include "base/text.hpp"
 #include "cli/attach/perf_data.hpp"
 

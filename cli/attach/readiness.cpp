@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "cli/attach/perf_data.hpp"
-#include "hotspot/remote_jvm.hpp"
+#include "hotspot/heap/remote_jvm.hpp"
 
 namespace hotseam::cli {
 namespace {

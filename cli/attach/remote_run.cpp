@@ -9,10 +9,10 @@
 #include <cerrno>
 #include <ctime>
 
-#include "base/log.hpp"
+#include "log/log.hpp"
 #include "base/text.hpp"
 #include "cli/agent_options.hpp"
-#include "cli/conversion.hpp"
+#include "cli/convert/conversion.hpp"
 
 namespace hotseam::cli {
 namespace {

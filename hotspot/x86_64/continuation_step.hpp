@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "hotspot/threads.hpp"
+#include "hotspot/threads/threads.hpp"
 #include "hotspot/x86_64/frozen_frames.hpp"
 
 namespace hotseam::hotspot {

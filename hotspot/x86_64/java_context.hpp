@@ -1,7 +1,7 @@
 // What the steps over generated code share during one walk.
 #pragma once
 
-#include "hotspot/java_sites.hpp"
+#include "hotspot/code/java_sites.hpp"
 #include "hotspot/x86_64/frame_slots.hpp"
 #include "unwind/module_finder.hpp"
 #include "unwind/x86_64/run_ahead.hpp"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "hotspot/vm_layout.hpp"
+#include "hotspot/layout/vm_layout.hpp"
 #include "unwind/x86_64/instruction.hpp"
 
 namespace hotseam::hotspot {

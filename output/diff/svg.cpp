@@ -6,7 +6,7 @@
 #include "output/diff/writers.hpp"
 #include "output/formats/flame_svg.hpp"
 #include "output/formats/label_forms.hpp"
-#include "output/running_nodes.hpp"
+#include "profile/running_nodes.hpp"
 
 namespace hotseam::output::diff {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
-#include "output/figures.hpp"
+#include "base/figures.hpp"
 
 namespace hotseam::output::diff {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "output/figures.hpp"
+#include "base/figures.hpp"
 
 namespace hotseam::output::diff {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "output/diff/comparison.hpp"
+#include "analysis/diff/comparison.hpp"
 
 namespace hotseam::output::diff {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "output/diff/comparison.hpp"
+#include "analysis/diff/comparison.hpp"
 
 namespace hotseam::output::diff {
 

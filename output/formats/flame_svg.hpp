@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "base/options.hpp"
-#include "output/overview.hpp"
-#include "output/stack_tree.hpp"
+#include "options/options.hpp"
+#include "output/words/overview.hpp"
+#include "base/stack_tree.hpp"
 
 namespace hotseam::output::formats {
 

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <string>
 
-#include "base/options.hpp"
-#include "output/overview.hpp"
-#include "output/profile.hpp"
-#include "output/selection.hpp"
+#include "options/options.hpp"
+#include "output/words/overview.hpp"
+#include "profile/view.hpp"
+#include "profile/selection.hpp"
 #include "recording/recording.hpp"
 
 namespace hotseam::output::formats {

@@ -2,15 +2,15 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "base/log.hpp"
+#include "log/log.hpp"
 #include "base/text.hpp"
-#include "output/deopt/wording.hpp"
-#include "output/events.hpp"
-#include "output/figures.hpp"
+#include "output/words/deopts.hpp"
+#include "profile/events.hpp"
+#include "base/figures.hpp"
 #include "output/formats/formats.hpp"
 #include "output/formats/jfr_constants.hpp"
 #include "output/render.hpp"
-#include "output/window.hpp"
+#include "recording/window.hpp"
 
 namespace hotseam::output::formats {
 namespace {

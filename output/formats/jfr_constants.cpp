@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "output/names.hpp"
+#include "profile/names.hpp"
 
 namespace hotseam::output::formats {
 namespace {

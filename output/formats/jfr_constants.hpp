@@ -8,8 +8,8 @@
 
 #include "output/formats/jfr_chunk.hpp"
 #include "output/formats/physical_stack.hpp"
-#include "output/profile.hpp"
-#include "output/virtual_thread_numbers.hpp"
+#include "profile/view.hpp"
+#include "profile/virtual_thread_numbers.hpp"
 #include "recording/recording.hpp"
 
 namespace hotseam::output::formats {

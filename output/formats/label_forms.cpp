@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "output/names.hpp"
+#include "profile/names.hpp"
 
 namespace hotseam::output::formats {
 namespace {

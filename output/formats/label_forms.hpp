@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "base/options.hpp"
-#include "output/profile.hpp"
+#include "options/options.hpp"
+#include "profile/view.hpp"
 
 namespace hotseam::output::formats {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "output/profile.hpp"
+#include "profile/view.hpp"
 #include "recording/recording.hpp"
 
 namespace hotseam::output::formats {

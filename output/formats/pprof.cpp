@@ -8,12 +8,12 @@
 #include "base/module_identity.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
-#include "output/events.hpp"
+#include "profile/events.hpp"
 #include "output/formats/formats.hpp"
 #include "output/formats/gzip_writer.hpp"
 #include "output/formats/numbering.hpp"
 #include "output/formats/physical_stack.hpp"
-#include "output/names.hpp"
+#include "profile/names.hpp"
 
 namespace hotseam::output::formats {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "output/formats/formats.hpp"
-#include "output/names.hpp"
+#include "profile/names.hpp"
 
 namespace hotseam::output::formats {
 namespace {

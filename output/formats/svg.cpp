@@ -1,13 +1,13 @@
 // A profile as a static flame graph, coloured like the page.
 #include <algorithm>
 
-#include "output/call_tree.hpp"
-#include "output/figures.hpp"
+#include "profile/call_tree.hpp"
+#include "base/figures.hpp"
 #include "output/formats/flame_svg.hpp"
 #include "output/formats/formats.hpp"
 #include "output/formats/label_forms.hpp"
-#include "output/names.hpp"
-#include "output/running_nodes.hpp"
+#include "profile/names.hpp"
+#include "profile/running_nodes.hpp"
 
 namespace hotseam::output::formats {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/option_values.hpp"
-#include "output/figures.hpp"
+#include "base/units.hpp"
+#include "base/figures.hpp"
 
 namespace hotseam::output::input {
 

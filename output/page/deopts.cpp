@@ -4,11 +4,11 @@
 
 #include <unordered_map>
 
-#include "output/deopt/analysis.hpp"
-#include "output/deopt/glossary.hpp"
-#include "output/deopt/wording.hpp"
-#include "output/interner.hpp"
-#include "output/names.hpp"
+#include "analysis/deopt/analysis.hpp"
+#include "output/words/deopt_glossary.hpp"
+#include "output/words/deopts.hpp"
+#include "base/interner.hpp"
+#include "profile/names.hpp"
 #include "output/page/json.hpp"
 
 namespace hotseam::output::page {

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "base/options.hpp"
+#include "options/options.hpp"
 #include "output/page/source_table.hpp"
-#include "output/profile.hpp"
+#include "profile/view.hpp"
 #include "recording/recording.hpp"
 
 namespace hotseam::output::page {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/file.hpp"
-#include "output/names.hpp"
-#include "output/page/folding.hpp"
+#include "profile/names.hpp"
+#include "profile/folding.hpp"
 #include "output/page/json.hpp"
 
 namespace hotseam::output::page {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "output/profile.hpp"
+#include "profile/view.hpp"
 
 namespace hotseam::output::page {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "output/measure.hpp"
-#include "output/overview.hpp"
+#include "profile/measure.hpp"
+#include "output/words/overview.hpp"
 
 namespace hotseam::output::page {
 

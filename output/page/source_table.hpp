@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "output/profile.hpp"
+#include "profile/view.hpp"
 #include "output/source/source_finder.hpp"
 
 namespace hotseam::output::page {

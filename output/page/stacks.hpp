@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/options.hpp"
+#include "options/options.hpp"
 #include "output/page/source_table.hpp"
-#include "output/profile.hpp"
+#include "profile/view.hpp"
 
 namespace hotseam::output::page {
 

@@ -11,7 +11,7 @@
 #include "base/result.hpp"
 #include "output/source/source_finder.hpp"
 #include "output/source/zip.hpp"
-#include "symbols/mapping.hpp"
+#include "symbols/common/mapping.hpp"
 
 namespace hotseam::output::source {
 

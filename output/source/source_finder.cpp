@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/file.hpp"
-#include "base/option_values.hpp"
+#include "base/units.hpp"
 #include "base/text.hpp"
 #include "output/source/catalog.hpp"
 #include "output/source/jdk_sources.hpp"

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/result.hpp"
-#include "output/profile.hpp"
+#include "profile/view.hpp"
 
 namespace hotseam::output::source {
 

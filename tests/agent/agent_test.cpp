@@ -7,10 +7,10 @@
 #include <random>
 #include <thread>
 
-#include "agent/cpu_clocks.hpp"
-#include "agent/private_heap.hpp"
-#include "agent/sample_signal.hpp"
-#include "agent/transcriber.hpp"
+#include "agent/clocks/cpu_clocks.hpp"
+#include "agent/support/private_heap.hpp"
+#include "agent/signal/sample_signal.hpp"
+#include "agent/record/transcriber.hpp"
 #include "recording/reader.hpp"
 #include "tests/hotspot/fake_jvm.hpp"
 #include "unwind/fault_guard.hpp"

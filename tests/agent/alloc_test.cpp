@@ -2,10 +2,10 @@
 #include <map>
 #include <random>
 
-#include "agent/alloc/live_objects.hpp"
-#include "agent/object_sample.hpp"
-#include "agent/sample_points.hpp"
-#include "hotspot/heap_sampler.hpp"
+#include "agent/events/alloc/live_objects.hpp"
+#include "agent/events/object_sample.hpp"
+#include "agent/events/sample_points.hpp"
+#include "hotspot/heap/heap_sampler.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -1,4 +1,4 @@
-#include "agent/cpu_ledger.hpp"
+#include "agent/clocks/cpu_ledger.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <map>

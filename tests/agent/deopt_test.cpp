@@ -5,12 +5,12 @@
 #include <random>
 #include <thread>
 
-#include "agent/deopt/held_invalidations.hpp"
-#include "agent/deopt/osr_watch.hpp"
-#include "agent/module_extent.hpp"
-#include "agent/pointer_patch.hpp"
-#include "agent/x86_64/call_patch.hpp"
-#include "hotspot/deopt_layout.hpp"
+#include "agent/record/held_invalidations.hpp"
+#include "agent/events/deopt/osr_watch.hpp"
+#include "agent/patch/module_extent.hpp"
+#include "agent/patch/pointer_patch.hpp"
+#include "agent/patch/x86_64/call_patch.hpp"
+#include "hotspot/layout/deopt_layout.hpp"
 #include "unwind/process_memory.hpp"
 
 namespace hotseam::agent {

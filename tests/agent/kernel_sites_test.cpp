@@ -1,4 +1,4 @@
-#include "agent/perf/kernel_sites.hpp"
+#include "agent/record/kernel_sites.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <fstream>

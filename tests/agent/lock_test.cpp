@@ -2,8 +2,8 @@
 #include <map>
 #include <random>
 
-#include "agent/lock/class_file.hpp"
-#include "agent/lock/lock_capture.hpp"
+#include "agent/events/lock/class_file.hpp"
+#include "agent/events/lock/lock_capture.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -7,8 +7,8 @@
 #include <set>
 #include <thread>
 
-#include "agent/loop/file_series.hpp"
-#include "base/time_of_day.hpp"
+#include "agent/record/file_series.hpp"
+#include "options/time_of_day.hpp"
 #include "recording/reader.hpp"
 
 namespace hotseam::agent {

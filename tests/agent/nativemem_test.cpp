@@ -5,8 +5,8 @@
 #include <set>
 #include <thread>
 
-#include "agent/nativemem/countdown.hpp"
-#include "agent/nativemem/live_table.hpp"
+#include "agent/events/nativemem/countdown.hpp"
+#include "agent/events/nativemem/live_table.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -1,4 +1,4 @@
-#include "agent/output_files.hpp"
+#include "agent/files/output_files.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -10,7 +10,7 @@
 #include <set>
 
 #include "base/temporary_folder.hpp"
-#include "base/xlog/xlog.hpp"
+#include "log/xlog.hpp"
 #include "recording/format.hpp"
 #include "tests/scratch_dir.hpp"
 

@@ -1,6 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
-#include "agent/gc/pause_tracker.hpp"
+#include "agent/events/gc/pause_tracker.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <thread>
 
-#include "agent/transcriber.hpp"
+#include "agent/record/transcriber.hpp"
 #include "recording/reader.hpp"
 
 namespace hotseam::agent {

@@ -9,7 +9,7 @@
 #include <boost/test/unit_test.hpp>
 #include <csignal>
 
-#include "base/launch_folder.hpp"
+#include "options/launch_folder.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam {

@@ -1,12 +1,12 @@
-#include "base/options.hpp"
+#include "options/options.hpp"
 
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "base/option_events.hpp"
-#include "base/option_table.hpp"
-#include "base/option_values.hpp"
+#include "options/events.hpp"
+#include "options/table.hpp"
+#include "base/units.hpp"
 #include "base/text.hpp"
 
 namespace hotseam {

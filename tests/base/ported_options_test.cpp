@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <functional>
 
-#include "base/option_events.hpp"
-#include "base/option_ported.hpp"
+#include "options/events.hpp"
+#include "options/ported.hpp"
 #include "base/text.hpp"
 #include "tests/scratch_dir.hpp"
 

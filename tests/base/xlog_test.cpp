@@ -1,12 +1,12 @@
-#include "base/xlog/xlog.hpp"
+#include "log/xlog.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <random>
 #include <thread>
 
-#include "base/options.hpp"
+#include "options/options.hpp"
 #include "base/text.hpp"
-#include "base/xlog/output.hpp"
+#include "log/output.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::xlog {

@@ -7,7 +7,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "base/file.hpp"
-#include "base/options.hpp"
+#include "options/options.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "recording/reader.hpp"

@@ -8,13 +8,13 @@
 #include <functional>
 #include <thread>
 
-#include "agent/contained.hpp"
-#include "agent/gate.hpp"
-#include "agent/loop/file_series.hpp"
-#include "agent/private_heap.hpp"
-#include "agent/thread_hooks.hpp"
-#include "base/xlog/xlog.hpp"
-#include "hotspot/deopt_layout.hpp"
+#include "agent/support/contained.hpp"
+#include "agent/signal/gate.hpp"
+#include "agent/record/file_series.hpp"
+#include "agent/support/private_heap.hpp"
+#include "agent/hooks/thread_hooks.hpp"
+#include "log/xlog.hpp"
+#include "hotspot/layout/deopt_layout.hpp"
 #include "recording/reader.hpp"
 #include "tests/faults/idle_jvm.hpp"
 #include "tests/faults/watched_heap.hpp"

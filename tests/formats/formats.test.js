@@ -165,7 +165,7 @@ test('the SVG has true widths, the page\'s colours, a legend and the caveats', a
   assert.equal(svg.box('[broken: no unwind rule]').figures, '5 samples (5.0%)');
   assertHas(svg.header.join(' '), 'CPU profile', 'Caveat: the ring was full', 'Java inlined', 'incomplete stack');
 
-  const css = readFileSync(new URL('../../output/viewer/viewer.css', import.meta.url), 'utf8');
+  const css = readFileSync(new URL('../../viewer/viewer.css', import.meta.url), 'utf8');
   for (const [kind, name] of Object.entries({
     'interpreted': 'com/acme/Shop.main', 'c2': price.name, 'inlined-java': get.name, 'native': 'Java_Zip_pack',
     'native-method': 'com/acme/Zip.pack', 'inlined-native': 'mix', 'jvm': 'G1RemSet::scan_heap_roots',

@@ -1,4 +1,4 @@
-#include "output/hs_err/log.hpp"
+#include "crash/hs_err/log.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace hotseam::fuzz {

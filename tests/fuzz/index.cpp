@@ -1,4 +1,4 @@
-#include "symbols/index_file.hpp"
+#include "symbols/index/index_file.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace hotseam::fuzz {

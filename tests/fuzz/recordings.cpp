@@ -1,4 +1,4 @@
-#include "base/options.hpp"
+#include "options/options.hpp"
 #include "recording/format.hpp"
 #include "recording/reader.hpp"
 #include "tests/fuzz/targets.hpp"

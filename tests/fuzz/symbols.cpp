@@ -1,9 +1,9 @@
 #include "base/byte_reader.hpp"
 #include "symbols/address_list.hpp"
-#include "symbols/aranges_cache.hpp"
-#include "symbols/line_program.hpp"
-#include "symbols/mini_debug_info.hpp"
-#include "symbols/symbol_table.hpp"
+#include "symbols/dwarf/aranges_cache.hpp"
+#include "symbols/dwarf/line_program.hpp"
+#include "symbols/elf/mini_debug_info.hpp"
+#include "symbols/elf/symbol_table.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace hotseam::fuzz {

@@ -1,5 +1,5 @@
 // The class reader on hand-built classes, and the reader of other processes on this one.
-#include "hotspot/class_view.hpp"
+#include "hotspot/heap/class_view.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>

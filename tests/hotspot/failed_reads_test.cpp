@@ -1,9 +1,9 @@
 // Each guarded read fails in turn. Scene::expect does that to every walk of the other tests; the views are here.
 #include <boost/test/unit_test.hpp>
 
-#include "hotspot/deopt_view.hpp"
-#include "hotspot/thread_status.hpp"
-#include "hotspot/virtual_thread.hpp"
+#include "hotspot/deopt/deopt_view.hpp"
+#include "hotspot/threads/thread_status.hpp"
+#include "hotspot/threads/virtual_thread.hpp"
 #include "tests/hotspot/scene.hpp"
 
 namespace hotseam::test {

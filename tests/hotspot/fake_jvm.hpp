@@ -1,7 +1,7 @@
 // A JVM on paper: metadata, a code cache and a thread, laid out as its VmLayout says.
 #pragma once
 
-#include "hotspot/walker.hpp"
+#include "hotspot/walk/walker.hpp"
 #include "tests/unwind/fake_process.hpp"
 
 namespace hotseam::test {

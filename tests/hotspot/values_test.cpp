@@ -4,7 +4,7 @@
 #include <random>
 #include <sstream>
 
-#include "hotspot/frame_lines.hpp"
+#include "hotspot/deopt/frame_lines.hpp"
 #include "tests/unwind/fake_process.hpp"
 
 namespace hotseam::test {

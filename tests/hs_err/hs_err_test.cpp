@@ -1,8 +1,8 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "output/hs_err/lines.hpp"
-#include "output/hs_err/render.hpp"
+#include "crash/hs_err/lines.hpp"
+#include "crash/hs_err/render.hpp"
 #include "tests/hs_err/transit.hpp"
 #include "tests/scratch_dir.hpp"
 #include "unwind/x86_64/instruction.hpp"

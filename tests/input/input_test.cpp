@@ -4,14 +4,14 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "output/deopt/analysis.hpp"
-#include "output/events.hpp"
-#include "output/input/encode.hpp"
-#include "output/input/gzip.hpp"
-#include "output/input/import.hpp"
-#include "output/input/merge.hpp"
-#include "output/input/narrow.hpp"
-#include "output/input/stack_layout.hpp"
+#include "analysis/deopt/analysis.hpp"
+#include "profile/events.hpp"
+#include "recording/encode.hpp"
+#include "profile/import/gzip.hpp"
+#include "profile/import/import.hpp"
+#include "recording/merge.hpp"
+#include "recording/narrow.hpp"
+#include "profile/import/stack_layout.hpp"
 #include "output/render.hpp"
 #include "recording/reader.hpp"
 #include "tests/output/has.hpp"

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "output/activity/rules.hpp"
+#include "analysis/activity/rules.hpp"
 #include "output/render.hpp"
-#include "output/report/report.hpp"
+#include "analysis/report.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
 

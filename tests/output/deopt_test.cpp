@@ -3,12 +3,12 @@
 #include <random>
 #include <set>
 
-#include "base/option_values.hpp"
+#include "base/units.hpp"
 #include "base/text.hpp"
-#include "output/crash_report.hpp"
-#include "output/deopt/glossary.hpp"
+#include "crash/report.hpp"
+#include "output/words/deopt_glossary.hpp"
 #include "output/render.hpp"
-#include "output/report/report.hpp"
+#include "analysis/report.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
 

@@ -1,13 +1,13 @@
 // The events other than CPU time and deoptimizations. The figures follow from the table above events_recording.
-#include "output/events.hpp"
+#include "profile/events.hpp"
 
 #include <boost/test/unit_test.hpp>
 
-#include "output/crash_report.hpp"
-#include "output/figures.hpp"
-#include "output/names.hpp"
+#include "crash/report.hpp"
+#include "base/figures.hpp"
+#include "profile/names.hpp"
 #include "output/render.hpp"
-#include "output/report/report.hpp"
+#include "analysis/report.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
 

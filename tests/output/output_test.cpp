@@ -5,9 +5,9 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "output/names.hpp"
+#include "profile/names.hpp"
 #include "output/render.hpp"
-#include "output/selection.hpp"
+#include "profile/selection.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
 #include "tests/scratch_dir.hpp"

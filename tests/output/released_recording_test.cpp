@@ -3,9 +3,9 @@
 #include <boost/test/unit_test.hpp>
 
 #include "base/perf_events.hpp"
-#include "output/events.hpp"
-#include "output/input/encode.hpp"
-#include "output/input/narrow.hpp"
+#include "profile/events.hpp"
+#include "recording/encode.hpp"
+#include "recording/narrow.hpp"
 #include "output/render.hpp"
 #include "recording/reader.hpp"
 #include "tests/output/has.hpp"

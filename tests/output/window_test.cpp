@@ -1,12 +1,12 @@
 // Samples that last, in a window of time.
-#include "output/window.hpp"
+#include "recording/window.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "output/input/encode.hpp"
-#include "output/input/merge.hpp"
-#include "output/input/narrow.hpp"
+#include "recording/encode.hpp"
+#include "recording/merge.hpp"
+#include "recording/narrow.hpp"
 #include "output/render.hpp"
 #include "recording/reader.hpp"
 #include "tests/output/recording_builder.hpp"

@@ -2,7 +2,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "base/text.hpp"
-#include "symbols/debuginfod.hpp"
+#include "symbols/elf/debuginfod.hpp"
 #include "tests/scratch_dir.hpp"
 #include "tests/symbols/loopback_server.hpp"
 #include "tests/symbols/support.hpp"

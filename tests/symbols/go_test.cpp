@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "symbols/go_table.hpp"
+#include "symbols/elf/go_table.hpp"
 #include "tests/scratch_dir.hpp"
 #include "tests/symbols/support.hpp"
 

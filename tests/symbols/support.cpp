@@ -9,7 +9,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "symbols/elf_file.hpp"
+#include "symbols/elf/elf_file.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::test {

@@ -8,9 +8,9 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "symbols/elf_file.hpp"
-#include "symbols/line_program.hpp"
-#include "symbols/mini_debug_info.hpp"
+#include "symbols/elf/elf_file.hpp"
+#include "symbols/dwarf/line_program.hpp"
+#include "symbols/elf/mini_debug_info.hpp"
 #include "tests/scratch_dir.hpp"
 #include "tests/symbols/support.hpp"
 

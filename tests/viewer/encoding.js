@@ -1,12 +1,12 @@
 // What the viewer's modules make of a random recording, against the collapsed stacks of the same.
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {decodeNumbers, encodeNumbers} from '../../output/viewer/data.js';
-import {Filter} from '../../output/viewer/filter.js';
-import {Samples} from '../../output/viewer/samples.js';
-import {BY_FUNCTION, Slice} from '../../output/viewer/slice.js';
-import {Stacks} from '../../output/viewer/stacks.js';
-import {Tree} from '../../output/viewer/tree.js';
+import {decodeNumbers, encodeNumbers} from '../../viewer/data.js';
+import {Filter} from '../../viewer/filter.js';
+import {Samples} from '../../viewer/samples.js';
+import {BY_FUNCTION, Slice} from '../../viewer/slice.js';
+import {Stacks} from '../../viewer/stacks.js';
+import {Tree} from '../../viewer/tree.js';
 import {pageTest, pageText} from './browser.js';
 
 function sliceOf(name) {

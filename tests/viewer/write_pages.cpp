@@ -5,8 +5,8 @@
 #include <string>
 
 #include "base/file.hpp"
-#include "base/log.hpp"
-#include "output/input/narrow.hpp"
+#include "log/log.hpp"
+#include "recording/narrow.hpp"
 #include "output/render.hpp"
 #include "output/source/source_finder.hpp"
 #include "tests/viewer/mixed_recording.hpp"

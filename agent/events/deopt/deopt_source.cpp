@@ -1,0 +1,143 @@
+// Places the hooks on deoptimization for the length of a run.
+#include "agent/events/deopt/deopt_source.hpp"
+
+#include <mutex>
+
+#include "agent/support/contained.hpp"
+#include "agent/events/deopt/blob_hooks.hpp"
+#include "agent/events/deopt/invalidation_hooks.hpp"
+#include "agent/events/deopt/invalidations.hpp"
+#include "log/tags.hpp"
+#include "hotspot/layout/vm_flags.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+// Held to place or remove hooks, and never across a call of JVMTI, which may wait for a safepoint.
+std::mutex g_hooks_mutex;
+Degradations* g_degradations;  // null between runs
+jvmtiEnv* g_deopt_jvmti;
+
+constexpr std::array kEvents{JVMTI_EVENT_DYNAMIC_CODE_GENERATED, JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE};
+
+bool set_events(jvmtiEventMode mode) {
+  return std::all_of(kEvents.begin(), kEvents.end(), [&](jvmtiEvent event) {
+    return g_deopt_jvmti->SetEventNotificationMode(mode, event, nullptr) == JVMTI_ERROR_NONE;
+  });
+}
+
+void JNICALL on_blob(jvmtiEnv* /*jvmti*/, const char* name, const void* start, jint size) {
+  if (name != DeoptView::kTrapBlob && name != DeoptView::kDeoptBlob) return;
+  contained([&] {
+    const std::lock_guard lock(g_hooks_mutex);
+    if (g_degradations == nullptr) return;
+    const auto code = reinterpret_cast<unwind::Address>(start);
+    if (const Status hooked = hook_blob(name, {code, code + size}); !hooked) {
+      g_degradations->set_degradation(std::string(name == DeoptView::kTrapBlob ? "traps" : "deoptimized frames") +
+                                      " are not captured: cannot hook the " + name + ": " + hooked.error().message);
+    }
+  });
+}
+
+void JNICALL on_class(jvmtiEnv* jvmti, JNIEnv* /*jni*/, jthread /*thread*/, jclass added) {
+  if (g_deopt_capture->is_on) return on_class_added(jvmti, added);
+  // The run was ended by a thread that could not call JVMTI. Another may have begun since.
+  set_events(JVMTI_DISABLE);
+  if (g_deopt_capture->is_on) set_events(JVMTI_ENABLE);
+}
+
+Status prepare_once(const SourceContext& context) {
+  if (g_deopt_capture != nullptr) return kOk;
+  Result<hotspot::DeoptLayout> layout = hotspot::read_deopt_layout(context.structs);
+  if (!layout) return layout.error();
+  // The JVM would store the hooked blobs, and fail on a call that it does not know.
+  if (hotspot::flag_is_on(context.sampler.vm, "AOTStubCaching")) return Error{"-XX:+AOTStubCaching is on; remove it"};
+  jvmtiEventCallbacks callbacks{};
+  callbacks.DynamicCodeGenerated = on_blob;
+  callbacks.ClassLoad = callbacks.ClassPrepare = on_class;
+  if (context.vm->GetEnv(reinterpret_cast<void**>(&g_deopt_jvmti), JVMTI_VERSION_1_0) != JNI_OK ||
+      g_deopt_jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) {
+    return Error{"this JVM refuses a JVMTI environment"};
+  }
+  g_deopt_capture = new DeoptCapture{context.sampler, std::move(*layout),
+                                     hotspot::RebuiltFrames::create(context.structs, context.sampler.vm),
+                                     extent_of(reinterpret_cast<const void*>(g_deopt_jvmti->functions->GetPhase))};
+  return kOk;
+}
+
+class DeoptSource final : public EventSource {
+ public:
+  void start(const SourceContext& context) override {
+    degradations_ = &context.degradations;
+    if (const Status prepared = prepare_once(context); !prepared) {
+      return degradations_->set_degradation("deoptimizations are not captured: " + prepared.error().message);
+    }
+    capture_ = g_deopt_capture;
+    capture_->osr.clear();
+    ++capture_->run;
+    capture_->dropped = capture_->unreadable = capture_->without_values = capture_->unwatched = 0;
+    capture_->is_on = true;
+    std::unique_lock lock(g_hooks_mutex);
+    g_degradations = degradations_;
+    lock.unlock();
+    if (!capture_->values && xlog::enabled(xlog::Level::trace, "deoptimization")) {
+      degradations_->set_degradation("the log has no values of frames: " + capture_->values.error().message);
+    }
+    const jvmtiEvent blobs = JVMTI_EVENT_DYNAMIC_CODE_GENERATED;
+    if (g_deopt_jvmti->SetEventNotificationMode(JVMTI_ENABLE, blobs, nullptr) != JVMTI_ERROR_NONE ||
+        (context.vm_is_live && g_deopt_jvmti->GenerateEvents(blobs) != JVMTI_ERROR_NONE)) {
+      degradations_->set_degradation("traps and deoptimized frames are not captured: this JVM does not list its stubs");
+    }
+  }
+
+  void on_vm_ready(JNIEnv* jni) override {
+    if (capture_ == nullptr) return;
+    const CallSiteMethods call_sites = find_call_site_methods(jni);
+    const bool hears_of_classes = set_events(JVMTI_ENABLE);
+    const std::lock_guard lock(g_hooks_mutex);
+    if (g_degradations == nullptr) return;
+    for (const std::string& failure : hook_invalidations(g_deopt_jvmti, call_sites))
+      degradations_->set_degradation(failure);
+    if (!hears_of_classes) {
+      degradations_->set_degradation(
+          "this JVM does not tell of new classes, so code that they invalidate has cause=unknown");
+    }
+  }
+
+  void poll() override {
+    if (capture_ == nullptr) return;
+    report_unexplained_invalidations();
+    degradations_->note_if_any(
+        capture_->dropped, "a deoptimization was dropped because the writer fell behind; use a smaller jstackdepth");
+    degradations_->note_if_any(capture_->unreadable,
+                               "a deoptimization was dropped because its frame could not be read");
+    degradations_->note_if_any(capture_->without_values,
+                               "a rebuilt frame's values were not logged, because it failed a check of its layout");
+    degradations_->note_if_any(
+        capture_->unwatched, "code for on-stack replacement is not watched for invalidation: there is too much of it");
+  }
+
+  void stop() override {
+    if (capture_ == nullptr) return;
+    // Twice, since there is no later call to wait for.
+    report_unexplained_invalidations();
+    report_unexplained_invalidations();
+    const std::lock_guard lock(g_hooks_mutex);
+    g_degradations = nullptr;
+    capture_->is_on = false;
+    unhook_blobs();
+    unhook_invalidations();
+  }
+
+ private:
+  DeoptCapture* capture_ = nullptr;  // null if it cannot work
+  Degradations* degradations_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<EventSource> make_deopt_source() {
+  return std::make_unique<DeoptSource>();
+}
+
+}  // namespace hotseam::agent

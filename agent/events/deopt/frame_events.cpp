@@ -1,0 +1,122 @@
+#include "agent/events/deopt/frame_events.hpp"
+
+#include "log/tags.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+using hotspot::StubPurpose;
+using unwind::Address;
+using DoomedCaller = DeoptCapture::DoomedCaller;
+
+struct FrameEvent {
+  Address thread;
+  unwind::Frame frame;
+  Address nmethod;
+  DeoptKind kind = DeoptKind::trap;
+  hotspot::TrapWords words;
+};
+
+void explain_frame(const DeoptView& view, const unwind::ProcessMemory& memory, FrameEvent& event) {
+  const Address callee = hotspot::callee_before(memory, view.original_pc(event.frame, event.nmethod));
+  const StubPurpose purpose = view.purpose_of_stub_at(callee);
+  event.kind = purpose == StubPurpose::counter_overflow ? DeoptKind::routine : DeoptKind::frame;
+  event.words.reason = purpose == StubPurpose::counter_overflow ? "osr"
+                       : purpose == StubPurpose::predicate      ? "predicate"
+                       : purpose == StubPurpose::patching       ? "patching"
+                       : view.is_in_use(event.nmethod)          ? "unknown"
+                                                                : "invalidated";
+}
+
+DoomedCaller identity_of(const DeoptView& view, const unwind::Frame& frame, Address nmethod) {
+  return {frame.sp, view.original_pc(frame, nmethod), view.compile_id(nmethod), 0};
+}
+
+// Nobody can enter code that was invalidated, so a frame of it is known again by its place, and its callers are as they
+// were. Without this, a deep recursion would be walked once for each of its frames.
+DoomedCaller doomed_caller_of(const DeoptView& view, const FrameEvent& event) {
+  const std::optional<unwind::Frame> caller = view.caller_of(event.frame, event.nmethod);
+  const Address blob = caller ? view.code().blob_at(caller->pc.instruction()) : 0;
+  const bool is_doomed = blob != 0 && view.is_not_entrant(blob) && (blob == event.nmethod || view.is_nmethod(blob));
+  return is_doomed ? identity_of(view, *caller, blob) : DoomedCaller{};
+}
+
+// 0 unless this is the caller of the thread's last frame. A truncated stack is walked again before it is used up.
+uint32_t frames_since_walk(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event) {
+  const DoomedCaller last = capture.doomed_callers.find(capture.key_of(event.thread)).value_or(DoomedCaller{});
+  const DoomedCaller own = identity_of(view, event.frame, event.nmethod);
+  const bool is_same = last.sp == own.sp && last.pc == own.pc && last.compile_id == own.compile_id;
+  return is_same && last.frames_since_walk < capture.sampler.max_depth / 2 ? last.frames_since_walk + 1 : 0;
+}
+
+bool send(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event, std::string_view values) {
+  Sampler& sampler = capture.sampler;
+  const bool is_frame = event.kind == DeoptKind::frame;
+  DoomedCaller caller = is_frame ? doomed_caller_of(view, event) : DoomedCaller{};
+  caller.frames_since_walk = is_frame ? frames_since_walk(capture, view, event) : 0;
+  const auto [reason, action] = event.words;
+  const DeoptMessage head{.compile_id = view.compile_id(event.nmethod),
+                          .kind = event.kind,
+                          .reason_size = static_cast<uint8_t>(reason.size()),
+                          .detail_size = static_cast<uint16_t>(action.size()),
+                          .is_caller_of_last = caller.frames_since_walk != 0,
+                          .caller_may_follow = caller.sp != 0};
+  const size_t most_sites = head.is_caller_of_last ? 0 : event.kind == DeoptKind::routine ? 1 : sampler.max_depth;
+  const bool sent = send_stack(sampler, event.frame,
+                               {.tid = hotspot::tid_of(sampler.memory(), sampler.vm, event.thread),
+                                .count = 1,
+                                .most_sites = most_sites,
+                                .event = Event::deopt,
+                                .java_thread = event.thread,
+                                .details = {Outbox::head(head), part_of(reason), part_of(action), part_of(values)}});
+  if (is_frame) capture.doomed_callers.put(capture.key_of(event.thread), sent ? caller : DoomedCaller{});
+  return sent;
+}
+
+[[gnu::noinline]] bool send_with_values(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event,
+                                        bool with_fields) {
+  return with_workspace(capture.sampler, [&](Workspace& scratch) {
+    const std::span room(reinterpret_cast<char*>(scratch.sites.data()), sizeof scratch.sites);
+    const hotspot::RebuiltFrames::Written written = capture.values->describe(
+        capture.sampler.memory(),
+        {event.thread, event.nmethod, view.original_pc(event.frame, event.nmethod), with_fields}, room);
+    if (written.layout_check_failed) ++capture.without_values;
+    return send(capture, view, event, {room.data(), written.size});
+  });
+}
+
+}  // namespace
+
+void send_frame_event(Address thread, Address blob_frame_size, std::optional<int32_t> request) {
+  DeoptCapture& capture = *g_deopt_capture;
+  capture.if_on([&](const DeoptView& view) {
+    const std::optional<unwind::Frame> frame = view.caller_of_stub(thread, blob_frame_size);
+    const Address nmethod = frame ? view.code().blob_at(frame->pc.instruction()) : 0;
+    if (nmethod == 0) {
+      ++capture.unreadable;
+      return;
+    }
+    FrameEvent event{thread, *frame, nmethod};
+    if (request) {
+      event.words = capture.layout.words_for(*request);
+      if (!view.is_in_use(nmethod) && view.is_osr(nmethod)) capture.osr.take(nmethod);
+    } else {
+      explain_frame(view, capture.sampler.memory(), event);
+    }
+    const bool with_fields = xlog::enabled(xlog::Level::trace, "deoptimization+oops");
+    const bool with_values = capture.values && (with_fields || xlog::enabled(xlog::Level::trace, "deoptimization"));
+    if (!(with_values ? send_with_values(capture, view, event, with_fields) : send(capture, view, event, {}))) {
+      ++capture.dropped;
+    }
+  });
+}
+
+// These loads cannot fail: the blob has just written what they read.
+TrapUnderWay::TrapUnderWay(Address thread, Address blob_frame_size)
+    : slot_(g_deopt_capture->osr.trap_slot(thread)), outer_pc_(slot_.load(std::memory_order_relaxed)) {
+  const hotspot::VmLayout::Thread& layout = g_deopt_capture->sampler.vm.thread;
+  const Address sp = *reinterpret_cast<const Address*>(thread + layout.anchor + layout.anchor_sp);
+  slot_.store(*reinterpret_cast<const Address*>(sp + blob_frame_size - unwind::kWord), std::memory_order_release);
+}
+
+}  // namespace hotseam::agent

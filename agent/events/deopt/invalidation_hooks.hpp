@@ -1,0 +1,19 @@
+// The places in the JVM from which we hear of invalidated code and of its causes.
+#pragma once
+
+#include <jvmti.h>
+
+#include "agent/events/deopt/invalidations.hpp"
+
+namespace hotseam::agent {
+
+CallSiteMethods find_call_site_methods(JNIEnv* jni);
+
+// In a JVM that has started. Gives what could not be hooked, a sentence each.
+std::vector<std::string> hook_invalidations(jvmtiEnv* jvmti, const CallSiteMethods& call_sites);
+void unhook_invalidations();
+
+// For the events ClassLoad and ClassPrepare: a class counts for the hierarchy once it is loaded or, later, linked.
+void on_class_added(jvmtiEnv* jvmti, jclass added);
+
+}  // namespace hotseam::agent

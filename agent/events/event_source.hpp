@@ -1,0 +1,73 @@
+// What feeds a recording besides the CPU clocks.
+#pragma once
+
+#include <jni.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "agent/signal/sampler.hpp"
+#include "options/options.hpp"
+#include "hotspot/layout/vm_structs.hpp"
+
+namespace hotseam::agent {
+
+// Where to tell what a recording lacks. Not for signal handlers.
+class Degradations {
+ public:
+  // The same message again replaces its count.
+  virtual void set_degradation(const std::string& message, uint64_t count = 0) = 0;
+  void note_if_any(uint64_t count, const char* message) {
+    if (count != 0) set_degradation(message, count);
+  }
+  // Says that the degradation with this message concerns no other event.
+  virtual void tie_to_event(const std::string& message, Event event) = 0;
+
+ protected:
+  ~Degradations() = default;
+};
+
+struct SourceContext {
+  // These three last as long as the process,
+  JavaVM* vm;
+  const hotspot::VmStructs& structs;
+  Sampler& sampler;
+  // and these two as long as the source.
+  const Options& options;
+  Degradations& degradations;
+  bool vm_is_live;  // false at launch; true after an attach, and then this thread has a JNIEnv
+};
+
+// Each run makes its own sources, and destroys them after `stop` once no handler is at work. So what must outlast a
+// run, such as a trampoline or a jvmtiEnv (each GetEnv makes a new one), belongs in a static with no destructor.
+// Hooks and callbacks touch the source and the Sampler's tables only behind the gate:
+//   ++sampler.handlers_at_work; if (sampler.running) ...; --sampler.handlers_at_work;
+// Ids and caches are wiped between runs.
+class EventSource {
+ public:
+  virtual ~EventSource() = default;
+
+  // An error refuses the run before anything has started or any file is touched. It is asked of a source that is made
+  // for this alone, so it leaves nothing for `start` but in statics.
+  virtual Status check(JavaVM* /*vm*/, const Options& /*options*/) const { return kOk; }
+  // On the thread that loads the agent, with the gate open. A source that cannot work reports a degradation.
+  virtual void start(const SourceContext& context) = 0;
+  // At VMInit, or straight after `start` in a live JVM. `sampler.threads` is set by now, if it ever will be.
+  virtual void on_vm_ready(JNIEnv* /*jni*/) {}
+  // On the writer's thread before `poll`, with the gate open: sends what has happened so far of whatever is still going
+  // on. It must send `all` of it for a dump and at the end of a file or the run. `make_room` empties the ring.
+  virtual void send_unfinished(bool /*all*/, const std::function<void()>& /*make_room*/) {}
+  // On the writer's thread before each chunk; for the last one, after `stop`. It may come before `on_vm_ready`.
+  virtual void poll() {}
+  // Once, before the gate closes (a crash closes it first). The JVM may not know this thread, and may be dead.
+  virtual void stop() = 0;
+};
+
+using EventSources = std::vector<std::unique_ptr<EventSource>>;
+
+// Those that the options ask for.
+EventSources make_event_sources(const Options& options);
+
+}  // namespace hotseam::agent

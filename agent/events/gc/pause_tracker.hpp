@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <optional>
+
+#include "agent/signal/messages.hpp"
+#include "hotspot/threads/safepoint_marks.hpp"
+
+namespace hotseam::agent {
+
+// Follows the pause that is going on. The VM thread tells it what happens, and never waits for the writer's thread,
+// which may take the part so far.
+class PauseTracker {
+ public:
+  // Before the VM thread tells of anything. `knows_reaching` is false if no mark tells when all threads have stopped.
+  void reset(const hotspot::SafepointMarks& marks, bool knows_reaching, uint64_t now_ns) {
+    since_ns_ = 0;
+    begun_ = marks.begun;
+    reached_ = marks.reached;
+    ended_ = marks.ended;
+    knows_reaching_ = knows_reaching;
+    last_reading_ns_ = now_ns;
+  }
+
+  // A mark that has changed did so just after the reading before this one. Gives the rest of a pause that has ended.
+  std::optional<PauseMessage> on_clock_reading(const hotspot::SafepointMarks& marks, uint64_t now_ns) {
+    const uint64_t then_ns = last_reading_ns_;
+    if (is_new(marks.begun, begun_.exchange(marks.begun))) begin(then_ns);
+    if (is_new(marks.reached, reached_.exchange(marks.reached))) reached_ns_ = then_ns;
+    const std::optional<PauseMessage> pause = is_new(marks.ended, ended_) ? end(then_ns) : std::nullopt;
+    ended_ = marks.ended;
+    last_reading_ns_ = now_ns;
+    return pause;
+  }
+
+  void begin(uint64_t now_ns) {
+    reached_ns_ = 0;
+    collects_ = false;
+    since_ns_ = now_ns;
+  }
+
+  void on_collection(uint64_t now_ns) {
+    if (!collects_.exchange(true) && !knows_reaching_) reached_ns_ = now_ns;
+  }
+
+  std::optional<PauseMessage> end(uint64_t now_ns) { return part(since_ns_.exchange(0), now_ns); }
+
+  // The next part starts exactly where this one ends.
+  std::optional<PauseMessage> take_so_far(const hotspot::SafepointMarks& marks, uint64_t now_ns, uint64_t shortest_ns) {
+    // The VM thread may have gone to sleep with no further reading.
+    if (is_new(marks.ended, ended_)) now_ns = last_reading_ns_;
+    uint64_t since_ns = since_ns_;
+    const std::optional<PauseMessage> pause = part(since_ns, now_ns);
+    if (!pause || pause->duration_ns < shortest_ns) return std::nullopt;
+    return since_ns_.compare_exchange_strong(since_ns, now_ns) ? pause : std::nullopt;
+  }
+
+ private:
+  static bool is_new(uint64_t mark, uint64_t before) { return mark != before && mark != 0; }
+
+  std::optional<PauseMessage> part(uint64_t from_ns, uint64_t to_ns) const {
+    if (from_ns == 0 || to_ns <= from_ns) return std::nullopt;
+    uint64_t reached_ns = reached_ns_;
+    if (reached_ns == 0 && knows_reaching_) reached_ns = to_ns;
+    return PauseMessage{from_ns, to_ns - from_ns, std::clamp(reached_ns, from_ns, to_ns) - from_ns, collects_};
+  }
+
+  std::atomic<uint64_t> since_ns_{0};  // of what has not been taken; 0 between pauses
+  std::atomic<uint64_t> reached_ns_{0};
+  std::atomic<bool> collects_{false};
+  std::atomic<bool> knows_reaching_{false};
+  std::atomic<uint64_t> last_reading_ns_{0};
+  std::atomic<uint64_t> begun_{0}, reached_{0}, ended_{0};  // the marks at that reading
+};
+
+}  // namespace hotseam::agent

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "agent/events/lock/lock_capture.hpp"
+
+namespace hotseam::agent {
+
+// Has the waits watched that began before the hooks were on, such as those of a deadlock. An error tells what is
+// missing.
+Status find_waits_in_progress(LockCapture& capture, JNIEnv* jni);
+
+}  // namespace hotseam::agent

@@ -1,0 +1,106 @@
+#include "agent/events/lock/waiter_stack.hpp"
+
+#include "agent/signal/stack_sender.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+// One serves one walk.
+class OutsideWalk {
+ public:
+  OutsideWalk(Sampler& sampler, Workspace& workspace) : sampler_(sampler), workspace_(workspace) {}
+
+  void of_mounted(unwind::Address java_thread, WaiterStack& stack) {
+    const auto top = hotspot::anchored_frame(memory_, sampler_.vm, code_, java_thread + sampler_.vm.thread.anchor);
+    if (!top) return;
+    hotspot::Walker walker(memory_, sampler_.vm, sampler_.loader, cache_, catalog_, workspace_.inlined);
+    const hotspot::Walk walk = walker.walk(*top, java_thread, room(), &threads_);
+    keep(top->pc, walk.count, walk.unwalked ? WalkEnd::no_unwind_rule : walk.end, stack);
+  }
+
+  void of_unmounted(unwind::Address continuation, WaiterStack& stack) {
+    const hotspot::ContinuationLayout& layout = threads_.continuations;
+    unwind::NativeStepper native(memory_, sampler_.loader, cache_.native, catalog_);
+    const hotspot::JavaContext<unwind::ProcessMemory> java{memory_, sampler_.vm, code_, sites_, native.modules()};
+    // It has no entry on any stack, so this stands in.
+    std::array<unwind::Address, hotspot::ContinuationLayout::kEntryObject / unwind::kWord + 1> entry{};
+    // The compiler cannot see that a guarded load reads it.
+    static_cast<volatile unwind::Address&>(entry.back()) = continuation;
+    size_t count = 0;
+    const bool is_whole = hotspot::FrozenFrames(java, layout, threads_.references)
+                              .walk(reinterpret_cast<unwind::Address>(entry.data()), [&](unwind::Id site) {
+                                room()[count++] = site;
+                                return count < room().size();
+                              });
+    unwind::Reads in(memory_);
+    const unwind::Address chunk =
+        hotspot::References(in, threads_.references).in_field(continuation + layout.newest_chunk);
+    const unwind::Address sp = chunk + layout.chunk_frames + in.u32(chunk + layout.chunk_sp) * unwind::kWord;
+    const WalkEnd failure = count == room().size() ? WalkEnd::truncated : WalkEnd::virtual_thread;
+    keep(unwind::CodeAddress::returning_to(in.word(sp - unwind::kWord)), count, is_whole ? WalkEnd::whole : failure,
+         stack);
+  }
+
+ private:
+  std::span<unwind::Id> room() { return {workspace_.sites.data(), sampler_.max_depth}; }
+
+  // Without the stub through which compiled code called the JVM.
+  void keep(unwind::CodeAddress top, size_t count, WalkEnd end, WaiterStack& stack) {
+    if (count == 0 || catalog_.ring_was_full()) return;
+    const auto info = code_.interpreter().contains(top.value()) ? std::nullopt : sites_.describe(top);
+    const auto sites = room().first(count).subspan(info && !info->is_nmethod ? 1 : 0);
+    stack.sites.assign(sites.begin(), sites.end());
+    stack.end = end;
+  }
+
+  Sampler& sampler_;
+  Workspace& workspace_;
+  const hotspot::ThreadLayout& threads_ = *sampler_.threads;
+  const unwind::ProcessMemory memory_ = sampler_.memory();
+  RingCatalog catalog_{sampler_.outbox, sampler_.tables.ids, memory_};
+  SampleCache& cache_ = sampler_.tables.cache();
+  const hotspot::CodeCache<unwind::ProcessMemory> code_{memory_, sampler_.vm};
+  hotspot::JavaSites<unwind::ProcessMemory> sites_{memory_,     sampler_.vm, code_,
+                                                   cache_.java, catalog_,    workspace_.inlined};
+};
+
+}  // namespace
+
+WaiterStack walk_waiter(Sampler& sampler, const hotspot::Waiter& waiter, const hotspot::WaiterPlace& place) {
+  const unwind::ProcessMemory memory = sampler.memory();
+  WaiterStack stack;
+  // So that nothing can throw while the workspace is taken.
+  stack.sites.reserve(sampler.max_depth);
+  with_workspace(sampler, [&](Workspace& workspace) {
+    OutsideWalk walk(sampler, workspace);
+    place.java_thread != 0 ? walk.of_mounted(place.java_thread, stack) : walk.of_unmounted(place.continuation, stack);
+    return true;
+  });
+  stack.sites.shrink_to_fit();
+  if (place.java_thread != 0) stack.tid = hotspot::tid_of(memory, sampler.vm, place.java_thread);
+  if (waiter.reference != 0) {
+    hotspot::VirtualThread thread{};
+    unwind::Reads in(memory);
+    hotspot::read_virtual_thread_object(in, *sampler.threads, place.object, thread);
+    stack.virtual_thread = waiter.id;
+    stack.virtual_name.assign(thread.name.data(), thread.name_size);
+  }
+  return stack;
+}
+
+bool send_wait(Sampler& sampler, const WaiterStack& stack, uint64_t end_ns, const MeasuredMessage& measured) {
+  const SampleMessage sample{.time_ns = end_ns,
+                             .tid = stack.tid,
+                             .count = 1,
+                             .site_count = static_cast<uint32_t>(stack.sites.size()),
+                             .end = stack.end,
+                             .event = Event::lock,
+                             .details_size = static_cast<uint32_t>(sizeof measured + stack.label.size()),
+                             .virtual_thread = stack.virtual_thread,
+                             .virtual_name_size = static_cast<uint32_t>(stack.virtual_name.size())};
+  const auto part = [](const auto& list) { return Outbox::bytes(list.data(), list.size() * sizeof list[0]); };
+  return sampler.outbox.send(MessageType::sample, {Outbox::head(sample), part(stack.sites), part(stack.virtual_name),
+                                                   Outbox::head(measured), part(stack.label)}) == Outbox::Outcome::sent;
+}
+
+}  // namespace hotseam::agent

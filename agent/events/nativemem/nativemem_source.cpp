@@ -1,0 +1,97 @@
+// Hooks malloc and its family for the length of a run.
+#include "agent/events/nativemem/nativemem_source.hpp"
+
+#include <pthread.h>
+
+#include "agent/events/nativemem/malloc_hooks.hpp"
+#include "agent/support/private_heap.hpp"
+#include "base/file.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+struct MallocCapture {
+  MallocCapture(Sampler& sampler, MallocTables& tables)
+      : tracker(sampler, tables), interposer(prepare_malloc_hooks(tracker, tables)) {}
+
+  MallocTracker tracker;
+  Interposer interposer;
+};
+
+MallocCapture* g_malloc_capture;
+
+Status hook_allocator(Sampler& sampler) {
+  if (g_malloc_capture == nullptr) {
+    auto* tables = static_cast<MallocTables*>(zeroed_pages(sizeof(MallocTables)));
+    if (tables == nullptr) return system_error("cannot reserve memory for its tables");
+    g_malloc_capture = new MallocCapture(sampler, *tables);
+    // A forked child has no writer.
+    pthread_atfork(nullptr, nullptr, [] { g_malloc_capture->tracker.stop(); });
+  }
+  return g_malloc_capture->interposer.install();
+}
+
+class NativememSource final : public EventSource {
+ public:
+  ~NativememSource() override {
+    if (capture_ != nullptr) capture_->tracker.wipe();
+  }
+
+  void start(const SourceContext& context) override {
+    degradations_ = &context.degradations;
+    sampler_ = &context.sampler;
+    if (const Status hooked = hook_allocator(context.sampler); !hooked) {
+      return degradations_->set_degradation("native memory is not sampled: " + hooked.error().message);
+    }
+    capture_ = g_malloc_capture;
+    // Only now is every free seen.
+    const SamplingOptions& options = context.options.sampling;
+    capture_->tracker.start(options.nativemem_bytes.value_or(0), options.tracks_live || options.tracks_frees);
+  }
+
+  void poll() override {
+    if (capture_ == nullptr) return;
+    if (!std::exchange(has_caught_up_, true)) capture_->interposer.catch_up();
+    capture_->tracker.poll();
+    const MallocTracker::Counts& counts = capture_->tracker.counts();
+    degradations_->note_if_any(
+        counts.dropped, "a native allocation was dropped because the writer fell behind; use a larger nativemem=");
+    degradations_->note_if_any(counts.untracked,
+                               "a native allocation is left out of the live ones because there is no memory to track "
+                               "it; use a larger nativemem=");
+    degradations_->note_if_any(
+        counts.unseen_frees,
+        "native memory was freed by a call that is not hooked, so some that is shown as live may have been freed");
+    degradations_->note_if_any(
+        has_stopped_ ? counts.postponed_frees.load() : 0,
+        "a freed native allocation is shown as live because the writer fell behind; use a larger nativemem=");
+    const Interposer::Misses& misses = capture_->interposer.misses();
+    degradations_->note_if_any(misses.unwritable,
+                               "a library's calls of the allocator are not seen, because its import cannot be written");
+    degradations_->note_if_any(misses.foreign,
+                               "a library's native memory is not sampled, because it is bound to another malloc");
+  }
+
+  void stop() override {
+    has_stopped_ = has_caught_up_ = true;
+    if (capture_ == nullptr) return;
+    capture_->tracker.stop();
+    // A thread that has crashed may hold the lock on the list of libraries.
+    if (sampler_->running) capture_->interposer.remove();
+  }
+
+ private:
+  MallocCapture* capture_ = nullptr;  // null if it cannot work
+  Sampler* sampler_ = nullptr;
+  Degradations* degradations_ = nullptr;
+  bool has_caught_up_ = false;
+  bool has_stopped_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<EventSource> make_nativemem_source() {
+  return std::make_unique<NativememSource>();
+}
+
+}  // namespace hotseam::agent

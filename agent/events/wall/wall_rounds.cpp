@@ -1,0 +1,212 @@
+#include "agent/events/wall/wall_rounds.hpp"
+
+#include <jvmti.h>
+#include <unistd.h>
+
+#include "agent/clocks/cpu_clocks.hpp"
+#include "agent/signal/stack_sender.hpp"
+#include "agent/record/thread_names.hpp"
+#include "base/units.hpp"
+#include "unwind/x86_64/blocked_frame.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+using unwind::Address;
+using unwind::Frame;
+
+constexpr size_t kMostStillInMessage = 512;
+constexpr int kMostLooks = 3;
+// Each of these reads a file of /proc for a thread that has not moved. They are for a round.
+constexpr uint32_t kMostKernelNames = 32;
+constexpr uint32_t kMostWakingLooks = 256;
+// A thread that blocks the signal, or never meets a tick of the kernel, is owed no more than this.
+constexpr uint64_t kLongestDebtNs = 5 * kSecond;
+
+// Without the kernel's word this is the last Java frame, if there is one.
+std::optional<Frame> top_frame(Sampler& sampler, const KernelState& state, Address java_thread) {
+  const unwind::ProcessMemory memory = sampler.memory();
+  const std::optional<Frame> java =
+      java_thread == 0 ? std::nullopt
+                       : hotspot::anchored_frame(memory, sampler.vm, hotspot::CodeCache(memory, sampler.vm),
+                                                 java_thread + sampler.vm.thread.anchor);
+  if (state.pc == 0) return java;
+  // A system call may be the last instruction of its function.
+  Frame top{
+      state.call >= 0 ? unwind::CodeAddress::returning_to(state.pc) : unwind::CodeAddress::interrupted_at(state.pc),
+      state.sp};
+  top.fp = with_workspace(sampler, [&](Workspace& /*unused*/) {
+    RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
+    unwind::NativeStepper stepper(memory, sampler.loader, sampler.tables.cache().native, catalog);
+    return unwind::recover_frame_pointer(memory, stepper, top, java ? java->fp : 0);
+  });
+  return top;
+}
+
+}  // namespace
+
+void WallRounds::learn(const JavaThreads& java) {
+  java_.emplace(java);
+  forget_stacks();
+}
+
+void WallRounds::forget_stacks() {
+  for (Watch& watch : watches_) watch.has_stack = false;
+}
+
+void WallRounds::make_round(uint32_t count, uint64_t end_ns) {
+  round_ = {end_ns, count * sampler_.wall_ns, count};
+  ++round_number_;
+  waking_looks_ = 0;
+  rounds_per_name_ = 1 + std::exchange(native_threads_, 0) / kMostKernelNames;
+  const uint64_t now_ns = monotonic_ns();
+  since_last_round_ns_ = now_ns - std::exchange(round_ns_, now_ns);
+  // A loop drops the ids of a cache some seconds after it has changed over, and may change back.
+  const uint32_t cache = sampler_.tables.cache_in_use;
+  if (std::exchange(cache_, cache) != cache || since_last_round_ns_ > 2 * kSecond) forget_stacks();
+  const int own_tid = gettid();
+  watches_.resize(sampler_.tables.used_clocks);
+  for (uint32_t slot = 0; slot < watches_.size(); ++slot) {
+    Watch& watch = watches_[slot];
+    if (const int tid = sampler_.tables.clocks[slot].tid; tid != watch.tid) {
+      watch = {tid};
+    }
+    if (watch.tid != 0 && watch.tid != own_tid) visit(slot, watch);
+    if (still_.size() == kMostStillInMessage) send_still();
+  }
+  send_still();
+}
+
+void WallRounds::visit(uint32_t slot, Watch& watch) {
+  const uint64_t before_ns = std::exchange(watch.cpu_ns, read_clock(cpu_clock_of(watch.tid)));
+  if (watch.cpu_ns == 0) return;
+  const uint64_t used_ns = watch.cpu_ns - before_ns;
+  // Object.notify makes a waiting thread a blocked one in its sleep.
+  const bool is_notified = watch.waiter != 0 && (status_of(watch.waiter) & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) == 0;
+  Sight sight = Sight::moved;
+  if (used_ns == 0 && watch.has_stack && !is_notified) sight = look_for_waking(watch);
+  if (used_ns != 0) watch.moved_ns = round_ns_;
+  if (before_ns != 0 && used_ns > since_last_round_ns_ - since_last_round_ns_ / 64) sight = Sight::running;
+  for (int looks = 0; sight == Sight::moved && looks < kMostLooks; ++looks) {
+    sight = look_at(sampler_.tables.clocks[slot], watch, used_ns != 0 && before_ns != 0);
+  }
+  watch.has_stack = sight == Sight::still;
+  if (!watch.has_stack) watch.waiter = 0;
+  if (sight == Sight::running || sight == Sight::moved) return ask_for_stack(slot, watch);
+  send_name(slot, watch, used_ns != 0);
+  if (sight == Sight::lost) {
+    const std::string message = message_without_stack(watch.tid, state_label({}, 0));
+    if (sampler_.outbox.send(MessageType::sample, {Outbox::bytes(message.data(), message.size())}) !=
+        Outbox::Outcome::sent) {
+      sampler_.dropped += round_.count;
+      return;
+    }
+  }
+  still_.push_back(watch.tid);
+}
+
+// A thread's clock stands still while it waits for a processor after being woken. It has the same stack, but is
+// running. Only threads that have run lately are looked at: one that sleeps for longer spends next to none of its time
+// so.
+WallRounds::Sight WallRounds::look_for_waking(Watch& watch) {
+  constexpr uint64_t kLatelyNs = 2 * kSecond;
+  if (watch.is_woken || round_ns_ - watch.moved_ns > kLatelyNs || ++waking_looks_ > kMostWakingLooks ||
+      watch.state.kind != KernelState::Kind::blocked ||
+      read_kernel_state(watch.tid).kind != KernelState::Kind::running) {
+    return Sight::still;
+  }
+  watch.is_woken = true;
+  const bool is_sent = send_blocked_stack(watch);
+  return is_sent && read_clock(cpu_clock_of(watch.tid)) == watch.cpu_ns ? Sight::still : Sight::running;
+}
+
+// Another thread may rename one that stands still.
+void WallRounds::send_name(uint32_t slot, const Watch& watch, bool has_moved) {
+  if (send_vm_name(sampler_, watch.tid, watch.vm_thread)) return;
+  // The JVM's name could not be read just now, and the kernel's would only be passed over.
+  if (watch.vm_thread != 0 && !has_moved) return;
+  ++native_threads_;
+  if (!has_moved && (round_number_ + slot) % rounds_per_name_ != 0) return;
+  const std::string name = read_kernel_name(watch.tid);
+  if (!name.empty()) sampler_.outbox.send_thread_news(watch.tid, ThreadNews::kernel_name, name.data(), name.size());
+}
+
+// The writer uses the stack only if it then hears that the thread stood still.
+WallRounds::Sight WallRounds::look_at(const ThreadClock& clock, Watch& watch, bool has_run) {
+  const KernelState state = read_kernel_state(watch.tid);
+  if (state.kind == KernelState::Kind::running) return Sight::running;
+  watch.vm_thread = vm_thread_of(clock, watch.tid);
+  watch.state = state;
+  watch.is_woken = false;
+  const bool is_sent = send_blocked_stack(watch);
+  const uint64_t before_ns = std::exchange(watch.cpu_ns, read_clock(cpu_clock_of(watch.tid)));
+  if (watch.cpu_ns != before_ns) return Sight::moved;
+  if (state.kind == KernelState::Kind::unknown) {
+    if (!is_sent && has_run) return Sight::running;
+    if (watch.cpu_ns != 0) ++counts_.unseen;  // else it has ended
+  }
+  return is_sent ? Sight::still : Sight::lost;
+}
+
+bool WallRounds::send_blocked_stack(Watch& watch) {
+  const unwind::ProcessMemory memory = sampler_.memory();
+  const bool is_java = watch.vm_thread != 0 &&
+                       hotspot::ThreadView(memory, sampler_.vm, *sampler_.threads, watch.vm_thread).is_java_thread();
+  const Address java_thread = is_java ? watch.vm_thread : 0;
+  const std::optional<Frame> top = top_frame(sampler_, watch.state, java_thread);
+  const uint32_t status = status_of(java_thread);
+  watch.waiter = (status & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0 ? java_thread : 0;
+  const std::string_view label = watch.is_woken ? kRunningLabel : state_label(watch.state, status);
+  const MeasuredMessage interval{sampler_.wall_ns};
+  return top && send_stack(sampler_, *top,
+                           {.tid = watch.tid,
+                            .count = 0,
+                            .most_sites = sampler_.max_depth,
+                            .event = Event::wall,
+                            .java_thread = java_thread,
+                            .details = {Outbox::head(interval), Outbox::bytes(label.data(), label.size())}});
+}
+
+void WallRounds::ask_for_stack(uint32_t slot, Watch& watch) {
+  if (!send_round(true, std::array{static_cast<uint32_t>(watch.tid)})) return;
+  std::atomic<uint32_t>& owed = sampler_.tables.clocks[slot].wall_owed;
+  const uint32_t earlier = owed.fetch_add(round_.count);
+  if (earlier * sampler_.wall_ns > kLongestDebtNs) return send_owed_wall(sampler_, watch.tid, owed);
+  if (earlier != 0) return;
+  const CpuClocks::Asked asked = sampler_.clocks->ask_for_wall_sample(watch.tid);
+  if (asked == CpuClocks::Asked::yes || read_clock(cpu_clock_of(watch.tid)) == 0) return;
+  if (asked == CpuClocks::Asked::no_signal) ++counts_.without_timer;
+  send_owed_wall(sampler_, watch.tid, owed);
+}
+
+Address WallRounds::vm_thread_of(const ThreadClock& clock, int tid) const {
+  const hotspot::ThreadLayout* layout = sampler_.threads;
+  if (layout == nullptr) return 0;
+  const unwind::ProcessMemory memory = sampler_.memory();
+  // The finder also knows a native thread that has attached itself since it started.
+  for (const Address guess : {java_ ? java_->finder.find(tid) : 0, clock.vm_thread.load()}) {
+    const hotspot::ThreadView thread(memory, sampler_.vm, *layout, guess);
+    if (guess != 0 && thread.tid() == tid) return guess;
+  }
+  return 0;
+}
+
+uint32_t WallRounds::status_of(Address java_thread) const {
+  if (!java_ || java_thread == 0) return 0;
+  return hotspot::thread_status(sampler_.memory(), sampler_.vm, *sampler_.threads, java_->status, java_thread);
+}
+
+bool WallRounds::send_round(bool is_running, std::span<const uint32_t> tids) {
+  round_.is_running = is_running;
+  const Outbox::Part list = Outbox::bytes(tids.data(), tids.size_bytes());
+  if (sampler_.outbox.send(MessageType::round, {Outbox::head(round_), list}) == Outbox::Outcome::sent) return true;
+  sampler_.dropped += tids.size() * round_.count;
+  return false;
+}
+
+void WallRounds::send_still() {
+  if (!still_.empty()) send_round(false, still_);
+  still_.clear();
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,78 @@
+// Looks at every thread in turn. One that is blocked is never signalled, since that would end its poll or sleep with
+// EINTR: its stack is walked from here. One that runs is asked to walk its own.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "agent/signal/vm_thread_finder.hpp"
+#include "agent/record/thread_state.hpp"
+#include "hotspot/threads/thread_status.hpp"
+
+namespace hotseam::agent {
+
+// What can be learnt only on a thread of the JVM.
+struct JavaThreads {
+  VmThreadFinder finder;
+  hotspot::StatusLayout status;
+};
+
+class WallRounds {
+ public:
+  struct Counts {
+    std::atomic<uint64_t> unseen{0};
+    std::atomic<uint64_t> without_timer{0};
+  };
+
+  explicit WallRounds(Sampler& sampler) : sampler_(sampler) {}
+  WallRounds(const WallRounds&) = delete;
+  WallRounds& operator=(const WallRounds&) = delete;
+
+  void learn(const JavaThreads& java);
+  // Gives each thread the `count` intervals before `end_ns`. Behind the gate.
+  void make_round(uint32_t count, uint64_t end_ns);
+  const Counts& counts() const { return counts_; }
+
+ private:
+  // By the slot of the thread's clock.
+  struct Watch {
+    int tid = 0;
+    uint64_t cpu_ns = 0;
+    bool has_stack = false;         // the writer keeps one that was taken at `cpu_ns`
+    unwind::Address waiter = 0;     // its JavaThread, while it is in Object.wait
+    unwind::Address vm_thread = 0;  // this and `state` as when its stack was last taken
+    KernelState state;
+    uint64_t moved_ns = 0;
+    bool is_woken = false;  // but it has not run since that stack
+  };
+
+  enum class Sight : uint8_t { still, running, moved, lost };
+
+  void visit(uint32_t slot, Watch& watch);
+  Sight look_at(const ThreadClock& clock, Watch& watch, bool has_run);
+  Sight look_for_waking(Watch& watch);
+  bool send_blocked_stack(Watch& watch);
+  void send_name(uint32_t slot, const Watch& watch, bool has_moved);
+  void ask_for_stack(uint32_t slot, Watch& watch);
+  unwind::Address vm_thread_of(const ThreadClock& clock, int tid) const;
+  uint32_t status_of(unwind::Address java_thread) const;
+  bool send_round(bool is_running, std::span<const uint32_t> tids);
+  void send_still();
+  void forget_stacks();
+
+  Sampler& sampler_;
+  std::optional<JavaThreads> java_;
+  std::vector<Watch> watches_;
+  std::vector<uint32_t> still_;
+  uint32_t cache_ = 0;
+  RoundMessage round_{};
+  uint32_t round_number_ = 0;
+  uint32_t waking_looks_ = 0;  // these two count in the present round
+  uint32_t native_threads_ = 0;
+  uint32_t rounds_per_name_ = 1;  // for native threads that stand still
+  uint64_t round_ns_ = 0;
+  uint64_t since_last_round_ns_ = 0;
+  Counts counts_;
+};
+
+}  // namespace hotseam::agent

@@ -1,0 +1,146 @@
+// Keeps the time for wall-clock samples, on a thread of its own.
+#include "agent/events/wall/wall_source.hpp"
+
+#include <condition_variable>
+#include <random>
+
+#include "agent/support/contained.hpp"
+#include "agent/signal/gate.hpp"
+#include "agent/support/own_thread.hpp"
+#include "agent/events/wall/wall_rounds.hpp"
+#include "base/units.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+constexpr uint64_t kShortestIntervalNs = 100'000;
+// The rounds get a tenth of a processor, and may save up for a burst such as the first sight of many threads.
+constexpr int64_t kTimeShare = 10;
+constexpr int64_t kMostSavedNs = 300 * kMillisecond;
+
+// Its thread shares it, in case that is stuck when the run ends.
+class Ticker {
+ public:
+  explicit Ticker(Sampler& sampler) : sampler_(sampler), interval_ns_(sampler.wall_ns), rounds_(sampler) {}
+
+  void run() {
+    contained([&] { tick_until_stopped(); });
+    const std::lock_guard lock(mutex_);
+    is_done_ = true;
+    changed_.notify_all();
+  }
+
+  void stop() {
+    std::unique_lock lock(mutex_);
+    is_stopped_ = true;
+    changed_.notify_all();
+    changed_.wait_for(lock, std::chrono::seconds(2), [&] { return is_done_; });
+    is_given_up_ = true;
+  }
+
+  void learn(const JavaThreads& java) {
+    const std::lock_guard lock(mutex_);
+    news_.emplace(java);
+  }
+
+  const WallRounds::Counts& counts() const { return rounds_.counts(); }
+  uint64_t rounds_left_out() const { return rounds_left_out_; }
+
+ private:
+  void tick_until_stopped() {
+    uint64_t accounted_ns = monotonic_ns();
+    uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    int64_t saved_ns = kMostSavedNs;
+    // At fixed times, a thread whose work repeats in step with the interval would always be seen at the same point.
+    std::minstd_rand random(accounted_ns);
+    std::uniform_int_distribution<uint64_t> delay_ns(0, interval_ns_ - 1);
+    for (bool is_last = false; !is_last;) {
+      const uint64_t left_out = saved_ns < 0 ? -saved_ns * kTimeShare / interval_ns_ : 0;
+      rounds_left_out_ += left_out;
+      const uint64_t delay = delay_ns(random);
+      is_last = sleep_until(accounted_ns + left_out * interval_ns_ + delay);
+      // A round stands for the intervals whose random point has passed, the last of which has not ended yet.
+      const auto count = static_cast<uint32_t>((monotonic_ns() + interval_ns_ - delay - accounted_ns) / interval_ns_);
+      accounted_ns += count * interval_ns_;
+      if (const Gate gate(sampler_); count != 0 && gate.is_open() && !is_given_up_)
+        rounds_.make_round(count, accounted_ns);
+      const uint64_t before_ns = std::exchange(cpu_ns, read_clock(CLOCK_THREAD_CPUTIME_ID));
+      saved_ns += static_cast<int64_t>(count * interval_ns_ / kTimeShare - (cpu_ns - before_ns));
+      saved_ns = std::min(saved_ns, kMostSavedNs);
+    }
+  }
+
+  // True if the run is ending.
+  bool sleep_until(uint64_t time_ns) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_until(lock, std::chrono::steady_clock::time_point(std::chrono::nanoseconds(time_ns)),
+                        [&] { return is_stopped_; });
+    if (news_) rounds_.learn(*news_);
+    news_.reset();
+    return is_stopped_;
+  }
+
+  Sampler& sampler_;
+  const uint64_t interval_ns_;
+  WallRounds rounds_;
+  std::atomic<uint64_t> rounds_left_out_{0};
+  std::atomic<bool> is_given_up_{false};
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<JavaThreads> news_;
+  bool is_stopped_ = false;
+  bool is_done_ = false;
+};
+
+class WallSource final : public EventSource {
+ public:
+  void start(const SourceContext& context) override {
+    sampler_ = &context.sampler;
+    degradations_ = &context.degradations;
+    sampler_->wall_ns = std::max(context.options.sampling.wall_ns.value_or(0), kShortestIntervalNs);
+    auto ticker = std::make_shared<Ticker>(*sampler_);
+    const Status started = start_own_thread("hotseam wall", sampler_->signal, [ticker] { ticker->run(); });
+    if (started) {
+      ticker_ = std::move(ticker);
+      return;
+    }
+    degradations_->set_degradation("there are no wall-clock samples: " + started.error().message + "; raise ulimit -u");
+  }
+
+  void on_vm_ready(JNIEnv* jni) override {
+    if (ticker_) ticker_->learn({VmThreadFinder(*sampler_), hotspot::read_status_layout(jni)});
+  }
+
+  void poll() override {
+    if (!ticker_) return;
+    degradations_->note_if_any(
+        ticker_->rounds_left_out(),
+        "a round of wall-clock samples was merged into the next, to hold their cost to a tenth of a processor; use a "
+        "longer interval for wall");
+    degradations_->note_if_any(
+        ticker_->counts().unseen,
+        "a blocked thread's native frames are missing, because /proc/self/task/TID/syscall cannot be read; mount "
+        "/proc, leave descriptors free, and run a java that has no setuid bit or file capabilities");
+    degradations_->note_if_any(
+        ticker_->counts().without_timer,
+        "a running thread's wall-clock sample has no stack, for want of a timer; raise ulimit -i");
+  }
+
+  void stop() override {
+    if (ticker_) ticker_->stop();
+  }
+
+ private:
+  Sampler* sampler_ = nullptr;
+  Degradations* degradations_ = nullptr;
+  std::shared_ptr<Ticker> ticker_;
+};
+
+}  // namespace
+
+std::unique_ptr<EventSource> make_wall_source() {
+  return std::make_unique<WallSource>();
+}
+
+}  // namespace hotseam::agent

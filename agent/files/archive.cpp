@@ -1,0 +1,127 @@
+#include "agent/files/archive.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "agent/support/contained.hpp"
+#include "log/log.hpp"
+#include "base/text.hpp"
+#include "log/xlog.hpp"
+
+namespace hotseam::agent {
+
+Archive::Identity Archive::identity_of(const std::string& path) {
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return {{status.st_dev, status.st_ino, static_cast<uint64_t>(status.st_size),
+           static_cast<uint64_t>(status.st_mtim.tv_sec), static_cast<uint64_t>(status.st_mtim.tv_nsec)}};
+}
+
+void Archive::settle(Entry& entry, bool has_output) {
+  entry.state = Entry::State::done;
+  entry.recording = identity_of(entry.paths.recording);
+  if (has_output && entry.paths.output != entry.paths.recording) entry.output = identity_of(entry.paths.output);
+}
+
+void Archive::pass_over(Entry& entry) {
+  entry.state = Entry::State::done;
+  log::warning("conversions take longer than a period, so " + quote(entry.paths.recording) +
+               " stays as it is; run hotseam convert on it, and use a longer loop=");
+}
+
+Archive::Entry* Archive::first(Entry::State state) {
+  const auto found = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.state == state; });
+  return found == entries_.end() ? nullptr : &*found;
+}
+
+void Archive::add(FilePaths paths) {
+  const Identity recording = identity_of(paths.recording);
+  std::unique_lock lock(mutex_);
+  entries_.push_back({std::move(paths), Entry::State::waiting, recording});
+  const size_t waiting =
+      std::count_if(entries_.begin(), entries_.end(), [](const Entry& e) { return e.state == Entry::State::waiting; });
+  if (waiting > kMostWaiting) pass_over(*first(Entry::State::waiting));
+  changed_.notify_all();
+  prune(lock);
+}
+
+void Archive::add_converted(FilePaths paths, bool has_output) {
+  Entry entry{std::move(paths)};
+  settle(entry, has_output);
+  std::unique_lock lock(mutex_);
+  entries_.push_back(std::move(entry));
+  prune(lock);
+}
+
+bool Archive::let_go(const std::string& recording) {
+  const std::lock_guard lock(mutex_);
+  const auto entry =
+      std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.paths.recording == recording; });
+  if (entry == entries_.end()) return true;
+  if (entry->state != Entry::State::done || std::next(entry) == entries_.end()) return false;
+  entries_.erase(entry);
+  return true;
+}
+
+// Unlocks. The one being converted goes afterwards, or its output would be left behind.
+void Archive::prune(std::unique_lock<std::mutex>& lock) {
+  std::list<Entry> doomed;
+  // With keep=0 only those that may still be asked about are remembered.
+  const size_t remembered = keep_ != 0 ? keep_ : kMostWaiting + 1;
+  auto entry = entries_.begin();
+  for (size_t left = entries_.size(); left > remembered; --left) {
+    const auto oldest = entry++;
+    if (oldest->state != Entry::State::converting) doomed.splice(doomed.end(), entries_, oldest);
+  }
+  lock.unlock();
+  if (keep_ == 0) return;
+  const auto remove = [](const std::string& path, const Identity& ours) {
+    if (!ours || identity_of(path) != ours) return;
+    if (unlink(path.c_str()) != 0) return log::warning(system_error("cannot delete " + quote(path)).message);
+    HOTSEAM_XLOG(info, "sampler", "deleted " + path);
+  };
+  for (const Entry& old : doomed) {
+    remove(old.paths.output, old.output);
+    remove(old.paths.recording, old.recording);
+  }
+}
+
+void Archive::serve(const std::function<bool(const FilePaths&)>& convert) {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return is_closed_ || first(Entry::State::waiting) != nullptr; });
+    if (is_closed_) return;
+    Entry& entry = *first(Entry::State::waiting);
+    entry.state = Entry::State::converting;
+    lock.unlock();
+    bool has_output = false;
+    contained([&] { has_output = convert(entry.paths); });
+    Entry converted{.state = Entry::State::done};
+    contained([&] {
+      converted.paths = entry.paths;
+      settle(converted, has_output);
+    });
+    lock.lock();
+    entry = std::move(converted);
+    is_pruning_ = true;
+    contained([&] { prune(lock); });
+    lock.lock();
+    is_pruning_ = false;
+    changed_.notify_all();
+  }
+}
+
+void Archive::close(std::chrono::steady_clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_until(lock, deadline, [&] {
+    return is_closed_ ||
+           (first(Entry::State::waiting) == nullptr && first(Entry::State::converting) == nullptr && !is_pruning_);
+  });
+  is_closed_ = true;
+  changed_.notify_all();
+  while (Entry* entry = first(Entry::State::waiting)) pass_over(*entry);
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <optional>
+
+#include "agent/files/file_names.hpp"
+
+namespace hotseam::agent {
+
+// A loop's finished files. It has them converted in turn, and deletes the oldest. Only `serve` and `close` wait for a
+// conversion.
+class Archive {
+ public:
+  static constexpr size_t kMostWaiting = 4;
+
+  // `keep` is 0 for all.
+  explicit Archive(size_t keep) : keep_(keep) {}
+
+  void add(FilePaths paths);
+  // One that somebody else has converted, or has tried to.
+  void add_converted(FilePaths paths, bool has_output);
+  // Gives up a recording whose name has come round again. False while it is being converted, and for the latest.
+  bool let_go(const std::string& recording);
+
+  // Converts until `close`, on a thread of its own.
+  void serve(const std::function<bool(const FilePaths&)>& convert);
+  // Those that still wait at the deadline stay as recordings.
+  void close(std::chrono::steady_clock::time_point deadline);
+
+ private:
+  // Tells a file that we wrote from whatever has taken its name since.
+  using Identity = std::optional<std::array<uint64_t, 5>>;
+  struct Entry {
+    enum class State : uint8_t { waiting, converting, done };
+    FilePaths paths;
+    State state = State::waiting;
+    Identity recording;
+    Identity output;
+  };
+
+  static Identity identity_of(const std::string& path);
+  static void settle(Entry& entry, bool has_output);
+  static void pass_over(Entry& entry);
+  Entry* first(Entry::State state);
+  void prune(std::unique_lock<std::mutex>& lock);
+
+  const size_t keep_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<Entry> entries_;  // from the oldest
+  bool is_pruning_ = false;
+  bool is_closed_ = false;
+};
+
+}  // namespace hotseam::agent

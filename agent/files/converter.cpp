@@ -1,0 +1,122 @@
+#include "agent/files/converter.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "agent/run/kin.hpp"
+#include "agent/signal/thread_clock.hpp"
+#include "base/agent_reply.hpp"
+#include "base/units.hpp"
+#include "base/temporary_folder.hpp"
+#include "base/text.hpp"
+#include "log/xlog.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+using Words = PreparedCommand::Words;
+
+std::string find_command_line() {
+  Words places;
+  Dl_info library{};
+  if (dladdr(reinterpret_cast<void*>(&find_command_line), &library) != 0) {
+    const std::string folder = folder_of(through_links(library.dli_fname));
+    places = {folder_of(folder) + "/bin", folder};
+  }
+  const char* path = std::getenv("PATH");
+  for (const std::string_view folder : split(path != nullptr ? path : "/usr/local/bin:/usr/bin", ':')) {
+    if (folder.starts_with('/')) places.emplace_back(folder);
+  }
+  for (const std::string& folder : places) {
+    if (access((folder + "/hotseam").c_str(), X_OK) == 0) return folder + "/hotseam";
+  }
+  return "";
+}
+
+std::vector<char*> list_of(Words& words) {
+  std::vector<char*> list;
+  for (std::string& word : words) list.push_back(word.data());
+  list.push_back(nullptr);
+  return list;
+}
+
+// The converter starts in the folder that the JVM has by then.
+std::string with_absolute_path(std::string_view entry, const std::string& folder) {
+  for (const std::string_view name : {"TMPDIR=", "HOTSEAM_CACHE=", "DEBUGINFOD_CACHE_PATH="}) {
+    if (!entry.starts_with(name) || entry == name) continue;
+    return std::string(name) + absolute_path(std::string(entry.substr(name.size())), folder);
+  }
+  return std::string(entry);
+}
+
+Words joined(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Words arguments_for(const Conversion& conversion) {
+  return joined({conversion.recording_path, "-f", conversion.output_path}, view_flags(conversion.options));
+}
+
+}  // namespace
+
+Error Conversion::failure() const {
+  return Error{quote(output_path) + " was not written" +
+               (id_of(recording_path) ? "; run hotseam convert on " + quote(recording_path)
+                                      : ", as " + quote(recording_path) + " has been deleted")};
+}
+
+PreparedCommand::PreparedCommand(std::string program, Words words, Words environment, std::string advice,
+                                 const Conversion* conversion)
+    : program_(std::move(program)),
+      words_(std::move(words)),
+      environment_(std::move(environment)),
+      advice_(std::move(advice)),
+      word_list_(list_of(words_)),
+      environment_list_(list_of(environment_)),
+      command_{program_.c_str(), word_list_.data(), environment_list_.data(), advice_} {
+  if (conversion == nullptr) return;
+  recording_ = conversion->recording_path;
+  command_.recording = recording_.c_str();
+  command_.output_descriptor = descriptor_named(conversion->output_path).value_or(-1);
+  command_.is_private = is_in_temporary_folder(conversion->output_path);
+}
+
+// The variable asks for a profile even where a `source` cannot be used.
+Converter::Converter(const std::string& folder) : program_(find_command_line()), environment_{"HOTSEAM_FROM_AGENT=1"} {
+  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
+    // Whatever it starts is not to be profiled into our files.
+    if (!is_jvm_options_variable(*variable)) environment_.push_back(with_absolute_path(*variable, folder));
+  }
+}
+
+PreparedCommand Converter::prepare(Words arguments, const Conversion* conversion, const RescuedFiles* rescued) const {
+  if (conversion != nullptr) arguments = joined(std::move(arguments), arguments_for(*conversion));
+  const Words words = joined({program_.empty() ? "hotseam" : program_}, arguments);
+  std::string advice =
+      conversion != nullptr ? ". The recording is kept; convert it with:" : ". For source lines in the JVM's log, run:";
+  for (const std::string& word : words) advice += " " + shell_word(word);
+  return {program_, joined(words, xlog::converter_flags()),
+          joined(rescued != nullptr ? Words{rescued->variable()} : Words{}, environment_), printable(advice) + "\n",
+          conversion};
+}
+
+bool Converter::convert(const Conversion& conversion, bool finishes) const {
+  if (is_exchange_file(conversion.output_path)) return true;
+  const RescuedFiles rescued;
+  return run_child(prepare(finishes ? Words{"convert", "--finish"} : Words{"convert"}, &conversion, &rescued).command(),
+                   read_clock(CLOCK_MONOTONIC) + kLongestSeconds * kSecond);
+}
+
+std::unique_ptr<CrashCommands> Converter::crash_commands(const Conversion& conversion, const std::string& error_file,
+                                                         const RescuedFiles* rescued) const {
+  Words postmortem{"postmortem", "--pid=" + std::to_string(getpid())};
+  if (!error_file.empty()) postmortem.push_back("--error-file=" + error_file);
+  return std::unique_ptr<CrashCommands>(
+      new CrashCommands{prepare(postmortem, &conversion, rescued),
+                        prepare(joined(postmortem, view_flags(conversion.options)), nullptr, nullptr)});
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "options/options.hpp"
+
+namespace hotseam::agent {
+
+struct FilePaths {
+  std::string output;
+  std::string recording;
+
+  bool operator==(const FilePaths&) const = default;
+};
+
+// What a pattern in file= has besides plain text.
+struct PatternParts {
+  bool has_pid = false;
+  bool has_time = false;
+  bool has_number = false;
+  uint64_t most_numbers = 0;  // the MAX of %n{MAX}
+};
+
+// Absolute, as the application may change its folder.
+std::string file_pattern(const Options& options);
+PatternParts parts_of(std::string_view pattern);
+// As expand_file_pattern, and with %n and %n{MAX}.
+Result<std::string> expand_name(std::string_view pattern, uint64_t number, int64_t unix_seconds);
+std::string stem_of(const std::string& path);
+// Puts `text` before the ending.
+std::string with_suffix(const std::string& path, const std::string& text);
+// Nothing can be kept beside /dev/stdout.
+bool is_device(const std::string& path);
+
+// The names of a loop's files.
+class FileNames {
+ public:
+  // The options' pattern is known to expand.
+  explicit FileNames(const Options& options);
+
+  // Each further attempt gives another name for the same period.
+  FilePaths of(uint64_t period, int64_t unix_seconds, uint32_t attempt) const;
+  // Whether the user chose names that come again, in this run or the next.
+  bool repeat() const { return parts_.has_number && !parts_.has_time; }
+  uint64_t most_numbers() const { return parts_.most_numbers; }
+  // With %n{MAX}: the first number that is free, or else the one that an earlier run used longest ago.
+  uint64_t first_period() const;
+
+ private:
+  std::string device_;
+  std::string pattern_;
+  PatternParts parts_;
+  uint64_t first_number_ = 0;
+};
+
+}  // namespace hotseam::agent

@@ -1,0 +1,21 @@
+// Tells CpuClocks of each thread as it starts and ends. JVMTI would tell only of Java threads, and not of the
+// collector's, the compilers' or those of JNI libraries.
+#pragma once
+
+#include "agent/clocks/cpu_clocks.hpp"
+
+namespace hotseam::agent {
+
+// Once. `sampler` lives as long as the process. While its gate is closed, the hooks only pass calls on.
+Status install_thread_hooks(Sampler& sampler);
+
+// Before the gate opens.
+void direct_thread_hooks_to(CpuClocks& clocks);
+
+// For a thread that may have started before the run did.
+void watch_for_end_of_current_thread();
+
+// Takes in the libraries loaded so far. It may wait for the dynamic loader's lock.
+void refresh_thread_hooks();
+
+}  // namespace hotseam::agent

@@ -1,0 +1,117 @@
+#include "agent/record/thread_names.hpp"
+
+#include <unistd.h>
+
+#include "agent/signal/thread_clock.hpp"
+#include "base/file.hpp"
+#include "base/units.hpp"
+#include "base/text.hpp"
+#include "log/xlog.hpp"
+#include "hotspot/threads/threads.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+// A native thread that goes without a name of its own for longer has been known by the one that it inherited.
+constexpr uint64_t kLongestNamingNs = 2 * kSecond;
+
+// The JVM shortens a long name for the kernel, at its end or in its middle.
+bool may_be_shortened_from(std::string_view kernel_name, std::string_view name) {
+  constexpr size_t kLongestInKernel = 15;
+  if (kernel_name.size() < kLongestInKernel) return kernel_name == name;
+  return name.starts_with(kernel_name.substr(0, kernel_name.find("..")));
+}
+
+}  // namespace
+
+std::string_view name_in_news(ThreadNews news, std::string_view bytes) {
+  if (news != ThreadNews::started && news != ThreadNews::kernel_name) return bytes;
+  return hotspot::complete_kernel_name(bytes.substr(0, bytes.find('\0')));
+}
+
+std::string read_kernel_name(int tid) {
+  const Result<std::string> line = read_file("/proc/self/task/" + std::to_string(tid) + "/comm");
+  return line && !line->empty() ? line->substr(0, line->size() - 1) : "";
+}
+
+ThreadNames::ThreadNames(recording::Writer& writer) : writer_(writer), process_name_(read_kernel_name(getpid())) {}
+
+void ThreadNames::hear(uint32_t tid, ThreadNews news, std::string_view name) {
+  name = name_in_news(news, name);
+  if (news == ThreadNews::ended) return end(tid);
+  Thread& thread = threads_[tid];
+  if (news == ThreadNews::started) {
+    thread = {.inherited_name = std::string(name)};
+    return;
+  }
+  if (news == ThreadNews::kernel_name) return hear_kernel_name(tid, thread, name);
+  // One kernel thread can be several Java threads in turn: main comes back as DestroyJavaVM.
+  if (thread.source == Source::ended_java && news != ThreadNews::java_started && !thread.has_ended) return;
+  if (news == ThreadNews::java_started || thread.source != Source::vm) thread.first_java_name = name;
+  set_name(
+      tid, thread, name,
+      thread.source < Source::kernel || (thread.source == Source::kernel && may_be_shortened_from(thread.name, name)));
+  thread.source = news == ThreadNews::java_ended ? Source::ended_java : Source::vm;
+}
+
+void ThreadNames::hear_kernel_name(uint32_t tid, Thread& thread, std::string_view name) {
+  if (thread.source == Source::vm) return;
+  const bool is_inherited = name == thread.inherited_name || name == process_name_;
+  if (thread.source == Source::ended_java && (is_inherited || may_be_shortened_from(name, thread.name) ||
+                                              may_be_shortened_from(name, thread.first_java_name))) {
+    return;
+  }
+  const bool is_first = thread.source < Source::kernel;
+  set_name(tid, thread, name, is_first && monotonic_ns() - thread.first_sample_ns < kLongestNamingNs);
+  thread.source = is_first && is_inherited ? Source::inherited : Source::kernel;
+}
+
+void ThreadNames::set_name(uint32_t tid, Thread& thread, std::string_view name, bool corrects) {
+  if (thread.name == name) return;
+  corrects = (corrects || thread.source == Source::none) && !thread.was_renamed;
+  thread.name = name;
+  thread.has_ended = false;  // a scan has found another with the same tid
+  HOTSEAM_XLOG(debug, "sampler+thread", "thread " + std::to_string(tid) + " is named " + quote(name));
+  if (thread.file != writer_.file_number()) return;
+  if (corrects) return writer_.thread(thread.number, tid, name);
+  thread.was_renamed = thread.has_unwritten_name = true;
+}
+
+void ThreadNames::end(uint32_t tid) {
+  constexpr size_t kMostEnded = 4096;
+  Thread& thread = threads_[tid];
+  thread.has_ended = true;
+  if (thread.source == Source::vm) thread.source = Source::ended_java;
+  ended_.push_back(tid);
+  if (ended_.size() <= kMostEnded) return;
+  const auto oldest = threads_.find(ended_.front());
+  if (oldest != threads_.end() && oldest->second.has_ended) threads_.erase(oldest);
+  ended_.pop_front();
+}
+
+uint64_t ThreadNames::number_of(uint32_t tid) {
+  Thread& thread = threads_[tid];
+  if (thread.file == writer_.file_number()) {
+    if (std::exchange(thread.has_unwritten_name, false)) writer_.renamed(thread.number, thread.name);
+    return thread.number;
+  }
+  if (thread.source == Source::none && tid != 0) {
+    const std::string name = read_kernel_name(static_cast<int>(tid));
+    if (!name.empty()) hear_kernel_name(tid, thread, hotspot::complete_kernel_name(name));
+  }
+  if (thread.number == 0) {
+    thread.number = ++count_;
+    thread.first_sample_ns = monotonic_ns();
+  }
+  thread.file = writer_.file_number();
+  thread.has_unwritten_name = false;
+  writer_.thread(thread.number, tid, thread.name);
+  return thread.number;
+}
+
+std::string_view ThreadNames::name_of(uint32_t tid) const {
+  const auto found = threads_.find(tid);
+  return found == threads_.end() ? std::string_view() : found->second.name;
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,66 @@
+#include "agent/record/thread_state.hpp"
+
+#include <fcntl.h>
+#include <jvmti.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "agent/signal/messages.hpp"
+#include "base/file.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+constexpr long kEpollPwait2 = 441;  // older headers lack it
+constexpr auto kInputAndOutput =
+    std::to_array<long>({SYS_read,     SYS_readv,     SYS_pread64,    SYS_preadv,       SYS_write,         SYS_writev,
+                         SYS_pwrite64, SYS_pwritev,   SYS_recvfrom,   SYS_recvmsg,      SYS_recvmmsg,      SYS_sendto,
+                         SYS_sendmsg,  SYS_sendmmsg,  SYS_accept,     SYS_accept4,      SYS_connect,       SYS_poll,
+                         SYS_ppoll,    SYS_select,    SYS_pselect6,   SYS_epoll_wait,   SYS_epoll_pwait,   kEpollPwait2,
+                         SYS_fsync,    SYS_fdatasync, SYS_msync,      SYS_sendfile,     SYS_splice,        SYS_open,
+                         SYS_openat,   SYS_close,     SYS_getdents64, SYS_io_getevents, SYS_io_uring_enter});
+
+}  // namespace
+
+KernelState read_kernel_state(int tid) {
+  const UniqueFd file(open(("/proc/self/task/" + std::to_string(tid) + "/syscall").c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 256> line{};
+  if (!file || read(file.get(), line.data(), line.size() - 1) <= 0) return {};
+  if (line[0] == 'r') return {KernelState::Kind::running};
+  // The call's number, its arguments if there is one, sp and pc.
+  char* at = line.data();
+  KernelState state{KernelState::Kind::blocked, std::strtol(at, &at, 10)};
+  for (const char* before = nullptr; *at == ' ' && at != before;) {
+    before = at;
+    state.sp = std::exchange(state.pc, std::strtoull(at, &at, 16));
+  }
+  return state;
+}
+
+std::string_view state_label(const KernelState& state, uint32_t java_status) {
+  if ((java_status & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0) return "blocked on a monitor";
+  if ((java_status & JVMTI_THREAD_STATE_SLEEPING) != 0) return "sleeping";
+  if ((java_status & JVMTI_THREAD_STATE_PARKED) != 0) return "parked";
+  if ((java_status & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0) return "waiting";
+  if (state.kind == KernelState::Kind::unknown) return "not running";
+  if (state.call == SYS_futex) return "native wait";
+  if (state.call == SYS_nanosleep || state.call == SYS_clock_nanosleep) return "sleeping";
+  const bool is_io = std::find(kInputAndOutput.begin(), kInputAndOutput.end(), state.call) != kInputAndOutput.end();
+  return is_io ? "native I/O" : "in the kernel";
+}
+
+std::string message_without_stack(uint32_t tid, std::string_view label) {
+  const MeasuredMessage measured;
+  const SampleMessage sample{.tid = tid,
+                             .end = WalkEnd::not_sampled,
+                             .event = Event::wall,
+                             .details_size = static_cast<uint32_t>(sizeof measured + label.size())};
+  std::string message(reinterpret_cast<const char*>(&sample), sizeof sample);
+  return message.append(reinterpret_cast<const char*>(&measured), sizeof measured).append(label);
+}
+
+}  // namespace hotseam::agent

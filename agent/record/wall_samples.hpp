@@ -1,0 +1,65 @@
+// The writer's side of wall-clock time. The rounds tell in which intervals a thread stood still or ran, and its stacks
+// arrive apart from that: before the intervals if it stood still, and after them if it ran.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "agent/signal/messages.hpp"
+#include "agent/record/thread_names.hpp"
+
+namespace hotseam::agent {
+
+class WallSamples {
+ public:
+  // Intervals that follow one another.
+  struct Intervals {
+    uint64_t end_ns = 0;  // CLOCK_MONOTONIC
+    uint64_t duration_ns = 0;
+    uint32_t count = 0;
+
+    // False if `later` does not follow at once, or is too much for one sample.
+    bool join(const Intervals& later);
+  };
+  // Writes a wall sample with the stack and the state of a message.
+  using Write = std::function<void(std::string_view message, const Intervals& intervals)>;
+
+  WallSamples(recording::Writer& writer, ThreadNames& names, Write write)
+      : writer_(writer), names_(names), write_(std::move(write)) {}
+
+  void add(const RoundMessage& round, std::span<const uint32_t> tids);
+  void keep_still_stack(uint32_t tid, std::string_view message);
+  void write_running_stack(uint32_t tid, std::string_view message);
+
+  // Its later time gets a sample of its own, as it must under a new name.
+  void end_sample(uint32_t tid);
+  void end_thread(uint32_t tid);
+  // Writes the time of all that stand still. Running time that has waited long for a stack goes without one, and with
+  // `all` so does all but a thread's latest interval.
+  void flush(uint64_t now_ns, bool all);
+
+ private:
+  struct Thread {
+    std::string still_stack;
+    Intervals unwritten;             // at that stack
+    Intervals written;               // of the thread's last wall sample, if that has this stack
+    uint32_t file = 0;               // which has that sample
+    std::vector<Intervals> running;  // with no stack yet
+  };
+
+  // True if that only lengthens the thread's last sample, which the caller must then tell the writer.
+  bool write_still(Thread& thread);
+  void end_sample(uint32_t tid, Thread& thread);
+  void write_running(uint32_t tid, Thread& thread, std::string_view message);
+  void write_without_stack(uint32_t tid, Thread& thread, bool spares_latest);
+
+  recording::Writer& writer_;
+  ThreadNames& names_;
+  Write write_;
+  std::unordered_map<uint32_t, Thread> threads_;
+};
+
+}  // namespace hotseam::agent

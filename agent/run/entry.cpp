@@ -1,0 +1,85 @@
+// The library's only exports.
+#include <jvmti.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "agent/support/contained.hpp"
+#include "agent/run/lifecycle.hpp"
+#include "agent/run/other_copy.hpp"
+#include "agent/run/reply_channel.hpp"
+#include "log/log.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+// `if_cut_short` is the result when memory runs out.
+template <class Command>
+jint report(Command command, jint if_cut_short) {
+  jint result = if_cut_short;
+  contained([&] {
+    const Status status = command();
+    result = status ? JNI_OK : JNI_ERR;
+    if (!status) log::error(status.error().message);
+  });
+  return result;
+}
+
+void remember_streams_once(bool application_has_run) {
+  static std::atomic<bool> is_done;
+  if (!is_done.exchange(true)) remember_standard_streams(application_has_run);
+}
+
+// At launch the JVM does not ignore these yet, so a broken pipe or a limit on the size of files would kill it.
+class WriteSignalsIgnored {
+ public:
+  WriteSignalsIgnored() {
+    sigemptyset(&signals_);
+    for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&signals_, signal);
+    pthread_sigmask(SIG_BLOCK, &signals_, &previous_);
+  }
+  WriteSignalsIgnored(const WriteSignalsIgnored&) = delete;
+  WriteSignalsIgnored& operator=(const WriteSignalsIgnored&) = delete;
+  ~WriteSignalsIgnored() {
+    const timespec no_wait{};
+    while (sigtimedwait(&signals_, nullptr, &no_wait) > 0 || errno == EINTR) continue;
+    for (const int signal : {SIGPIPE, SIGXFSZ}) {
+      if (sigismember(&previous_, signal) != 0) sigdelset(&signals_, signal);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
+  }
+
+ private:
+  sigset_t signals_{};
+  sigset_t previous_{};
+};
+
+Status answer(JavaVM* vm, std::string_view option_text) {
+  if (option_text.starts_with(kRequestOption)) {
+    return serve_request(vm, std::string(option_text.substr(kRequestOption.size())));
+  }
+  const Result<std::string> text = execute(vm, option_text);
+  if (!text) return text.error();
+  if (!text->empty()) write_to_stream(STDERR_FILENO, "hotseam: " + *text + "\n");
+  return kOk;
+}
+
+}  // namespace
+
+extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
+  remember_streams_once(false);
+  const WriteSignalsIgnored ignored;
+  return report([&] { return launch(vm, options != nullptr ? options : ""); }, JNI_OK);
+}
+
+extern "C" JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {
+  remember_streams_once(true);
+  return report([&] { return answer(vm, options != nullptr ? options : ""); }, JNI_ERR);
+}
+
+extern "C" JNIEXPORT const void* Agent_HotseamClaim() {
+  return own_claim();
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,339 @@
+#include "agent/run/profiler.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "agent/run/available_events.hpp"
+#include "agent/support/contained.hpp"
+#include "agent/run/jvmti_events.hpp"
+#include "agent/run/schedule.hpp"
+#include "agent/support/own_thread.hpp"
+#include "agent/signal/sample_signal.hpp"
+#include "agent/hooks/thread_hooks.hpp"
+#include "log/log.hpp"
+#include "options/events.hpp"
+#include "base/units.hpp"
+#include "base/text.hpp"
+#include "log/xlog.hpp"
+#include "hotspot/layout/vm_flags.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+// Twice a second, so that a kill loses less than one even when this thread runs late.
+constexpr uint64_t kChunkPeriodNs = 500 * kMillisecond;
+constexpr uint64_t kThreadScanPeriodNs = 100 * kMillisecond;
+// Longer than an invalidation is held for its culprit, and than the stack of a thread that stands still goes unwritten.
+uint64_t longest_hold_of_ids(const SamplingOptions& sampling) {
+  return 3 * kSecond + (sampling.wall_ns ? 10 * kSecond + 2 * *sampling.wall_ns : 0);
+}
+
+Result<OutputFiles> open_first_file(const Options& options, bool is_launch, std::unique_ptr<FileSeries>& series) {
+  if (FileSeries::is_wanted(options)) series = std::make_unique<FileSeries>(options);
+  if (!series && options.sampling.keep) log::note("option 'keep' has no effect without 'loop'");
+  OutputFiles files = series ? series->open_next() : OutputFiles::open(options);
+  if (is_launch) files.fall_back();
+  // A loop tries again with its next period.
+  if (!files.status() && !(is_launch && series)) return files.status().error();
+  return files;
+}
+
+}  // namespace
+
+Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, Options options, bool is_launch) {
+  const Result<int> signal = install_sample_handler();
+  if (!signal) return signal.error();
+  Result<ClockKind> clock_kind = check_sampling(resident.vm, options, *signal);
+  Result<std::string> left_out = std::string();
+  if (!clock_kind && is_launch) {
+    left_out = reduce_to_available(resident.vm, options, *signal);
+    if (!left_out) return left_out.error();
+    clock_kind = check_sampling(resident.vm, options, *signal);
+  }
+  if (!clock_kind) return clock_kind.error();
+  const Status logging = xlog::start(options.xlog, is_launch ? xlog::Role::launched_agent : xlog::Role::agent, *signal);
+  if (!logging) return logging.error();
+  for (const std::string& note : options.notes) log::note(note);
+  if (!left_out->empty()) log::warning(*left_out);
+  // Last, since it replaces an earlier recording.
+  std::unique_ptr<FileSeries> series;
+  Result<OutputFiles> files = open_first_file(options, is_launch, series);
+  if (!files) return files.error();
+
+  std::shared_ptr<Profiler> profiler(
+      new Profiler(resident, options, std::move(*files), std::move(series), *clock_kind));
+  profiler->recorder_.set_property("clock", clock_kind->description);
+  profiler->recorder_.set_property("kernel_frames", clock_kind->kernel_frames);
+  if (clock_kind->named.kind != nullptr) profiler->recorder_.set_property("perf_event", clock_kind->named.kind->name);
+  HOTSEAM_XLOG(info, "sampler",
+               describe_sampling(options.sampling) + " on signal " + std::to_string(*signal) +
+                   ", clock: " + clock_kind->description);
+  HOTSEAM_XLOG(info, "sampler", "recording to " + profiler->recorder_.files().recording_path());
+  Status begun = Error{"out of memory"};
+  contained([&] { begun = profiler->begin(); });
+  if (begun) return profiler;
+  resident.ending.claim(Ending::Cause::normal);
+  profiler->stop_sampling();
+  profiler->close_series({});
+  profiler->release();
+  return begun.error();
+}
+
+Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::unique_ptr<FileSeries> series,
+                   const ClockKind& clock_kind)
+    : resident_(resident),
+      sampler_(resident.sampler),
+      ending_(resident.ending),
+      options_(std::move(options)),
+      signal_(clock_kind.signal),
+      converter_(options_.folder),
+      recorder_(std::move(files), resident.outbox, resident.stub_names, options_.sampling.interval_ns,
+                series != nullptr),
+      clocks_(sampler_, clock_kind),
+      losses_(sampler_, clocks_, recorder_),
+      series_(std::move(series)),
+      generations_(sampler_, recorder_, longest_hold_of_ids(options_.sampling)) {}
+
+Status Profiler::begin() {
+  recorder_.set_property("hotseam", HOTSEAM_VERSION);
+  describe_jvm(recorder_);
+  for (const auto& [name, value] : event_properties(options_)) recorder_.set_property(name, value);
+  recorder_.set_property("deoptimization", options_.sampling.captures_deopts ? "on" : "off");
+  recorder_.set_property("gc_pauses", "on");
+  Status written = recorder_.write_chunk();
+  if (!written && (!series_ || recorder_.is_torn())) return written;
+  if (series_) series_->report(written, recorder_.files());
+  if (sampler_.reads_through_kernel)
+    log::note("with -Xcheck:jni, samples read memory through the kernel and cost more");
+
+  adopt_file();
+  ending_.crash_wait_ns = options_.crash_wait_ns;
+  ending_.stop_is_wanted = false;
+  ending_.recording_is_closed = false;
+  sampler_.user_time_only = options_.sampling.user_time_only;
+  sampler_.interval_ns = static_cast<int64_t>(options_.sampling.interval_ns);
+  sampler_.max_depth = options_.sampling.max_depth;
+  resident_.fill_caches();
+  direct_thread_hooks_to(clocks_);
+  refresh_thread_hooks();
+
+  // In this order, a crash either finds the run and closes the gate, or is seen here.
+  sampler_.running = true;
+  ending_.cause = Ending::Cause::none;
+  if (ending_.has_crashed) return Error{"the JVM has crashed"};
+  clocks_.start();
+  Status started = start_thread("hotseam threads", &Profiler::watch_threads);
+  if (started && series_) started = start_thread("hotseam convert", &Profiler::convert_finished_files);
+  return started ? start_thread("hotseam writer", &Profiler::record) : started;
+}
+
+Status Profiler::start_thread(const char* name, void (Profiler::*routine)()) {
+  return start_own_thread(name, signal_, [self = shared_from_this(), routine] {
+    contained([&] { self->clocks_.add_current_thread(); });
+    ((*self).*routine)();
+    contained([&] { self->clocks_.remove_current_thread(); });
+  });
+}
+
+// Makes the recorder's file the one that commands and a crash use.
+void Profiler::adopt_file(const RescuedFiles* rescued) {
+  std::unique_lock lock(mutex_);
+  present_file_ = recorder_.files().paths();
+  lock.unlock();
+  const CrashCommands* earlier = ending_.commands.exchange(
+      converter_.crash_commands(conversion(), hotspot::text_flag(sampler_.vm, "ErrorFile"), rescued).release());
+  if (!ending_.has_crashed) delete earlier;
+}
+
+void Profiler::start_sources(bool vm_is_live) {
+  sources_.start({resident_.vm, resident_.structs, sampler_, options_, recorder_, vm_is_live});
+}
+
+void Profiler::on_vm_ready(JNIEnv* jni) {
+  clocks_.name_existing_threads();
+  sources_.on_vm_ready(jni);
+}
+
+// Apart from the writer, because this may wait for the dynamic loader while a library's constructor runs.
+void Profiler::watch_threads() {
+  // With thousands of threads a scan is slow, so it is held to a small share of the time.
+  constexpr uint64_t kTimeShare = 500;
+  constexpr uint64_t kTurnsBetweenScans = 10;
+  for (uint64_t cost_ns = 0, turn = 0;; ++turn) {
+    const std::chrono::nanoseconds pause(std::clamp(cost_ns * kTimeShare, kThreadScanPeriodNs, 10 * kSecond));
+    if (await(Stage::closing, pause)) return;
+    if (turn % kTurnsBetweenScans == 0 || !clocks_.has_as_many_as_the_kernel()) {
+      const uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
+      if (!contained([&] { clocks_.rescan(); })) return;
+      cost_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
+    }
+    refresh_thread_hooks();
+  }
+}
+
+void Profiler::record() {
+  Status status = Error{"out of memory"};
+  contained([&] { status = record_until_stopped(); });
+  contained([&] { outcome_ = close_and_convert(std::move(status)); });
+  contained([&] { close_series({}); });
+  // A crashed thread waits for the log by itself.
+  if (!ending_.has_crashed) contained([] { xlog::stop(); });
+  reach(Stage::done);
+  release();
+}
+
+Status Profiler::record_until_stopped() {
+  Schedule schedule(options_.sampling, recorder_.elapsed_ns());
+  uint64_t next_chunk = kChunkPeriodNs;
+  for (uint64_t now = 0; !ending_.stop_is_wanted && now < schedule.end(); now = recorder_.elapsed_ns()) {
+    const bool has_rotated = now >= schedule.seam() && dumps_at_work_ == 0 && rotate();
+    if (has_rotated) schedule.pass_seam(recorder_.elapsed_ns());
+    if (has_rotated || now >= next_chunk || recorder_.has_much_pending() || chunks_wanted_ != chunks_granted_) {
+      const Status written = write_chunk();
+      if (!written && !series_) return written.error();
+      if (series_) series_->report(written, recorder_.files());
+      next_chunk = now + kChunkPeriodNs;
+    }
+    if (series_) generations_.advance(now);
+    const uint64_t seam = schedule.seam() > now ? schedule.seam() : now + kThreadScanPeriodNs;
+    const uint64_t due = std::min({next_chunk, seam, schedule.end()});
+    resident_.outbox.wait(due - std::min(due, recorder_.elapsed_ns()));
+    recorder_.drain();
+    if (recorder_.is_torn()) return Error{"out of memory"};
+  }
+  return kOk;
+}
+
+void Profiler::send_unfinished(bool all, bool is_last) {
+  sources_.send_unfinished(all, is_last, [this] { recorder_.drain(); });
+}
+
+Status Profiler::write_chunk() {
+  const uint64_t wanted = chunks_wanted_;
+  send_unfinished(wanted != chunks_granted_);
+  sources_.poll();
+  losses_.note();
+  xlog::keep_files_reachable();
+  if (wanted != chunks_granted_) recorder_.release_batches();
+  Status written = recorder_.write_chunk();
+  if (recorder_.files().paths() != present_file_) adopt_file();
+  const std::lock_guard lock(mutex_);
+  granted_chunk_ = written;
+  if (written && recorder_.files().has_backlog()) {
+    granted_chunk_ = Error{"there is no room for the latest samples in " + quote(present_file_.recording)};
+  }
+  if (std::exchange(chunks_granted_, wanted) != wanted) changed_.notify_all();
+  return written;
+}
+
+bool Profiler::rotate() {
+  send_unfinished(true);
+  sources_.poll();
+  // So that CPU time stays in its own file.
+  clocks_.close_accounts();
+  losses_.note();
+  recorder_.drain();
+  // What was just read may be the crash, which has to be in the last file.
+  if (ending_.has_crashed) return false;
+  generations_.consider_at_seam();
+  series_->rotate(recorder_);
+  losses_.on_next_file();
+  adopt_file();
+  return true;
+}
+
+void Profiler::convert_finished_files() {
+  contained([&] {
+    series_->archive().serve([&](const FilePaths& paths) {
+      return !ending_.has_crashed && converter_.convert({paths.recording, paths.output, options_}, true);
+    });
+  });
+}
+
+void Profiler::close_series(std::chrono::steady_clock::time_point deadline) {
+  if (series_) series_->archive().close(deadline);
+}
+
+void Profiler::close_recording(Status& status, bool converts) {
+  contained([&] {
+    HOTSEAM_XLOG(info, "sampler",
+                 "stopped after " + std::to_string(recorder_.elapsed_ns() / kMillisecond) + " ms" +
+                     (converts ? "" : ", for a crash"));
+    if (converts) xlog::keep_files_reachable();
+    // A source's last messages need room in the ring.
+    recorder_.drain();
+    // After a crash the recording comes first, and the crashed thread waits for the log.
+    sources_.poll();
+    losses_.note(converts ? xlog::flush() : 0);
+  });
+  Status closed = Error{"out of memory"};
+  contained([&] { closed = recorder_.close(!converts); });
+  if (status) status = std::move(closed);
+  const OutputFiles& files = recorder_.files();
+  if (files.paths() != present_file_) adopt_file();
+  if (!status) {
+    log::warning(status.error().message + ". Profiling has stopped after " +
+                 std::to_string(recorder_.elapsed_ns() / kMillisecond) + " ms, and " +
+                 (files.has_content() ? quote(files.recording_path()) + " has what was written before"
+                                      : std::string("its recording is lost")) +
+                 "; the application carries on");
+  }
+  // Last, since it takes the loader's lock, which the crashed thread may hold. That one waits only so long.
+  if (!converts) adopt_file(&rescued_for_crash_.emplace());
+}
+
+Result<Conversion> Profiler::close_and_convert(Status status) {
+  const bool converts = ending_.claim(Ending::Cause::normal);
+  if (converts) send_unfinished(true, true);
+  stop_sampling();
+  contained([&] { close_recording(status, converts); });
+  ending_.recording_is_closed = true;
+  reach(Stage::converting);
+  if (!converts) return Error{"the JVM has crashed"};
+
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(Converter::kLongestSeconds);
+  Result<Conversion> outcome = convert_last_file(status);
+  close_series(deadline);
+  return outcome;
+}
+
+Result<Conversion> Profiler::convert_last_file(const Status& status) {
+  const OutputFiles& files = recorder_.files();
+  Conversion last = wanted_ ? for_present_file(*wanted_) : conversion();
+  const bool is_own_output = last.output_path == files.output_path();
+  // A recording that could not be written has no room for its symbols either.
+  if (!status && (!files.has_content() || last.output_path == last.recording_path)) return status.error();
+  // A recording whose name nobody chose follows its output.
+  if (options_.file.empty() && !is_own_output) last.recording_path = files.move_beside(last.output_path);
+  xlog::flush();
+  const bool is_converted = converter_.convert(last, true);
+  if (series_) series_->archive().add_converted(files.paths(), is_converted && is_own_output);
+  if (!is_converted) return last.failure();
+  if (!status) return status.error();
+  return last;
+}
+
+void Profiler::stop_sampling() {
+  reach(Stage::closing);
+  sources_.stop();
+  clocks_.stop();
+  sampler_.running = false;
+  // A handler that was preempted holds back the messages behind its own.
+  for (int waited_ms = 0; sampler_.handlers_at_work != 0 && waited_ms < 1000; ++waited_ms) usleep(1000);
+}
+
+void Profiler::release() {
+  // The crashed thread uses the ring and the tables from outside the gate.
+  if (ending_.cause == Ending::Cause::crash) {
+    kept_for_crash_ = shared_from_this();
+    return;
+  }
+  while (sampler_.handlers_at_work != 0) usleep(1000);
+  sources_.destroy();
+  resident_.wipe();
+  reach(Stage::released);
+}
+
+}  // namespace hotseam::agent

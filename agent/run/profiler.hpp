@@ -1,0 +1,97 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+
+#include "agent/clocks/cpu_clocks.hpp"
+#include "agent/record/file_series.hpp"
+#include "agent/record/generations.hpp"
+#include "agent/run/resident.hpp"
+#include "agent/run/running_sources.hpp"
+#include "agent/record/sampling_losses.hpp"
+
+namespace hotseam::agent {
+
+// One run of profiling, from the first signal to the finished output. Its threads own it, so it goes when they do.
+class Profiler : public std::enable_shared_from_this<Profiler> {
+ public:
+  // An earlier run must have been released. After a failure, the log is the caller's to stop. A launch makes do with
+  // what it can get, and warns; an attach has a caller to refuse.
+  static Result<std::shared_ptr<Profiler>> start(Resident& resident, Options options, bool is_launch);
+  void start_sources(bool vm_is_live);
+  void on_vm_ready(JNIEnv* jni);
+
+  // Each of these waits a bounded time.
+  // Converts what has been recorded so far. Gives what was done, as the files may have moved.
+  Result<Conversion> dump(const Conversion& wanted);
+  // Stops sampling and makes the output. Gives what was done, as the recording may have moved.
+  Result<Conversion> stop(const Conversion& wanted);
+  // The same with the run's own output, when the process ends. Any thread may call it, any number of times.
+  void finish();
+  // For a run that is ending: true once the next may start.
+  bool await_release();
+
+  bool is_recording();
+  // The one that the run was started with, for its present file.
+  Conversion conversion() const;
+  Recorder& recorder() { return recorder_; }
+
+ private:
+  enum class Stage : uint8_t { recording, closing, converting, done, released };
+
+  Profiler(Resident& resident, Options options, OutputFiles files, std::unique_ptr<FileSeries> series,
+           const ClockKind& clock_kind);
+
+  Status begin();
+  Status start_thread(const char* name, void (Profiler::*routine)());
+  void adopt_file(const RescuedFiles* rescued = nullptr);
+  void watch_threads();
+  void record();
+  Status record_until_stopped();
+  void send_unfinished(bool all, bool is_last = false);
+  Status write_chunk();
+  bool rotate();
+  void convert_finished_files();
+  Result<Conversion> close_and_convert(Status status);
+  void close_recording(Status& status, bool converts);
+  Result<Conversion> convert_last_file(const Status& status);
+  void close_series(std::chrono::steady_clock::time_point deadline);
+  void stop_sampling();
+  void release();
+
+  void reach(Stage stage);
+  bool await(Stage stage, std::chrono::nanoseconds longest);
+  bool await_output();
+  bool ask_to_stop(const Conversion* wanted);
+  Conversion for_present_file(Conversion wanted) const;
+  Error stuck() const;
+
+  Resident& resident_;
+  Sampler& sampler_;
+  Ending& ending_;
+  const Options options_;
+  const int signal_;
+  const Converter converter_;
+  Recorder recorder_;
+  CpuClocks clocks_;
+  RunningSources sources_;
+  SamplingLosses losses_;
+  const std::unique_ptr<FileSeries> series_;  // null without loop=
+  Generations generations_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  Stage stage_ = Stage::recording;
+  std::atomic<uint64_t> chunks_wanted_{0};
+  uint64_t chunks_granted_ = 0;
+  Status granted_chunk_ = kOk;
+  std::atomic<int> dumps_at_work_{0};                    // a file does not end under one
+  FilePaths present_file_;                               // only the writer changes it
+  std::optional<Conversion> wanted_;                     // the writer's alone from Stage::closing
+  Result<Conversion> outcome_ = Error{"out of memory"};  // settled at Stage::done
+  std::atomic<bool> gave_up_{false};
+  std::shared_ptr<Profiler> kept_for_crash_;
+  std::optional<RescuedFiles> rescued_for_crash_;
+};
+
+}  // namespace hotseam::agent

@@ -1,0 +1,106 @@
+// Finds the kernel's part of a sample in a perf event's ring. It keeps to the rules of a signal handler.
+#pragma once
+
+#include <asm/perf_regs.h>
+#include <linux/perf_event.h>
+#include <ucontext.h>
+
+#include <span>
+
+#include "agent/signal/sampler.hpp"
+#include "base/perf_events.hpp"
+#include "unwind/x86_64/blocked_frame.hpp"
+
+namespace hotseam::agent {
+
+// A perf event's ring is a page of bookkeeping and a page of samples, which the kernel writes backwards and over one
+// another. So it is only read, and with guarded loads, since the end of a run may unmap it under a handler.
+constexpr size_t kPerfPage = 4096;
+constexpr size_t kPerfRingSize = 2 * kPerfPage;
+
+// A sample of an event that sends no signal ends with these, in this order.
+constexpr uint64_t kChainRegisters =
+    1 << PERF_REG_X86_CX | 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP | 1 << PERF_REG_X86_FLAGS;
+
+// Some words in a ring: the kernel's pcs from the innermost, and marks that are none.
+struct KernelChain {
+  unwind::Address ring = 0;
+  uint64_t start = 0;  // it wraps around
+  uint64_t length = 0;
+  unwind::Address entry = 0;  // the outermost pc, if there are no words
+
+  uint64_t word(unwind::Reads<unwind::ProcessMemory>& in, int64_t index) const {
+    return in.word(ring + kPerfPage + (start + index * 8) % kPerfPage);
+  }
+};
+
+// Of the record that starts at `at`.
+inline KernelChain kernel_chain_at(unwind::Reads<unwind::ProcessMemory>& in, unwind::Address ring, uint64_t at) {
+  constexpr uint64_t kLongestChain = kPerfPage / 16;
+  KernelChain chain{ring, at + 16};
+  if (static_cast<uint32_t>(chain.word(in, -2)) == PERF_RECORD_SAMPLE) chain.length = chain.word(in, -1);
+  return chain.length <= kLongestChain ? chain : KernelChain{};
+}
+
+inline KernelChain newest_kernel_chain(const unwind::ProcessMemory& memory, unwind::Address ring) {
+  if (ring == 0) return {};
+  unwind::Reads in(memory);
+  return kernel_chain_at(in, ring, in.word(ring + offsetof(perf_event_mmap_page, data_head)));
+}
+
+// For a tick that found the thread in the kernel: the newest chain that began at the same pc and stack pointer. If
+// there is none, all that is known is the kernel's entry, which `entries` learns from the chains of all threads.
+inline KernelChain kernel_chain_for(const unwind::ProcessMemory& memory, unwind::Address ring,
+                                    const ucontext_t& context, KernelEntries& entries) {
+  const auto* wanted = reinterpret_cast<const uint64_t*>(context.uc_mcontext.gregs);
+  unwind::Reads in(memory);
+  const uint64_t head = in.word(ring + offsetof(perf_event_mmap_page, data_head));
+  for (uint64_t at = head, size = 0; in.ok(); at += size) {
+    size = KernelChain{ring, at}.word(in, 0) >> 48;
+    if (size == 0 || at + size - head > kPerfPage) break;
+    const KernelChain chain = kernel_chain_at(in, ring, at);
+    if (chain.length == 0) continue;
+    const auto end = static_cast<int64_t>(chain.length);
+    const uint64_t pc = chain.word(in, end + 3);
+    const bool is_call = chain.word(in, end + 1) == pc;
+    // The first word is a mark, and the second is no return address.
+    if (end > 2 && (is_call || unwind::may_be_fault(chain.word(in, end + 4)))) {
+      (is_call ? entries.of_calls : entries.of_faults) = chain.word(in, end - 1);
+    }
+    if (pc == wanted[REG_RIP] && chain.word(in, end + 2) == wanted[REG_RSP]) return chain;
+  }
+  return {.entry = unwind::is_back_from_system_call(context) ? entries.of_calls : entries.of_faults};
+}
+
+// 0 if the ring is full.
+inline unwind::Id kernel_site(Sampler& sampler, SampleCache& cache, unwind::Address address) {
+  SamplerTables& tables = sampler.tables;
+  if (const std::optional<unwind::Id> known = cache.kernel_sites.find(address)) return *known;
+  // The address goes no further than the writer thread: agent/record/kernel_sites.hpp.
+  const NativeSiteMessage site{++tables.ids.sites, ++tables.ids.modules, address};
+  if (sampler.outbox.send(MessageType::kernel_site, {Outbox::head(site)}) != Outbox::Outcome::sent) return 0;
+  cache.kernel_sites.put(address, site.id);
+  return site.id;
+}
+
+// Gives the number of frames, innermost first, or nothing if they could not be defined.
+[[gnu::noinline]] inline std::optional<size_t> read_kernel_frames(Sampler& sampler, SampleCache& cache,
+                                                                  const KernelChain& chain,
+                                                                  std::span<unwind::Id> sites) {
+  const unwind::ProcessMemory memory = sampler.memory();
+  unwind::Reads in(memory);
+  size_t count = 0;
+  if (chain.entry >= kLowestKernelAddress && !sites.empty()) {
+    sites[count] = kernel_site(sampler, cache, chain.entry - 1);
+    if (sites[count++] == 0) return std::nullopt;
+  }
+  for (uint64_t i = 0; i < chain.length && count < sites.size(); ++i) {
+    const unwind::Address pc = chain.word(in, static_cast<int64_t>(i));
+    if (pc < kLowestKernelAddress || pc >= PERF_CONTEXT_MAX) continue;
+    sites[count] = kernel_site(sampler, cache, count == 0 ? pc : pc - 1);
+    if (sites[count++] == 0) return std::nullopt;
+  }
+  return in.ok() ? count : 0;
+}
+
+}  // namespace hotseam::agent

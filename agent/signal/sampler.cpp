@@ -1,0 +1,314 @@
+#include "agent/signal/sampler.hpp"
+
+#include <linux/perf_event.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "agent/signal/signal_stacks.hpp"
+#include "agent/signal/stack_sender.hpp"
+#include "unwind/fault_handler.hpp"
+#include "unwind/x86_64/blocked_frame.hpp"
+
+namespace hotseam::agent {
+
+std::atomic<Sampler*> g_sampler;
+
+namespace {
+
+using unwind::Address;
+using unwind::ProcessMemory;
+using unwind::system_call;
+
+constexpr std::string_view kRunning = "running";
+
+// Null unless it is the current thread's. It sets `tid`.
+ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int& tid) {
+  size_t index = kMostThreads;
+  if (info.si_code == SI_TIMER) index = static_cast<unsigned>(info.si_value.sival_int) & ~kWallTimer;
+  const bool is_perf_event = info.si_code == POLL_IN || info.si_code == POLL_HUP;
+  if (is_perf_event && info.si_fd >= 0 && info.si_fd < kHighestPerfFd) {
+    index = sampler.tables.clock_of_fd[info.si_fd];
+  }
+  ThreadClock* clock = index < kMostThreads ? &sampler.tables.clocks[index] : nullptr;
+  if (clock != nullptr && (tid = clock->tid) == own_tid_by_c_library()) return clock;
+  tid = static_cast<int>(system_call(SYS_gettid));
+  if (clock != nullptr && clock->tid == tid) return clock;
+  // Many threads share the number of a descriptor that was closed.
+  clock = &sampler.tables.clocks[sampler.tables.clock_of_tid[static_cast<uint16_t>(tid)]];
+  return is_perf_event && clock->tid == tid ? clock : nullptr;
+}
+
+int64_t own_cpu_ns() {
+  return static_cast<int64_t>(read_clock(CLOCK_THREAD_CPUTIME_ID));
+}
+
+// Whether the tick whose signal this is found the thread in the kernel.
+bool tick_was_in_kernel(ThreadClock& clock, const ucontext_t& context) {
+  if (unwind::is_back_from_system_call(context)) return true;
+  if (!unwind::may_be_back_from_fault(context)) return false;
+  const uint64_t now_ns = kernel_ticks_ns(clock.tid);
+  return std::exchange(clock.kernel_ticks_ns, now_ns) != now_ns;
+}
+
+// A perf_event's first period is a part of an interval, and repeats until a signal changes it. If it ends in the
+// kernel, that signal comes from a later one, and is no sample.
+bool ends_first_period(const Sampler& sampler, ThreadClock& clock) {
+  const int64_t interval_ns = sampler.interval_ns;
+  const int64_t cpu_ns = own_cpu_ns();
+  const bool is_on_time = cpu_ns - clock.perf_aims_at_ns < (clock.perf_aims_at_ns - clock.perf_aims_from_ns) / 2;
+  const int64_t period_ns = is_on_time ? interval_ns : interval_ns - (cpu_ns - clock.account.origin_ns) % interval_ns;
+  clock.perf_aims_from_ns = cpu_ns;
+  clock.perf_aims_at_ns = is_on_time ? 0 : cpu_ns + period_ns;
+  if (const int perf_fd = clock.perf_fd; perf_fd >= 0)
+    system_call(SYS_ioctl, perf_fd, PERF_EVENT_IOC_PERIOD, &period_ns);
+  return is_on_time;
+}
+
+int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock) {
+  if (clock.perf_aims_at_ns != 0 && !ends_first_period(sampler, clock)) return 0;
+  if (!sampler.signals_in_kernel) {
+    if (clock.timer < 0) return 1;  // the kernel's time is not wanted
+    return 1 +
+           sampler.account.trim(clock.account, [&] { return clock.account.owed(own_cpu_ns(), sampler.interval_ns); });
+  }
+  // The signals of a long system call merge into one. perf_event keeps time by itself, and may be a little early.
+  return clock.account.owed(own_cpu_ns() + sampler.interval_ns / 2, sampler.interval_ns);
+}
+
+// While a thread does not sleep, no stretch of its work can hide from the ticks, so its exact clock can weigh them.
+int64_t exact_while_awake(const Sampler& sampler, ThreadClock& clock, int64_t by_ticks) {
+  rusage usage;
+  if (system_call(SYS_getrusage, RUSAGE_THREAD, &usage) != 0) return by_ticks;
+  const bool has_slept = std::exchange(clock.sleeps, usage.ru_nvcsw) != usage.ru_nvcsw;
+  if (has_slept) {
+    clock.unmeasured_at_waking.reset();
+    return by_ticks;
+  }
+  const int64_t unmeasured = clock.account.due(own_cpu_ns(), sampler.interval_ns) - clock.account.measured;
+  if (!clock.unmeasured_at_waking) clock.unmeasured_at_waking = unmeasured - by_ticks;
+  const int64_t exact = unmeasured - *clock.unmeasured_at_waking;
+  return std::clamp(by_ticks, exact - 1, exact + 1);
+}
+
+int64_t measured_by_timer(const Sampler& sampler, ThreadClock& clock, const siginfo_t& info, bool is_in_kernel) {
+  const int64_t until_ns = clock.perf_until_ns;
+  const bool is_beside_perf_event = until_ns != 0 && (until_ns == INT64_MAX || own_cpu_ns() < until_ns);
+  if (is_beside_perf_event && !is_in_kernel) return 0;
+  const int64_t by_ticks = int64_t{1} + info.si_overrun;
+  const int64_t measured = is_beside_perf_event ? by_ticks : exact_while_awake(sampler, clock, by_ticks);
+  // After a long wait for this signal, the ledger may have written some of them off.
+  if (measured <= sampler.account.tolerance) return measured;
+  return std::min(measured, clock.account.owed(own_cpu_ns(), sampler.interval_ns));
+}
+
+// The next sample stands for the intervals that are passed over.
+bool is_resting(Sampler& sampler, ThreadClock& clock, uint32_t count) {
+  if (clock.rests_until_ns != 0 && own_cpu_ns() >= clock.rests_until_ns) clock.rests_until_ns = 0;
+  if (clock.rests_until_ns == 0) return false;
+  clock.postponed += count;
+  ++sampler.postponed;
+  return true;
+}
+
+// A walk that takes longer than the interval would be followed by the next at once, and the thread would never get on.
+// So the thread keeps at least half of its time. Reading its CPU clock is a system call, made only after a slow walk.
+template <class Walk>
+void walk_and_rest_if_slow(const Sampler& sampler, ThreadClock& clock, Walk walk) {
+  const int64_t cpu_ns_before = clock.last_walk_was_slow ? own_cpu_ns() : 0;
+  const uint64_t start_ns = monotonic_ns();
+  walk();
+  clock.last_walk_was_slow = static_cast<int64_t>(monotonic_ns() - start_ns) >= sampler.interval_ns / 2;
+  if (!clock.last_walk_was_slow || cpu_ns_before == 0) return;
+  const int64_t cpu_ns = own_cpu_ns();
+  clock.rests_until_ns = cpu_ns + (cpu_ns - cpu_ns_before);
+}
+
+// Guarded reads may fault. Returning from the handler restores the mask.
+void prepare_for_faults(Sampler& sampler, const ucontext_t& context) {
+  const uint64_t faults = kFaultSignals;
+  if ((context.uc_sigmask.__val[0] & faults) != 0) system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, 0, 8);
+  // A handler that was installed past our hooks would take our faults for crashes.
+  if (!sampler.reads_through_kernel && !unwind::fault_guard_is_first(SIGSEGV)) sampler.reads_through_kernel = true;
+}
+
+// Samples the interrupted thread.
+void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequest& request) {
+  const auto top = unwind::interrupted_frame(sampler.memory(), reinterpret_cast<Address>(&context));
+  if (!top || !send_stack(sampler, *top, request)) sampler.dropped += request.count;
+}
+
+[[gnu::noinline]] void sample_cpu(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
+                                  const ucontext_t& context) {
+  const bool is_tick = info.si_code == SI_TIMER;
+  const bool is_in_kernel = is_tick && tick_was_in_kernel(clock, context);
+  const int64_t measured =
+      is_tick ? measured_by_timer(sampler, clock, info, is_in_kernel) : measured_by_perf_event(sampler, clock);
+  if (measured <= 0) return;
+  const uint32_t count = sampler.account.count(clock.account, measured, is_tick);
+  if (count == 0 || is_resting(sampler, clock, count)) return;
+  StackRequest request{.tid = tid, .count = count + std::exchange(clock.postponed, 0), .most_sites = sampler.max_depth};
+  if (measured > 1) request.duration_ns = measured * sampler.interval_ns;
+  prepare_for_faults(sampler, context);
+  if (const Address ring = clock.perf_ring; ring != 0 && (is_in_kernel || sampler.signals_in_kernel)) {
+    const ProcessMemory memory = sampler.memory();
+    request.kernel = is_in_kernel ? kernel_chain_for(memory, ring, context, sampler.kernel_entries)
+                                  : newest_kernel_chain(memory, ring);
+  }
+  walk_and_rest_if_slow(sampler, clock, [&] { send_own_stack(sampler, context, request); });
+}
+
+// The sample should show where the thread was a moment after it was seen running. If that was in the kernel, the perf
+// event has come late, and a tick that finds the thread there again is the nearest thing.
+bool is_moment_for_wall(ThreadClock& clock, const siginfo_t& info, const ucontext_t& context) {
+  constexpr int kMostTicks = 32;
+  constexpr uint64_t kLongestWaitNs = 2'000'000;
+  WallRequest& wall = clock.wall;
+  if (info.si_code != SI_TIMER) {
+    // A thread that has taken this long over so little work seldom meets a tick.
+    if (monotonic_ns() - wall.asked_ns > kLongestWaitNs) return true;
+    if (wall.event.value().value_or(0) < WallRequest::kDelayNs * 7 / 4 || wall.timer < 0) return true;
+    wall.ticks_to_wait = kMostTicks;
+  } else if (wall.ticks_to_wait-- <= 0 || tick_was_in_kernel(clock, context)) {
+    return true;
+  }
+  return !arm_cpu_timer(wall.timer, 1);
+}
+
+[[gnu::noinline]] void sample_wall(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
+                                   const ucontext_t& context) {
+  if (info.si_code != SI_TIMER) clock.wall.event_is_armed = false;
+  if (clock.wall_owed == 0 || !is_moment_for_wall(clock, info, context)) return;
+  const uint32_t count = clock.wall_owed.exchange(0);
+  if (count == 0) return;
+  prepare_for_faults(sampler, context);
+  const MeasuredMessage measured{count * sampler.wall_ns};
+  send_own_stack(sampler, context,
+                 {tid,
+                  count,
+                  sampler.max_depth,
+                  Event::wall,
+                  0,
+                  {Outbox::head(measured), Outbox::bytes(kRunning.data(), kRunning.size())}});
+}
+
+// What the handler itself causes is not counted. It may bring another signal, which then finds nothing due.
+[[gnu::noinline]] void sample_counter(Sampler& sampler, ThreadClock& clock, int tid, const ucontext_t& context) {
+  PerfCounter& counter = clock.counter;
+  const std::optional<uint64_t> before = counter.value();
+  if (!before) return;
+  const uint32_t count = counter.take_due(*before, sampler.perf_period);
+  // The signal has woken the thread, so its going back to sleep is our doing.
+  if (sampler.counts_switches && unwind::has_cut_system_call(context)) ++counter.accounted;
+  if (count == 0) return;
+  prepare_for_faults(sampler, context);
+  const MeasuredMessage measured{count * sampler.perf_period};
+  send_own_stack(sampler, context,
+                 {tid,
+                  count,
+                  sampler.max_depth,
+                  Event::perf,
+                  0,
+                  {Outbox::head(measured)},
+                  newest_kernel_chain(sampler.memory(), counter.ring)});
+  if (!sampler.counts_switches) counter.accounted += counter.value().value_or(*before) - *before;
+}
+
+// What each sample needs, all at once.
+void fetch_state_ahead(const Sampler& sampler) {
+  constexpr size_t kLine = 64;
+  for (size_t at = 0; at < sizeof sampler; at += kLine) unwind::fetch_ahead(reinterpret_cast<Address>(&sampler) + at);
+  const Workspace& workspace = sampler.tables.workspaces.front();
+  __builtin_prefetch(&workspace);
+  __builtin_prefetch(&workspace.virtual_thread);
+  __builtin_prefetch(&sampler.tables.cache_in_use);
+  __builtin_prefetch(sampler.threads.load(std::memory_order_relaxed));
+  sampler.outbox.ring().fetch_head_ahead();
+}
+
+[[gnu::noinline]] void take_sample(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
+                                   const ucontext_t& context) {
+  const bool is_tick = info.si_code == SI_TIMER;
+  if (is_tick ? (info.si_value.sival_int & kWallTimer) != 0 : info.si_fd == clock.wall.event.fd) {
+    return sample_wall(sampler, clock, tid, info, context);
+  }
+  if (!is_tick && info.si_fd == clock.counter.fd) return sample_counter(sampler, clock, tid, context);
+  if (is_tick || info.si_fd == clock.perf_fd || info.si_fd == clock.closed_fd) {
+    sample_cpu(sampler, clock, tid, info, context);
+  }
+}
+
+// The stack that this starts on may have next to no room.
+void handle(Sampler& sampler, const siginfo_t& info, ucontext_t& context) {
+  int tid = 0;
+  ThreadClock* clock = clock_that_sent(sampler, info, tid);
+  if (clock == nullptr) return;
+  const auto work = [&] { take_sample(sampler, *clock, tid, info, context); };
+  const Address stack = clock->signal_stack;
+  if (stack != 0 && reinterpret_cast<Address>(&tid) - stack < kSignalStackSize) return work();
+  // Only a thread can give itself a signal stack. The kernel takes this one on when the handler returns.
+  if (stack != 0 && context.uc_stack.ss_size == 0)
+    context.uc_stack = {reinterpret_cast<void*>(stack), 0, kSignalStackSize};
+  if (!sampler.tables.spare_stacks.run(work)) ++sampler.dropped;
+}
+
+}  // namespace
+
+void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
+  unwind::allow_unaligned_access();
+  Sampler* sampler = g_sampler;
+  if (sampler == nullptr) return;
+  fetch_state_ahead(*sampler);
+  ++sampler->handlers_at_work;
+  if (sampler->running) handle(*sampler, *info, *static_cast<ucontext_t*>(context));
+  --sampler->handlers_at_work;
+}
+
+bool send_own_name(Sampler& sampler, int tid) {
+  if (send_vm_name(sampler, tid, own_vm_thread(sampler.threads))) return true;
+  send_own_kernel_name(sampler, tid);
+  return false;
+}
+
+[[gnu::noinline]] bool send_vm_name(Sampler& sampler, int tid, Address vm_thread) {
+  const hotspot::ThreadLayout* layout = sampler.threads;
+  if (layout == nullptr || vm_thread == 0) return false;
+  const ProcessMemory memory = sampler.memory();
+  const hotspot::ThreadView thread(memory, sampler.vm, *layout, vm_thread);
+  hotspot::ThreadName name;
+  if (thread.tid() != tid || !thread.read_name(name)) return false;
+  sampler.outbox.send_thread_news(tid, ThreadNews::vm_name, name.text.data(), name.size);
+  return true;
+}
+
+void send_own_kernel_name(Sampler& sampler, int tid) {
+  std::array<char, 16> name{};
+  if (system_call(SYS_prctl, PR_GET_NAME, name.data()) != 0) return;
+  sampler.outbox.send_thread_news(tid, ThreadNews::kernel_name, name.data(), name.size());
+}
+
+void send_unsampled(Sampler& sampler, int tid, uint32_t count, uint64_t duration_ns) {
+  SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(tid), count, 0, WalkEnd::not_sampled, false};
+  sample.duration_ns = duration_ns;
+  if (sampler.outbox.send(MessageType::sample, {Outbox::head(sample)}) != Outbox::Outcome::sent)
+    sampler.dropped += count;
+}
+
+void send_unsampled(Sampler& sampler, int tid, Event event, uint32_t count, uint64_t unit, std::string_view label) {
+  if (count == 0) return;
+  const MeasuredMessage measured{count * unit};
+  const SampleMessage sample{.time_ns = monotonic_ns(),
+                             .tid = static_cast<uint32_t>(tid),
+                             .count = count,
+                             .end = WalkEnd::not_sampled,
+                             .event = event,
+                             .details_size = static_cast<uint32_t>(sizeof measured + label.size())};
+  const Outbox::Outcome outcome = sampler.outbox.send(
+      MessageType::sample, {Outbox::head(sample), Outbox::head(measured), Outbox::bytes(label.data(), label.size())});
+  if (outcome != Outbox::Outcome::sent) sampler.dropped += count;
+}
+
+void send_owed_wall(Sampler& sampler, int tid, std::atomic<uint32_t>& owed) {
+  send_unsampled(sampler, tid, Event::wall, owed.exchange(0), sampler.wall_ns, kRunning);
+}
+
+}  // namespace hotseam::agent

@@ -1,0 +1,144 @@
+#include "agent/signal/stack_sender.hpp"
+
+#include "unwind/stack_scrubber.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+using unwind::Address;
+using unwind::ProcessMemory;
+using Walker = hotspot::Walker<ProcessMemory>;
+
+constexpr Address kPage = 4096;
+
+// The C library keeps a thread's own record just above its stack.
+Address own_stack_end() {
+  return reinterpret_cast<Address>(__builtin_thread_pointer());
+}
+
+Address readable_end(const ProcessMemory& memory, Address start, Address end) {
+  uint8_t byte = 0;
+  for (Address at = start; at < end; at = (at | (kPage - 1)) + 1) {
+    if (!memory.read(at, byte)) return at;
+  }
+  return end;
+}
+
+Outbox::Part virtual_name(const Workspace& workspace) {
+  return Outbox::bytes(workspace.virtual_thread.name.data(), workspace.virtual_thread.name_size);
+}
+
+[[gnu::noinline]] bool send_with_copy(Sampler& sampler, const ProcessMemory& memory, const SampleMessage& sample,
+                                      const hotspot::UnwalkedFrames& unwalked, Walker& walker, Workspace& workspace,
+                                      const Details& details) {
+  StackCopy copy{unwind::snapshot_of(memory, unwalked.from),
+                 static_cast<uint32_t>(sample.site_count - unwalked.position)};
+  copy.start.java_code_start = unwalked.java_code.start;
+  copy.start.java_code_end = unwalked.java_code.end;
+  walker.modules().for_each_module([&](const unwind::Module& module) {
+    if (module.id == 0 || copy.module_count == workspace.modules.size()) return;
+    workspace.code[copy.module_count] = module.image.range;
+    workspace.modules[copy.module_count++] = module.id;
+  });
+  workspace.code[copy.module_count] = unwalked.java_code;
+
+  const Address from = copy.start.copied_from;
+  Address end = from + kLongestStackCopy;
+  for (const Address limit : {unwalked.stack_end, own_stack_end()}) {
+    if (limit > from) end = std::min(end, limit);
+  }
+  const std::span words(workspace.stack_copy.data(), (readable_end(memory, from, end) - from) / unwind::kWord);
+  copy.size = memory.copy(from, words.data(), words.size_bytes()) ? words.size_bytes() : 0;
+
+  const unwind::StackScrubber scrubber(memory, std::span(workspace.code.data(), copy.module_count + 1), from);
+  scrubber.scrub(words);
+  scrubber.scrub(copy.start, unwind::operands_of_complex_rule(memory, walker.modules(), unwalked.from));
+  return sampler.outbox.send(
+             MessageType::sample,
+             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),
+              Outbox::head(copy), Outbox::bytes(workspace.modules.data(), copy.module_count * sizeof(unwind::Id)),
+              Outbox::bytes(words.data(), copy.size), virtual_name(workspace), details[0], details[1], details[2],
+              details[3]}) == Outbox::Outcome::sent;
+}
+
+bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
+  const ProcessMemory memory = sampler.memory();
+  RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
+  SampleCache& cache = sampler.tables.cache();
+  Walker walker(memory, sampler.vm, sampler.loader, cache, catalog, workspace.inlined);
+  const std::span sites(workspace.sites.data(), request.most_sites);
+  const std::optional<size_t> in_kernel =
+      request.kernel.length != 0 || request.kernel.entry != 0
+          ? read_kernel_frames(sampler, cache, request.kernel, sites.first(sites.size() / 2))
+          : 0;
+  if (!in_kernel) return false;
+  const Address java_thread = request.java_thread != 0 ? request.java_thread : own_java_thread(sampler);
+  const hotspot::ThreadLayout* threads = sampler.threads;
+  hotspot::Walk walk = walker.walk(top, java_thread, sites.subspan(*in_kernel), threads);
+  walk.count += *in_kernel;
+  if (walk.unwalked) walk.unwalked->position += *in_kernel;
+  hotspot::read_virtual_thread(memory, sampler.vm, threads, java_thread, workspace.virtual_thread);
+  const unwind::Id compiling = request.event == Event::deopt ? 0 : walker.compile_task_site({top.sp, own_stack_end()});
+  if (catalog.ring_was_full()) return false;
+
+  const Details& details = request.details;
+  uint32_t details_size = 0;
+  for (const Outbox::Part& part : details) details_size += part.size;
+  const SampleMessage sample{monotonic_ns(),
+                             static_cast<uint32_t>(request.tid),
+                             request.count,
+                             static_cast<uint32_t>(walk.count),
+                             walk.end,
+                             walk.unwalked.has_value(),
+                             compiling,
+                             request.event,
+                             details_size,
+                             workspace.virtual_thread.id,
+                             workspace.virtual_thread.name_size,
+                             request.duration_ns};
+  if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace, details);
+  return sampler.outbox.send(
+             MessageType::sample,
+             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id)),
+              virtual_name(workspace), details[0], details[1], details[2], details[3]}) == Outbox::Outcome::sent;
+}
+
+[[gnu::noinline]] bool name_walk_and_send(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
+  // A sample takes the name that its thread has at the time.
+  if (request.tid == own_tid_by_c_library()) send_own_name(sampler, request.tid);
+  return with_workspace(sampler, [&](Workspace& workspace) { return walk_and_send(sampler, workspace, top, request); });
+}
+
+}  // namespace
+
+Address own_vm_thread(const hotspot::ThreadLayout* layout) {
+  return layout != nullptr ? reinterpret_cast<Address>(pthread_getspecific(layout->key)) : 0;
+}
+
+Address own_java_thread(const Sampler& sampler) {
+  const hotspot::ThreadLayout* layout = sampler.threads;
+  const Address thread = own_vm_thread(layout);
+  return thread != 0 && hotspot::ThreadView(sampler.memory(), sampler.vm, *layout, thread).is_java_thread() ? thread
+                                                                                                            : 0;
+}
+
+bool send_stack(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
+  bool is_sent = false;
+  const auto send = [&] { is_sent = name_walk_and_send(sampler, top, request); };
+  // The handler has seen to its stack, and the JVM's hooks have plenty. But malloc may be called on any.
+  if (request.event == Event::nativemem) return sampler.tables.spare_stacks.run(send) && is_sent;
+  send();
+  return is_sent;
+}
+
+unwind::Id define_entry_site(Sampler& sampler, Address nmethod) {
+  return with_workspace(sampler, [&](Workspace& workspace) {
+    const ProcessMemory memory = sampler.memory();
+    RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
+    const hotspot::CodeCache code(memory, sampler.vm);
+    return hotspot::JavaSites(memory, sampler.vm, code, sampler.tables.cache().java, catalog, workspace.inlined)
+        .entry_site(nmethod);
+  });
+}
+
+}  // namespace hotseam::agent

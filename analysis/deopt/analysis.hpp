@@ -1,0 +1,129 @@
+// A recording's deoptimizations, grouped by site, with their cost, their culprits and the storms among them.
+// docs/report.md defines the terms. All text is printable.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "profile/view.hpp"
+#include "recording/recording.hpp"
+
+namespace hotseam::output::deopt {
+
+// A storm of recompilation: this many of a method's compilations failed at a site where an earlier one had.
+constexpr uint64_t kStormRepeats = 8;
+// Or this many failed in all.
+constexpr uint64_t kStormCompilations = 40;
+// A storm of traps: one compilation took the same trap this often, and was kept.
+constexpr uint64_t kStormTraps = 100;
+
+enum class Capture : uint8_t {
+  on,
+  off,
+  unsupported,  // by the agent that made the recording
+};
+Capture capture_of(const recording::Recording& recording);
+
+struct Place {
+  Function method;
+  std::string file;
+  int32_t bci = -1;
+  uint32_t line = 0;
+
+  auto operator<=>(const Place&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm on <=>
+};
+Place place_of(const recording::Recording& recording, const recording::JavaFrame& frame);
+
+// In nanoseconds of CPU time.
+struct Cost {
+  uint64_t compiling = 0;
+  uint64_t slower_tiers = 0;
+  uint64_t deoptimizing = 0;
+
+  uint64_t total() const { return compiling + slower_tiers + deoptimizing; }
+  void operator+=(const Cost& other) {
+    compiling += other.compiling;
+    slower_tiers += other.slower_tiers;
+    deoptimizing += other.deoptimizing;
+  }
+};
+
+// One reason, at one bytecode, in the compilations of one method.
+struct Site {
+  DeoptKind kind = DeoptKind::trap;
+  std::string reason;         // or cause
+  std::vector<Place> scopes;  // from the innermost to the compiled method; only that for invalidated code
+  std::map<std::string, uint64_t> actions;
+  uint64_t count = 0;
+  uint64_t frames = 0;  // that were running in the code that it threw away, and are not in `count`
+  uint64_t compilations = 0;
+  uint64_t first_ns = 0;
+  uint64_t last_ns = 0;
+  Cost cost;
+  bool leads_storm = false;
+};
+
+// The sum of the sites in one method's compilations.
+struct Method {
+  Function function;
+  uint64_t sites = 0;
+  uint64_t compilations = 0;
+  Cost cost;
+};
+
+struct Storm {
+  enum class Kind : uint8_t { recompilation, repeated_trap };
+  Kind kind = Kind::recompilation;
+  uint32_t site = 0;   // the one that did most
+  uint64_t count = 0;  // the method's compilations, or the traps
+  uint64_t first_ns = 0;
+  uint64_t last_ns = 0;
+  Cost cost;  // of the whole method, or of the trap's site
+};
+
+// Code whose doings invalidated compiled code.
+struct Culprit {
+  std::string cause;
+  std::string class_name;     // that was loaded or redefined, or empty
+  std::vector<Place> frames;  // the telling ones, from the innermost
+  std::string thread;         // the first that did it
+  uint64_t count = 0;
+  std::map<uint32_t, uint64_t> count_by_site;
+};
+
+struct Reason {
+  DeoptKind kind = DeoptKind::trap;
+  std::string name;
+  uint64_t count = 0;
+  uint64_t sites = 0;
+  Cost cost;
+};
+
+struct Counts {
+  uint64_t traps = 0;
+  uint64_t frames = 0;
+  uint64_t invalidations = 0;
+  uint64_t routine = 0;
+};
+Counts count_by_kind(const recording::Recording& recording);
+
+struct Analysis {
+  Capture capture = Capture::on;
+  Counts counts;
+  Cost cost;
+  bool knows_compile_tasks = false;  // if not, no cost of compiling can be found
+  std::vector<Site> sites;           // those that lead a storm, and then by count
+  std::vector<uint32_t> by_cost;     // the sites that have any
+  std::vector<Method> methods;       // by cost
+  std::vector<Storm> storms;         // in the order of their sites
+  std::vector<Culprit> culprits;     // by count
+  std::vector<Reason> reasons;       // by count
+
+  std::vector<uint32_t> site_of_deopt;  // by the recording's deoptimization; meaningless for a routine one
+};
+
+Analysis analyze(const recording::Recording& recording);
+
+}  // namespace hotseam::output::deopt

@@ -1,0 +1,101 @@
+#include "cli/convert/inputs.hpp"
+
+#include <sys/stat.h>
+
+#include <map>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "profile/import/gzip.hpp"
+#include "profile/import/import.hpp"
+#include "recording/merge.hpp"
+#include "output/input/properties.hpp"
+
+namespace hotseam::cli {
+namespace {
+
+namespace input = output::input;
+
+struct AnyInput {
+  OpenRecording opened;
+  std::optional<recording::Recording> before;
+};
+
+std::string readable_path(const std::string& path) {
+  return path == "-" ? "/dev/stdin" : path;
+}
+
+Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
+  Result<std::string> bytes = read_file(readable_path(path));
+  if (!bytes) return bytes.error();
+  const bool is_packed = input::is_gzip(*bytes);
+  const bool is_packed_recording = is_packed && input::is_recording(input::gunzip_start(*bytes));
+  const uint64_t most_frames = is_packed ? input::most_frames_in(bytes->size()) : UINT64_MAX;
+  Result<input::Unpacked> contents =
+      is_packed ? input::gunzip(*bytes, is_packed_recording ? input::kRecordingUnpackLimit : input::UnpackLimit{})
+                : input::Unpacked{std::move(*bytes)};
+  if (!contents) return Error{quote(path) + " " + contents.error().message};
+
+  if (input::is_recording(contents->bytes) && !(is_packed && contents->bytes.empty())) {
+    Result<OpenRecording> opened = parse_recording(path, std::move(contents->bytes));
+    if (!opened) return opened.error();
+    opened->is_as_stored = !is_packed && path != "-";
+    return AnyInput{std::move(*opened)};
+  }
+  Result<input::Imported> imported =
+      input::import_collapsed(contents->bytes, path, {contents->is_cut_short, view.columns, most_frames});
+  if (!imported) return Error{quote(path) + " " + imported.error().message};
+  return AnyInput{{.path = path, .file = {std::move(imported->recording)}}, std::move(imported->before)};
+}
+
+Result<OpenRecording> open_last_column(const std::string& path, const ViewOptions& view) {
+  Result<AnyInput> any = open_any(path, view);
+  if (!any) return any.error();
+  if (any->before) {
+    any->opened.file.recording.degradations.push_back(
+        {quote(path) + " has two counts on each line, and this shows the second; hotseam diff " + shell_word(path) +
+         " compares them" + (view.columns == 0 ? ". If the first number is the end of a name, give --columns 1" : "")});
+  }
+  return std::move(any->opened);
+}
+
+}  // namespace
+
+Result<Input> open_input(const std::string& path, const ViewOptions& view) {
+  Result<AnyInput> any = open_any(path, view);
+  if (!any) return any.error();
+  add_symbols(any->opened.file, false, view);
+  any->opened.file.recording.properties[input::kInputName] = path;
+  return Input{std::move(any->opened.file.recording), std::move(any->before)};
+}
+
+Result<recording::Recording> open_inputs(const std::vector<std::string>& paths, const ViewOptions& view) {
+  std::vector<recording::Recording> recordings;
+  std::map<std::pair<dev_t, ino_t>, std::string> seen;
+  for (const std::string& path : paths) {
+    struct stat status {};
+    if (stat(readable_path(path).c_str(), &status) == 0 &&
+        !seen.try_emplace({status.st_dev, status.st_ino}, path).second) {
+      const std::string& first = seen[{status.st_dev, status.st_ino}];
+      recordings.front().degradations.push_back(
+          {quote(path) + (first == path ? " was given twice" : " is the same file as " + quote(first)) +
+           ", and counts once"});
+      continue;
+    }
+    Result<OpenRecording> opened = open_last_column(path, view);
+    if (!opened) return opened.error();
+    add_symbols(opened->file, false, view);
+    recordings.push_back(std::move(opened->file.recording));
+    recordings.back().properties[input::kInputName] = path;
+  }
+  return input::merge(std::move(recordings));
+}
+
+Result<OpenRecording> open_for_conversion(const std::vector<std::string>& paths, const ViewOptions& view) {
+  if (paths.size() == 1) return open_last_column(paths.front(), view);
+  Result<recording::Recording> merged = open_inputs(paths, view);
+  if (!merged) return merged.error();
+  return OpenRecording{.file = {std::move(*merged)}};
+}
+
+}  // namespace hotseam::cli

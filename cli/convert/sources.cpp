@@ -1,0 +1,98 @@
+#include "cli/convert/sources.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/file.hpp"
+#include "log/log.hpp"
+#include "base/units.hpp"
+#include "base/text.hpp"
+#include "output/input/properties.hpp"
+#include "output/render.hpp"
+#include "output/source/jdk_sources.hpp"
+#include "output/source/source_finder.hpp"
+
+namespace hotseam::cli {
+namespace {
+
+using output::input::raw_property;
+using output::source::SourceFinder;
+
+// Empty for a wrapper that lies in no JDK.
+std::string home_of_launcher(std::string java) {
+  const char* search_path = std::getenv("PATH");
+  for (const std::string_view folder : split(search_path != nullptr ? search_path : "", ':')) {
+    const std::string path = std::string(folder) + "/" + java;
+    if (java.find('/') == std::string::npos && access(path.c_str(), X_OK) == 0) java = path;
+  }
+  const std::string home = folder_of(folder_of(through_links(java)));
+  return output::source::jdk_version(home).empty() ? "" : home;
+}
+
+Status check_places(const std::vector<std::string>& places, std::string_view java_home) {
+  const Result<SourceFinder> finder = SourceFinder::open(places, java_home);
+  return finder ? kOk : Status(finder.error());
+}
+
+// The JDK at the recorded path may have been updated since, or be another machine's.
+Status check_jdk_version(const recording::Recording& recording) {
+  const std::string home = raw_property(recording, "java.home");
+  const std::string jvm = raw_property(recording, "jvm");
+  const std::string version = output::source::jdk_version(home);
+  if (home.empty() || jvm.empty() || version.empty() || output::source::is_of_version(jvm, version)) return kOk;
+  return Error{"the JDK in " + quote(home) + " is " + printable(version) + ", but the recording is of " + quote(jvm) +
+               "; in place of 'jdk', give --source the path of that version's src.zip"};
+}
+
+Result<SourceFinder> open_for(const recording::Recording& recording, const std::vector<std::string>& places) {
+  if (std::find(places.begin(), places.end(), kJdkPlace) != places.end()) {
+    if (const Status same = check_jdk_version(recording); !same) return same.error();
+  }
+  return SourceFinder::open(places, raw_property(recording, "java.home"));
+}
+
+}  // namespace
+
+Status check_sources(const Options& options, const std::string& java) {
+  std::vector<std::string> places = options.view.sources;
+  if (places.empty()) return kOk;
+  const std::string home = java.empty() ? "" : home_of_launcher(java);
+  if (home.empty()) std::erase(places, kJdkPlace);
+  return check_places(places, home);
+}
+
+Status check_sources(const ViewOptions& view, Format format, const recording::Recording& recording) {
+  if (format != Format::html || std::getenv("HOTSEAM_FROM_AGENT") != nullptr) return kOk;
+  const Result<SourceFinder> finder = open_for(recording, view.sources);
+  return finder ? kOk : Status(finder.error());
+}
+
+void note_if_sources_are_unused(const ViewOptions& view, Format format) {
+  if (!view.sources.empty() && format != Format::html)
+    log::note("only an HTML page holds source text, so --source has no effect");
+}
+
+std::string render_with_sources(const recording::Recording& recording, const ViewOptions& view, Format format) {
+  note_if_sources_are_unused(view, format);
+  if (view.sources.empty() || format != Format::html) return output::render(recording, view, format);
+  Result<SourceFinder> finder = open_for(recording, view.sources);
+  if (!finder) {
+    std::vector<std::string> usable;
+    for (const std::string& place : view.sources) {
+      usable.push_back(place);
+      if (const Result<SourceFinder> tried = open_for(recording, usable); !tried) {
+        log::warning("the page lacks some source text: " + tried.error().message);
+        usable.pop_back();
+      }
+    }
+    if (!usable.empty()) finder = open_for(recording, usable);
+  }
+  if (!finder) return output::render(recording, view, format);
+  std::string page = output::render(recording, view, format, &*finder);
+  for (const std::string& caveat : finder->caveats()) log::note(caveat);
+  return page;
+}
+
+}  // namespace hotseam::cli

@@ -1,0 +1,53 @@
+#include "hotspot/layout/local_symbols.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/file.hpp"
+
+namespace hotseam::hotspot {
+namespace {
+
+// Empty unless all are there.
+template <class T>
+std::vector<T> read_array(const UniqueFd& file, uint64_t offset, uint64_t bytes) {
+  constexpr uint64_t kMostBytes = 64 << 20;
+  std::vector<T> array(bytes <= kMostBytes ? bytes / sizeof(T) : 0);
+  const size_t size = array.size() * sizeof(T);
+  if (pread(file.get(), array.data(), size, static_cast<off_t>(offset)) != static_cast<ssize_t>(size)) array.clear();
+  return array;
+}
+
+}  // namespace
+
+LocalSymbols::LocalSymbols(const void* address_in_library) {
+  // The headers and the build-id.
+  constexpr size_t kFirstBytes = 4096;
+  Dl_info library{};
+  if (dladdr(address_in_library, &library) == 0) return;
+  const UniqueFd file(open(library.dli_fname, O_RDONLY | O_CLOEXEC));
+  const auto first = read_array<char>(file, 0, kFirstBytes);
+  if (first.empty() || std::memcmp(first.data(), library.dli_fbase, first.size()) != 0) return;
+
+  const auto& header = *static_cast<const Elf64_Ehdr*>(library.dli_fbase);
+  const auto sections = read_array<Elf64_Shdr>(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+  const auto table = std::ranges::find(sections, Elf64_Word{SHT_SYMTAB}, &Elf64_Shdr::sh_type);
+  if (table == sections.end() || table->sh_link >= sections.size()) return;
+  bias_ = reinterpret_cast<Address>(library.dli_fbase);
+  symbols_ = read_array<Elf64_Sym>(file, table->sh_offset, table->sh_size);
+  names_ = read_array<char>(file, sections[table->sh_link].sh_offset, sections[table->sh_link].sh_size);
+  names_.push_back('\0');
+}
+
+Address LocalSymbols::address_of(std::string_view name) const {
+  const auto found = std::ranges::find_if(symbols_, [&](const Elf64_Sym& symbol) {
+    return symbol.st_name < names_.size() && name == &names_[symbol.st_name];
+  });
+  return found != symbols_.end() ? bias_ + found->st_value : 0;
+}
+
+}  // namespace hotseam::hotspot

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <elf.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hotspot/layout/vm_layout.hpp"
+
+namespace hotseam::hotspot {
+
+// The symbols that a loaded library does not export, from its file. There are none if that is stripped, or has been
+// replaced since it was loaded.
+class LocalSymbols {
+ public:
+  explicit LocalSymbols(const void* address_in_library);
+
+  // 0 if there is none.
+  Address address_of(std::string_view name) const;
+
+ private:
+  Address bias_ = 0;
+  std::vector<Elf64_Sym> symbols_;
+  std::vector<char> names_;
+};
+
+}  // namespace hotseam::hotspot

@@ -1,0 +1,133 @@
+// What the user asks for, from the agent's option string or from the command line's flags.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "base/stack.hpp"
+#include "log/config.hpp"
+
+namespace hotseam {
+
+enum class Format : uint8_t { html, collapsed, text, recording, pprof, jfr, speedscope, svg };
+
+enum class CpuClock : uint8_t {
+  best,        // perf_event where it is allowed, else CPU timers
+  perf_event,  // perf_event, or refuse to start
+  timer,
+};
+
+// On the local clock. A part that is negative may be anything.
+struct TimeOfDay {
+  int hour = -1;
+  int minute = -1;
+  int second = -1;
+};
+
+struct SamplingOptions {
+  CpuClock clock = CpuClock::best;
+  bool user_time_only = false;
+  bool captures_deopts = true;
+  uint64_t interval_ns = 10'000'000;
+  uint64_t timeout_ns = 0;  // 0: until the JVM ends
+  uint64_t loop_ns = 0;     // 0: one file for the whole run
+  // These two take the place of those two.
+  std::optional<TimeOfDay> timeout_at;
+  std::optional<TimeOfDay> loop_at;
+  std::optional<uint32_t> keep;  // how many finished files of a loop stay; 0 for all
+  uint32_t max_depth = 2048;
+
+  bool samples_cpu = true;
+  // Each of these events is off unless it is set. It is how much of the event one sample stands for; 0 takes them all.
+  std::optional<uint64_t> wall_ns;
+  std::optional<uint64_t> alloc_bytes;
+  std::optional<uint64_t> lock_ns;
+  std::optional<uint64_t> nativemem_bytes;
+  bool tracks_live = false;  // for alloc and nativemem
+  bool tracks_frees = true;  // for nativemem, even without that
+  std::string perf_event;    // by name; empty for none
+  uint64_t perf_period = 0;  // 0: what suits the event
+};
+
+// How a recording is shown. None of this changes what is recorded.
+struct ViewOptions {
+  Event event = Event::cpu;
+  bool live = false;     // only allocations that were not freed
+  bool threads = false;  // a root frame "[NAME tid=N]" for each thread
+  bool total = false;    // nanoseconds in place of counts
+  bool lines = false;
+  bool simple = false;         // class names without their package
+  bool signatures = false;     // Java methods with their signature
+  bool annotate = false;       // _[0] interpreted, _[1] C1, _[j] C2, _[i] inlined
+  bool marks_inlined = false;  // _[i] on native frames too, as collapsed input had it
+  bool dotted = false;         // java.util.HashMap.put
+  bool libraries = false;      // libjvm.so`function
+  bool reverse = false;        // stacks from the leaf to the root
+  bool inverted = false;       // a graph with its root at the other edge
+  std::string title;
+  // Patterns for a whole frame name; * matches any text. A stack stays if it has a frame that is included (or
+  // nothing is), and none that is excluded.
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  // These three narrow the recording itself: its samples of all events, its deoptimizations and its pauses.
+  uint64_t from_ns = 0;  // since it began
+  uint64_t to_ns = UINT64_MAX;
+  std::vector<std::string> thread_patterns;  // for a whole name or a tid
+  // Where the page's source text comes from. It has none unless this says so.
+  std::vector<std::string> sources;
+  uint32_t columns = 0;  // how many counts a line of collapsed input has; 0 if the file is to tell
+  // Where else debug files are looked for.
+  std::vector<std::string> debug_dirs;
+  bool uses_debuginfod = false;
+};
+
+struct Options {
+  SamplingOptions sampling;
+  ViewOptions view;
+  std::string file;                         // empty: the default
+  std::string folder;                       // what a relative path is relative to; empty for the working folder
+  std::optional<Format> format;             // unset: by the file's ending
+  uint64_t crash_wait_ns = 30'000'000'000;  // 0: no crash report
+  bool quiet = false;
+  xlog::Config xlog;
+  std::vector<std::string> notes;  // about options that were accepted and have no effect
+};
+
+// Parses "name,name=value,...". The value of xlog= runs to the next ",xlog=" or the end, commas included.
+// Elsewhere a backslash makes plain text of the comma, the blank or the backslash after it.
+Result<Options> parse_agent_options(std::string_view text);
+
+// A value as it must be written there.
+std::string escape_option_value(std::string_view value);
+
+struct AgentCommand {
+  enum class Action : uint8_t { start, stop, dump, status };
+
+  Action action = Action::start;
+  Options options;
+};
+
+// The same with an action among the options, which are applied on top of `base`. Only start takes those for sampling.
+Result<AgentCommand> parse_agent_command(std::string_view text, Options base = {});
+
+// The format that was asked for by name, else the one that the file's ending stands for. A device or a
+// descriptor, such as /dev/stderr, gets the text summary.
+Result<Format> output_format(const Options& options);
+
+// The default output file, a pattern for expand_file_pattern.
+std::string default_file(std::optional<Format> format);
+
+// Replaces %p with the pid, %t with the local time and %% with %.
+Result<std::string> expand_file_pattern(std::string_view pattern, int pid, int64_t unix_seconds);
+
+// Where the recording of an output file goes: STEM.hsr beside it.
+std::string recording_path_for(std::string_view output);
+
+// The flags that make `hotseam convert` show a recording as these options ask.
+std::vector<std::string> view_flags(const Options& options);
+
+}  // namespace hotseam

@@ -1,0 +1,226 @@
+#include "output/text/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "analysis/activity/split.hpp"
+#include "base/figures.hpp"
+#include "base/interner.hpp"
+#include "profile/jdk_classes.hpp"
+#include "profile/names.hpp"
+
+namespace hotseam::output {
+namespace {
+
+constexpr size_t kThreadRows = 12;
+
+// The indexes of the counts that are not zero, the largest first.
+std::vector<uint32_t> ranking(const std::vector<uint64_t>& counts) {
+  std::vector<uint32_t> order(counts.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](uint32_t index) { return counts[index] == 0; });
+  std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return counts[a] > counts[b]; });
+  return order;
+}
+
+// Lines have a table of their own, so they never split a function.
+ViewOptions without_lines(ViewOptions view) {
+  view.lines = false;
+  return view;
+}
+
+class SummaryWriter {
+ public:
+  SummaryWriter(const Profile& profile, const Selection& selection, const ViewOptions& view, size_t hot_rows)
+      : profile_(profile),
+        selection_(selection),
+        view_(view),
+        hot_rows_(hot_rows),
+        functions_(label_frames(profile, without_lines(view))),
+        frame_self_(profile.frames.size()) {
+    for (const Selection::Entry& entry : selection.entries) frame_self_[profile.self_frame(entry.stack)] += entry.count;
+  }
+
+  std::string kinds() const {
+    return table(profile_.measure.kinds_title, "kind of code running", self_by_kind(profile_, selection_),
+                 kKindNames.size(), [](uint32_t kind) { return kKindNames[kind].text; });
+  }
+
+  // The label that a stack ends in: a reason, a state, a class or an allocator.
+  std::string labels() const {
+    const Measure& measure = profile_.measure;
+    if (measure.labels_title.empty()) return "";
+    const auto none = static_cast<uint32_t>(functions_.texts.size());
+    std::vector<uint64_t> counts(none + 1);
+    for (const Selection::Entry& entry : selection_.entries) {
+      const bool has_label = profile_.top_frame(entry.stack).kind == FrameKind::label;
+      counts[has_label ? functions_.of_frame[profile_.stacks.key(entry.stack)] : none] += entry.count;
+    }
+    return table(measure.labels_title, measure.label_name, counts,
+                 measure.event == Event::deopt ? counts.size() : hot_rows_,
+                 [&](uint32_t id) { return id == none ? "[not known]" : functions_.texts[id]; });
+  }
+
+  std::string threads() const {
+    // Collapsed stacks may name none.
+    if (profile_.threads.size() == 1 && profile_.threads[0].tid == 0 && profile_.threads[0].name.empty()) return "";
+    std::vector<uint64_t> counts(profile_.threads.size());
+    for (const Selection::Entry& entry : selection_.entries) counts[entry.thread] += entry.count;
+    return table("Threads", fmt::format("{:>7}  name", "tid"), counts, view_.threads ? counts.size() : kThreadRows,
+                 [&](uint32_t id) {
+                   const Thread& thread = profile_.threads[id];
+                   if (thread.virtual_id != 0)
+                     return fmt::format("{:>7}  {}", "-", functions_.texts[functions_.of_frame[thread.frame]]);
+                   return fmt::format("{:>7}  {}",
+                                      thread.tid == 0 && !thread.name.empty() ? "-" : std::to_string(thread.tid),
+                                      thread.name);
+                 });
+  }
+
+  std::string functions() const {
+    std::vector<uint64_t> self(functions_.texts.size());
+    for (size_t frame = 0; frame < frame_self_.size(); ++frame) self[functions_.of_frame[frame]] += frame_self_[frame];
+    const std::vector<uint64_t> total = function_totals();
+    return table(profile_.measure.functions_title, fmt::format("{:>6}  function", "total"), self, hot_rows_,
+                 [&](uint32_t id) {
+                   return fmt::format("{:>6}  {}", format_share(total[id], selection_.count), functions_.texts[id]);
+                 });
+  }
+
+  std::string lines() const {
+    uint64_t with_line = 0;
+    for (size_t frame = 0; frame < frame_self_.size(); ++frame)
+      with_line += profile_.frames[frame].line != 0 ? frame_self_[frame] : 0;
+    const std::string_view noun = profile_.measure.noun();
+    return line_table(
+        fmt::format("{} ({} of the {} {} a line)", profile_.measure.lines_title,
+                    format_share(with_line, selection_.count), noun, noun.ends_with('s') ? "have" : "has"),
+        frame_self_);
+  }
+
+  // Waits and allocations end in a few functions of the JDK or libc, which do not tell who asked for them.
+  std::string callers() const {
+    if (profile_.measure.event == Event::cpu || profile_.measure.event == Event::deopt) return "";
+    constexpr uint32_t kNone = UINT32_MAX;
+    std::vector<uint32_t> innermost(profile_.stacks.size(), kNone);
+    for (uint32_t node = 1; node < innermost.size(); ++node) {
+      const Frame& frame = profile_.top_frame(node);
+      const Function& function = profile_.functions[frame.function];
+      const bool is_own =
+          function.language == Function::Language::java && frame.line != 0 && !is_in_jdk(function.class_name);
+      innermost[node] = is_own ? profile_.stacks.key(node) : innermost[profile_.stacks.parent(node)];
+    }
+    std::vector<uint64_t> by_frame(profile_.frames.size());
+    uint64_t found = 0;
+    for (const Selection::Entry& entry : selection_.entries) {
+      if (innermost[entry.stack] == kNone) continue;
+      by_frame[innermost[entry.stack]] += entry.count;
+      found += entry.count;
+    }
+    if (found == 0) return "";
+    return line_table(fmt::format("Innermost Java lines outside the JDK ({} of the {})",
+                                  format_share(found, selection_.count), profile_.measure.noun()),
+                      by_frame);
+  }
+
+ private:
+  std::string line_table(std::string_view title, const std::vector<uint64_t>& by_frame) const {
+    Interner<std::pair<std::string, uint32_t>> places;  // position and function
+    std::vector<uint64_t> counts;
+    for (size_t frame = 0; frame < by_frame.size(); ++frame) {
+      if (by_frame[frame] == 0 || profile_.frames[frame].line == 0) continue;
+      const uint32_t id =
+          places.intern({source_position(profile_, profile_.frames[frame]), functions_.of_frame[frame]});
+      counts.resize(places.values().size());
+      counts[id] += by_frame[frame];
+    }
+    const std::vector<uint32_t> order = ranking(counts);
+    size_t width = 0;
+    for (size_t row = 0; row < std::min(order.size(), hot_rows_); ++row) {
+      width = std::max(width, places.values()[order[row]].first.size());
+    }
+    return table(title, fmt::format("{:<{}}  function", "line", width), counts, hot_rows_, [&](uint32_t id) {
+      const auto& [position, function] = places.values()[id];
+      return fmt::format("{:<{}}  {}", position, width, functions_.texts[function]);
+    });
+  }
+
+  // A recursive function counts once in a stack, at its outermost frame.
+  std::vector<uint64_t> function_totals() const {
+    const StackTree& stacks = profile_.stacks;
+    std::vector<uint64_t> self(stacks.size());
+    for (const Selection::Entry& entry : selection_.entries) self[entry.stack] += entry.count;
+    const std::vector<uint64_t> below = stacks.totals(std::move(self));
+
+    std::vector<uint64_t> totals(functions_.texts.size());
+    std::vector<uint32_t> open_frames(functions_.texts.size());
+    stacks.walk(
+        [&](uint32_t node) {
+          const uint32_t function = functions_.of_frame[stacks.key(node)];
+          if (open_frames[function]++ == 0) totals[function] += below[node];
+        },
+        [&](uint32_t node) { --open_frames[functions_.of_frame[stacks.key(node)]]; });
+    return totals;
+  }
+
+  template <class Describe>
+  std::string table(std::string_view title, std::string_view heading, const std::vector<uint64_t>& counts,
+                    size_t most_rows, Describe describe) const {
+    const Measure& measure = profile_.measure;
+    // A part of 1.0 GiB can be 1023.0 MiB.
+    const size_t width =
+        std::max<size_t>(measure.is_by_amount ? 10 : 7, measure.format(selection_.count, view_.total).size());
+    const auto row = [&](uint64_t count, std::string_view text) {
+      return fmt::format("  {:>{}}  {:>6}  {}\n", measure.format(count, view_.total), width,
+                         format_share(count, selection_.count), text);
+    };
+    const std::vector<uint32_t> order = ranking(counts);
+    std::string out = fmt::format("\n{}\n", title);
+    if (order.empty()) return out;
+    out += fmt::format("  {:>{}}  {:>6}  {}\n", measure.amount_name(view_.total), width, "self", heading);
+    uint64_t rest = 0;
+    for (size_t rank = 0; rank < order.size(); ++rank) {
+      if (rank < most_rows) {
+        out += row(counts[order[rank]], describe(order[rank]));
+      } else {
+        rest += counts[order[rank]];
+      }
+    }
+    return rest == 0 ? out : out + row(rest, "in " + format_count(order.size() - most_rows) + " more");
+  }
+
+  const Profile& profile_;
+  const Selection& selection_;
+  const ViewOptions& view_;
+  size_t hot_rows_;
+  Labels functions_;
+  std::vector<uint64_t> frame_self_;
+};
+
+}  // namespace
+
+std::string write_overview(const Overview& overview) {
+  std::string out = overview.title + "\n";
+  size_t width = 9;
+  for (const Overview::Fact& fact : overview.facts) width = std::max(width, fact.name.size());
+  for (const Overview::Fact& fact : overview.facts) out += fmt::format("  {:<{}} {}\n", fact.name, width, fact.value);
+  if (!overview.caveats.empty()) out += "\nCaveats\n";
+  for (const std::string& caveat : overview.caveats) out += "  - " + caveat + "\n";
+  return out;
+}
+
+std::string write_summary(const Profile& profile, const Selection& selection, const ViewOptions& view,
+                          const Overview& overview, size_t hot_rows) {
+  std::string out = write_overview(overview);
+  if (selection.count == 0) return out;
+
+  const SummaryWriter writer(profile, selection, view, hot_rows);
+  if (profile.measure.event == Event::cpu)
+    out += activity::write_split(activity::split_cpu(profile, selection), view.total);
+  return out + writer.labels() + writer.callers() + writer.kinds() + writer.threads() + writer.functions() +
+         writer.lines();
+}
+
+}  // namespace hotseam::output

@@ -1,0 +1,170 @@
+#include "profile/import/import.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "base/figures.hpp"
+#include "profile/import/frames.hpp"
+#include "output/input/properties.hpp"
+#include "profile/import/sniff.hpp"
+#include "profile/import/stack_layout.hpp"
+#include "recording/format.hpp"
+
+namespace hotseam::output::input {
+namespace {
+
+using recording::Recording;
+
+class CollapsedReader {
+ public:
+  explicit CollapsedReader(const StackLayout& layout) : layout_(layout) {}
+
+  void add(CountedLine line) {
+    const uint32_t root = root_number(layout_.has_threads ? take_frame(line.stack) : "");
+    const WalkEnd end = take_marker(line.stack);
+    const uint32_t node = frames_.add_stack(line.stack);
+    // Equal lines share an entry, so that memory goes with what is distinct.
+    const uint32_t entry =
+        entries_.child(entries_.child(StackTree::kRoot, root << 4 | static_cast<uint32_t>(end)), node);
+    counts_.resize(entries_.size());
+    for (size_t column = 0; column < 2; ++column) {
+      counts_[entry].at(column) += line.counts.at(column).scaled(layout_.decimals);
+    }
+  }
+
+  std::string_view name_that_is_no_utf8() const { return frames_.name_that_is_no_utf8(); }
+  uint64_t distinct_frames() const { return frames_.distinct_frames(); }
+
+  Imported finish(std::vector<recording::Degradation> degradations) && {
+    out_.degradations = std::move(degradations);
+    out_.ended = out_.finished = true;
+    frames_.finish(out_);
+    if (layout_.decimals != 0) out_.properties[kDecimals] = std::to_string(layout_.decimals);
+    if (layout_.has_threads) out_.properties[kHadThreads] = "yes";
+    Imported imported{std::move(out_)};
+    if (layout_.columns == 2) add_samples(imported.before.emplace(imported.recording), 1);
+    add_samples(imported.recording, 0);
+    return imported;
+  }
+
+ private:
+  static_assert(static_cast<int>(kLastWalkEnd) < 16);
+
+  static WalkEnd take_marker(std::string_view& stack) {
+    if (!stack.starts_with('[')) return WalkEnd::whole;
+    std::string_view rest = stack;
+    const std::string_view first = take_frame(rest);
+    for (uint8_t end = 1; end <= static_cast<uint8_t>(kLastWalkEnd); ++end) {
+      if (first != root_marker(static_cast<WalkEnd>(end))) continue;
+      stack = rest;
+      return static_cast<WalkEnd>(end);
+    }
+    return WalkEnd::whole;
+  }
+
+  uint32_t root_number(std::string_view frame) {
+    const auto [known, is_new] = root_numbers_.try_emplace(frame, roots_.size());
+    if (!is_new) return known->second;
+    const ThreadRoot root = parse_thread_root(frame).value_or(ThreadRoot{});
+    recording::Sample sample;
+    if (root.is_virtual) {
+      if (!carrier_) carrier_ = add_thread({0, "carriers"});
+      sample = {.thread = *carrier_,
+                .virtual_thread_name = static_cast<uint32_t>(out_.words.size()),
+                .virtual_thread = root.id};
+      out_.words.emplace_back(root.name);
+    } else {
+      sample.thread = add_thread({static_cast<uint32_t>(root.id), std::string(root.name)});
+    }
+    roots_.push_back(sample);
+    return known->second;
+  }
+
+  uint32_t add_thread(recording::Thread thread) {
+    out_.threads.push_back(std::move(thread));
+    return static_cast<uint32_t>(out_.threads.size() - 1);
+  }
+
+  void add_samples(Recording& recording, size_t column) const {
+    for (uint32_t entry = 1; entry < counts_.size(); ++entry) {
+      if (entries_.parent(entry) == StackTree::kRoot) continue;
+      const uint32_t root_and_end = entries_.key(entries_.parent(entry));
+      recording::Sample sample = roots_[root_and_end >> 4];
+      sample.end = static_cast<WalkEnd>(root_and_end & 15);
+      sample.stack = entries_.key(entry);
+      add_counted(recording.samples, sample, counts_[entry].at(column));
+    }
+  }
+
+  StackLayout layout_;
+  Recording out_;
+  FrameImporter frames_;
+  std::unordered_map<std::string_view, uint32_t> root_numbers_;
+  std::vector<recording::Sample> roots_;  // each with only its thread
+  std::optional<uint32_t> carrier_;
+  StackTree entries_;  // two deep: the root with the marker, then the stack
+  std::vector<std::array<uint64_t, 2>> counts_;
+};
+
+}  // namespace
+
+bool is_recording(std::string_view bytes) {
+  // A transfer as text drops, changes or encodes the first byte, and changes the line ends.
+  const std::string_view head = bytes.substr(0, 12);
+  const size_t at = head.find("HSR");
+  return recording::kMagic.starts_with(bytes.substr(0, 4)) ||
+         (at != std::string_view::npos && head.find('\x1a', at) != std::string_view::npos);
+}
+
+Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, const ImportSettings& settings) {
+  const std::optional<std::string> converted = from_utf16(bytes);
+  std::string_view text = converted ? *converted : bytes;
+  if (std::string other = describe_other_format(text); !other.empty()) return Error{std::move(other)};
+  std::vector<recording::Degradation> degradations;
+  if (settings.is_cut_short) {
+    text = text.substr(0, text.find_last_of("\r\n") + 1);
+    if (text.empty()) return Error{"is cut short before the end of its first line; copy it again"};
+    degradations.push_back({quote(name) + " is cut short, so its last stacks are missing; copy it again"});
+  }
+  const Result<StackLayout> layout = survey(text, settings.columns);
+  if (!layout) return layout.error();
+
+  CollapsedReader reader(*layout);
+  LineList skipped;
+  StackLines lines(text);
+  while (const std::optional<StackLine> line = lines.next()) {
+    if (line->number == layout->total_line) {
+      degradations.push_back(
+          {fmt::format("skipped line {} of {}, which is the total of the others", line->number, quote(name))});
+    } else if (const std::optional<CountedLine> counted = split_counts(*line, layout->columns)) {
+      reader.add(*counted);
+    } else {
+      skipped.add(*line);
+    }
+    if (reader.distinct_frames() > settings.most_frames) {
+      return Error{
+          fmt::format("unpacks to more than the limit of {} distinct frames for a file of its size; if it really "
+                      "is a profile, unpack it with gunzip first",
+                      format_count(settings.most_frames))};
+    }
+  }
+  if (skipped.count() != 0) {
+    degradations.push_back({fmt::format(
+        "skipped {} of {}: a stack must end in {} such as 12 or 0.5, and {}", skipped.numbers(), quote(name),
+        layout->columns == 2 ? "two counts, as the others do," : "a count", skipped.first())});
+  }
+  if (const std::string_view garbled = reader.name_that_is_no_utf8(); !garbled.empty()) {
+    degradations.push_back({quote(name) + " is not in UTF-8, so names such as " + quote(garbled.substr(0, 200)) +
+                            " have lost letters; save it as UTF-8"});
+  }
+  if (layout->is_rounded) {
+    degradations.push_back(
+        {fmt::format("the counts of {} were rounded to {}", quote(name), format_count(layout->decimals, "decimal"))});
+  }
+  return std::move(reader).finish(std::move(degradations));
+}
+
+}  // namespace hotseam::output::input

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "options/options.hpp"
+#include "profile/view.hpp"
+
+namespace hotseam::output {
+
+// The samples that `include` and `exclude` leave, summed by thread and stack.
+struct Selection {
+  struct Entry {
+    uint32_t thread = 0;
+    uint32_t stack = 0;
+    uint64_t count = 0;
+  };
+  std::vector<Entry> entries;  // a thread's entries lie together
+  uint64_t count = 0;
+  uint64_t left_out = 0;
+};
+
+// By sample of the profile: whether `include` and `exclude` leave it.
+std::vector<bool> selected_samples(const Profile& profile, const ViewOptions& view);
+
+Selection select_samples(const Profile& profile, const ViewOptions& view);
+
+// Keeps the `most` virtual threads with the most samples apart, and makes one thread of the others. The names
+// of a thread that is often renamed count as such threads.
+void fold_virtual_threads(Profile& profile, Selection& selection, size_t most);
+
+// By FrameKind: the samples whose self frame is of that kind.
+std::vector<uint64_t> self_by_kind(const Profile& profile, const Selection& selection);
+
+// Whether the whole of `text` matches; * stands for any text.
+bool matches_pattern(std::string_view pattern, std::string_view text);
+
+}  // namespace hotseam::output
