@@ -1,5 +1,5 @@
-set(signal_safe child_command.cpp crash_handler.cpp outbox.cpp sampler.cpp stack_sender.cpp)
-set(library_only entry.cpp find_object.cpp operator_new.cpp)
+set(signal_safe files/child_command.cpp crash/crash_handler.cpp signal/outbox.cpp signal/sampler.cpp signal/stack_sender.cpp)
+set(library_only run/entry.cpp support/find_object.cpp support/operator_new.cpp)
 hotseam_sources(sources)
 list(REMOVE_ITEM sources ${signal_safe} ${library_only})
 
@@ -7,7 +7,7 @@ hotseam_signal_safe_objects(agent SOURCES ${signal_safe})
 hotseam_library(agent SOURCES ${sources} $<TARGET_OBJECTS:hotseam_agent_signal_safe>
   USES hotseam_hotspot hotseam_recording Threads::Threads)
 # Whatever the build type: the hooks rely on tail calls.
-set_source_files_properties(nativemem/malloc_hooks.cpp PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
+set_source_files_properties(events/nativemem/malloc_hooks.cpp PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
 if(HOTSEAM_SANITIZE)
   return()
 endif()
@@ -15,9 +15,9 @@ endif()
 set(handler_objects $<TARGET_OBJECTS:hotseam_agent_signal_safe> $<TARGET_OBJECTS:hotseam_unwind_signal_safe>)
 add_custom_command(OUTPUT signal_safety.checked
   COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=$<JOIN:${handler_objects},|>"
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/check_signal_safety.cmake
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/signal/check_signal_safety.cmake
   COMMAND ${CMAKE_COMMAND} -E touch signal_safety.checked
-  DEPENDS hotseam_agent_signal_safe hotseam_unwind_signal_safe ${handler_objects} check_signal_safety.cmake
+  DEPENDS hotseam_agent_signal_safe hotseam_unwind_signal_safe ${handler_objects} signal/check_signal_safety.cmake
   COMMENT "Checking what the signal handlers call" VERBATIM)
 
 # The handlers' objects come first, so that the linker keeps their copies of inline functions: the checked ones.

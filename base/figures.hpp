@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
-namespace hotseam::output {
+namespace hotseam {
 
 // "12,345"
 std::string format_count(uint64_t count);
@@ -28,4 +30,10 @@ std::string format_fine_time(uint64_t nanoseconds);
 // "1.5 MiB" or "800 B"
 std::string format_size(uint64_t bytes);
 
-}  // namespace hotseam::output
+// "a, b, c and 4 more"
+std::string list_some(const std::vector<std::string>& items, size_t most);
+
+// The same of names in quotes, the one with the largest count first.
+std::string list_largest(const std::map<std::string, uint64_t>& counts, size_t most);
+
+}  // namespace hotseam

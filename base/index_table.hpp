@@ -49,18 +49,4 @@ class IndexTable {
   size_t size_ = 0;
 };
 
-// In a tree whose nodes are pairs of a parent's index and a key, the child of `parent` with `key`, which is appended if
-// it is new. Most nodes of a tree of stacks come right after their parent, so only the others go into `branches`.
-template <class Node>
-uint32_t child_in(std::vector<Node>& nodes, IndexTable& branches, uint32_t parent, uint32_t key) {
-  const auto added = static_cast<uint32_t>(nodes.size());
-  if (parent + 1 < added) {
-    const auto [next_parent, next_key] = nodes[parent + 1];
-    if (next_parent == parent && next_key == key) return parent + 1;
-    if (const uint32_t known = branches.put(uint64_t{parent} << 32 | key, added); known != added) return known;
-  }
-  nodes.push_back({parent, key});
-  return added;
-}
-
 }  // namespace hotseam

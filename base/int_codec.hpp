@@ -33,6 +33,12 @@ class IntReader {
 
   uint64_t get();
   int64_t get_signed();
+  // 0, and a failure, if it is larger.
+  uint64_t get_at_most(uint64_t largest) {
+    const uint64_t value = get();
+    if (value > largest) fail();
+    return ok() ? value : 0;
+  }
   std::string_view get_bytes();
   // A number of items to come. Fails if the rest could not hold so many, so it is safe to allocate by.
   size_t get_count();

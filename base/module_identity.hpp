@@ -5,7 +5,7 @@
 
 namespace hotseam {
 
-// A module with no build-id is recorded with these bytes and a digest in its place (unwind/module_digest.hpp).
+// A module with no build-id is recorded with these bytes and a digest in its place (unwind/common/module_digest.hpp).
 constexpr std::string_view kDigestMark = "digest1:";
 
 constexpr bool is_digest(std::string_view recorded_id) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <variant>
@@ -8,7 +9,13 @@ namespace hotseam {
 
 // A failure, worded for the user: the cause and, where there is one, the remedy.
 struct Error {
+  enum class Kind : uint8_t {
+    failed,
+    mistaken_option,  // the only kind that may keep a JVM from starting
+  };
+
   std::string message;
+  Kind kind = Kind::failed;
 };
 
 template <class T>

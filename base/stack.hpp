@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/event.hpp"
+
 namespace hotseam {
 
 enum class Tier : uint8_t {
@@ -16,31 +18,23 @@ enum class Tier : uint8_t {
   native_method = 5,  // a method declared native, in its wrapper or the interpreter's
 };
 
-// What a sample is of.
-enum class Event : uint8_t {
-  cpu = 0,
-  deopt = 1,
-  wall = 2,
-  alloc = 3,
-  lock = 4,
-  nativemem = 5,
-  perf = 6,  // the perf event that the recording names
-};
-constexpr Event kLastEvent = Event::perf;
-
-// As event= spells it.
-constexpr std::string_view event_name(Event event) {
-  constexpr std::array<std::string_view, static_cast<size_t>(kLastEvent) + 1> kNames{
-      "cpu", "deopt", "wall", "alloc", "lock", "nativemem", "perf"};
-  return kNames[static_cast<size_t>(event)];
-}
-
 enum class DeoptKind : uint8_t {
   trap = 0,         // compiled code met a case that it was not compiled for
   frame = 1,        // a running frame was deoptimized without a trap
   invalidated = 2,  // optimized code was thrown away without a trap
   routine = 3,      // a frame left C1's code only to go on in better code
 };
+
+// As the log's kind= spells it.
+constexpr std::string_view kind_name(DeoptKind kind) {
+  constexpr std::array<std::string_view, 4> kNames{"trap", "frame", "invalidated", "routine"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+// "trap: unstable_if"
+inline std::string reason_label(DeoptKind kind, std::string_view reason) {
+  return std::string(kind_name(kind)).append(": ").append(reason);
+}
 
 // Why a walk stopped.
 enum class WalkEnd : uint8_t {

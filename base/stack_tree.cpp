@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-namespace hotseam::output {
+namespace hotseam {
 
 std::vector<uint64_t> StackTree::totals(std::vector<uint64_t> weights) const {
   for (uint32_t node = size() - 1; node != kRoot; --node) weights[parent(node)] += weights[node];
@@ -31,4 +31,4 @@ StackTree::Links StackTree::link() const {
   return links;
 }
 
-}  // namespace hotseam::output
+}  // namespace hotseam

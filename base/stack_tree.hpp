@@ -5,7 +5,7 @@
 
 #include "base/index_table.hpp"
 
-namespace hotseam::output {
+namespace hotseam {
 
 // Stacks of numbers that share their prefixes. A node's parent has a smaller index, so one pass over the indexes
 // carries a value down the tree and one pass backwards sums it up, with no recursion.
@@ -14,7 +14,19 @@ class StackTree {
   static constexpr uint32_t kRoot = 0;  // the empty stack
 
   // The stack `parent` with `key` on top, which is added if it is new.
-  uint32_t child(uint32_t parent, uint32_t key) { return child_in(nodes_, branches_, parent, key); }
+  uint32_t child(uint32_t parent, uint32_t key) {
+    const uint32_t added = size();
+    if (parent + 1 < added) {
+      // Most nodes come right after their parent, so only the others go into the table.
+      if (nodes_[parent + 1].parent == parent && nodes_[parent + 1].key == key) return parent + 1;
+      if (const uint32_t known = branches_.put(uint64_t{parent} << 32 | key, added); known != added) return known;
+    }
+    nodes_.push_back({parent, key});
+    return added;
+  }
+
+  // Frees the table that `child` searches. A later call may then add a stack a second time.
+  void forget_branches() { branches_ = {}; }
 
   uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
   uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
@@ -58,4 +70,4 @@ class StackTree {
   IndexTable branches_;
 };
 
-}  // namespace hotseam::output
+}  // namespace hotseam

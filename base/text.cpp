@@ -144,6 +144,19 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+bool matches_pattern(std::string_view pattern, std::string_view text) {
+  const std::vector<std::string_view> pieces = split(pattern, '*');
+  if (pieces.size() == 1) return text == pattern;
+  if (!text.starts_with(pieces.front())) return false;
+  text.remove_prefix(pieces.front().size());
+  for (size_t i = 1; i + 1 < pieces.size(); ++i) {
+    const size_t at = text.find(pieces[i]);
+    if (at == std::string_view::npos) return false;
+    text.remove_prefix(at + pieces[i].size());
+  }
+  return text.ends_with(pieces.back());
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kBlank = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(kBlank), text.size()));

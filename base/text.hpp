@@ -31,6 +31,9 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);
 
+// Whether the whole of `text` matches; * stands for any text.
+bool matches_pattern(std::string_view pattern, std::string_view text);
+
 // Lower-case digits with no prefix.
 std::string hex(uint64_t value);
 std::string hex_of_bytes(std::string_view bytes);

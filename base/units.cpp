@@ -6,7 +6,6 @@
 #include <charconv>
 #include <optional>
 
-#include "base/file.hpp"
 #include "base/text.hpp"
 
 namespace hotseam {
@@ -122,10 +121,6 @@ std::string format_exact_size(uint64_t bytes) {
   size_t unit = 0;
   for (; bytes != 0 && bytes % kKibibyte == 0 && unit + 1 < kNames.size(); ++unit) bytes /= kKibibyte;
   return std::to_string(bytes) + " " + std::string(kNames[unit]);
-}
-
-std::string absolute_source(std::string_view place) {
-  return place == kJdkPlace ? std::string(place) : absolute_path(std::string(place));
 }
 
 }  // namespace hotseam

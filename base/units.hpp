@@ -1,3 +1,4 @@
+// Times, sizes and counts as options spell them.
 #pragma once
 
 #include <cstdint>
@@ -31,11 +32,5 @@ std::string format_duration(uint64_t nanoseconds);
 
 // "512 KiB", likewise.
 std::string format_exact_size(uint64_t bytes);
-
-// The value of `source` that stands for the JVM's own src.zip.
-constexpr std::string_view kJdkPlace = "jdk";
-
-// A value of `source` that means the same in any working folder.
-std::string absolute_source(std::string_view place);
 
 }  // namespace hotseam

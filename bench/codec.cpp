@@ -167,7 +167,8 @@ Result<Streams> streams_of_recording(std::string_view bytes) {
   return Streams{overheard(), {overheard().size()}};
 }
 
-// Follows the layouts in symbols/index/index_file.hpp, unit_table.hpp and run_table.hpp, and fails if they have changed.
+// Follows the layouts in symbols/index/index_file.hpp, unit_table.hpp and run_table.hpp, and fails if they have
+// changed.
 class IndexStreams {
  public:
   explicit IndexStreams(std::string_view bytes) : in_(bytes) {}

@@ -12,8 +12,8 @@
 #include "base/file.hpp"
 #include "hotspot/code/code_cache.hpp"
 #include "hotspot/layout/value_layout.hpp"
-#include "hotspot/layout/vm_layout_reader.hpp"
 #include "hotspot/layout/vm_lookup.hpp"
+#include "hotspot/vm_layout_reader.hpp"
 #include "unwind/remote_memory.hpp"
 
 namespace hotseam::hotspot {

@@ -5,13 +5,13 @@
 #include <csignal>
 #include <memory>
 
-#include "log/log.hpp"
-#include "base/units.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "cli/attach/jvm_finder.hpp"
 #include "cli/attach/remote_run.hpp"
 #include "cli/convert/conversion.hpp"
 #include "cli/convert/sources.hpp"
+#include "log/log.hpp"
 
 namespace hotseam::cli {
 namespace {

@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <memory>
 
-#include "log/log.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
 #include "cli/convert/inputs.hpp"
 #include "cli/convert/sources.hpp"
-#include "profile/events.hpp"
-#include "output/input/properties.hpp"
+#include "cli/flags/commands.hpp"
+#include "log/log.hpp"
+#include "recording/event_totals.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -19,10 +18,26 @@ struct ConvertArguments {
 };
 
 // Collapsed stacks that are written as such again lose nothing.
-void show_what_was_imported(const recording::Recording& recording, ViewOptions& view) {
-  view.threads |= recording.properties.contains(output::input::kHadThreads);
-  view.lines |= recording.properties.contains(output::input::kHadLines);
-  view.annotate |= recording.properties.contains(output::input::kHadKinds);
+void spell_as_the_input(const RunInfo& run, ViewOptions& view) {
+  view.threads |= run.spelled_threads;
+  view.lines |= run.spelled_lines;
+  view.annotate |= run.has_tiers && !run.has_demangled_names;
+}
+
+// Empty if the recording has no other view.
+std::string note_of_other_views(const recording::Recording& recording, const ViewOptions& view,
+                                const std::string& input) {
+  std::string others;
+  const auto add = [&](const std::string& flags) { others += (others.empty() ? "-e " : ", -e ") + flags; };
+  for (const recording::EventTotals& each : recorded_events(recording)) {
+    const bool is_shown = each.event == view.event;
+    if (!is_shown || view.live) add(each.name);
+    if (each.tracks_live && !(is_shown && view.live)) add(each.name + " --live");
+  }
+  if (others.empty()) return "";
+  return "that shows " + std::string(view.live ? "live " : "") + recording.run.events.name_of(view.event) +
+         "; for the recording's other views, run hotseam convert " + input + " with " +
+         (others.find(',') == std::string::npos ? "" : "one of ") + others;
 }
 
 Result<int> convert(const ConvertArguments& arguments) {
@@ -48,24 +63,17 @@ Result<int> convert(const ConvertArguments& arguments) {
     return Error{"--finish cannot add to " + quote(input) + ", which is no plain .hsr file; leave the option out"};
   }
   const recording::Recording& recording = opened->file.recording;
-  const bool names_event = std::any_of(arguments.options.begin(), arguments.options.end(),
-                                       [](const GivenOption& option) { return option.name == "event"; });
-  if (!names_event) options->view.event = output::main_event(recording);
-  if (const Status has = output::check_view(recording, options->view, options->sampling.perf_event); !has) {
+  if (options->view.event_option.empty()) options->view.event = recording.run.main_event;
+  if (const Status has = check_view(recording, options->view); !has) {
     return Error{(is_single ? quote(input) : "the sum of the inputs") + " " + has.error().message};
   }
-  if (*format == Format::collapsed) show_what_was_imported(recording, options->view);
-  if (const Status usable = check_sources(options->view, *format, recording); !usable) return usable.error();
+  if (*format == Format::collapsed) spell_as_the_input(recording.run, options->view);
+  if (const Status usable = check_sources(options->view, *format, recording.run); !usable) return usable.error();
+  const std::string others = note_of_other_views(recording, options->view, is_single ? shell_word(input) : "again");
   const std::string finish_chunk = add_symbols(opened->file, arguments.finish, options->view);
   const Status written = write_conversion(*opened, *options, *format, finish_chunk, arguments.finish);
   if (!written) return written.error();
-  if (const std::string others = output::other_views(recording, options->view);
-      !others.empty() && *format != Format::recording && *format != Format::jfr && *format != Format::html) {
-    log::note("that shows " + std::string(options->view.live ? "live " : "") +
-              output::recorded_name(recording, options->view.event) +
-              "; for the recording's other views, run hotseam convert " + (is_single ? shell_word(input) : "again") +
-              " with " + (others.find(',') == std::string::npos ? "" : "one of ") + others);
-  }
+  if (!others.empty() && !has_trait(*format, kHasEveryEvent)) log::note(others);
   return 0;
 }
 

@@ -8,17 +8,17 @@
 #include <memory>
 
 #include "base/file.hpp"
-#include "log/log.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/flags/commands.hpp"
 #include "crash/hs_err/lines.hpp"
 #include "crash/hs_err/render.hpp"
-#include "unwind/x86_64/instruction.hpp"
+#include "log/log.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::cli {
 namespace {
 
-namespace hs_err = output::hs_err;
+namespace hs_err = hs_err;
 
 struct CrashArguments {
   std::string input = "-";

@@ -4,24 +4,28 @@
 #include <memory>
 
 #include "base/file.hpp"
-#include "log/log.hpp"
-#include "base/units.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "base/units.hpp"
 #include "cli/convert/conversion.hpp"
 #include "cli/convert/inputs.hpp"
+#include "cli/flags/commands.hpp"
+#include "log/log.hpp"
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
-#include "profile/events.hpp"
+#include "recording/event_totals.hpp"
 #include "recording/narrow.hpp"
-#include "output/input/properties.hpp"
 
 namespace hotseam::cli {
 namespace {
 
-using output::diff::Basis;
-using output::diff::Comparison;
-using DiffInputs = output::diff::Both<output::diff::Input>;
+using hotseam::diff::Basis;
+using hotseam::diff::Comparison;
+
+struct DiffInput {
+  std::string name;
+  recording::Recording recording;
+};
+using DiffInputs = hotseam::diff::Both<DiffInput>;
 
 struct DiffArguments {
   std::vector<Command::GivenOption> options;
@@ -81,34 +85,33 @@ Result<DiffInputs> open_both(const std::vector<std::string>& paths, const ViewOp
 }
 
 // Settles the event, and narrows both.
-Status apply_view(DiffInputs& inputs, Options& options, bool names_event) {
+Status apply_view(DiffInputs& inputs, Options& options) {
   std::string chosen;
   for (auto& [name, recording] : inputs) {
-    if (names_event || output::input::is_imported(recording)) continue;
-    options.view.event = output::main_event(recording);
-    const std::string event = output::recorded_name(recording, options.view.event);
+    if (!options.view.event_option.empty() || !recording.run.has_times()) continue;
+    options.view.event = recording.run.main_event;
+    const std::string event = recording.run.events.name_of(options.view.event);
     if (!chosen.empty() && event != chosen) {
       return Error{fmt::format("{} is a profile of {} and {} one of {}; choose an event that both have with -e",
                                quote(inputs[0].name), chosen, quote(name), event)};
     }
     chosen = event;
   }
-  const bool has_events =
-      !output::input::is_imported(inputs[0].recording) || !output::input::is_imported(inputs[1].recording);
+  const bool has_events = inputs[0].recording.run.has_times() || inputs[1].recording.run.has_times();
   for (auto& [name, recording] : inputs) {
     Status status = kOk;
-    if (!has_events || !output::input::is_imported(recording)) {
-      status = output::check_view(recording, options.view, options.sampling.perf_event);
+    if (!has_events || recording.run.has_times()) {
+      status = check_view(recording, options.view);
     }
-    if (status) status = output::input::narrow(recording, options.view);
+    if (status) status = recording::narrow(recording, options.view);
     if (!status) return Error{quote(name) + " " + status.error().message};
   }
   return kOk;
 }
 
-Result<output::diff::Settings> settings_from(const DiffArguments& arguments) {
+Result<hotseam::diff::Settings> settings_from(const DiffArguments& arguments) {
   if (arguments.absolute && arguments.per_second) return Error{"--absolute and --per-second exclude each other"};
-  output::diff::Settings settings{.sums = arguments.sums};
+  hotseam::diff::Settings settings{.sums = arguments.sums};
   if (arguments.absolute) settings.basis = Basis::absolute;
   if (arguments.per_second) settings.basis = Basis::per_second;
   if (!arguments.sample_weight.empty()) {
@@ -138,7 +141,7 @@ Result<int> diff(const DiffArguments& arguments) {
   if (arguments.inputs.empty() || arguments.inputs.size() > 2) {
     return Error{"diff takes two profiles, as in hotseam diff A B; hotseam convert merges several into one"};
   }
-  Result<output::diff::Settings> settings = settings_from(arguments);
+  Result<hotseam::diff::Settings> settings = settings_from(arguments);
   if (!settings) return settings.error();
   const Result<uint64_t> rows = parse_number(arguments.rows, 1, 1'000'000);
   if (!rows) return Error{"bad --top: " + rows.error().message};
@@ -148,17 +151,18 @@ Result<int> diff(const DiffArguments& arguments) {
 
   Result<DiffInputs> inputs = open_both(arguments.inputs, options->view);
   if (!inputs) return inputs.error();
-  const bool names_event = std::any_of(arguments.options.begin(), arguments.options.end(),
-                                       [](const GivenOption& option) { return option.name == "event"; });
-  if (const Status applied = apply_view(*inputs, *options, names_event); !applied) return applied.error();
-  settings->view = options->view;
+  if (const Status applied = apply_view(*inputs, *options); !applied) return applied.error();
+  settings->options = options->view;
   settings->wants_graph = *format && *format != Format::text;
-  const Result<Comparison> comparison = output::diff::compare(std::move(*inputs), *settings);
+  const auto side = [&](DiffInput& input) {
+    return hotseam::diff::Input{input.name, build_profile(std::move(input.recording))};
+  };
+  const Result<Comparison> comparison = hotseam::diff::compare({side((*inputs)[0]), side((*inputs)[1])}, *settings);
   if (!comparison) return comparison.error();
 
   // The text on a terminal has them already.
   if (options->file != "-" || *format != Format::text) {
-    for (const std::string& caveat : comparison->caveats) log::warning(caveat);
+    for (const std::string& caveat : output::diff::caveats_of(*comparison)) log::warning(caveat);
   }
   const Status written = write_output(options->file, render_diff(*comparison, *format, options->view, *rows));
   if (!written) return written.error();

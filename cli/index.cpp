@@ -5,9 +5,9 @@
 #include <set>
 
 #include "base/file.hpp"
-#include "log/log.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/flags/commands.hpp"
+#include "log/log.hpp"
 #include "symbols/symbolizer.hpp"
 
 namespace hotseam::cli {

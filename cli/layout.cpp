@@ -7,7 +7,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/flags/commands.hpp"
 #include "hotspot/heap/remote_jvm.hpp"
 
 namespace hotseam::cli {

@@ -5,13 +5,13 @@
 #include <array>
 #include <csignal>
 
-#include "log/log.hpp"
-#include "options/ported.hpp"
 #include "base/standard_streams.hpp"
 #include "base/text.hpp"
-#include "log/xlog.hpp"
-#include "cli/commands.hpp"
+#include "cli/flags/commands.hpp"
 #include "cli/manual.hpp"
+#include "log/log.hpp"
+#include "log/xlog.hpp"
+#include "options/ported.hpp"
 
 namespace hotseam::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "base/text.hpp"
-#include "cli/commands.hpp"
 #include "cli/convert/conversion.hpp"
+#include "cli/flags/commands.hpp"
 
 namespace hotseam::cli {
 namespace {

@@ -7,16 +7,16 @@
 #include <memory>
 
 #include "base/file.hpp"
-#include "log/log.hpp"
-#include "base/units.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "base/units.hpp"
 #include "cli/convert/conversion.hpp"
 #include "cli/convert/finishing.hpp"
-#include "crash/report.hpp"
+#include "cli/flags/commands.hpp"
 #include "crash/hs_err/lines.hpp"
 #include "crash/hs_err/render.hpp"
-#include "unwind/x86_64/instruction.hpp"
+#include "crash/report.hpp"
+#include "log/log.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -103,7 +103,6 @@ Status annotate_log(const PostmortemArguments& arguments, const ViewOptions& vie
   const std::string log_path = find_log(arguments, not_before_unix_s);
   if (log_path.empty())
     return Error{"process " + arguments.pid + " left no record of a crash; run this in the JVM's working folder"};
-  namespace hs_err = output::hs_err;
   const Result<std::string> bytes = read_file(log_path, hs_err::kMaxLogBytes);
   if (!bytes) return bytes.error();
   const Result<hs_err::Log> crash_log = hs_err::read_log(*bytes);
@@ -117,19 +116,19 @@ Status annotate_log(const PostmortemArguments& arguments, const ViewOptions& vie
 
 // The report comes first and needs few symbols, in case the process is killed before the profile is done.
 Status report(const PostmortemArguments& arguments, const ViewOptions& view, const recording::Recording& recording,
-              Finisher& finisher, output::CrashContext context) {
+              Finisher& finisher, crash::CrashContext context) {
   constexpr int64_t kClockSlackS = 2;
   const uint64_t crash_ns =
-      recording.crash ? recording.samples[recording.crash->sample].time_ns : recording.duration_ns;
-  const auto not_before = static_cast<int64_t>((recording.start_unix_ns + crash_ns) / kSecond) - kClockSlackS;
+      recording.crash ? recording.samples[recording.crash->sample].time_ns : recording.run.duration_ns;
+  const auto not_before = static_cast<int64_t>((recording.run.start_unix_ns + crash_ns) / kSecond) - kClockSlackS;
   if (!recording.crash) return annotate_log(arguments, view, not_before);
 
-  finisher.symbolize([&](const recording::Sample& sample) { return output::is_in_crash_report(recording, sample); });
+  finisher.symbolize([&](const recording::Sample& sample) { return crash::is_in_crash_report(recording, sample); });
   context.steps.insert(context.steps.end(), finisher.steps().begin(), finisher.steps().end());
   context.log_path = find_log(arguments, not_before);
   context.log_start = start_of(context.log_path);
-  const auto crashed_ns = std::div(recording.start_unix_ns + static_cast<int64_t>(crash_ns), int64_t{kSecond});
-  return write_report(arguments, context.log_path, output::write_crash_report(recording, context),
+  const auto crashed_ns = std::div(recording.run.start_unix_ns + static_cast<int64_t>(crash_ns), int64_t{kSecond});
+  return write_report(arguments, context.log_path, crash::write_crash_report(build_profile(recording), context),
                       {crashed_ns.quot, crashed_ns.rem});
 }
 
@@ -139,7 +138,7 @@ Result<int> postmortem(const PostmortemArguments& arguments) {
   if (const Result<uint64_t> pid = parse_number(arguments.pid, 1, INT_MAX); !pid) {
     return Error{"--pid needs the pid that the JVM had: " + pid.error().message};
   }
-  output::CrashContext context{.output_path = options->file};
+  crash::CrashContext context{.output_path = options->file};
   Result<OpenRecording> opened = Error{};
   if (!arguments.recording.empty()) {
     timed(context.steps, "reading the recording", [&] { opened = open_recording(arguments.recording); });

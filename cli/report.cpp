@@ -1,10 +1,10 @@
-#include "analysis/report.hpp"
+#include "output/text/report.hpp"
 
 #include <memory>
 
 #include "base/units.hpp"
-#include "cli/commands.hpp"
 #include "cli/convert/inputs.hpp"
+#include "cli/flags/commands.hpp"
 #include "recording/narrow.hpp"
 
 namespace hotseam::cli {
@@ -26,11 +26,11 @@ Result<int> report(const ReportArguments& arguments) {
   if (const Status there = check_debug_dirs(options->view); !there) return there.error();
   Result<recording::Recording> recording = open_inputs(arguments.inputs, options->view);
   if (!recording) return recording.error();
-  if (const Status narrowed = output::input::narrow(*recording, options->view); !narrowed) {
+  if (const Status narrowed = recording::narrow(*recording, options->view); !narrowed) {
     return Error{"the input " + narrowed.error().message};
   }
 
-  const output::Report report = output::build_report(*recording);
+  const Report report = build_report(build_profile(std::move(*recording)));
   const Status written =
       write_output("-", arguments.json ? output::write_report_json(report) : output::write_report_text(report, *rows));
   if (!written) return written.error();
@@ -44,7 +44,7 @@ Action define_report(Command command) {
   command.add_operands("INPUT", arguments->inputs,
                        "recordings or collapsed stacks, gzipped or not, or - for standard input; several are merged");
   command.add_table_options(OptionSpec::Use::input, arguments->options);
-  command.add_table_options({"from", "to", "thread", "debug-dir", "debuginfod"}, arguments->options);
+  command.add_table_options({"from", "to", "thread", "label", "debug-dir", "debuginfod"}, arguments->options);
   command.add_switch("--json", arguments->json, "print everything as JSON");
   command.add_value("--top", arguments->rows, "N", "rows in each ranking of the text (default 10)");
   return [arguments] { return report(*arguments); };

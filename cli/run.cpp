@@ -5,12 +5,12 @@
 #include <memory>
 
 #include "base/file.hpp"
-#include "options/launch_folder.hpp"
-#include "log/log.hpp"
 #include "base/text.hpp"
-#include "cli/agent_options.hpp"
 #include "cli/convert/conversion.hpp"
 #include "cli/convert/sources.hpp"
+#include "cli/flags/agent_options.hpp"
+#include "log/log.hpp"
+#include "options/launch_folder.hpp"
 
 namespace hotseam::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "base/file.hpp"
-#include "log/log.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/flags/commands.hpp"
+#include "log/log.hpp"
 #include "symbols/address_list.hpp"
 #include "symbols/elf/elf_file.hpp"
 #include "symbols/symbolizer.hpp"

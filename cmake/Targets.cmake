@@ -1,7 +1,8 @@
 # Compiler settings for our own code. Test subjects choose their own flags and do not link this.
 add_library(hotseam_settings INTERFACE)
 target_include_directories(hotseam_settings INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(hotseam_settings INTERFACE HOTSEAM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(hotseam_settings INTERFACE HOTSEAM_VERSION="${PROJECT_VERSION}"
+  HOTSEAM_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
 target_compile_options(hotseam_settings INTERFACE
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fvisibility=hidden -ffunction-sections -fdata-sections
   # GCC 12 reports overlaps that cannot happen in std::string concatenation.

@@ -7,7 +7,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 
-namespace hotseam::output {
+namespace hotseam::crash {
 
 // "  (file.cpp:34)", to end a frame's line. Empty if the position is not known.
 inline std::string position_suffix(std::string_view file, uint32_t line) {
@@ -20,4 +20,4 @@ inline std::string inlined_frame_line(std::string_view function, std::string_vie
   return "   [inlined]  " + printable(function) + position_suffix(file, line);
 }
 
-}  // namespace hotseam::output
+}  // namespace hotseam::crash

@@ -6,20 +6,16 @@
 #include <csignal>
 #include <cstring>
 
-#include "options/events.hpp"
+#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "crash/stack.hpp"
-#include "output/words/deopts.hpp"
-#include "profile/events.hpp"
-#include "base/figures.hpp"
-#include "profile/names.hpp"
-#include "output/render.hpp"
 #include "output/text/summary.hpp"
+#include "output/words/deopts.hpp"
+#include "profile/names.hpp"
+#include "recording/event_totals.hpp"
 
-namespace hotseam::output {
+namespace hotseam::crash {
 namespace {
-
-using recording::Recording;
 
 std::string heading(std::string_view title) {
   return fmt::format("\n---------------  {}  ---------------\n\n", title);
@@ -54,38 +50,38 @@ std::string describe_signal(const recording::Crash& crash) {
   return text + "\n";
 }
 
-std::string header(const Recording& recording, const CrashContext& context) {
-  const recording::Sample& crashed = recording.samples[recording.crash->sample];
-  const recording::Thread& thread = recording.threads[crashed.thread];
-  return fmt::format("#\n# hotseam crash report\n#\n{}{}#\n", describe_signal(*recording.crash),
+std::string header(const Profile& profile, const CrashContext& context) {
+  const Sample& crashed = profile.samples[profile.crash->sample];
+  const recording::Thread& thread = profile.threads[crashed.thread];
+  return fmt::format("#\n# hotseam crash report\n#\n{}{}#\n", describe_signal(*profile.crash),
                      reason_in_log(context.log_start)) +
          fmt::format("# Thread:   \"{}\" tid={}, {} after profiling began\n", printable(thread.name), thread.tid,
                      format_time(crashed.time_ns)) +
-         fmt::format("# Process:  {} pid={}, {}\n", property(recording, "command"), recording.pid,
-                     property(recording, "jvm")) +
+         fmt::format("# Process:  {} pid={}, {}\n", printable(profile.run.command), profile.run.pid,
+                     printable(profile.run.jvm)) +
          fmt::format("# JVM log:  {}\n", context.log_path.empty() ? "none was found" : printable(context.log_path)) +
          fmt::format("# Profile:  {}\n#\n", printable(context.output_path));
 }
 
 // "inner <- outer": the innermost frame, and the Java code that led there.
-std::string describe_stack(const Profile& profile, uint32_t stack) {
-  const ViewOptions view{.lines = true};
-  std::string text = frame_label(profile, profile.top_frame(stack), view);
-  for (uint32_t node = stack; node != StackTree::kRoot; node = profile.stacks.parent(node)) {
-    const Frame& frame = profile.top_frame(node);
-    if (profile.functions[frame.function].language != Function::Language::java || frame.line == 0) continue;
-    return node == stack ? text : text + " <- " + frame_label(profile, frame, view);
+std::string describe_stack(const View& view, uint32_t stack) {
+  const ViewOptions options{.lines = true};
+  std::string text = frame_label(view, view.top_frame(stack), options);
+  for (uint32_t node = stack; node != StackTree::kRoot; node = view.stacks.parent(node)) {
+    const Frame& frame = view.top_frame(node);
+    if (view.functions[frame.function].language != Function::Language::java || frame.line == 0) continue;
+    return node == stack ? text : text + " <- " + frame_label(view, frame, options);
   }
   return text;
 }
 
-std::string last_samples_of_crashed_thread(const Profile& profile, const recording::Sample& crashed) {
+std::string last_samples_of_crashed_thread(const View& view, const Sample& crashed) {
   constexpr size_t kRows = 10;
   std::vector<std::string> rows;
-  for (auto sample = profile.samples.rbegin(); sample != profile.samples.rend() && rows.size() < kRows; ++sample) {
+  for (auto sample = view.samples.rbegin(); sample != view.samples.rend() && rows.size() < kRows; ++sample) {
     if (sample->thread != crashed.thread || sample->time_ns > crashed.time_ns) continue;
     rows.push_back(fmt::format("  {:>10}  {}\n", "-" + format_time(crashed.time_ns - sample->time_ns),
-                               describe_stack(profile, sample->stack)));
+                               describe_stack(view, sample->stack)));
   }
   std::string text = "\nThe crashed thread's last samples\n";
   for (auto row = rows.rbegin(); row != rows.rend(); ++row) text += *row;
@@ -93,45 +89,44 @@ std::string last_samples_of_crashed_thread(const Profile& profile, const recordi
 }
 
 // CPU samples tell best what a process was doing, and any others are better than none.
-Event event_of_last_moments(const Recording& recording) {
-  const std::string events = property(recording, "events");
-  const std::string_view first = std::string_view(events).substr(0, events.find(','));
-  return first.empty() ? Event::cpu : event_named(first).value_or(Event::perf);
+Event event_of_last_moments(const RunInfo& run) {
+  const std::vector<Event> events = run.events.sampled();
+  return events.empty() ? Event::cpu : events.front();
 }
 
-std::string last_moments(const Recording& recording) {
-  const recording::Sample& crashed = recording.samples[recording.crash->sample];
-  const Event event = event_of_last_moments(recording);
-  const Profile profile = build_profile(recording, event, crashed.time_ns - std::min(crashed.time_ns, kLastMomentsNs));
-  const Selection selection = select_samples(profile, {});
-  const std::string amount = profile.measure.format_amount(profile.measure.amount(selection.count, true));
+std::string last_moments(const Profile& profile) {
+  const Sample& crashed = profile.samples[profile.crash->sample];
+  const Event event = event_of_last_moments(profile.run);
+  const View view =
+      build_view(profile, {.event = event}, Format::text, crashed.time_ns - std::min(crashed.time_ns, kLastMomentsNs));
+  const Selection selection = select_samples(view, {});
+  const std::string amount = view.measure.format_amount(view.measure.amount(selection.count, true));
   const std::string what = event == Event::cpu
                                ? fmt::format("{} samples, {} of CPU time", format_count(selection.count), amount)
-                               : fmt::format("CPU time was not sampled. {}: {}", profile.measure.title, amount);
-  const Overview overview{.title = fmt::format("{}, in the {} before the crash", what,
-                                               format_time(std::min(crashed.time_ns, kLastMomentsNs)))};
-  return write_summary(profile, selection, {}, overview, 10) + last_samples_of_crashed_thread(profile, crashed);
+                               : fmt::format("CPU time was not sampled. {}: {}", view.measure.title, amount);
+  const output::Overview overview{.title = fmt::format("{}, in the {} before the crash", what,
+                                                       format_time(std::min(crashed.time_ns, kLastMomentsNs)))};
+  return output::write_summary(view, selection, {}, overview, 10) + last_samples_of_crashed_thread(view, crashed);
 }
 
 }  // namespace
 
-bool is_in_crash_report(const Recording& recording, const recording::Sample& sample) {
-  // The crash's own sample passes for one of CPU time.
-  return sample.time_ns + kLastMomentsNs >= recording.samples[recording.crash->sample].time_ns &&
-         (sample.event == Event::cpu || sample.event == event_of_last_moments(recording));
+bool is_in_crash_report(const recording::RunData& profile, const Sample& sample) {
+  return sample.time_ns + kLastMomentsNs >= profile.samples[profile.crash->sample].time_ns &&
+         (sample.event == Event::crash || sample.event == event_of_last_moments(profile.run));
 }
 
-std::string write_crash_report(const Recording& recording, const CrashContext& context) {
-  std::string report = header(recording, context);
+std::string write_crash_report(const Profile& profile, const CrashContext& context) {
+  std::string report = header(profile, context);
   report +=
       heading("Stack") + "(J=compiled or native Java method, j=interpreted, v=stub, V=JVM, C=other native code)\n";
-  report += write_crash_stack(recording);
-  report += heading("Binaries: build-id, address, path") + write_crash_binaries(recording);
-  report += heading("Last seconds") + last_moments(recording);
-  report += heading("Latest deoptimizations") +
-            deopt::write_latest(recording, recording.samples[recording.crash->sample].time_ns);
+  report += write_crash_stack(profile);
+  report += heading("Binaries: build-id, address, path") + write_crash_binaries(profile);
+  report += heading("Last seconds") + last_moments(profile);
+  report +=
+      heading("Latest deoptimizations") + output::write_latest(profile, profile.samples[profile.crash->sample].time_ns);
 
-  const std::vector<std::string> all_caveats = caveats_of_all(recording);
+  const std::vector<std::string> all_caveats = output::overview_of_all(summarize_all(profile)).caveats;
   if (!all_caveats.empty()) report += heading("Caveats");
   for (const std::string& caveat : all_caveats) report += "  - " + caveat + "\n";
 
@@ -142,4 +137,4 @@ std::string write_crash_report(const Recording& recording, const CrashContext& c
   return report + "\nEND.\n";
 }
 
-}  // namespace hotseam::output
+}  // namespace hotseam::crash

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "recording/recording.hpp"
+#include "profile/profile.hpp"
 #include "symbols/symbolizer.hpp"
 
-namespace hotseam::output {
+namespace hotseam::crash {
 
 // How far back the report looks.
 constexpr uint64_t kLastMomentsNs = 5'000'000'000;
@@ -20,8 +20,8 @@ struct CrashContext {
 };
 
 // The recording has a crash, and symbols for the samples for which is_in_crash_report holds.
-std::string write_crash_report(const recording::Recording& recording, const CrashContext& context);
+std::string write_crash_report(const Profile& profile, const CrashContext& context);
 
-bool is_in_crash_report(const recording::Recording& recording, const recording::Sample& sample);
+bool is_in_crash_report(const recording::RunData& profile, const recording::Sample& sample);
 
-}  // namespace hotseam::output
+}  // namespace hotseam::crash

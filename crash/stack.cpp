@@ -5,60 +5,47 @@
 #include <algorithm>
 #include <set>
 
+#include "base/figures.hpp"
 #include "base/module_identity.hpp"
 #include "crash/lines.hpp"
-#include "base/figures.hpp"
 
-namespace hotseam::output {
+namespace hotseam::crash {
 namespace {
 
-using recording::Recording;
-using recording::Site;
-using recording::SourceFrame;
-
-const std::vector<SourceFrame>& functions_at(const Recording& recording, const Site& site) {
-  static const std::vector<SourceFrame> kNone;
-  const auto found = recording.symbols.find({site.module, site.address});
-  if (site.kind != Site::Kind::native || found == recording.symbols.end()) return kNone;
-  // Of stripped code, a crash report shows the exact offset and not the function's start.
-  return found->second.empty() || found->second.back().function.empty() ? kNone : found->second;
-}
-
-bool is_named(const Recording& recording, const Site& site, std::string_view prefix) {
-  const std::vector<SourceFrame>& functions = functions_at(recording, site);
-  return !functions.empty() && functions.back().function.starts_with(prefix);
+bool is_named(const Profile& profile, uint32_t location, std::string_view prefix) {
+  return profile.function_of(profile.locations[location].lines.back()).signature.starts_with(prefix);
 }
 
 // From the innermost. With no fault, the stack was taken inside the JVM's error reporting, which is of no interest.
-std::vector<uint32_t> crashed_sites(const Recording& recording) {
-  std::vector<uint32_t> sites;
-  for (uint32_t node = recording.samples[recording.crash->sample].stack; node != 0;
-       node = recording.stacks[node].parent) {
-    sites.push_back(recording.stacks[node].site);
+std::vector<uint32_t> crashed_locations(const Profile& profile) {
+  std::vector<uint32_t> locations;
+  for (uint32_t node = profile.samples[profile.crash->sample].stack; node != 0; node = profile.stacks.parent(node)) {
+    locations.push_back(profile.stacks.key(node));
   }
-  const auto is_reporting = [&](uint32_t site) {
-    return is_named(recording, recording.sites[site], "VMError::report_and_die");
-  };
-  const auto first = std::find_if(sites.begin(), sites.end(), is_reporting);
-  if (recording.crash->signal == 0 && first != sites.end()) {
-    sites.erase(sites.begin(), std::find_if_not(first, sites.end(), is_reporting));
+  const auto is_reporting = [&](uint32_t location) { return is_named(profile, location, "VMError::report_and_die"); };
+  const auto first = std::find_if(locations.begin(), locations.end(), is_reporting);
+  if (profile.crash->signal == 0 && first != locations.end()) {
+    locations.erase(locations.begin(), std::find_if_not(first, locations.end(), is_reporting));
   }
-  return sites;
+  return locations;
 }
 
-std::string native_lines(const Recording& recording, const Site& site, bool is_exact) {
-  const std::string_view library = base_name(recording.modules[site.module].path);
-  const std::vector<SourceFrame>& functions = functions_at(recording, site);
-  std::string lines;
-  for (size_t i = 0; i + 1 < functions.size(); ++i) {
-    lines += inlined_frame_line(functions[i].function, functions[i].file, functions[i].line) + "\n";
+std::string native_lines(const Profile& profile, const Location& location, bool is_exact) {
+  const Function& outermost = profile.function_of(location.lines.back());
+  // The return address, as HotSpot prints it. Stripped code has that too, and not its function's start.
+  const std::string place = fmt::format("{}  [{}+0x{:x}]  ", outermost.library == "libjvm.so" ? 'V' : 'C',
+                                        outermost.library, location.address + (is_exact ? 0 : 1));
+  if (outermost.signature.empty()) return place + "(no symbol)\n";
+  std::string text;
+  for (const Line& line : location.lines) {
+    const Frame& frame = profile.frame_of(line);
+    const std::string& name = profile.function_of(line).signature;
+    const std::string& file = profile.files[frame.file];
+    text += &line != &location.lines.back() ? inlined_frame_line(name, file, frame.line)
+                                            : place + name + position_suffix(file, frame.line);
+    text += '\n';
   }
-  // The return address, as HotSpot prints it.
-  lines += fmt::format("{}  [{}+0x{:x}]", library == "libjvm.so" ? 'V' : 'C', printable(library),
-                       site.address + (is_exact ? 0 : 1));
-  if (functions.empty()) return lines + "  (no symbol)\n";
-  return lines + "  " + printable(functions.back().function) +
-         position_suffix(functions.back().file, functions.back().line) + "\n";
+  return text;
 }
 
 std::string_view tier_lead(Tier tier) {
@@ -67,30 +54,31 @@ std::string_view tier_lead(Tier tier) {
   return tier == Tier::c2 ? "J  c2" : "J  c1";
 }
 
-std::string java_lines(const Recording& recording, const Site& site) {
+std::string java_lines(const Profile& profile, const Location& location) {
   std::string lines;
-  for (const recording::JavaFrame& frame : site.frames) {
-    const recording::Method& method = recording.methods[frame.method];
+  for (const Line& frame : location.lines) {
+    const recording::Method& method = profile.methods[frame.method];
     std::string name = method.class_name;
     std::replace(name.begin(), name.end(), '/', '.');
     name += "." + method.name + method.signature + (frame.bci >= 0 ? "+" + std::to_string(frame.bci) : "");
-    if (&frame != &site.frames.back()) {
-      lines += inlined_frame_line(name, method.source_file, frame.line) + "\n";
+    if (&frame != &location.lines.back()) {
+      lines += inlined_frame_line(name, method.source_file, profile.frame_of(frame).line) + "\n";
     } else {
-      lines += fmt::format("{}{}  {}{}\n", tier_lead(site.tier), site.osr ? " osr" : "", printable(name),
-                           position_suffix(method.source_file, frame.line));
+      lines += fmt::format("{}{}  {}{}\n", tier_lead(profile.frame_of(frame).tier),
+                           profile.frame_of(frame).osr ? " osr" : "", printable(name),
+                           position_suffix(method.source_file, profile.frame_of(frame).line));
     }
   }
   return lines;
 }
 
 // A stack overflow is mostly one cycle of frames. Gives its length and how often it comes again right after `at`.
-std::pair<size_t, size_t> repetition_at(const std::vector<uint32_t>& sites, size_t at) {
+std::pair<size_t, size_t> repetition_at(const std::vector<uint32_t>& locations, size_t at) {
   constexpr size_t kLongestCycle = 32;
   constexpr size_t kFewestFolded = 32;
-  for (size_t length = 1; length <= kLongestCycle && at + length < sites.size(); ++length) {
-    const auto start = sites.begin() + static_cast<ptrdiff_t>(at);
-    const size_t same = std::mismatch(start + static_cast<ptrdiff_t>(length), sites.end(), start).second - start;
+  for (size_t length = 1; length <= kLongestCycle && at + length < locations.size(); ++length) {
+    const auto start = locations.begin() + static_cast<ptrdiff_t>(at);
+    const size_t same = std::mismatch(start + static_cast<ptrdiff_t>(length), locations.end(), start).second - start;
     if (same >= kFewestFolded) return {length, same / length};
   }
   return {1, 0};
@@ -98,18 +86,20 @@ std::pair<size_t, size_t> repetition_at(const std::vector<uint32_t>& sites, size
 
 }  // namespace
 
-std::string write_crash_stack(const Recording& recording) {
-  const std::vector<uint32_t> sites = crashed_sites(recording);
+std::string write_crash_stack(const Profile& profile) {
+  const std::vector<uint32_t> locations = crashed_locations(profile);
   std::string lines;
-  bool was_interrupted = recording.crash->stack_starts_at_pc;
-  for (size_t at = 0; at < sites.size();) {
-    const auto [length, repeats] = repetition_at(sites, at);
+  bool was_interrupted = profile.crash->stack_starts_at_pc;
+  for (size_t at = 0; at < locations.size();) {
+    const auto [length, repeats] = repetition_at(locations, at);
     for (size_t i = at; i < at + length; ++i) {
-      const Site& site = recording.sites[sites[i]];
-      const bool is_signal_frame = is_named(recording, site, "__restore_rt");
-      if (site.kind == Site::Kind::native) lines += native_lines(recording, site, was_interrupted || is_signal_frame);
-      if (site.kind == Site::Kind::java) lines += java_lines(recording, site);
-      if (site.kind == Site::Kind::stub) lines += "v  ~" + printable(site.name) + "\n";
+      const Location& location = profile.locations[locations[i]];
+      const bool is_signal_frame = is_named(profile, locations[i], "__restore_rt");
+      if (location.kind == Location::Kind::native)
+        lines += native_lines(profile, location, was_interrupted || is_signal_frame);
+      if (location.kind == Location::Kind::java) lines += java_lines(profile, location);
+      if (location.kind == Location::Kind::other)
+        lines += "v  ~" + profile.function_of(location.lines.back()).name + "\n";
       was_interrupted = is_signal_frame;
     }
     if (repeats != 0) {
@@ -118,17 +108,17 @@ std::string write_crash_stack(const Recording& recording) {
     }
     at += length * (1 + repeats);
   }
-  const WalkEnd end = recording.samples[recording.crash->sample].end;
+  const WalkEnd end = profile.samples[profile.crash->sample].end;
   return end == WalkEnd::whole ? lines : lines + std::string(root_marker(end)) + "\n";
 }
 
-std::string write_crash_binaries(const Recording& recording) {
+std::string write_crash_binaries(const Profile& profile) {
   std::set<uint32_t> seen;
   std::string lines;
-  for (const uint32_t index : crashed_sites(recording)) {
-    const Site& site = recording.sites[index];
-    if (site.kind != Site::Kind::native || !seen.insert(site.module).second) continue;
-    const recording::Module& module = recording.modules[site.module];
+  for (const uint32_t index : crashed_locations(profile)) {
+    const Location& location = profile.locations[index];
+    if (location.kind != Location::Kind::native || !seen.insert(location.module).second) continue;
+    const recording::Module& module = profile.modules[location.module];
     lines += fmt::format("  {:<40}  0x{:012x}  {}\n",
                          linkers_build_id(module.build_id).empty() ? "(no build-id)" : hex_of_bytes(module.build_id),
                          module.start, printable(module.path));
@@ -136,4 +126,4 @@ std::string write_crash_binaries(const Recording& recording) {
   return lines;
 }
 
-}  // namespace hotseam::output
+}  // namespace hotseam::crash

@@ -2,14 +2,14 @@
 
 #include <string>
 
-#include "recording/recording.hpp"
+#include "profile/profile.hpp"
 
-namespace hotseam::output {
+namespace hotseam::crash {
 
 // The crashed thread's frames, from the innermost, in the manner of HotSpot's own log.
-std::string write_crash_stack(const recording::Recording& recording);
+std::string write_crash_stack(const Profile& profile);
 
 // The binaries on that stack, with their build-ids.
-std::string write_crash_binaries(const recording::Recording& recording);
+std::string write_crash_binaries(const Profile& profile);
 
-}  // namespace hotseam::output
+}  // namespace hotseam::crash

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/units.hpp"
-#include "options/options.hpp"
+#include "base/file_pattern.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace hotseam::xlog {
 namespace {

@@ -9,11 +9,11 @@
 #include <cstdio>
 #include <ctime>
 
-#include "log/log.hpp"
-#include "options/options.hpp"
+#include "base/file_pattern.hpp"
 #include "base/standard_streams.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
+#include "log/log.hpp"
 
 namespace hotseam::xlog {
 namespace {

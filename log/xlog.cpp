@@ -8,8 +8,8 @@
 #include <csignal>
 #include <memory>
 
-#include "log/log.hpp"
 #include "base/units.hpp"
+#include "log/log.hpp"
 #include "log/output.hpp"
 
 namespace hotseam::xlog {

@@ -3,53 +3,29 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <ctime>
 
+#include "base/figures.hpp"
 #include "base/file.hpp"
+#include "base/text.hpp"
 #include "options/events.hpp"
 #include "options/table.hpp"
-#include "base/text.hpp"
 
 namespace hotseam {
 namespace {
 
-struct Ending {
-  std::string_view text;
-  Format format;
-  std::string_view flag;
-};
-
-constexpr std::array<Ending, 9> kEndings{{{".html", Format::html, "--flamegraph"},
-                                          {".collapsed", Format::collapsed, "--collapsed"},
-                                          {".folded", Format::collapsed, "--collapsed"},
-                                          {".txt", Format::text, "--summary"},
-                                          {".svg", Format::svg, "--svg"},
-                                          {".pb.gz", Format::pprof, "--pprof"},
-                                          {".jfr", Format::jfr, "--jfr"},
-                                          {".speedscope.json", Format::speedscope, "--speedscope"},
-                                          {".hsr", Format::recording, ""}}};
-
-const Ending& ending_for(Format format) {
-  for (const Ending& ending : kEndings) {
-    if (ending.format == format) return ending;
-  }
-  return kEndings.front();
+std::vector<std::string_view> known_endings() {
+  std::vector<std::string_view> endings;
+  for (const FormatKind& kind : kFormatKinds) endings.insert(endings.end(), kind.endings.begin(), kind.endings.end());
+  std::erase(endings, "");
+  return endings;
 }
 
 std::string_view ending_of(std::string_view path) {
   const std::string_view name = base_name(path);
-  for (const Ending& ending : kEndings) {
-    if (name.ends_with(ending.text)) return ending.text;
+  for (const std::string_view ending : known_endings()) {
+    if (name.ends_with(ending)) return ending;
   }
   return name.substr(std::min(name.rfind('.'), name.size()));
-}
-
-std::string timestamp(int64_t unix_seconds) {
-  const time_t time = unix_seconds;
-  tm local{};
-  localtime_r(&time, &local);
-  std::array<char, 32> text{};
-  return {text.data(), strftime(text.data(), text.size(), "%Y%m%d-%H%M%S", &local)};
 }
 
 constexpr std::array<std::string_view, 4> kActionNames{"start", "stop", "dump", "status"};
@@ -114,7 +90,8 @@ Result<Options> parse_agent_options(std::string_view text) {
   if (!command) return command.error();
   if (command->action != AgentCommand::Action::start) {
     return Error{quote(kActionNames[static_cast<size_t>(command->action)]) +
-                 " is for a JVM that is running; remove it from the launch"};
+                     " is for a JVM that is running; remove it from the launch",
+                 Error::Kind::mistaken_option};
   }
   return std::move(command->options);
 }
@@ -141,7 +118,8 @@ Result<AgentCommand> parse_agent_command(std::string_view text, Options base) {
     if (const auto* known = std::find(kActionNames.begin(), kActionNames.end(), option.name);
         known != kActionNames.end() && !option.value) {
       if (!action.empty() && action != *known) {
-        return Error{quote(action) + " and " + quote(*known) + " are two commands; give one at a time"};
+        return Error{quote(action) + " and " + quote(*known) + " are two commands; give one at a time",
+                     Error::Kind::mistaken_option};
       }
       action = *known;
       command.action = static_cast<AgentCommand::Action>(known - kActionNames.begin());
@@ -154,60 +132,39 @@ Result<AgentCommand> parse_agent_command(std::string_view text, Options base) {
   const bool is_start = command.action == AgentCommand::Action::start;
   if (!is_start && !for_start.empty()) {
     return Error{"option " + quote(for_start) + " cannot change during a run; give it to 'start', not " +
-                 quote(action) +
-                 (event_named(for_start) ? ", or write " + quote("event=" + for_start) + " to show it" : "")};
+                     quote(action) +
+                     (event_named(for_start) ? ", or write " + quote("event=" + for_start) + " to show it" : ""),
+                 Error::Kind::mistaken_option};
   }
   Status status = apply_options(command.options, given, is_start ? Purpose::record : Purpose::show);
   if (status && is_start) status = check_events_for_start(command.options);
-  if (!status) return status.error();
+  if (!status) return Error{status.error().message, Error::Kind::mistaken_option};
   return command;
 }
 
 Result<Format> output_format(const Options& options) {
   const std::string_view ending = ending_of(options.file);
   if (options.format && ending == ".hsr") {
-    return Error{quote(options.file) + " is the name of the recording; give the output another ending"};
+    return Error{quote(options.file) + " is the name of the recording; give the output another ending",
+                 Error::Kind::mistaken_option};
   }
   if (options.format) return *options.format;
-  std::vector<std::string_view> known;
-  for (const Ending& candidate : kEndings) {
-    if (candidate.text == ending) return candidate.format;
-    known.push_back(candidate.text);
+  for (const FormatKind& kind : kFormatKinds) {
+    if (!ending.empty() && (kind.endings[0] == ending || kind.endings[1] == ending)) return kind.format;
   }
+  const std::vector<std::string_view> known = known_endings();
   if (is_stream(options.file)) return Format::text;
   const std::string stem = options.file.substr(0, options.file.size() - ending.size());
   const std::optional<std::string_view> meant = ending.empty() ? ".html" : near_match(ending, known);
   return Error{"no format has the ending of " + quote(options.file) +
-               (meant ? "; did you mean " + quote(stem + std::string(*meant)) + "? The" : "; the") +
-               " endings are .html, .collapsed, .folded, .txt, .svg, .pb.gz, .jfr, .speedscope.json and .hsr, or name "
-               "a format, such as 'summary'"};
+                   (meant ? "; did you mean " + quote(stem + std::string(*meant)) + "? The" : "; the") +
+                   " endings are " + list_some({known.begin(), known.end()}, known.size()) +
+                   ", or name a format, such as 'summary'",
+               Error::Kind::mistaken_option};
 }
 
 std::string default_file(std::optional<Format> format) {
-  return "hotseam-%p" + std::string(ending_for(format.value_or(Format::html)).text);
-}
-
-Result<std::string> expand_file_pattern(std::string_view pattern, int pid, int64_t unix_seconds) {
-  std::string path;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] != '%') {
-      path += pattern[i];
-      continue;
-    }
-    const std::string_view code = pattern.substr(i++, 2);
-    if (code == "%p") {
-      path += std::to_string(pid);
-    } else if (code == "%t") {
-      path += timestamp(unix_seconds);
-    } else if (code == "%%") {
-      path += '%';
-    } else {
-      return Error{
-          "unknown pattern " + quote(code) + " in " + quote(pattern) +
-          (code == "%{" ? "; in a flag, let the shell put in the variable" : "; use %p (pid), %t (time) or %%")};
-    }
-  }
-  return path;
+  return "hotseam-%p" + std::string(kind_of(format.value_or(Format::html)).endings[0]);
 }
 
 std::string recording_path_for(std::string_view output) {
@@ -215,25 +172,13 @@ std::string recording_path_for(std::string_view output) {
   return std::string(output) + ".hsr";
 }
 
+std::string absolute_source(std::string_view place) {
+  return place == kJdkPlace ? std::string(place) : absolute_path(std::string(place));
+}
+
 std::vector<std::string> view_flags(const Options& options) {
   std::vector<std::string> flags;
-  if (options.format) flags.emplace_back(ending_for(*options.format).flag);
-  if (options.view.event != Event::cpu || sampled_events(options.sampling).size() > 1) {
-    flags.push_back("--event=" + name_of(options.sampling, options.view.event));
-  }
-  if (options.view.live) flags.emplace_back("--live");
-  for (const OptionSpec& spec : option_table()) {
-    if (spec.view_switch != nullptr && options.view.*spec.view_switch) flags.push_back("--" + std::string(spec.name));
-  }
-  if (!options.view.title.empty()) flags.push_back("--title=" + options.view.title);
-  for (const std::string& pattern : options.view.include) flags.push_back("--include=" + pattern);
-  for (const std::string& pattern : options.view.exclude) flags.push_back("--exclude=" + pattern);
-  if (options.view.from_ns != 0) flags.push_back("--from=" + std::to_string(options.view.from_ns) + "ns");
-  if (options.view.to_ns != UINT64_MAX) flags.push_back("--to=" + std::to_string(options.view.to_ns) + "ns");
-  for (const std::string& pattern : options.view.thread_patterns) flags.push_back("--thread=" + pattern);
-  for (const std::string& path : options.view.sources) flags.push_back("--source=" + path);
-  for (const std::string& folder : options.view.debug_dirs) flags.push_back("--debug-dir=" + folder);
-  if (options.quiet) flags.emplace_back("--quiet");
+  for (const GivenOption& option : view_options_of(options)) flags.push_back("--" + option.text());
   return flags;
 }
 

@@ -7,13 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/file_pattern.hpp"
 #include "base/result.hpp"
 #include "base/stack.hpp"
 #include "log/config.hpp"
+#include "options/formats.hpp"
 
 namespace hotseam {
-
-enum class Format : uint8_t { html, collapsed, text, recording, pprof, jfr, speedscope, svg };
 
 enum class CpuClock : uint8_t {
   best,        // perf_event where it is allowed, else CPU timers
@@ -29,36 +29,28 @@ struct TimeOfDay {
 };
 
 struct SamplingOptions {
+  RecordedEvents events{{kind_of(Event::cpu).default_interval, 0}};  // CPU time and deoptimizations
+  bool tracks_frees = true;                                          // of native memory, even without `live`
   CpuClock clock = CpuClock::best;
   bool user_time_only = false;
-  bool captures_deopts = true;
-  uint64_t interval_ns = 10'000'000;
-  uint64_t timeout_ns = 0;  // 0: until the JVM ends
-  uint64_t loop_ns = 0;     // 0: one file for the whole run
-  // These two take the place of those two.
-  std::optional<TimeOfDay> timeout_at;
-  std::optional<TimeOfDay> loop_at;
-  std::optional<uint32_t> keep;  // how many finished files of a loop stay; 0 for all
   uint32_t max_depth = 2048;
 
-  bool samples_cpu = true;
-  // Each of these events is off unless it is set. It is how much of the event one sample stands for; 0 takes them all.
-  std::optional<uint64_t> wall_ns;
-  std::optional<uint64_t> alloc_bytes;
-  std::optional<uint64_t> lock_ns;
-  std::optional<uint64_t> nativemem_bytes;
-  bool tracks_live = false;  // for alloc and nativemem
-  bool tracks_frees = true;  // for nativemem, even without that
-  std::string perf_event;    // by name; empty for none
-  uint64_t perf_period = 0;  // 0: what suits the event
+  // The run ends after `timeout_ns` or at `timeout_at`. With neither, it ends with the JVM.
+  uint64_t timeout_ns = 0;
+  std::optional<TimeOfDay> timeout_at;
+  // A new file begins every `loop_ns` or at `loop_at`. With neither, the run has one file.
+  uint64_t loop_ns = 0;
+  std::optional<TimeOfDay> loop_at;
+  std::optional<uint32_t> keep;  // how many finished files of a loop stay; 0 for all
 };
 
 // How a recording is shown. None of this changes what is recorded.
 struct ViewOptions {
   Event event = Event::cpu;
-  bool live = false;     // only allocations that were not freed
-  bool threads = false;  // a root frame "[NAME tid=N]" for each thread
-  bool total = false;    // nanoseconds in place of counts
+  std::string event_option;  // the value of event=, or empty if the recording is to tell
+  bool live = false;         // only allocations that were not freed
+  bool threads = false;      // a root frame "[NAME tid=N]" for each thread
+  bool total = false;        // nanoseconds in place of counts
   bool lines = false;
   bool simple = false;         // class names without their package
   bool signatures = false;     // Java methods with their signature
@@ -73,10 +65,12 @@ struct ViewOptions {
   // nothing is), and none that is excluded.
   std::vector<std::string> include;
   std::vector<std::string> exclude;
-  // These three narrow the recording itself: its samples of all events, its deoptimizations and its pauses.
+  // These four narrow the recording itself: its samples of all events, its deoptimizations and its pauses.
   uint64_t from_ns = 0;  // since it began
   uint64_t to_ns = UINT64_MAX;
   std::vector<std::string> thread_patterns;  // for a whole name or a tid
+  std::vector<std::string> label_patterns;   // KEY=PATTERN; a sample must match them all
+  std::string group_by;                      // the key of the label that each stack goes under
   // Where the page's source text comes from. It has none unless this says so.
   std::vector<std::string> sources;
   uint32_t columns = 0;  // how many counts a line of collapsed input has; 0 if the file is to tell
@@ -121,11 +115,14 @@ Result<Format> output_format(const Options& options);
 // The default output file, a pattern for expand_file_pattern.
 std::string default_file(std::optional<Format> format);
 
-// Replaces %p with the pid, %t with the local time and %% with %.
-Result<std::string> expand_file_pattern(std::string_view pattern, int pid, int64_t unix_seconds);
-
 // Where the recording of an output file goes: STEM.hsr beside it.
 std::string recording_path_for(std::string_view output);
+
+// The value of `source` that stands for the JVM's own src.zip.
+constexpr std::string_view kJdkPlace = "jdk";
+
+// A value of `source` that means the same in any working folder.
+std::string absolute_source(std::string_view place);
 
 // The flags that make `hotseam convert` show a recording as these options ask.
 std::vector<std::string> view_flags(const Options& options);

@@ -6,12 +6,12 @@ namespace hotseam {
 namespace {
 
 constexpr OptionSpec needless(std::string_view name, std::string_view value = "", char letter = 0) {
-  return {name, letter, value, OptionSpec::Use::output, "", nullptr, nullptr};
+  return {name, letter, value, OptionSpec::Use::output, ""};
 }
 
 constexpr OptionSpec lacking(std::string_view name, std::string_view value = "",
                              std::string_view remedy = "remove it") {
-  return {name, 0, value, OptionSpec::Use::output, remedy, nullptr, nullptr};
+  return {name, 0, value, OptionSpec::Use::output, remedy};
 }
 
 constexpr auto kPorted = std::to_array<OptionSpec>({

@@ -4,10 +4,10 @@
 #include <array>
 
 #include "base/file.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
 #include "options/events.hpp"
 #include "options/ported.hpp"
-#include "base/units.hpp"
-#include "base/text.hpp"
 #include "options/time_of_day.hpp"
 
 namespace hotseam {
@@ -43,92 +43,118 @@ Status always(Options& options, std::string_view value) {
   return kOk;
 }
 
-constexpr auto kTable = std::to_array<OptionSpec>({
+constexpr auto kOwnRows = std::to_array<OptionSpec>({
     {"event", 'e', "EVENT", Use::output,
      "cpu (default), wall, alloc, lock, nativemem, deopt, a perf event such as page-faults, or CPU by one clock: "
-     "cpu-clock, ctimer; a run takes several, as in cpu,alloc,lock",
-     nullptr, nullptr},
-    {"interval", 'i', "N", Use::sampling, "time, bytes or events between samples of the main event (CPU: 10ms)",
-     nullptr, nullptr},
-    {"wall", 0, "[TIME]", Use::sampling, "sample every thread, running or not, every TIME (default 50ms)", nullptr,
-     nullptr},
-    {"alloc", 0, "[BYTES]", Use::sampling, "sample Java allocations, one every BYTES (default 512k)", nullptr, nullptr},
-    {"lock", 0, "[TIME]", Use::sampling, "sample waits for locks, one every TIME of waiting (default 10us)", nullptr,
-     nullptr},
-    {"nativemem", 0, "[BYTES]", Use::sampling, "sample malloc and its family, one call every BYTES (default all)",
-     nullptr, nullptr},
-    {"live", 0, "", Use::output, "with alloc or nativemem: only what was not freed", nullptr, nullptr},
-    {"nofree", 0, "", Use::sampling, "with nativemem: do not record frees", nullptr,
+     "cpu-clock, ctimer; "
+     "a run takes several, as in cpu,alloc,lock"},
+    {"interval", 'i', "N", Use::sampling, "time, bytes or events between samples of the main event (CPU: 10ms)"},
+    {"live", 0, "", Use::output, "with alloc or nativemem: only what was not freed"},
+    {"nofree", 0, "", Use::sampling, "with nativemem: do not record frees",
      always<[](Options& o, auto) { o.sampling.tracks_frees = false; }>},
-    {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long, or at hh:mm:ss", nullptr,
-     set_timeout},
-    {"loop", 0, "TIME", Use::sampling, "begin a new file this often, or at hh:mm:ss", nullptr, set_loop},
+    {"timeout", 0, "TIME", Use::sampling, "stop and write the profile after this long, or at hh:mm:ss", set_timeout},
+    {"loop", 0, "TIME", Use::sampling, "begin a new file this often, or at hh:mm:ss", set_loop},
     {"keep", 0, "N", Use::sampling,
-     "how many finished periods a loop keeps, deleting older ones (default: all; nothing is deleted)", nullptr,
-     set_keep},
+     "how many finished periods a loop keeps, deleting older ones (default: all; nothing is deleted)", set_keep},
     {"crashwait", 0, "TIME", Use::sampling, "how long a crashed JVM waits for its report (default 30s; 0 for none)",
-     nullptr, [](Options& o, std::string_view text) { return set_seconds(o.crash_wait_ns, text); }},
-    {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", nullptr, set_depth},
-    {"alluser", 0, "", Use::sampling, "sample user-mode time only, with perf_event", nullptr,
+     +[](Options& o, std::string_view text) { return set_seconds(o.crash_wait_ns, text); }},
+    {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", set_depth},
+    {"alluser", 0, "", Use::sampling, "sample user-mode time only, with perf_event",
      always<[](Options& o, auto) { o.sampling.user_time_only = true; }>},
-    {"nodeopt", 0, "", Use::sampling, "do not capture deoptimizations", nullptr,
-     always<[](Options& o, auto) { o.sampling.captures_deopts = false; }>},
-    {"file", 'f', "FILE", Use::output,
-     "the output: .html, .collapsed, .folded, .txt, .svg, .pb.gz, .jfr, .speedscope.json or .hsr", nullptr,
+    {"nodeopt", 0, "", Use::sampling, "do not capture deoptimizations",
+     always<[](Options& o, auto) { o.sampling.events.remove(Event::deopt); }>},
+    {"file", 'f', "FILE", Use::output, "the output, in the format of its ending; .hsr is the recording alone",
      always<[](Options& o, auto file) { o.file = file; }>},
-    {"collapsed", 0, "", Use::output, "write collapsed stacks, whatever the file's ending", nullptr,
-     always<[](Options& o, auto) { o.format = Format::collapsed; }>},
-    {"flamegraph", 0, "", Use::output, "write a flame graph, whatever the file's ending", nullptr,
-     always<[](Options& o, auto) { o.format = Format::html; }>},
-    {"summary", 0, "", Use::output, "write the text summary, whatever the file's ending", nullptr,
-     always<[](Options& o, auto) { o.format = Format::text; }>},
-    {"svg", 0, "", Use::output, "write a static flame graph, whatever the file's ending", nullptr,
-     always<[](Options& o, auto) { o.format = Format::svg; }>},
-    {"pprof", 0, "", Use::output, "write a pprof profile, whatever the file's ending", nullptr,
-     always<[](Options& o, auto) { o.format = Format::pprof; }>},
-    {"jfr", 0, "", Use::output, "write a Flight Recorder file, whatever the file's ending", nullptr,
-     always<[](Options& o, auto) { o.format = Format::jfr; }>},
-    {"speedscope", 0, "", Use::output, "write a speedscope profile, whatever the file's ending", nullptr,
-     always<[](Options& o, auto) { o.format = Format::speedscope; }>},
-    {"threads", 't', "", Use::output, "show each thread apart", &ViewOptions::threads, nullptr},
-    {"total", 0, "", Use::output, "count nanoseconds, bytes or events, not samples", &ViewOptions::total, nullptr},
-    {"samples", 0, "", Use::output, "count samples (default): undoes an earlier total", nullptr,
+    {"threads", 't', "", Use::output, "show each thread apart", &ViewOptions::threads},
+    {"total", 0, "", Use::output, "count nanoseconds, bytes or events, not samples", &ViewOptions::total},
+    {"samples", 0, "", Use::output, "count samples (default): undoes an earlier total",
      always<[](Options& o, auto) { o.view.total = false; }>},
-    {"lines", 0, "", Use::output, "add (file:line) to frame names", &ViewOptions::lines, nullptr},
-    {"simple", 's', "", Use::output, "class names without their package", &ViewOptions::simple, nullptr},
-    {"sig", 'g', "", Use::output, "Java methods with their signature", &ViewOptions::signatures, nullptr},
+    {"lines", 0, "", Use::output, "add (file:line) to frame names", &ViewOptions::lines},
+    {"simple", 's', "", Use::output, "class names without their package", &ViewOptions::simple},
+    {"sig", 'g', "", Use::output, "Java methods with their signature", &ViewOptions::signatures},
     {"ann", 'a', "", Use::output, "mark Java frames: _[0] interpreted, _[1] C1, _[j] C2, _[i] inlined",
-     &ViewOptions::annotate, nullptr},
-    {"dot", 0, "", Use::output, "dots in class names", &ViewOptions::dotted, nullptr},
-    {"lib", 'l', "", Use::output, "native frames with their library", &ViewOptions::libraries, nullptr},
-    {"reverse", 0, "", Use::output, "stacks from the leaf to the root", &ViewOptions::reverse, nullptr},
-    {"inverted", 0, "", Use::output, "put the graph's root at the other edge", &ViewOptions::inverted, nullptr},
-    {"title", 0, "TEXT", Use::output, "the flame graph's title", nullptr,
-     always<[](Options& o, auto title) { o.view.title = title; }>},
-    {"include", 'I', "PATTERN", Use::output, "keep only stacks with such a frame; * matches any text", nullptr,
-     always<[](Options& o, auto pattern) { o.view.include.emplace_back(pattern); }>},
-    {"exclude", 'X', "PATTERN", Use::output, "drop stacks with such a frame", nullptr,
-     always<[](Options& o, auto pattern) { o.view.exclude.emplace_back(pattern); }>},
-    {"from", 0, "TIME", Use::output, "leave out what came earlier than this after the start", nullptr,
-     [](Options& o, std::string_view text) { return set_seconds(o.view.from_ns, text); }},
-    {"to", 0, "TIME", Use::output, "leave out what came later than this after the start", nullptr,
-     [](Options& o, std::string_view text) { return set_seconds(o.view.to_ns, text); }},
-    {"thread", 0, "PATTERN", Use::output, "keep only threads with such a name or tid; * matches any text", nullptr,
-     always<[](Options& o, auto pattern) { o.view.thread_patterns.emplace_back(pattern); }>},
+     &ViewOptions::annotate},
+    {"dot", 0, "", Use::output, "dots in class names", &ViewOptions::dotted},
+    {"lib", 'l', "", Use::output, "native frames with their library", &ViewOptions::libraries},
+    {"reverse", 0, "", Use::output, "stacks from the leaf to the root", &ViewOptions::reverse},
+    {"inverted", 0, "", Use::output, "put the graph's root at the other edge", &ViewOptions::inverted},
+    {"title", 0, "TEXT", Use::output, "the flame graph's title", &ViewOptions::title},
+    {"include", 'I', "PATTERN", Use::output, "keep only stacks with such a frame; * matches any text",
+     &ViewOptions::include},
+    {"exclude", 'X', "PATTERN", Use::output, "drop stacks with such a frame", &ViewOptions::exclude},
+    {"from", 0, "TIME", Use::output, "leave out what came earlier than this after the start", &ViewOptions::from_ns},
+    {"to", 0, "TIME", Use::output, "leave out what came later than this after the start", &ViewOptions::to_ns},
+    {"thread", 0, "PATTERN", Use::output, "keep only threads with such a name or tid; * matches any text",
+     &ViewOptions::thread_patterns},
+    {"label", 0, "KEY=VALUE", Use::output, "keep only samples with such a label; * matches any text",
+     &ViewOptions::label_patterns},
+    {"by", 0, "KEY", Use::output, "put each stack under its value of this label", &ViewOptions::group_by},
     {"source", 0, "PATH", Use::output,
      "embed source text in the page, from a folder, a jar or a zip, or 'jdk' for the JDK's src.zip; may be repeated",
-     nullptr, always<[](Options& o, auto path) { o.view.sources.push_back(absolute_source(path)); }>},
-    {"debug-dir", 0, "DIR", Use::output, "look for debug files in this folder first; may be repeated", nullptr,
-     always<[](Options& o, auto folder) { o.view.debug_dirs.push_back(absolute_path(std::string(folder))); }>},
+     &ViewOptions::sources, absolute_source},
+    {"debug-dir", 0, "DIR", Use::output, "look for debug files in this folder first; may be repeated",
+     &ViewOptions::debug_dirs, [](std::string_view path) { return absolute_path(std::string(path)); }},
     {"debuginfod", 0, "", Use::output, "fetch missing debug files from the servers in DEBUGINFOD_URLS",
-     &ViewOptions::uses_debuginfod, nullptr},
+     &ViewOptions::uses_debuginfod},
     {"columns", 0, "1|2", Use::input, "how many counts end each line of collapsed stacks (default: the file tells)",
-     nullptr, set_columns},
-    {"quiet", 'q', "", Use::output, "print warnings and errors only", nullptr,
-     always<[](Options& o, auto) { o.quiet = true; }>},
+     set_columns},
+    {"quiet", 'q', "", Use::output, "print warnings and errors only", always<[](Options& o, auto) { o.quiet = true; }>},
     {"xlog", 0, "WHAT", Use::logging, "log as the JVM's -Xlog:WHAT does; 'help' lists the tags; may be repeated",
-     nullptr, [](Options& o, std::string_view value) { return xlog::configure(o.xlog, value); }},
+     +[](Options& o, std::string_view value) { return xlog::configure(o.xlog, value); }},
 });
+
+// With a row for each event and each format that has an option of its own.
+constexpr auto kTable = [] {
+  constexpr auto kHasOption = [](const EventKind& kind) { return !kind.help.empty(); };
+  std::array<OptionSpec, kOwnRows.size() + std::ranges::count_if(kEventKinds, kHasOption) + kFormatKinds.size() - 1>
+      table;
+  auto* next = table.begin();
+  for (const OptionSpec& row : kOwnRows) {
+    *next++ = row;
+    for (const EventKind& kind : kEventKinds) {
+      if (row.name != "interval" || !kHasOption(kind)) continue;
+      *next++ = {kind.name, 0, kind.unit == "bytes" ? "[BYTES]" : "[TIME]", Use::sampling, kind.help};
+    }
+    for (const FormatKind& kind : kFormatKinds) {
+      if (row.name == "file" && !kind.option.empty())
+        *next++ = {kind.option, 0, "", Use::output, kind.help, kind.format};
+    }
+  }
+  return table;
+}();
+
+template <class T>
+const auto* member_for(const OptionSpec& spec) {
+  return std::get_if<T ViewOptions::*>(&spec.field);
+}
+
+Status set_field(Options& options, const OptionSpec& spec, const std::string& value) {
+  ViewOptions& view = options.view;
+  if (const auto* setter = std::get_if<OptionSpec::Setter>(&spec.field)) return (*setter)(options, value);
+  if (const auto* time = member_for<uint64_t>(spec)) return set_seconds(view.**time, value);
+  if (const auto* format = std::get_if<Format>(&spec.field)) options.format = *format;
+  if (const auto* on = member_for<bool>(spec)) view.** on = true;
+  if (const auto* text = member_for<std::string>(spec)) view.** text = value;
+  if (const auto* list = member_for<std::vector<std::string>>(spec)) {
+    (view.**list).push_back(spec.to_absolute != nullptr ? spec.to_absolute(value) : value);
+  }
+  return kOk;
+}
+
+// Adds nothing if the field has its default.
+void add_field(std::vector<GivenOption>& given, const Options& options, const OptionSpec& spec) {
+  const ViewOptions& view = options.view;
+  const auto add = [&](std::optional<std::string> value) {
+    given.push_back({std::string(spec.name), std::move(value)});
+  };
+  if (const auto* format = std::get_if<Format>(&spec.field); format != nullptr && options.format == *format) add({});
+  if (const auto* on = member_for<bool>(spec); on != nullptr && view.**on) add({});
+  if (const auto* time = member_for<uint64_t>(spec); time != nullptr && view.**time != ViewOptions{}.**time) {
+    add(std::to_string(view.**time) + "ns");
+  }
+  if (const auto* text = member_for<std::string>(spec); text != nullptr && !(view.**text).empty()) add(view.**text);
+  if (const auto* list = member_for<std::vector<std::string>>(spec)) std::ranges::for_each(view.**list, add);
+}
 
 Error unknown_option(std::string_view name, const std::string& written) {
   std::vector<std::string_view> names{"cpu", "start", "stop", "dump", "status"};
@@ -158,8 +184,7 @@ Status apply_option(Options& options, const GivenOption& option) {
     const std::string_view wanted = spec->needs_value() ? spec->value : spec->value.substr(1, spec->value.size() - 2);
     return Error{"option " + written + " needs a value; write " + quote(name + "=" + std::string(wanted))};
   }
-  if (spec->view_switch != nullptr) options.view.*spec->view_switch = true;
-  const Status status = spec->set != nullptr ? spec->set(options, value.value_or("")) : kOk;
+  const Status status = set_field(options, *spec, value.value_or(""));
   if (!status) return Error{"bad option " + written + ": " + status.error().message};
   return kOk;
 }
@@ -184,7 +209,7 @@ GivenOption GivenOption::parse(std::string_view text) {
 }
 
 std::string GivenOption::quoted() const {
-  return quote(name + (value ? "=" + *value : ""));
+  return quote(text());
 }
 
 Status apply_options(Options& options, std::span<const GivenOption> given, Purpose purpose) {
@@ -195,7 +220,23 @@ Status apply_options(Options& options, std::span<const GivenOption> given, Purpo
     return Error{"'from' (" + format_duration(options.view.from_ns) + ") is after 'to' (" +
                  format_duration(options.view.to_ns) + "); both count from the start, so swap them"};
   }
+  for (const std::string& pattern : options.view.label_patterns) {
+    if (pattern.find('=') != std::string::npos) continue;
+    return Error{"bad option " + quote("label=" + pattern) + ": write a key and a value, as in pid=4242"};
+  }
   return apply_event_options(options, given, purpose);
+}
+
+std::vector<GivenOption> view_options_of(const Options& options) {
+  const RecordedEvents& events = options.sampling.events;
+  std::vector<GivenOption> given;
+  if (options.view.event != Event::cpu || events.sampled().size() > 1) {
+    given.push_back({"event", events.name_of(options.view.event)});
+  }
+  if (options.view.live) given.push_back({"live"});
+  for (const OptionSpec& spec : kTable) add_field(given, options, spec);
+  if (options.quiet) given.push_back({"quiet"});
+  return given;
 }
 
 }  // namespace hotseam

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string_view>
+#include <variant>
 
 #include "options/options.hpp"
 
@@ -16,13 +17,18 @@ struct OptionSpec {
     logging,   // for the agent and every command
   };
 
+  using Setter = Status (*)(Options& options, std::string_view value);
+  // Where the value goes; a number is a time. The options of options/events.hpp have none of these.
+  using Field = std::variant<std::monostate, Setter, Format, bool ViewOptions::*, uint64_t ViewOptions::*,
+                             std::string ViewOptions::*, std::vector<std::string> ViewOptions::*>;
+
   std::string_view name;
   char letter;             // the short flag, or 0
   std::string_view value;  // what the help calls the value; empty if it takes none, in [] if it may be left out
   Use use;
   std::string_view help;
-  bool ViewOptions::*view_switch;                     // either this
-  Status (*set)(Options& options, std::string_view);  // or this, or neither for those of options/events.hpp
+  Field field;
+  std::string (*to_absolute)(std::string_view path) = nullptr;  // for a path, which may be used in another folder
 
   bool needs_value() const { return !value.empty() && !value.starts_with('['); }
 };
@@ -37,6 +43,7 @@ struct GivenOption {
   std::optional<std::string> value;
 
   static GivenOption parse(std::string_view text);  // NAME or NAME=VALUE
+  std::string text() const { return name + (value ? "=" + *value : ""); }
   std::string quoted() const;
 };
 
@@ -47,5 +54,8 @@ enum class Purpose : uint8_t {
 
 // An error quotes the option and suggests the nearest valid one.
 Status apply_options(Options& options, std::span<const GivenOption> given, Purpose purpose);
+
+// The reverse, for another process that is to show a recording as these options ask.
+std::vector<GivenOption> view_options_of(const Options& options);
 
 }  // namespace hotseam

@@ -3,8 +3,8 @@
 #include <array>
 #include <ctime>
 
-#include "base/units.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace hotseam {
 namespace {

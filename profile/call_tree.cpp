@@ -1,6 +1,6 @@
 #include "profile/call_tree.hpp"
 
-namespace hotseam::output {
+namespace hotseam {
 namespace {
 
 // Copies stacks from one tree to below a node of another. Stacks that come in a row with the same `base` pay for their
@@ -37,13 +37,13 @@ class StackCopier {
   std::vector<uint32_t> pending_;
 };
 
-void arrange_stacks(CallTree& tree, const Profile& profile, const Selection& selection, const ViewOptions& view) {
-  StackCopier copier(profile.stacks, tree.unmerged);
+void arrange_stacks(CallTree& tree, const View& view, const Selection& selection, const ViewOptions& options) {
+  StackCopier copier(view.stacks, tree.unmerged);
   tree.unmerged_self.resize(1);
   for (const Selection::Entry& entry : selection.entries) {
     const uint32_t base =
-        view.threads ? tree.unmerged.child(StackTree::kRoot, profile.threads[entry.thread].frame) : StackTree::kRoot;
-    const uint32_t node = view.reverse ? copier.copy_reversed(entry.stack, base) : copier.copy(entry.stack, base);
+        options.threads ? tree.unmerged.child(StackTree::kRoot, view.threads[entry.thread].frame) : StackTree::kRoot;
+    const uint32_t node = options.reverse ? copier.copy_reversed(entry.stack, base) : copier.copy(entry.stack, base);
     tree.unmerged_self.resize(tree.unmerged.size());
     tree.unmerged_self[node] += entry.count;
     tree.entry_nodes.push_back(node);
@@ -64,11 +64,11 @@ void merge_by_label(CallTree& tree) {
 
 }  // namespace
 
-CallTree build_call_tree(const Profile& profile, const Selection& selection, const ViewOptions& view) {
-  CallTree tree{.labels = label_frames(profile, view)};
-  arrange_stacks(tree, profile, selection, view);
+CallTree build_call_tree(const View& view, const Selection& selection, const ViewOptions& options) {
+  CallTree tree{.labels = label_frames(view, options)};
+  arrange_stacks(tree, view, selection, options);
   merge_by_label(tree);
   return tree;
 }
 
-}  // namespace hotseam::output
+}  // namespace hotseam

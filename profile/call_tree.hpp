@@ -3,17 +3,17 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/stack_tree.hpp"
 #include "options/options.hpp"
 #include "profile/names.hpp"
-#include "profile/view.hpp"
 #include "profile/selection.hpp"
-#include "base/stack_tree.hpp"
+#include "profile/view.hpp"
 
-namespace hotseam::output {
+namespace hotseam {
 
 // The selected stacks as a view shows them: under their threads or not, in either direction, and merged by label.
 struct CallTree {
-  Labels labels;
+  FrameSpellings labels;
   StackTree nodes;             // of labels
   std::vector<uint64_t> self;  // by node: the samples that end there
 
@@ -24,6 +24,6 @@ struct CallTree {
   std::vector<uint32_t> entry_nodes;  // in `unmerged`, by entry of the selection
 };
 
-CallTree build_call_tree(const Profile& profile, const Selection& selection, const ViewOptions& view);
+CallTree build_call_tree(const View& view, const Selection& selection, const ViewOptions& options);
 
-}  // namespace hotseam::output
+}  // namespace hotseam

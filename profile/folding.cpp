@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-namespace hotseam::output::page {
+namespace hotseam {
 namespace {
 
 using Names = std::initializer_list<std::string_view>;
@@ -56,4 +56,4 @@ bool is_trivial(const Frame& frame, const Function& function, std::string_view f
          function.name.find('<') != std::string::npos;
 }
 
-}  // namespace hotseam::output::page
+}  // namespace hotseam

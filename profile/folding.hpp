@@ -5,7 +5,7 @@
 
 #include "profile/view.hpp"
 
-namespace hotseam::output::page {
+namespace hotseam {
 
 // Code that only starts a thread or calls into Java. It is folded where a stack begins with it.
 bool is_launcher(const Function& function);
@@ -17,4 +17,4 @@ inline bool lacks_symbol(const Function& function) {
   return function.language == Function::Language::none && !function.library.empty();
 }
 
-}  // namespace hotseam::output::page
+}  // namespace hotseam

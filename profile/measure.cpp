@@ -2,102 +2,46 @@
 
 #include <algorithm>
 
-#include "profile/events.hpp"
 #include "base/figures.hpp"
-#include "output/input/properties.hpp"
 
-namespace hotseam::output {
+namespace hotseam {
 namespace {
 
-using recording::Recording;
-
-Measure memory_words(std::string title, bool live) {
-  return {.title = std::move(title),
-          .unit = "bytes",
-          .self_caption = "Allocated by",
-          .kinds_title = "Which code allocated",
-          .functions_title = live ? "Functions that allocated the most of it" : "Functions that allocate the most",
-          .lines_title = live ? "Source lines that allocated the most of it" : "Source lines that allocate the most"};
-}
-
-// Another tool's counts may be of anything.
-Measure imported_words(const Recording& recording) {
-  constexpr uint64_t kMostDecimals = 18;
-  return {
-      .title = "Profile",
-      .decimals = static_cast<uint32_t>(std::min(input::number_property(recording, input::kDecimals), kMostDecimals)),
-      .self_caption = "Self samples",
-      .kinds_title = "Kinds of code",
-      .functions_title = "Functions with the most samples",
-      .lines_title = "Source lines with the most samples"};
-}
-
-Measure words_for(const Recording& recording, const ViewOptions& view) {
-  Measure words;
-  switch (view.event) {
-    case Event::cpu:
-      if (input::is_imported(recording)) return imported_words(recording);
-      return {.title = "CPU profile",
-              .unit = "ns",
-              .units_per_count = recording.interval_ns,
-              .self_caption = "Self time",
-              .kinds_title = "Where the time went",
-              .functions_title = "Hottest functions",
-              .lines_title = "Hottest source lines"};
-    case Event::deopt:
-      return {.title = "Deoptimizations",
-              .one = "event",
-              .many = "events",
-              .self_caption = "Deoptimized code",
-              .labels_title = "Reasons, which hotseam report explains",
-              .label_name = "reason",
-              .kinds_title = "Which code was deoptimized",
-              .functions_title = "Methods with the most events",
-              .lines_title = "Source lines with the most events"};
-    case Event::wall:
-      return {.title = "Wall-clock profile",
-              .unit = "ns",
-              .self_caption = "Self time",
-              .labels_title = "Thread states",
-              .label_name = "state",
-              .kinds_title = "Where the threads were",
-              .functions_title = "Functions with the most time",
-              .lines_title = "Source lines with the most time"};
-    case Event::alloc:
-      words = memory_words(view.live ? "Live objects" : "Allocation profile", view.live);
-      words.labels_title = "Classes";
-      words.label_name = "class";
-      break;
-    case Event::nativemem:
-      words = memory_words(view.live ? "Native memory not freed" : "Native memory profile", view.live);
-      words.labels_title = "Allocators";
-      words.label_name = "allocator";
-      break;
-    case Event::lock:
-      return {.title = "Lock profile",
-              .unit = "ns",
-              .self_caption = "Waiting in",
-              .labels_title = "Locks",
-              .label_name = "class",
-              .kinds_title = "Which code waited",
-              .functions_title = "Functions that waited longest",
-              .lines_title = "Source lines that waited longest"};
-    case Event::perf:
-      return {.title = "Profile of " + recorded_name(recording, Event::perf),
-              .unit = "events",
-              .self_caption = "Events in",
-              .kinds_title = "Where the events happened",
-              .functions_title = "Functions with the most events",
-              .lines_title = "Source lines with the most events"};
+Measure words_for(const recording::RunInfo& run, const ViewOptions& options) {
+  // Another tool's counts may be of anything.
+  constexpr EventKind kUnknown{.words = {"Profile", "Self samples", "Kinds of code", "Functions with the most samples",
+                                         "Source lines with the most samples"}};
+  const EventKind& kind = options.event == Event::cpu && !run.has_times() ? kUnknown : kind_of(options.event);
+  Measure measure{.event = options.event,
+                  .title = kind.words.title.empty() ? "Profile of " + run.events.name_of(options.event)
+                                                    : std::string(kind.words.title),
+                  .unit = kind.unit,
+                  .decimals = run.decimals,
+                  .self_caption = kind.words.self_caption,
+                  .labels_title = kind.leaf.title,
+                  .label_name = kind.leaf.key,
+                  .kinds_title = kind.words.kinds_title,
+                  .functions_title = kind.words.functions_title,
+                  .lines_title = kind.words.lines_title};
+  if (kind.sampling == EventKind::Sampling::every) {
+    measure.one = "event";
+    measure.many = "events";
   }
-  return words;
+  if (options.live && has_lifetime(options.event)) {
+    measure.title = kind.lifetime.title;
+    measure.functions_title = "Functions that allocated the most of it";
+    measure.lines_title = "Source lines that allocated the most of it";
+  }
+  return measure;
 }
 
 // What each count of the event amounts to, or 0 if they differ.
-uint64_t common_weight(const Recording& recording, Event event) {
+uint64_t common_weight(const recording::RunData& data, Event event) {
+  // Sizes and waits that are all alike are so by chance.
+  if (kind_of(event).sampling == EventKind::Sampling::by_amount) return 0;
   uint64_t weight = 0;
-  for (const recording::Sample& sample : recording.samples) {
-    if (sample.event != event || sample.count == 0) continue;
+  for (const recording::Sample& sample : data.samples) {
+    if (sample.event != event) continue;
     if (weight == 0) weight = sample.amount / sample.count;
     if (weight == 0 || sample.amount != weight * sample.count) return 0;
   }
@@ -113,8 +57,7 @@ std::string_view Measure::amount_name(bool total) const {
 
 std::string Measure::format(uint64_t count, bool total) const {
   if (decimals != 0) {
-    uint64_t whole = count;
-    for (uint32_t i = 0; i < decimals; ++i) whole /= 10;
+    const uint64_t whole = count / counts_per_sample();
     const std::string exact = format_decimal(count, decimals);
     return format_count(whole) + exact.substr(std::min(exact.find('.'), exact.size()));
   }
@@ -122,25 +65,29 @@ std::string Measure::format(uint64_t count, bool total) const {
 }
 
 std::string Measure::format_amount(uint64_t amount) const {
+  return hotseam::format_amount(unit, amount);
+}
+
+uint64_t Measure::counts_per_sample() const {
+  uint64_t counts = 1;
+  for (uint32_t i = 0; i < decimals; ++i) counts *= 10;
+  return counts;
+}
+
+std::string format_amount(std::string_view unit, uint64_t amount) {
   if (unit == "ns") return format_fine_time(amount);
   return unit == "bytes" ? format_size(amount) : format_count(amount, "event");
 }
 
-std::string_view unit_of(Event event) {
-  return words_for({}, {.event = event}).unit;
-}
-
-Measure measure_of(const Recording& recording, const ViewOptions& view, Format format) {
-  Measure measure = words_for(recording, view);
-  measure.event = view.event;
-  if (view.event == Event::cpu || view.event == Event::deopt) return measure;
-  // Sizes and waits that are all alike are so by chance.
-  const uint64_t weight =
-      view.event == Event::wall || view.event == Event::perf ? common_weight(recording, view.event) : 0;
+Measure measure_of(const recording::RunData& data, const ViewOptions& options, Format format) {
+  Measure measure = words_for(data.run, options);
+  if (options.event == Event::cpu && data.run.has_times()) measure.units_per_count = data.run.interval_ns();
+  if (options.event == Event::cpu || !is_sampled(options.event)) return measure;
+  const uint64_t weight = common_weight(data, options.event);
   if (weight != 0) measure.units_per_count = weight;
-  measure.is_by_amount =
-      weight == 0 && (view.total || format != Format::collapsed || input::has_mixed_intervals(recording, view.event));
+  measure.is_by_amount = weight == 0 && (options.total || format != Format::collapsed ||
+                                         data.run.has_mixed_intervals[index_of(options.event)]);
   return measure;
 }
 
-}  // namespace hotseam::output
+}  // namespace hotseam

@@ -1,4 +1,4 @@
-// What a profile's counts stand for, and the words that go with them. A new kind of event adds its case here.
+// What a profile's counts stand for, and the words that go with them.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include "options/options.hpp"
 #include "recording/recording.hpp"
 
-namespace hotseam::output {
+namespace hotseam {
 
 struct Measure {
   Event event = Event::cpu;
@@ -35,13 +35,15 @@ struct Measure {
   std::string_view noun() const { return amount_name(false); }
   // A count in a table: "1,234", or "1.2 MiB" where that is easier to read and `total` does not ask for every digit.
   std::string format(uint64_t count, bool total) const;
-  // So much of `unit`: "1.2 MiB", "3.40 s" or "1,234 events".
   std::string format_amount(uint64_t amount) const;
+  // How many counts make one sample: 1, or 100 if they are in hundredths.
+  uint64_t counts_per_sample() const;
 };
 
-std::string_view unit_of(Event event);
+// "1.2 MiB", "3.40 s" or "1,234 events"
+std::string format_amount(std::string_view unit, uint64_t amount);
 
 // For collapsed stacks, only `total` goes by amount. For people, so does an event whose samples differ in weight.
-Measure measure_of(const recording::Recording& recording, const ViewOptions& view, Format format = Format::text);
+Measure measure_of(const recording::RunData& data, const ViewOptions& options, Format format = Format::text);
 
-}  // namespace hotseam::output
+}  // namespace hotseam

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "profile/view.hpp"
 #include "base/stack_tree.hpp"
+#include "profile/view.hpp"
 
-namespace hotseam::output {
+namespace hotseam {
 
 // By node: the node of the function that was running in the stacks that end there. A label is no function, so that is
 // the label's caller. In a reversed tree the function comes before its callers, and the threads and labels before it
@@ -23,4 +23,4 @@ std::vector<uint32_t> running_nodes(const StackTree& nodes, bool is_reversed, Ki
   return running;
 }
 
-}  // namespace hotseam::output
+}  // namespace hotseam

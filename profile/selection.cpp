@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/text.hpp"
 #include "base/figures.hpp"
+#include "base/text.hpp"
 #include "profile/names.hpp"
 
-namespace hotseam::output {
+namespace hotseam {
 namespace {
 
 constexpr uint8_t kIncluded = 1;
@@ -16,17 +16,17 @@ constexpr uint8_t kExcluded = 2;
 // A pattern, and the ways to spell a frame that it is tried on.
 class Pattern {
  public:
-  Pattern(std::string text, const ViewOptions& view) : text_(std::move(text)) {
+  Pattern(std::string text, const ViewOptions& options) : text_(std::move(text)) {
     // A frame's label has | for ;. A pattern may have either.
     std::replace(text_.begin(), text_.end(), ';', '|');
     const auto has = [&](std::string_view part) { return text_.find(part) != std::string::npos; };
     // What an option adds to a name counts if it is shown or the pattern spells it out. Else *String* would match every
     // method that takes one.
     spellings_.push_back({});
-    if (view.signatures || has("(")) add_spellings_with(&ViewOptions::signatures);
-    if (view.libraries || has("`")) add_spellings_with(&ViewOptions::libraries);
-    if (view.lines || has("(") || ends_in_line_number()) add_spellings_with(&ViewOptions::lines);
-    if (view.annotate || has("_[")) add_spellings_with(&ViewOptions::annotate);
+    if (options.signatures || has("(")) add_spellings_with(&ViewOptions::signatures);
+    if (options.libraries || has("`")) add_spellings_with(&ViewOptions::libraries);
+    if (options.lines || has("(") || ends_in_line_number()) add_spellings_with(&ViewOptions::lines);
+    if (options.annotate || has("_[")) add_spellings_with(&ViewOptions::annotate);
   }
 
   bool matches(std::string name) const {
@@ -34,17 +34,17 @@ class Pattern {
     return matches_pattern(text_, name) || matches_pattern(text_, with_number_joined(std::move(name)));
   }
 
-  bool matches(const Profile& profile, const Frame& frame) {
-    const Function::Language language = profile.functions[frame.function].language;
+  bool matches(const View& view, const Frame& frame) {
+    const Function::Language language = view.functions[frame.function].language;
     const bool has_class = language != Function::Language::native && language != Function::Language::none;
     return std::any_of(spellings_.begin(), spellings_.end(), [&](ViewOptions& spelling) {
       const auto matches_with = [&](bool dotted, bool simple) {
         spelling.dotted = dotted;
         spelling.simple = simple;
-        return matches(frame_label(profile, frame, spelling));
+        return matches(frame_label(view, frame, spelling));
       };
       return matches_with(false, false) || (has_class && (matches_with(true, false) || matches_with(false, true) ||
-                                                          matches_with_slashes(profile, frame, spelling)));
+                                                          matches_with_slashes(view, frame, spelling)));
     });
   }
 
@@ -64,11 +64,11 @@ class Pattern {
   }
 
   // For a class that another tool wrote with dots.
-  bool matches_with_slashes(const Profile& profile, const Frame& frame, ViewOptions& spelling) const {
-    const std::string& dotted = profile.functions[frame.function].class_name;
+  bool matches_with_slashes(const View& view, const Frame& frame, ViewOptions& spelling) const {
+    const std::string& dotted = view.functions[frame.function].class_name;
     if (dotted.find('.') == std::string::npos) return false;
     spelling.dotted = spelling.simple = false;
-    std::string label = frame_label(profile, frame, spelling);
+    std::string label = frame_label(view, frame, spelling);
     std::replace(label.begin(), label.begin() + static_cast<ptrdiff_t>(dotted.size()), '.', '/');
     return matches(std::move(label));
   }
@@ -79,9 +79,9 @@ class Pattern {
 
 class PatternFilter {
  public:
-  explicit PatternFilter(const ViewOptions& view) {
-    for (const std::string& text : view.include) include_.emplace_back(text, view);
-    for (const std::string& text : view.exclude) exclude_.emplace_back(text, view);
+  explicit PatternFilter(const ViewOptions& options) {
+    for (const std::string& text : options.include) include_.emplace_back(text, options);
+    for (const std::string& text : options.exclude) exclude_.emplace_back(text, options);
   }
 
   // On a thread's name, or on a profile's frame.
@@ -114,48 +114,35 @@ void sum_equal_entries(std::vector<Selection::Entry>& entries) {
 
 }  // namespace
 
-bool matches_pattern(std::string_view pattern, std::string_view text) {
-  const std::vector<std::string_view> pieces = split(pattern, '*');
-  if (pieces.size() == 1) return text == pattern;
-  if (!text.starts_with(pieces.front())) return false;
-  text.remove_prefix(pieces.front().size());
-  for (size_t i = 1; i + 1 < pieces.size(); ++i) {
-    const size_t at = text.find(pieces[i]);
-    if (at == std::string_view::npos) return false;
-    text.remove_prefix(at + pieces[i].size());
-  }
-  return text.ends_with(pieces.back());
-}
-
-std::vector<bool> selected_samples(const Profile& profile, const ViewOptions& view) {
-  PatternFilter filter(view);
+std::vector<bool> selected_samples(const View& view, const ViewOptions& options) {
+  PatternFilter filter(options);
   std::vector<uint8_t> of_frame;
-  of_frame.reserve(profile.frames.size());
-  for (const Frame& frame : profile.frames) of_frame.push_back(filter.verdict_on(profile, frame));
-  std::vector<uint8_t> of_stack(profile.stacks.size());
-  for (uint32_t node = 1; node < profile.stacks.size(); ++node) {
-    of_stack[node] = of_stack[profile.stacks.parent(node)] | of_frame[profile.stacks.key(node)];
+  of_frame.reserve(view.frames.size());
+  for (const Frame& frame : view.frames) of_frame.push_back(filter.verdict_on(view, frame));
+  std::vector<uint8_t> of_stack(view.stacks.size());
+  for (uint32_t node = 1; node < view.stacks.size(); ++node) {
+    of_stack[node] = of_stack[view.stacks.parent(node)] | of_frame[view.stacks.key(node)];
   }
   std::vector<uint8_t> of_thread;
-  of_thread.reserve(profile.threads.size());
-  for (const Thread& thread : profile.threads) {
-    of_thread.push_back(view.threads ? of_frame[thread.frame] | filter.verdict_on(thread.name) : 0);
+  of_thread.reserve(view.threads.size());
+  for (const ViewThread& thread : view.threads) {
+    of_thread.push_back(options.threads ? of_frame[thread.frame] | filter.verdict_on(thread.name) : 0);
   }
 
-  const uint8_t wanted = view.include.empty() ? 0 : kIncluded;
+  const uint8_t wanted = options.include.empty() ? 0 : kIncluded;
   std::vector<bool> selected;
-  selected.reserve(profile.samples.size());
-  for (const Sample& sample : profile.samples) {
+  selected.reserve(view.samples.size());
+  for (const ViewSample& sample : view.samples) {
     selected.push_back((of_stack[sample.stack] | of_thread[sample.thread]) == wanted);
   }
   return selected;
 }
 
-Selection select_samples(const Profile& profile, const ViewOptions& view) {
-  const std::vector<bool> selected = selected_samples(profile, view);
+Selection select_samples(const View& view, const ViewOptions& options) {
+  const std::vector<bool> selected = selected_samples(view, options);
   Selection selection;
   for (size_t i = 0; i < selected.size(); ++i) {
-    const Sample& sample = profile.samples[i];
+    const ViewSample& sample = view.samples[i];
     if (selected[i]) {
       selection.entries.push_back({sample.thread, sample.stack, sample.count});
       selection.count += sample.count;
@@ -167,34 +154,34 @@ Selection select_samples(const Profile& profile, const ViewOptions& view) {
   return selection;
 }
 
-void fold_virtual_threads(Profile& profile, Selection& selection, size_t most) {
-  std::vector<uint64_t> counts(profile.threads.size());
+void fold_virtual_threads(View& view, Selection& selection, size_t most) {
+  std::vector<uint64_t> counts(view.threads.size());
   for (const Selection::Entry& entry : selection.entries) counts[entry.thread] += entry.count;
   std::vector<uint32_t> order;
   for (uint32_t thread = 0; thread < counts.size(); ++thread) {
-    if (counts[thread] != 0 && profile.threads[thread].is_one_of_many()) order.push_back(thread);
+    if (counts[thread] != 0 && view.threads[thread].is_one_of_many()) order.push_back(thread);
   }
   if (order.size() <= most + 1) return;
   std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return counts[a] > counts[b]; });
   std::vector<bool> is_folded(counts.size());
   for (size_t rank = most; rank < order.size(); ++rank) is_folded[order[rank]] = true;
   for (Selection::Entry& entry : selection.entries) {
-    if (is_folded[entry.thread]) entry.thread = static_cast<uint32_t>(profile.threads.size());
+    if (is_folded[entry.thread]) entry.thread = static_cast<uint32_t>(view.threads.size());
   }
   const bool are_virtual = std::all_of(order.begin() + static_cast<ptrdiff_t>(most), order.end(),
-                                       [&](uint32_t thread) { return profile.threads[thread].virtual_id != 0; });
+                                       [&](uint32_t thread) { return view.threads[thread].virtual_id != 0; });
   const std::string name =
       "[" + format_count(order.size() - most) + (are_virtual ? " more virtual threads]" : " more thread names]");
-  profile.threads.push_back({.name = name, .frame = profile.add_thread_frame(name)});
+  view.threads.push_back({.name = name, .frame = view.add_thread_frame(name)});
   sum_equal_entries(selection.entries);
 }
 
-std::vector<uint64_t> self_by_kind(const Profile& profile, const Selection& selection) {
+std::vector<uint64_t> self_by_kind(const View& view, const Selection& selection) {
   std::vector<uint64_t> counts(kKindNames.size());
   for (const Selection::Entry& entry : selection.entries) {
-    counts[static_cast<size_t>(profile.frames[profile.self_frame(entry.stack)].kind)] += entry.count;
+    counts[static_cast<size_t>(view.frames[view.self_frame(entry.stack)].kind)] += entry.count;
   }
   return counts;
 }
 
-}  // namespace hotseam::output
+}  // namespace hotseam

@@ -7,7 +7,7 @@
 #include "options/options.hpp"
 #include "profile/view.hpp"
 
-namespace hotseam::output {
+namespace hotseam {
 
 // The samples that `include` and `exclude` leave, summed by thread and stack.
 struct Selection {
@@ -22,18 +22,15 @@ struct Selection {
 };
 
 // By sample of the profile: whether `include` and `exclude` leave it.
-std::vector<bool> selected_samples(const Profile& profile, const ViewOptions& view);
+std::vector<bool> selected_samples(const View& view, const ViewOptions& options);
 
-Selection select_samples(const Profile& profile, const ViewOptions& view);
+Selection select_samples(const View& view, const ViewOptions& options);
 
 // Keeps the `most` virtual threads with the most samples apart, and makes one thread of the others. The names
 // of a thread that is often renamed count as such threads.
-void fold_virtual_threads(Profile& profile, Selection& selection, size_t most);
+void fold_virtual_threads(View& view, Selection& selection, size_t most);
 
 // By FrameKind: the samples whose self frame is of that kind.
-std::vector<uint64_t> self_by_kind(const Profile& profile, const Selection& selection);
+std::vector<uint64_t> self_by_kind(const View& view, const Selection& selection);
 
-// Whether the whole of `text` matches; * stands for any text.
-bool matches_pattern(std::string_view pattern, std::string_view text);
-
-}  // namespace hotseam::output
+}  // namespace hotseam

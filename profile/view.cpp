@@ -2,345 +2,247 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 #include <unordered_set>
 
-#include "base/file.hpp"
+#include "base/class_names.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
-#include "output/words/deopts.hpp"
-#include "output/input/properties.hpp"
-#include "base/interner.hpp"
-#include "profile/names.hpp"
 #include "profile/virtual_thread_numbers.hpp"
+#include "recording/event_totals.hpp"
+#include "recording/label_values.hpp"
 #include "recording/window.hpp"
-#include "symbols/symbolizer.hpp"
 
-namespace hotseam::output {
+namespace hotseam {
 namespace {
 
-using recording::Recording;
-using recording::Site;
-using Life = recording::Sample::Life;
+using recording::Labels;
 
-constexpr uint32_t kNotYet = UINT32_MAX;
-
-FrameKind kind_of(Tier tier) {
-  if (tier == Tier::interpreted) return FrameKind::interpreted;
-  if (tier == Tier::native_method) return FrameKind::native_method;
-  return tier == Tier::c2 ? FrameKind::c2 : FrameKind::c1;
-}
-
-FrameKind native_kind(std::string_view library, bool inlined) {
-  if (library == kKernelModule) return FrameKind::kernel;
-  if (library == "libjvm.so") return inlined ? FrameKind::inlined_jvm : FrameKind::jvm;
-  return inlined ? FrameKind::inlined_native : FrameKind::native;
-}
-
-// An Interner that hashes, since a large recording asks for millions of frames.
-class FrameInterner {
+// Expands each stack of the profile once, when a sample first needs it.
+class ViewBuilder {
  public:
-  uint32_t intern(const Frame& frame) {
-    const uint64_t how =
-        static_cast<uint64_t>(frame.kind) << 16 | static_cast<uint64_t>(frame.tier) << 8 | (frame.osr ? 1 : 0);
-    const uint64_t hash = ((uint64_t{frame.function} << 32 | frame.line) * 1'000'003 + frame.file) * 1'000'003 + how;
-    for (uint64_t key = hash;; ++key) {
-      const uint32_t id = ids_.put(key, values_.size());
-      if (id == values_.size()) values_.push_back(frame);
-      if (values_[id] == frame) return id;
-    }
-  }
+  ViewBuilder(const Profile& profile, const ViewOptions& options)
+      : profile_(profile),
+        options_(options),
+        leaf_frames_(profile.labels.word_count(), kNotYet),
+        function_of_(profile.functions.size(), kNotYet),
+        frame_of_(profile.frames.size(), kNotYet) {}
 
-  const std::vector<Frame>& values() const { return values_; }
-
- private:
-  IndexTable ids_;
-  std::vector<Frame> values_;
-};
-
-// Expands each site and each stack node once, when a sample first needs it.
-class ProfileBuilder {
- public:
-  ProfileBuilder(const Recording& recording, const ViewOptions& view)
-      : recording_(recording),
-        view_(view),
-        label_frames_(recording.words.size(), kNotYet),
-        site_frames_(recording.sites.size()),
-        java_methods_(recording.methods.size()) {
-    files_.intern("");
-  }
-
-  Profile build(Format format, uint64_t since_ns) && {
-    profile_.measure = measure_of(recording_, view_, format);
+  View build(Format format, uint64_t since_ns) && {
+    view_.measure = measure_of(profile_, options_, format);
     std::unordered_set<uint32_t> tids;
-    for (const recording::Thread& thread : recording_.threads) {
+    for (const recording::Thread& thread : profile_.threads) {
       const std::string name = printable(thread.name);
       const std::string label = "[" + name + (name.empty() ? "tid=" : " tid=") + std::to_string(thread.tid) + "]";
-      profile_.threads.push_back({name, thread.tid, plain_frame(label, FrameKind::thread), 0,
-                                  thread.tid != 0 && !tids.insert(thread.tid).second});
+      view_.threads.push_back({name, thread.tid, added_frame({.name = label}, FrameKind::thread), 0,
+                               thread.tid != 0 && !tids.insert(thread.tid).second});
     }
-    if (view_.event == Event::deopt) {
+    if (options_.event == Event::deopt) {
       add_deopts(since_ns);
     } else {
       add_samples(since_ns);
     }
-    profile_.functions = functions_.values();
-    profile_.files = files_.values();
-    profile_.frames = frames_.values();
+    view_.functions = std::move(functions_).values();
+    view_.files = profile_.files;
+    view_.frames = std::move(frames_).values();
     add_virtual_thread_frames();
-    return std::move(profile_);
+    return std::move(view_);
   }
 
  private:
-  struct JavaMethod {
-    uint32_t function = kNotYet;
-    uint32_t file = 0;
-  };
+  static constexpr uint32_t kNotYet = UINT32_MAX;
 
   void add_samples(uint64_t since_ns) {
-    profile_.samples.reserve(recording_.samples.size());
-    for (uint32_t origin = 0; origin < recording_.samples.size(); ++origin) {
-      const recording::Sample& whole = recording_.samples[origin];
-      if (whole.event != view_.event || whole.count == 0) continue;
-      if (view_.live && whole.life != Life::live && whole.life != Life::unexamined) continue;
-      const std::optional<recording::Sample> part = since_ns == 0 ? whole : part_in_window(whole, since_ns, UINT64_MAX);
+    view_.samples.reserve(profile_.samples.size());
+    for (uint32_t origin = 0; origin < profile_.samples.size(); ++origin) {
+      const Sample& whole = profile_.samples[origin];
+      if (whole.event != options_.event) continue;
+      if (options_.live && whole.life != Sample::Life::live && whole.life != Sample::Life::unexamined) continue;
+      const std::optional<Sample> part = since_ns == 0 ? whole : recording::part_in_window(whole, since_ns, UINT64_MAX);
       if (!part) continue;
-      const recording::Sample& sample = *part;
-      const uint64_t count = profile_.measure.is_by_amount ? sample.amount : sample.count;
+      const Sample& sample = *part;
+      const uint64_t count = view_.measure.is_by_amount ? sample.amount : sample.count;
       if (count == 0) continue;
       uint32_t stack = stack_of(sample);
-      if (stack == StackTree::kRoot) stack = marker_stack("[no frames]");
-      if (sample.compiling != recording::kNoSite) stack = with_compile_task(stack, recording_.sites[sample.compiling]);
+      if (stack == StackTree::kRoot) stack = with_location(stack, profile_.marker_of(sample));
+      if (const uint32_t task = profile_.compile_task_of(sample); task != recording::kNoSite) {
+        stack = with_compile_task(stack, task);
+      }
       // Under the class, which readers of a profile expect on top.
-      if (view_.live && sample.life == Life::unexamined) stack = labelled(stack, kNotYetExamined);
-      if (sample.label != recording::kNoWord && !recording_.words[sample.label].empty())
-        stack = profile_.stacks.child(stack, label_frame(sample.label));
-      profile_.samples.push_back(
-          {sample.time_ns, thread_of(sample), stack, count, origin, std::min(sample.duration_ns, sample.time_ns)});
+      if (options_.live && sample.life == Sample::Life::unexamined)
+        stack = labelled(stack, std::string(kNotYetExamined));
+      if (const recording::Word leaf = profile_.leaf_of(sample); leaf != 0)
+        stack = view_.stacks.child(stack, leaf_frame(leaf));
+      view_.samples.push_back({sample.time_ns, thread_of(sample), grouped(stack, sample), count, origin,
+                               std::min(sample.duration_ns, sample.time_ns)});
     }
   }
 
-  uint32_t label_frame(uint32_t word) {
-    uint32_t& frame = label_frames_[word];
-    if (frame != kNotYet) return frame;
-    const std::string& text = recording_.words[word];
-    Function function{.name = printable(text)};
-    if (view_.event == Event::wall) function.name = "[" + function.name + "]";
-    if (view_.event == Event::alloc || view_.event == Event::lock) {
-      function = {.language = Function::Language::type, .name = printable(type_name(text))};
+  void add_deopts(uint64_t since_ns) {
+    for (const recording::Deopt& event : profile_.deopts) {
+      const Sample& sample = profile_.samples[event.sample];
+      if (event.kind == DeoptKind::routine || sample.time_ns < since_ns) continue;
+      const bool is_invalidation = event.kind == DeoptKind::invalidated;
+      uint32_t stack = stack_of(sample);
+      if (is_invalidation && stack == StackTree::kRoot) stack = labelled(stack, "[no culprit known]");
+      if (is_invalidation || sample.stack == 0) stack = with_location(stack, event.site);
+      stack = labelled(stack, "[" + reason_label(event.kind, printable(profile_.labels.text(event.reason))) + "]");
+      view_.samples.push_back({sample.time_ns, thread_of(sample), grouped(stack, sample), 1, event.sample});
     }
-    return frame = frames_.intern({.function = functions_.intern(function), .kind = FrameKind::label});
   }
 
-  uint32_t thread_of(const recording::Sample& sample) {
-    if (sample.virtual_thread == 0 || !view_.threads) return sample.thread;
-    const uint32_t number = virtual_threads_.number_of(sample, profile_.threads.size());
-    if (number == profile_.threads.size()) {
-      profile_.threads.push_back(
-          {.name = virtual_thread_name(recording_, sample), .virtual_id = sample.virtual_thread});
+  uint32_t leaf_frame(recording::Word word) {
+    uint32_t& frame = leaf_frames_[word];
+    if (frame == kNotYet)
+      frame = added_frame(leaf_function(options_.event, profile_.labels.text(word)), FrameKind::label);
+    return frame;
+  }
+
+  uint32_t thread_of(const Sample& sample) {
+    const recording::Label* mounted =
+        options_.threads ? profile_.labels.find(sample.labels, Labels::kVirtualThread) : nullptr;
+    if (mounted == nullptr) return sample.thread;
+    const uint32_t number = virtual_threads_.number_of(*mounted, view_.threads.size());
+    if (number == view_.threads.size()) {
+      view_.threads.push_back({.name = printable(profile_.labels.text(mounted->text)), .virtual_id = mounted->number});
     }
     return number;
   }
 
   // There may be millions and no two are alike, so they go past the interners.
   void add_virtual_thread_frames() {
-    for (Thread& thread : profile_.threads) {
+    for (ViewThread& thread : view_.threads) {
       if (thread.virtual_id == 0) continue;
-      thread.frame = profile_.add_thread_frame("[" + thread.name + (thread.name.empty() ? "vthread=" : " vthread=") +
-                                               std::to_string(thread.virtual_id) + "]");
+      thread.frame = view_.add_thread_frame("[" + thread.name + (thread.name.empty() ? "vthread=" : " vthread=") +
+                                            std::to_string(thread.virtual_id) + "]");
     }
   }
 
-  void add_deopts(uint64_t since_ns) {
-    for (const recording::Deopt& event : recording_.deopts) {
-      const recording::Sample& sample = recording_.samples[event.sample];
-      if (event.kind == DeoptKind::routine || sample.time_ns < since_ns) continue;
-      const bool is_invalidation = event.kind == DeoptKind::invalidated;
-      uint32_t stack = stack_of(sample);
-      if (is_invalidation && stack == StackTree::kRoot) stack = labelled(stack, "[no culprit known]");
-      if (is_invalidation || sample.stack == 0) stack = with_site(stack, event.site);
-      stack = labelled(stack, "[" + deopt::reason_label(event.kind, printable(recording_.words[event.reason])) + "]");
-      profile_.samples.push_back({sample.time_ns, thread_of(sample), stack, 1, event.sample});
-    }
-  }
-
-  // How well a compile task's label fits on top of this frame.
-  int fitness_for_task(const Frame& frame) const {
-    if (frame.kind != FrameKind::jvm && frame.kind != FrameKind::inlined_jvm) return 0;
-    const std::string& name = functions_.values()[frame.function].name;
-    if (name.starts_with("CompileBroker::invoke_compiler_on_method")) return 3;
-    return name.starts_with("CompileBroker::compiler_thread_loop") ? 2 : 1;
-  }
-
-  uint32_t with_compile_task(uint32_t stack, const Site& task) {
+  // From the root.
+  std::vector<uint32_t> frames_in(uint32_t stack) const {
     std::vector<uint32_t> frames;
-    for (uint32_t node = stack; node != StackTree::kRoot; node = profile_.stacks.parent(node)) {
-      frames.push_back(profile_.stacks.key(node));
-    }
+    for (; stack != StackTree::kRoot; stack = view_.stacks.parent(stack)) frames.push_back(view_.stacks.key(stack));
     std::reverse(frames.begin(), frames.end());
-    const auto caller = std::max_element(frames.begin(), frames.end(), [&](uint32_t a, uint32_t b) {
-      return fitness_for_task(frames_.values()[a]) < fitness_for_task(frames_.values()[b]);
+    return frames;
+  }
+
+  uint32_t with_frames(uint32_t stack, const std::vector<uint32_t>& frames) {
+    for (const uint32_t frame : frames) stack = view_.stacks.child(stack, frame);
+    return stack;
+  }
+
+  uint32_t with_compile_task(uint32_t stack, uint32_t task) {
+    std::vector<uint32_t> frames = frames_in(stack);
+    const auto caller = std::ranges::max_element(frames, {}, [&](uint32_t frame) {
+      return fitness_for_compile_task(frames_[frame], functions_[frames_[frame].function]);
     });
-    Function method = java_function(recording_.methods[task.frames.back().method]);
-    method.language = Function::Language::compile_task;
-    frames.insert(caller + 1, frames_.intern({functions_.intern(method), FrameKind::label, task.tier, task.osr}));
-    stack = StackTree::kRoot;
-    for (const uint32_t frame : frames) stack = profile_.stacks.child(stack, frame);
+    frames.insert(caller + 1, own_frame(profile_.locations[task].lines.front().frame));
+    return with_frames(StackTree::kRoot, frames);
+  }
+
+  uint32_t grouped(uint32_t stack, const Sample& sample) {
+    const std::string& key = options_.group_by;
+    if (key.empty()) return stack;
+    const std::optional<std::string> value = recording::label_value(profile_, sample.labels, key);
+    const std::string name = value ? "[" + printable(key) + "=" + *value + "]" : "[no " + printable(key) + "]";
+    return with_frames(labelled(StackTree::kRoot, name), frames_in(stack));
+  }
+
+  uint32_t with_location(uint32_t stack, uint32_t location) {
+    const std::vector<Line>& lines = profile_.locations[location].lines;
+    for (auto line = lines.rbegin(); line != lines.rend(); ++line)
+      stack = view_.stacks.child(stack, own_frame(line->frame));
     return stack;
   }
 
-  uint32_t with_site(uint32_t stack, uint32_t site) {
-    for (const uint32_t frame : frames_of(site)) stack = profile_.stacks.child(stack, frame);
-    return stack;
+  uint32_t labelled(uint32_t stack, std::string label) {
+    return view_.stacks.child(stack, added_frame({.name = std::move(label)}, FrameKind::label));
   }
 
-  uint32_t labelled(uint32_t stack, std::string_view label) {
-    return profile_.stacks.child(stack, plain_frame(label, FrameKind::label));
-  }
-
-  uint32_t stack_of(const recording::Sample& sample) {
+  uint32_t stack_of(const Sample& sample) {
     std::vector<uint32_t>& expanded = expanded_nodes_[sample.end];
     if (expanded.empty()) {
-      expanded.assign(recording_.stacks.size(), kNotYet);
-      expanded[0] = sample.end == WalkEnd::whole ? StackTree::kRoot : marker_stack(root_marker(sample.end));
+      expanded.assign(profile_.stacks.size(), kNotYet);
+      expanded[0] =
+          sample.end == WalkEnd::whole ? StackTree::kRoot : with_location(StackTree::kRoot, profile_.marker_of(sample));
     }
     uint32_t known = sample.stack;
-    for (; expanded[known] == kNotYet; known = recording_.stacks[known].parent) pending_.push_back(known);
+    for (; expanded[known] == kNotYet; known = profile_.stacks.parent(known)) pending_.push_back(known);
 
     uint32_t stack = expanded[known];
     for (; !pending_.empty(); pending_.pop_back()) {
-      stack = with_site(stack, recording_.stacks[pending_.back()].site);
+      stack = with_location(stack, profile_.stacks.key(pending_.back()));
       expanded[pending_.back()] = stack;
     }
     return stack;
   }
 
-  uint32_t marker_stack(std::string_view marker) {
-    return profile_.stacks.child(StackTree::kRoot, plain_frame(marker, FrameKind::marker));
+  // The view has only the frames that its stacks use.
+  uint32_t own_frame(uint32_t of_profile) {
+    uint32_t& own = frame_of_[of_profile];
+    if (own != kNotYet) return own;
+    Frame frame = profile_.frames[of_profile];
+    uint32_t& function = function_of_[frame.function];
+    if (function == kNotYet) function = functions_.intern(profile_.functions[frame.function]);
+    frame.function = function;
+    return own = frames_.intern(frame);
   }
 
-  // Outermost first.
-  const std::vector<uint32_t>& frames_of(uint32_t site_index) {
-    std::vector<uint32_t>& frames = site_frames_[site_index];
-    if (!frames.empty()) return frames;
-    const Site& site = recording_.sites[site_index];
-    switch (site.kind) {
-      case Site::Kind::java:
-        frames = java_frames(site);
-        break;
-      case Site::Kind::native:
-        frames = native_frames(site);
-        break;
-      case Site::Kind::stub:
-        frames = {plain_frame(printable(site.name), FrameKind::stub)};
-        break;
-    }
-    std::reverse(frames.begin(), frames.end());
-    return frames;
+  uint32_t added_frame(const Function& function, FrameKind kind) {
+    return frames_.intern({.function = functions_.intern(function), .kind = kind});
   }
 
-  JavaMethod java_method(uint32_t index) {
-    JavaMethod& known = java_methods_[index];
-    const recording::Method& method = recording_.methods[index];
-    if (known.function == kNotYet) known = {functions_.intern(java_function(method)), file_id(method.source_file)};
-    return known;
-  }
-
-  std::vector<uint32_t> java_frames(const Site& site) {
-    const FrameKind holder = knows_tiers_ ? kind_of(site.tier) : FrameKind::java;
-    std::vector<uint32_t> frames;
-    for (const recording::JavaFrame& frame : site.frames) {
-      const auto [function, file] = java_method(frame.method);
-      const FrameKind kind = &frame == &site.frames.back() ? holder : FrameKind::inlined_java;
-      frames.push_back(frames_.intern({function, kind, site.tier, site.osr, file, frame.line}));
-    }
-    return frames;
-  }
-
-  std::vector<uint32_t> native_frames(const Site& site) {
-    const std::string library = printable(base_name(recording_.modules[site.module].path));
-    const auto unnamed = [&](uint64_t address) {
-      // An address in the kernel tells an attacker where it lies in memory.
-      const std::string name = library == kKernelModule ? "[unknown]" : library + "+0x" + hex(address);
-      return functions_.intern({.name = name, .library = library});
-    };
-    const auto found = recording_.symbols.find({site.module, site.address});
-    if (found == recording_.symbols.end() || found->second.empty()) {
-      return {frames_.intern({.function = unnamed(site.address), .kind = native_kind(library, false)})};
-    }
-    std::vector<uint32_t> frames;
-    for (const recording::SourceFrame& frame : found->second) {
-      frames.push_back(frames_.intern({
-          .function = frame.function.empty() ? unnamed(frame.start != 0 ? frame.start : site.address)
-                                             : native_function(frame, library),
-          .kind = native_kind(library, &frame != &found->second.back()),
-          .file = file_id(frame.file),
-          .line = frame.line,
-      }));
-    }
-    return frames;
-  }
-
-  uint32_t native_function(const recording::SourceFrame& frame, const std::string& library) {
-    const auto [entry, added] = native_functions_.try_emplace({frame.function, library});
-    if (added) {
-      entry->second = functions_.intern(
-          {.language = Function::Language::native,
-           .name = printable(input::is_imported(recording_) ? frame.function
-                                                            : symbols::short_function_name(frame.function, frame.file)),
-           .signature = printable(frame.function),
-           .library = library});
-    }
-    return entry->second;
-  }
-
-  uint32_t plain_frame(std::string_view name, FrameKind kind) {
-    return frames_.intern({.function = functions_.intern({.name = std::string(name)}), .kind = kind});
-  }
-
-  // `path` lies in the recording.
-  uint32_t file_id(std::string_view path) {
-    const auto [entry, added] = file_ids_.try_emplace(path);
-    if (added) entry->second = files_.intern(printable(path));
-    return entry->second;
-  }
-
-  const Recording& recording_;
-  const ViewOptions& view_;
-  const bool knows_tiers_ = !input::is_imported(recording_) || recording_.properties.contains(input::kHadKinds);
-  std::vector<uint32_t> label_frames_;  // by word
+  const Profile& profile_;
+  const ViewOptions& options_;
+  std::vector<uint32_t> leaf_frames_;  // by word
+  std::vector<uint32_t> function_of_;  // these two by the profile's numbers
+  std::vector<uint32_t> frame_of_;
   VirtualThreadNumbers virtual_threads_;
-  Profile profile_;
+  View view_;
   Interner<Function> functions_;
-  Interner<std::string> files_;
-  FrameInterner frames_;
-  std::vector<std::vector<uint32_t>> site_frames_;
-  std::vector<JavaMethod> java_methods_;
-  std::unordered_map<std::string_view, uint32_t> file_ids_;
+  Interner<Frame> frames_;
   std::vector<uint32_t> pending_;
-  std::map<std::pair<std::string_view, std::string>, uint32_t> native_functions_;
   std::map<WalkEnd, std::vector<uint32_t>> expanded_nodes_;
 };
 
 }  // namespace
 
-Function java_function(const recording::Method& method) {
-  return {Function::Language::java, printable(stable_class_name(method.class_name)), printable(method.name),
-          printable(method.signature)};
+Function leaf_function(Event event, const std::string& text) {
+  using Style = EventKind::Leaf::Style;
+  const Style style = kind_of(event).leaf.style;
+  if (style == Style::java_class) return {.language = Function::Language::type, .name = printable(type_name(text))};
+  return {.name = style == Style::state ? "[" + printable(text) + "]" : printable(text)};
 }
 
-Profile build_profile(const Recording& recording, Event event, uint64_t since_ns) {
-  return build_profile(recording, {.event = event}, Format::text, since_ns);
+View build_view(const Profile& profile, const ViewOptions& options, Format format, uint64_t since_ns) {
+  return ViewBuilder(profile, options).build(format, since_ns);
 }
 
-Profile build_profile(const Recording& recording, const ViewOptions& view, Format format, uint64_t since_ns) {
-  return ProfileBuilder(recording, view).build(format, since_ns);
+Status check_view(const recording::RunData& data, const ViewOptions& options) {
+  const std::optional<recording::EventTotals> totals = recording::totals_of(data, options.event);
+  const bool is_by_name = is_perf_event(options.event_option);
+  // Why there are no deoptimizations is a caveat of their view.
+  if (options.event != Event::deopt && (!totals || (is_by_name && totals->name != options.event_option))) {
+    std::string names;
+    for (const recording::EventTotals& each : recording::recorded_events(data))
+      names += (names.empty() ? "" : ", ") + each.name;
+    if (data.run.events.has(Event::deopt)) names += ", deopt";
+    return Error{"has no event " + quote(is_by_name ? options.event_option : event_name(options.event)) + "; it has " +
+                 names};
+  }
+  if (options.live && !has_lifetime(options.event)) {
+    return Error{"would show " + data.run.events.name_of(options.event) +
+                 ", and --live is for allocations; add -e alloc or -e nativemem"};
+  }
+  if (options.live && !totals->tracks_live) {
+    return Error{"did not track which allocations were freed; record again with the option 'live'"};
+  }
+  return kOk;
 }
 
-uint32_t Profile::add_thread_frame(std::string name) {
+uint32_t View::add_thread_frame(std::string name) {
   frames.push_back({.function = static_cast<uint32_t>(functions.size()), .kind = FrameKind::thread});
   functions.push_back({.name = std::move(name)});
   return static_cast<uint32_t>(frames.size() - 1);
 }
 
-}  // namespace hotseam::output
+}  // namespace hotseam

@@ -5,9 +5,9 @@
 #include "base/result.hpp"
 #include "recording/recording.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::recording {
 
 // The bytes of a .hsr file, with the symbols, for a recording that was merged or narrowed.
-Result<std::string> encode_recording(const recording::Recording& recording);
+Result<std::string> encode_recording(const Recording& recording);
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::recording

@@ -6,7 +6,6 @@
 
 #include "recording/format.hpp"
 #include "recording/packing.hpp"
-#include "recording/stack_tree.hpp"
 
 namespace hotseam::recording {
 namespace {
@@ -30,17 +29,16 @@ class TextWriter {
 
 class TextReader {
  public:
-  TextReader(IntReader& in, bool is_packed, TextBudget& budget) : in_(in), is_packed_(is_packed), budget_(budget) {}
+  TextReader(IntReader& in, TextBudget& budget) : in_(in), budget_(budget) {}
 
   std::string get() {
     const uint64_t number = in_.get();
-    if (number == 0) texts_.read_next(in_, is_packed_);
+    if (number == 0) texts_.read_next(in_);
     return texts_.text(in_, number == 0 ? texts_.count() : number, budget_);
   }
 
  private:
   IntReader& in_;
-  bool is_packed_;
   TextBudget& budget_;
   TextList texts_;
 };
@@ -57,13 +55,13 @@ NativeAddress get_address(IntReader& in, NativeAddress previous, const Recording
 }
 
 void splice_unwound_frames(const std::vector<UnwoundFrames>& unwound, Recording& recording) {
-  StackTree tree(recording.stacks);
+  StackTree& tree = recording.stacks;
   std::map<NativeAddress, uint32_t> new_sites;
   for (size_t i = 0; i < unwound.size(); ++i) {
     const CopiedStack& copied = recording.copied_stacks[i];
     Sample& sample = recording.samples[copied.sample];
     std::vector<uint32_t> path;
-    for (uint32_t node = sample.stack; node != 0; node = recording.stacks[node].parent) path.push_back(node);
+    for (uint32_t node = sample.stack; node != 0; node = recording.stacks.parent(node)) path.push_back(node);
 
     const size_t inner = path.size() - std::min<size_t>(copied.outer_sites, path.size());
     uint32_t node = inner < path.size() ? path[inner] : 0;
@@ -72,7 +70,7 @@ void splice_unwound_frames(const std::vector<UnwoundFrames>& unwound, Recording&
       if (is_new) recording.sites.push_back({.module = at->first, .address = at->second});
       node = tree.child(node, site->second);
     }
-    for (size_t depth = inner; depth-- > 0;) node = tree.child(node, recording.stacks[path[depth]].site);
+    for (size_t depth = inner; depth-- > 0;) node = tree.child(node, recording.stacks.key(path[depth]));
     sample.stack = node;
     if (sample.end == WalkEnd::whole) sample.end = unwound[i].end;
   }
@@ -80,11 +78,9 @@ void splice_unwound_frames(const std::vector<UnwoundFrames>& unwound, Recording&
 
 }  // namespace
 
-std::string encode_finish(const Finish& finish) {
+std::string encode_finish(const Finish& finish, uint32_t format_version) {
   IntWriter out;
   TextWriter texts(out);
-  // The file may have been written without it.
-  out.put(static_cast<uint64_t>(RecordType::packing));
   out.put(static_cast<uint64_t>(RecordType::finish));
   out.put(finish.unwound.size());
   NativeAddress previous;
@@ -106,16 +102,20 @@ std::string encode_finish(const Finish& finish) {
   }
   out.put(finish.degradations.size());
   for (const Degradation& degradation : finish.degradations) {
-    out.put_bytes(degradation.message);
-    out.put(degradation.count);
+    if (format_version == 2) {
+      out.put_bytes(sentence_of(degradation));
+      out.put(degradation.count);
+    } else {
+      put_degradation(out, degradation);
+    }
   }
   out.put(static_cast<uint64_t>(RecordType::end_of_chunk));
   return frame_chunk(out.take());
 }
 
-Finish decode_finish(IntReader& in, const Recording& recording, bool is_packed, TextBudget& budget) {
+Finish decode_finish(IntReader& in, const Recording& recording, TextBudget& budget) {
   Finish finish;
-  TextReader texts(in, is_packed, budget);
+  TextReader texts(in, budget);
   if (in.get() != recording.copied_stacks.size()) in.fail();
   finish.unwound.resize(recording.copied_stacks.size());
   NativeAddress address;
@@ -139,7 +139,9 @@ Finish decode_finish(IntReader& in, const Recording& recording, bool is_packed, 
     }
   }
   for (size_t left = in.get_count(); left > 0 && in.ok(); --left) {
-    finish.degradations.push_back({std::string(in.get_bytes()), in.get()});
+    finish.degradations.push_back(recording.format_version == 2
+                                      ? Degradation{"worded", {std::string(in.get_bytes())}, in.get()}
+                                      : get_degradation(in));
   }
   return finish;
 }

@@ -21,11 +21,11 @@ struct Finish {
   std::vector<Degradation> degradations;
 };
 
-// The chunk to append.
-std::string encode_finish(const Finish& finish);
+// The chunk to append to a file of that version.
+std::string encode_finish(const Finish& finish, uint32_t format_version = kFormatVersion);
 
 // Reads what follows the record's type, and fails `in` unless it fits the recording.
-Finish decode_finish(IntReader& in, const Recording& recording, bool is_packed, TextBudget& budget);
+Finish decode_finish(IntReader& in, const Recording& recording, TextBudget& budget);
 
 void apply_finish(Finish finish, Recording& recording);
 

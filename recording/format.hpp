@@ -23,8 +23,7 @@ constexpr uint32_t kStackSlots = 256;
 enum class RecordType : uint8_t {
   sample = 0,
   end_of_chunk = 1,
-  header = 2,
-  property = 3,
+  run_info = 2,
   progress = 4,
   module = 5,
   method = 6,
@@ -44,17 +43,14 @@ enum class RecordType : uint8_t {
   virtual_thread = 20,
   survived = 21,
   gc_pause = 22,
-  packing = 23,
   renamed = 24,
   label_set = 25,
   lengthened = 26,
+  span = 27,
 };
 
-// An allocation whose key has this bit is not live until it has `survived`.
-constexpr uint64_t kKeyOnTrial = uint64_t{1} << 62;
-
-// A property whose name is this and a degradation's message names the only event that the degradation concerns.
-constexpr std::string_view kEventOfDegradation = "concerns: ";
+// An allocation whose key has this bit is unexamined until a `survived` record names it.
+constexpr uint64_t kUnexaminedKey = uint64_t{1} << 62;
 
 std::string file_header();
 

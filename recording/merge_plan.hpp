@@ -6,10 +6,10 @@
 #include "base/result.hpp"
 #include "recording/recording.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::recording {
 
 struct MergePart {
-  recording::Recording recording;
+  Recording recording;
   uint32_t process = 0;
   uint64_t offset_ns = 0;
   uint64_t weight = 1;  // of a sample of CPU, in the merged recording's counts
@@ -19,16 +19,16 @@ struct MergePlan {
   std::vector<MergePart> parts;  // by their start
   uint32_t processes = 0;
   // All of the merged recording but its tables, samples, pauses and crash.
-  recording::Recording heading;
+  Recording heading;
 };
 
 // 'a.hsr'
-std::string name_of_input(const recording::Recording& recording);
+std::string name_of_input(const Recording& recording);
 
 // Fails if the inputs cannot be added up.
-Result<MergePlan> plan_merge(std::vector<recording::Recording> recordings);
+Result<MergePlan> plan_merge(std::vector<Recording> recordings);
 
-// Fills in the heading's events, interval, properties and degradations, and the parts' weights.
+// Fills in the heading's RunInfo and degradations, and the parts' weights.
 Status describe_merge(MergePlan& plan);
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::recording

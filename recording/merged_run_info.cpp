@@ -1,22 +1,17 @@
 // What a merged recording says about itself.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 #include <set>
 
-#include "base/units.hpp"
-#include "base/text.hpp"
-#include "profile/events.hpp"
 #include "base/figures.hpp"
+#include "recording/event_totals.hpp"
 #include "recording/merge_plan.hpp"
-#include "output/input/properties.hpp"
-#include "base/interner.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::recording {
 namespace {
 
-// The counts of intervals that have less in common would say nothing about how many samples there were.
+// CPU samples are counted in the intervals' greatest common divisor. If that is smaller than the longest interval by
+// more than this factor, the counts would no longer tell how many samples there were.
 constexpr uint64_t kLargestWeight = 10'000;
 
 struct EventInParts {
@@ -26,97 +21,90 @@ struct EventInParts {
   size_t tracking_live = 0;
 };
 
-void note_for(recording::Recording& heading, Event event, const std::string& message) {
-  heading.degradations.push_back({message});
-  tie_to_event(heading, message, event);
+template <class Has>
+size_t count_runs(const MergePlan& plan, Has has) {
+  return std::ranges::count_if(plan.parts, [&](const MergePart& part) { return has(part.recording.run); });
 }
 
-std::vector<std::string> distinct_values(const MergePlan& plan, const std::string& name) {
-  Interner<std::string> values;
+void join_texts(MergePlan& plan) {
+  RunInfo& run = plan.heading.run;
+  const auto distinct = [&](std::string RunInfo::*text) {
+    Interner<std::string> values;
+    for (const MergePart& part : plan.parts) {
+      if (!(part.recording.run.*text).empty()) values.intern(part.recording.run.*text);
+    }
+    return std::move(values).values();
+  };
+  for (const auto text : {&RunInfo::command, &RunInfo::jvm, &RunInfo::clock, &RunInfo::kernel_frames, &RunInfo::filter,
+                          &RunInfo::cpu_intervals}) {
+    run.*text = list_some(distinct(text), 3);
+  }
+  for (const auto text : {&RunInfo::hotseam_version, &RunInfo::java_home, &RunInfo::origin}) {
+    if (const std::vector<std::string> values = distinct(text); !values.empty()) run.*text = values.front();
+  }
+  if (!run.filter.empty()) run.filter.insert(0, "before merging, ");
   for (const MergePart& part : plan.parts) {
-    if (const std::string value = raw_property(part.recording, name); !value.empty()) values.intern(value);
+    for (const SourceId& source : part.recording.run.source_ids()) run.sources.push_back(source);
   }
-  return values.values();
-}
-
-void join_properties(MergePlan& plan) {
-  auto& properties = plan.heading.properties;
-  std::string runs;
-  for (const MergePart& part : plan.parts) {
-    properties.insert(part.recording.properties.begin(), part.recording.properties.end());
-    runs += (runs.empty() ? "" : ",") + runs_of(part.recording);
-  }
-  for (const char* name : {kInputName, kBeforeFilter, "running"}) properties.erase(name);
-  for (const char* name : {"command", "jvm", "clock", "kernel_frames", kFilter, kCpuIntervals}) {
-    if (properties.contains(name)) properties[name] = list_some(distinct_values(plan, name), 3);
-  }
-  if (properties.contains(kFilter)) properties[kFilter].insert(0, "before merging, ");
-  properties[kRuns] = runs;
 }
 
 void join_degradations(MergePlan& plan) {
-  std::vector<recording::Degradation>& all = plan.heading.degradations;
-  std::map<std::string_view, size_t> places;
+  std::vector<Degradation>& all = plan.heading.degradations;
+  std::map<Degradation::Identity, size_t> places;
   std::vector<std::string> unended;
   for (const MergePart& part : plan.parts) {
-    if (!part.recording.ended) unended.push_back(name_of_input(part.recording));
-    for (const recording::Degradation& each : part.recording.degradations) {
-      const auto [place, is_new] = places.try_emplace(each.message, all.size());
-      if (is_new) all.push_back({each.message});
+    if (!part.recording.run.ended) unended.push_back(name_of_input(part.recording));
+    for (const Degradation& each : part.recording.degradations) {
+      const auto [place, is_new] = places.try_emplace(each.identity(), all.size());
+      if (is_new) all.push_back({each.code, each.details, 0, each.event});
       all[place->second].count += each.count;
     }
   }
-  if (unended.empty()) return;
-  all.push_back({list_some(unended, 5) + " had not ended: the run went on, the process was killed, or the rest could "
-                                         "not be written"});
+  if (!unended.empty()) all.push_back({"inputs-unended", {list_some(unended, 5)}});
 }
 
-Status weigh_imported(MergePlan& plan) {
-  auto& properties = plan.heading.properties;
-  uint64_t decimals = 0;
-  for (const MergePart& part : plan.parts) decimals = std::max(decimals, number_property(part.recording, kDecimals));
-  if (decimals != 0) properties[kDecimals] = std::to_string(decimals);
+// For counts that have no unit: gives them all the same number of decimals.
+Status weigh_counts(MergePlan& plan) {
+  RunInfo& run = plan.heading.run;
+  run.events.set(Event::cpu, 0);
+  run.has_tiers = count_runs(plan, [](const RunInfo& each) { return !each.has_tiers; }) == 0;
+  run.has_demangled_names = false;
+  run.spelled_threads = count_runs(plan, [](const RunInfo& each) { return !each.spelled_threads; }) == 0;
+  run.spelled_lines = count_runs(plan, [](const RunInfo& each) { return each.spelled_lines; }) != 0;
+  for (const MergePart& part : plan.parts) run.decimals = std::max(run.decimals, part.recording.run.decimals);
   uint64_t total = 0;
   for (MergePart& part : plan.parts) {
-    for (uint64_t own = number_property(part.recording, kDecimals); own < decimals; ++own) part.weight *= 10;
-    for (const recording::Sample& sample : part.recording.samples) {
+    for (uint32_t own = part.recording.run.decimals; own < run.decimals; ++own) part.weight *= 10;
+    for (const Sample& sample : part.recording.samples) {
       if ((total += sample.count * part.weight) <= kLargestTotal) continue;
-      return Error{
-          fmt::format("with {} the counts add up to more than the limit of {}; use a larger unit or fewer "
-                      "decimals",
-                      name_of_input(part.recording), format_count(kLargestTotal))};
+      return Error{"with " + name_of_input(part.recording) + " the counts add up to more than the limit of " +
+                   format_count(kLargestTotal) + "; use a larger unit or fewer decimals"};
     }
-    for (const char* name : {kHadThreads, kHadKinds}) {
-      if (!part.recording.properties.contains(name)) properties.erase(name);
-    }
-    // The longer one has more to admit.
-    const std::string understood = raw_property(part.recording, kImported);
-    if (understood.size() > properties[kImported].size()) properties[kImported] = understood;
   }
   return kOk;
 }
 
-Status weigh_cpu(recording::Recording& heading, const EventInParts& cpu) {
+Status weigh_cpu(RunInfo& run, const EventInParts& cpu) {
   std::vector<std::string> intervals;
-  heading.interval_ns = 0;
+  uint64_t unit_ns = 0;
   for (const uint64_t interval : cpu.intervals) {
-    heading.interval_ns = std::gcd(heading.interval_ns, interval);
+    unit_ns = std::gcd(unit_ns, interval);
     intervals.push_back(format_duration(interval));
   }
-  if (*cpu.intervals.begin() == 0 || *cpu.intervals.rbegin() / heading.interval_ns > kLargestWeight) {
-    return Error{
-        fmt::format("the inputs' intervals of {} have no common unit of at least 1/{} of the longest; convert "
-                    "each to collapsed stacks with --total, and merge those",
-                    list_some(intervals, 5), format_count(kLargestWeight))};
+  if (*cpu.intervals.rbegin() / unit_ns > kLargestWeight) {
+    return Error{"the inputs' intervals of " + list_some(intervals, 5) + " have no common unit of at least 1/" +
+                 format_count(kLargestWeight) +
+                 " of the longest; convert each to collapsed stacks with --total, and merge those"};
   }
-  if (intervals.size() > 1) heading.properties[kCpuIntervals] = list_some(intervals, 5);
+  run.events.set(Event::cpu, unit_ns);
+  if (intervals.size() > 1) run.cpu_intervals = list_some(intervals, 5);
   bool is_cpu_known = true;
   for (MergePart* part : cpu.parts) {
-    part->weight = part->recording.interval_ns / heading.interval_ns;
-    heading.process_cpu_ns += part->recording.process_cpu_ns;
-    is_cpu_known = is_cpu_known && !part->recording.properties.contains(kFilter);
+    part->weight = part->recording.run.interval_ns() / unit_ns;
+    run.process_cpu_ns += part->recording.run.process_cpu_ns;
+    is_cpu_known = is_cpu_known && part->recording.run.filter.empty();
   }
-  if (!is_cpu_known) heading.process_cpu_ns = 0;
+  if (!is_cpu_known) run.process_cpu_ns = 0;
   return kOk;
 }
 
@@ -126,9 +114,9 @@ Result<std::map<Event, EventInParts>> events_in(MergePlan& plan) {
     for (const EventTotals& totals : recorded_events(part.recording)) {
       EventInParts& event = events.try_emplace(totals.event, EventInParts{totals.name}).first->second;
       if (event.name != totals.name) {
-        return Error{fmt::format("{} counts {} and {} counts {}, which cannot be added; convert them apart",
-                                 name_of_input(event.parts.front()->recording), event.name,
-                                 name_of_input(part.recording), totals.name)};
+        return Error{name_of_input(event.parts.front()->recording) + " counts " + event.name + " and " +
+                     name_of_input(part.recording) + " counts " + totals.name +
+                     ", which cannot be added; convert them apart"};
       }
       event.parts.push_back(&part);
       event.intervals.insert(totals.interval);
@@ -138,56 +126,47 @@ Result<std::map<Event, EventInParts>> events_in(MergePlan& plan) {
   return events;
 }
 
-// It is on if any part has it on. Returns how many do.
-size_t join_switch(MergePlan& plan, const std::string& name) {
-  const auto is_on = [&](const MergePart& part) { return raw_property(part.recording, name) == "on"; };
-  const auto on = static_cast<size_t>(std::count_if(plan.parts.begin(), plan.parts.end(), is_on));
-  if (on != 0) plan.heading.properties[name] = "on";
-  return on;
-}
-
 Status join_events(MergePlan& plan) {
   const Result<std::map<Event, EventInParts>> events = events_in(plan);
   if (!events) return events.error();
-  recording::Recording& heading = plan.heading;
-  const auto note_if_only_some = [&](Event event, size_t some, size_t all, const std::string& did) {
-    if (some != 0 && some != all) note_for(heading, event, fmt::format("only {} of the {} inputs {}", some, all, did));
+  RunInfo& run = plan.heading.run;
+  // False if there are none.
+  const auto note_if_only_some = [&](size_t some, size_t all, Degradation note) {
+    note.details.insert(note.details.begin(), {std::to_string(some), std::to_string(all)});
+    if (some != 0 && some != all) plan.heading.degradations.push_back(std::move(note));
+    return some != 0;
   };
-  heading.interval_ns = plan.parts.front().recording.interval_ns;
-  std::string names;
+  run.main_event = plan.parts.front().recording.run.main_event;
+  run.events.tracks_live = count_runs(plan, [](const RunInfo& each) { return each.events.tracks_live; }) != 0;
   for (const auto& [event, in] : *events) {
-    names += (names.empty() ? "" : ",") + in.name;
-    note_if_only_some(event, in.parts.size(), plan.parts.size(), "recorded " + in.name);
-    note_if_only_some(event, in.tracking_live, in.parts.size(), "with " + in.name + " tracked what was freed");
+    if (event == Event::perf) run.events.perf_name = in.name;
+    note_if_only_some(in.parts.size(), plan.parts.size(), {"some-recorded", {in.name}, 0, event});
+    note_if_only_some(in.tracking_live, in.parts.size(), {"some-tracked-live", {in.name}, 0, event});
     if (event == Event::cpu) {
-      if (Status weighed = weigh_cpu(heading, in); !weighed) return weighed;
-    } else if (in.intervals.size() > 1 ||
-               std::any_of(in.parts.begin(), in.parts.end(), [event = event](const MergePart* part) {
-                 return has_mixed_intervals(part->recording, event);
-               })) {
-      heading.properties[std::string(event_name(event)) + ".interval"] = kMixedInterval;
-      note_for(heading, event,
-               "the inputs sampled " + in.name +
-                   " at different intervals, so collapsed stacks have amounts, as with --total");
+      if (Status weighed = weigh_cpu(run, in); !weighed) return weighed;
+      continue;
     }
+    const size_t index = index_of(event);
+    const bool is_mixed = in.intervals.size() > 1 ||
+                          count_runs(plan, [&](const RunInfo& each) { return each.has_mixed_intervals[index]; }) != 0;
+    run.events.set(event, is_mixed ? 0 : *in.intervals.begin());
+    run.has_mixed_intervals[index] = is_mixed;
+    if (is_mixed) plan.heading.degradations.push_back({"mixed-intervals", {in.name}, 0, event});
   }
-  heading.properties["events"] = names;
-
-  note_if_only_some(Event::deopt, join_switch(plan, "deoptimization"), plan.parts.size(), "captured deoptimizations");
-  if (const size_t some = join_switch(plan, "gc_pauses"); some != 0 && some != plan.parts.size()) {
-    heading.degradations.push_back(
-        {fmt::format("only {} of the {} inputs recorded GC pauses", some, plan.parts.size())});
-  }
+  const size_t with_deopts = count_runs(plan, [](const RunInfo& each) { return each.events.has(Event::deopt); });
+  if (note_if_only_some(with_deopts, plan.parts.size(), {"some-captured-deopts"})) run.events.set(Event::deopt);
+  const size_t with_pauses = count_runs(plan, [](const RunInfo& each) { return each.has_pauses; });
+  run.has_pauses = note_if_only_some(with_pauses, plan.parts.size(), {"some-recorded", {"GC pauses"}});
   return kOk;
 }
 
 }  // namespace
 
 Status describe_merge(MergePlan& plan) {
-  plan.heading.ended = plan.heading.finished = true;
-  join_properties(plan);
+  plan.heading.run.ended = plan.heading.finished = true;
+  join_texts(plan);
   join_degradations(plan);
-  return is_imported(plan.parts.front().recording) ? weigh_imported(plan) : join_events(plan);
+  return plan.parts.front().recording.run.has_times() ? join_events(plan) : weigh_counts(plan);
 }
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::recording

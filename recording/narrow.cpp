@@ -4,39 +4,32 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "profile/events.hpp"
 #include "base/figures.hpp"
+#include "base/text.hpp"
+#include "recording/event_totals.hpp"
+#include "recording/label_values.hpp"
 #include "recording/merge.hpp"
-#include "output/input/properties.hpp"
-#include "profile/names.hpp"
-#include "profile/selection.hpp"
 #include "recording/window.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::recording {
 namespace {
-
-using recording::Recording;
 
 bool narrows_time(const ViewOptions& view) {
   return view.from_ns != 0 || view.to_ns != UINT64_MAX;
 }
 
-// Quoted, the largest first.
-std::string list_largest(const std::map<std::string, uint64_t>& counts, size_t most) {
-  std::vector<std::pair<std::string, uint64_t>> ranked(counts.begin(), counts.end());
-  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
-  std::vector<std::string> names;
-  names.reserve(ranked.size());
-  for (const auto& [name, count] : ranked) names.push_back(quote(name));
-  return list_some(names, most);
+bool narrows_samples(const ViewOptions& view) {
+  return !view.thread_patterns.empty() || !view.label_patterns.empty();
 }
 
 std::string describe_whole(const Recording& recording, const ViewOptions& view) {
-  std::string text = narrows_time(view) ? "the recording lasts " + format_time(recording.duration_ns) : "";
+  std::string text = narrows_time(view) ? "the recording lasts " + format_time(recording.run.duration_ns) : "";
+  if (!view.label_patterns.empty()) {
+    text += (text.empty() ? "the labels are " : ", and the labels are ") + list_some(label_keys(recording), 10);
+  }
   if (view.thread_patterns.empty()) return text;
   std::vector<uint64_t> by_thread(recording.threads.size());
-  for (const recording::Sample& sample : recording.samples) {
+  for (const Sample& sample : recording.samples) {
     if (sample.event == view.event) by_thread[sample.thread] += sample.count;
   }
   std::map<std::string, uint64_t> by_name;
@@ -46,7 +39,7 @@ std::string describe_whole(const Recording& recording, const ViewOptions& view) 
   }
   if (!text.empty()) text += ", and ";
   if (by_name.empty()) return text + "no thread with a name has any";
-  return text + fmt::format("the threads with samples of {} are {}", recorded_name(recording, view.event),
+  return text + fmt::format("the threads with samples of {} are {}", recording.run.events.name_of(view.event),
                             list_largest(by_name, 10));
 }
 
@@ -57,67 +50,87 @@ std::string describe_narrowing(const ViewOptions& view, uint64_t duration_ns) {
   if (!text.empty()) text += "of " + format_time(duration_ns) + (view.from_ns != 0 ? " (times count from there)" : "");
   for (const std::string& pattern : view.thread_patterns)
     text += (text.empty() ? "thread " : ", thread ") + quote(pattern);
+  for (const std::string& pattern : view.label_patterns)
+    text += (text.empty() ? "label " : ", label ") + quote(pattern);
   return text;
 }
 
-class ThreadMatcher {
+// Decides once for each thread and each set of labels.
+class SampleFilter {
  public:
-  ThreadMatcher(const Recording& recording, const std::vector<std::string>& patterns) : patterns_(patterns) {
-    for (const recording::Thread& thread : recording.threads) {
+  SampleFilter(const Recording& recording, const ViewOptions& view) : patterns_(view.thread_patterns) {
+    for (const Thread& thread : recording.threads) {
       const std::string name = printable(thread.name);
-      threads_.push_back(patterns.empty() || matches(name) || matches(without_process(name)) || is_id(thread.tid));
+      threads_.push_back(patterns_.empty() || matches(name) || matches(without_process(name)) || is_id(thread.tid));
     }
-    for (const std::string& word : recording.words) words_.push_back(matches(printable(word)));
+    const Labels& labels = recording.labels;
+    for (uint32_t set = 0; set < labels.set_count(); ++set) {
+      const Label* mounted = labels.find(set, Labels::kVirtualThread);
+      virtual_threads_.push_back(
+          mounted != nullptr &&
+          (is_id(mounted->number) || (mounted->text != 0 && matches(printable(labels.text(mounted->text))))));
+      label_sets_.push_back(std::ranges::all_of(view.label_patterns, [&](const std::string& pattern) {
+        const size_t equals = pattern.find('=');
+        const std::optional<std::string> value = label_value(recording, set, pattern.substr(0, equals));
+        return value && matches_pattern(pattern.substr(equals + 1), *value);
+      }));
+    }
   }
 
   // A virtual thread's samples are its carrier's too.
-  bool keeps(const recording::Sample& sample) const {
-    return threads_[sample.thread] || is_id(sample.virtual_thread) ||
-           (sample.virtual_thread_name != recording::kNoWord && words_[sample.virtual_thread_name]);
+  bool keeps(uint32_t thread, uint32_t labels) const {
+    return (threads_[thread] || virtual_threads_[labels]) && label_sets_[labels];
   }
 
  private:
   bool matches(std::string_view name) const {
-    return std::any_of(patterns_.begin(), patterns_.end(),
-                       [&](const auto& each) { return matches_pattern(each, name); });
+    return std::ranges::any_of(patterns_, [&](const std::string& each) { return matches_pattern(each, name); });
   }
-  bool is_id(uint64_t id) const {
-    return id != 0 && std::find(patterns_.begin(), patterns_.end(), std::to_string(id)) != patterns_.end();
-  }
+  bool is_id(uint64_t id) const { return id != 0 && std::ranges::count(patterns_, std::to_string(id)) != 0; }
 
   const std::vector<std::string>& patterns_;
   std::vector<bool> threads_;
-  std::vector<bool> words_;
+  std::vector<bool> virtual_threads_;
+  std::vector<bool> label_sets_;
 };
 
-void narrow_samples(Recording& recording, const ViewOptions& view) {
+void narrow_spans(std::vector<Span>& spans, const SampleFilter& filter, const ViewOptions& view) {
+  std::erase_if(spans, [&](const Span& span) {
+    return span.begin_ns >= view.to_ns || span.end_ns < view.from_ns || !filter.keeps(span.thread, span.labels);
+  });
+  for (Span& span : spans) {
+    span.begin_ns = std::max(span.begin_ns, view.from_ns) - view.from_ns;
+    span.end_ns = std::min(span.end_ns, view.to_ns) - view.from_ns;
+  }
+}
+
+void narrow_samples(Recording& recording, const SampleFilter& filter, const ViewOptions& view) {
   constexpr uint32_t kGone = UINT32_MAX;
-  const ThreadMatcher matcher(recording, view.thread_patterns);
   std::vector<uint32_t> places(recording.samples.size(), kGone);
   uint32_t kept = 0;
   for (size_t index = 0; index < places.size(); ++index) {
-    std::optional<recording::Sample> part = part_in_window(recording.samples[index], view.from_ns, view.to_ns);
-    if (!part || !matcher.keeps(*part)) continue;
+    std::optional<Sample> part = part_in_window(recording.samples[index], view.from_ns, view.to_ns);
+    if (!part || !filter.keeps(part->thread, part->labels)) continue;
     part->time_ns -= view.from_ns;
     places[index] = kept;
     recording.samples[kept++] = *part;
   }
   recording.samples.resize(kept);
-  for (recording::Deopt& deopt : recording.deopts) deopt.sample = places[deopt.sample];
-  std::erase_if(recording.deopts, [](const recording::Deopt& deopt) { return deopt.sample == kGone; });
-  for (recording::CopiedStack& copied : recording.copied_stacks) copied.sample = places[copied.sample];
-  std::erase_if(recording.copied_stacks, [](const recording::CopiedStack& copied) { return copied.sample == kGone; });
+  for (Deopt& deopt : recording.deopts) deopt.sample = places[deopt.sample];
+  std::erase_if(recording.deopts, [](const Deopt& deopt) { return deopt.sample == kGone; });
+  for (CopiedStack& copied : recording.copied_stacks) copied.sample = places[copied.sample];
+  std::erase_if(recording.copied_stacks, [](const CopiedStack& copied) { return copied.sample == kGone; });
   if (recording.crash) recording.crash->sample = places[recording.crash->sample];
   if (recording.crash && recording.crash->sample == kGone) recording.crash.reset();
 }
 
 // A pause stops every thread, so only time narrows these.
-void narrow_pauses(std::vector<recording::GcPause>& pauses, const ViewOptions& view) {
-  std::erase_if(pauses, [&](const recording::GcPause& pause) {
+void narrow_pauses(std::vector<GcPause>& pauses, const ViewOptions& view) {
+  std::erase_if(pauses, [&](const GcPause& pause) {
     return pause.start_ns >= view.to_ns ||
            (pause.start_ns < view.from_ns && pause.start_ns + pause.duration_ns <= view.from_ns);
   });
-  for (recording::GcPause& pause : pauses) {
+  for (GcPause& pause : pauses) {
     const uint64_t start_ns = std::max(pause.start_ns, view.from_ns);
     pause.reaching_ns = std::clamp(pause.start_ns + pause.reaching_ns, start_ns, view.to_ns) - start_ns;
     pause.duration_ns = std::min(pause.start_ns + pause.duration_ns, view.to_ns) - start_ns;
@@ -128,56 +141,38 @@ void narrow_pauses(std::vector<recording::GcPause>& pauses, const ViewOptions& v
 }  // namespace
 
 bool narrows(const ViewOptions& view) {
-  return narrows_time(view) || !view.thread_patterns.empty();
+  return narrows_time(view) || narrows_samples(view);
 }
 
 Status narrow(Recording& recording, const ViewOptions& view) {
   if (!narrows(view)) return kOk;
-  if (is_imported(recording) && narrows_time(view)) {
+  if (!recording.run.has_times() && narrows_time(view)) {
     return Error{"has no times, as collapsed stacks never do; leave out --from and --to"};
   }
   if (view.from_ns > view.to_ns) return Error{"has nothing between a 'from' and an earlier 'to'; swap them"};
-  const std::string earlier = raw_property(recording, kFilter);
-  recording.properties[kFilter] =
-      (earlier.empty() ? "" : earlier + "; then ") + describe_narrowing(view, recording.duration_ns);
-  recording.properties[kBeforeFilter] = describe_whole(recording, view);
-  recording.properties[kRuns] = runs_of(recording);
+  RunInfo& run = recording.run;
+  run.filter += (run.filter.empty() ? "" : "; then ") + describe_narrowing(view, run.duration_ns);
+  run.before_filter = describe_whole(recording, view);
+  run.sources = run.source_ids();
 
   // The kernel's account is of the whole process over the whole time.
-  if (view.from_ns != 0 || view.to_ns < recording.duration_ns || !view.thread_patterns.empty()) {
-    if (const std::string missing = coverage_caveat(recording); !missing.empty()) {
-      recording.degradations.push_back({"before the filter, " + missing});
-      tie_to_event(recording, recording.degradations.back().message, Event::cpu);
+  if (view.from_ns != 0 || view.to_ns < run.duration_ns || narrows_samples(view)) {
+    if (const std::optional<Degradation> missing = low_coverage(recording)) {
+      recording.degradations.push_back({"before-filter", {sentence_of(*missing)}});
     }
-    recording.process_cpu_ns = 0;
+    run.process_cpu_ns = 0;
   }
-  narrow_samples(recording, view);
+  const SampleFilter filter(recording, view);
+  narrow_samples(recording, filter, view);
+  narrow_spans(recording.spans, filter, view);
   narrow_pauses(recording.gc_pauses, view);
-  const uint64_t skipped_ns = std::min(view.from_ns, recording.duration_ns);
-  recording.ended = recording.ended || view.to_ns <= recording.duration_ns;
-  recording.duration_ns = std::min(view.to_ns, recording.duration_ns) - skipped_ns;
-  if (recording.start_unix_ns != 0) {
-    recording.start_unix_ns = static_cast<int64_t>(static_cast<uint64_t>(recording.start_unix_ns) + skipped_ns);
+  const uint64_t skipped_ns = std::min(view.from_ns, run.duration_ns);
+  run.ended = run.ended || view.to_ns <= run.duration_ns;
+  run.duration_ns = std::min(view.to_ns, run.duration_ns) - skipped_ns;
+  if (run.start_unix_ns != 0) {
+    run.start_unix_ns = static_cast<int64_t>(static_cast<uint64_t>(run.start_unix_ns) + skipped_ns);
   }
   return kOk;
 }
 
-std::string why_patterns_leave_nothing(const Recording& recording, const ViewOptions& view) {
-  if (view.include.empty() && view.exclude.empty()) return "";
-  const Profile profile = build_profile(recording, view, Format::text);
-  const std::vector<bool> selected = selected_samples(profile, view);
-  if (selected.empty() || std::find(selected.begin(), selected.end(), true) != selected.end()) return "";
-  std::vector<uint64_t> by_function(profile.functions.size());
-  for (const Sample& sample : profile.samples) {
-    by_function[profile.frames[profile.self_frame(sample.stack)].function] += sample.count;
-  }
-  std::map<std::string, uint64_t> by_name;
-  for (size_t function = 0; function < by_function.size(); ++function) {
-    if (by_function[function] != 0) by_name[function_name(profile.functions[function], view)] += by_function[function];
-  }
-  return "include and exclude leave no stack; a pattern must match a whole frame, with * for any text, and the stacks "
-         "end in " +
-         list_largest(by_name, 3);
-}
-
-}  // namespace hotseam::output::input
+}  // namespace hotseam::recording

@@ -1,4 +1,4 @@
-// The two things that a `packing` record turns on. Both take bounded memory and a few steps a byte in the writer.
+// The short forms of texts and of steps between sites. Both take bounded memory and a few steps a byte in the writer.
 #pragma once
 
 #include <algorithm>
@@ -109,9 +109,9 @@ class TextBudget {
 // Reads and keeps a series of texts.
 class TextList {
  public:
-  void read_next(IntReader& in, bool is_packed) {
+  void read_next(IntReader& in) {
     all_ += in.get_bytes();
-    for (uint64_t length = 0; is_packed && (length = in.get()) != 0; all_ += in.get_bytes()) {
+    for (uint64_t length = 0; (length = in.get()) != 0; all_ += in.get_bytes()) {
       const uint64_t distance = in.get();
       if (length > kLongestCopy || distance - 1 >= all_.size()) in.fail();
       for (; length > 0 && in.ok(); --length) all_ += all_[all_.size() - distance];

@@ -13,7 +13,6 @@ struct RecordingFile {
   Recording recording;           // as the agent wrote it
   std::optional<Finish> finish;  // the last one appended; apply_finish joins the two
   size_t whole_size = 0;         // the bytes up to the end of the last whole chunk
-  uint32_t version = kFormatVersion;
 };
 
 // Reads up to the first chunk that is cut short or damaged; what that leaves out is among the degradations.

@@ -8,6 +8,10 @@
 #include <vector>
 
 #include "base/stack.hpp"
+#include "recording/degradation.hpp"
+#include "recording/format.hpp"
+#include "recording/labels.hpp"
+#include "recording/run_info.hpp"
 
 namespace hotseam::recording {
 
@@ -25,12 +29,18 @@ struct Method {
   std::string name;
   std::string signature;
   std::string source_file;  // empty if the class names none
+
+  auto fields() const { return std::tie(class_name, name, signature, source_file); }
+  bool operator==(const Method&) const = default;
 };
 
 struct JavaFrame {
   uint32_t method = 0;
   int32_t bci = -1;   // -1: not known, or a native method
   uint32_t line = 0;  // 0: not known
+
+  auto fields() const { return std::tie(method, bci, line); }
+  bool operator==(const JavaFrame&) const = default;
 };
 
 // One physical frame.
@@ -49,50 +59,56 @@ struct Site {
 
   // stub
   std::string name;
-};
 
-// Stacks form a tree. Node 0 is the empty stack, and a node's parent has a smaller index.
-struct StackNode {
-  uint32_t parent = 0;
-  uint32_t site = 0;
+  auto fields() const { return std::tie(kind, module, address, tier, osr, frames, name); }
+  bool operator==(const Site&) const = default;
 };
 
 // A thread that is renamed has one of these for each name.
 struct Thread {
   uint32_t tid = 0;
   std::string name;
+
+  auto fields() const { return std::tie(tid, name); }
+  bool operator==(const Thread&) const = default;
 };
 
-// Keys and their values.
-using LabelSet = std::vector<std::pair<std::string, std::string>>;
-
-// As `uname -m` spells it. The only one that version 2 ran on, too.
-constexpr const char* kProcessor = "x86_64";
-
 constexpr uint32_t kNoSite = UINT32_MAX;
-constexpr uint32_t kNoWord = UINT32_MAX;
 
 struct Sample {
+  // Of an allocation, at the end. An object is unexamined until a collection has looked at it.
+  enum class Life : uint8_t { untracked, live, freed, unexamined };
+
   uint64_t time_ns = 0;  // since the recording began
   uint32_t thread = 0;
-  uint32_t count = 1;  // intervals that the sample stands for
-  uint32_t stack = 0;  // the leaf's node
+  uint32_t count = 1;  // intervals that the sample stands for; never 0
+  uint32_t stack = 0;
   WalkEnd end = WalkEnd::whole;
   Event event = Event::cpu;
-  // On a compiler thread: a Java site with one frame, which is the method being compiled, and the tier that it is for.
-  uint32_t compiling = kNoSite;
-
-  // These three for wall, alloc, lock, nativemem and perf.
-  uint32_t label = kNoWord;  // the thread's state, the class of the object or the lock, or the allocating function
-  uint64_t amount = 0;       // the nanoseconds, bytes or perf events that the whole sample stands for
-  // Of an allocation, at the end. An object is unexamined until a collection has looked at it.
-  enum class Life : uint8_t { untracked, live, freed, unexamined } life = Life::untracked;
-
-  uint32_t virtual_thread_name = kNoWord;  // these two if one was mounted on `thread`
-  uint64_t virtual_thread = 0;
-
+  uint64_t amount = 0;  // what the whole sample stands for, in the event's unit; 0 for CPU time, which goes by `count`
+  Life life = Life::untracked;
+  uint32_t labels = 0;
   uint64_t duration_ns = 0;  // the sample is spread evenly over so long a time, which ends at `time_ns`
-  uint32_t labels = 0;       // in `label_sets`
+};
+
+// The page's numbers are doubles, which are exact up to here.
+constexpr uint64_t kLargestTotal = uint64_t{1} << 53;
+
+// A sample's count has 32 bits, so a larger one takes several samples.
+inline void add_counted(std::vector<Sample>& samples, Sample sample, uint64_t count) {
+  for (; count != 0; count -= sample.count) {
+    sample.count = static_cast<uint32_t>(std::min<uint64_t>(count, UINT32_MAX));
+    samples.push_back(sample);
+  }
+}
+
+// A stretch of one thread's work that the application has named.
+struct Span {
+  Word name = 0;
+  uint32_t thread = 0;
+  uint64_t begin_ns = 0;
+  uint64_t end_ns = 0;
+  uint32_t labels = 0;
 };
 
 // Its sample has the time, and a count of 1. For a trap or a frame that has the thread and the stack, which ends in
@@ -102,9 +118,8 @@ struct Deopt {
   DeoptKind kind = DeoptKind::trap;
   uint32_t site = 0;  // a Java site: where it happened, or the entry of invalidated code
   uint32_t compile_id = 0;
-  // These are indexes in `words`.
-  uint32_t reason = 0;  // a trap's reason, else the cause
-  uint32_t detail = 0;  // a trap's action, the class that was loaded or redefined, or empty
+  Word reason = 0;  // a trap's reason, else the cause
+  Word detail = 0;  // a trap's action, the class that was loaded or redefined, or empty
 };
 
 // Native frames that the agent could not walk, left for libunwind.
@@ -117,7 +132,7 @@ struct CopiedStack {
 };
 
 struct Crash {
-  uint32_t sample = 0;  // holds the crashed thread's stack, and has a count of 0
+  uint32_t sample = 0;  // holds the crashed thread's stack
   int32_t signal = 0;   // 0 if the JVM itself gave up; then the rest is 0 too
   int32_t code = 0;     // these two from siginfo_t
   uint64_t address = 0;
@@ -131,6 +146,9 @@ struct SourceFrame {
   std::string file;    // empty if not known
   uint32_t line = 0;   // 0: not known
   uint64_t start = 0;  // of a function with no name: its first file address, which stands for it
+
+  auto fields() const { return std::tie(function, file, line, start); }
+  bool operator==(const SourceFrame&) const = default;
 };
 
 // The JVM had the application stopped.
@@ -141,37 +159,46 @@ struct GcPause {
   bool collects = true;      // false for any other operation
 };
 
-// What keeps a profile from being complete or exact.
-struct Degradation {
-  std::string message;
-  uint64_t count = 0;  // how often; 0 where that has no meaning
-};
-
-struct Recording {
-  int64_t start_unix_ns = 0;
-  uint32_t pid = 0;
-  uint64_t interval_ns = 0;
-  std::string processor = kProcessor;
-  // "jvm", "java.home", "command", "clock" (what drives the samples, in words) and "hotseam" (the version).
-  std::map<std::string, std::string> properties;
-
-  uint64_t duration_ns = 0;
-  uint64_t process_cpu_ns = 0;  // by the kernel's account, over the same time
-  bool ended = false;           // the agent closed it; false after a kill
-
+// What happened in a run. Its stacks are of numbers, which a Recording has sites for, and a Profile locations.
+struct RunData {
+  RunInfo run;
   std::vector<Module> modules;
   std::vector<Method> methods;
-  std::vector<Site> sites;
-  std::vector<StackNode> stacks{StackNode{}};
+  StackTree stacks;
   std::vector<Thread> threads;
-  std::vector<LabelSet> label_sets{LabelSet{}};  // the first is empty
+  Labels labels;
   std::vector<Sample> samples;
-  std::vector<CopiedStack> copied_stacks;  // empty once finished
-  std::vector<Degradation> degradations;
-  std::optional<Crash> crash;
+  std::vector<Span> spans;
   std::vector<Deopt> deopts;
   std::vector<GcPause> gc_pauses;  // in order
-  std::vector<std::string> words;
+  std::optional<Crash> crash;
+  std::vector<Degradation> degradations;
+
+  // The thread's state, the class of the object or the lock, and so on. 0 if it has none.
+  Word leaf_of(const Sample& sample) const {
+    const Label* leaf = labels.find(sample.labels, labels.leaf_key(sample.event));
+    return leaf != nullptr ? leaf->text : 0;
+  }
+  // The site of the method that a compiler thread was compiling, or kNoSite.
+  uint32_t compile_task_of(const Sample& sample) const {
+    const Label* task = labels.find(sample.labels, Labels::kCompiling);
+    return task != nullptr ? static_cast<uint32_t>(task->number) : kNoSite;
+  }
+  // Its labels but for those two and its virtual thread, which outputs show in ways of their own.
+  std::vector<Label> other_labels(uint32_t set, Event event) const {
+    std::vector<Label> others = labels.all_of(set);
+    std::erase_if(others, [&](const Label& label) {
+      return label.key == labels.leaf_key(event) || label.key == Labels::kCompiling ||
+             label.key == Labels::kVirtualThread;
+    });
+    return others;
+  }
+};
+
+struct Recording : RunData {
+  uint32_t format_version = kFormatVersion;  // of its file
+  std::vector<Site> sites;
+  std::vector<CopiedStack> copied_stacks;  // empty once finished
 
   // Finishing fills this: (module, file address) to the functions there, innermost first, all but the last inlined.
   // An address that has no symbol has no entry.

@@ -7,29 +7,10 @@
 
 namespace hotseam::recording {
 
-Writer::Writer(int64_t start_unix_ns, uint32_t pid, uint64_t interval_ns, std::string_view processor)
-    : pid_(pid), interval_ns_(interval_ns), processor_(processor) {
-  header(start_unix_ns);
-}
-
-void Writer::header(int64_t start_unix_ns) {
-  begin(RecordType::header);
-  out_.put_signed(start_unix_ns);
-  out_.put(pid_);
-  out_.put(interval_ns_);
-  out_.put_bytes(processor_);
-  begin(RecordType::packing);
-}
-
-void Writer::property(std::string_view name, std::string_view value) {
-  properties_[std::string(name)] = value;
-  put_property(name, value);
-}
-
-void Writer::put_property(std::string_view name, std::string_view value) {
-  begin(RecordType::property);
-  out_.put_bytes(name);
-  out_.put_bytes(value);
+void Writer::run_info(RunInfo run) {
+  run_ = std::move(run);
+  begin(RecordType::run_info);
+  put_run_info(out_, run_);
 }
 
 void Writer::progress(uint64_t duration_ns, uint64_t process_cpu_ns, bool ended) {
@@ -39,20 +20,19 @@ void Writer::progress(uint64_t duration_ns, uint64_t process_cpu_ns, bool ended)
   out_.put(ended ? 1 : 0);
 }
 
-void Writer::degradation(std::string_view message, uint64_t count, bool lasts) {
-  Tally& tally = degradations_[std::string(message)];
-  tally.count = count;
-  tally.lasts = lasts || count == 0;
-  if (tally.lasts || count > tally.before_this_file) {
-    put_degradation(message, count - std::min(count, tally.before_this_file));
+void Writer::degradation(const Degradation& degradation, bool lasts) {
+  Tally& tally = degradations_[degradation.identity()];
+  tally.latest = degradation;
+  tally.lasts = lasts || degradation.count == 0;
+  if (tally.lasts || degradation.count > tally.before_this_file) {
+    tell(degradation, degradation.count - std::min(degradation.count, tally.before_this_file));
   }
 }
 
-void Writer::put_degradation(std::string_view message, uint64_t count) {
-  const uint64_t text = number_of(message);
+void Writer::tell(Degradation degradation, uint64_t count) {
+  degradation.count = count;
   begin(RecordType::degradation);
-  out_.put(text);
-  out_.put(count);
+  put_degradation(out_, degradation);
 }
 
 void Writer::module(uint64_t id, const Module& module) {
@@ -144,13 +124,32 @@ void Writer::renamed(uint64_t thread, std::string_view name) {
   out_.put(text);
 }
 
-uint64_t Writer::label_set(const LabelSet& labels) {
-  std::vector<uint64_t> texts;
-  for (const auto& [key, value] : labels) texts.insert(texts.end(), {number_of(key), number_of(value)});
+uint64_t Writer::label_set(std::span<const LabelText> labels) {
+  if (labels.empty()) return 0;
+  if (!file_.label_set_numbers) file_.label_set_numbers = std::make_unique<TextNumbers>();
+  const uint64_t hash = hash_of(labels) | 1;
+  if (const std::optional<uint64_t> known = file_.label_set_numbers->find(hash)) return *known;
+  std::vector<uint64_t> fields;
+  for (const auto& [key, text, number] : labels) {
+    fields.insert(fields.end(), {number_of(key), text.empty() ? 0 : number_of(text), number});
+  }
   begin(RecordType::label_set);
   out_.put(labels.size());
-  for (const uint64_t text : texts) out_.put(text);
-  return ++file_.label_sets;
+  for (const uint64_t field : fields) out_.put(field);
+  file_.label_set_numbers->put(hash, ++file_.label_sets);
+  return file_.label_sets;
+}
+
+void Writer::span(std::string_view name, uint64_t thread, uint64_t begin_ns, uint64_t end_ns, uint64_t labels) {
+  const uint64_t text = number_of(name);
+  // One that began in an earlier file begins with this one.
+  const auto in_file = [&](uint64_t time_ns) { return time_ns - std::min(time_ns, file_.start_ns); };
+  begin(RecordType::span);
+  out_.put(text);
+  out_.put(thread);
+  out_.put_signed(static_cast<int64_t>(in_file(begin_ns) - std::exchange(file_.last_span_ns, in_file(begin_ns))));
+  out_.put(in_file(end_ns) - in_file(begin_ns));
+  out_.put(labels);
 }
 
 void Writer::sample(const SampleInfo& info, std::span<const uint64_t> sites_from_leaf) {

@@ -31,12 +31,22 @@ class Writer {
     uint64_t labels = 0;  // from `label_set`
   };
 
-  Writer(int64_t start_unix_ns, uint32_t pid, uint64_t interval_ns, std::string_view processor = kProcessor);
+  struct LabelText {
+    std::string_view key;
+    std::string_view text;
+    uint64_t number = 0;
 
-  void property(std::string_view name, std::string_view value);
+    auto fields() const { return std::tie(key, text, number); }
+  };
+
+  explicit Writer(RunInfo run) { run_info(std::move(run)); }
+
+  const RunInfo& run_info() const { return run_; }
+  // Replaces what was said before.
+  void run_info(RunInfo run);
   void progress(uint64_t duration_ns, uint64_t process_cpu_ns, bool ended);
-  // A later one with the same message replaces it. One that `lasts`, or has no count, is told in later files too.
-  void degradation(std::string_view message, uint64_t count, bool lasts = false);
+  // A later one with the same identity replaces it. One that `lasts`, or has no count, is told in later files too.
+  void degradation(const Degradation& degradation, bool lasts = false);
 
   void module(uint64_t id, const Module& module);
   void method(uint64_t id, std::string_view class_name, std::string_view name, std::string_view signature,
@@ -48,8 +58,10 @@ class Writer {
   void thread(uint64_t id, uint32_t tid, std::string_view name);
   // For its samples from here on.
   void renamed(uint64_t thread, std::string_view name);
-  // The number by which samples in this file can have these labels.
-  uint64_t label_set(const LabelSet& labels);
+  // The number by which samples and spans in this file can have these labels.
+  uint64_t label_set(std::span<const LabelText> labels);
+  // `labels` is 0 or from `label_set`.
+  void span(std::string_view name, uint64_t thread, uint64_t begin_ns, uint64_t end_ns, uint64_t labels);
 
   void sample(const SampleInfo& info, std::span<const uint64_t> sites_from_leaf);
   // Belongs to the last sample.
@@ -65,7 +77,7 @@ class Writer {
   void lengthened(uint32_t count, std::span<const uint64_t> threads);
   // A key that is not live is passed over.
   void freed(uint64_t key);
-  // Ends the trial of a key that has kKeyOnTrial.
+  // Makes an unexamined allocation live.
   void survived(uint64_t key);
   // Says which virtual thread the last sample is of.
   void virtual_thread(uint64_t id, std::string_view name);
@@ -100,9 +112,7 @@ class Writer {
   void put_key(uint64_t key);
   uint64_t number_of(std::string_view text);
 
-  void header(int64_t start_unix_ns);
-  void put_property(std::string_view name, std::string_view value);
-  void put_degradation(std::string_view message, uint64_t count);
+  void tell(Degradation degradation, uint64_t count);
   void put_module(uint64_t id, const Module& module);
   void put_method(uint64_t id, std::string_view class_name, std::string_view name, std::string_view signature,
                   std::string_view source_file);
@@ -129,7 +139,9 @@ class Writer {
     uint64_t last_ticks = 0;
     uint64_t last_key = 0;
     uint64_t last_pause_ns = 0;
+    uint64_t last_span_ns = 0;
     uint64_t label_sets = 0;
+    std::unique_ptr<TextNumbers> label_set_numbers;  // once there is a set
     uint64_t text_count = 0;
     std::unique_ptr<TextNumbers> text_numbers = std::make_unique<TextNumbers>();
     TextPacker texts;
@@ -137,19 +149,16 @@ class Writer {
     std::bitset<kStackSlots> has_last_stack;
   };
   struct Tally {
-    uint64_t count = 0;
+    Degradation latest;
     uint64_t before_this_file = 0;
     bool lasts = false;
   };
 
-  uint32_t pid_;
-  uint64_t interval_ns_;
-  std::string processor_;
+  RunInfo run_;
   IntWriter out_;
   File file_;
   std::array<std::vector<uint64_t>, kStackSlots> last_stacks_;
-  std::map<std::string, std::string> properties_;
-  std::map<std::string, Tally> degradations_;
+  std::map<Degradation::Identity, Tally> degradations_;
   std::unique_ptr<Definitions> kept_;
   uint64_t forgotten_ = 0;
 };

@@ -16,11 +16,11 @@ void Writer::keep_definitions() {
 
 void Writer::next_file(int64_t start_unix_ns, uint64_t start_ns) {
   file_ = {.number = file_.number + 1, .start_ns = start_ns};
-  header(start_unix_ns);
-  for (const auto& [name, value] : properties_) put_property(name, value);
-  for (auto& [message, tally] : degradations_) {
-    tally.before_this_file = tally.count;
-    if (tally.lasts) put_degradation(message, 0);
+  run_.start_unix_ns = start_unix_ns;
+  run_info(run_);
+  for (auto& [identity, tally] : degradations_) {
+    tally.before_this_file = tally.latest.count;
+    if (tally.lasts) tell(tally.latest, 0);
   }
 }
 
@@ -68,7 +68,7 @@ void Writer::need_site(uint64_t id) {
   // Somebody held an id and did not say so. That must not cost the whole file.
   const Frame unknown{0, -1, 0};
   put_java_site(id, Tier::interpreted, false, {&unknown, 1});
-  degradation("a frame's name was forgotten too early and shows as [forgotten]; please report this", ++forgotten_);
+  degradation({"forgotten-frame", {}, ++forgotten_});
 }
 
 }  // namespace hotseam::recording

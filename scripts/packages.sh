@@ -5,7 +5,7 @@
 build_packages=(
   g++ cmake:cmake ninja-build:ninja make default-jdk-headless:javac
   libdw-dev libelf-dev libunwind-dev libcli11-dev libfmt-dev nlohmann-json3-dev
-  libisal-dev libzstd-dev liblzma-dev zlib1g-dev libiberty-dev libprotozero-dev
+  libisal-dev libzstd-dev liblzma-dev zlib1g-dev libiberty-dev libprotozero-dev libzip-dev esbuild:esbuild
 )
 
 # Real input for javac, and the source lines of libjvm and libc.

@@ -1,3 +1,3 @@
 hotseam_sources(sources)
 hotseam_library(symbols SOURCES ${sources}
-  USES hotseam_base dep::dw dep::iberty dep::lzma ${CMAKE_DL_LIBS} dep::isal dep::zstd Threads::Threads)
+  USES hotseam_log dep::dw dep::iberty dep::lzma ${CMAKE_DL_LIBS} dep::isal dep::zstd Threads::Threads)

@@ -9,8 +9,8 @@
 
 #include "symbols/common/frame.hpp"
 #include "symbols/common/function_name.hpp"
-#include "symbols/dwarf/settings.hpp"
 #include "symbols/common/step_timer.hpp"
+#include "symbols/dwarf/settings.hpp"
 #include "symbols/index/symbol_index.hpp"
 
 namespace hotseam::symbols {

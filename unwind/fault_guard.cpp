@@ -4,7 +4,7 @@
 #include <gnu/lib-names.h>
 
 #include "base/file.hpp"
-#include "unwind/fault_handler.hpp"
+#include "unwind/common/fault_handler.hpp"
 
 namespace hotseam::unwind {
 namespace {

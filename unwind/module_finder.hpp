@@ -5,8 +5,8 @@
 
 #include <link.h>
 
-#include "unwind/module.hpp"
-#include "unwind/x86_64/go_step.hpp"
+#include "unwind/arch.hpp"
+#include "unwind/common/module.hpp"
 
 namespace hotseam::unwind {
 

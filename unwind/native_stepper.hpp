@@ -1,9 +1,8 @@
 #pragma once
 
+#include "unwind/arch.hpp"
+#include "unwind/common/noting_memory.hpp"
 #include "unwind/module_finder.hpp"
-#include "unwind/noting_memory.hpp"
-#include "unwind/x86_64/run_ahead.hpp"
-#include "unwind/x86_64/unwind_rule.hpp"
 
 namespace hotseam::unwind {
 

@@ -2,9 +2,8 @@
 
 #include <sys/uio.h>
 
-#include "unwind/memory.hpp"
-#include "unwind/x86_64/guarded_load.hpp"
-#include "unwind/x86_64/system_call.hpp"
+#include "unwind/arch.hpp"
+#include "unwind/common/memory.hpp"
 
 namespace hotseam::unwind {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/result.hpp"
-#include "unwind/module.hpp"
+#include "unwind/common/module.hpp"
 
 namespace hotseam::unwind {
 

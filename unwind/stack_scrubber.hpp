@@ -4,8 +4,8 @@
 
 #include <span>
 
+#include "unwind/arch.hpp"
 #include "unwind/module_finder.hpp"
-#include "unwind/x86_64/unwind_rule.hpp"
 
 namespace hotseam::unwind {
 

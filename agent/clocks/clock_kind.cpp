@@ -27,7 +27,7 @@ Result<ClockKind> choose_cpu_clock(const SamplingOptions& options, int signal) {
 
 ClockKind without_cpu_samples(const SamplingOptions& options, int signal) {
   ClockKind kind{signal, false, false, "none", false};
-  kind.uses_perf_event = options.wall_ns && open_perf_event(kind.signalling_event(kSecond), gettid());
+  kind.uses_perf_event = options.events.has(Event::wall) && open_perf_event(kind.signalling_event(kSecond), gettid());
   return kind;
 }
 
@@ -53,11 +53,11 @@ void choose_kernel_frames(ClockKind& kind) {
 
 Result<ClockKind> choose_clock_kind(const SamplingOptions& options, int signal) {
   Result<ClockKind> kind =
-      options.samples_cpu ? choose_cpu_clock(options, signal) : without_cpu_samples(options, signal);
+      options.events.has(Event::cpu) ? choose_cpu_clock(options, signal) : without_cpu_samples(options, signal);
   if (!kind) return kind;
-  if (!options.perf_event.empty()) {
-    const Result<PerfRequest> named =
-        choose_named_event(options.perf_event, options.perf_period, options.user_time_only, signal);
+  if (options.events.has(Event::perf)) {
+    const Result<PerfRequest> named = choose_named_event(options.events.perf_name, options.events.interval(Event::perf),
+                                                         options.user_time_only, signal);
     if (!named) return named.error();
     kind->named = *named;
   }

@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "agent/support/contained.hpp"
 #include "agent/signal/sample_signal.hpp"
 #include "agent/signal/signal_stacks.hpp"
 #include "agent/signal/vm_thread_finder.hpp"
+#include "agent/support/contained.hpp"
 #include "base/file.hpp"
 #include "log/xlog.hpp"
 

@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "agent/signal/kernel_chain.hpp"
 #include "agent/clocks/seccomp_probe.hpp"
+#include "agent/signal/kernel_chain.hpp"
 #include "base/text.hpp"
 
 namespace hotseam::agent {

@@ -10,7 +10,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "unwind/x86_64/system_call.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -5,10 +5,10 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "agent/patch/import_patch.hpp"
 #include "agent/hooks/signal_hooks.hpp"
+#include "agent/patch/import_patch.hpp"
+#include "unwind/common/fault_handler.hpp"
 #include "unwind/fault_guard.hpp"
-#include "unwind/fault_handler.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -8,26 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "agent/record/degradations.hpp"
 #include "agent/signal/sampler.hpp"
-#include "options/options.hpp"
 #include "hotspot/layout/vm_structs.hpp"
+#include "options/options.hpp"
 
 namespace hotseam::agent {
-
-// Where to tell what a recording lacks. Not for signal handlers.
-class Degradations {
- public:
-  // The same message again replaces its count.
-  virtual void set_degradation(const std::string& message, uint64_t count = 0) = 0;
-  void note_if_any(uint64_t count, const char* message) {
-    if (count != 0) set_degradation(message, count);
-  }
-  // Says that the degradation with this message concerns no other event.
-  virtual void tie_to_event(const std::string& message, Event event) = 0;
-
- protected:
-  ~Degradations() = default;
-};
 
 struct SourceContext {
   // These three last as long as the process,

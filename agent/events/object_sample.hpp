@@ -6,7 +6,7 @@
 #include <string>
 
 #include "agent/events/event_source.hpp"
-#include "unwind/frame.hpp"
+#include "unwind/common/frame.hpp"
 
 namespace hotseam::agent {
 

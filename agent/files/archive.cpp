@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "agent/support/contained.hpp"
-#include "log/log.hpp"
 #include "base/text.hpp"
+#include "log/log.hpp"
 #include "log/xlog.hpp"
 
 namespace hotseam::agent {

@@ -8,9 +8,9 @@
 #include "agent/run/kin.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "base/agent_reply.hpp"
-#include "base/units.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "log/xlog.hpp"
 
 namespace hotseam::agent {

@@ -7,8 +7,8 @@
 #include <cerrno>
 
 #include "base/agent_reply.hpp"
-#include "log/log.hpp"
 #include "base/text.hpp"
+#include "log/log.hpp"
 #include "recording/format.hpp"
 
 namespace hotseam::agent {

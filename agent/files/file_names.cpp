@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "base/file.hpp"
-#include "base/units.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -13,10 +13,10 @@
 #include "agent/files/earlier_recording.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "base/agent_reply.hpp"
-#include "log/log.hpp"
-#include "base/units.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
+#include "log/log.hpp"
 
 namespace hotseam::agent {
 namespace {

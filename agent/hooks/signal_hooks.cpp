@@ -7,10 +7,10 @@
 #include <bit>
 #include <cerrno>
 
-#include "agent/support/contained.hpp"
 #include "agent/clocks/cpu_clocks.hpp"
-#include "agent/signal/gate.hpp"
 #include "agent/patch/import_patch.hpp"
+#include "agent/signal/gate.hpp"
+#include "agent/support/contained.hpp"
 #include "unwind/fault_guard.hpp"
 
 namespace hotseam::agent {

@@ -6,9 +6,9 @@
 
 #include <new>
 
-#include "agent/support/contained.hpp"
-#include "agent/signal/gate.hpp"
 #include "agent/patch/import_patch.hpp"
+#include "agent/signal/gate.hpp"
+#include "agent/support/contained.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "unwind/memory.hpp"
+#include "unwind/common/memory.hpp"
 
 namespace hotseam::agent {
 

@@ -5,9 +5,9 @@
 
 #include <ctime>
 
-#include "log/log.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
+#include "log/log.hpp"
 #include "log/xlog.hpp"
 
 namespace hotseam::agent {
@@ -56,8 +56,7 @@ void FileSeries::rotate(Recorder& recorder) {
   recorder.continue_in(std::move(next));
   HOTSEAM_XLOG(info, "sampler", "recording to " + recorder.files().recording_path());
   if (!ended) {
-    recorder.set_degradation("an earlier period is missing or cut short, as its file could not be written",
-                             damaged_periods_);
+    recorder.report({"period-lost", {}, damaged_periods_});
   }
 }
 

@@ -6,13 +6,22 @@
 #include "log/xlog.hpp"
 
 namespace hotseam::agent {
+namespace {
 
-Recorder::Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, uint64_t interval_ns, bool loops)
+recording::RunInfo starting_now(recording::RunInfo run) {
+  run.start_unix_ns = static_cast<int64_t>(read_clock(CLOCK_REALTIME));
+  run.pid = getpid();
+  return run;
+}
+
+}  // namespace
+
+Recorder::Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, recording::RunInfo run, bool loops)
     : files_(std::move(files)),
       outbox_(outbox),
       start_ns_(read_clock(CLOCK_MONOTONIC)),
       start_cpu_ns_(read_clock(CLOCK_PROCESS_CPUTIME_ID)),
-      writer_(static_cast<int64_t>(read_clock(CLOCK_REALTIME)), getpid(), interval_ns),
+      writer_(starting_now(std::move(run))),
       transcriber_(writer_, stubs, start_ns_) {
   if (loops) writer_.keep_definitions();
 }
@@ -36,30 +45,20 @@ uint64_t Recorder::elapsed_ns() const {
   return read_clock(CLOCK_MONOTONIC) - start_ns_;
 }
 
-void Recorder::set_property(std::string_view name, std::string_view value) {
-  edit([&] { writer_.property(name, value); });
-}
-
-void Recorder::set_degradation(const std::string& message, uint64_t count) {
-  degrade(message, count, false);
-}
-
-void Recorder::tie_to_event(const std::string& message, Event event) {
+void Recorder::change_run_info(const std::function<void(recording::RunInfo&)>& change) {
   edit([&] {
-    if (degradations_.contains(message)) return;
-    writer_.property(std::string(recording::kEventOfDegradation) + message, event_name(event));
+    recording::RunInfo run = writer_.run_info();
+    change(run);
+    writer_.run_info(std::move(run));
   });
 }
 
-void Recorder::set_lasting_degradation(const std::string& message, uint64_t count) {
-  degrade(message, count, true);
-}
-
-void Recorder::degrade(const std::string& message, uint64_t count, bool lasts) {
+void Recorder::add(const recording::Degradation& degradation, bool lasts) {
   edit([&] {
-    const auto [known, is_new] = degradations_.try_emplace(message, count);
-    if (is_new) HOTSEAM_XLOG(warning, "sampler", message);
-    if (is_new || std::exchange(known->second, count) != count) writer_.degradation(message, count, lasts);
+    const auto [known, is_new] = degradations_.try_emplace(degradation.identity(), degradation.count);
+    if (is_new) HOTSEAM_XLOG(warning, "sampler", sentence_of(degradation));
+    if (is_new || std::exchange(known->second, degradation.count) != degradation.count)
+      writer_.degradation(degradation, lasts);
   });
 }
 

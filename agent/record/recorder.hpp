@@ -1,28 +1,28 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <utility>
 
-#include "agent/events/event_source.hpp"
-#include "agent/signal/outbox.hpp"
 #include "agent/files/output_files.hpp"
+#include "agent/record/degradations.hpp"
 #include "agent/record/transcriber.hpp"
+#include "agent/signal/outbox.hpp"
 
 namespace hotseam::agent {
 
 // Moves what is in the ring into the recording.
 class Recorder final : public Degradations {
  public:
-  Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, uint64_t interval_ns, bool loops);
+  Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, recording::RunInfo run, bool loops);
 
   uint64_t elapsed_ns() const;
 
-  // Any thread may call these four. They never wait for the disk.
-  void set_property(std::string_view name, std::string_view value);
-  void set_degradation(const std::string& message, uint64_t count = 0) override;
-  void tie_to_event(const std::string& message, Event event) override;
+  // Any thread may call these three. They never wait for the disk.
+  void change_run_info(const std::function<void(recording::RunInfo&)>& change);
+  void report(const recording::Degradation& degradation) override { add(degradation, false); }
   // Its cause may outlast a loop's present file.
-  void set_lasting_degradation(const std::string& message, uint64_t count);
+  void report_lasting(const recording::Degradation& degradation) { add(degradation, true); }
 
   // One thread at a time calls the rest.
   const OutputFiles& files() const { return files_; }
@@ -52,7 +52,7 @@ class Recorder final : public Degradations {
 
   template <class Work>
   bool edit(Work work);
-  void degrade(const std::string& message, uint64_t count, bool lasts);
+  void add(const recording::Degradation& degradation, bool lasts);
   Status write(Chunk kind, bool has_crashed = false);
 
   OutputFiles files_;
@@ -63,7 +63,7 @@ class Recorder final : public Degradations {
   std::mutex mutex_;
   recording::Writer writer_;
   Transcriber transcriber_;
-  std::map<std::string, uint64_t> degradations_;
+  std::map<recording::Degradation::Identity, uint64_t> degradations_;
   bool is_torn_ = false;
 };
 

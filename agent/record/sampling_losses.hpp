@@ -1,8 +1,8 @@
 #pragma once
 
-#include "agent/support/contained.hpp"
 #include "agent/clocks/cpu_clocks.hpp"
 #include "agent/record/recorder.hpp"
+#include "agent/support/contained.hpp"
 
 namespace hotseam::agent {
 

@@ -4,10 +4,10 @@
 
 #include "agent/signal/thread_clock.hpp"
 #include "base/file.hpp"
-#include "base/units.hpp"
 #include "base/text.hpp"
-#include "log/xlog.hpp"
+#include "base/units.hpp"
 #include "hotspot/threads/threads.hpp"
+#include "log/xlog.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -8,8 +8,8 @@
 #include "base/file.hpp"
 #include "base/module_identity.hpp"
 #include "base/text.hpp"
-#include "log/xlog.hpp"
 #include "hotspot/code/java_sites.hpp"
+#include "log/xlog.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -167,7 +167,7 @@ void Transcriber::deopt(std::string_view message,
   if (head.kind == DeoptKind::frame) sites = frame_stacks_.stack_of(head, sample, sites);
   if (event.site == 0 && !sites.empty()) event.site = sites.front();
   if (event.site == 0) {
-    return writer_.degradation("a deoptimization was dropped because its method could not be read", ++siteless_deopts_);
+    return writer_.degradation({"deopt-method-unreadable", {}, ++siteless_deopts_});
   }
   // No callers were asked for.
   if (head.kind == DeoptKind::routine || sites.empty()) sample.end = WalkEnd::whole;

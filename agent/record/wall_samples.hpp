@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "agent/signal/messages.hpp"
 #include "agent/record/thread_names.hpp"
+#include "agent/signal/messages.hpp"
 
 namespace hotseam::agent {
 

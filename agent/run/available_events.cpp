@@ -1,23 +1,15 @@
 #include "agent/run/available_events.hpp"
 
+#include <algorithm>
 #include "agent/events/event_source.hpp"
 #include "options/events.hpp"
 
 namespace hotseam::agent {
 namespace {
 
-void leave_out(SamplingOptions& sampling, Event event) {
-  if (event == Event::cpu) sampling.samples_cpu = false;
-  if (event == Event::wall) sampling.wall_ns.reset();
-  if (event == Event::alloc) sampling.alloc_bytes.reset();
-  if (event == Event::lock) sampling.lock_ns.reset();
-  if (event == Event::nativemem) sampling.nativemem_bytes.reset();
-  if (event == Event::perf) sampling.perf_event.clear();
-}
-
 Status check_alone(JavaVM* vm, Options options, Event event, int signal) {
-  for (const Event other : sampled_events(options.sampling)) {
-    if (other != event) leave_out(options.sampling, other);
+  for (const Event other : options.sampling.events.sampled()) {
+    if (other != event) options.sampling.events.remove(other);
   }
   const Result<ClockKind> kind = check_sampling(vm, options, signal);
   return kind ? kOk : Status(kind.error());
@@ -35,22 +27,22 @@ Result<ClockKind> check_sampling(JavaVM* vm, const Options& options, int signal)
 Result<std::string> reduce_to_available(JavaVM* vm, Options& options, int signal) {
   SamplingOptions& sampling = options.sampling;
   std::string causes;
-  for (const Event event : sampled_events(sampling)) {
+  for (const Event event : sampling.events.sampled()) {
     const Status able = check_alone(vm, options, event, signal);
     if (able) continue;
     causes += (causes.empty() ? "" : ". ") + able.error().message;
     if (event != Event::cpu) {
-      leave_out(sampling, event);
+      sampling.events.remove(event);
       continue;
     }
     // Some clock is always there.
     sampling.clock = CpuClock::best;
     sampling.user_time_only = false;
   }
-  const std::vector<Event> left = sampled_events(sampling);
+  const std::vector<Event> left = sampling.events.sampled();
   if (left.empty()) return Error{causes};
-  if (!records(sampling, options.view.event)) options.view.event = left.front();
-  sampling.tracks_live &= sampling.alloc_bytes || sampling.nativemem_bytes;
+  if (!sampling.events.has(options.view.event)) options.view.event = left.front();
+  sampling.events.tracks_live &= std::ranges::any_of(left, has_lifetime);
   options.view.live &= has_lifetime(options.view.event);
   return causes + ". The run goes on without that, " + describe_sampling(sampling);
 }

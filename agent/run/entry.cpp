@@ -5,10 +5,10 @@
 #include <cerrno>
 #include <csignal>
 
-#include "agent/support/contained.hpp"
 #include "agent/run/lifecycle.hpp"
 #include "agent/run/other_copy.hpp"
 #include "agent/run/reply_channel.hpp"
+#include "agent/support/contained.hpp"
 #include "log/log.hpp"
 
 namespace hotseam::agent {

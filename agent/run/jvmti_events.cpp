@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include "agent/support/contained.hpp"
-#include "agent/signal/gate.hpp"
 #include "agent/hooks/thread_hooks.hpp"
-#include "hotspot/heap/heap_layout_reader.hpp"
+#include "agent/signal/gate.hpp"
+#include "agent/support/contained.hpp"
 #include "hotspot/code/started_layout.hpp"
+#include "hotspot/heap/heap_layout_reader.hpp"
 #include "hotspot/threads/thread_layout_reader.hpp"
 
 namespace hotseam::agent {
@@ -151,11 +151,15 @@ void send_all_names(JNIEnv* jni) {
 }
 
 void describe_jvm(Recorder& recorder) {
-  recorder.set_property("jvm", system_property("java.vm.name") + " " + system_property("java.vm.version"));
-  recorder.set_property("java.home", system_property("java.home"));
+  const std::string jvm = system_property("java.vm.name") + " " + system_property("java.vm.version");
+  const std::string home = system_property("java.home");
   // The main class or jar alone: arguments may hold secrets, and profiles get passed around.
   const std::string command = system_property("sun.java.command");
-  recorder.set_property("command", command.substr(0, command.find(' ')));
+  recorder.change_run_info([&](recording::RunInfo& run) {
+    run.jvm = jvm;
+    run.java_home = home;
+    run.command = command.substr(0, command.find(' '));
+  });
 }
 
 }  // namespace hotseam::agent

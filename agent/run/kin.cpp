@@ -13,8 +13,8 @@
 
 #include "agent/record/file_series.hpp"
 #include "agent/signal/thread_clock.hpp"
-#include "base/units.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -5,22 +5,22 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "agent/support/contained.hpp"
 #include "agent/crash/crash_hooks.hpp"
 #include "agent/run/jvmti_events.hpp"
 #include "agent/run/kin.hpp"
 #include "agent/run/other_copy.hpp"
 #include "agent/run/profiler.hpp"
-#include "options/launch_folder.hpp"
-#include "log/log.hpp"
-#include "options/events.hpp"
-#include "options/table.hpp"
-#include "base/units.hpp"
+#include "agent/support/contained.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
-#include "options/time_of_day.hpp"
-#include "log/xlog.hpp"
+#include "base/units.hpp"
 #include "hotspot/layout/vm_flags.hpp"
+#include "log/log.hpp"
+#include "log/xlog.hpp"
+#include "options/events.hpp"
+#include "options/launch_folder.hpp"
+#include "options/table.hpp"
+#include "options/time_of_day.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -64,7 +64,7 @@ void finish() {
 }
 
 void meet_threads(Profiler& run, JNIEnv* jni, const Status& layout) {
-  if (!layout) run.recorder().set_degradation(layout.error().message);
+  if (!layout) run.recorder().report({"no-thread-layout", {layout.error().message}});
   run.on_vm_ready(jni);
   send_all_names(jni);
 }
@@ -99,13 +99,9 @@ void ask_for_precise_debug_information(Recorder& recorder, bool vm_is_live) {
   if (flag && flag->is_default && !std::exchange(*flag->value, true))
     g_resident->has_code_with_coarse_lines = vm_is_live;
   if (!flag || !*flag->value) {
-    recorder.set_degradation(
-        "DebugNonSafepoints is off, so lines and inlined frames of compiled Java code are "
-        "approximate; remove -XX:-DebugNonSafepoints");
+    recorder.report({"debug-info-off"});
   } else if (g_resident->has_code_with_coarse_lines) {
-    recorder.set_degradation(
-        "code that was compiled before the first attach has coarser lines and inlined frames, as DebugNonSafepoints "
-        "was off; launch with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints");
+    recorder.report({"compiled-before-attach"});
   }
 }
 
@@ -144,7 +140,7 @@ Result<Run> start_run(JavaVM* vm, JNIEnv* jni, const Options& options) {
   enable_naming_events(is_live);
   ask_for_precise_debug_information(run.recorder(), is_live);
   if (options.crash_wait_ns != 0 && !install_crash_hooks()) {
-    run.recorder().set_degradation("cannot hook this JVM's error reporting, so a crash may give no report");
+    run.recorder().report({"no-crash-hook"});
   }
   run.start_sources(is_live);
   if (is_live) meet_threads(run, jni, layout);
@@ -184,11 +180,6 @@ Result<Conversion> conversion_for(const Profiler& run, const Options& given, std
   if (!given.file.empty()) conversion.options.format.reset();
   Result<AgentCommand> merged = parse_agent_command(option_text, conversion.options);
   if (!merged) return merged.error();
-  // The perf event that was named may be another than the run's, or the run may have none.
-  const std::string& perf_event = given.sampling.perf_event;
-  if (!perf_event.empty() && perf_event != conversion.options.sampling.perf_event) {
-    return Error{"this run does not record " + quote(perf_event) + "; it is " + task_of(run)};
-  }
   if (const Status recorded = check_view_is_recorded(merged->options); !recorded) return recorded.error();
   conversion.options = std::move(merged->options);
   // A name by default has the ending of its format.

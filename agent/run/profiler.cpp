@@ -5,19 +5,19 @@
 #include <algorithm>
 #include <chrono>
 
+#include "agent/hooks/thread_hooks.hpp"
 #include "agent/run/available_events.hpp"
-#include "agent/support/contained.hpp"
 #include "agent/run/jvmti_events.hpp"
 #include "agent/run/schedule.hpp"
-#include "agent/support/own_thread.hpp"
 #include "agent/signal/sample_signal.hpp"
-#include "agent/hooks/thread_hooks.hpp"
-#include "log/log.hpp"
-#include "options/events.hpp"
-#include "base/units.hpp"
+#include "agent/support/contained.hpp"
+#include "agent/support/own_thread.hpp"
 #include "base/text.hpp"
-#include "log/xlog.hpp"
+#include "base/units.hpp"
 #include "hotspot/layout/vm_flags.hpp"
+#include "log/log.hpp"
+#include "log/xlog.hpp"
+#include "options/events.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -27,7 +27,8 @@ constexpr uint64_t kChunkPeriodNs = 500 * kMillisecond;
 constexpr uint64_t kThreadScanPeriodNs = 100 * kMillisecond;
 // Longer than an invalidation is held for its culprit, and than the stack of a thread that stands still goes unwritten.
 uint64_t longest_hold_of_ids(const SamplingOptions& sampling) {
-  return 3 * kSecond + (sampling.wall_ns ? 10 * kSecond + 2 * *sampling.wall_ns : 0);
+  return 3 * kSecond +
+         (sampling.events.has(Event::wall) ? 10 * kSecond + 2 * sampling.events.interval(Event::wall) : 0);
 }
 
 Result<OutputFiles> open_first_file(const Options& options, bool is_launch, std::unique_ptr<FileSeries>& series) {
@@ -38,6 +39,15 @@ Result<OutputFiles> open_first_file(const Options& options, bool is_launch, std:
   // A loop tries again with its next period.
   if (!files.status() && !(is_launch && series)) return files.status().error();
   return files;
+}
+
+recording::RunInfo run_info_for(const Options& options, const ClockKind& clock_kind) {
+  return {.hotseam_version = HOTSEAM_VERSION,
+          .events = options.sampling.events,
+          .main_event = options.view.event,
+          .has_pauses = true,
+          .clock = clock_kind.description,
+          .kernel_frames = clock_kind.kernel_frames};
 }
 
 }  // namespace
@@ -64,9 +74,6 @@ Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, Options op
 
   std::shared_ptr<Profiler> profiler(
       new Profiler(resident, options, std::move(*files), std::move(series), *clock_kind));
-  profiler->recorder_.set_property("clock", clock_kind->description);
-  profiler->recorder_.set_property("kernel_frames", clock_kind->kernel_frames);
-  if (clock_kind->named.kind != nullptr) profiler->recorder_.set_property("perf_event", clock_kind->named.kind->name);
   HOTSEAM_XLOG(info, "sampler",
                describe_sampling(options.sampling) + " on signal " + std::to_string(*signal) +
                    ", clock: " + clock_kind->description);
@@ -89,7 +96,7 @@ Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::
       options_(std::move(options)),
       signal_(clock_kind.signal),
       converter_(options_.folder),
-      recorder_(std::move(files), resident.outbox, resident.stub_names, options_.sampling.interval_ns,
+      recorder_(std::move(files), resident.outbox, resident.stub_names, run_info_for(options_, clock_kind),
                 series != nullptr),
       clocks_(sampler_, clock_kind),
       losses_(sampler_, clocks_, recorder_),
@@ -97,11 +104,7 @@ Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::
       generations_(sampler_, recorder_, longest_hold_of_ids(options_.sampling)) {}
 
 Status Profiler::begin() {
-  recorder_.set_property("hotseam", HOTSEAM_VERSION);
   describe_jvm(recorder_);
-  for (const auto& [name, value] : event_properties(options_)) recorder_.set_property(name, value);
-  recorder_.set_property("deoptimization", options_.sampling.captures_deopts ? "on" : "off");
-  recorder_.set_property("gc_pauses", "on");
   Status written = recorder_.write_chunk();
   if (!written && (!series_ || recorder_.is_torn())) return written;
   if (series_) series_->report(written, recorder_.files());
@@ -113,7 +116,7 @@ Status Profiler::begin() {
   ending_.stop_is_wanted = false;
   ending_.recording_is_closed = false;
   sampler_.user_time_only = options_.sampling.user_time_only;
-  sampler_.interval_ns = static_cast<int64_t>(options_.sampling.interval_ns);
+  sampler_.interval_ns = static_cast<int64_t>(options_.sampling.events.interval(Event::cpu));
   sampler_.max_depth = options_.sampling.max_depth;
   resident_.fill_caches();
   direct_thread_hooks_to(clocks_);

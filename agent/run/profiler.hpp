@@ -6,9 +6,9 @@
 #include "agent/clocks/cpu_clocks.hpp"
 #include "agent/record/file_series.hpp"
 #include "agent/record/generations.hpp"
+#include "agent/record/sampling_losses.hpp"
 #include "agent/run/resident.hpp"
 #include "agent/run/running_sources.hpp"
-#include "agent/record/sampling_losses.hpp"
 
 namespace hotseam::agent {
 

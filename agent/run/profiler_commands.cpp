@@ -1,7 +1,7 @@
 // What other threads ask of a run, and how they wait for its writer.
 #include "agent/run/profiler.hpp"
-#include "log/log.hpp"
 #include "base/text.hpp"
+#include "log/log.hpp"
 #include "log/xlog.hpp"
 
 namespace hotseam::agent {

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <bit>
 
-#include "agent/support/private_heap.hpp"
 #include "agent/hooks/signal_hooks.hpp"
 #include "agent/hooks/thread_hooks.hpp"
+#include "agent/support/private_heap.hpp"
 #include "base/file.hpp"
 #include "hotspot/layout/vm_flags.hpp"
-#include "hotspot/layout/vm_layout_reader.hpp"
+#include "hotspot/vm_layout_reader.hpp"
 #include "unwind/fault_guard.hpp"
 
 namespace hotseam::agent {

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <utility>
 
-#include "agent/support/contained.hpp"
 #include "agent/events/event_source.hpp"
+#include "agent/support/contained.hpp"
 
 namespace hotseam::agent {
 

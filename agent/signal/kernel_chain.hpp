@@ -9,7 +9,7 @@
 
 #include "agent/signal/sampler.hpp"
 #include "base/perf_events.hpp"
-#include "unwind/x86_64/blocked_frame.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 

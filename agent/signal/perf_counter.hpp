@@ -6,7 +6,7 @@
 #include <atomic>
 #include <optional>
 
-#include "unwind/x86_64/system_call.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 

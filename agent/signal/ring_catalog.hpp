@@ -2,7 +2,7 @@
 
 #include "agent/signal/outbox.hpp"
 #include "hotspot/code/java_sites.hpp"
-#include "unwind/module_digest.hpp"
+#include "unwind/common/module_digest.hpp"
 
 namespace hotseam::agent {
 

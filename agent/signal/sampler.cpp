@@ -6,8 +6,8 @@
 
 #include "agent/signal/signal_stacks.hpp"
 #include "agent/signal/stack_sender.hpp"
-#include "unwind/fault_handler.hpp"
-#include "unwind/x86_64/blocked_frame.hpp"
+#include "unwind/arch.hpp"
+#include "unwind/common/fault_handler.hpp"
 
 namespace hotseam::agent {
 

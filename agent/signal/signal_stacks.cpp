@@ -10,8 +10,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "agent/support/private_heap.hpp"
 #include "agent/signal/vm_thread_finder.hpp"
+#include "agent/support/private_heap.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "unwind/memory.hpp"
+#include "unwind/common/memory.hpp"
 
 namespace hotseam::agent {
 

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "unwind/x86_64/system_call.hpp"
+#include "unwind/arch.hpp"
 
 extern "C" void hotseam_call_on_stack(void* argument, void (*function)(void*), void* stack_end);
 

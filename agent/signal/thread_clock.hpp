@@ -9,7 +9,7 @@
 
 #include "agent/signal/cpu_account.hpp"
 #include "agent/signal/perf_counter.hpp"
-#include "unwind/x86_64/system_call.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <ctime>
 
-#include "unwind/x86_64/system_call.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 

@@ -6,7 +6,7 @@
 
 #include "analysis/activity/rules.hpp"
 
-namespace hotseam::output::activity {
+namespace hotseam::activity {
 namespace {
 
 constexpr std::array<Name, static_cast<size_t>(Activity::unknown) + 1> kActivityNames{{
@@ -144,19 +144,19 @@ std::span<const Name> gc_phase_names() {
   return kPhaseNames;
 }
 
-Attributor::Attributor(const Profile& profile) : of_stack_(profile.stacks.size()) {
-  std::vector<std::optional<FunctionRole>> roles(profile.functions.size());
+Attributor::Attributor(const View& view) : of_stack_(view.stacks.size()) {
+  std::vector<std::optional<FunctionRole>> roles(view.functions.size());
   for (uint32_t node = 1; node < of_stack_.size(); ++node) {
-    const Frame& frame = profile.top_frame(node);
+    const Frame& frame = view.top_frame(node);
     std::optional<FunctionRole>& role = roles[frame.function];
-    if (!role) role = role_of(profile.functions[frame.function], frame.kind);
-    of_stack_[node] = enter(of_stack_[profile.stacks.parent(node)], *role);
+    if (!role) role = role_of(view.functions[frame.function], frame.kind);
+    of_stack_[node] = enter(of_stack_[view.stacks.parent(node)], *role);
     if (role->rule != nullptr && of_stack_[node].attribution.activity == Activity::gc) {
       collectors_ |= bit_of(role->rule->collector);
     }
   }
-  of_thread_.reserve(profile.threads.size());
-  for (const Thread& thread : profile.threads) {
+  of_thread_.reserve(view.threads.size());
+  for (const ViewThread& thread : view.threads) {
     const ThreadRule* rule = rule_for_thread(thread.name);
     of_thread_.push_back(rule != nullptr ? rule->activity : Activity::unknown);
     if (rule != nullptr) collectors_ |= bit_of(rule->collector);
@@ -182,4 +182,4 @@ std::string Attributor::collector() const {
   return text;
 }
 
-}  // namespace hotseam::output::activity
+}  // namespace hotseam::activity

@@ -9,7 +9,7 @@
 
 #include "profile/view.hpp"
 
-namespace hotseam::output::activity {
+namespace hotseam::activity {
 
 enum class Activity : uint8_t {
   application,  // Java code, with the interpreter and stubs that it runs in
@@ -36,7 +36,7 @@ struct Attribution {
 
 class Attributor {
  public:
-  explicit Attributor(const Profile& profile);
+  explicit Attributor(const View& view);
 
   Attribution of(uint32_t thread, uint32_t stack) const;
 
@@ -60,4 +60,4 @@ class Attributor {
   uint32_t collectors_ = 0;  // a bit for each that was seen
 };
 
-}  // namespace hotseam::output::activity
+}  // namespace hotseam::activity

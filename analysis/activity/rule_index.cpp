@@ -2,10 +2,10 @@
 #include <array>
 #include <vector>
 
-#include "base/text.hpp"
 #include "analysis/activity/rules.hpp"
+#include "base/text.hpp"
 
-namespace hotseam::output::activity {
+namespace hotseam::activity {
 namespace {
 
 struct RulePattern {
@@ -41,4 +41,4 @@ const Rule* rule_for(std::string_view function) {
   return best.rule;
 }
 
-}  // namespace hotseam::output::activity
+}  // namespace hotseam::activity

@@ -5,7 +5,7 @@
 
 #include <array>
 
-namespace hotseam::output::activity {
+namespace hotseam::activity {
 namespace {
 
 using enum Collector;
@@ -328,4 +328,4 @@ std::span<const ThreadRule> thread_rules() {
   return kThreadRules;
 }
 
-}  // namespace hotseam::output::activity
+}  // namespace hotseam::activity

@@ -7,7 +7,7 @@
 
 #include "analysis/activity/attribution.hpp"
 
-namespace hotseam::output::activity {
+namespace hotseam::activity {
 
 enum class Phase : uint8_t {
   evacuation,
@@ -66,4 +66,4 @@ struct ThreadRule {
 };
 std::span<const ThreadRule> thread_rules();
 
-}  // namespace hotseam::output::activity
+}  // namespace hotseam::activity

@@ -7,7 +7,7 @@
 #include "analysis/activity/attribution.hpp"
 #include "profile/selection.hpp"
 
-namespace hotseam::output::activity {
+namespace hotseam::activity {
 
 struct Split {
   Measure measure;
@@ -15,14 +15,11 @@ struct Split {
   std::vector<uint64_t> by_activity;
   std::vector<uint64_t> by_phase;
   std::string collector;           // empty if not known
-  std::vector<std::string> notes;  // why phases are missing
+  std::vector<Degradation> notes;  // why phases are missing
 
   uint64_t gc() const { return by_activity[static_cast<size_t>(Activity::gc)]; }
 };
 
-Split split_cpu(const Profile& profile, const Selection& selection);
+Split split_cpu(const View& view, const Selection& selection);
 
-// As plain text. `total` is the option of that name.
-std::string write_split(const Split& split, bool total);
-
-}  // namespace hotseam::output::activity
+}  // namespace hotseam::activity

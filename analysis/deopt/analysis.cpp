@@ -6,44 +6,40 @@
 #include <tuple>
 #include <utility>
 
-#include "base/text.hpp"
 #include "analysis/deopt/incidents.hpp"
-#include "output/words/overview.hpp"
+#include "base/text.hpp"
 
-namespace hotseam::output::deopt {
+namespace hotseam::deopt {
 namespace {
 
-using recording::Recording;
-
-Site first_sight(const Recording& recording, const Incident& incident) {
+Site first_sight(const Profile& profile, const Incident& incident) {
   Site site{.kind = incident.deopt->kind, .reason = printable(incident.reason), .first_ns = incident.time_ns};
-  for (const recording::JavaFrame& frame : recording.sites[incident.deopt->site].frames) {
-    site.scopes.push_back(place_of(recording, frame));
+  for (const Line& frame : profile.locations[incident.deopt->site].lines) {
+    site.scopes.push_back(place_of(profile, frame));
   }
   return site;
 }
 
 // Also tells each incident its site.
-std::vector<Site> group_by_site(const Recording& recording, const std::vector<uint32_t>& distinct,
-                                std::vector<Incident>& incidents) {
+std::vector<Site> group_by_site(const Profile& profile, std::vector<Incident>& incidents) {
   std::vector<Site> sites;
   std::map<std::tuple<uint32_t, uint32_t, int32_t, DeoptKind, std::string_view>, uint32_t> indexes;
   std::set<std::pair<uint32_t, uint32_t>> compilations;
   for (Incident& incident : incidents) {
     const recording::Deopt& deopt = *incident.deopt;
-    const recording::JavaFrame& innermost = recording.sites[deopt.site].frames.front();
+    const Line& innermost = profile.locations[deopt.site].lines.front();
     // Invalidated code is lost whole, whichever loop it was entered at.
     const int32_t bci = deopt.kind == DeoptKind::invalidated ? -1 : innermost.bci;
-    const auto [entry, is_new] = indexes.try_emplace(
-        {incident.method, distinct[innermost.method], bci, deopt.kind, incident.reason}, sites.size());
-    if (is_new) sites.push_back(first_sight(recording, incident));
+    const auto [entry, is_new] =
+        indexes.try_emplace({incident.method, innermost.method, bci, deopt.kind, incident.reason}, sites.size());
+    if (is_new) sites.push_back(first_sight(profile, incident));
     incident.site = entry->second;
     Site& site = sites[incident.site];
     ++site.count;
     site.frames += incident.frames.size();
     site.last_ns = incident.time_ns;
     if (compilations.emplace(incident.site, deopt.compile_id).second) ++site.compilations;
-    if (deopt.kind == DeoptKind::trap) ++site.actions[printable(recording.words[deopt.detail])];
+    if (deopt.kind == DeoptKind::trap) ++site.actions[printable(profile.labels.text(deopt.detail))];
   }
   return sites;
 }
@@ -80,11 +76,11 @@ void rank_sites(Analysis& analysis, std::vector<Incident>& incidents) {
                    [](const Storm& a, const Storm& b) { return a.site < b.site; });
 }
 
-std::vector<uint32_t> sites_of_deopts(const Recording& recording, const std::vector<Incident>& incidents) {
-  std::vector<uint32_t> sites(recording.deopts.size());
+std::vector<uint32_t> sites_of_deopts(const Profile& profile, const std::vector<Incident>& incidents) {
+  std::vector<uint32_t> sites(profile.deopts.size());
   for (const Incident& incident : incidents) {
-    sites[incident.deopt - recording.deopts.data()] = incident.site;
-    for (const recording::Deopt* frame : incident.frames) sites[frame - recording.deopts.data()] = incident.site;
+    sites[incident.deopt - profile.deopts.data()] = incident.site;
+    for (const recording::Deopt* frame : incident.frames) sites[frame - profile.deopts.data()] = incident.site;
   }
   return sites;
 }
@@ -132,44 +128,30 @@ std::vector<Reason> group_by_reason(const std::vector<Site>& sites) {
 
 }  // namespace
 
-Capture capture_of(const Recording& recording) {
-  const std::string state = property(recording, "deoptimization");
-  if (state == "on" || !recording.deopts.empty()) return Capture::on;
-  return state.empty() ? Capture::unsupported : Capture::off;
+Place place_of(const Profile& profile, const Line& line) {
+  const Frame& frame = profile.frame_of(line);
+  return {profile.function_of(line), profile.files[frame.file], line.bci, frame.line};
 }
 
-Place place_of(const Recording& recording, const recording::JavaFrame& frame) {
-  const recording::Method& method = recording.methods[frame.method];
-  return {java_function(method), printable(method.source_file), frame.bci, frame.line};
-}
+Analysis analyze(const Profile& profile) {
+  Analysis analysis{.is_captured = profile.run.events.has(Event::deopt), .counts = count_deopts(profile)};
+  analysis.knows_compile_tasks = std::any_of(profile.samples.begin(), profile.samples.end(), [&](const Sample& sample) {
+    return profile.compile_task_of(sample) != recording::kNoSite;
+  });
+  if (profile.deopts.empty()) return analysis;
 
-Counts count_by_kind(const Recording& recording) {
-  const auto count = [&](DeoptKind kind) -> uint64_t {
-    return std::count_if(recording.deopts.begin(), recording.deopts.end(),
-                         [&](const recording::Deopt& deopt) { return deopt.kind == kind; });
-  };
-  return {count(DeoptKind::trap), count(DeoptKind::frame), count(DeoptKind::invalidated), count(DeoptKind::routine)};
-}
-
-Analysis analyze(const Recording& recording) {
-  Analysis analysis{.capture = capture_of(recording), .counts = count_by_kind(recording)};
-  analysis.knows_compile_tasks = std::any_of(recording.samples.begin(), recording.samples.end(),
-                                             [](const auto& sample) { return sample.compiling != recording::kNoSite; });
-  if (recording.deopts.empty()) return analysis;
-
-  const std::vector<uint32_t> distinct = distinct_methods(recording);
-  std::vector<Incident> incidents = find_incidents(recording, distinct);
-  analysis.sites = group_by_site(recording, distinct, incidents);
-  charge_costs(recording, distinct, incidents, analysis.sites);
-  analysis.storms = find_storms(recording, incidents, analysis.sites);
+  std::vector<Incident> incidents = find_incidents(profile);
+  analysis.sites = group_by_site(profile, incidents);
+  charge_costs(profile, incidents, analysis.sites);
+  analysis.storms = find_storms(profile, incidents, analysis.sites);
   rank_sites(analysis, incidents);
-  analysis.site_of_deopt = sites_of_deopts(recording, incidents);
+  analysis.site_of_deopt = sites_of_deopts(profile, incidents);
   analysis.by_cost = rank_by_cost(analysis.sites);
-  analysis.culprits = find_culprits(recording, incidents);
+  analysis.culprits = find_culprits(profile, incidents);
   analysis.reasons = group_by_reason(analysis.sites);
   for (const Reason& reason : analysis.reasons) analysis.cost += reason.cost;
   analysis.methods = group_by_method(analysis.sites, incidents);
   return analysis;
 }
 
-}  // namespace hotseam::output::deopt
+}  // namespace hotseam::deopt

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "profile/view.hpp"
-#include "recording/recording.hpp"
+#include "analysis/summary.hpp"
+#include "profile/profile.hpp"
 
-namespace hotseam::output::deopt {
+namespace hotseam::deopt {
 
 // A storm of recompilation: this many of a method's compilations failed at a site where an earlier one had.
 constexpr uint64_t kStormRepeats = 8;
@@ -18,13 +18,6 @@ constexpr uint64_t kStormRepeats = 8;
 constexpr uint64_t kStormCompilations = 40;
 // A storm of traps: one compilation took the same trap this often, and was kept.
 constexpr uint64_t kStormTraps = 100;
-
-enum class Capture : uint8_t {
-  on,
-  off,
-  unsupported,  // by the agent that made the recording
-};
-Capture capture_of(const recording::Recording& recording);
 
 struct Place {
   Function method;
@@ -34,7 +27,7 @@ struct Place {
 
   auto operator<=>(const Place&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm on <=>
 };
-Place place_of(const recording::Recording& recording, const recording::JavaFrame& frame);
+Place place_of(const Profile& profile, const Line& line);
 
 // In nanoseconds of CPU time.
 struct Cost {
@@ -83,11 +76,11 @@ struct Storm {
   Cost cost;  // of the whole method, or of the trap's site
 };
 
-// Code whose doings invalidated compiled code.
+// Code whose action invalidated compiled code.
 struct Culprit {
   std::string cause;
   std::string class_name;     // that was loaded or redefined, or empty
-  std::vector<Place> frames;  // the telling ones, from the innermost
+  std::vector<Place> frames;  // the innermost of the application's, after the JDK method that they called
   std::string thread;         // the first that did it
   uint64_t count = 0;
   std::map<uint32_t, uint64_t> count_by_site;
@@ -101,17 +94,9 @@ struct Reason {
   Cost cost;
 };
 
-struct Counts {
-  uint64_t traps = 0;
-  uint64_t frames = 0;
-  uint64_t invalidations = 0;
-  uint64_t routine = 0;
-};
-Counts count_by_kind(const recording::Recording& recording);
-
 struct Analysis {
-  Capture capture = Capture::on;
-  Counts counts;
+  bool is_captured = true;
+  DeoptCounts counts;
   Cost cost;
   bool knows_compile_tasks = false;  // if not, no cost of compiling can be found
   std::vector<Site> sites;           // those that lead a storm, and then by count
@@ -124,6 +109,6 @@ struct Analysis {
   std::vector<uint32_t> site_of_deopt;  // by the recording's deoptimization; meaningless for a routine one
 };
 
-Analysis analyze(const recording::Recording& recording);
+Analysis analyze(const Profile& profile);
 
-}  // namespace hotseam::output::deopt
+}  // namespace hotseam::deopt

@@ -3,11 +3,10 @@
 
 #include "analysis/deopt/incidents.hpp"
 
-namespace hotseam::output::deopt {
+namespace hotseam::deopt {
 namespace {
 
 using recording::kNoSite;
-using recording::Recording;
 
 int speed_of(Tier tier) {
   if (tier == Tier::interpreted) return 0;
@@ -23,10 +22,10 @@ struct Period {
 
 class Periods {
  public:
-  Periods(const Recording& recording, const std::vector<Incident>& incidents) {
+  Periods(const Profile& profile, const std::vector<Incident>& incidents) {
     for (const Incident& incident : incidents) {
       std::vector<Period>& periods = by_method_[incident.method];
-      const int speed = speed_of(recording.sites[incident.deopt->site].tier);
+      const int speed = speed_of(profile.physical_frame(incident.deopt->site).tier);
       periods.push_back(
           {incident.time_ns, incident.site, std::max(speed, periods.empty() ? 0 : periods.back().lost_speed)});
     }
@@ -47,23 +46,23 @@ class Periods {
 // Which site a thread was deoptimizing for. The stack cannot tell, since the frame is gone for part of that time.
 class Handlings {
  public:
-  Handlings(const Recording& recording, const std::vector<Incident>& incidents) : by_thread_(recording.threads.size()) {
+  Handlings(const Profile& profile, const std::vector<Incident>& incidents) : by_thread_(profile.threads.size()) {
     const auto add = [&](const recording::Deopt& deopt, uint32_t site) {
-      const recording::Sample& sample = recording.samples[deopt.sample];
+      const Sample& sample = profile.samples[deopt.sample];
       if (deopt.kind != DeoptKind::invalidated) by_thread_[sample.thread].emplace_back(sample.time_ns, site);
     };
     for (const Incident& incident : incidents) {
       add(*incident.deopt, incident.site);
       for (const recording::Deopt* frame : incident.frames) add(*frame, incident.site);
     }
-    for (const recording::Deopt& deopt : recording.deopts) {
+    for (const recording::Deopt& deopt : profile.deopts) {
       if (deopt.kind == DeoptKind::routine) add(deopt, kNoSite);
     }
     for (auto& events : by_thread_) std::sort(events.begin(), events.end());
   }
 
   // That of the thread's nearest event, or kNoSite.
-  uint32_t site_of(const recording::Sample& sample) const {
+  uint32_t site_of(const Sample& sample) const {
     const auto& events = by_thread_[sample.thread];
     if (events.empty()) return kNoSite;
     const auto next = std::lower_bound(events.begin(), events.end(), std::pair(sample.time_ns, uint32_t{0}));
@@ -77,40 +76,42 @@ class Handlings {
   std::vector<std::vector<std::pair<uint64_t, uint32_t>>> by_thread_;
 };
 
-bool is_deoptimizer(const recording::Site& site) {
-  return site.name == "UncommonTrapBlob" || site.name == "DeoptimizationBlob";
+bool is_deoptimizer(const Profile& profile, uint32_t location) {
+  const Frame& frame = profile.physical_frame(location);
+  const std::string& name = profile.functions[frame.function].name;
+  return frame.kind == FrameKind::stub && (name == "UncommonTrapBlob" || name == "DeoptimizationBlob");
 }
 
-// By stack: its innermost site that is Java code or one of the JVM's two stubs for deoptimization.
-std::vector<uint32_t> running_sites(const Recording& recording) {
-  std::vector<uint32_t> sites(recording.stacks.size(), kNoSite);
-  for (size_t node = 1; node < sites.size(); ++node) {
-    const auto [parent, site] = recording.stacks[node];
-    sites[node] = recording.sites[site].kind == recording::Site::Kind::java || is_deoptimizer(recording.sites[site])
-                      ? site
-                      : sites[parent];
+// By stack: its innermost location that is Java code or one of the JVM's two stubs for deoptimization.
+std::vector<uint32_t> running_locations(const Profile& profile) {
+  std::vector<bool> counts(profile.locations.size());
+  for (uint32_t i = 0; i < counts.size(); ++i)
+    counts[i] = profile.locations[i].kind == Location::Kind::java || is_deoptimizer(profile, i);
+  std::vector<uint32_t> running(profile.stacks.size(), kNoSite);
+  for (uint32_t node = 1; node < running.size(); ++node) {
+    running[node] = counts[profile.stacks.key(node)] ? profile.stacks.key(node) : running[profile.stacks.parent(node)];
   }
-  return sites;
+  return running;
 }
 
 }  // namespace
 
-void charge_costs(const Recording& recording, const std::vector<uint32_t>& distinct,
-                  const std::vector<Incident>& incidents, std::vector<Site>& sites) {
-  const Periods periods(recording, incidents);
-  const Handlings handlings(recording, incidents);
-  const std::vector<uint32_t> running = running_sites(recording);
-  for (const recording::Sample& sample : recording.samples) {
-    const bool is_compiling = sample.compiling != kNoSite;
-    const uint32_t site = is_compiling ? sample.compiling : running[sample.stack];
-    if (sample.event != Event::cpu || site == kNoSite) continue;
-    const recording::Site& code = recording.sites[site];
-    const uint64_t time_ns = sample.count * recording.interval_ns;
-    if (is_deoptimizer(code)) {
+void charge_costs(const Profile& profile, const std::vector<Incident>& incidents, std::vector<Site>& sites) {
+  const Periods periods(profile, incidents);
+  const Handlings handlings(profile, incidents);
+  const std::vector<uint32_t> running = running_locations(profile);
+  for (const Sample& sample : profile.samples) {
+    const uint32_t task = profile.compile_task_of(sample);
+    const bool is_compiling = task != kNoSite;
+    const uint32_t location = is_compiling ? task : running[sample.stack];
+    if (sample.event != Event::cpu || location == kNoSite) continue;
+    const Frame& code = profile.physical_frame(location);
+    const uint64_t time_ns = sample.count * profile.run.interval_ns();
+    if (code.kind == FrameKind::stub) {
       if (const uint32_t cause = handlings.site_of(sample); cause != kNoSite) sites[cause].cost.deoptimizing += time_ns;
       continue;
     }
-    const Period* period = periods.at(distinct[code.frames.back().method], sample.time_ns);
+    const Period* period = periods.at(profile.locations[location].lines.back().method, sample.time_ns);
     if (period == nullptr) continue;
     Cost& cost = sites[period->site].cost;
     // A method that lost only C1's code would have gone to C2 anyway.
@@ -119,4 +120,4 @@ void charge_costs(const Recording& recording, const std::vector<uint32_t>& disti
   }
 }
 
-}  // namespace hotseam::output::deopt
+}  // namespace hotseam::deopt

@@ -4,11 +4,10 @@
 #include <array>
 #include <unordered_map>
 
-namespace hotseam::output::deopt {
+namespace hotseam::deopt {
 namespace {
 
 using recording::Deopt;
-using recording::Recording;
 
 void sort_by_time(std::vector<Incident>& incidents) {
   std::stable_sort(incidents.begin(), incidents.end(),
@@ -25,30 +24,19 @@ void join(const Incident& frame, Incident& cause) {
 
 }  // namespace
 
-std::vector<uint32_t> distinct_methods(const Recording& recording) {
-  std::map<std::array<std::string_view, 3>, uint32_t> first;
-  std::vector<uint32_t> distinct;
-  distinct.reserve(recording.methods.size());
-  for (const recording::Method& method : recording.methods) {
-    distinct.push_back(
-        first.try_emplace({method.class_name, method.name, method.signature}, distinct.size()).first->second);
-  }
-  return distinct;
-}
-
-bool may_keep_code(const Recording& recording, const Deopt& deopt) {
-  const std::string& action = recording.words[deopt.detail];
+bool may_keep_code(const Profile& profile, const Deopt& deopt) {
+  const std::string& action = profile.labels.text(deopt.detail);
   return deopt.kind == DeoptKind::trap && (action == "none" || action == "maybe_recompile");
 }
 
-std::vector<Incident> find_incidents(const Recording& recording, const std::vector<uint32_t>& distinct) {
+std::vector<Incident> find_incidents(const Profile& profile) {
   std::vector<Incident> incidents;
   std::vector<Incident> frames;
-  for (const Deopt& deopt : recording.deopts) {
+  for (const Deopt& deopt : profile.deopts) {
     if (deopt.kind == DeoptKind::routine) continue;
     (deopt.kind == DeoptKind::frame ? frames : incidents)
-        .push_back({&deopt, recording.samples[deopt.sample].time_ns, recording.words[deopt.reason],
-                    distinct[recording.sites[deopt.site].frames.back().method]});
+        .push_back({&deopt, profile.samples[deopt.sample].time_ns, profile.labels.text(deopt.reason),
+                    profile.locations[deopt.site].lines.back().method});
   }
   sort_by_time(incidents);
 
@@ -56,9 +44,9 @@ std::vector<Incident> find_incidents(const Recording& recording, const std::vect
   std::unordered_map<uint32_t, size_t> ends;
   for (size_t i = 0; i < incidents.size(); ++i) {
     const Deopt& deopt = *incidents[i].deopt;
-    if (deopt.kind == DeoptKind::trap && recording.words[deopt.detail] == "none") continue;
+    if (deopt.kind == DeoptKind::trap && profile.labels.text(deopt.detail) == "none") continue;
     size_t& end = ends.try_emplace(deopt.compile_id, i).first->second;
-    if (deopt.kind == DeoptKind::invalidated || may_keep_code(recording, *incidents[end].deopt)) end = i;
+    if (deopt.kind == DeoptKind::invalidated || may_keep_code(profile, *incidents[end].deopt)) end = i;
   }
   for (const Incident& frame : frames) {
     if (const auto end = ends.find(frame.deopt->compile_id); end != ends.end()) {
@@ -71,4 +59,4 @@ std::vector<Incident> find_incidents(const Recording& recording, const std::vect
   return incidents;
 }
 
-}  // namespace hotseam::output::deopt
+}  // namespace hotseam::deopt

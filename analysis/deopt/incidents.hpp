@@ -5,34 +5,30 @@
 
 #include "analysis/deopt/analysis.hpp"
 
-namespace hotseam::output::deopt {
-
-// By a recording's method: the first one with the same names, since the agent may define a method twice.
-std::vector<uint32_t> distinct_methods(const recording::Recording& recording);
+namespace hotseam::deopt {
 
 // A deoptimization that is neither routine nor the mere consequence of another.
 struct Incident {
   const recording::Deopt* deopt = nullptr;
   uint64_t time_ns = 0;
   std::string_view reason;
-  uint32_t method = 0;                          // the compiled one, distinct
+  uint32_t method = 0;                          // the compiled one
   std::vector<const recording::Deopt*> frames;  // that followed from it
   uint32_t site = 0;                            // in the analysis, once it has sites
 };
 
 // In order of time.
-std::vector<Incident> find_incidents(const recording::Recording& recording, const std::vector<uint32_t>& distinct);
+std::vector<Incident> find_incidents(const Profile& profile);
 
 // Whether it is a trap after which HotSpot may go on using the code.
-bool may_keep_code(const recording::Recording& recording, const recording::Deopt& deopt);
+bool may_keep_code(const Profile& profile, const recording::Deopt& deopt);
 
 // Charges each CPU sample to at most one site.
-void charge_costs(const recording::Recording& recording, const std::vector<uint32_t>& distinct,
-                  const std::vector<Incident>& incidents, std::vector<Site>& sites);
+void charge_costs(const Profile& profile, const std::vector<Incident>& incidents, std::vector<Site>& sites);
 
-std::vector<Storm> find_storms(const recording::Recording& recording, const std::vector<Incident>& incidents,
+std::vector<Storm> find_storms(const Profile& profile, const std::vector<Incident>& incidents,
                                const std::vector<Site>& sites);
 
-std::vector<Culprit> find_culprits(const recording::Recording& recording, const std::vector<Incident>& incidents);
+std::vector<Culprit> find_culprits(const Profile& profile, const std::vector<Incident>& incidents);
 
-}  // namespace hotseam::output::deopt
+}  // namespace hotseam::deopt

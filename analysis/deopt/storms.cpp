@@ -2,9 +2,8 @@
 #include <set>
 
 #include "analysis/deopt/incidents.hpp"
-#include "output/input/properties.hpp"
 
-namespace hotseam::output::deopt {
+namespace hotseam::deopt {
 namespace {
 
 // In warm-up a method fails often too, but each time at a new site, since the JVM learns from every failure.
@@ -36,10 +35,10 @@ Storm recompilation_storm(const MethodHistory& history, const std::vector<Site>&
 
 }  // namespace
 
-std::vector<Storm> find_storms(const recording::Recording& recording, const std::vector<Incident>& incidents,
+std::vector<Storm> find_storms(const Profile& profile, const std::vector<Incident>& incidents,
                                const std::vector<Site>& sites) {
   // Ten JVMs that each compile a method twice have had no storm.
-  const uint64_t stride = input::number_property(recording, input::kCompileIdStride);
+  const uint64_t stride = profile.run.compile_id_stride;
   std::map<std::pair<uint32_t, uint64_t>, MethodHistory> methods;  // by method and process
   std::map<std::pair<uint32_t, uint32_t>, uint64_t> traps;         // by site and compile id
   std::vector<Storm> storms;
@@ -47,7 +46,7 @@ std::vector<Storm> find_storms(const recording::Recording& recording, const std:
   for (const Incident& incident : incidents) {
     methods[{incident.method, stride == 0 ? 0 : incident.deopt->compile_id / stride}].add(incident);
     // Any other trap fires once in each frame that is running, which may be thousands, and then never again.
-    if (!may_keep_code(recording, *incident.deopt) || is_trap_storm[incident.site]) continue;
+    if (!may_keep_code(profile, *incident.deopt) || is_trap_storm[incident.site]) continue;
     if (++traps[{incident.site, incident.deopt->compile_id}] < kStormTraps) continue;
     is_trap_storm[incident.site] = true;
     const Site& site = sites[incident.site];
@@ -61,4 +60,4 @@ std::vector<Storm> find_storms(const recording::Recording& recording, const std:
   return storms;
 }
 
-}  // namespace hotseam::output::deopt
+}  // namespace hotseam::deopt

@@ -7,12 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/summary.hpp"
 #include "options/options.hpp"
-#include "output/words/overview.hpp"
+#include "profile/profile.hpp"
 #include "profile/view.hpp"
-#include "recording/recording.hpp"
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 
 // A's, and then B's.
 template <class T>
@@ -64,15 +64,13 @@ struct Row {
 
 struct Table {
   std::string_view id;
-  std::string title;
-  std::string_view column;  // what the rows are
-  bool is_ranked = true;    // by verdict and size; otherwise the rows are few and have an order of their own
+  bool is_ranked = true;  // by verdict and size; otherwise the rows are few and have an order of their own
   std::vector<Row> rows;
 };
 
 // The stacks of both sides in one tree.
 struct Graph {
-  Profile profile;  // with a frame for each label, and no samples; the stacks are as the view arranges them
+  View view;  // with a frame for each label, and no samples; the stacks are as the view arranges them
   std::vector<std::string> labels;  // by frame, and sorted
   std::vector<Change> changes;      // by node, of all the stacks that pass through it
   std::vector<Both<double>> self;   // by node, the amounts of those that end there
@@ -81,7 +79,7 @@ struct Graph {
 struct Comparison {
   struct Side {
     std::string name;
-    std::vector<Overview::Fact> facts;
+    Summary summary;
     double amount = 0;
     uint64_t samples = 0;
     ByBasis<double> scales;       // each makes a value of an amount; 0 if the side cannot be put on that basis
@@ -89,15 +87,15 @@ struct Comparison {
     double step = 1;              // every amount is a multiple of it
   };
 
-  std::string title;
-  std::string event;
+  ViewOptions options;
+  std::string event;  // empty if neither side says
   Basis basis = Basis::share;
   std::string_view unit;  // of the amounts: "ns", "bytes", "events", or empty if they are only counts
   Both<Side> sides;
   bool is_tested = true;
   bool has_times = true;
-  double common_factor = 1;  // by which most shares changed
-  std::vector<std::string> caveats;
+  double common_factor = 1;          // by which most shares changed
+  std::vector<Degradation> caveats;  // of the comparison; each side's own are in its summary
   std::vector<Table> tables;
   Graph graph;
 
@@ -114,11 +112,11 @@ struct Comparison {
 
 struct Input {
   std::string name;
-  recording::Recording recording;  // with its symbols, and narrowed
+  Profile profile;  // with its symbols, and narrowed
 };
 
 struct Settings {
-  ViewOptions view;
+  ViewOptions options;
   Basis basis = Basis::share;
   uint64_t sample_weight = 0;     // the count that one sample has in a collapsed file; 0: guess it
   std::vector<std::string> sums;  // each is the ids of GC phases joined by +
@@ -128,4 +126,4 @@ struct Settings {
 // Both recordings have the view's event. Fails where the result would mislead.
 Result<Comparison> compare(Both<Input> inputs, const Settings& settings);
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

@@ -1,21 +1,21 @@
 #include <algorithm>
 
-#include "profile/call_tree.hpp"
 #include "analysis/diff/judge.hpp"
 #include "analysis/diff/parts.hpp"
 #include "analysis/diff/tallies.hpp"
+#include "profile/call_tree.hpp"
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 namespace {
 
-void add_frames(Profile& shared, const Profile& profile, const Labels& labels, const std::vector<uint32_t>& places,
+void add_frames(View& shared, const View& view, const FrameSpellings& labels, const std::vector<uint32_t>& places,
                 bool keeps_lines) {
   const auto first_file = static_cast<uint32_t>(shared.files.size());
-  shared.files.insert(shared.files.end(), profile.files.begin(), profile.files.end());
-  for (size_t i = 0; i < profile.frames.size(); ++i) {
-    Frame frame = profile.frames[i];
+  shared.files.insert(shared.files.end(), view.files.begin(), view.files.end());
+  for (size_t i = 0; i < view.frames.size(); ++i) {
+    Frame frame = view.frames[i];
     const uint32_t place = places[labels.of_frame[i]];
-    shared.functions[place] = profile.functions[frame.function];
+    shared.functions[place] = view.functions[frame.function];
     frame.function = place;
     if (frame.file != 0) frame.file += first_file;
     if (!keeps_lines) frame.line = 0;
@@ -35,18 +35,18 @@ std::vector<uint32_t> add_stacks(StackTree& nodes, const CallTree& tree, const s
   return ends;
 }
 
-Both<std::vector<uint32_t>> merge_trees(Graph& graph, const Both<Side>& sides, const ViewOptions& view) {
-  const Both<CallTree> trees{build_call_tree(sides[0].profile, sides[0].selection, view),
-                             build_call_tree(sides[1].profile, sides[1].selection, view)};
+Both<std::vector<uint32_t>> merge_trees(Graph& graph, const Both<Side>& sides, const ViewOptions& options) {
+  const Both<CallTree> trees{build_call_tree(sides[0].view, sides[0].selection, options),
+                             build_call_tree(sides[1].view, sides[1].selection, options)};
   SharedNames labels = share_names(trees[0].labels.texts, trees[1].labels.texts);
   graph.labels = std::move(labels.texts);
-  graph.profile.measure = sides[1].profile.measure;
-  graph.profile.functions.resize(graph.labels.size());
-  graph.profile.frames.resize(graph.labels.size());
+  graph.view.measure = sides[1].view.measure;
+  graph.view.functions.resize(graph.labels.size());
+  graph.view.frames.resize(graph.labels.size());
   Both<std::vector<uint32_t>> ends;
   for (size_t side = 0; side < 2; ++side) {
-    add_frames(graph.profile, sides[side].profile, trees[side].labels, labels.of_text[side], view.lines);
-    ends[side] = add_stacks(graph.profile.stacks, trees[side], labels.of_text[side]);
+    add_frames(graph.view, sides[side].view, trees[side].labels, labels.of_text[side], options.lines);
+    ends[side] = add_stacks(graph.view.stacks, trees[side], labels.of_text[side]);
   }
   return ends;
 }
@@ -65,10 +65,10 @@ size_t count_tests(const StackTree& nodes, std::vector<double> samples) {
 
 }  // namespace
 
-void add_graph(Comparison& comparison, const Both<Side>& sides, const ViewOptions& view) {
+void add_graph(Comparison& comparison, const Both<Side>& sides, const ViewOptions& options) {
   Graph& graph = comparison.graph;
-  const Both<std::vector<uint32_t>> ends = merge_trees(graph, sides, view);
-  const StackTree& nodes = graph.profile.stacks;
+  const Both<std::vector<uint32_t>> ends = merge_trees(graph, sides, options);
+  const StackTree& nodes = graph.view.stacks;
   graph.self.resize(nodes.size());
   std::vector<double> own_samples(nodes.size());
   for (size_t side = 0; side < 2; ++side) {
@@ -87,4 +87,4 @@ void add_graph(Comparison& comparison, const Both<Side>& sides, const ViewOption
             [&](uint32_t node, const Both<Tally>& tallies) { graph.changes[node] = judge.judge(tallies, test); });
 }
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 
 size_t Judge::count_testable(std::span<const Both<Tally>> rows) {
   return std::count_if(rows.begin(), rows.end(),
@@ -86,4 +86,4 @@ double Judge::common_factor(std::span<const Both<Tally>> rows, const NoiseTest& 
   return is_clear ? shares[1] / shares[0] : 1;
 }
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

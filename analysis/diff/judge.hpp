@@ -5,7 +5,7 @@
 
 #include "analysis/diff/side.hpp"
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 
 class Judge {
  public:
@@ -33,4 +33,4 @@ class Judge {
   const Comparison& comparison_;
 };
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

@@ -7,7 +7,7 @@
 #include <numbers>
 #include <span>
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 namespace {
 
 double squared(double value) {
@@ -168,4 +168,4 @@ NoiseTest::Margins NoiseTest::margins(const Estimate& a, const Estimate& b) cons
   return {sampling, std::max(sampling, margin_between(low, high, &Estimate::slice_variance, student_quantile_))};
 }
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

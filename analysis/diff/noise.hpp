@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 
 // A run is cut into so many stretches of equal length, whose differences show how unevenly a row's samples come.
 constexpr size_t kSlices = 32;
@@ -66,4 +66,4 @@ class NoiseTest {
   double student_quantile_;
 };
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

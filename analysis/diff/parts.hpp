@@ -3,11 +3,11 @@
 
 #include "analysis/diff/side.hpp"
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 
 // Also finds the common factor.
 Status add_tables(Comparison& comparison, const Both<Side>& sides, const Settings& settings);
 
-void add_graph(Comparison& comparison, const Both<Side>& sides, const ViewOptions& view);
+void add_graph(Comparison& comparison, const Both<Side>& sides, const ViewOptions& options);
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

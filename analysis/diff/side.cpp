@@ -4,21 +4,20 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/units.hpp"
 #include "base/figures.hpp"
-#include "output/input/properties.hpp"
+#include "base/units.hpp"
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 namespace {
 
 // A collapsed file does not say whether it counts samples, nanoseconds or bytes. 0 if they cannot be samples.
-uint64_t guess_sample_weight(const Profile& profile) {
+uint64_t guess_sample_weight(const View& view) {
   constexpr size_t kEnoughToTell = 20;          // so many different counts have no common divisor by chance
   constexpr uint64_t kNoSampleCount = 100'000;  // for the rarest stack
   constexpr double kNoSampleTotal = 1e9;
   std::vector<uint64_t> counts;
   double total = 0;
-  for (const Selection::Entry& stack : select_samples(profile, {}).entries) {
+  for (const Selection::Entry& stack : select_samples(view, {}).entries) {
     counts.push_back(stack.count);
     total += static_cast<double>(stack.count);
   }
@@ -29,26 +28,22 @@ uint64_t guess_sample_weight(const Profile& profile) {
   for (const uint64_t count : counts) divisor = std::gcd(divisor, count);
 
   const uint64_t smallest = counts.front();
-  if (profile.measure.decimals != 0) return 0;
+  if (view.measure.decimals != 0) return 0;
   if (divisor >= kNoSampleCount) return divisor;
   // Sizes are multiples of 8 however they were sampled.
   if (divisor > 1 && counts.size() >= kEnoughToTell) return divisor == smallest && divisor > 16 ? divisor : 0;
   return smallest >= kNoSampleCount || total >= kNoSampleTotal ? 0 : 1;
 }
 
-std::string assumption_about(uint64_t sample_weight) {
-  if (sample_weight == 0) {
-    return "its counts do not look like numbers of samples, so nothing is tested against noise; give the count that "
-           "one sample stands for with --sample-weight";
-  }
-  return "the margins take " + (sample_weight == 1 ? "each count" : "every " + format_count(sample_weight)) +
-         " for one independent sample; if the file counts something else, give --sample-weight";
+Degradation assumption_about(uint64_t sample_weight) {
+  if (sample_weight == 0) return {"counts-are-no-samples"};
+  return {"assumed-sample-weight", {sample_weight == 1 ? "each count" : "every " + format_count(sample_weight)}};
 }
 
 // Gives the sample of each entry.
-std::vector<uint32_t> select_each_sample(Side& side, const ViewOptions& view) {
-  const std::vector<Sample>& samples = side.profile.samples;
-  const std::vector<bool> is_selected = selected_samples(side.profile, view);
+std::vector<uint32_t> select_each_sample(Side& side, const ViewOptions& options) {
+  const std::vector<ViewSample>& samples = side.view.samples;
+  const std::vector<bool> is_selected = selected_samples(side.view, options);
   std::vector<uint32_t> order;
   for (uint32_t i = 0; i < samples.size(); ++i) {
     (is_selected[i] ? side.selection.count : side.selection.left_out) += samples[i].count;
@@ -73,29 +68,29 @@ double median_weight(const std::vector<Observation>& observations) {
 }  // namespace
 
 bool Side::has_lines() const {
-  return std::any_of(profile.frames.begin(), profile.frames.end(), [](const Frame& frame) { return frame.line != 0; });
+  return std::any_of(view.frames.begin(), view.frames.end(), [](const Frame& frame) { return frame.line != 0; });
 }
 
-bool has_unit(const recording::Recording& recording, const Measure& measure) {
-  return !input::is_imported(recording) && !measure.unit.empty() && measure.units_per_count != 0;
+bool has_unit(const Measure& measure) {
+  return !measure.unit.empty() && measure.units_per_count != 0;
 }
 
-Side observe(const recording::Recording& recording, Profile profile, const Settings& settings, bool as_counts) {
-  Side side{.profile = std::move(profile), .seconds = static_cast<double>(recording.duration_ns) / kSecond};
-  const Measure& measure = side.profile.measure;
-  const std::vector<uint32_t> selected = select_each_sample(side, settings.view);
+Side observe(const Profile& profile, View view, const Settings& settings, bool as_counts) {
+  Side side{.view = std::move(view), .seconds = static_cast<double>(profile.run.duration_ns) / kSecond};
+  const Measure& measure = side.view.measure;
+  const std::vector<uint32_t> selected = select_each_sample(side, settings.options);
   if (selected.empty()) return side;
 
   uint64_t sample_weight = 0;
-  if (input::is_imported(recording)) {
-    sample_weight = settings.sample_weight != 0 ? settings.sample_weight : guess_sample_weight(side.profile);
+  if (!profile.run.has_times()) {
+    sample_weight = settings.sample_weight != 0 ? settings.sample_weight : guess_sample_weight(side.view);
     side.has_samples = sample_weight != 0;
     if (settings.sample_weight == 0) side.assumption = assumption_about(sample_weight);
   }
   uint64_t first_ns = UINT64_MAX;
   uint64_t last_ns = 0;
   for (const uint32_t index : selected) {
-    const Sample& sample = side.profile.samples[index];
+    const ViewSample& sample = side.view.samples[index];
     first_ns = std::min(first_ns, sample.time_ns - sample.duration_ns);
     last_ns = std::max(last_ns, sample.time_ns);
   }
@@ -107,10 +102,10 @@ Side observe(const recording::Recording& recording, Profile profile, const Setti
   side.step =
       as_counts ? std::pow(10.0, -static_cast<double>(measure.decimals)) : static_cast<double>(measure.units_per_count);
   for (const uint32_t index : selected) {
-    const Sample& sample = side.profile.samples[index];
+    const ViewSample& sample = side.view.samples[index];
     const double amount = static_cast<double>(sample.count) * side.step;
     // An idle thread was looked at in every interval, though it is written once.
-    double samples = measure.event == Event::wall ? recording.samples[sample.origin].count : 1;
+    double samples = measure.event == Event::wall ? profile.samples[sample.origin].count : 1;
     if (sample_weight != 0) samples = std::max(1.0, amount / static_cast<double>(sample_weight));
     side.observations.push_back(
         {amount, samples, in_slices(sample.time_ns - sample.duration_ns), in_slices(sample.time_ns)});
@@ -120,4 +115,4 @@ Side observe(const recording::Recording& recording, Profile profile, const Setti
   return side;
 }
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

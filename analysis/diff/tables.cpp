@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.hpp"
 #include "analysis/activity/attribution.hpp"
 #include "analysis/diff/judge.hpp"
 #include "analysis/diff/parts.hpp"
 #include "analysis/diff/tallies.hpp"
+#include "base/text.hpp"
 #include "profile/names.hpp"
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 namespace {
 
 constexpr uint32_t kNoRow = UINT32_MAX;
@@ -31,9 +31,9 @@ struct FrameNames {
   Both<std::vector<uint32_t>> of_frame;
 };
 
-FrameNames name_frames(const Both<Side>& sides, ViewOptions view, bool lines) {
-  view.lines = lines;
-  Both<Labels> labels{label_frames(sides[0].profile, view), label_frames(sides[1].profile, view)};
+FrameNames name_frames(const Both<Side>& sides, ViewOptions options, bool lines) {
+  options.lines = lines;
+  Both<FrameSpellings> labels{label_frames(sides[0].view, options), label_frames(sides[1].view, options)};
   SharedNames shared = share_names(labels[0].texts, labels[1].texts);
   for (size_t side = 0; side < 2; ++side) {
     for (uint32_t& label : labels[side].of_frame) label = shared.of_text[side][label];
@@ -48,7 +48,7 @@ Sheet sheet_by_frame(Table table, const Both<Side>& sides, const FrameNames& nam
   std::vector<uint32_t> rows(names.texts.size(), kNoRow);
   for (size_t side = 0; side < 2; ++side) {
     for (size_t i = 0; i < sides[side].observations.size(); ++i) {
-      const uint32_t frame = frame_of(sides[side].profile, sides[side].selection.entries[i]);
+      const uint32_t frame = frame_of(sides[side].view, sides[side].selection.entries[i]);
       if (frame == kNoRow) continue;
       const uint32_t name = names.of_frame[side][frame];
       if (rows[name] == kNoRow) {
@@ -63,11 +63,11 @@ Sheet sheet_by_frame(Table table, const Both<Side>& sides, const FrameNames& nam
 
 // A recursive function counts once. Of functions with the same samples, the innermost comes first.
 Sheet sheet_of_totals(const Both<Side>& sides, const FrameNames& names) {
-  Sheet sheet{{"totals", "Functions, with all that they call", "function"}};
+  Sheet sheet{{"totals"}};
   std::vector<uint32_t> rows(names.texts.size(), kNoRow);
   std::vector<uint32_t> depths(names.texts.size());
   for (size_t side = 0; side < 2; ++side) {
-    const StackTree& stacks = sides[side].profile.stacks;
+    const StackTree& stacks = sides[side].view.stacks;
     Both<std::vector<uint32_t>> ends;
     for (const Selection::Entry& entry : sides[side].selection.entries) ends[side].push_back(entry.stack);
     const auto name_at = [&](uint32_t node) { return names.of_frame[side][stacks.key(node)]; };
@@ -119,12 +119,12 @@ std::vector<std::string> usual_sums(const Sheet& phases) {
 }
 
 Status add_activity_sheets(std::vector<Sheet>& sheets, const Both<Side>& sides, const Settings& settings) {
-  Sheet activities{{"activities", "Activities", "activity", false}};
-  Sheet phases{{"gc_phases", "GC phases", "phase", false}};
+  Sheet activities{{"activities", false}};
+  Sheet phases{{"gc_phases", false}};
   for (const activity::Name& name : activity::activity_names()) activities.add_row(std::string(name.id), {});
   for (const activity::Name& name : activity::gc_phase_names()) phases.add_row(std::string(name.id), {});
   for (size_t side = 0; side < 2; ++side) {
-    const activity::Attributor attributor(sides[side].profile);
+    const activity::Attributor attributor(sides[side].view);
     for (size_t i = 0; i < sides[side].observations.size(); ++i) {
       const Selection::Entry& entry = sides[side].selection.entries[i];
       const auto [what, phase] = attributor.of(entry.thread, entry.stack);
@@ -142,34 +142,33 @@ Status add_activity_sheets(std::vector<Sheet>& sheets, const Both<Side>& sides, 
 
 Result<std::vector<Sheet>> small_sheets(const Both<Side>& sides, const FrameNames& names, const Settings& settings) {
   std::vector<Sheet> sheets;
-  const Measure& measure = sides[0].profile.measure;
-  sheets.push_back({{"total", "Total", "", false}, {"all"}, {{sides[0].all, sides[1].all}}});
+  const Measure& measure = sides[0].view.measure;
+  sheets.push_back({{"total", false}, {"all"}, {{sides[0].all, sides[1].all}}});
   if (measure.event == Event::cpu || measure.event == Event::perf) {
     if (const Status added = add_activity_sheets(sheets, sides, settings); !added) return added.error();
   } else if (!settings.sums.empty()) {
     return Error{"--sum is for GC phases, which only CPU time and perf events have; add -e cpu"};
   }
   if (!measure.labels_title.empty()) {
-    sheets.push_back(sheet_by_frame({"labels", std::string(measure.labels_title), measure.label_name}, sides, names,
-                                    [](const Profile& profile, const Selection::Entry& entry) {
-                                      const bool has_label = profile.top_frame(entry.stack).kind == FrameKind::label;
-                                      return has_label ? profile.stacks.key(entry.stack) : kNoRow;
-                                    }));
+    sheets.push_back(sheet_by_frame({"labels"}, sides, names, [](const View& view, const Selection::Entry& entry) {
+      const bool has_label = view.top_frame(entry.stack).kind == FrameKind::label;
+      return has_label ? view.stacks.key(entry.stack) : kNoRow;
+    }));
   }
-  if (settings.view.threads) {
-    sheets.push_back(sheet_by_frame(
-        {"threads", "Threads", "thread"}, sides, names,
-        [](const Profile& profile, const Selection::Entry& entry) { return profile.threads[entry.thread].frame; }));
+  if (settings.options.threads) {
+    sheets.push_back(sheet_by_frame({"threads"}, sides, names, [](const View& view, const Selection::Entry& entry) {
+      return view.threads[entry.thread].frame;
+    }));
   }
   return sheets;
 }
 
-Sheet sheet_of_lines(const Both<Side>& sides, const ViewOptions& view) {
+Sheet sheet_of_lines(const Both<Side>& sides, const ViewOptions& options) {
   if (!sides[0].has_lines() || !sides[1].has_lines()) return {};
-  return sheet_by_frame({"lines", "Source lines", "line"}, sides, name_frames(sides, view, true),
-                        [](const Profile& profile, const Selection::Entry& entry) {
-                          const uint32_t frame = profile.self_frame(entry.stack);
-                          return profile.frames[frame].line != 0 ? frame : kNoRow;
+  return sheet_by_frame({"lines"}, sides, name_frames(sides, options, true),
+                        [](const View& view, const Selection::Entry& entry) {
+                          const uint32_t frame = view.self_frame(entry.stack);
+                          return view.frames[frame].line != 0 ? frame : kNoRow;
                         });
 }
 
@@ -197,10 +196,10 @@ Status add_tables(Comparison& comparison, const Both<Side>& sides, const Setting
     const NoiseTest test = test_of(sheet);
     add_judged(comparison, judge, std::move(sheet), test);
   };
-  const FrameNames names = name_frames(sides, settings.view, false);
-  Sheet functions = sheet_by_frame(
-      {"functions", "Functions, by their own code", "function"}, sides, names,
-      [](const Profile& profile, const Selection::Entry& entry) { return profile.self_frame(entry.stack); });
+  const FrameNames names = name_frames(sides, settings.options, false);
+  Sheet functions = sheet_by_frame({"functions"}, sides, names, [](const View& view, const Selection::Entry& entry) {
+    return view.self_frame(entry.stack);
+  });
   comparison.common_factor = judge.common_factor(functions.tallies, test_of(functions));
 
   Result<std::vector<Sheet>> small = small_sheets(sides, names, settings);
@@ -211,8 +210,8 @@ Status add_tables(Comparison& comparison, const Both<Side>& sides, const Setting
 
   add_family(std::move(functions));
   add_family(sheet_of_totals(sides, names));
-  add_family(sheet_of_lines(sides, settings.view));
+  add_family(sheet_of_lines(sides, settings.options));
   return kOk;
 }
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

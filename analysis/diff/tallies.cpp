@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 
 SharedNames share_names(const std::vector<std::string>& a, const std::vector<std::string>& b) {
   SharedNames names;
@@ -35,4 +35,4 @@ void TreeTallier::add_own(uint32_t node, Both<Tally>& tallies) const {
   }
 }
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

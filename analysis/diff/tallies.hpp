@@ -5,7 +5,7 @@
 
 #include "analysis/diff/side.hpp"
 
-namespace hotseam::output::diff {
+namespace hotseam::diff {
 
 // Numbers the texts of two sorted lists together.
 struct SharedNames {
@@ -50,4 +50,4 @@ class TreeTallier {
   Both<std::vector<uint32_t>> next_;
 };
 
-}  // namespace hotseam::output::diff
+}  // namespace hotseam::diff

@@ -6,8 +6,8 @@
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
-#include "cli/agent_options.hpp"
 #include "cli/attach/listener.hpp"
+#include "cli/flags/agent_options.hpp"
 
 namespace hotseam::cli {
 namespace {

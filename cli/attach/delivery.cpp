@@ -11,14 +11,14 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "log/log.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "cli/convert/conversion.hpp"
 #include "cli/convert/kernel_symbols.hpp"
 #include "cli/convert/sources.hpp"
-#include "profile/events.hpp"
+#include "log/log.hpp"
 #include "output/render.hpp"
+#include "recording/event_totals.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -178,8 +178,8 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
   if (is_whole || format_ == Format::recording) {
     if (Status kept = write(recording_path_, bytes); !kept) return kept;
   }
-  if (output::is_running(opened->file.recording)) output::mark_as_running(file->recording);
-  if (const Status has = output::check_view(file->recording, options_.view, ""); !has) {
+  file->recording.run.is_running = opened->file.recording.run.is_running;
+  if (const Status has = check_view(file->recording, options_.view); !has) {
     return Error{"the recording " + has.error().message};
   }
   if (!has_symbols) {
@@ -189,9 +189,12 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
   const ViewOptions shown = format_ == Format::recording ? ViewOptions{.event = options_.view.event} : options_.view;
   if (Status prepared = prepare_view(file->recording, shown); !prepared) return prepared;
   if (format_ != Format::recording) {
-    if (Status written = write(options_.file, render_with_sources(file->recording, options_.view, format_)); !written) {
-      return written;
-    }
+    std::string contents;
+    render_with_sources(profile_for(std::move(file->recording), shown), shown, format_, [&](std::string_view piece) {
+      contents += piece;
+      return true;
+    });
+    if (Status written = write(options_.file, contents); !written) return written;
   }
   if (!is_own_stream(options_.file)) log::note("wrote " + options_.file);
   return kOk;

@@ -2,8 +2,8 @@
 // output's folder or the hotseam command.
 #pragma once
 
-#include "options/options.hpp"
 #include "cli/attach/target.hpp"
+#include "options/options.hpp"
 
 namespace hotseam::cli {
 

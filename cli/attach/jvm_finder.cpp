@@ -4,8 +4,8 @@
 #include <array>
 #include <climits>
 
-#include "base/units.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "cli/attach/perf_data.hpp"
 
 namespace hotseam::cli {

@@ -9,10 +9,10 @@
 #include <cerrno>
 #include <ctime>
 
-#include "log/log.hpp"
 #include "base/text.hpp"
-#include "cli/agent_options.hpp"
 #include "cli/convert/conversion.hpp"
+#include "cli/flags/agent_options.hpp"
+#include "log/log.hpp"
 
 namespace hotseam::cli {
 namespace {

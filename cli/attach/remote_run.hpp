@@ -6,7 +6,7 @@
 
 #include "cli/attach/agent_link.hpp"
 #include "cli/attach/delivery.hpp"
-#include "cli/commands.hpp"
+#include "cli/flags/commands.hpp"
 
 namespace hotseam::cli {
 

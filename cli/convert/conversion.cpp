@@ -9,16 +9,16 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "analysis/summary.hpp"
 #include "base/file.hpp"
-#include "log/log.hpp"
 #include "base/text.hpp"
 #include "cli/convert/finishing.hpp"
 #include "cli/convert/sources.hpp"
-#include "output/text/collapsed.hpp"
-#include "profile/events.hpp"
-#include "recording/encode.hpp"
-#include "recording/narrow.hpp"
+#include "log/log.hpp"
 #include "output/render.hpp"
+#include "recording/encode.hpp"
+#include "recording/event_totals.hpp"
+#include "recording/narrow.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -73,16 +73,15 @@ std::string default_output(const std::vector<std::string>& inputs, std::optional
   return recording.substr(0, recording.rfind('.')) + pattern.substr(pattern.find('.'));
 }
 
-Result<std::string> contents_of_output(const OpenRecording& input, const ViewOptions& view, Format format,
-                                       std::string_view finish_chunk) {
-  if (format != Format::recording) return render_with_sources(input.file.recording, view, format);
+Result<std::string> recording_bytes(const OpenRecording& input, const ViewOptions& view,
+                                    std::string_view finish_chunk) {
   if (!view.include.empty() || !view.exclude.empty()) {
     log::warning("a recording keeps every stack; include and exclude apply when it is converted to another format");
   }
   // An older file may hold raw stack memory and kernel addresses, which encoding leaves out.
-  if (input.bytes.empty() || input.file.version < recording::kFormatVersion || output::input::narrows(view)) {
-    return output::input::encode_recording(input.file.recording);
-  }
+  const bool is_older = input.file.recording.format_version < recording::kFormatVersion;
+  if (input.bytes.empty() || is_older || recording::narrows(view))
+    return recording::encode_recording(input.file.recording);
   return input.bytes.substr(0, input.file.whole_size).append(finish_chunk);
 }
 
@@ -92,17 +91,17 @@ Status write_in_pieces(const std::string& path, const FileWriter& write) {
   return kOk;
 }
 
-Status write_view(const OpenRecording& input, const ViewOptions& view, Format format, std::string_view finish_chunk,
+// It uses up the recording.
+Status write_view(OpenRecording& input, const ViewOptions& view, Format format, std::string_view finish_chunk,
                   const std::string& path) {
-  if (format == Format::collapsed) {
-    note_if_sources_are_unused(view, format);
-    return write_in_pieces(path, [&](int fd) {
-      return output::write_collapsed(input.file.recording, view,
-                                     [fd](std::string_view text) { return write_all(fd, text); });
-    });
+  if (format == Format::recording) {
+    const Result<std::string> bytes = recording_bytes(input, view, finish_chunk);
+    return bytes ? write_output(path, *bytes) : bytes.error();
   }
-  const Result<std::string> contents = contents_of_output(input, view, format, finish_chunk);
-  return contents ? write_output(path, *contents) : contents.error();
+  const Profile profile = profile_for(std::move(input.file.recording), view);
+  return write_in_pieces(path, [&](int fd) {
+    return render_with_sources(profile, view, format, [fd](std::string_view text) { return write_all(fd, text); });
+  });
 }
 
 }  // namespace
@@ -121,7 +120,7 @@ Result<OpenRecording> parse_recording(const std::string& path, std::string bytes
   std::signal(SIGXFSZ, SIG_IGN);  // so that an output past the size limit is an error like any other
   Result<recording::RecordingFile> file = recording::read_recording(bytes);
   if (!file) return Error{quote(path) + " " + file.error().message};
-  if (!file->recording.ended && path != "-" && is_being_written(path)) output::mark_as_running(file->recording);
+  if (!file->recording.run.ended && path != "-" && is_being_written(path)) file->recording.run.is_running = true;
   return OpenRecording{path, std::move(bytes), std::move(*file), path != "-"};
 }
 
@@ -147,8 +146,7 @@ Status check_debug_dirs(const ViewOptions& view) {
 }
 
 Status check_not_terminal(const std::string& path, Format format) {
-  const bool is_binary = format == Format::pprof || format == Format::jfr || format == Format::recording;
-  if (!is_binary || !is_terminal(path)) return kOk;
+  if (!has_trait(format, kIsBinary) || !is_terminal(path)) return kOk;
   return Error{"this format is binary, and would garble the terminal; name a file with -f, or redirect the output"};
 }
 
@@ -169,14 +167,21 @@ Result<Format> settle_output(Options& options, const std::vector<std::string>& i
 }
 
 Status prepare_view(recording::Recording& recording, const ViewOptions& view) {
-  if (const Status narrowed = output::input::narrow(recording, view); !narrowed) {
+  if (const Status narrowed = recording::narrow(recording, view); !narrowed) {
     return Error{"the input " + narrowed.error().message};
   }
-  for (const std::string& caveat : output::caveats(recording, view.event)) log::warning(caveat);
-  for (const std::string& other : output::degradations_elsewhere(recording, view.event)) log::note(other);
-  if (const std::string why = output::input::why_patterns_leave_nothing(recording, view); !why.empty())
-    log::warning(why);
+  for (const Degradation& caveat : caveats(recording, view.event)) log::warning(recording::describe(caveat));
+  for (const Degradation& other : recording.degradations) {
+    if (!other.event || other.event == view.event) continue;
+    log::note(recording.run.events.name_of(*other.event) + ": " + recording::describe(other));
+  }
   return kOk;
+}
+
+Profile profile_for(recording::Recording recording, const ViewOptions& view) {
+  Profile profile = build_profile(std::move(recording));
+  for (const Degradation& caveat : caveats_of_options(profile, view)) log::warning(recording::describe(caveat));
+  return profile;
 }
 
 Status write_conversion(OpenRecording& input, const Options& options, Format format, std::string_view finish_chunk,
@@ -184,7 +189,7 @@ Status write_conversion(OpenRecording& input, const Options& options, Format for
   const bool is_in_place = is_same_file(options.file, input.path);
   if (is_in_place && !input.is_as_stored) return would_replace(input.path);
   ViewOptions view = options.view;
-  if (is_in_place && output::input::narrows(view)) {
+  if (is_in_place && recording::narrows(view)) {
     log::warning(quote(input.path) + " stays whole; from, to and thread apply when it is converted to another file");
     view = {.event = view.event};
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "options/options.hpp"
+#include "profile/view.hpp"
 #include "recording/reader.hpp"
 
 namespace hotseam::cli {
@@ -41,8 +42,11 @@ Result<Format> settle_output(Options& options, const std::vector<std::string>& i
 // Narrows a recording that has its symbols as the view asks, and warns of what keeps that view from being complete.
 Status prepare_view(recording::Recording& recording, const ViewOptions& view);
 
+// Builds the profile, and warns if the view finds nothing in it.
+Profile profile_for(recording::Recording recording, const ViewOptions& view);
+
 // The recording has its symbols by now. `finish_chunk` has them too unless they came from the file; with
-// `finishes_in_place` it is appended there, whatever becomes of the output. The recording ends up narrowed.
+// `finishes_in_place` it is appended there, whatever becomes of the output. It uses up the recording.
 Status write_conversion(OpenRecording& input, const Options& options, Format format, std::string_view finish_chunk,
                         bool finishes_in_place);
 

@@ -9,12 +9,12 @@
 #include "base/module_identity.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
-#include "log/xlog.hpp"
 #include "cli/convert/function_starts.hpp"
 #include "cli/convert/kernel_symbols.hpp"
-#include "unwind/copied_stack.hpp"
-#include "unwind/eh_frame.hpp"
-#include "unwind/elf_image.hpp"
+#include "log/xlog.hpp"
+#include "unwind/common/copied_stack.hpp"
+#include "unwind/common/eh_frame.hpp"
+#include "unwind/common/elf_image.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -55,15 +55,12 @@ void group_unnamed(const unwind::ElfImage& image, symbols::Symbolizer& symbolize
   }
 }
 
-std::string how_to_get_lines_for_libjvm(const std::string& path) {
+std::string debug_package_of_libjvm(const std::string& path) {
   constexpr std::string_view kDebianPrefix = "/usr/lib/jvm/java-";
-  const std::string lead = "libjvm.so has no DWARF, so the JVM's frames lack lines and inlined functions; install ";
   const std::string version =
       path.substr(0, path.find('-', kDebianPrefix.size())).substr(std::min(kDebianPrefix.size(), path.size()));
-  if (path.starts_with(std::string(kDebianPrefix) + version + "-openjdk-amd64/"))
-    return lead + "openjdk-" + version + "-dbg";
-  return lead +
-         "this JDK's debug symbols (on Debian and Ubuntu openjdk-N-dbg, on Fedora java-N-openjdk-headless-debuginfo)";
+  if (path.starts_with(std::string(kDebianPrefix) + version + "-openjdk-amd64/")) return "openjdk-" + version + "-dbg";
+  return "this JDK's debug symbols (on Debian and Ubuntu openjdk-N-dbg, on Fedora java-N-openjdk-headless-debuginfo)";
 }
 
 }  // namespace
@@ -159,9 +156,9 @@ void Finisher::symbolize(const std::function<bool(const recording::Sample&)>& is
   std::map<std::pair<std::string_view, std::string_view>, std::vector<NativeAddress>> by_binary;
   for (const recording::Sample& sample : recording_.samples) {
     if (!is_wanted(sample)) continue;
-    for (uint32_t node = sample.stack; node != 0 && !visited_nodes_[node]; node = recording_.stacks[node].parent) {
+    for (uint32_t node = sample.stack; node != 0 && !visited_nodes_[node]; node = recording_.stacks.parent(node)) {
       visited_nodes_[node] = true;
-      const recording::Site& site = recording_.sites[recording_.stacks[node].site];
+      const recording::Site& site = recording_.sites[recording_.stacks.key(node)];
       if (site.kind != recording::Site::Kind::native || !looked_up_.insert({site.module, site.address}).second)
         continue;
       const recording::Module& module = recording_.modules[site.module];
@@ -247,25 +244,22 @@ void Finisher::look_up(const symbols::BinaryId& id, const std::vector<NativeAddr
 
 std::vector<recording::Degradation> Finisher::degradations() const {
   std::vector<recording::Degradation> all;
-  for (const std::string& problem : settings_.store->problems()) all.push_back({problem});
+  for (const std::string& problem : settings_.store->problems()) all.push_back({"symbol-error", {problem}});
   for (const auto& [id, binary] : binaries_) {
     const auto& [path, build_id] = id;
-    for (const std::string& problem : binary.problems) all.push_back({problem});
+    for (const std::string& problem : binary.problems) all.push_back({"symbol-error", {problem}});
     const bool is_bare_libjvm = base_name(path) == "libjvm.so" && !binary.has_lines;
-    if (is_bare_libjvm) all.push_back({how_to_get_lines_for_libjvm(path)});
+    if (is_bare_libjvm) all.push_back({"no-jvm-dwarf", {debug_package_of_libjvm(path)}});
     // The kernel strips its vDSO and lists not all the code that it generates, and there is nothing to install.
     if (binary.unnamed == 0 || path == "[vdso]" || build_id == kKernelFunctionMark) continue;
     if (path == kKernelModule) {
-      all.push_back(
-          {"an address in the kernel has no symbol; run hotseam convert --finish under the kernel that "
-           "was recorded, as a user who may read /proc/kallsyms",
-           binary.unnamed});
+      all.push_back({"no-kernel-symbol", {}, binary.unnamed});
       continue;
     }
     const bool is_explained = binary.has_lines || is_bare_libjvm;
-    all.push_back({"an address in " + quote(base_name(path)) + " has no symbol and shows as an offset" +
-                       (is_explained ? "" : "; install its debug symbols, or name their folder with --debug-dir"),
-                   binary.unnamed});
+    using Code = recording::DegradationCode;
+    all.push_back(
+        {is_explained ? Code("no-symbol") : Code("no-debug-symbols"), {quote(base_name(path))}, binary.unnamed});
   }
   return all;
 }
@@ -275,7 +269,7 @@ std::string Finisher::finish() {
   for (const auto& [id, binary] : binaries_) {
     if (binary.symbolizer) binary.symbolizer->keep_symbols();
   }
-  return recording::encode_finish({unwound_, recording_.symbols, degradations()});
+  return recording::encode_finish({unwound_, recording_.symbols, degradations()}, recording_.format_version);
 }
 
 }  // namespace hotseam::cli

@@ -1,7 +1,7 @@
 #include "cli/convert/function_starts.hpp"
 
 #include "symbols/common/address_ranges.hpp"
-#include "unwind/eh_frame.hpp"
+#include "unwind/common/eh_frame.hpp"
 
 namespace hotseam::cli {
 

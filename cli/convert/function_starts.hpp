@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "unwind/elf_image.hpp"
+#include "unwind/common/elf_image.hpp"
 
 namespace hotseam::cli {
 

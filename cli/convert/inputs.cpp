@@ -9,12 +9,9 @@
 #include "profile/import/gzip.hpp"
 #include "profile/import/import.hpp"
 #include "recording/merge.hpp"
-#include "output/input/properties.hpp"
 
 namespace hotseam::cli {
 namespace {
-
-namespace input = output::input;
 
 struct AnyInput {
   OpenRecording opened;
@@ -52,9 +49,9 @@ Result<OpenRecording> open_last_column(const std::string& path, const ViewOption
   Result<AnyInput> any = open_any(path, view);
   if (!any) return any.error();
   if (any->before) {
+    using Code = recording::DegradationCode;
     any->opened.file.recording.degradations.push_back(
-        {quote(path) + " has two counts on each line, and this shows the second; hotseam diff " + shell_word(path) +
-         " compares them" + (view.columns == 0 ? ". If the first number is the end of a name, give --columns 1" : "")});
+        {view.columns == 0 ? Code("maybe-second-column") : Code("second-column"), {quote(path), shell_word(path)}});
   }
   return std::move(any->opened);
 }
@@ -65,7 +62,7 @@ Result<Input> open_input(const std::string& path, const ViewOptions& view) {
   Result<AnyInput> any = open_any(path, view);
   if (!any) return any.error();
   add_symbols(any->opened.file, false, view);
-  any->opened.file.recording.properties[input::kInputName] = path;
+  any->opened.file.recording.run.file_name = path;
   return Input{std::move(any->opened.file.recording), std::move(any->before)};
 }
 
@@ -77,18 +74,18 @@ Result<recording::Recording> open_inputs(const std::vector<std::string>& paths, 
     if (stat(readable_path(path).c_str(), &status) == 0 &&
         !seen.try_emplace({status.st_dev, status.st_ino}, path).second) {
       const std::string& first = seen[{status.st_dev, status.st_ino}];
-      recordings.front().degradations.push_back(
-          {quote(path) + (first == path ? " was given twice" : " is the same file as " + quote(first)) +
-           ", and counts once"});
+      recordings.front().degradations.push_back(first == path
+                                                    ? recording::Degradation{"given-twice", {quote(path)}}
+                                                    : recording::Degradation{"same-file", {quote(path), quote(first)}});
       continue;
     }
     Result<OpenRecording> opened = open_last_column(path, view);
     if (!opened) return opened.error();
     add_symbols(opened->file, false, view);
     recordings.push_back(std::move(opened->file.recording));
-    recordings.back().properties[input::kInputName] = path;
+    recordings.back().run.file_name = path;
   }
-  return input::merge(std::move(recordings));
+  return recording::merge(std::move(recordings));
 }
 
 Result<OpenRecording> open_for_conversion(const std::vector<std::string>& paths, const ViewOptions& view) {

@@ -15,7 +15,7 @@ struct Input {
   std::optional<recording::Recording> before;
 };
 
-// What could not be read is among the degradations. output::input::narrow applies from, to and thread.
+// What could not be read is among the degradations. recording::narrow applies from, to and thread.
 Result<Input> open_input(const std::string& path, const ViewOptions& view);
 
 // All of them as one recording with its symbols. Of two columns it has the second, and a degradation that says so.

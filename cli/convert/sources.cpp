@@ -6,10 +6,9 @@
 #include <cstdlib>
 
 #include "base/file.hpp"
-#include "log/log.hpp"
-#include "base/units.hpp"
 #include "base/text.hpp"
-#include "output/input/properties.hpp"
+#include "base/units.hpp"
+#include "log/log.hpp"
 #include "output/render.hpp"
 #include "output/source/jdk_sources.hpp"
 #include "output/source/source_finder.hpp"
@@ -17,7 +16,6 @@
 namespace hotseam::cli {
 namespace {
 
-using output::input::raw_property;
 using output::source::SourceFinder;
 
 // Empty for a wrapper that lies in no JDK.
@@ -37,20 +35,20 @@ Status check_places(const std::vector<std::string>& places, std::string_view jav
 }
 
 // The JDK at the recorded path may have been updated since, or be another machine's.
-Status check_jdk_version(const recording::Recording& recording) {
-  const std::string home = raw_property(recording, "java.home");
-  const std::string jvm = raw_property(recording, "jvm");
+Status check_jdk_version(const recording::RunInfo& run) {
+  const std::string& home = run.java_home;
+  const std::string& jvm = run.jvm;
   const std::string version = output::source::jdk_version(home);
   if (home.empty() || jvm.empty() || version.empty() || output::source::is_of_version(jvm, version)) return kOk;
   return Error{"the JDK in " + quote(home) + " is " + printable(version) + ", but the recording is of " + quote(jvm) +
                "; in place of 'jdk', give --source the path of that version's src.zip"};
 }
 
-Result<SourceFinder> open_for(const recording::Recording& recording, const std::vector<std::string>& places) {
+Result<SourceFinder> open_for(const recording::RunInfo& run, const std::vector<std::string>& places) {
   if (std::find(places.begin(), places.end(), kJdkPlace) != places.end()) {
-    if (const Status same = check_jdk_version(recording); !same) return same.error();
+    if (const Status same = check_jdk_version(run); !same) return same.error();
   }
-  return SourceFinder::open(places, raw_property(recording, "java.home"));
+  return SourceFinder::open(places, run.java_home);
 }
 
 }  // namespace
@@ -63,36 +61,33 @@ Status check_sources(const Options& options, const std::string& java) {
   return check_places(places, home);
 }
 
-Status check_sources(const ViewOptions& view, Format format, const recording::Recording& recording) {
+Status check_sources(const ViewOptions& view, Format format, const recording::RunInfo& run) {
   if (format != Format::html || std::getenv("HOTSEAM_FROM_AGENT") != nullptr) return kOk;
-  const Result<SourceFinder> finder = open_for(recording, view.sources);
+  const Result<SourceFinder> finder = open_for(run, view.sources);
   return finder ? kOk : Status(finder.error());
 }
 
-void note_if_sources_are_unused(const ViewOptions& view, Format format) {
+bool render_with_sources(const Profile& profile, const ViewOptions& view, Format format, const output::TextSink& sink) {
   if (!view.sources.empty() && format != Format::html)
     log::note("only an HTML page holds source text, so --source has no effect");
-}
-
-std::string render_with_sources(const recording::Recording& recording, const ViewOptions& view, Format format) {
-  note_if_sources_are_unused(view, format);
-  if (view.sources.empty() || format != Format::html) return output::render(recording, view, format);
-  Result<SourceFinder> finder = open_for(recording, view.sources);
+  if (view.sources.empty() || format != Format::html) return output::render({profile, view}, format, sink);
+  const RunInfo& run = profile.run;
+  Result<SourceFinder> finder = open_for(run, view.sources);
   if (!finder) {
     std::vector<std::string> usable;
     for (const std::string& place : view.sources) {
       usable.push_back(place);
-      if (const Result<SourceFinder> tried = open_for(recording, usable); !tried) {
+      if (const Result<SourceFinder> tried = open_for(run, usable); !tried) {
         log::warning("the page lacks some source text: " + tried.error().message);
         usable.pop_back();
       }
     }
-    if (!usable.empty()) finder = open_for(recording, usable);
+    if (!usable.empty()) finder = open_for(run, usable);
   }
-  if (!finder) return output::render(recording, view, format);
-  std::string page = output::render(recording, view, format, &*finder);
+  if (!finder) return output::render({profile, view}, format, sink);
+  const bool is_written = output::render({profile, view, &*finder}, format, sink);
   for (const std::string& caveat : finder->caveats()) log::note(caveat);
-  return page;
+  return is_written;
 }
 
 }  // namespace hotseam::cli

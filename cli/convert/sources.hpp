@@ -2,6 +2,7 @@
 #pragma once
 
 #include "options/options.hpp"
+#include "output/writer.hpp"
 #include "recording/recording.hpp"
 
 namespace hotseam::cli {
@@ -10,11 +11,9 @@ namespace hotseam::cli {
 Status check_sources(const Options& options, const std::string& java);
 
 // Before a conversion. One that the agent has started is never refused, since that would cost the profile.
-Status check_sources(const ViewOptions& view, Format format, const recording::Recording& recording);
+Status check_sources(const ViewOptions& view, Format format, const recording::RunInfo& run);
 
 // output::render with the view's sources. A place that cannot be used is reported and left out.
-std::string render_with_sources(const recording::Recording& recording, const ViewOptions& view, Format format);
-
-void note_if_sources_are_unused(const ViewOptions& view, Format format);
+bool render_with_sources(const Profile& profile, const ViewOptions& view, Format format, const output::TextSink& sink);
 
 }  // namespace hotseam::cli

@@ -7,7 +7,7 @@
 #include "crash/hs_err/verify.hpp"
 #include "symbols/symbolizer.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 // The addresses to look up in one file, and what came of it.
@@ -145,4 +145,4 @@ std::vector<Annotation> annotate(const Log& log, const SearchPaths& paths, CallT
   return annotations;
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "crash/hs_err/code.hpp"
 #include "crash/hs_err/libraries.hpp"
 #include "crash/hs_err/log.hpp"
-#include "crash/hs_err/x86_64/code.hpp"
 #include "symbols/common/frame.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 
 constexpr std::string_view kOtherPlatform = "the log is from another platform";
 
@@ -54,4 +54,4 @@ struct Annotation {
 // One for each crash. Each file gets a single batch of look-ups.
 std::vector<Annotation> annotate(const Log& log, const SearchPaths& paths, CallTest ends_with_call);
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "symbols/dwarf/debug_files.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 void add_functions(const symbols::ElfFile& file, std::string_view table_name, std::vector<Binary::Function>& to) {
@@ -102,4 +102,4 @@ bool Binary::has_function_named(std::string_view name) {
                      [&](const Function& f) { return f.value.starts_with(name) && name_of(f) == name; });
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

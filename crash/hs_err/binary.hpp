@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "symbols/common/address_ranges.hpp"
-#include "symbols/elf/elf_file.hpp"
 #include "symbols/dwarf/settings.hpp"
+#include "symbols/elf/elf_file.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 
 constexpr uint64_t kPageBytes = 4096;
 
@@ -48,4 +48,4 @@ class Binary {
   std::optional<std::vector<Function>> functions_;
 };
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

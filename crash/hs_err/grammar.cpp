@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
@@ -155,4 +155,4 @@ std::string_view release_in(std::string_view text) {
   return {};
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

@@ -7,7 +7,7 @@
 #include "crash/hs_err/lines.hpp"
 #include "crash/hs_err/log.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 
 // "V  [libjvm.so+0x5c]  Symbol+0x2d  (file.cpp:3)" or "C  0x00007f00deadbeef". Fills in what the line itself says.
 std::optional<NativeFrame> parse_native_frame(const PlainLine& line);
@@ -38,4 +38,4 @@ std::string_view platform_in(std::string_view text);
 // "17.0.9+9" of "OpenJDK 64-Bit Server VM (17.0.9+9, mixed mode". Empty if it is cut short.
 std::string_view release_in(std::string_view text);
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

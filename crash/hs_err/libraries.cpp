@@ -10,7 +10,7 @@
 #include "crash/hs_err/verify.hpp"
 #include "symbols/symbolizer.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 constexpr size_t kMaxCopies = 8;
@@ -162,4 +162,4 @@ Library LibraryFinder::find(const std::string& name, const std::vector<const Mod
   return best;
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

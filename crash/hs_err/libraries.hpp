@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "crash/hs_err/binary.hpp"
+#include "crash/hs_err/code.hpp"
 #include "crash/hs_err/log.hpp"
-#include "crash/hs_err/x86_64/code.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 
 struct SearchPaths {
   std::string jdk;                          // replaces the log's own JDK; empty if not given
@@ -70,4 +70,4 @@ class LibraryFinder {
   std::optional<std::string> matching_jdk_;
 };
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

@@ -10,7 +10,7 @@
 
 #include "base/file.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -133,4 +133,4 @@ std::optional<std::string_view> after(std::string_view text, std::string_view ma
   return text.substr(at + marker.size());
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

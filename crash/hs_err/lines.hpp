@@ -9,7 +9,7 @@
 
 #include "base/result.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 
 constexpr size_t kMaxLogBytes = size_t{32} << 20;
 constexpr size_t kMaxLogLines = 500'000;
@@ -55,4 +55,4 @@ inline bool is_alphanumeric(char c) {
   return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "crash/hs_err/grammar.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 constexpr uint64_t kSlotBytes = 8;
@@ -269,4 +269,4 @@ Result<Log> read_log(std::string_view bytes) {
   return log;
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

@@ -10,7 +10,7 @@
 
 #include "base/result.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 
 constexpr size_t kMaxCrashes = 100;
 constexpr size_t kMaxFrames = 20'000;
@@ -83,4 +83,4 @@ struct Log {
 // An error reads on from the input's name: "is no hs_err log ...".
 Result<Log> read_log(std::string_view bytes);
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 
 Placement::Placement(const Crash& crash, FileStore& store, CallTest ends_with_call, Annotation& annotation)
     : crash_(crash), finder_(crash, store, ends_with_call), ends_with_call_(ends_with_call), annotation_(annotation) {
@@ -137,4 +137,4 @@ void Placement::guess_dropped_frames() {
   }
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

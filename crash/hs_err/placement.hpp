@@ -7,7 +7,7 @@
 
 #include "crash/hs_err/annotation.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 
 class Placement {
  public:
@@ -37,4 +37,4 @@ class Placement {
   std::map<const Module*, std::string> name_of_module_;
 };
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

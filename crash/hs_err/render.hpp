@@ -5,7 +5,7 @@
 
 #include "crash/hs_err/annotation.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 
 // Every line of the log, with our additions at their ends and between them, and then the notes.
 std::string render_text(const Log& log, const std::vector<Annotation>& annotations);
@@ -15,4 +15,4 @@ std::string render_stacks(const Log& log, const std::vector<Annotation>& annotat
 
 std::string render_json(const Log& log, const std::vector<Annotation>& annotations);
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "crash/hs_err/render.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -87,4 +87,4 @@ std::string render_json(const Log& log, const std::vector<Annotation>& annotatio
   return Json{{"crashes", std::move(crashes)}}.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

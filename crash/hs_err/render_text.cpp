@@ -1,8 +1,8 @@
-#include "crash/lines.hpp"
 #include "crash/hs_err/lines.hpp"
 #include "crash/hs_err/render.hpp"
+#include "crash/lines.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 // `start` begins each line.
@@ -10,7 +10,7 @@ std::string inlined_lines(const Location& location, const std::string& start, bo
   std::string text;
   for (size_t i = 0; i + 1 < location.functions.size(); ++i) {
     const symbols::Frame& inlined = location.functions[i];
-    const std::string line = inlined_frame_line(inlined.function, inlined.file, inlined.line);
+    const std::string line = crash::inlined_frame_line(inlined.function, inlined.file, inlined.line);
     text += start;
     text += is_guess ? trim(line) : line;
     text += '\n';
@@ -31,7 +31,7 @@ std::string additions(std::string_view line, const NativeFrame& frame, const Loc
     const bool is_named = !frame.symbol.empty() || contains(after(plain.text(), "]").value_or(""), "+0x");
     const bool is_mangled = frame.symbol.starts_with("_R") || frame.symbol.starts_with("_Z");
     if (!is_named || is_mangled || location.is_misnamed) add("  " + printable(outermost.function));
-    add(position_suffix(outermost.file, outermost.line));
+    add(crash::position_suffix(outermost.file, outermost.line));
   }
   if (!location.unresolved.empty() && location.unresolved != kOtherPlatform && frame.position.empty()) {
     text += std::string(kUnresolvedMark) + location.unresolved + "]";
@@ -45,7 +45,7 @@ std::string guess_lines(const Location& location, const std::string& prefix) {
   text += start + "[" + printable(base_name(location.library)) + "+0x" + hex(*location.offset) + "]";
   if (!location.functions.empty()) {
     const symbols::Frame& outermost = location.functions.back();
-    text += "  " + printable(outermost.function) + position_suffix(outermost.file, outermost.line);
+    text += "  " + printable(outermost.function) + crash::position_suffix(outermost.file, outermost.line);
   }
   if (!location.unresolved.empty()) text += std::string(kUnresolvedMark) + location.unresolved + "]";
   return text + "\n";
@@ -99,4 +99,4 @@ std::string render_stacks(const Log& log, const std::vector<Annotation>& annotat
   return text;
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "crash/hs_err/lines.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 std::string counted(size_t count, const std::string& noun) {
@@ -184,4 +184,4 @@ Verdict verify(Binary& binary, const Crash& crash, const Module* module, const s
   return verdict;
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

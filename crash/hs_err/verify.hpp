@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "crash/hs_err/binary.hpp"
+#include "crash/hs_err/code.hpp"
 #include "crash/hs_err/log.hpp"
-#include "crash/hs_err/x86_64/code.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 
 constexpr std::string_view kMappingSizes = "mapping sizes";
 
@@ -24,4 +24,4 @@ Verdict verify(Binary& binary, const Crash& crash, const Module* module, const s
 // The part of verify() that only a JVM's own library has anything to show for.
 Verdict verify_vm_version(const Binary& libjvm, const Crash& crash);
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

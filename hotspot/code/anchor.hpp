@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hotspot/code/code_cache.hpp"
-#include "unwind/frame.hpp"
+#include "unwind/common/frame.hpp"
 
 namespace hotseam::hotspot {
 

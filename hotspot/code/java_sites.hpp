@@ -7,8 +7,8 @@
 #include "hotspot/code/compile_task.hpp"
 #include "hotspot/code/method.hpp"
 #include "hotspot/code/nmethod.hpp"
-#include "unwind/module.hpp"
-#include "unwind/x86_64/instruction.hpp"
+#include "unwind/arch.hpp"
+#include "unwind/common/module.hpp"
 
 namespace hotseam::hotspot {
 

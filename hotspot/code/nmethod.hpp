@@ -4,7 +4,7 @@
 
 #include "base/stack.hpp"
 #include "hotspot/layout/unsigned5.hpp"
-#include "unwind/frame.hpp"
+#include "unwind/common/frame.hpp"
 
 namespace hotseam::hotspot {
 

@@ -1,11 +1,11 @@
 // Reads what the JVM is doing to compiled code. Nothing here allocates, locks or calls the JVM.
 #pragma once
 
+#include "hotspot/arch.hpp"
 #include "hotspot/code/anchor.hpp"
-#include "hotspot/layout/deopt_layout.hpp"
 #include "hotspot/code/nmethod.hpp"
+#include "hotspot/layout/deopt_layout.hpp"
 #include "hotspot/threads/threads.hpp"
-#include "hotspot/x86_64/runtime_call.hpp"
 
 namespace hotseam::hotspot {
 

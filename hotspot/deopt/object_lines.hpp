@@ -1,8 +1,8 @@
 // Says what an object is, and lists one level of its fields or its first elements.
 #pragma once
 
-#include "hotspot/heap/java_heap.hpp"
 #include "hotspot/deopt/tagged_lines.hpp"
+#include "hotspot/heap/java_heap.hpp"
 
 namespace hotseam::hotspot {
 

@@ -1,8 +1,8 @@
 #include "hotspot/heap/heap_layout_reader.hpp"
 
-#include "hotspot/heap/class_view.hpp"
 #include "hotspot/code/code_cache.hpp"
 #include "hotspot/code/method.hpp"
+#include "hotspot/heap/class_view.hpp"
 #include "hotspot/layout/vm_flags.hpp"
 #include "hotspot/layout/vm_lookup.hpp"
 

@@ -1,8 +1,8 @@
 // What it takes to read objects from a signal handler. Both are for this process's JVM, once it has started.
 #pragma once
 
-#include "hotspot/layout/continuation_layout.hpp"
 #include "hotspot/heap/references.hpp"
+#include "hotspot/layout/continuation_layout.hpp"
 #include "hotspot/layout/vm_structs.hpp"
 #include "unwind/process_memory.hpp"
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <unordered_set>
 
-#include "unwind/dynamic_symbols.hpp"
+#include "unwind/common/dynamic_symbols.hpp"
 
 namespace hotseam::hotspot {
 namespace {

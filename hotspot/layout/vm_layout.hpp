@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "unwind/memory.hpp"
+#include "unwind/common/memory.hpp"
 
 namespace hotseam::hotspot {
 

@@ -1,7 +1,7 @@
 #include "hotspot/threads/safepoint_marks.hpp"
 
-#include "hotspot/layout/local_symbols.hpp"
 #include "hotspot/code/started_layout.hpp"
+#include "hotspot/layout/local_symbols.hpp"
 
 namespace hotseam::hotspot {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "base/result.hpp"
-#include "hotspot/threads/threads.hpp"
 #include "hotspot/layout/vm_structs.hpp"
+#include "hotspot/threads/threads.hpp"
 #include "unwind/process_memory.hpp"
 
 namespace hotseam::hotspot {

@@ -7,8 +7,8 @@
 #include <optional>
 #include <span>
 
-#include "hotspot/layout/continuation_layout.hpp"
 #include "hotspot/heap/references.hpp"
+#include "hotspot/layout/continuation_layout.hpp"
 
 namespace hotseam::hotspot {
 

@@ -2,8 +2,8 @@
 
 #include <jvmti.h>
 
-#include "hotspot/threads/virtual_thread.hpp"
 #include "hotspot/layout/vm_lookup.hpp"
+#include "hotspot/threads/virtual_thread.hpp"
 
 namespace hotseam::hotspot {
 namespace {

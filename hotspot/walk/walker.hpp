@@ -4,11 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "hotspot/arch.hpp"
 #include "hotspot/code/anchor.hpp"
-#include "hotspot/x86_64/continuation_step.hpp"
-#include "hotspot/x86_64/interpreted_step.hpp"
-#include "hotspot/x86_64/seen_frames.hpp"
-#include "hotspot/x86_64/stub_step.hpp"
 #include "unwind/native_stepper.hpp"
 
 namespace hotseam::hotspot {

@@ -2,8 +2,8 @@
 // the stack, except that an interpreted frame's pointers are counted in words from its own place.
 #pragma once
 
-#include "hotspot/layout/continuation_layout.hpp"
 #include "hotspot/heap/references.hpp"
+#include "hotspot/layout/continuation_layout.hpp"
 #include "hotspot/x86_64/compiled_step.hpp"
 
 namespace hotseam::hotspot {

@@ -3,8 +3,8 @@
 
 #include "hotspot/code/java_sites.hpp"
 #include "hotspot/x86_64/frame_slots.hpp"
+#include "unwind/arch.hpp"
 #include "unwind/module_finder.hpp"
-#include "unwind/x86_64/run_ahead.hpp"
 
 namespace hotseam::hotspot {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "hotspot/layout/vm_layout.hpp"
-#include "unwind/x86_64/instruction.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::hotspot {
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "hotspot/x86_64/java_context.hpp"
-#include "unwind/x86_64/unwind_rule.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::hotspot {
 

@@ -27,7 +27,7 @@ double column_factor(const Comparison& comparison) {
 
 std::string write_columns(const Comparison& comparison) {
   const Graph& graph = comparison.graph;
-  const StackTree& nodes = graph.profile.stacks;
+  const StackTree& nodes = graph.view.stacks;
   const Both<double> factors{column_factor(comparison) / comparison.sides[0].amount_per_count,
                              1 / comparison.sides[1].amount_per_count};
   const auto label_at = [&](uint32_t node) -> const std::string& { return graph.labels[nodes.key(node)]; };

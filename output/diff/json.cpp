@@ -17,7 +17,7 @@ std::string string_or_null(std::string_view text) {
 
 std::string side_json(const Comparison& comparison, const Comparison::Side& side) {
   std::string facts;
-  for (const Overview::Fact& fact : side.facts) {
+  for (const Overview::Fact& fact : facts_of(comparison, side)) {
     facts += (facts.empty() ? "" : ",") + json_string(fact.name) + ":" + json_string(fact.value);
   }
   return fmt::format(R"({{"name":{},"amount":{},"samples":{},"facts":{{{}}}}})", json_string(side.name), side.amount,
@@ -54,7 +54,7 @@ std::string write_json(const Comparison& comparison) {
       string_or_null(comparison.event), basis_id(comparison.basis), string_or_null(comparison.unit), kFalseAlarmRate,
       comparison.has_times, comparison.basis == Basis::share ? comparison.common_factor : 1,
       side_json(comparison, comparison.sides[0]), side_json(comparison, comparison.sides[1]),
-      json_array(comparison.caveats, json_string));
+      json_array(caveats_of(comparison), json_string));
   for (const Table& table : comparison.tables) {
     if (!comparison.shows(table)) continue;
     json += fmt::format("{}\n\"{}\":{}", json.back() == '{' ? "" : ",", table.id,

@@ -10,7 +10,7 @@
 
 namespace hotseam::output {
 
-// embed_viewer.cmake generates them.
+// viewer/embed.cmake generates them.
 extern const std::string_view kDiffPageBeforeData;
 extern const std::string_view kDiffPageAfterData;
 
@@ -34,12 +34,12 @@ void put_change(std::string& out, const Comparison& comparison, const Change& ch
   }
 }
 
-std::string graph_members(const Comparison& comparison, ViewOptions view) {
+std::string graph_members(const Comparison& comparison, ViewOptions options) {
   const Graph& graph = comparison.graph;
-  std::vector<Sample> every_node;
-  for (uint32_t node = 1; node < graph.profile.stacks.size(); ++node) every_node.push_back({.stack = node});
-  view.threads = false;  // the stacks have them already
-  const page::EncodedStacks encoded = page::encode_stacks(graph.profile, every_node, view);
+  std::vector<ViewSample> every_node;
+  for (uint32_t node = 1; node < graph.view.stacks.size(); ++node) every_node.push_back({.stack = node});
+  options.threads = false;  // the stacks have them already
+  const page::EncodedStacks encoded = page::encode_stacks(graph.view, every_node, options);
   std::vector<uint32_t> in_page_order(graph.changes.size());
   for (size_t i = 0; i < every_node.size(); ++i) in_page_order[encoded.of_sample[i]] = every_node[i].stack;
   std::string changes;
@@ -49,9 +49,10 @@ std::string graph_members(const Comparison& comparison, ViewOptions view) {
 
 }  // namespace
 
-std::string write_page(const Comparison& comparison, const ViewOptions& view) {
-  const auto side_member = [](const Comparison::Side& side) {
-    return fmt::format(R"({{{},"step":{}}})", page::overview_members({side.name, side.facts}), side.step);
+std::string write_page(const Comparison& comparison, const ViewOptions& options) {
+  const auto side_member = [&](const Comparison::Side& side) {
+    return fmt::format(R"({{{},"step":{}}})", page::overview_members({side.name, facts_of(comparison, side)}),
+                       side.step);
   };
   const auto basis_member = [&](Basis basis) {
     return fmt::format(R"({{"id":"{}","scales":[{},{}],"explanations":{}}})", basis_id(basis),
@@ -61,18 +62,19 @@ std::string write_page(const Comparison& comparison, const ViewOptions& view) {
   const auto table_member = [&](const Table& table) {
     std::string changes;
     for (const Row& row : table.rows) put_change(changes, comparison, row.change);
-    return fmt::format(R"({{"id":"{}","title":{},"column":{},"names":{},"changes":"{}"}})", table.id,
-                       page::json_string(table.title), page::json_string(table.column),
-                       page::json_array(table.rows, [](const Row& row) { return page::json_string(row.name); }),
-                       changes);
+    return fmt::format(
+        R"({{"id":"{}","title":{},"column":{},"names":{},"changes":"{}"}})", table.id,
+        page::json_string(words_of(comparison, table).title), page::json_string(words_of(comparison, table).column),
+        page::json_array(table.rows, [](const Row& row) { return page::json_string(row.name); }), changes);
   };
   return fmt::format(R"({}{{"title":{},"caveats":{},"bases":{},"firstBasis":"{}","unit":"{}","lines":{},)"
                      R"("reverse":{},"inverted":{},"sides":{},"tables":{},{}}}{})",
                      kDiffPageBeforeData, page::json_string(heading(comparison)),
-                     page::json_array(comparison.caveats, page::json_string), page::json_array(kBases, basis_member),
-                     basis_id(comparison.basis), comparison.unit, view.lines, view.reverse, view.inverted,
-                     page::json_array(comparison.sides, side_member), page::json_array(comparison.tables, table_member),
-                     graph_members(comparison, view), kDiffPageAfterData);
+                     page::json_array(caveats_of(comparison), page::json_string),
+                     page::json_array(kBases, basis_member), basis_id(comparison.basis), comparison.unit, options.lines,
+                     options.reverse, options.inverted, page::json_array(comparison.sides, side_member),
+                     page::json_array(comparison.tables, table_member), graph_members(comparison, options),
+                     kDiffPageAfterData);
 }
 
 }  // namespace diff

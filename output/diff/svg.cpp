@@ -48,15 +48,15 @@ std::string tooltip_of(const Comparison& comparison, const Change& change) {
 // "total", "self" or "part of the self of Shop.price"
 std::string meaning_of_width(const Graph& graph, uint32_t node, uint32_t running, bool is_reversed) {
   if (!is_reversed || running == StackTree::kRoot) return "total";
-  return running == node ? "self" : "part of the self of " + graph.labels[graph.profile.stacks.key(running)];
+  return running == node ? "self" : "part of the self of " + graph.labels[graph.view.stacks.key(running)];
 }
 
 }  // namespace
 
-std::string write_svg(const Comparison& comparison, const ViewOptions& view) {
+std::string write_svg(const Comparison& comparison, const ViewOptions& options) {
   constexpr double kWholeWidth = 1e15;
   const Graph& graph = comparison.graph;
-  const StackTree& nodes = graph.profile.stacks;
+  const StackTree& nodes = graph.view.stacks;
   const auto both = [&](const Both<double>& amounts) {
     return amounts[0] * comparison.scale(0) + amounts[1] * comparison.scale(1);
   };
@@ -65,7 +65,7 @@ std::string write_svg(const Comparison& comparison, const ViewOptions& view) {
   widths.reserve(nodes.size());
   for (const Both<double>& amounts : graph.self) widths.push_back(std::llround(both(amounts) / whole * kWholeWidth));
 
-  formats::SvgGraph drawing{.nodes = nodes, .totals = nodes.totals(std::move(widths))};
+  SvgGraph drawing{.nodes = nodes, .totals = nodes.totals(std::move(widths))};
   drawing.legend = {{kMoreColour, "higher in this run of B"},
                     {kMaybeMoreColour, "perhaps higher"},
                     {kNoiseColour, "noise"},
@@ -73,26 +73,26 @@ std::string write_svg(const Comparison& comparison, const ViewOptions& view) {
                     {kLessColour, "lower in this run of B"}};
   if (comparison.basis == Basis::share) drawing.legend.push_back({kShareOnlyColour, "share only"});
   const std::vector<uint32_t> running =
-      running_nodes(nodes, view.reverse, [&](uint32_t node) { return graph.profile.top_frame(node).kind; });
+      running_nodes(nodes, options.reverse, [&](uint32_t node) { return graph.view.top_frame(node).kind; });
   drawing.describe = [&](uint64_t width) {
     return value_text(comparison, static_cast<double>(width) / kWholeWidth * whole / 2) + " on average";
   };
   drawing.box = [&](uint32_t node) {
-    formats::SvgBox box{{"all"}, "", colour_of(comparison, graph.changes[node])};
-    if (node != StackTree::kRoot) box.labels = formats::label_forms(graph.profile, graph.profile.top_frame(node), view);
-    box.tooltip = box.labels.front() + "\n" + meaning_of_width(graph, node, running[node], view.reverse) +
+    SvgBox box{{"all"}, "", colour_of(comparison, graph.changes[node])};
+    if (node != StackTree::kRoot) box.labels = label_forms(graph.view, graph.view.top_frame(node), options);
+    box.tooltip = box.labels.front() + "\n" + meaning_of_width(graph, node, running[node], options.reverse) +
                   tooltip_of(comparison, graph.changes[node]);
     return box;
   };
 
-  Overview overview{.title = heading(comparison), .caveats = comparison.caveats};
+  Overview overview{.title = heading(comparison), .caveats = caveats_of(comparison)};
   for (size_t side = 0; side < 2; ++side) {
     overview.facts.push_back({std::string(kSideNames[side]), amount_text(comparison, comparison.sides[side].amount)});
   }
   overview.facts.push_back({"Compared as", std::string(basis_text(comparison.basis))});
   overview.facts.push_back({"Widths", "the mean of A and B"});
   overview.facts.push_back({"One run a side", "two runs of the same program differ too"});
-  return formats::draw_svg(drawing, overview, view);
+  return draw_svg(drawing, overview, options);
 }
 
 }  // namespace hotseam::output::diff

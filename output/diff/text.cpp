@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
-#include "base/figures.hpp"
 
 namespace hotseam::output::diff {
 namespace {
@@ -60,7 +60,7 @@ Cells heads_of(const Comparison& comparison, const Table& table) {
     }
   }
   const char* ratio = comparison.basis == Basis::share ? "share B/A" : "B/A";
-  cells.insert(cells.end(), {"change", "margin", ratio, "verdict", std::string(table.column)});
+  cells.insert(cells.end(), {"change", "margin", ratio, "verdict", std::string(words_of(comparison, table).column)});
   return cells;
 }
 
@@ -88,7 +88,7 @@ std::string table_text(const Comparison& comparison, const Table& table, size_t 
     while (table.id == "totals" && next < rows.size() && rows[next].change.amounts == row.change.amounts) ++next;
     if (next != first_alike) lines.back().back() += fmt::format(" (and {} with the same amounts)", next - first_alike);
   }
-  std::string text = "\n" + table.title + "\n" + aligned(lines);
+  std::string text = "\n" + std::string(words_of(comparison, table).title) + "\n" + aligned(lines);
   if (next == rows.size()) return text;
   const auto changed = std::count_if(rows.begin() + static_cast<ptrdiff_t>(next), rows.end(), [&](const Row& row) {
     return comparison.judgement(row.change).verdict == Verdict::changed;
@@ -97,9 +97,9 @@ std::string table_text(const Comparison& comparison, const Table& table, size_t 
                             format_count(rows.size() - next), changed == 0 ? "none" : format_count(changed));
 }
 
-std::string facts_text(const Comparison::Side& side, std::string_view letter) {
+std::string facts_text(const Comparison& comparison, const Comparison::Side& side, std::string_view letter) {
   std::string text = fmt::format("{}  {}\n", letter, side.name);
-  for (const Overview::Fact& fact : side.facts) {
+  for (const Overview::Fact& fact : facts_of(comparison, side)) {
     if (fact.name != "Process" && fact.name != "Started") text += fmt::format("   {:<10}{}\n", fact.name, fact.value);
   }
   return text;
@@ -109,11 +109,11 @@ std::string facts_text(const Comparison::Side& side, std::string_view letter) {
 
 std::string write_text(const Comparison& comparison, size_t rows) {
   std::string text = heading(comparison) + "\n\n";
-  for (size_t side = 0; side < 2; ++side) text += facts_text(comparison.sides[side], kSideNames[side]);
+  for (size_t side = 0; side < 2; ++side) text += facts_text(comparison, comparison.sides[side], kSideNames[side]);
   for (const std::string& paragraph : explanations(comparison, comparison.basis))
     text += "\n" + wrapped(paragraph, "", "");
-  if (!comparison.caveats.empty()) text += "\nCaveats\n";
-  for (const std::string& caveat : comparison.caveats) text += wrapped(caveat, "  - ", "    ");
+  if (!caveats_of(comparison).empty()) text += "\nCaveats\n";
+  for (const std::string& caveat : caveats_of(comparison)) text += wrapped(caveat, "  - ", "    ");
   for (const Table& table : comparison.tables) {
     if (comparison.shows(table)) text += table_text(comparison, table, rows);
   }

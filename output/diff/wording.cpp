@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <map>
 #include "base/figures.hpp"
 
 namespace hotseam::output::diff {
@@ -34,8 +35,44 @@ std::string text_on_basis(const Comparison& comparison, double value, Basis basi
 
 }  // namespace
 
+TableWords words_of(const Comparison& comparison, const Table& table) {
+  static const std::map<std::string_view, TableWords> kWords{
+      {"total", {"Total", ""}},
+      {"activities", {"Activities", "activity"}},
+      {"gc_phases", {"GC phases", "phase"}},
+      {"threads", {"Threads", "thread"}},
+      {"functions", {"Functions, by their own code", "function"}},
+      {"totals", {"Functions, with all that they call", "function"}},
+      {"lines", {"Source lines", "line"}}};
+  const Measure& measure = comparison.sides[0].summary.measure;
+  return table.id == "labels" ? TableWords{measure.labels_title, measure.label_name} : kWords.at(table.id);
+}
+
+std::vector<Overview::Fact> facts_of(const Comparison& comparison, const Comparison::Side& side) {
+  return overview_of(side.summary, comparison.options).facts;
+}
+
+std::vector<std::string> caveats_of(const Comparison& comparison) {
+  std::vector<std::string> all;
+  for (size_t side = 0; side < 2; ++side) {
+    for (const std::string& caveat : describe_each(comparison.sides[side].summary.caveats)) {
+      const auto same = std::ranges::find(all, "A: " + caveat);
+      if (same != all.end()) {
+        *same = "A and B: " + caveat;
+      } else {
+        all.push_back(fmt::format("{}: {}", kSideNames[side], caveat));
+      }
+    }
+  }
+  for (std::string& caveat : describe_each(comparison.caveats)) all.push_back(std::move(caveat));
+  return all;
+}
+
 std::string heading(const Comparison& comparison) {
-  return fmt::format("{}: from {} to {}", comparison.title, comparison.sides[0].name, comparison.sides[1].name);
+  // A side that does not know its event has no title to give.
+  const Summary& titled = comparison.sides[comparison.sides[1].summary.run.has_times() ? 1 : 0].summary;
+  return fmt::format("{}: from {} to {}", overview_of(titled, comparison.options).title, comparison.sides[0].name,
+                     comparison.sides[1].name);
 }
 
 std::string_view basis_id(Basis basis) {

@@ -5,8 +5,23 @@
 #include <vector>
 
 #include "analysis/diff/comparison.hpp"
+#include "output/words/overview.hpp"
 
 namespace hotseam::output::diff {
+
+// NOLINTNEXTLINE(google-build-using-namespace): all that is here puts that namespace into words.
+using namespace hotseam::diff;
+
+struct TableWords {
+  std::string_view title;
+  std::string_view column;  // what the rows are
+};
+TableWords words_of(const Comparison& comparison, const Table& table);
+
+std::vector<Overview::Fact> facts_of(const Comparison& comparison, const Comparison::Side& side);
+
+// Each side's own say which side they are of.
+std::vector<std::string> caveats_of(const Comparison& comparison);
 
 // "CPU profile: from a.hsr to b.hsr"
 std::string heading(const Comparison& comparison);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "analysis/diff/comparison.hpp"
+#include "output/diff/wording.hpp"
 
 namespace hotseam::output::diff {
 
@@ -20,9 +20,9 @@ std::string write_columns(const Comparison& comparison);
 double column_factor(const Comparison& comparison);
 
 // One HTML file that needs nothing else.
-std::string write_page(const Comparison& comparison, const ViewOptions& view);
+std::string write_page(const Comparison& comparison, const ViewOptions& options);
 
 // A frame is as wide as its two values together, so that what is gone shows as well as what is new.
-std::string write_svg(const Comparison& comparison, const ViewOptions& view);
+std::string write_svg(const Comparison& comparison, const ViewOptions& options);
 
 }  // namespace hotseam::output::diff

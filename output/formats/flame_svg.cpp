@@ -7,7 +7,7 @@
 
 #include "base/figures.hpp"
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 namespace {
 
 constexpr double kSvgWidth = 1200;
@@ -207,8 +207,8 @@ class SvgDrawing {
 
 }  // namespace
 
-std::string draw_svg(const SvgGraph& graph, const Overview& overview, const ViewOptions& view) {
-  return SvgDrawing(graph, view.reverse != view.inverted).draw(overview);
+std::string draw_svg(const SvgGraph& graph, const Overview& overview, const ViewOptions& options) {
+  return SvgDrawing(graph, options.reverse != options.inverted).draw(overview);
 }
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "base/stack_tree.hpp"
 #include "options/options.hpp"
 #include "output/words/overview.hpp"
-#include "base/stack_tree.hpp"
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 
 struct SvgBox {
   std::vector<std::string> labels;  // ever shorter, as label_forms gives them; the first that fits is drawn
@@ -34,6 +34,6 @@ struct SvgGraph {
 };
 
 // The view's `reverse` and `inverted` say which edge the root is at.
-std::string draw_svg(const SvgGraph& graph, const Overview& overview, const ViewOptions& view);
+std::string draw_svg(const SvgGraph& graph, const Overview& overview, const ViewOptions& options);
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

@@ -2,7 +2,7 @@
 
 #include <isa-l/igzip_lib.h>
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 namespace {
 
 constexpr uint32_t kGzipPiece = 1 << 18;
@@ -46,4 +46,4 @@ std::string GzipWriter::finish() && {
   return std::move(out_);
 }
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

@@ -8,7 +8,7 @@
 
 struct isal_zstream;
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 
 // Compresses as it goes, so that the whole input is never in memory.
 class GzipWriter {
@@ -28,4 +28,4 @@ class GzipWriter {
   std::string out_;
 };
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

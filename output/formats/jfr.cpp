@@ -2,20 +2,18 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "log/log.hpp"
-#include "base/text.hpp"
-#include "output/words/deopts.hpp"
-#include "profile/events.hpp"
 #include "base/figures.hpp"
-#include "output/formats/formats.hpp"
+#include "base/text.hpp"
+#include "log/log.hpp"
 #include "output/formats/jfr_constants.hpp"
-#include "output/render.hpp"
+#include "output/words/deopts.hpp"
+#include "output/writer.hpp"
+#include "recording/event_totals.hpp"
 #include "recording/window.hpp"
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 namespace {
 
-using recording::Recording;
 using Life = recording::Sample::Life;
 
 // The JDK's words for a time that is not known, and for one that has no end.
@@ -29,9 +27,9 @@ constexpr uint64_t kMostScaledSamples = 1'000'000;
 constexpr uint64_t kMostWallPieces = 2'000'000;
 
 // A recording does not say whether a wait was for a monitor, but a thread that parks does so through these classes.
-bool is_parking(const Profile& profile, uint32_t stack) {
-  for (; stack != StackTree::kRoot; stack = profile.stacks.parent(stack)) {
-    const Function& function = profile.functions[profile.top_frame(stack).function];
+bool is_parking(const View& view, uint32_t stack) {
+  for (; stack != StackTree::kRoot; stack = view.stacks.parent(stack)) {
+    const Function& function = view.functions[view.top_frame(stack).function];
     if (function.language != Function::Language::java) continue;
     return function.class_name.starts_with("java/util/concurrent/locks/") ||
            (function.class_name.ends_with("/misc/Unsafe") && function.name == "park");
@@ -41,22 +39,23 @@ bool is_parking(const Profile& profile, uint32_t stack) {
 
 class JfrWriter {
  public:
-  JfrWriter(const Recording& recording, const ViewOptions& view)
-      : recording_(recording), view_(view), constants_(recording, chunk_) {
-    for (const recording::Deopt& deopt : recording.deopts) deopts_[deopt.sample] = &deopt;
+  JfrWriter(const Profile& profile, const ViewOptions& options)
+      : profile_(profile), options_(options), constants_(profile, chunk_) {
+    for (const recording::Deopt& deopt : profile.deopts) deopts_[deopt.sample] = &deopt;
   }
 
   std::string write() && {
     add_information();
-    for (const EventTotals& totals : recorded_events(recording_)) {
+    for (const recording::EventTotals& totals : recorded_events(profile_)) {
       add_samples(totals.event);
       add_settings(totals);
     }
-    if (!recording_.deopts.empty()) add_samples(Event::deopt);
-    if (deopt::capture_of(recording_) == deopt::Capture::on) add_setting(JfrType::deoptimization, "enabled", "true");
+    if (!profile_.deopts.empty()) add_samples(Event::deopt);
+    if (profile_.run.events.has(Event::deopt)) add_setting(JfrType::deoptimization, "enabled", "true");
     add_pauses();
-    for (const std::string& caveat : caveats_of_all(recording_)) add_caveat(caveat);
-    return std::move(chunk_).finish(recording_.start_unix_ns, recording_.duration_ns);
+    const Overview overview = overview_of_all(summarize_all(profile_));
+    for (const std::string& caveat : overview.caveats) add_caveat(caveat);
+    return std::move(chunk_).finish(profile_.run.start_unix_ns, profile_.run.duration_ns);
   }
 
  private:
@@ -66,26 +65,27 @@ class JfrWriter {
   void add_caveat(std::string_view message) { chunk_.add_event(JfrType::caveat, JfrFields().number(0).text(message)); }
 
   void add_information() {
-    const std::string jvm = property(recording_, "jvm");
+    const std::string jvm = printable(profile_.run.jvm);
     JfrFields fields;
     fields.number(0).text(jvm.substr(0, jvm.rfind(' '))).text(jvm).null_text().null_text();
-    fields.text(property(recording_, "command")).number(kJfrNoTime).number(recording_.pid);
+    fields.text(printable(profile_.run.command)).number(kJfrNoTime).number(profile_.run.pid);
     if (!jvm.empty()) chunk_.add_event(JfrType::jvm_information, fields);
 
-    fields = timeless().number(1).text(view_.title.empty() ? "hotseam" : printable(view_.title)).null_text().number(1);
+    fields =
+        timeless().number(1).text(options_.title.empty() ? "hotseam" : printable(options_.title)).null_text().number(1);
     fields.number(kJfrForever).number(kJfrNoTime).number(0);
-    fields.number(recording_.start_unix_ns / static_cast<int64_t>(kNanosPerMilli));
-    chunk_.add_event(JfrType::active_recording, fields.number(recording_.duration_ns / kNanosPerMilli));
+    fields.number(profile_.run.start_unix_ns / static_cast<int64_t>(kNanosPerMilli));
+    chunk_.add_event(JfrType::active_recording, fields.number(profile_.run.duration_ns / kNanosPerMilli));
 
-    for (const std::string& pattern : view_.include) add_caveat("only stacks with a frame like " + quote(pattern));
-    for (const std::string& pattern : view_.exclude) add_caveat("only stacks with no frame like " + quote(pattern));
+    for (const std::string& pattern : options_.include) add_caveat("only stacks with a frame like " + quote(pattern));
+    for (const std::string& pattern : options_.exclude) add_caveat("only stacks with no frame like " + quote(pattern));
   }
 
   void add_setting(JfrType type, std::string_view name, std::string_view value) {
     chunk_.add_event(JfrType::active_setting, timeless().number(jfr_id(type)).text(name).text(value));
   }
 
-  void add_settings(const EventTotals& totals) {
+  void add_settings(const recording::EventTotals& totals) {
     const uint64_t interval = totals.interval * (totals.event == Event::cpu ? samples_per_event_ : 1);
     const auto add = [&](JfrType type, std::string_view name, const std::string& value) {
       add_setting(type, "enabled", "true");
@@ -106,7 +106,7 @@ class JfrWriter {
 
   void add_pauses() {
     uint32_t number = 0;
-    for (const recording::GcPause& pause : recording_.gc_pauses) {
+    for (const recording::GcPause& pause : profile_.gc_pauses) {
       if (!pause.collects) continue;
       JfrFields fields;
       fields.number(pause.start_ns).number(pause.duration_ns).number(0).number(number++).text("GC Pause");
@@ -116,12 +116,12 @@ class JfrWriter {
   }
 
   // Sets how many of the profile's counts make one ExecutionSample.
-  void scale_executions(const Profile& profile) {
+  void scale_executions(const View& view) {
     uint64_t total = 0;
-    for (const Sample& sample : profile.samples) total += sample.count;
-    const uint64_t per_sample = counts_per_sample(profile.measure.decimals);
-    if (total / per_sample > profile.samples.size() + kMostRepeatedSamples) {
-      while (total / per_sample / samples_per_event_ > profile.samples.size() + kMostScaledSamples)
+    for (const ViewSample& sample : view.samples) total += sample.count;
+    const uint64_t per_sample = view.measure.counts_per_sample();
+    if (total / per_sample > view.samples.size() + kMostRepeatedSamples) {
+      while (total / per_sample / samples_per_event_ > view.samples.size() + kMostScaledSamples)
         samples_per_event_ *= 10;
     }
     counts_per_event_ = per_sample * samples_per_event_;
@@ -136,9 +136,9 @@ class JfrWriter {
     add_caveat(message);
   }
 
-  void scale_wall_pieces(const Profile& profile) {
+  void scale_wall_pieces(const View& view) {
     uint64_t total = 0;
-    for (const Sample& sample : profile.samples) total += recording_.samples[sample.origin].count - 1;
+    for (const ViewSample& sample : view.samples) total += profile_.samples[sample.origin].count - 1;
     intervals_per_piece_ = total / kMostWallPieces + 1;
     if (intervals_per_piece_ == 1) return;
     add_caveat("a wall-clock event lasts for up to " + format_count(intervals_per_piece_, "interval") +
@@ -146,28 +146,27 @@ class JfrWriter {
   }
 
   void add_samples(Event event) {
-    ViewOptions view = view_;
-    view.event = event;
-    view.live = false;
-    const Profile profile = build_profile(recording_, view, Format::jfr);
-    const std::vector<bool> selected = selected_samples(profile, view);
-    if (event == Event::cpu) scale_executions(profile);
-    if (event == Event::wall) scale_wall_pieces(profile);
-    PhysicalStack stacks(recording_, profile);
-    constants_.use(profile);
+    ViewOptions options = options_;
+    options.event = event;
+    options.live = false;
+    options.group_by.clear();
+    const View view = build_view(profile_, options, Format::jfr);
+    const std::vector<bool> selected = selected_samples(view, options);
+    if (event == Event::cpu) scale_executions(view);
+    if (event == Event::wall) scale_wall_pieces(view);
     for (size_t i = 0; i < selected.size(); ++i) {
       if (!selected[i]) continue;
-      const Sample& sample = profile.samples[i];
-      const recording::Sample& origin = recording_.samples[sample.origin];
+      const ViewSample& sample = view.samples[i];
+      const Sample& origin = profile_.samples[sample.origin];
       JfrFields place;
-      place.number(constants_.thread(origin)).number(constants_.stack_trace(stacks, sample));
-      add_events(place, profile, sample);
+      place.number(constants_.thread(origin)).number(constants_.stack_trace(origin));
+      add_events(place, view, sample);
     }
   }
 
   // `place` has the thread and the stack.
-  void add_events(const JfrFields& place, const Profile& profile, const Sample& sample) {
-    const recording::Sample& origin = recording_.samples[sample.origin];
+  void add_events(const JfrFields& place, const View& view, const ViewSample& sample) {
+    const Sample& origin = profile_.samples[sample.origin];
     JfrFields fields;
     // A wait is recorded when it ends.
     fields.number(origin.time_ns - (origin.event == Event::lock ? std::min(origin.amount, origin.time_ns) : 0));
@@ -187,55 +186,59 @@ class JfrWriter {
         return chunk_.add_event(JfrType::live_object, fields.number(origin.life == Life::live ? 1 : 0));
       case Event::lock:
         fields.number(constants_.label_class(origin));
-        if (!is_parking(profile, sample.stack)) {
+        if (!is_parking(view, sample.stack)) {
           return chunk_.add_event(JfrType::monitor_enter, fields.number(0).number(0));
         }
         return chunk_.add_event(JfrType::thread_park, fields.number(kJfrNoTime).number(kJfrNoTime).number(0));
       case Event::nativemem:
-        fields.text(word(origin.label));
+        fields.text(word(profile_.leaf_of(origin)));
         fields.text(std::array{"not tracked", "not freed", "freed", "not freed"}[static_cast<size_t>(origin.life)]);
         return chunk_.add_event(JfrType::native_allocation, fields.number(origin.amount));
-      case Event::perf:
-        return chunk_.add_event(JfrType::perf_sample, fields.text(perf_name_).number(origin.amount));
+      default:
+        // An event with no type of its own is written as a counter of its name.
+        fields.text(profile_.run.events.name_of(origin.event));
+        return chunk_.add_event(JfrType::perf_sample, fields.number(origin.amount));
     }
   }
 
   // Each is in the middle of its part of the sample's duration.
-  void add_executions(const JfrFields& place, const Sample& sample) {
+  void add_executions(const JfrFields& place, const ViewSample& sample) {
     counts_carried_ += sample.count;
     const uint64_t events = counts_carried_ / counts_per_event_;
     counts_carried_ %= counts_per_event_;
     for (uint64_t left = events; left > 0; --left) {
       JfrFields fields;
-      fields.number(sample.time_ns - fraction_of(sample.duration_ns, 2 * left - 1, 2 * events)).append(place);
+      fields.number(sample.time_ns - recording::fraction_of(sample.duration_ns, 2 * left - 1, 2 * events))
+          .append(place);
       chunk_.add_event(JfrType::execution_sample, fields.number(runnable_));
     }
   }
 
-  void add_wall_pieces(const JfrFields& place, const Sample& sample) {
-    const recording::Sample& origin = recording_.samples[sample.origin];
-    const std::string state = word(origin.label);
+  void add_wall_pieces(const JfrFields& place, const ViewSample& sample) {
+    const Sample& origin = profile_.samples[sample.origin];
+    const std::string state = word(profile_.leaf_of(origin));
     const uint64_t step = sample.duration_ns == 0 ? origin.count : intervals_per_piece_;
     for (uint64_t first = 0; first < origin.count; first += step) {
       const uint64_t end = std::min<uint64_t>(first + step, origin.count);
       const auto part = [&](uint64_t whole) {
-        return fraction_of(whole, end, origin.count) - fraction_of(whole, first, origin.count);
+        return recording::fraction_of(whole, end, origin.count) - recording::fraction_of(whole, first, origin.count);
       };
       JfrFields fields;
-      fields.number(sample.time_ns - sample.duration_ns + fraction_of(sample.duration_ns, first, origin.count));
+      fields.number(sample.time_ns - sample.duration_ns +
+                    recording::fraction_of(sample.duration_ns, first, origin.count));
       fields.number(part(sample.duration_ns)).append(place).text(state).number(end - first).number(part(origin.amount));
       chunk_.add_event(JfrType::wall_sample, fields);
     }
   }
 
   void add_deopt(JfrFields& fields, const recording::Deopt& event) {
-    const recording::Site& site = recording_.sites[event.site];
-    const recording::JavaFrame& place = site.frames.front();
-    fields.number(event.compile_id).number(constants_.word(JfrType::compiler, site.tier == Tier::c2 ? "c2" : "c1"));
-    fields.number(constants_.method(java_function(recording_.methods[place.method]), FrameKind::c2));
-    fields.number(jfr_line(place.line)).number(static_cast<uint32_t>(place.bci));
+    const Line& place = profile_.locations[event.site].lines.front();
+    const Frame& frame = profile_.frame_of(place);
+    fields.number(event.compile_id).number(constants_.word(JfrType::compiler, frame.tier == Tier::c2 ? "c2" : "c1"));
+    fields.number(constants_.method(profile_.function_of(place), FrameKind::c2));
+    fields.number(jfr_line(frame.line)).number(static_cast<uint32_t>(place.bci));
     if (event.kind != DeoptKind::trap) {
-      fields.text(deopt::kind_name(event.kind)).text(word(event.reason)).text(word(event.detail));
+      fields.text(kind_name(event.kind)).text(word(event.reason)).text(word(event.detail));
       return chunk_.add_event(JfrType::trapless_deopt, fields);
     }
     fields.number(0).number(constants_.word(JfrType::deopt_reason, word(event.reason)));
@@ -243,16 +246,13 @@ class JfrWriter {
                      fields.number(constants_.word(JfrType::deopt_action, word(event.detail))));
   }
 
-  std::string word(uint32_t index) const {
-    return index == recording::kNoWord ? "" : printable(recording_.words[index]);
-  }
+  std::string word(uint32_t index) const { return printable(profile_.labels.text(index)); }
 
-  const Recording& recording_;
-  const ViewOptions& view_;
+  const Profile& profile_;
+  const ViewOptions& options_;
   JfrChunk chunk_;
   JfrConstants constants_;
   std::unordered_map<uint32_t, const recording::Deopt*> deopts_;  // by sample
-  const std::string perf_name_ = recorded_name(recording_, Event::perf);
   const uint32_t runnable_ = constants_.word(JfrType::thread_state, "STATE_RUNNABLE");
   uint64_t samples_per_event_ = 1;
   uint64_t counts_per_event_ = 1;
@@ -262,8 +262,8 @@ class JfrWriter {
 
 }  // namespace
 
-std::string write_jfr(const Recording& recording, const ViewOptions& view) {
-  return JfrWriter(recording, view).write();
+bool write_jfr(const Request& request, const TextSink& sink) {
+  return sink(JfrWriter(request.profile, request.options).write());
 }
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

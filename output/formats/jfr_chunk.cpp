@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 namespace {
 
 constexpr size_t kJfrHeaderSize = 68;
@@ -69,8 +69,9 @@ void JfrChunk::add_constant(JfrType type, uint64_t key, const JfrFields& fields)
 
 uint32_t JfrChunk::intern(JfrType type, const JfrFields& fields) {
   const auto [key, is_new] = pools_[static_cast<size_t>(type)].keys.add(fields.bytes());
-  if (is_new) add_constant(type, key, fields);
-  return key;
+  // Key 0 is null.
+  if (is_new) add_constant(type, key + 1, fields);
+  return key + 1;
 }
 
 void JfrChunk::write_constants() {
@@ -111,4 +112,4 @@ std::string JfrChunk::finish(int64_t start_unix_ns, uint64_t duration_ns) && {
   return std::move(file_);
 }
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

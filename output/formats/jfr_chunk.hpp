@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "base/interner.hpp"
 #include "output/formats/jfr_types.hpp"
-#include "output/formats/numbering.hpp"
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 
 // The fields of an event or a constant, in the order of its type.
 class JfrFields {
@@ -41,7 +41,7 @@ class JfrChunk {
 
  private:
   struct Pool {
-    Numbering keys;
+    Interner<std::string> keys;
     uint32_t unwritten_count = 0;
     JfrFields unwritten;
   };
@@ -57,4 +57,4 @@ class JfrChunk {
 // The fields of the record that describes every JfrType.
 JfrFields jfr_metadata();
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "profile/names.hpp"
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 namespace {
 
 // The JDK goes by the text, and has none for C1 or for C++. async-profiler's converter goes by the key, and takes
@@ -69,19 +69,20 @@ constexpr uint32_t kAboveAnyTid = 1 << 23;
 
 }  // namespace
 
-JfrConstants::JfrConstants(const recording::Recording& recording, JfrChunk& chunk)
-    : recording_(recording),
+JfrConstants::JfrConstants(const Profile& profile, JfrChunk& chunk)
+    : profile_(profile),
       chunk_(chunk),
       spare_thread_key_(kAboveAnyTid),
-      label_classes_(recording.words.size()),
-      site_frames_(recording.sites.size()) {
+      label_classes_(profile.labels.word_count()),
+      location_frames_(profile.locations.size()),
+      methods_(profile.frames.size()) {
   for (const auto& [key, text] : kJfrFrameTypes) {
     chunk_.add_constant(JfrType::frame_type, static_cast<uint64_t>(key), JfrFields().text(text));
   }
   // async-profiler's converter shows a thread's key as its tid, and Mission Control tells threads apart by `osThreadId`
   // alone. So both are the tid for the first thread that has it, and a spare number for any other.
   std::unordered_set<uint32_t> taken{0};
-  for (const recording::Thread& thread : recording.threads) {
+  for (const recording::Thread& thread : profile.threads) {
     const bool is_free = thread.tid < kAboveAnyTid && taken.insert(thread.tid).second;
     const uint32_t key = threads_.emplace_back(is_free ? thread.tid : spare_thread_key_++);
     const std::string name = printable(thread.name);
@@ -91,12 +92,13 @@ JfrConstants::JfrConstants(const recording::Recording& recording, JfrChunk& chun
   }
 }
 
-uint32_t JfrConstants::thread(const recording::Sample& sample) {
-  if (sample.virtual_thread == 0) return threads_[sample.thread];
-  const uint32_t key = virtual_threads_.number_of(sample, spare_thread_key_);
+uint32_t JfrConstants::thread(const Sample& sample) {
+  const recording::Label* mounted = profile_.labels.find(sample.labels, recording::Labels::kVirtualThread);
+  if (mounted == nullptr) return threads_[sample.thread];
+  const uint32_t key = virtual_threads_.number_of(*mounted, spare_thread_key_);
   if (key == spare_thread_key_) {
     JfrFields fields;
-    fields.null_text().number(key).text(virtual_thread_name(recording_, sample)).number(sample.virtual_thread);
+    fields.null_text().number(key).text(printable(profile_.labels.text(mounted->text))).number(mounted->number);
     chunk_.add_constant(JfrType::thread, spare_thread_key_++, fields.number(0).number(1));
   }
   return key;
@@ -117,10 +119,11 @@ uint32_t JfrConstants::java_class(std::string_view name) {
                        JfrFields().number(0).number(word(JfrType::symbol, name)).number(package).number(0).number(0));
 }
 
-uint32_t JfrConstants::label_class(const recording::Sample& sample) {
-  if (sample.label == recording::kNoWord || recording_.words[sample.label].empty()) return 0;
-  uint32_t& key = label_classes_[sample.label];
-  if (key == 0) key = java_class(printable(jfr_class_name(recording_.words[sample.label])));
+uint32_t JfrConstants::label_class(const Sample& sample) {
+  const recording::Word leaf = profile_.leaf_of(sample);
+  if (leaf == 0) return 0;
+  uint32_t& key = label_classes_[leaf];
+  if (key == 0) key = java_class(printable(jfr_class_name(profile_.labels.text(leaf))));
   return key;
 }
 
@@ -137,53 +140,34 @@ uint32_t JfrConstants::method(const Function& function, FrameKind kind) {
   return chunk_.intern(JfrType::method, fields);
 }
 
-void JfrConstants::use(const Profile& profile) {
-  profile_ = &profile;
-  methods_.assign(profile.frames.size(), 0);
-  traces_.clear();
-}
-
-void JfrConstants::add_frame(JfrFields& fields, uint32_t frame, int32_t bci) {
-  const Frame& source = profile_->frames[frame];
-  if (methods_[frame] == 0) methods_[frame] = method(profile_->functions[source.function], source.kind);
-  fields.number(methods_[frame]).number(jfr_line(source.line)).number(static_cast<uint32_t>(bci));
-  fields.number(static_cast<uint64_t>(jfr_frame_type(source.kind)));
-}
-
-const JfrFields& JfrConstants::site_frames(const PhysicalFrame& physical) {
-  JfrFields& fields = site_frames_[physical.site];
+const JfrFields& JfrConstants::frames_at(uint32_t location) {
+  JfrFields& fields = location_frames_[location];
   if (!fields.bytes().empty()) return fields;
-  const std::vector<recording::JavaFrame>& java = recording_.sites[physical.site].frames;
-  for (size_t depth = 0; depth < physical.frames.size(); ++depth) {
-    add_frame(fields, physical.frames[physical.frames.size() - 1 - depth], depth < java.size() ? java[depth].bci : 0);
+  const Location& place = profile_.locations[location];
+  for (const Line& line : place.lines) {
+    const Frame& frame = profile_.frame_of(line);
+    uint32_t& key = methods_[line.frame];
+    if (key == 0) key = method(profile_.function_of(line), frame.kind);
+    fields.number(key).number(jfr_line(frame.line));
+    fields.number(place.kind == Location::Kind::java ? static_cast<uint32_t>(line.bci) : 0);
+    fields.number(static_cast<uint64_t>(jfr_frame_type(frame.kind)));
   }
   return fields;
 }
 
-uint32_t JfrConstants::stack_trace(PhysicalStack& stacks, const Sample& sample) {
-  const recording::Sample& origin = recording_.samples[sample.origin];
-  if (origin.event == Event::deopt && origin.stack == 0) return 0;
-  const auto [entry, added] = traces_.try_emplace(stacks.identity(sample), last_trace_ + 1);
-  if (!added) return entry->second;
-
-  std::span<const PhysicalFrame> stack = stacks.of(sample);
-  // The profile puts invalidated code on top of its culprit, but here the event has fields for it.
-  while (origin.event == Event::deopt && stack.size() > 1 && stack.front().site == recording::kNoSite) {
-    stack = stack.subspan(1);
-  }
+uint32_t JfrConstants::stack_trace(const Sample& sample) {
+  if (sample.event == Event::deopt && sample.stack == 0) return 0;
+  const auto [number, is_new] =
+      traces_.add({sample.stack, static_cast<uint32_t>(sample.end), profile_.compile_task_of(sample)});
+  if (!is_new) return number + 1;
+  const std::vector<uint32_t> locations = profile_.locations_of(sample);
   size_t depth = 0;
-  for (const PhysicalFrame& physical : stack) depth += physical.frames.size();
+  for (const uint32_t location : locations) depth += profile_.locations[location].lines.size();
   JfrFields fields;
-  fields.number(origin.end == WalkEnd::whole ? 0 : 1).number(depth);
-  for (const PhysicalFrame& physical : stack) {
-    if (physical.site == recording::kNoSite) {
-      add_frame(fields, physical.frames.front(), 0);
-    } else {
-      fields.append(site_frames(physical));
-    }
-  }
-  chunk_.add_constant(JfrType::stack_trace, ++last_trace_, fields);
-  return last_trace_;
+  fields.number(sample.end == WalkEnd::whole ? 0 : 1).number(depth);
+  for (const uint32_t location : locations) fields.append(frames_at(location));
+  chunk_.add_constant(JfrType::stack_trace, number + 1, fields);
+  return number + 1;
 }
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "output/formats/jfr_chunk.hpp"
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 namespace {
 
 struct JfrAnnotation {
@@ -352,7 +352,7 @@ class JfrMetadata {
     tree_.number(number - 1);
   }
 
-  Numbering places_;
+  Interner<std::string> places_;
   uint32_t text_count_ = 0;
   JfrFields texts_;
   JfrFields tree_;
@@ -364,4 +364,4 @@ JfrFields jfr_metadata() {
   return JfrMetadata().write();
 }
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 
 enum class JfrType : uint8_t {
   boolean,
@@ -63,4 +63,4 @@ constexpr uint64_t jfr_id(JfrType type) {
   return 20 + static_cast<uint64_t>(type);
 }
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

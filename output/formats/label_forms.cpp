@@ -4,7 +4,7 @@
 
 #include "profile/names.hpp"
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 namespace {
 
 // The length of "operator<<" and the like at the start of `name`, whose < and > are not brackets; else 0.
@@ -61,13 +61,13 @@ std::vector<std::string> shorter_names(const Function& function) {
 
 }  // namespace
 
-std::vector<std::string> label_forms(const Profile& profile, const Frame& frame, const ViewOptions& view) {
-  const std::vector<std::string> names = shorter_names(profile.functions[frame.function]);
-  const std::string line = view.lines && frame.line != 0 ? ":" + std::to_string(frame.line) : "";
-  std::vector<std::string> forms{frame_label(profile, frame, view)};
+std::vector<std::string> label_forms(const View& view, const Frame& frame, const ViewOptions& options) {
+  const std::vector<std::string> names = shorter_names(view.functions[frame.function]);
+  const std::string line = options.lines && frame.line != 0 ? ":" + std::to_string(frame.line) : "";
+  std::vector<std::string> forms{frame_label(view, frame, options)};
   for (const std::string& name : names) forms.push_back(name + line);
   forms.push_back(names.back());
   return forms;
 }
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

@@ -3,10 +3,10 @@
 #include <tuple>
 #include <utility>
 
-#include "output/formats/formats.hpp"
+#include "output/writer.hpp"
 #include "profile/names.hpp"
 
-namespace hotseam::output::formats {
+namespace hotseam::output {
 namespace {
 
 // speedscope has a menu entry for each.
@@ -26,28 +26,28 @@ struct Track {
   std::string name;
   bool is_one_of_many = false;
   uint64_t count = 0;
-  std::vector<const Sample*> samples;
+  std::vector<const ViewSample*> samples;
 };
 
 // The busiest first.
-std::vector<Track> tracks_of(const Profile& profile, const ViewOptions& view) {
+std::vector<Track> tracks_of(const View& view, const ViewOptions& options) {
   std::vector<Track> tracks;
-  for (const Thread& thread : profile.threads) {
-    const std::string& label = profile.functions[profile.frames[thread.frame].function].name;
+  for (const ViewThread& thread : view.threads) {
+    const std::string& label = view.functions[view.frames[thread.frame].function].name;
     const bool is_known = !thread.name.empty() || thread.tid != 0 || thread.virtual_id != 0;
     tracks.push_back({is_known ? label.substr(1, label.size() - 2) : "all threads", thread.is_one_of_many()});
   }
-  const std::vector<bool> selected = selected_samples(profile, view);
+  const std::vector<bool> selected = selected_samples(view, options);
   for (size_t i = 0; i < selected.size(); ++i) {
     if (!selected[i]) continue;
-    Track& track = tracks[profile.samples[i].thread];
-    track.count += profile.samples[i].count;
-    track.samples.push_back(&profile.samples[i]);
+    Track& track = tracks[view.samples[i].thread];
+    track.count += view.samples[i].count;
+    track.samples.push_back(&view.samples[i]);
   }
   std::stable_sort(tracks.begin(), tracks.end(), [](const Track& a, const Track& b) { return a.count > b.count; });
 
-  const bool has_names = std::any_of(profile.threads.begin(), profile.threads.end(),
-                                     [](const Thread& thread) { return thread.shares_tid; });
+  const bool has_names =
+      std::any_of(view.threads.begin(), view.threads.end(), [](const ViewThread& thread) { return thread.shares_tid; });
   Track rest{.name = has_names ? "the other thread names and virtual threads" : "the other virtual threads"};
   size_t many_tracks = 0;
   for (Track& track : tracks) {
@@ -60,17 +60,18 @@ std::vector<Track> tracks_of(const Profile& profile, const ViewOptions& view) {
   // speedscope cannot show a file with no profile.
   if (tracks.empty()) tracks.push_back({.name = "no samples"});
   for (Track& track : tracks) {
-    std::sort(track.samples.begin(), track.samples.end(),
-              [](const Sample* a, const Sample* b) { return std::tie(a->time_ns, a) < std::tie(b->time_ns, b); });
+    std::sort(track.samples.begin(), track.samples.end(), [](const ViewSample* a, const ViewSample* b) {
+      return std::tie(a->time_ns, a) < std::tie(b->time_ns, b);
+    });
   }
   return tracks;
 }
 
 class SpeedscopeWriter {
  public:
-  SpeedscopeWriter(const Profile& profile, const ViewOptions& view)
-      : profile_(profile), view_(view), labels_(label_frames(profile, view)), numbers_(labels_.texts.size()) {
-    const Measure& measure = profile.measure;
+  SpeedscopeWriter(const View& view, const ViewOptions& options)
+      : view_(view), options_(options), labels_(label_frames(view, options)), numbers_(labels_.texts.size()) {
+    const Measure& measure = view.measure;
     const bool has_amounts = !measure.unit.empty() && measure.units_per_count != 0;
     units_per_count_ = has_amounts ? measure.units_per_count : 1;
     if (has_amounts && measure.unit == "ns") unit_ = "nanoseconds";
@@ -82,7 +83,7 @@ class SpeedscopeWriter {
            json_string(overview.title) + ",\n\"caveats\":[";
     for (const std::string& caveat : overview.caveats) add_item(json_string(caveat));
     out_ += "],\n\"activeProfileIndex\":0,\"profiles\":[";
-    for (const Track& track : tracks_of(profile_, view_)) add_track(track);
+    for (const Track& track : tracks_of(view_, options_)) add_track(track);
     out_ += "],\n\"shared\":{\"frames\":[";
     add_frames();
     out_ += "]}}\n";
@@ -97,7 +98,7 @@ class SpeedscopeWriter {
 
   std::string weight(uint64_t count) const {
     const std::string digits = std::to_string(count * units_per_count_);
-    return profile_.measure.decimals == 0 ? digits : digits + "e-" + std::to_string(profile_.measure.decimals);
+    return view_.measure.decimals == 0 ? digits : digits + "e-" + std::to_string(view_.measure.decimals);
   }
 
   void add_track(const Track& track) {
@@ -105,7 +106,7 @@ class SpeedscopeWriter {
              ",\"startValue\":0,\"endValue\":" + weight(track.count) + ",\"samples\":[");
     std::vector<uint64_t> counts;
     uint32_t last_stack = StackTree::kRoot;
-    for (const Sample* sample : track.samples) {
+    for (const ViewSample* sample : track.samples) {
       if (std::exchange(last_stack, sample->stack) != sample->stack) {
         add_stack(sample->stack);
         counts.push_back(0);
@@ -118,8 +119,7 @@ class SpeedscopeWriter {
   }
 
   void add_stack(uint32_t stack) {
-    for (; stack != StackTree::kRoot; stack = profile_.stacks.parent(stack))
-      path_.push_back(profile_.stacks.key(stack));
+    for (; stack != StackTree::kRoot; stack = view_.stacks.parent(stack)) path_.push_back(view_.stacks.key(stack));
     add_item("[");
     for (; !path_.empty(); path_.pop_back()) {
       const uint32_t label = labels_.of_frame[path_.back()];
@@ -135,23 +135,23 @@ class SpeedscopeWriter {
   // A function's frame has the first of its lines that any sample has.
   void add_frames() {
     std::vector<const Frame*> firsts(labels_.texts.size());
-    for (size_t i = 0; i < profile_.frames.size(); ++i) {
-      const Frame& frame = profile_.frames[i];
+    for (size_t i = 0; i < view_.frames.size(); ++i) {
+      const Frame& frame = view_.frames[i];
       const Frame*& first = firsts[labels_.of_frame[i]];
       if (first == nullptr || (frame.line != 0 && (first->line == 0 || frame.line < first->line))) first = &frame;
     }
     for (const uint32_t label : used_labels_) {
       add_item("\n{\"name\":" + json_string(labels_.texts[label]));
-      const std::string file = source_path(profile_, *firsts[label]);
+      const std::string file = view_.source_path(*firsts[label]);
       if (!file.empty()) out_ += ",\"file\":" + json_string(file);
       if (firsts[label]->line != 0) out_ += ",\"line\":" + std::to_string(firsts[label]->line);
       out_ += '}';
     }
   }
 
-  const Profile& profile_;
-  const ViewOptions& view_;
-  const Labels labels_;
+  const View& view_;
+  const ViewOptions& options_;
+  const FrameSpellings labels_;
   std::vector<std::string> numbers_;  // by label: its place in `used_labels_`, or empty
   std::vector<uint32_t> used_labels_;
   std::vector<uint32_t> path_;
@@ -162,8 +162,9 @@ class SpeedscopeWriter {
 
 }  // namespace
 
-std::string write_speedscope(const Profile& profile, const ViewOptions& view, const Overview& overview) {
-  return SpeedscopeWriter(profile, view).write(overview);
+bool write_speedscope(const Request& request, const TextSink& sink) {
+  const ShownEvent shown(request, Format::speedscope);
+  return sink(SpeedscopeWriter(shown.view, request.options).write(shown.overview));
 }
 
-}  // namespace hotseam::output::formats
+}  // namespace hotseam::output

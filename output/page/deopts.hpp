@@ -5,13 +5,13 @@
 
 #include "options/options.hpp"
 #include "output/page/source_table.hpp"
+#include "profile/profile.hpp"
 #include "profile/view.hpp"
-#include "recording/recording.hpp"
 
 namespace hotseam::output::page {
 
 // The DeoptData of viewer/data.js: the sites of these samples of the event deopt, and no others.
-std::string deopts_json(const recording::Recording& recording, const std::vector<Sample>& samples,
-                        const ViewOptions& view, SourceTable& sources);
+std::string deopts_json(const Profile& profile, const std::vector<ViewSample>& samples, const ViewOptions& options,
+                        SourceTable& sources);
 
 }  // namespace hotseam::output::page

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/file.hpp"
-#include "profile/names.hpp"
-#include "profile/folding.hpp"
 #include "output/page/json.hpp"
+#include "profile/folding.hpp"
+#include "profile/names.hpp"
 
 namespace hotseam::output::page {
 namespace {
@@ -34,31 +34,31 @@ std::string how_it_ran(const Frame& frame, const Function& function, const Measu
 }  // namespace
 
 std::string FrameEncoder::json_members() && {
-  const Labels labels = label_frames(profile_, view_);
+  const FrameSpellings labels = label_frames(view_, options_);
   std::vector<uint32_t> ranks(labels.texts.size(), kUnwritten);
   for (const uint32_t frame : used_) ranks[labels.of_frame[frame]] = 0;
   for (size_t label = 0; label < ranks.size(); ++label) {
     if (ranks[label] != kUnwritten) ranks[label] = string_number(labels.texts[label]);
   }
   const size_t label_count = string_numbers_.size();
-  for (const uint32_t frame : used_) put_frame(profile_.frames[frame], ranks[labels.of_frame[frame]]);
+  for (const uint32_t frame : used_) put_frame(view_.frames[frame], ranks[labels.of_frame[frame]]);
 
   const auto kind_json = [&](const KindName& kind) {
     return fmt::format(R"({{"id":"{}","text":{}}})", kind.id,
-                       json_string(kind_text(static_cast<FrameKind>(&kind - kKindNames.data()), profile_.measure)));
+                       json_string(kind_text(static_cast<FrameKind>(&kind - kKindNames.data()), view_.measure)));
   };
   return fmt::format(R"("kinds":{},"labelCount":{},"strings":[{}],"functions":"{}","frames":"{}")",
                      json_array(kKindNames, kind_json), label_count, strings_, functions_, frames_);
 }
 
 void FrameEncoder::put_frame(const Frame& frame, uint32_t label) {
-  const Function& function = profile_.functions[frame.function];
-  const std::string& file = profile_.files[frame.file];
+  const Function& function = view_.functions[frame.function];
+  const std::string& file = view_.files[frame.file];
   put_number(frames_, static_cast<uint64_t>(frame.kind));
   put_number(frames_, label);
   put_number(frames_, function_number(frame.function));
   put_number(frames_, string_number(frame.line == 0 ? "" : std::string(file.empty() ? "unknown" : base_name(file))));
-  put_number(frames_, string_number(how_it_ran(frame, function, profile_.measure)));
+  put_number(frames_, string_number(how_it_ran(frame, function, view_.measure)));
   put_number(frames_, sources_ == nullptr ? 0 : sources_->add(function, file, frame.line));
   put_number(frames_, frame.line);
   put_number(frames_, is_trivial(frame, function, file) ? 1 : 0);
@@ -66,9 +66,9 @@ void FrameEncoder::put_frame(const Frame& frame, uint32_t label) {
 
 uint32_t FrameEncoder::function_number(uint32_t index) {
   if (function_numbers_[index] != kUnwritten) return function_numbers_[index];
-  const Function& function = profile_.functions[index];
+  const Function& function = view_.functions[index];
   for (const std::string& text :
-       {function_name(function, view_), function.class_name, function.name, function.library}) {
+       {function_name(function, options_), function.class_name, function.name, function.library}) {
     put_number(functions_, string_number(text));
   }
   put_number(functions_, is_launcher(function) ? 1 : 0);

@@ -14,12 +14,12 @@ namespace hotseam::output::page {
 // Numbers the frames that it is asked for, and writes only those.
 class FrameEncoder {
  public:
-  FrameEncoder(const Profile& profile, const ViewOptions& view, SourceTable* sources)
-      : profile_(profile),
-        view_(view),
+  FrameEncoder(const View& view, const ViewOptions& options, SourceTable* sources)
+      : view_(view),
+        options_(options),
         sources_(sources),
-        numbers_(profile.frames.size(), kUnwritten),
-        function_numbers_(profile.functions.size(), kUnwritten) {}
+        numbers_(view.frames.size(), kUnwritten),
+        function_numbers_(view.functions.size(), kUnwritten) {}
 
   uint32_t number_of(uint32_t frame) {
     if (numbers_[frame] == kUnwritten) {
@@ -41,8 +41,8 @@ class FrameEncoder {
   uint32_t function_number(uint32_t index);
   uint32_t string_number(const std::string& text);
 
-  const Profile& profile_;
-  const ViewOptions& view_;
+  const View& view_;
+  const ViewOptions& options_;
   SourceTable* sources_;
   std::vector<uint32_t> numbers_;
   std::vector<uint32_t> used_;

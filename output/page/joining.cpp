@@ -12,11 +12,11 @@ struct SteadyRun {
   double ns_per_count = 0;  // of its first part: the whole's would let the rate drift as parts are added
 };
 
-double start_of(const Sample& sample) {
+double start_of(const ViewSample& sample) {
   return static_cast<double>(sample.time_ns) - static_cast<double>(sample.duration_ns);
 }
 
-bool continues(const Sample& run, double ns_per_count, const Sample& next, uint64_t tolerance_ns) {
+bool continues(const ViewSample& run, double ns_per_count, const ViewSample& next, uint64_t tolerance_ns) {
   const auto is_on_time = [&](double time_ns, uint64_t count) {
     const double expected_ns = start_of(run) + static_cast<double>(count) * ns_per_count;
     return std::abs(time_ns - expected_ns) <= static_cast<double>(tolerance_ns);
@@ -27,15 +27,15 @@ bool continues(const Sample& run, double ns_per_count, const Sample& next, uint6
 
 }  // namespace
 
-void join_steady_samples(Profile& profile, uint64_t tolerance_ns) {
-  std::vector<Sample>& samples = profile.samples;
-  std::vector<SteadyRun> runs(profile.threads.size());
+void join_steady_samples(View& view, uint64_t tolerance_ns) {
+  std::vector<ViewSample>& samples = view.samples;
+  std::vector<SteadyRun> runs(view.threads.size());
   size_t kept = 0;
-  for (const Sample& sample : samples) {
+  for (const ViewSample& sample : samples) {
     if (sample.duration_ns != 0) {
       SteadyRun& run = runs[sample.thread];
       if (run.sample != SIZE_MAX && continues(samples[run.sample], run.ns_per_count, sample, tolerance_ns)) {
-        Sample& joined = samples[run.sample];
+        ViewSample& joined = samples[run.sample];
         joined.duration_ns += sample.time_ns - joined.time_ns;
         joined.time_ns = sample.time_ns;
         joined.count += sample.count;

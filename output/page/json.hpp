@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "profile/measure.hpp"
 #include "output/words/overview.hpp"
+#include "profile/measure.hpp"
 
 namespace hotseam::output::page {
 

@@ -1,5 +1,5 @@
 // Writes the PageData of viewer/data.js.
-#include "output/page/page.hpp"
+#include "output/page/embedded.hpp"
 
 #include <fmt/core.h>
 
@@ -10,17 +10,18 @@
 #include <tuple>
 #include <utility>
 
-#include "base/units.hpp"
 #include "analysis/activity/attribution.hpp"
-#include "output/words/deopts.hpp"
-#include "profile/events.hpp"
 #include "base/interner.hpp"
-#include "output/words/overview.hpp"
+#include "base/units.hpp"
 #include "output/page/deopts.hpp"
 #include "output/page/joining.hpp"
 #include "output/page/json.hpp"
 #include "output/page/stacks.hpp"
+#include "output/words/deopts.hpp"
+#include "output/words/overview.hpp"
+#include "output/writer.hpp"
 #include "profile/selection.hpp"
+#include "recording/event_totals.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -31,11 +32,9 @@ using page::put_number;
 
 // Whole files would make a page of javac several times as large.
 constexpr uint32_t kSourceContext = 30;
-// Nobody reads more, and a browser could not hold a million.
-constexpr size_t kMostVirtualThreadsInPage = 1000;
 
 // One for each event that the page can switch to.
-std::vector<ViewOptions> views_in_page(const recording::Recording& recording, const ViewOptions& asked) {
+std::vector<ViewOptions> views_in_page(const Profile& profile, const ViewOptions& asked) {
   std::vector<ViewOptions> views;
   bool has_asked = false;
   const auto add = [&](Event event, bool live) {
@@ -44,11 +43,11 @@ std::vector<ViewOptions> views_in_page(const recording::Recording& recording, co
     views.back().live = live;
     has_asked = has_asked || (event == asked.event && live == asked.live);
   };
-  for (const EventTotals& totals : recorded_events(recording)) {
+  for (const recording::EventTotals& totals : recorded_events(profile)) {
     add(totals.event, false);
     if (totals.tracks_live) add(totals.event, true);
   }
-  if (std::any_of(recording.deopts.begin(), recording.deopts.end(),
+  if (std::any_of(profile.deopts.begin(), profile.deopts.end(),
                   [](const recording::Deopt& each) { return each.kind != DeoptKind::routine; })) {
     add(Event::deopt, false);
   }
@@ -64,45 +63,45 @@ uint64_t tick_for(uint64_t duration_ns) {
   return tick;
 }
 
-std::string view_id(const recording::Recording& recording, const ViewOptions& view) {
-  if (!view.live) return recorded_name(recording, view.event);
-  return view.event == Event::alloc ? "live" : recorded_name(recording, view.event) + "-live";
+std::string view_id(const Profile& profile, const ViewOptions& options) {
+  return options.live ? std::string(kind_of(options.event).lifetime.view_id)
+                      : profile.run.events.name_of(options.event);
 }
 
 // Leaves the profile only the samples that the view selects. The result has an entry for each thread, with no stack.
-Selection keep_selected(Profile& profile, const ViewOptions& view) {
-  const std::vector<bool> selected = selected_samples(profile, view);
+Selection keep_selected(View& view, const ViewOptions& options) {
+  const std::vector<bool> selected = selected_samples(view, options);
   Selection selection;
-  std::vector<uint64_t> counts(profile.threads.size());
+  std::vector<uint64_t> counts(view.threads.size());
   size_t kept = 0;
   for (size_t i = 0; i < selected.size(); ++i) {
-    const Sample& sample = profile.samples[i];
+    const ViewSample& sample = view.samples[i];
     (selected[i] ? selection.count : selection.left_out) += sample.count;
     if (!selected[i]) continue;
     counts[sample.thread] += sample.count;
-    profile.samples[kept++] = sample;
+    view.samples[kept++] = sample;
   }
-  profile.samples.resize(kept);
+  view.samples.resize(kept);
   for (uint32_t thread = 0; thread < counts.size(); ++thread) {
     if (counts[thread] != 0) selection.entries.push_back({.thread = thread, .count = counts[thread]});
   }
 
-  fold_virtual_threads(profile, selection, kMostVirtualThreadsInPage);
-  std::vector<bool> is_apart(profile.threads.size());
+  fold_virtual_threads(view, selection, kMostVirtualThreads);
+  std::vector<bool> is_apart(view.threads.size());
   for (const Selection::Entry& entry : selection.entries) is_apart[entry.thread] = true;
-  for (Sample& sample : profile.samples) {
-    if (!is_apart[sample.thread]) sample.thread = profile.threads.size() - 1;
+  for (ViewSample& sample : view.samples) {
+    if (!is_apart[sample.thread]) sample.thread = view.threads.size() - 1;
   }
   return selection;
 }
 
 // The browser then sums the samples in one sweep of its memory, several times as fast as in order of time.
-void sort_by_stack(std::vector<Sample>& samples, std::vector<uint32_t>& stacks) {
+void sort_by_stack(std::vector<ViewSample>& samples, std::vector<uint32_t>& stacks) {
   std::vector<uint64_t> order;
   order.reserve(samples.size());
   for (size_t i = 0; i < samples.size(); ++i) order.push_back(uint64_t{stacks[i]} << 32 | i);
   std::sort(order.begin(), order.end());
-  std::vector<Sample> sorted;
+  std::vector<ViewSample> sorted;
   sorted.reserve(samples.size());
   for (const uint64_t both : order) {
     stacks[sorted.size()] = both >> 32;
@@ -119,27 +118,26 @@ std::string names_json(std::span<const activity::Name> names) {
 
 class PageWriter {
  public:
-  PageWriter(const recording::Recording& recording, const ViewOptions& view, source::SourceFinder* finder)
-      : recording_(recording),
-        view_(view),
+  PageWriter(const Profile& profile, const ViewOptions& options, source::SourceFinder* finder)
+      : profile_(profile),
+        options_(options),
         // The lines around a frame's own may belong to a function that was filtered out.
-        sources_(finder, view.include.empty() && view.exclude.empty() ? kSourceContext : 0),
-        tick_ns_(tick_for(recording.duration_ns)),
-        end_ns_(recording.duration_ns) {}
+        sources_(finder, options.include.empty() && options.exclude.empty() ? kSourceContext : 0),
+        tick_ns_(tick_for(profile.run.duration_ns)),
+        end_ns_(profile.run.duration_ns) {}
 
   std::string write() && {
     out_ = std::string(kPageBeforeData) + R"({"events":[)";
-    for (const ViewOptions& each : views_in_page(recording_, view_)) {
+    for (const ViewOptions& each : views_in_page(profile_, options_)) {
       if (out_.back() != '[') out_ += ',';
       put_event(each);
     }
-    const deopt::Capture capture = deopt::capture_of(recording_);
     out_ += fmt::format(R"(],"event":{},"total":{},"reverse":{},"inverted":{},"end":{},"pauses":"{}","activities":{},)"
                         R"("gcPhases":{},"threads":{},"deopts":{},"whyNoDeopts":{},{}}})",
-                        json_string(view_id(recording_, view_)), view_.total, view_.reverse, view_.inverted,
+                        json_string(view_id(profile_, options_)), options_.total, options_.reverse, options_.inverted,
                         end_ns_ / kMicrosecond, pauses(), names_json(activity::activity_names()),
                         names_json(activity::gc_phase_names()), json_array(threads_.values(), thread_json), deopts_,
-                        json_string(capture == deopt::Capture::on ? "" : deopt::why_not_captured(capture)),
+                        json_string(profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})),
                         sources_.json_members());
     out_ += kPageAfterData;
     return std::move(out_);
@@ -154,50 +152,50 @@ class PageWriter {
                        virtual_id == 0 ? "" : std::to_string(virtual_id));
   }
 
-  void put_event(const ViewOptions& view) {
-    Profile profile = build_profile(recording_, view, Format::html);
-    const Selection selection = keep_selected(profile, view);
-    page::join_steady_samples(profile, tick_ns_);
-    page::EncodedStacks stacks = page::encode_stacks(profile, profile.samples, view, &sources_);
-    sort_by_stack(profile.samples, stacks.of_sample);
-    const bool has_activities = view.event == Event::cpu || view.event == Event::perf;
-    const bool has_durations = std::any_of(profile.samples.begin(), profile.samples.end(),
-                                           [](const Sample& sample) { return sample.duration_ns != 0; });
+  void put_event(const ViewOptions& options) {
+    View view = build_view(profile_, options, Format::html);
+    const Selection selection = keep_selected(view, options);
+    page::join_steady_samples(view, tick_ns_);
+    page::EncodedStacks stacks = page::encode_stacks(view, view.samples, options, &sources_);
+    sort_by_stack(view.samples, stacks.of_sample);
+    const bool has_activities = options.event == Event::cpu || options.event == Event::perf;
+    const bool has_durations = std::any_of(view.samples.begin(), view.samples.end(),
+                                           [](const ViewSample& sample) { return sample.duration_ns != 0; });
     out_ += fmt::format(
         R"({{"id":{},{},"measure":{},"hasActivities":{},"hasDurations":{},"tick":{},"sampleCount":{},"samples":")",
-        json_string(view_id(recording_, view)), page::overview_members(build_overview(recording_, selection, view)),
-        page::measure_json(profile.measure), has_activities, has_durations, tick_ns_ / kMicrosecond,
-        profile.samples.size());
+        json_string(view_id(profile_, options)),
+        page::overview_members(overview_of(summarize(profile_, options, selection), options)),
+        page::measure_json(view.measure), has_activities, has_durations, tick_ns_ / kMicrosecond, view.samples.size());
     // Growing a text of tens of megabytes would copy it several times.
     constexpr size_t kRoomForSample = 12;
     constexpr size_t kRoomForRest = 1 << 22;
-    out_.reserve(out_.size() + kRoomForSample * profile.samples.size() + stacks.frame_members.size() +
+    out_.reserve(out_.size() + kRoomForSample * view.samples.size() + stacks.frame_members.size() +
                  stacks.link_members.size() + kRoomForRest);
-    put_samples(profile, selection, stacks.of_sample, has_activities, has_durations);
+    put_samples(view, selection, stacks.of_sample, has_activities, has_durations);
     out_.append("\",").append(stacks.frame_members);
-    if (view.event == view_.event && view.live == view_.live) {
+    if (options.event == options_.event && options.live == options_.live) {
       constexpr std::string_view kPlace = "@LINKS@";
       out_.replace(kPageBeforeData.find(kPlace), kPlace.size(), "{" + stacks.link_members + "}");
     } else {
       out_.append(",").append(stacks.link_members);
     }
     out_ += '}';
-    if (view.event == Event::deopt) deopts_ = page::deopts_json(recording_, profile.samples, view, sources_);
+    if (options.event == Event::deopt) deopts_ = page::deopts_json(profile_, view.samples, options, sources_);
   }
 
-  void put_samples(const Profile& profile, const Selection& selection, const std::vector<uint32_t>& stacks,
+  void put_samples(const View& view, const Selection& selection, const std::vector<uint32_t>& stacks,
                    bool has_activities, bool has_durations) {
-    std::vector<uint32_t> thread_numbers(profile.threads.size());
+    std::vector<uint32_t> thread_numbers(view.threads.size());
     for (const Selection::Entry& entry : selection.entries) {
-      const Thread& thread = profile.threads[entry.thread];
+      const ViewThread& thread = view.threads[entry.thread];
       thread_numbers[entry.thread] = threads_.intern({thread.tid, thread.virtual_id, thread.name});
     }
     std::optional<activity::Attributor> attributor;
-    if (has_activities) attributor.emplace(profile);
+    if (has_activities) attributor.emplace(view);
 
     std::array<uint64_t, 4> last_traits{};
     for (size_t i = 0; i < stacks.size(); ++i) {
-      const Sample& sample = profile.samples[i];
+      const ViewSample& sample = view.samples[i];
       const uint64_t work = attributor ? work_of(attributor->of(sample.thread, sample.stack)) : 0;
       const uint64_t ticks = (std::min(sample.duration_ns, sample.time_ns) + tick_ns_ / 2) / tick_ns_;
       const std::array<uint64_t, 4> traits{thread_numbers[sample.thread], sample.count, work, ticks};
@@ -221,7 +219,7 @@ class PageWriter {
 
   std::string pauses() const {
     std::string numbers;
-    for (const recording::GcPause& pause : recording_.gc_pauses) {
+    for (const recording::GcPause& pause : profile_.gc_pauses) {
       put_number(numbers, pause.start_ns / kMicrosecond);
       put_number(numbers, pause.duration_ns);
       put_number(numbers, std::min(pause.reaching_ns, pause.duration_ns) * 2 + (pause.collects ? 1 : 0));
@@ -229,8 +227,8 @@ class PageWriter {
     return numbers;
   }
 
-  const recording::Recording& recording_;
-  const ViewOptions& view_;
+  const Profile& profile_;
+  const ViewOptions& options_;
   page::SourceTable sources_;
 
   uint64_t tick_ns_;
@@ -242,8 +240,9 @@ class PageWriter {
 
 }  // namespace
 
-std::string write_page(const recording::Recording& recording, const ViewOptions& view, source::SourceFinder* finder) {
-  return PageWriter(recording, view, finder).write();
+// One HTML file that needs nothing else. It holds every event, and opens on the one that is asked for.
+bool write_html(const Request& request, const TextSink& sink) {
+  return sink(PageWriter(request.profile, request.options, request.sources).write());
 }
 
 }  // namespace hotseam::output

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "profile/view.hpp"
 #include "output/source/source_finder.hpp"
+#include "profile/view.hpp"
 
 namespace hotseam::output::page {
 

@@ -14,23 +14,23 @@ namespace hotseam::output::page {
 namespace {
 
 // Also moves `leaves`, which is by sample, to the new tree.
-StackTree under_threads(const Profile& profile, const std::vector<Sample>& samples, std::vector<uint32_t>& leaves) {
+StackTree under_threads(const View& view, const std::vector<ViewSample>& samples, std::vector<uint32_t>& leaves) {
   std::vector<uint32_t> order(samples.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),
                    [&](uint32_t a, uint32_t b) { return samples[a].thread < samples[b].thread; });
   StackTree tree;
-  std::vector<uint32_t> copies(profile.stacks.size());
-  std::vector<uint32_t> copied_for(profile.stacks.size(), UINT32_MAX);
+  std::vector<uint32_t> copies(view.stacks.size());
+  std::vector<uint32_t> copied_for(view.stacks.size(), UINT32_MAX);
   std::vector<uint32_t> path;
   for (const uint32_t sample : order) {
     const uint32_t thread = samples[sample].thread;
-    copies[StackTree::kRoot] = tree.child(StackTree::kRoot, profile.threads[thread].frame);
+    copies[StackTree::kRoot] = tree.child(StackTree::kRoot, view.threads[thread].frame);
     copied_for[StackTree::kRoot] = thread;
-    for (uint32_t at = leaves[sample]; copied_for[at] != thread; at = profile.stacks.parent(at)) path.push_back(at);
+    for (uint32_t at = leaves[sample]; copied_for[at] != thread; at = view.stacks.parent(at)) path.push_back(at);
     for (; !path.empty(); path.pop_back()) {
       const uint32_t at = path.back();
-      copies[at] = tree.child(copies[profile.stacks.parent(at)], profile.stacks.key(at));
+      copies[at] = tree.child(copies[view.stacks.parent(at)], view.stacks.key(at));
       copied_for[at] = thread;
     }
     leaves[sample] = copies[leaves[sample]];
@@ -137,14 +137,14 @@ std::string link_members(std::vector<PlacedNode> nodes, FrameEncoder& frames) {
 
 }  // namespace
 
-EncodedStacks encode_stacks(const Profile& profile, const std::vector<Sample>& samples, const ViewOptions& view,
+EncodedStacks encode_stacks(const View& view, const std::vector<ViewSample>& samples, const ViewOptions& options,
                             SourceTable* sources) {
   std::vector<uint32_t> leaves;
   leaves.reserve(samples.size());
-  for (const Sample& sample : samples) leaves.push_back(sample.stack);
-  const StackTree threaded = view.threads ? under_threads(profile, samples, leaves) : StackTree();
-  FrameEncoder frames(profile, view, sources);
-  std::string links = link_members(in_preorder(view.threads ? threaded : profile.stacks, leaves), frames);
+  for (const ViewSample& sample : samples) leaves.push_back(sample.stack);
+  const StackTree threaded = options.threads ? under_threads(view, samples, leaves) : StackTree();
+  FrameEncoder frames(view, options, sources);
+  std::string links = link_members(in_preorder(options.threads ? threaded : view.stacks, leaves), frames);
   return {std::move(frames).json_members(), std::move(links), std::move(leaves)};
 }
 

@@ -19,7 +19,7 @@ struct EncodedStacks {
 
 // Writes the stacks of `samples`, under their threads if the view says so, and no other frame: a page says nothing
 // about what was filtered out. Only the samples' `thread` and `stack` count. `sources` may be null.
-EncodedStacks encode_stacks(const Profile& profile, const std::vector<Sample>& samples, const ViewOptions& view,
+EncodedStacks encode_stacks(const View& view, const std::vector<ViewSample>& samples, const ViewOptions& options,
                             SourceTable* sources = nullptr);
 
 }  // namespace hotseam::output::page

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "base/file.hpp"
-#include "base/units.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "output/source/catalog.hpp"
 #include "output/source/jdk_sources.hpp"
 #include "output/source/source_text.hpp"

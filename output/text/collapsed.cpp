@@ -1,12 +1,13 @@
-#include "output/text/collapsed.hpp"
+// "root;caller;leaf COUNT", a line for each stack, sorted frame by frame. It comes in pieces, since a million samples
+// give a gigabyte.
+#include "output/writer.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "base/figures.hpp"
 #include "base/units.hpp"
 #include "profile/call_tree.hpp"
-#include "base/figures.hpp"
-#include "output/input/properties.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -53,7 +54,7 @@ class LineWriter {
 };
 
 // The threads share one tree, since a copy of its stack for each of a million virtual threads would take gigabytes.
-void write_by_thread(const CallTree& tree, const Profile& profile, const Selection& selection, LineWriter& out) {
+void write_by_thread(const CallTree& tree, const View& view, const Selection& selection, LineWriter& out) {
   std::vector<std::string> paths;
   std::vector<uint32_t> path_of_node(tree.nodes.size());
   walk_stacks(tree, [&](uint32_t node, const std::string& path) {
@@ -64,7 +65,7 @@ void write_by_thread(const CallTree& tree, const Profile& profile, const Selecti
   std::vector<std::pair<std::pair<uint32_t, uint32_t>, uint64_t>> lines;  // the thread's label, the path and a count
   for (size_t i = 0; i < selection.entries.size(); ++i) {
     const Selection::Entry& entry = selection.entries[i];
-    const uint32_t thread = tree.labels.of_frame[profile.threads[entry.thread].frame];
+    const uint32_t thread = tree.labels.of_frame[view.threads[entry.thread].frame];
     const uint32_t path = path_of_node[tree.merged_into[tree.entry_nodes[i]]];
     lines.push_back({{thread, path}, entry.count});
   }
@@ -84,22 +85,23 @@ void write_by_thread(const CallTree& tree, const Profile& profile, const Selecti
 
 }  // namespace
 
-bool write_collapsed(const recording::Recording& recording, const ViewOptions& view, const TextSink& sink) {
-  const Profile profile = build_profile(recording, view, Format::collapsed);
-  const Selection selection = select_samples(profile, view);
-  ViewOptions spelling = view;
+bool write_collapsed(const Request& request, const TextSink& sink) {
+  const Profile& profile = request.profile;
+  const ViewOptions& options = request.options;
+  const View view = build_view(profile, options, Format::collapsed);
+  const Selection selection = select_samples(view, options);
+  ViewOptions spelling = options;
   spelling.threads = false;
   // Input with no tiers has no other mark, so it keeps this one unasked.
-  spelling.marks_inlined =
-      input::is_imported(recording) && (view.annotate || !recording.properties.contains(input::kHadKinds));
-  CallTree tree = build_call_tree(profile, selection, spelling);
+  spelling.marks_inlined = !profile.run.has_demangled_names && (options.annotate || !profile.run.has_tiers);
+  CallTree tree = build_call_tree(view, selection, spelling);
   // Who says that the input has one column can say so of the output too.
-  if (view.columns != 1) {
+  if (options.columns != 1) {
     for (std::string& label : tree.labels.texts) label = with_number_joined(std::move(label));
   }
-  LineWriter out(sink, profile.measure, view.total);
-  if (view.threads) {
-    write_by_thread(tree, profile, selection, out);
+  LineWriter out(sink, view.measure, options.total);
+  if (options.threads) {
+    write_by_thread(tree, view, selection, out);
   } else {
     walk_stacks(tree, [&](uint32_t node, const std::string& path) {
       out.add(path);

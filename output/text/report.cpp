@@ -2,21 +2,21 @@
 
 #include <algorithm>
 
-#include "base/units.hpp"
+#include "base/figures.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
+#include "output/text/activities.hpp"
+#include "output/text/report.hpp"
+#include "output/text/summary.hpp"
 #include "output/words/deopt_glossary.hpp"
 #include "output/words/deopts.hpp"
-#include "base/figures.hpp"
 #include "profile/names.hpp"
-#include "analysis/report.hpp"
-#include "output/text/summary.hpp"
 
 namespace hotseam::output {
 namespace {
 
 using deopt::Cost;
 using deopt::Culprit;
-using deopt::place_label;
 using deopt::Site;
 using deopt::Storm;
 
@@ -42,17 +42,17 @@ std::string time_or_dash(uint64_t nanoseconds) {
 }
 
 std::string explanation(DeoptKind kind, std::string_view reason) {
-  const auto [meaning, advice] = deopt::explain(kind, reason);
+  const auto [meaning, advice] = explain(kind, reason);
   return fmt::format("{} {}", meaning, advice);
 }
 
 // bimorphic_or_optimized_type_check would push every row's method off the screen.
 std::string short_reason(const Site& site) {
-  return deopt::reason_label(site.kind, deopt::first_name(site.reason));
+  return reason_label(site.kind, first_name(site.reason));
 }
 
 std::string cpu_section(const Report& report) {
-  if (report.cpu && report.cpu->total != 0) return activity::write_split(*report.cpu, false);
+  if (report.cpu && report.cpu->total != 0) return write_split(*report.cpu, false);
   return fmt::format("\nWhere the CPU went\n  It is {}.\n",
                      report.cpu ? "not known, since there are no samples" : kNoCpu);
 }
@@ -64,8 +64,9 @@ std::string pause_section(const Report& report) {
   if (pauses.count == 0) return title + "  None.\n";
   const auto time = [&](uint64_t nanoseconds) {
     // Merged recordings may have paused side by side.
-    if (pauses.total_ns > report.duration_ns) return format_fine_time(nanoseconds);
-    return format_fine_time(nanoseconds) + " (" + format_share(nanoseconds, report.duration_ns) + " of the time)";
+    if (pauses.total_ns > report.summary.run.duration_ns) return format_fine_time(nanoseconds);
+    return format_fine_time(nanoseconds) + " (" + format_share(nanoseconds, report.summary.run.duration_ns) +
+           " of the time)";
   };
   std::string out =
       title + fmt::format("  Count     {}, of which {} for GC\n  Total     {}\n", format_count(pauses.count),
@@ -77,7 +78,7 @@ std::string pause_section(const Report& report) {
   }
   out += fmt::format("  Longest   {}, at {} of the recording\n", format_fine_time(pauses.longest.duration_ns),
                      format_time(pauses.longest.start_ns));
-  const bool is_slow_to_stop = pauses.reaching_ns > std::max(pauses.total_ns / 2, report.duration_ns / 100);
+  const bool is_slow_to_stop = pauses.reaching_ns > std::max(pauses.total_ns / 2, report.summary.run.duration_ns / 100);
   if (!is_slow_to_stop) return out;
   return out + paragraph(2,
                          "Most of that was spent waiting for the last thread to stop. It may be in a long counted "
@@ -91,8 +92,8 @@ class DeoptSection {
 
   std::string write() const {
     const std::string title = "\nDeoptimizations\n";
-    if (all_.capture != deopt::Capture::on) {
-      return title + paragraph(2, fmt::format("Not known: {}.", deopt::why_not_captured(all_.capture)));
+    if (!all_.is_captured) {
+      return title + paragraph(2, fmt::format("Not known: {}.", recording::describe({"no-deopts"})));
     }
     if (all_.sites.empty()) return title + "  None.\n" + routine();
     return title + totals() + routine() + storms() + by_count() + by_cost() + methods() + culprits() + reasons();
@@ -104,7 +105,7 @@ class DeoptSection {
   std::string describe(const Cost& cost) const {
     if (!samples_cpu()) return std::string(kNoCpu);
     if (cost.total() == 0)
-      return "less than the samples can show, at one every " + format_duration(report_.interval_ns);
+      return "less than the samples can show, at one every " + format_duration(report_.summary.run.interval_ns());
     std::string parts;
     for (const auto& [time, what] :
          {std::pair(cost.compiling, "compiling again"), std::pair(cost.slower_tiers, "in slower tiers"),
@@ -112,11 +113,11 @@ class DeoptSection {
       if (time != 0) parts += fmt::format("{}{} {}", parts.empty() ? "" : ", ", format_time(time), what);
     }
     return fmt::format("{} ({} of the CPU time): {}", format_time(cost.total()),
-                       format_share(cost.total(), report_.cpu_samples * report_.interval_ns), parts);
+                       format_share(cost.total(), report_.cpu_samples * report_.summary.run.interval_ns()), parts);
   }
 
   std::string totals() const {
-    std::string text = fmt::format("  Events    {}, at {} in {}\n  Cost      {}\n", deopt::describe_counts(all_.counts),
+    std::string text = fmt::format("  Events    {}, at {} in {}\n  Cost      {}\n", describe_counts(all_.counts),
                                    format_count(all_.sites.size(), "site"),
                                    format_count(all_.methods.size(), "compiled method"), describe(all_.cost));
     if (samples_cpu() && !all_.knows_compile_tasks)
@@ -159,9 +160,9 @@ class DeoptSection {
 
   std::string storm_lines(const Storm& storm, const Storm* previous) const {
     const Site& site = all_.sites[storm.site];
-    std::string text = fmt::format("  {}\n    When     from {} to {} of the recording\n    Cost     {}\n",
-                                   deopt::describe_storm(all_, storm), format_time(storm.first_ns),
-                                   format_time(storm.last_ns), describe(storm.cost));
+    std::string text =
+        fmt::format("  {}\n    When     from {} to {} of the recording\n    Cost     {}\n", describe_storm(all_, storm),
+                    format_time(storm.first_ns), format_time(storm.last_ns), describe(storm.cost));
     text += fmt::format("    Site     {}, {} in {}\n", short_reason(site), format_count(site.count, "time"),
                         format_count(site.compilations, "compilation"));
     for (const deopt::Place& scope : site.scopes) {
@@ -177,7 +178,7 @@ class DeoptSection {
       why = fmt::format(
           "{} HotSpot keeps this code, so every pass there costs a deoptimization. Move that case into a method of its "
           "own, or look for what made the JVM give up on recompiling this one.",
-          deopt::explain(site.kind, site.reason).meaning);
+          explain(site.kind, site.reason).meaning);
     }
     return text + "    Why      " + paragraph(13, why).substr(13);
   }
@@ -235,7 +236,8 @@ class DeoptSection {
     std::vector<const Site*> sites;
     sites.reserve(all_.by_cost.size());
     for (const uint32_t site : all_.by_cost) sites.push_back(&all_.sites[site]);
-    return fmt::format("\nSites by cost, from one sample every {}\n", format_duration(report_.interval_ns)) +
+    return fmt::format("\nSites by cost, from one sample every {}\n",
+                       format_duration(report_.summary.run.interval_ns())) +
            site_table(fmt::format(kColumns, "cost", "compiling", "slower", "deopt", "count"), sites,
                       [&](const Site& site) {
                         return fmt::format(kColumns, format_time(site.cost.total()), time_or_dash(site.cost.compiling),
@@ -276,8 +278,8 @@ class DeoptSection {
   std::string reasons() const {
     std::string text = "\nReasons\n";
     for (const deopt::Reason& reason : all_.reasons) {
-      text += fmt::format("  {:>9}  {}, at {}{}\n", format_count(reason.count),
-                          deopt::reason_label(reason.kind, reason.name), format_count(reason.sites, "site"),
+      text += fmt::format("  {:>9}  {}, at {}{}\n", format_count(reason.count), reason_label(reason.kind, reason.name),
+                          format_count(reason.sites, "site"),
                           reason.cost.total() == 0 ? "" : ", costing " + format_time(reason.cost.total()));
       text += paragraph(15, explanation(reason.kind, reason.name));
     }
@@ -292,7 +294,7 @@ class DeoptSection {
 }  // namespace
 
 std::string write_report_text(const Report& report, size_t rows) {
-  return write_overview(report.overview) + cpu_section(report) + pause_section(report) +
+  return write_overview(overview_of(report)) + cpu_section(report) + pause_section(report) +
          DeoptSection(report, rows).write();
 }
 

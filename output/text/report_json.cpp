@@ -1,9 +1,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "output/text/report.hpp"
 #include "output/words/deopt_glossary.hpp"
 #include "output/words/deopts.hpp"
-#include "analysis/report.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -37,7 +37,7 @@ Json cost_json(const deopt::Cost& cost) {
 }
 
 Json site_json(const deopt::Site& site) {
-  return {{"kind", deopt::kind_name(site.kind)},
+  return {{"kind", kind_name(site.kind)},
           {"reason", site.reason},
           {"compiled_method", place_json(site.scopes.back())["method"]},
           {"scopes", list(site.scopes, place_json)},
@@ -80,19 +80,14 @@ Json culprit_json(const deopt::Culprit& culprit) {
 }
 
 Json reason_json(const deopt::Reason& reason) {
-  const auto [meaning, advice] = deopt::explain(reason.kind, reason.name);
-  return {{"kind", deopt::kind_name(reason.kind)},
-          {"reason", reason.name},
-          {"count", reason.count},
-          {"sites", reason.sites},
-          {"cost", cost_json(reason.cost)},
-          {"meaning", meaning},
-          {"advice", advice}};
+  const auto [meaning, advice] = explain(reason.kind, reason.name);
+  return {{"kind", kind_name(reason.kind)}, {"reason", reason.name}, {"count", reason.count}, {"sites", reason.sites},
+          {"cost", cost_json(reason.cost)}, {"meaning", meaning},    {"advice", advice}};
 }
 
 Json deopts_json(const deopt::Analysis& all) {
   // No counts of 0, which a script would take for an answer.
-  if (all.capture != deopt::Capture::on) return {{"captured", false}, {"why", deopt::why_not_captured(all.capture)}};
+  if (!all.is_captured) return {{"captured", false}, {"why", recording::describe({"no-deopts"})}};
   return {{"captured", true},
           {"traps", all.counts.traps},
           {"invalidations", all.counts.invalidations},
@@ -140,7 +135,7 @@ Json gc_json(const std::optional<activity::Split>& cpu, const std::optional<Paus
     json["collector"] = if_known(!cpu->collector.empty(), cpu->collector);
     json["samples"] = samples_json(cpu->gc(), cpu->measure);
     json["phases"] = counts_json(activity::gc_phase_names(), cpu->by_phase, cpu->measure);
-    json["notes"] = cpu->notes;
+    json["notes"] = describe_each(cpu->notes);
   }
   if (pauses) {
     json["pauses"] = {{"count", pauses->count},
@@ -155,11 +150,11 @@ Json gc_json(const std::optional<activity::Split>& cpu, const std::optional<Paus
   return json;
 }
 
-Json events_json(const std::vector<EventTotals>& events, const Measure& cpu_measure) {
+Json events_json(const std::vector<recording::EventTotals>& events, const Measure& cpu_measure) {
   Json json = Json::object();
-  for (const EventTotals& totals : events) {
+  for (const recording::EventTotals& totals : events) {
     json[totals.name] = {
-        {"unit", unit_of(totals.event)},
+        {"unit", kind_of(totals.event).unit},
         {"interval", totals.interval},
         {"samples", samples_json(totals.samples, totals.event == Event::cpu ? cpu_measure : Measure{})},
         {"total", totals.amount},
@@ -173,15 +168,16 @@ Json events_json(const std::vector<EventTotals>& events, const Measure& cpu_meas
 
 std::string write_report_json(const Report& report) {
   Json overview = Json::object();
-  for (const Overview::Fact& fact : report.overview.facts) overview[fact.name] = fact.value;
+  const Overview words = overview_of(report);
+  for (const Overview::Fact& fact : words.facts) overview[fact.name] = fact.value;
   const Measure measure = report.cpu ? report.cpu->measure : Measure{};
   const Json json{
       {"overview", std::move(overview)},
-      {"caveats", report.overview.caveats},
-      {"duration_ns", report.duration_ns},
-      {"interval_ns", report.interval_ns},
+      {"caveats", words.caveats},
+      {"duration_ns", report.summary.run.duration_ns},
+      {"interval_ns", report.summary.run.interval_ns()},
       {"cpu_samples", samples_json(report.cpu_samples, measure)},
-      {"events", events_json(report.events, measure)},
+      {"events", events_json(report.summary.events, measure)},
       {"activities", activities_json(report.cpu)},
       {"gc", gc_json(report.cpu, report.pauses)},
       {"deoptimization", report.cpu ? deopts_json(report.deopts) : without_costs(deopts_json(report.deopts))}};

@@ -8,6 +8,8 @@
 #include "analysis/activity/split.hpp"
 #include "base/figures.hpp"
 #include "base/interner.hpp"
+#include "output/text/activities.hpp"
+#include "output/writer.hpp"
 #include "profile/jdk_classes.hpp"
 #include "profile/names.hpp"
 
@@ -26,37 +28,37 @@ std::vector<uint32_t> ranking(const std::vector<uint64_t>& counts) {
 }
 
 // Lines have a table of their own, so they never split a function.
-ViewOptions without_lines(ViewOptions view) {
-  view.lines = false;
-  return view;
+ViewOptions without_lines(ViewOptions options) {
+  options.lines = false;
+  return options;
 }
 
 class SummaryWriter {
  public:
-  SummaryWriter(const Profile& profile, const Selection& selection, const ViewOptions& view, size_t hot_rows)
-      : profile_(profile),
+  SummaryWriter(const View& view, const Selection& selection, const ViewOptions& options, size_t hot_rows)
+      : view_(view),
         selection_(selection),
-        view_(view),
+        options_(options),
         hot_rows_(hot_rows),
-        functions_(label_frames(profile, without_lines(view))),
-        frame_self_(profile.frames.size()) {
-    for (const Selection::Entry& entry : selection.entries) frame_self_[profile.self_frame(entry.stack)] += entry.count;
+        functions_(label_frames(view, without_lines(options))),
+        frame_self_(view.frames.size()) {
+    for (const Selection::Entry& entry : selection.entries) frame_self_[view.self_frame(entry.stack)] += entry.count;
   }
 
   std::string kinds() const {
-    return table(profile_.measure.kinds_title, "kind of code running", self_by_kind(profile_, selection_),
-                 kKindNames.size(), [](uint32_t kind) { return kKindNames[kind].text; });
+    return table(view_.measure.kinds_title, "kind of code running", self_by_kind(view_, selection_), kKindNames.size(),
+                 [](uint32_t kind) { return kKindNames[kind].text; });
   }
 
   // The label that a stack ends in: a reason, a state, a class or an allocator.
   std::string labels() const {
-    const Measure& measure = profile_.measure;
+    const Measure& measure = view_.measure;
     if (measure.labels_title.empty()) return "";
     const auto none = static_cast<uint32_t>(functions_.texts.size());
     std::vector<uint64_t> counts(none + 1);
     for (const Selection::Entry& entry : selection_.entries) {
-      const bool has_label = profile_.top_frame(entry.stack).kind == FrameKind::label;
-      counts[has_label ? functions_.of_frame[profile_.stacks.key(entry.stack)] : none] += entry.count;
+      const bool has_label = view_.top_frame(entry.stack).kind == FrameKind::label;
+      counts[has_label ? functions_.of_frame[view_.stacks.key(entry.stack)] : none] += entry.count;
     }
     return table(measure.labels_title, measure.label_name, counts,
                  measure.event == Event::deopt ? counts.size() : hot_rows_,
@@ -65,12 +67,12 @@ class SummaryWriter {
 
   std::string threads() const {
     // Collapsed stacks may name none.
-    if (profile_.threads.size() == 1 && profile_.threads[0].tid == 0 && profile_.threads[0].name.empty()) return "";
-    std::vector<uint64_t> counts(profile_.threads.size());
+    if (view_.threads.size() == 1 && view_.threads[0].tid == 0 && view_.threads[0].name.empty()) return "";
+    std::vector<uint64_t> counts(view_.threads.size());
     for (const Selection::Entry& entry : selection_.entries) counts[entry.thread] += entry.count;
-    return table("Threads", fmt::format("{:>7}  name", "tid"), counts, view_.threads ? counts.size() : kThreadRows,
+    return table("Threads", fmt::format("{:>7}  name", "tid"), counts, options_.threads ? counts.size() : kThreadRows,
                  [&](uint32_t id) {
-                   const Thread& thread = profile_.threads[id];
+                   const ViewThread& thread = view_.threads[id];
                    if (thread.virtual_id != 0)
                      return fmt::format("{:>7}  {}", "-", functions_.texts[functions_.of_frame[thread.frame]]);
                    return fmt::format("{:>7}  {}",
@@ -83,7 +85,7 @@ class SummaryWriter {
     std::vector<uint64_t> self(functions_.texts.size());
     for (size_t frame = 0; frame < frame_self_.size(); ++frame) self[functions_.of_frame[frame]] += frame_self_[frame];
     const std::vector<uint64_t> total = function_totals();
-    return table(profile_.measure.functions_title, fmt::format("{:>6}  function", "total"), self, hot_rows_,
+    return table(view_.measure.functions_title, fmt::format("{:>6}  function", "total"), self, hot_rows_,
                  [&](uint32_t id) {
                    return fmt::format("{:>6}  {}", format_share(total[id], selection_.count), functions_.texts[id]);
                  });
@@ -92,27 +94,27 @@ class SummaryWriter {
   std::string lines() const {
     uint64_t with_line = 0;
     for (size_t frame = 0; frame < frame_self_.size(); ++frame)
-      with_line += profile_.frames[frame].line != 0 ? frame_self_[frame] : 0;
-    const std::string_view noun = profile_.measure.noun();
+      with_line += view_.frames[frame].line != 0 ? frame_self_[frame] : 0;
+    const std::string_view noun = view_.measure.noun();
     return line_table(
-        fmt::format("{} ({} of the {} {} a line)", profile_.measure.lines_title,
-                    format_share(with_line, selection_.count), noun, noun.ends_with('s') ? "have" : "has"),
+        fmt::format("{} ({} of the {} {} a line)", view_.measure.lines_title, format_share(with_line, selection_.count),
+                    noun, noun.ends_with('s') ? "have" : "has"),
         frame_self_);
   }
 
   // Waits and allocations end in a few functions of the JDK or libc, which do not tell who asked for them.
   std::string callers() const {
-    if (profile_.measure.event == Event::cpu || profile_.measure.event == Event::deopt) return "";
+    if (view_.measure.event == Event::cpu || view_.measure.event == Event::deopt) return "";
     constexpr uint32_t kNone = UINT32_MAX;
-    std::vector<uint32_t> innermost(profile_.stacks.size(), kNone);
+    std::vector<uint32_t> innermost(view_.stacks.size(), kNone);
     for (uint32_t node = 1; node < innermost.size(); ++node) {
-      const Frame& frame = profile_.top_frame(node);
-      const Function& function = profile_.functions[frame.function];
+      const Frame& frame = view_.top_frame(node);
+      const Function& function = view_.functions[frame.function];
       const bool is_own =
           function.language == Function::Language::java && frame.line != 0 && !is_in_jdk(function.class_name);
-      innermost[node] = is_own ? profile_.stacks.key(node) : innermost[profile_.stacks.parent(node)];
+      innermost[node] = is_own ? view_.stacks.key(node) : innermost[view_.stacks.parent(node)];
     }
-    std::vector<uint64_t> by_frame(profile_.frames.size());
+    std::vector<uint64_t> by_frame(view_.frames.size());
     uint64_t found = 0;
     for (const Selection::Entry& entry : selection_.entries) {
       if (innermost[entry.stack] == kNone) continue;
@@ -121,7 +123,7 @@ class SummaryWriter {
     }
     if (found == 0) return "";
     return line_table(fmt::format("Innermost Java lines outside the JDK ({} of the {})",
-                                  format_share(found, selection_.count), profile_.measure.noun()),
+                                  format_share(found, selection_.count), view_.measure.noun()),
                       by_frame);
   }
 
@@ -130,9 +132,8 @@ class SummaryWriter {
     Interner<std::pair<std::string, uint32_t>> places;  // position and function
     std::vector<uint64_t> counts;
     for (size_t frame = 0; frame < by_frame.size(); ++frame) {
-      if (by_frame[frame] == 0 || profile_.frames[frame].line == 0) continue;
-      const uint32_t id =
-          places.intern({source_position(profile_, profile_.frames[frame]), functions_.of_frame[frame]});
+      if (by_frame[frame] == 0 || view_.frames[frame].line == 0) continue;
+      const uint32_t id = places.intern({source_position(view_, view_.frames[frame]), functions_.of_frame[frame]});
       counts.resize(places.values().size());
       counts[id] += by_frame[frame];
     }
@@ -149,7 +150,7 @@ class SummaryWriter {
 
   // A recursive function counts once in a stack, at its outermost frame.
   std::vector<uint64_t> function_totals() const {
-    const StackTree& stacks = profile_.stacks;
+    const StackTree& stacks = view_.stacks;
     std::vector<uint64_t> self(stacks.size());
     for (const Selection::Entry& entry : selection_.entries) self[entry.stack] += entry.count;
     const std::vector<uint64_t> below = stacks.totals(std::move(self));
@@ -168,18 +169,18 @@ class SummaryWriter {
   template <class Describe>
   std::string table(std::string_view title, std::string_view heading, const std::vector<uint64_t>& counts,
                     size_t most_rows, Describe describe) const {
-    const Measure& measure = profile_.measure;
+    const Measure& measure = view_.measure;
     // A part of 1.0 GiB can be 1023.0 MiB.
     const size_t width =
-        std::max<size_t>(measure.is_by_amount ? 10 : 7, measure.format(selection_.count, view_.total).size());
+        std::max<size_t>(measure.is_by_amount ? 10 : 7, measure.format(selection_.count, options_.total).size());
     const auto row = [&](uint64_t count, std::string_view text) {
-      return fmt::format("  {:>{}}  {:>6}  {}\n", measure.format(count, view_.total), width,
+      return fmt::format("  {:>{}}  {:>6}  {}\n", measure.format(count, options_.total), width,
                          format_share(count, selection_.count), text);
     };
     const std::vector<uint32_t> order = ranking(counts);
     std::string out = fmt::format("\n{}\n", title);
     if (order.empty()) return out;
-    out += fmt::format("  {:>{}}  {:>6}  {}\n", measure.amount_name(view_.total), width, "self", heading);
+    out += fmt::format("  {:>{}}  {:>6}  {}\n", measure.amount_name(options_.total), width, "self", heading);
     uint64_t rest = 0;
     for (size_t rank = 0; rank < order.size(); ++rank) {
       if (rank < most_rows) {
@@ -191,11 +192,11 @@ class SummaryWriter {
     return rest == 0 ? out : out + row(rest, "in " + format_count(order.size() - most_rows) + " more");
   }
 
-  const Profile& profile_;
+  const View& view_;
   const Selection& selection_;
-  const ViewOptions& view_;
+  const ViewOptions& options_;
   size_t hot_rows_;
-  Labels functions_;
+  FrameSpellings functions_;
   std::vector<uint64_t> frame_self_;
 };
 
@@ -211,16 +212,20 @@ std::string write_overview(const Overview& overview) {
   return out;
 }
 
-std::string write_summary(const Profile& profile, const Selection& selection, const ViewOptions& view,
+std::string write_summary(const View& view, const Selection& selection, const ViewOptions& options,
                           const Overview& overview, size_t hot_rows) {
   std::string out = write_overview(overview);
   if (selection.count == 0) return out;
 
-  const SummaryWriter writer(profile, selection, view, hot_rows);
-  if (profile.measure.event == Event::cpu)
-    out += activity::write_split(activity::split_cpu(profile, selection), view.total);
+  const SummaryWriter writer(view, selection, options, hot_rows);
+  if (view.measure.event == Event::cpu) out += write_split(activity::split_cpu(view, selection), options.total);
   return out + writer.labels() + writer.callers() + writer.kinds() + writer.threads() + writer.functions() +
          writer.lines();
+}
+
+bool write_text(const Request& request, const TextSink& sink) {
+  const ShownEvent shown(request, Format::text);
+  return sink(write_summary(shown.view, shown.selection, request.options, shown.overview));
 }
 
 }  // namespace hotseam::output

@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-namespace hotseam::output::deopt {
+namespace hotseam::output {
 namespace {
 
 struct Entry {
@@ -133,4 +133,4 @@ Explanation explain(DeoptKind kind, std::string_view reason) {
   return {"This version of hotseam does not know this reason.", "Look it up in the JDK's deoptimization.hpp."};
 }
 
-}  // namespace hotseam::output::deopt
+}  // namespace hotseam::output

@@ -4,7 +4,7 @@
 
 #include "base/stack.hpp"
 
-namespace hotseam::output::deopt {
+namespace hotseam::output {
 
 struct Explanation {
   std::string_view meaning;
@@ -19,4 +19,4 @@ inline std::string_view first_name(std::string_view reason) {
 // Of a trap's reason or another kind's cause. One that is not known gets a general one.
 Explanation explain(DeoptKind kind, std::string_view reason);
 
-}  // namespace hotseam::output::deopt
+}  // namespace hotseam::output

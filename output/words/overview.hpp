@@ -1,13 +1,10 @@
-// What the page and the text summary say before they show any frame.
+// The words of a Summary.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "options/options.hpp"
-#include "profile/selection.hpp"
-#include "recording/recording.hpp"
+#include "analysis/summary.hpp"
 
 namespace hotseam::output {
 
@@ -21,12 +18,11 @@ struct Overview {
   std::vector<std::string> caveats;
 };
 
-// Printable, and empty if the recording has no such property.
-std::string property(const recording::Recording& recording, const std::string& name);
+Overview overview_of(const Summary& summary, const ViewOptions& options);
 
-Overview build_overview(const recording::Recording& recording, const Selection& selection, const ViewOptions& view);
+// For `summarize_all`: with a fact for each event, and each caveat after its event's name.
+Overview overview_of_all(const Summary& summary, std::string title = "");
 
-// With a fact for each event, and the caveats of them all.
-Overview build_overview_of_all(const recording::Recording& recording, std::string title);
+std::vector<std::string> describe_each(const std::vector<Degradation>& degradations);
 
 }  // namespace hotseam::output

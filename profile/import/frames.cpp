@@ -4,12 +4,11 @@
 #include <array>
 #include <charconv>
 
+#include "base/class_names.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
-#include "output/input/properties.hpp"
-#include "profile/names.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 namespace {
 
 template <class Number>
@@ -244,7 +243,7 @@ std::string_view FrameImporter::name_that_is_no_utf8() const {
   return found != sites_.end() ? *found : "";
 }
 
-void FrameImporter::finish(recording::Recording& recording) const {
+void FrameImporter::finish(recording::Recording& recording) {
   bool marks_java = false;
   bool is_of_jvm = false;
   bool has_lines = false;
@@ -258,13 +257,13 @@ void FrameImporter::finish(recording::Recording& recording) const {
   }
   SiteImporter importer(recording, marks_java, is_of_jvm);
   for (const std::string_view site : sites_) importer.add(site);
-  recording.stacks.reserve(tree_.size());
-  for (uint32_t node = 1; node < tree_.size(); ++node)
-    recording.stacks.push_back({tree_.parent(node), tree_.key(node)});
+  recording.stacks = std::move(tree_);
+  recording.stacks.forget_branches();
 
-  if (marks_java) recording.properties[kHadKinds] = "yes";
-  if (has_lines) recording.properties[kHadLines] = "yes";
-  recording.properties[kImported] = "collapsed stacks, with no times; kinds of code go by the names";
+  recording.run.has_tiers = marks_java;
+  recording.run.has_demangled_names = false;
+  recording.run.spelled_lines = has_lines;
+  recording.run.origin = "collapsed stacks, with no times; kinds of code go by the names";
 }
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

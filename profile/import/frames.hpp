@@ -8,7 +8,7 @@
 #include "base/stack_tree.hpp"
 #include "recording/recording.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 
 struct ThreadRoot {
   std::string_view name;
@@ -35,7 +35,7 @@ class FrameImporter {
   std::string_view name_that_is_no_utf8() const;
 
   // Only now is it known whether the file marks its Java frames, and whether it is of a JVM.
-  void finish(recording::Recording& recording) const;
+  void finish(recording::Recording& recording);
 
  private:
   struct Step {
@@ -51,4 +51,4 @@ class FrameImporter {
   std::vector<Step> last_steps_;
 };
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

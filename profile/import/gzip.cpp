@@ -8,7 +8,7 @@
 
 #include "base/figures.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 namespace {
 
 enum class Inflated : uint8_t { whole, cut_short, damaged, stopped };
@@ -76,4 +76,4 @@ Result<Unpacked> gunzip(std::string_view packed, const UnpackLimit& limit) {
   return unpacked;
 }
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

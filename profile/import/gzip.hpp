@@ -7,7 +7,7 @@
 
 #include "base/result.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 
 inline bool is_gzip(std::string_view bytes) {
   return bytes.starts_with("\x1f\x8b");
@@ -39,4 +39,4 @@ struct Unpacked {
 // Of all members. An error completes the sentence "FILE ...".
 Result<Unpacked> gunzip(std::string_view packed, const UnpackLimit& limit = {});
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

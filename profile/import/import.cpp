@@ -5,15 +5,14 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.hpp"
 #include "base/figures.hpp"
+#include "base/text.hpp"
 #include "profile/import/frames.hpp"
-#include "output/input/properties.hpp"
 #include "profile/import/sniff.hpp"
 #include "profile/import/stack_layout.hpp"
 #include "recording/format.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 namespace {
 
 using recording::Recording;
@@ -40,10 +39,11 @@ class CollapsedReader {
 
   Imported finish(std::vector<recording::Degradation> degradations) && {
     out_.degradations = std::move(degradations);
-    out_.ended = out_.finished = true;
+    out_.run.ended = out_.finished = true;
     frames_.finish(out_);
-    if (layout_.decimals != 0) out_.properties[kDecimals] = std::to_string(layout_.decimals);
-    if (layout_.has_threads) out_.properties[kHadThreads] = "yes";
+    out_.run.events.set(Event::cpu, 0);
+    out_.run.decimals = layout_.decimals;
+    out_.run.spelled_threads = layout_.has_threads;
     Imported imported{std::move(out_)};
     if (layout_.columns == 2) add_samples(imported.before.emplace(imported.recording), 1);
     add_samples(imported.recording, 0);
@@ -72,10 +72,9 @@ class CollapsedReader {
     recording::Sample sample;
     if (root.is_virtual) {
       if (!carrier_) carrier_ = add_thread({0, "carriers"});
-      sample = {.thread = *carrier_,
-                .virtual_thread_name = static_cast<uint32_t>(out_.words.size()),
-                .virtual_thread = root.id};
-      out_.words.emplace_back(root.name);
+      const recording::Label mounted{recording::Labels::kVirtualThread, out_.labels.word(std::string(root.name)),
+                                     root.id};
+      sample = {.thread = *carrier_, .labels = out_.labels.with(0, mounted)};
     } else {
       sample.thread = add_thread({static_cast<uint32_t>(root.id), std::string(root.name)});
     }
@@ -127,7 +126,7 @@ Result<Imported> import_collapsed(std::string_view bytes, std::string_view name,
   if (settings.is_cut_short) {
     text = text.substr(0, text.find_last_of("\r\n") + 1);
     if (text.empty()) return Error{"is cut short before the end of its first line; copy it again"};
-    degradations.push_back({quote(name) + " is cut short, so its last stacks are missing; copy it again"});
+    degradations.push_back({"stacks-cut-short", {quote(name)}});
   }
   const Result<StackLayout> layout = survey(text, settings.columns);
   if (!layout) return layout.error();
@@ -137,8 +136,7 @@ Result<Imported> import_collapsed(std::string_view bytes, std::string_view name,
   StackLines lines(text);
   while (const std::optional<StackLine> line = lines.next()) {
     if (line->number == layout->total_line) {
-      degradations.push_back(
-          {fmt::format("skipped line {} of {}, which is the total of the others", line->number, quote(name))});
+      degradations.push_back({"total-line", {std::to_string(line->number), quote(name)}});
     } else if (const std::optional<CountedLine> counted = split_counts(*line, layout->columns)) {
       reader.add(*counted);
     } else {
@@ -152,19 +150,17 @@ Result<Imported> import_collapsed(std::string_view bytes, std::string_view name,
     }
   }
   if (skipped.count() != 0) {
-    degradations.push_back({fmt::format(
-        "skipped {} of {}: a stack must end in {} such as 12 or 0.5, and {}", skipped.numbers(), quote(name),
-        layout->columns == 2 ? "two counts, as the others do," : "a count", skipped.first())});
+    const std::vector<std::string> details{skipped.numbers(), quote(name), skipped.first()};
+    degradations.push_back(layout->columns == 2 ? recording::Degradation{"no-two-counts", details}
+                                                : recording::Degradation{"no-count", details});
   }
   if (const std::string_view garbled = reader.name_that_is_no_utf8(); !garbled.empty()) {
-    degradations.push_back({quote(name) + " is not in UTF-8, so names such as " + quote(garbled.substr(0, 200)) +
-                            " have lost letters; save it as UTF-8"});
+    degradations.push_back({"not-utf8", {quote(name), quote(garbled.substr(0, 200))}});
   }
   if (layout->is_rounded) {
-    degradations.push_back(
-        {fmt::format("the counts of {} were rounded to {}", quote(name), format_count(layout->decimals, "decimal"))});
+    degradations.push_back({"rounded", {quote(name), format_count(layout->decimals, "decimal")}});
   }
   return std::move(reader).finish(std::move(degradations));
 }
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

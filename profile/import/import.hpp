@@ -7,7 +7,7 @@
 #include "base/result.hpp"
 #include "recording/recording.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 
 struct Imported {
   recording::Recording recording;
@@ -28,4 +28,4 @@ struct ImportSettings {
 // An error completes the sentence "FILE ...".
 Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, const ImportSettings& settings = {});
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 namespace {
 
 constexpr uint64_t kRoomForDigit = UINT64_MAX / 10 - 1;
@@ -104,4 +104,4 @@ std::optional<StackLine> StackLines::next() {
   return std::nullopt;
 }
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

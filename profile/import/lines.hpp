@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 
 // digits * 10^exponent. Trailing zeros are in the exponent.
 struct Decimal {
@@ -47,4 +47,4 @@ class StackLines {
   size_t before_feed_ = 0;  // this much of `rest_` has no LF, so that a file of CRs is searched only once
 };
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "profile/import/lines.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 namespace {
 
 using namespace std::string_view_literals;
@@ -89,4 +89,4 @@ std::optional<std::string> from_utf16(std::string_view bytes) {
   return text;
 }
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "base/figures.hpp"
+#include "base/text.hpp"
 #include "profile/import/frames.hpp"
-#include "output/input/properties.hpp"
+#include "recording/recording.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 namespace {
 
 constexpr uint32_t kMostDecimals = 9;
@@ -128,15 +128,16 @@ Result<StackLayout> measure_counts(std::string_view text, size_t columns) {
       finest = std::max(finest, -count.exponent);
       for (uint32_t decimals = 0; decimals <= kMostDecimals; ++decimals) {
         uint64_t& total = totals.at(column).at(decimals);
-        if (total <= kLargestTotal) total += std::min(count.scaled(decimals), kLargestTotal + 1);
+        if (total <= recording::kLargestTotal) total += std::min(count.scaled(decimals), recording::kLargestTotal + 1);
       }
-      if (totals.at(column)[0] <= kLargestTotal) continue;
+      if (totals.at(column)[0] <= recording::kLargestTotal) continue;
       return Error{fmt::format("has counts that by line {} add up to more than the limit of {}; use a larger unit",
-                               line->number, format_count(kLargestTotal))};
+                               line->number, format_count(recording::kLargestTotal))};
     }
   }
   layout.decimals = std::min<uint32_t>(finest, kMostDecimals);
-  while (std::max(totals[0].at(layout.decimals), totals[1].at(layout.decimals)) > kLargestTotal) --layout.decimals;
+  while (std::max(totals[0].at(layout.decimals), totals[1].at(layout.decimals)) > recording::kLargestTotal)
+    --layout.decimals;
   layout.is_rounded = static_cast<int>(layout.decimals) < finest;
   return layout;
 }
@@ -178,4 +179,4 @@ Result<StackLayout> survey(std::string_view text, size_t columns) {
   return measure_counts(text, found);
 }
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

@@ -8,7 +8,7 @@
 #include "base/result.hpp"
 #include "profile/import/lines.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 
 constexpr size_t kDeepestStack = 1'000'000;
 constexpr size_t kLongestFrame = size_t{1} << 20;
@@ -49,4 +49,4 @@ struct StackLayout {
 // `columns` is 0 if the text is to tell. An error completes the sentence "FILE ...".
 Result<StackLayout> survey(std::string_view text, size_t columns);
 
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "symbols/elf/elf_file.hpp"
 #include "symbols/dwarf/settings.hpp"
+#include "symbols/elf/elf_file.hpp"
 
 namespace hotseam::symbols {
 

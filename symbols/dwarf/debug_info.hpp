@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "symbols/common/step_timer.hpp"
-#include "symbols/index/symbol_index.hpp"
 #include "symbols/dwarf/unit_finder.hpp"
 #include "symbols/dwarf/unit_source.hpp"
+#include "symbols/index/symbol_index.hpp"
 
 namespace hotseam::symbols {
 

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "base/result.hpp"
-#include "symbols/index/cache_entry.hpp"
-#include "symbols/elf/elf_file.hpp"
 #include "symbols/common/mapping.hpp"
+#include "symbols/elf/elf_file.hpp"
+#include "symbols/index/cache_entry.hpp"
 
 namespace hotseam::symbols {
 

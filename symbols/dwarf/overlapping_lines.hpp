@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "symbols/dwarf/die.hpp"
-#include "symbols/elf/elf_file.hpp"
 #include "symbols/dwarf/line_program.hpp"
+#include "symbols/elf/elf_file.hpp"
 
 namespace hotseam::symbols {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "symbols/dwarf/aranges_cache.hpp"
-#include "symbols/index/cache_entry.hpp"
 #include "symbols/elf/symbol_store.hpp"
+#include "symbols/index/cache_entry.hpp"
 
 namespace hotseam::symbols {
 

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "symbols/dwarf/die_names.hpp"
-#include "symbols/elf/elf_file.hpp"
 #include "symbols/common/frame.hpp"
+#include "symbols/dwarf/die_names.hpp"
 #include "symbols/dwarf/overlapping_lines.hpp"
 #include "symbols/dwarf/scope_tree.hpp"
+#include "symbols/elf/elf_file.hpp"
 #include "symbols/index/unit_table.hpp"
 
 namespace hotseam::symbols {

@@ -5,8 +5,8 @@
 #include <future>
 #include <mutex>
 
-#include "symbols/dwarf/lone_unit.hpp"
 #include "symbols/common/parallel.hpp"
+#include "symbols/dwarf/lone_unit.hpp"
 #include "symbols/dwarf/unit_queue.hpp"
 
 namespace hotseam::symbols {

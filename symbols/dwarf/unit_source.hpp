@@ -6,9 +6,9 @@
 #include <set>
 #include <string>
 
-#include "symbols/index/cache_entry.hpp"
 #include "symbols/dwarf/dwarf_image.hpp"
 #include "symbols/dwarf/unit_stream.hpp"
+#include "symbols/index/cache_entry.hpp"
 
 namespace hotseam::symbols {
 

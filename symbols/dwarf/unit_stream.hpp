@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/result.hpp"
-#include "symbols/index/cache_entry.hpp"
 #include "symbols/dwarf/span_inflater.hpp"
+#include "symbols/index/cache_entry.hpp"
 
 namespace hotseam::symbols {
 

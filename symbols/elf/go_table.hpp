@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "symbols/elf/elf_file.hpp"
 #include "symbols/common/frame.hpp"
+#include "symbols/elf/elf_file.hpp"
 
 namespace hotseam::symbols {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "symbols/common/address_ranges.hpp"
-#include "symbols/elf/elf_file.hpp"
 #include "symbols/common/function_name.hpp"
+#include "symbols/elf/elf_file.hpp"
 
 namespace hotseam::symbols {
 

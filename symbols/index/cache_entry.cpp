@@ -13,8 +13,8 @@
 #include <tuple>
 #include <vector>
 
-#include "base/units.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace hotseam::symbols {
 namespace {

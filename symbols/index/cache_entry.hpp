@@ -8,8 +8,8 @@
 
 #include "base/result.hpp"
 #include "symbols/common/checked_bytes.hpp"
-#include "symbols/elf/elf_file.hpp"
 #include "symbols/common/mapping.hpp"
+#include "symbols/elf/elf_file.hpp"
 
 namespace hotseam::symbols {
 

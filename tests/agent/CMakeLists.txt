@@ -8,5 +8,5 @@ hotseam_units(agent
 target_link_options(agent_units PRIVATE LINKER:-z,now)
 
 add_test(NAME signal_safety_check COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/planted_calls.sh
-  ${CMAKE_COMMAND} ${CMAKE_C_COMPILER} ${CMAKE_NM} ${PROJECT_SOURCE_DIR}/agent/check_signal_safety.cmake)
+  ${CMAKE_COMMAND} ${CMAKE_C_COMPILER} ${CMAKE_NM} ${PROJECT_SOURCE_DIR}/agent/signal/check_signal_safety.cmake)
 set_tests_properties(signal_safety_check PROPERTIES LABELS unit)

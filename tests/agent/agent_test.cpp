@@ -8,11 +8,12 @@
 #include <thread>
 
 #include "agent/clocks/cpu_clocks.hpp"
-#include "agent/support/private_heap.hpp"
-#include "agent/signal/sample_signal.hpp"
 #include "agent/record/transcriber.hpp"
+#include "agent/signal/sample_signal.hpp"
+#include "agent/support/private_heap.hpp"
 #include "recording/reader.hpp"
 #include "tests/hotspot/fake_jvm.hpp"
+#include "tests/recording/run_of.hpp"
 #include "unwind/fault_guard.hpp"
 
 namespace hotseam::agent {
@@ -50,7 +51,7 @@ struct Handler {
   ~Handler() { g_sampler = nullptr; }
 
   recording::Recording recorded() {
-    recording::Writer writer(0, 1, 1);
+    recording::Writer writer{test::run_of(0, 1, 1)};
     StubNames stubs;
     Transcriber transcriber(writer, stubs, 0, sampler.interval_ns);
     outbox.ring().drain([&](uint32_t type, const char* data, uint32_t size) {

@@ -5,11 +5,11 @@
 #include <random>
 #include <thread>
 
-#include "agent/record/held_invalidations.hpp"
 #include "agent/events/deopt/osr_watch.hpp"
 #include "agent/patch/module_extent.hpp"
 #include "agent/patch/pointer_patch.hpp"
-#include "agent/patch/x86_64/call_patch.hpp"
+#include "agent/record/held_invalidations.hpp"
+#include "hotspot/arch.hpp"
 #include "hotspot/layout/deopt_layout.hpp"
 #include "unwind/process_memory.hpp"
 
@@ -60,7 +60,7 @@ class Code {
 
 // Flips the patch while another thread runs the code, which must only ever reach one of the two functions.
 void check_redirection(const Code& code, const hotspot::RuntimeCall& call) {
-  const Result<CallPatch> patch = CallPatch::prepare(call, reinterpret_cast<void*>(two));
+  const Result<hotspot::CallPatch> patch = hotspot::CallPatch::prepare(call, reinterpret_cast<void*>(two));
   BOOST_REQUIRE(patch);
   const std::string before(reinterpret_cast<const char*>(code.at(0)), kPage);
   BOOST_TEST(code.run() == 1);

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "recording/reader.hpp"
+#include "tests/recording/run_of.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::agent {
@@ -15,7 +16,7 @@ std::string recorded_kernel_sites(const std::string& symbols, const std::vector<
   const test::ScratchDir scratch;
   std::ofstream(scratch / "kallsyms") << symbols;
   KernelSites sites(scratch / "kallsyms");
-  recording::Writer writer(0, 1, 1);
+  recording::Writer writer{test::run_of(0, 1, 1)};
   for (uint64_t id = 1; id <= addresses.size(); ++id) sites.write(writer, {id, id, addresses[id - 1]});
   const auto file = recording::read_recording(writer.take_chunk());
   BOOST_REQUIRE(file);

@@ -10,6 +10,7 @@
 #include "agent/record/file_series.hpp"
 #include "options/time_of_day.hpp"
 #include "recording/reader.hpp"
+#include "tests/recording/run_of.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -40,8 +41,8 @@ void define_site(Writer& writer, uint64_t id) {
 
 std::string names_in(const Recording& file, const recording::Sample& sample) {
   std::string names;
-  for (uint32_t node = sample.stack; node != 0; node = file.stacks[node].parent) {
-    const recording::Site& site = file.sites[file.stacks[node].site];
+  for (uint32_t node = sample.stack; node != 0; node = file.stacks.parent(node)) {
+    const recording::Site& site = file.sites[file.stacks.key(node)];
     if (site.kind == recording::Site::Kind::java) names += file.methods[site.frames[0].method].name;
     if (site.kind == recording::Site::Kind::native) names += file.modules[site.module].path;
     names += site.name + " ";
@@ -73,7 +74,7 @@ BOOST_AUTO_TEST_SUITE(loop)
 BOOST_AUTO_TEST_CASE(each_file_defines_what_it_uses_and_the_memory_of_ids_stays_bounded) {
   constexpr uint64_t kInUse = 40;
   std::mt19937_64 random(5);
-  Writer writer(0, 1, 1);
+  Writer writer{test::run_of(0, 1, 1)};
   writer.keep_definitions();
   uint64_t last = 0;
   while (last < kInUse) define_site(writer, ++last);
@@ -101,30 +102,32 @@ BOOST_AUTO_TEST_CASE(each_file_defines_what_it_uses_and_the_memory_of_ids_stays_
 }
 
 BOOST_AUTO_TEST_CASE(a_file_has_its_own_times_and_counts) {
-  Writer writer(100, 1, 1);
+  recording::RunInfo run = test::run_of(100, 1, 1);
+  run.jvm = "some";
+  Writer writer(run);
   writer.keep_definitions();
-  writer.property("jvm", "some");
-  writer.degradation("standing", 0);
-  writer.degradation("once", 2);
-  writer.degradation("again", 5);
-  writer.degradation("lasting", 1, true);
+  writer.degradation({"worded", {"standing"}, 0});
+  writer.degradation({"worded", {"once"}, 2});
+  writer.degradation({"worded", {"again"}, 5});
+  writer.degradation({"worded", {"lasting"}, 1}, true);
   writer.take_chunk();
   writer.next_file(9100, 9000);
-  writer.degradation("again", 8);
+  writer.degradation({"worded", {"again"}, 8});
   writer.thread(1, 7, "t");
   const std::array<uint64_t, 1> never_defined{77};
   for (const uint64_t time : {8000, 11000}) writer.sample({time, 1, 1, WalkEnd::whole}, never_defined);
   writer.progress(12000, 0, true);
 
   const Recording file = read_back(writer);
-  BOOST_CHECK_EQUAL(file.start_unix_ns, 9100);
-  BOOST_CHECK_EQUAL(file.duration_ns, 3000U);
+  BOOST_CHECK_EQUAL(file.run.start_unix_ns, 9100);
+  BOOST_CHECK_EQUAL(file.run.duration_ns, 3000U);
   BOOST_CHECK_EQUAL(file.samples.at(0).time_ns, 0U);
   BOOST_CHECK_EQUAL(file.samples.at(1).time_ns, 2000U);
-  BOOST_CHECK_EQUAL(file.properties.at("jvm"), "some");
+  BOOST_CHECK_EQUAL(file.run.jvm, "some");
   BOOST_CHECK_EQUAL(file.methods.at(0).class_name, "[forgotten]");
   std::string told;
-  for (const auto& [message, count] : file.degradations) told += message.substr(0, 8) + std::to_string(count) + " ";
+  for (const recording::Degradation& each : file.degradations)
+    told += sentence_of(each).substr(0, 8) + std::to_string(each.count) + " ";
   BOOST_CHECK_EQUAL(told, "lasting0 standing0 again3 a frame'1 ");
 }
 

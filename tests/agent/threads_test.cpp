@@ -8,6 +8,7 @@
 
 #include "agent/record/transcriber.hpp"
 #include "recording/reader.hpp"
+#include "tests/recording/run_of.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -54,14 +55,14 @@ struct Transcript {
       text += (text.empty() ? "" : ", ") + all.threads.at(sample.thread).name;
       if (sample.event != Event::wall) continue;
       BOOST_CHECK(sample.amount == sample.duration_ns && sample.amount == sample.count * kInterval);
-      text += " " + all.words.at(sample.label) + (sample.end == WalkEnd::not_sampled ? "? " : " ") +
+      text += " " + all.labels.text(all.leaf_of(sample)) + (sample.end == WalkEnd::not_sampled ? "? " : " ") +
               std::to_string((sample.time_ns - sample.duration_ns) / kInterval) + "-" +
               std::to_string(sample.time_ns / kInterval);
     }
     return text;
   }
 
-  recording::Writer writer{0, 1, 1};
+  recording::Writer writer{test::run_of(0, 1, 1)};
   StubNames stubs;
   Transcriber transcriber{writer, stubs, 0};
   std::string file;

@@ -4,10 +4,10 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
+#include "base/text.hpp"
+#include "base/units.hpp"
 #include "options/events.hpp"
 #include "options/table.hpp"
-#include "base/units.hpp"
-#include "base/text.hpp"
 
 namespace hotseam {
 namespace {
@@ -29,7 +29,7 @@ BOOST_AUTO_TEST_SUITE(option_parser)
 
 BOOST_AUTO_TEST_CASE(no_options_mean_cpu_every_10_ms_into_html) {
   const Options options = parsed("");
-  BOOST_CHECK(options.sampling.clock == CpuClock::best && options.sampling.interval_ns == 10'000'000);
+  BOOST_CHECK(options.sampling.clock == CpuClock::best && options.sampling.events.interval(Event::cpu) == 10'000'000);
   BOOST_CHECK_EQUAL(default_file(options.format), "hotseam-%p.html");
 }
 
@@ -37,7 +37,7 @@ BOOST_AUTO_TEST_CASE(reads_a_launch_line_of_async_profiler) {
   const Options options =
       parsed("start,event=itimer,interval=500us,timeout=30,jstackdepth=64,cstack=vm,threads,title=a=b,file=p.html");
   BOOST_CHECK(options.sampling.clock == CpuClock::timer && options.view.threads && !options.view.lines);
-  BOOST_CHECK_EQUAL(options.sampling.interval_ns, 500'000U);
+  BOOST_CHECK_EQUAL(options.sampling.events.interval(Event::cpu), 500'000U);
   BOOST_CHECK_EQUAL(options.sampling.timeout_ns, 30'000'000'000U);
   BOOST_CHECK_EQUAL(options.sampling.max_depth, 64U);
   BOOST_CHECK_EQUAL(options.view.title + " " + options.file, "a=b p.html");
@@ -89,10 +89,11 @@ BOOST_AUTO_TEST_CASE(any_text_gives_usable_options_or_one_printable_line) {
     for (size_t count = random() % 6; count > 0; --count) text += pieces[random() % pieces.size()];
     const Result<Options> options = parse_agent_options(text);
     accepted += options ? 1 : 0;
-    const bool sound = options ? options->sampling.interval_ns >= 100'000 && options->sampling.max_depth > 0 &&
-                                     options->sampling.wall_ns.value_or(100'000) >= 100'000 &&
-                                     records(options->sampling, options->view.event)
-                               : printable(options.error().message) == options.error().message;
+    const bool sound =
+        options ? options->sampling.events.interval(Event::cpu) >= 100'000 && options->sampling.max_depth > 0 &&
+                      options->sampling.events.intervals[index_of(Event::wall)].value_or(100'000) >= 100'000 &&
+                      options->sampling.events.has(options->view.event)
+                : printable(options.error().message) == options.error().message;
     BOOST_REQUIRE_MESSAGE(sound, quote(text));
   }
   BOOST_CHECK(accepted > 100 && accepted < 4900);
@@ -151,7 +152,7 @@ BOOST_AUTO_TEST_CASE(view_flags_carry_what_convert_needs_and_no_more) {
   const std::vector<std::string> expected{"--collapsed", "--lines", "--title=-x y", "--include=a*", "--exclude=b"};
   BOOST_CHECK(view_flags(parsed("interval=1ms,collapsed,lines,title=-x y,include=a*,exclude=b")) == expected);
   BOOST_CHECK(view_flags(parsed("debug-dir=/a,debuginfod,debug-dir=/b")) ==
-              (std::vector<std::string>{"--debuginfod", "--debug-dir=/a", "--debug-dir=/b"}));
+              (std::vector<std::string>{"--debug-dir=/a", "--debug-dir=/b", "--debuginfod"}));
   BOOST_CHECK(view_flags(parsed("event=deopt")) == std::vector<std::string>{"--event=deopt"});
   BOOST_CHECK(view_flags(parsed("event=deopt,event=ctimer")).empty());
   BOOST_CHECK(view_flags(parsed("alloc,live")) == (std::vector<std::string>{"--event=alloc", "--live"}));
@@ -162,7 +163,7 @@ BOOST_AUTO_TEST_CASE(view_flags_carry_what_convert_needs_and_no_more) {
 // "SHOWN: sampling ..."
 std::string events_of(std::string_view text) {
   const Options options = parsed(text);
-  return name_of(options.sampling, options.view.event) + ": " + describe_sampling(options.sampling);
+  return options.sampling.events.name_of(options.view.event) + ": " + describe_sampling(options.sampling);
 }
 
 BOOST_AUTO_TEST_CASE(events_mean_what_they_do_to_async_profiler_in_any_order) {
@@ -193,9 +194,9 @@ BOOST_AUTO_TEST_CASE(events_mean_what_they_do_to_async_profiler_in_any_order) {
   }
   BOOST_TEST(events_of("lock,alloc").starts_with("lock: "));
   BOOST_TEST(parsed("wall=20ms,interval=1ms").notes.at(0).find("no effect") != std::string::npos);
-  const std::map<std::string, std::string> properties{
-      {"event", "lock"}, {"events", "cpu,lock,cycles"}, {"lock.interval", "10000"}, {"perf.interval", "1000000"}};
-  BOOST_CHECK(event_properties(parsed("lock,cycles,cpu")) == properties);
+  const RecordedEvents events = parsed("lock,cycles,cpu").sampling.events;
+  BOOST_CHECK((events.sampled() == std::vector{Event::cpu, Event::lock, Event::perf}) && events.perf_name == "cycles");
+  BOOST_CHECK(events.interval(Event::lock) == 10'000 && events.interval(Event::perf) == 1'000'000);
 }
 
 BOOST_AUTO_TEST_CASE(events_that_do_not_fit_together_are_refused) {

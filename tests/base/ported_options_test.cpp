@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <functional>
 
+#include "base/text.hpp"
 #include "options/events.hpp"
 #include "options/ported.hpp"
-#include "base/text.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam {
@@ -30,25 +30,25 @@ constexpr auto kJfr = static_cast<uint64_t>(Format::jfr);
 // clang-format off
 std::vector<SameMeaning> same_meanings() {
   return {
-    {[](auto& o) { return o.sampling.interval_ns; },
+    {[](auto& o) { return o.sampling.events.interval(Event::cpu); },
      {{"start", 10'000'000}, {"interval=999999", 999'999}, {"interval=200000n", 200'000}, {"interval=200000ns", 200'000},
       {"interval=500u", 500'000}, {"interval=500us", 500'000}, {"interval=500usec", 500'000}, {"interval=1m", 1'000'000},
       {"interval=1M", 1'000'000}, {"interval=1ms", 1'000'000}, {"interval=5millis", 5'000'000},
       {"interval=2s", 2'000'000'000}, {"interval=2sec", 2'000'000'000}, {"event=itimer,interval=3m", 3'000'000},
       {"event=ctimer,interval=3m", 3'000'000}, {"event=cpu-clock,interval=3m", 3'000'000},
       {"cpu,alloc,interval=3m", 3'000'000}}},
-    {[](auto& o) { return o.sampling.wall_ns.value_or(0); },
+    {[](auto& o) { return o.sampling.events.intervals[index_of(Event::wall)].value_or(0); },
      {{"wall", 50'000'000}, {"wall=0", 50'000'000}, {"event=wall", 50'000'000}, {"wall=20m", 20'000'000},
       {"wall=20M", 20'000'000}, {"wall=200u", 200'000}, {"wall=1s", 1'000'000'000}, {"event=wall,interval=5m", 5'000'000}}},
-    {[](auto& o) { return o.sampling.lock_ns.value_or(1); },
+    {[](auto& o) { return o.sampling.events.intervals[index_of(Event::lock)].value_or(1); },
      {{"lock", 10'000}, {"event=lock", 10'000}, {"lock=0", 0}, {"lock=7", 7}, {"lock=7n", 7}, {"lock=7u", 7'000},
       {"lock=7m", 7'000'000}, {"lock=7s", 7'000'000'000}}},
-    {[](auto& o) { return o.sampling.alloc_bytes.value_or(0); },
+    {[](auto& o) { return o.sampling.events.intervals[index_of(Event::alloc)].value_or(0); },
      {{"alloc=9", 9}, {"alloc=9b", 9}, {"alloc=9k", 9'216}, {"alloc=9KB", 9'216}, {"alloc=2m", 2'097'152},
       {"alloc=1g", 1'073'741'824}}},
-    {[](auto& o) { return o.sampling.nativemem_bytes.value_or(1); },
+    {[](auto& o) { return o.sampling.events.intervals[index_of(Event::nativemem)].value_or(1); },
      {{"nativemem", 0}, {"event=nativemem", 0}, {"nativemem=2m", 2'097'152}}},
-    {[](auto& o) { return o.sampling.perf_period; },
+    {[](auto& o) { return o.sampling.events.interval(Event::perf); },
      {{"event=cycles,interval=5000", 5'000}, {"event=cycles,interval=2m", 2'000'000}}},
     {[](auto& o) { return o.sampling.timeout_ns / 1'000'000'000; },
      {{"timeout=0", 0}, {"timeout=30", 30}, {"timeout=30s", 30}, {"timeout=30seconds", 30}, {"timeout=2m", 120},
@@ -56,7 +56,7 @@ std::vector<SameMeaning> same_meanings() {
     {[](auto& o) { return o.sampling.loop_ns / 1'000'000'000; }, {{"loop=45", 45}, {"loop=1m", 60}, {"loop=1hour", 3'600}}},
     {[](auto& o) { return o.sampling.loop_at.value_or(TimeOfDay{}).minute; }, {{"loop=23:30:00", 30}, {"loop=*:15:00", 15}}},
     {[](auto& o) { return o.sampling.max_depth; }, {{"", 2'048}, {"jstackdepth=64", 64}}},
-    {[](auto& o) { return o.sampling.samples_cpu; }, {{"", 1}, {"cpu,alloc", 1}, {"alloc", 0}, {"lock", 0}, {"wall", 0}}},
+    {[](auto& o) { return o.sampling.events.has(Event::cpu); }, {{"", 1}, {"cpu,alloc", 1}, {"alloc", 0}, {"lock", 0}, {"wall", 0}}},
     {[](auto& o) { return o.sampling.user_time_only; }, {{"", 0}, {"alluser", 1}}},
     {[](auto& o) { return o.view.live; }, {{"alloc", 0}, {"alloc,live", 1}}},
     {[](auto& o) { return o.sampling.tracks_frees; }, {{"nativemem", 1}, {"nativemem,nofree", 0}}},
@@ -138,11 +138,12 @@ BOOST_AUTO_TEST_CASE(values_that_differ_are_exceptions) {
     BOOST_TEST((!parse_agent_options(text) && is_listed(text)), text);
   }
   const std::vector<SameMeaning> differing{
-      {[](auto& o) { return o.sampling.interval_ns; }, {{"interval=1min", 60'000'000'000}}},
+      {[](auto& o) { return o.sampling.events.interval(Event::cpu); }, {{"interval=1min", 60'000'000'000}}},
       {[](auto& o) { return o.sampling.timeout_ns; },
        {{"timeout=500ms", 500'000'000}, {"timeout=010", 10'000'000'000}}},
-      {[](auto& o) { return o.sampling.perf_period; }, {{"event=cycles,interval=2k", 2'000}}},
-      {[](auto& o) { return o.sampling.alloc_bytes.value_or(0); }, {{"event=alloc,interval=1m", 1'048'576}}},
+      {[](auto& o) { return o.sampling.events.interval(Event::perf); }, {{"event=cycles,interval=2k", 2'000}}},
+      {[](auto& o) { return o.sampling.events.intervals[index_of(Event::alloc)].value_or(0); },
+       {{"event=alloc,interval=1m", 1'048'576}}},
       {[](auto& o) { return o.sampling.timeout_at.value_or(TimeOfDay{}).second; }, {{"timeout=23:30", 0}}}};
   for (const auto& [field, values] : differing) {
     for (const auto& [text, ours] : values)

@@ -4,9 +4,9 @@
 #include <random>
 #include <thread>
 
-#include "options/options.hpp"
 #include "base/text.hpp"
 #include "log/output.hpp"
+#include "options/options.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::xlog {

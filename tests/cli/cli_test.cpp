@@ -7,9 +7,9 @@
 #include <boost/test/unit_test.hpp>
 
 #include "base/file.hpp"
-#include "options/options.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
+#include "options/options.hpp"
 #include "recording/reader.hpp"
 #include "recording/writer.hpp"
 #include "tests/scratch_dir.hpp"
@@ -18,6 +18,7 @@
 extern "C" int sampled_function() {
   return 1;
 }
+#include "tests/recording/run_of.hpp"
 
 namespace hotseam {
 namespace {
@@ -31,7 +32,7 @@ struct Shell {
     // An unfinished recording of this program, by way of a link that a test can take away.
     const unwind::MappedFile self = test::own_modules().at(0).file;
     std::filesystem::create_symlink(through_links(self.path), dir / "program");
-    recording::Writer writer(0, 1, 1'000'000);
+    recording::Writer writer{test::run_of(0, 1, 1'000'000)};
     writer.module(1, {dir / "program", self.build_id, self.bias, self.range.start, self.range.end});
     writer.native_site(1, 1, reinterpret_cast<uint64_t>(&sampled_function) - self.bias);
     writer.thread(1, 1, "main");
@@ -80,7 +81,7 @@ boost::test_tools::assertion_result kernel_shows_addresses(boost::unit_test::tes
 BOOST_AUTO_TEST_CASE(kernel_names_are_the_same_from_the_cache_and_after_its_damage,
                      *boost::unit_test::precondition(kernel_shows_addresses)) {
   const uint64_t address = address_in_kernel("vfs_read");
-  recording::Writer writer(0, 1, 1'000'000);
+  recording::Writer writer{test::run_of(0, 1, 1'000'000)};
   const std::string boot_id(trim(contents_of(std::string(kBootIdFile))));
   writer.module(1, {std::string(kKernelModule), boot_id, 0, kLowestKernelAddress, UINT64_MAX});
   writer.native_site(1, 1, address + 1);
@@ -136,8 +137,10 @@ BOOST_FIXTURE_TEST_CASE(the_flags_of_asprof_are_understood, FakeJava) {
   const Options options = options_of(
       "-e cpu -i 500u -j 9 -t -s -n -g -a -l -o collapsed,total --cstack fp --fdtransfer --all-user -L debug -F vtable "
       "--minwidth 1 --alloc 1m --lock 1m -f x");
-  BOOST_TEST((options.sampling.interval_ns == 500'000 && options.sampling.user_time_only && options.view.total));
-  BOOST_TEST((options.sampling.alloc_bytes == 1U << 20 && options.sampling.lock_ns == 1'000'000U));
+  BOOST_TEST((options.sampling.events.interval(Event::cpu) == 500'000 && options.sampling.user_time_only &&
+              options.view.total));
+  BOOST_TEST((options.sampling.events.intervals[index_of(Event::alloc)] == 1U << 20 &&
+              options.sampling.events.intervals[index_of(Event::lock)] == 1'000'000U));
   BOOST_TEST((options.format == Format::collapsed && options.notes.size() == 6));
   BOOST_TEST((!options_of("--total --samples").view.total && options_of("--samples --total").view.total));
   BOOST_TEST(
@@ -195,7 +198,7 @@ BOOST_AUTO_TEST_CASE(a_small_file_that_would_fill_the_memory_is_refused) {
 
 BOOST_AUTO_TEST_CASE(a_deoptimizations_stack_gets_symbols_and_a_report) {
   const unwind::MappedFile self = test::own_modules().at(0).file;
-  recording::Writer writer(0, 1, 1'000'000);
+  recording::Writer writer{test::run_of(0, 1, 1'000'000)};
   writer.module(1, {dir / "program", self.build_id, self.bias, self.range.start, self.range.end});
   writer.native_site(1, 1, reinterpret_cast<uint64_t>(&sampled_function) - self.bias);
   writer.method(1, "Shop", "poll", "()V", "Shop.java");
@@ -207,7 +210,7 @@ BOOST_AUTO_TEST_CASE(a_deoptimizations_stack_gets_symbols_and_a_report) {
   BOOST_CHECK_EQUAL(run("convert deopt.hsr -e deopt --collapsed -f -"), 0);
   BOOST_CHECK_EQUAL(out, "sampled_function;Shop.poll;[trap: null_check] 1\n");
   BOOST_CHECK(run("report deopt.hsr") == 0 && out.find("null_check  Shop.poll (Shop.java:40)") != std::string::npos);
-  BOOST_CHECK(run("report --json - <v1.hsr") == 0 && out.find("\"captured\": false") != std::string::npos);
+  BOOST_CHECK(run("report --json - <v1.hsr") == 0 && out.find("\"captured\": true") != std::string::npos);
   expect_error("report", "nothing to report");
   expect_error("report deopt.hsr --top 0", "bad --top");
 }

@@ -7,8 +7,8 @@
 #include "base/file.hpp"
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
-#include "recording/encode.hpp"
 #include "profile/import/import.hpp"
+#include "recording/encode.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
 #include "tests/scratch_dir.hpp"
@@ -23,13 +23,15 @@ constexpr const char* kHigher = "higher in this run";
 constexpr const char* kLower = "lower in this run";
 
 Comparison compared(Recording a, Recording b, const Settings& settings = {}) {
-  Result<Comparison> comparison = compare({{{"a", std::move(a)}, {"b", std::move(b)}}}, settings);
+  Result<Comparison> comparison =
+      compare({{{"a", build_profile(std::move(a))}, {"b", build_profile(std::move(b))}}}, settings);
   BOOST_REQUIRE_MESSAGE(comparison, (comparison ? "" : comparison.error().message));
   return std::move(*comparison);
 }
 
 std::string refusal(Recording a, Recording b, const Settings& settings) {
-  const Result<Comparison> comparison = compare({{{"a", std::move(a)}, {"b", std::move(b)}}}, settings);
+  const Result<Comparison> comparison =
+      compare({{{"a", build_profile(std::move(a))}, {"b", build_profile(std::move(b))}}}, settings);
   return comparison ? "it was accepted" : comparison.error().message;
 }
 
@@ -73,8 +75,8 @@ struct Model {
     constexpr double kHarmonicSum = 3.103;
     const auto uniform = [&] { return (static_cast<double>(random() >> 11) + 0.5) / (uint64_t{1} << 53); };
     test::RecordingBuilder b;
-    b.recording.interval_ns = std::llround(6e9 / events);
-    b.recording.duration_ns = 10'000'000'000;
+    b.recording.run.events.set(Event::cpu, std::llround(6e9 / events));
+    b.recording.run.duration_ns = 10'000'000'000;
     const uint32_t root = b.stack({b.stub("main")});
     for (int n = 1; n <= kFunctions; ++n) {
       const uint32_t stack = b.stack({b.stub("f" + std::to_string(n))}, root);
@@ -87,7 +89,7 @@ struct Model {
                                  .amount = static_cast<uint64_t>(3e5 / events / std::max(uniform(), 0.01))};
         for (uint32_t i = 0; i < burst; ++i) {
           b.recording.samples.push_back(sample);
-          sample.time_ns = (sample.time_ns + gap_ns) % b.recording.duration_ns;
+          sample.time_ns = (sample.time_ns + gap_ns) % b.recording.run.duration_ns;
         }
       }
     }
@@ -99,7 +101,7 @@ struct Model {
 template <class Predicate>
 int times_in(int runs, const Model& a, const Model& b, Basis basis, Predicate happens) {
   std::mt19937_64 random(6);
-  const Settings settings{.view = {.event = a.has_sizes ? Event::alloc : Event::cpu}, .basis = basis};
+  const Settings settings{.options = {.event = a.has_sizes ? Event::alloc : Event::cpu}, .basis = basis};
   int times = 0;
   for (int i = 0; i < runs; ++i) {
     Recording first = a.run(random);
@@ -269,7 +271,7 @@ BOOST_AUTO_TEST_CASE(counts_of_unknown_meaning_are_not_taken_for_samples) {
 BOOST_AUTO_TEST_CASE(frames_match_whatever_their_addresses_numbers_and_debug_information) {
   const auto run = [](uint32_t n, const std::vector<recording::SourceFrame>& jvm) {
     test::RecordingBuilder b;
-    b.recording.interval_ns = n * 1'000'000;
+    b.recording.run.events.set(Event::cpu, n * 1'000'000);
     b.recording.threads = {{n, "main"}};
     const std::string lambda = "Shop$$Lambda$" + std::to_string(n) + "/0x0000" + std::to_string(n);
     const uint32_t java = b.java(Tier::c2, {{{lambda, "run", "()V", "Shop.java"}, 3}});
@@ -303,7 +305,8 @@ BOOST_AUTO_TEST_CASE(two_gc_phases_are_weighed_against_each_other) {
 }
 
 BOOST_AUTO_TEST_CASE(the_view_applies_to_both_sides) {
-  const Comparison live = compared(test::events_recording(), test::events_recording(), {{Event::alloc, true}});
+  const Comparison live =
+      compared(test::events_recording(), test::events_recording(), {{.event = Event::alloc, .live = true}});
   BOOST_TEST(row(live, "labels", "java/lang/String").amounts[1] == 524'288);
   const ViewOptions view{.lines = true, .simple = true, .reverse = true, .include = {"*.price"}, .exclude = {"*.get"}};
   const Comparison narrow = compared(test::shop_recording(), test::shop_recording(), {view});
@@ -341,8 +344,8 @@ BOOST_FIXTURE_TEST_CASE(the_command_reads_and_writes_each_form, DiffShell) {
   BOOST_TEST(has(out, "&lt;new&gt;"));
   BOOST_TEST(has(out, ">old"));
 
-  BOOST_REQUIRE(replace_file(dir / "cpu.hsr", *input::encode_recording(test::shop_recording())));
-  BOOST_REQUIRE(replace_file(dir / "alloc.hsr", *input::encode_recording(test::events_recording())));
+  BOOST_REQUIRE(replace_file(dir / "cpu.hsr", *recording::encode_recording(test::shop_recording())));
+  BOOST_REQUIRE(replace_file(dir / "alloc.hsr", *recording::encode_recording(test::events_recording())));
   BOOST_TEST(run("diff cpu.hsr cpu.hsr --thread 'GC*' --collapsed -X '*libz*'") == 0, err);
   BOOST_TEST(out == "start_thread;G1RemSet::scan_heap_roots;Queue<Task>::pop 20 20\n");
 

@@ -8,13 +8,13 @@
 #include <functional>
 #include <thread>
 
-#include "agent/support/contained.hpp"
-#include "agent/signal/gate.hpp"
-#include "agent/record/file_series.hpp"
-#include "agent/support/private_heap.hpp"
 #include "agent/hooks/thread_hooks.hpp"
-#include "log/xlog.hpp"
+#include "agent/record/file_series.hpp"
+#include "agent/signal/gate.hpp"
+#include "agent/support/contained.hpp"
+#include "agent/support/private_heap.hpp"
 #include "hotspot/layout/deopt_layout.hpp"
+#include "log/xlog.hpp"
 #include "recording/reader.hpp"
 #include "tests/faults/idle_jvm.hpp"
 #include "tests/faults/watched_heap.hpp"
@@ -155,7 +155,7 @@ std::string fault_in_recording(const std::string& path, size_t sent, size_t& fou
     ++count;
   }
   found += count;
-  return !file->recording.ended || count == sent ? "" : words(path, "has ended with", count, "samples of", sent);
+  return !file->recording.run.ended || count == sent ? "" : words(path, "has ended with", count, "samples of", sent);
 }
 
 std::string fault_in_report(const std::string& told, bool is_complete) {
@@ -232,10 +232,12 @@ std::string run_loop(const test::ScratchDir& folder, Shortage shortage) {
   {
     const WatchedHeap heap(shortage);
     contained([&] {
-      Recorder recorder(series.open_next(), outbox, stubs, 1000, true);
+      Recorder recorder(series.open_next(), outbox, stubs, {.events = {{1000}}}, true);
       for (size_t period = 0; period < kPeriods && !recorder.is_torn(); ++period) {
         // Other threads do this, and the run goes on without them.
-        contained([&] { recorder.set_degradation("something is amiss in this period", period + 1); });
+        contained([&] {
+          recorder.report({"worded", {"something is amiss in this period"}, static_cast<uint64_t>(period) + 1});
+        });
         send_period(outbox, period == 0);
         series.report(recorder.write_chunk(), recorder.files());
         recorder.begin_generation();

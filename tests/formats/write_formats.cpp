@@ -3,9 +3,8 @@
 #include <span>
 
 #include "base/file.hpp"
-#include "output/input/properties.hpp"
-#include "output/render.hpp"
 #include "tests/output/recording_builder.hpp"
+#include "tests/output/render.hpp"
 
 namespace hotseam::test {
 namespace {
@@ -17,7 +16,7 @@ Recording placed_shop() {
   Recording shop = shop_recording();
   shop.modules.at(1) = {"/opt/libzip.so", "\x01\xab", 0x7000, 0x7000, 0x9000};
   for (size_t i = 0; i < shop.samples.size(); ++i) shop.samples[i].time_ns = (5 - i) * 400'000'000;
-  shop.degradations = {{"the ring was full", 3}};
+  shop.degradations = {{"worded", {"the ring was full"}, 3}};
   return shop;
 }
 
@@ -58,11 +57,12 @@ Recording narrow_callees() {
 }
 
 // As from another tool's file, with no time, interval or thread.
-Recording counts_only(uint32_t first, uint32_t second, const std::string& decimals) {
+Recording counts_only(uint32_t first, uint32_t second, uint32_t decimals) {
   RecordingBuilder b;
-  b.recording.interval_ns = 0;
+  b.recording.run.events.set(Event::cpu, 0);
   b.recording.threads = {{}};
-  b.recording.properties = {{output::input::kImported, "by hand"}, {output::input::kDecimals, decimals}};
+  b.recording.run.origin = "by hand";
+  b.recording.run.decimals = decimals;
   b.sample({b.stub("first")}, first);
   b.sample({b.stub("second")}, second);
   return b.recording;
@@ -71,7 +71,7 @@ Recording counts_only(uint32_t first, uint32_t second, const std::string& decima
 // A trap, an invalidation, a pause, a compiler at work inside an inlined frame, and a virtual thread that is cut short.
 Recording jvm_at_work() {
   RecordingBuilder b;
-  b.recording.properties["deoptimization"] = "on";
+  b.recording.run.events.set(Event::deopt);
   const uint32_t price = b.java(Tier::c2, {{{"Shop", "price", "(I)J", "Shop.java"}, 31}});
   const uint32_t load = b.java(Tier::interpreted, {{{"Shop", "load", "()V", "Shop.java"}, 20}});
   b.deopt(1000, {load, price}, DeoptKind::trap, price, 93, "unstable_if", "reinterpret");
@@ -80,9 +80,9 @@ Recording jvm_at_work() {
   b.sample({b.native("/jdk/libjvm.so", 1, {{"CompileBroker::invoke_compiler_on_method()"}, {"inner()"}}),
             b.native("/jdk/libjvm.so", 2, {{"Compile::Compile()"}})},
            2);
-  b.recording.samples.back().compiling = price;
+  b.recording.samples.back().labels = b.compiling(price);
   b.sample({load}, 1, 0, WalkEnd::truncated);
-  b.recording.samples.back().virtual_thread = 77;
+  b.recording.samples.back().labels = b.mounted(77);
   return b.recording;
 }
 
@@ -90,13 +90,12 @@ Recording jvm_at_work() {
 Recording many_names() {
   RecordingBuilder b;
   b.recording.threads = {{100, "invoice"}, {100, "export"}};
-  b.recording.words = {"first", "second"};
   const uint32_t stack = b.stack({b.stub("work")});
   b.recording.samples = {{.time_ns = 30'000'000, .count = 2, .stack = stack, .duration_ns = 20'000'000},
                          {.thread = 1, .stack = stack},
-                         {.stack = stack, .virtual_thread_name = 0, .virtual_thread = 100},
-                         {.stack = stack, .virtual_thread_name = 1, .virtual_thread = 100},
-                         {.stack = stack, .virtual_thread_name = 0, .virtual_thread = 101}};
+                         {.stack = stack, .labels = b.mounted(100, "first")},
+                         {.stack = stack, .labels = b.mounted(100, "second")},
+                         {.stack = stack, .labels = b.mounted(101, "first")}};
   return b.recording;
 }
 
@@ -115,8 +114,8 @@ std::vector<Case> cases() {
           {"empty", {}},
           {"deep", deep_recursion()},
           {"narrow", narrow_callees()},
-          {"fractions", counts_only(125, 250, "2")},
-          {"huge", counts_only(100'000'000, 10'000'000, "0")},
+          {"fractions", counts_only(125, 250, 2)},
+          {"huge", counts_only(100'000'000, 10'000'000, 0)},
           {"threads", many_names()},
           {"jvm", jvm_at_work()},
           {"deopt", jvm_at_work(), {.event = Event::deopt}},
@@ -134,7 +133,7 @@ Status write_all(const std::string& folder, std::span<char*> endings) {
       const std::string file = folder + "/" + each.name + ending;
       const Result<Format> format = output_format({.file = file});
       if (!format) return format.error();
-      if (Status written = replace_file(file, output::render(each.recording, each.view, *format)); !written)
+      if (Status written = replace_file(file, test::render(each.recording, each.view, *format)); !written)
         return written;
     }
   }

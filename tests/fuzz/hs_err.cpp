@@ -4,7 +4,7 @@
 namespace hotseam::fuzz {
 
 void hs_err_log(std::string_view input) {
-  const auto log = output::hs_err::read_log(input);
+  const auto log = hs_err::read_log(input);
   if (!log) return;
   for (const auto& crash : log->crashes) {
     for (const auto& frame : crash.frames) {

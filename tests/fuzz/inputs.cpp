@@ -1,11 +1,11 @@
-#include "recording/encode.hpp"
 #include "profile/import/gzip.hpp"
 #include "profile/import/import.hpp"
+#include "recording/encode.hpp"
 #include "recording/merge.hpp"
 #include "recording/narrow.hpp"
-#include "output/render.hpp"
 #include "recording/reader.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/output/render.hpp"
 
 namespace hotseam::fuzz {
 namespace {
@@ -25,9 +25,9 @@ void collapsed_file(std::string_view input) {
   const auto imported = in::import_collapsed(unpacked->bytes, "in", {unpacked->is_cut_short});
   if (!imported || imported->recording.samples.size() > 10'000) return;
   const ViewOptions view{.threads = true, .lines = true, .annotate = true};
-  const std::string text = output::render(imported->recording, view, Format::collapsed);
+  const std::string text = test::render(imported->recording, view, Format::collapsed);
   require(text.empty() == (total_of(imported->recording) == 0));
-  output::render(imported->recording, view, Format::text);
+  test::render(imported->recording, view, Format::text);
   const auto twice = in::merge({imported->recording, imported->recording});
   require(!twice || total_of(*twice) == 2 * total_of(imported->recording));
 }
@@ -38,11 +38,11 @@ void merged_file(std::string_view input) {
   if (!file || !file->finish) return;
   recording::apply_finish(std::move(*file->finish), file->recording);
   recording::Recording other = file->recording;
-  ++other.pid;
-  auto merged = output::input::merge({file->recording, other});
+  ++other.run.pid;
+  auto merged = recording::merge({file->recording, other});
   if (!merged) return;
-  require(static_cast<bool>(output::input::narrow(*merged, {.from_ns = input.size() % 2 * 1'000'000})));
-  const auto bytes = output::input::encode_recording(*merged);
+  require(static_cast<bool>(recording::narrow(*merged, {.from_ns = input.size() % 2 * 1'000'000})));
+  const auto bytes = recording::encode_recording(*merged);
   require(static_cast<bool>(bytes));
   const auto again = recording::read_recording(*bytes);
   require(again && total_of(again->recording) == total_of(*merged));

@@ -1,8 +1,7 @@
 #include <cstring>
 
 #include "tests/fuzz/targets.hpp"
-#include "unwind/x86_64/run_ahead.hpp"
-#include "unwind/x86_64/unwind_rule.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::fuzz {
 namespace {

@@ -9,7 +9,7 @@
 #include <random>
 
 #include "tests/unwind/fake_process.hpp"
-#include "unwind/dynamic_symbols.hpp"
+#include "unwind/common/dynamic_symbols.hpp"
 #include "unwind/remote_memory.hpp"
 
 namespace hotseam::test {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <random>
 
-#include "hotspot/layout/vm_layout_reader.hpp"
+#include "hotspot/vm_layout_reader.hpp"
 #include "tests/hotspot/scene.hpp"
 
 namespace hotseam::test {

@@ -5,9 +5,9 @@
 #include "crash/hs_err/render.hpp"
 #include "tests/hs_err/transit.hpp"
 #include "tests/scratch_dir.hpp"
-#include "unwind/x86_64/instruction.hpp"
+#include "unwind/arch.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 using test::replaced;
@@ -294,4 +294,4 @@ BOOST_AUTO_TEST_CASE(damaged_logs_keep_their_lines) {
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

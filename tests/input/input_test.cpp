@@ -5,19 +5,19 @@
 #include <random>
 
 #include "analysis/deopt/analysis.hpp"
-#include "profile/events.hpp"
-#include "recording/encode.hpp"
 #include "profile/import/gzip.hpp"
 #include "profile/import/import.hpp"
+#include "profile/import/stack_layout.hpp"
+#include "recording/encode.hpp"
+#include "recording/event_totals.hpp"
 #include "recording/merge.hpp"
 #include "recording/narrow.hpp"
-#include "profile/import/stack_layout.hpp"
-#include "output/render.hpp"
 #include "recording/reader.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
+#include "tests/output/render.hpp"
 
-namespace hotseam::output::input {
+namespace hotseam::input {
 namespace {
 
 using namespace std::string_literals;
@@ -42,11 +42,11 @@ Recording imported(std::string_view text) {
 }
 
 std::string stacks(const Recording& recording, const ViewOptions& view = {}) {
-  return render(recording, view, Format::collapsed);
+  return test::render(recording, view, Format::collapsed);
 }
 
 std::string summary(const Recording& recording, const ViewOptions& view = {}) {
-  return render(recording, view, Format::text);
+  return test::render(recording, view, Format::text);
 }
 
 Recording through_file(const Recording& recording) {
@@ -71,11 +71,11 @@ std::string gzip(std::string text) {
 // One second of process `pid`, from `second` on: `function` has 3 samples at 100 ms, and there is a pause at 500 ms.
 test::RecordingBuilder second_of(uint32_t pid, int64_t second, const std::string& function = "work") {
   test::RecordingBuilder b;
-  b.recording.pid = pid;
-  b.recording.start_unix_ns = (1'700'000'000 + second) * 1'000'000'000;
-  b.recording.duration_ns = 1000 * kMs;
-  b.recording.process_cpu_ns = 30 * kMs;
-  b.recording.properties["deoptimization"] = "on";
+  b.recording.run.pid = pid;
+  b.recording.run.start_unix_ns = (1'700'000'000 + second) * 1'000'000'000;
+  b.recording.run.duration_ns = 1000 * kMs;
+  b.recording.run.process_cpu_ns = 30 * kMs;
+  b.recording.run.events.set(Event::deopt);
   b.sample({b.native("/jdk/libjvm.so", 0x10, {{function}})}, 3);
   b.recording.modules[0].build_id = function;
   b.recording.samples[0].time_ns = 100 * kMs;
@@ -139,7 +139,7 @@ BOOST_AUTO_TEST_CASE(any_spelling_of_a_file_gives_its_sums) {
 
 BOOST_AUTO_TEST_CASE(our_own_output_comes_back_and_claims_no_time) {
   Recording shop = test::shop_recording();
-  shop.samples[0].virtual_thread = 21;
+  shop.samples[0].labels = shop.labels.with(0, {recording::Labels::kVirtualThread, 0, 21});
   for (unsigned flags = 0; flags < 8; ++flags) {
     const ViewOptions view{.threads = (flags & 1) != 0, .lines = (flags & 2) != 0, .annotate = (flags & 4) != 0};
     const Recording again = imported(stacks(shop, view));
@@ -295,7 +295,7 @@ BOOST_AUTO_TEST_SUITE(merging)
 BOOST_AUTO_TEST_CASE(a_loop_is_one_process_on_one_axis) {
   constexpr int64_t kDay = 86'400;
   const Recording all = through_file(
-      value_of(merge({second_of(7, kDay).recording, second_of(7, 1).recording, second_of(7, 0).recording})));
+      value_of(recording::merge({second_of(7, kDay).recording, second_of(7, 1).recording, second_of(7, 0).recording})));
   BOOST_CHECK_EQUAL(stacks(all, {.threads = true}), "[main tid=100];work 9\n");
   BOOST_CHECK_EQUAL(all.samples.at(1).time_ns, 1100 * kMs);
   BOOST_CHECK_EQUAL(all.gc_pauses.at(2).start_ns, 3500 * kMs);
@@ -308,8 +308,8 @@ BOOST_AUTO_TEST_CASE(a_loop_is_one_process_on_one_axis) {
 BOOST_AUTO_TEST_CASE(jvms_with_one_pid_keep_their_threads_libraries_and_cpu_time) {
   Recording other = second_of(1, 1, "rest").recording;
   other.modules[0].bias = 0x1000;
-  other.interval_ns = 4 * kMs;
-  Recording all = through_file(value_of(merge({second_of(1, 0).recording, other})));
+  other.run.events.set(Event::cpu, 4 * kMs);
+  Recording all = through_file(value_of(recording::merge({second_of(1, 0).recording, other})));
   BOOST_CHECK_EQUAL(stacks(all, {.threads = true, .total = true}),
                     "[main (process 2) tid=100];rest 12000000\n[main tid=100];work 30000000\n");
   BOOST_TEST(has(summary(all), "2 ms; the inputs' samples, taken every 4 ms and 10 ms"));
@@ -319,19 +319,19 @@ BOOST_AUTO_TEST_CASE(jvms_with_one_pid_keep_their_threads_libraries_and_cpu_time
 
 BOOST_AUTO_TEST_CASE(events_degradations_and_crashes_are_carried_over) {
   Recording events = test::events_recording();
-  events.degradations = {{"dropped", 2}, {"no monitors"}};
-  tie_to_event(events, "no monitors", Event::lock);
+  events.degradations = {{"worded", {"dropped"}, 2}, {"worded", {"no monitors"}, 0, Event::lock}};
   test::RecordingBuilder crashed = second_of(7, 0);
-  crashed.recording.degradations = {{"dropped", 3}};
-  crashed.sample({crashed.stub("fault")}, 0);
+  crashed.recording.degradations = {{"worded", {"dropped"}, 3}};
+  crashed.sample({crashed.stub("fault")}, 1);
+  crashed.recording.samples.back().event = Event::crash;
   crashed.recording.crash = {.sample = 1, .signal = 11};
-  const Recording all = through_file(value_of(merge({events, crashed.recording})));
+  const Recording all = through_file(value_of(recording::merge({events, crashed.recording})));
   for (const Event event : {Event::wall, Event::alloc, Event::lock, Event::nativemem, Event::perf}) {
     const ViewOptions view{.event = event, .live = event == Event::alloc, .total = true};
     BOOST_CHECK_EQUAL(stacks(all, view), stacks(events, view));
   }
-  BOOST_CHECK_EQUAL(
-      all.sites[all.stacks[all.samples.at(all.crash.value_or(recording::Crash{}).sample).stack].site].name, "fault");
+  BOOST_CHECK_EQUAL(all.sites[all.stacks.key(all.samples.at(all.crash.value_or(recording::Crash{}).sample).stack)].name,
+                    "fault");
   for (const char* part :
        {"dropped (5 times)", "by signal 11", "only 1 of the 2 inputs recorded cpu", "process's 30.0 ms"}) {
     BOOST_TEST(has(summary(all), part));
@@ -340,8 +340,8 @@ BOOST_AUTO_TEST_CASE(events_degradations_and_crashes_are_carried_over) {
   BOOST_TEST(has(summary(all, {.event = Event::lock}), "no monitors"));
 
   Recording finer = test::events_recording();
-  finer.properties["alloc.interval"] = "1024";
-  BOOST_TEST(has(stacks(value_of(merge({events, finer})), {.event = Event::alloc}), "byte[] 6291456\n"));
+  finer.run.events.set(Event::alloc, 1024);
+  BOOST_TEST(has(stacks(value_of(recording::merge({events, finer})), {.event = Event::alloc}), "byte[] 6291456\n"));
 }
 
 BOOST_AUTO_TEST_CASE(one_trap_in_each_of_many_jvms_is_no_storm) {
@@ -353,30 +353,30 @@ BOOST_AUTO_TEST_CASE(one_trap_in_each_of_many_jvms_is_no_storm) {
       b.deopt(0, {site}, DeoptKind::trap, site, 90 + i, "unstable_if", "reinterpret");
       recordings.push_back(b.recording);
     }
-    const Recording all = through_file(value_of(merge(recordings)));
+    const Recording all = through_file(value_of(recording::merge(recordings)));
     BOOST_CHECK_EQUAL(stacks(all, {.event = Event::deopt}), "Shop.poll;[trap: unstable_if] 50\n");
-    BOOST_CHECK_EQUAL(deopt::analyze(all).storms.size(), is_one_jvm ? 1 : 0);
+    BOOST_CHECK_EQUAL(deopt::analyze(build_profile(all)).storms.size(), is_one_jvm ? 1 : 0);
   }
 }
 
 BOOST_AUTO_TEST_CASE(nothing_counts_twice_and_unlike_things_are_refused) {
   const Recording whole = second_of(7, 0).recording;
   Recording dump = whole;
-  dump.duration_ns /= 2;
+  dump.run.duration_ns /= 2;
   dump.samples[0].count = 1;
-  BOOST_CHECK_EQUAL(stacks(value_of(merge({dump, whole, whole}))), "work 3\n");
-  BOOST_TEST(has(summary(value_of(merge({dump, whole}))), "would count twice"));
-  const Recording both = through_file(value_of(merge({whole, second_of(8, 0).recording})));
-  BOOST_TEST(has(error_of(merge({both, whole})), "made from the same recording"));
-  BOOST_TEST(has(error_of(merge({whole, imported("a 1\n")})), "counts have no unit"));
+  BOOST_CHECK_EQUAL(stacks(value_of(recording::merge({dump, whole, whole}))), "work 3\n");
+  BOOST_TEST(has(summary(value_of(recording::merge({dump, whole}))), "would count twice"));
+  const Recording both = through_file(value_of(recording::merge({whole, second_of(8, 0).recording})));
+  BOOST_TEST(has(error_of(recording::merge({both, whole})), "made from the same recording"));
+  BOOST_TEST(has(error_of(recording::merge({whole, imported("a 1\n")})), "counts have no unit"));
 
   Recording odd = second_of(8, 0).recording;
-  odd.interval_ns -= 1;
-  BOOST_TEST(has(error_of(merge({whole, odd})), "no common unit"));
+  odd.run.events.set(Event::cpu, odd.run.interval_ns() - 1);
+  BOOST_TEST(has(error_of(recording::merge({whole, odd})), "no common unit"));
   Recording misses = test::events_recording();
-  misses.properties["events"] = "cache-misses";
-  BOOST_TEST(has(error_of(merge({test::events_recording(), misses})), "counts page-faults and"));
-  BOOST_CHECK_EQUAL(stacks(value_of(merge({imported("a;b 1\nc 2\n"), imported("c 0.25\nb;a 5e9\n")}))),
+  misses.run.events.perf_name = "cache-misses";
+  BOOST_TEST(has(error_of(recording::merge({test::events_recording(), misses})), "counts page-faults and"));
+  BOOST_CHECK_EQUAL(stacks(value_of(recording::merge({imported("a;b 1\nc 2\n"), imported("c 0.25\nb;a 5e9\n")}))),
                     "a;b 1\nb;a 5000000000\nc 2.25\n");
 }
 
@@ -404,8 +404,8 @@ BOOST_AUTO_TEST_CASE(any_cut_in_time_shares_everything_out) {
     BOOST_CHECK_EQUAL(late.samples[late.deopts[0].sample].time_ns, 0);
     BOOST_CHECK_EQUAL(stacks(early) + stacks(late), "work 3\n");
     BOOST_CHECK_EQUAL(paused(early) + paused(late), 100 * kMs);
-    BOOST_CHECK_EQUAL(early.duration_ns + late.duration_ns, 1000 * kMs);
-    BOOST_CHECK_EQUAL(late.process_cpu_ns, 0);
+    BOOST_CHECK_EQUAL(early.run.duration_ns + late.run.duration_ns, 1000 * kMs);
+    BOOST_CHECK_EQUAL(late.run.process_cpu_ns, 0);
   }
 }
 
@@ -419,11 +419,39 @@ BOOST_AUTO_TEST_CASE(the_overview_states_the_filter_and_what_there_is) {
   BOOST_TEST(has(summary(narrowed(shop, {.thread_patterns = {"GC"}})), "are 'main' and 'GC Thread#0'"));
   BOOST_TEST(
       has(summary(narrowed(shop, {.from_ns = 9000 * kMs})), "leaves no samples of cpu; the recording lasts 2.50 s"));
-  BOOST_TEST(has(why_patterns_leave_nothing(shop, {.include = {"HashMap"}}), "end in 'java/util/HashMap.get'"));
-  BOOST_CHECK_EQUAL(why_patterns_leave_nothing(shop, {.include = {"*HashMap*"}}), "");
+  const Profile profile = build_profile(shop);
+  BOOST_TEST(
+      has(describe(caveats_of_options(profile, {.include = {"HashMap"}}).at(0)), "end in 'java/util/HashMap.get'"));
+  BOOST_TEST(caveats_of_options(profile, {.include = {"*HashMap*"}}).empty());
+}
+
+BOOST_AUTO_TEST_CASE(any_label_can_filter_and_group) {
+  test::RecordingBuilder b;
+  recording::Labels& labels = b.recording.labels;
+  const uint32_t stack = b.stack({b.stub("work")});
+  const auto of = [&](const std::string& tenant) {
+    return labels.with(0, {labels.word("tenant"), labels.word(tenant)});
+  };
+  b.recording.samples = {{.count = 1, .stack = stack, .labels = of("acme")},
+                         {.count = 2, .stack = stack, .labels = labels.with(of("apex"), {labels.word("shard"), 0, 7})},
+                         {.count = 4, .stack = stack}};
+  b.recording.spans = {{labels.word("checkout"), 0, 0, 9, of("acme")}, {labels.word("login"), 0, 0, 9, 0}};
+  const auto stacks = [](const Recording& recording, const ViewOptions& view) {
+    return test::render(narrowed(recording, view), view, Format::collapsed);
+  };
+  const Recording stored = recording::read_recording(*recording::encode_recording(b.recording))->recording;
+  BOOST_TEST(stacks(stored, {.group_by = "tenant"}) ==
+             "[no tenant];work 4\n[tenant=acme];work 1\n[tenant=apex];work 2\n");
+  BOOST_TEST(stacks(stored, {.label_patterns = {"tenant=a*"}}) == "work 3\n");
+  BOOST_TEST(stacks(stored, {.label_patterns = {"tenant=a*", "shard=7"}}) == "work 2\n");
+  BOOST_TEST(narrowed(stored, {.label_patterns = {"tenant=acme"}}).spans.size() == 1U);
+  BOOST_TEST(has(summary(narrowed(stored, {.label_patterns = {"user=x"}})), "the labels are 'shard' and 'tenant'"));
+  BOOST_TEST(has(describe(caveats_of_options(build_profile(stored), {.group_by = "user"}).at(0)), "no sample has"));
+  BOOST_TEST(stacks(test::events_recording(), {.event = Event::alloc, .label_patterns = {"class=byte[]"}}) ==
+             "com/acme/Shop.load;byte[] 1\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
-}  // namespace hotseam::output::input
+}  // namespace hotseam::input

@@ -1,2 +1,2 @@
 hotseam_sources(sources)
-hotseam_units(output SOURCES ${sources} USES hotseam_output)
+hotseam_units(output SOURCES ${sources} USES hotseam_crash)

@@ -2,14 +2,14 @@
 #include <boost/test/unit_test.hpp>
 #include <set>
 
-#include "base/text.hpp"
 #include "analysis/activity/rules.hpp"
-#include "output/render.hpp"
-#include "analysis/report.hpp"
+#include "base/text.hpp"
+#include "output/text/report.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
+#include "tests/output/render.hpp"
 
-namespace hotseam::output::activity {
+namespace hotseam::output {
 namespace {
 
 using test::has;
@@ -41,20 +41,21 @@ std::string_view verdict(std::string_view frames, const std::string& thread = ""
                          const std::string& library = "/jdk/libjvm.so") {
   RecordingBuilder b;
   add_activity_sample(b, frames, thread, library);
-  const Profile profile = build_profile(b.recording, Event::cpu);
-  const Attribution found = Attributor(profile).of(profile.samples.at(0).thread, profile.samples.at(0).stack);
-  return found.activity == Activity::gc ? gc_phase_names()[found.gc_phase].id
-                                        : activity_names()[static_cast<size_t>(found.activity)].id;
+  const View profile = test::view_of(b.recording, {.event = Event::cpu});
+  const activity::Attribution found =
+      activity::Attributor(profile).of(profile.samples.at(0).thread, profile.samples.at(0).stack);
+  return found.activity == activity::Activity::gc ? activity::gc_phase_names()[found.gc_phase].id
+                                                  : activity::activity_names()[static_cast<size_t>(found.activity)].id;
 }
 
 std::string collector_of(std::initializer_list<std::string_view> stacks) {
   RecordingBuilder b;
   for (const std::string_view frames : stacks) add_activity_sample(b, frames, "");
-  return Attributor(build_profile(b.recording, Event::cpu)).collector();
+  return activity::Attributor(test::view_of(b.recording, {.event = Event::cpu})).collector();
 }
 
 std::string compact_json(const recording::Recording& recording) {
-  std::string json = write_report_json(build_report(recording));
+  std::string json = write_report_json(build_report(build_profile(recording)));
   std::erase_if(json, [](char c) { return c == ' ' || c == '\n'; });
   return json;
 }
@@ -134,7 +135,7 @@ BOOST_AUTO_TEST_CASE(the_collector_is_the_most_exact_that_ran) {
 
 BOOST_AUTO_TEST_CASE(no_pattern_is_empty_or_in_two_rules) {
   std::set<std::string_view> seen;
-  for (const Rule& rule : rules()) {
+  for (const activity::Rule& rule : activity::rules()) {
     for (const std::string_view pattern : split(rule.patterns, ' ')) {
       BOOST_TEST((pattern.size() > 3 && seen.insert(pattern).second), "'" << pattern << "' in " << rule.patterns);
     }
@@ -153,14 +154,14 @@ BOOST_AUTO_TEST_CASE(the_summary_and_the_report_give_the_split_and_the_pauses) {
       "  samples   share   of GC  phase\n"
       "       20   20.0%   80.0%  remembered-set scan\n"
       "        5    5.0%   20.0%  other\n";
-  BOOST_TEST(has(render(shop, {}, Format::text), tables));
-  BOOST_TEST(has(write_report_text(build_report(shop), 10), tables + "\nPauses\n  Not known"));
+  BOOST_TEST(has(test::render(shop, {}, Format::text), tables));
+  BOOST_TEST(has(write_report_text(build_report(build_profile(shop)), 10), tables + "\nPauses\n  Not known"));
   BOOST_TEST(has(compact_json(shop), R"("other":5},"notes":[],"pauses":null})"));
   BOOST_TEST(has(compact_json(shop), R"({"application":50,"gc":25,"jit":0,"jvm":0,"native":25,"unknown":0})"));
-  shop.properties["gc_pauses"] = "on";
+  shop.run.has_pauses = true;
   BOOST_TEST(has(compact_json(shop), R"({"count":0,"total_ns":0,"longest_ns":0,"longest_at_ns":null,)"));
   shop.gc_pauses = {{100'000'000, 5'000'000, 1'000'000, false}, {1'200'000'000, 20'000'000, 5'000'000}};
-  BOOST_TEST(has(write_report_text(build_report(shop), 10),
+  BOOST_TEST(has(write_report_text(build_report(build_profile(shop)), 10),
                  "  Count     2, of which 1 for GC\n  Total     25.0 ms (1.0% of the time)\n"
                  "              6.0 ms (0.2% of the time) reaching safepoints\n"
                  "              15.0 ms (0.6% of the time) collecting\n"
@@ -169,21 +170,22 @@ BOOST_AUTO_TEST_CASE(the_summary_and_the_report_give_the_split_and_the_pauses) {
   BOOST_TEST(has(compact_json(shop), R"({"count":2,"total_ns":25000000,"longest_ns":20000000,)"));
   BOOST_TEST(has(compact_json(shop), R"("reaching_ns":6000000,"gc_ns":15000000,"other_ns":4000000,"gc_count":1})"));
   shop.gc_pauses = {{0, 900'000'000, 890'000'000}};
-  BOOST_TEST(has(write_report_text(build_report(shop), 10), "waiting for the last thread to stop"));
+  BOOST_TEST(has(write_report_text(build_report(build_profile(shop)), 10), "waiting for the last thread to stop"));
 }
 
 BOOST_AUTO_TEST_CASE(the_report_says_why_phases_are_missing) {
   RecordingBuilder b;
   add_activity_sample(b, "c:start_thread;?", "GC Thread#0");
   add_activity_sample(b, "c:start_thread;?", "VM Thread");
-  const std::string text = write_report_text(build_report(b.recording), 10);
+  const std::string text = write_report_text(build_report(build_profile(b.recording)), 10);
   BOOST_TEST(has(text, "100.0% of GC has no phase, because libjvm.so has no symbols"));
   BOOST_TEST(has(text, "the VM thread's 50.0% counts as the rest of the JVM"));
 }
 
 BOOST_AUTO_TEST_CASE(what_takes_cpu_samples_is_null_without_them) {
   RecordingBuilder b;
-  b.recording.properties = {{"events", "alloc"}, {"deoptimization", "on"}};
+  test::record_only(b.recording, {Event::alloc});
+  b.recording.run.events.set(Event::deopt);
   const uint32_t site = b.java(Tier::c2, {{{"Shop", "main", "()V", "Shop.java"}, 1}});
   b.deopt(1, {site}, DeoptKind::trap, site, 7, "unstable_if", "reinterpret");
   const std::string json = compact_json(b.recording);
@@ -195,4 +197,4 @@ BOOST_AUTO_TEST_CASE(what_takes_cpu_samples_is_null_without_them) {
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
-}  // namespace hotseam::output::activity
+}  // namespace hotseam::output

@@ -3,14 +3,14 @@
 #include <random>
 #include <set>
 
-#include "base/units.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "crash/report.hpp"
+#include "output/text/report.hpp"
 #include "output/words/deopt_glossary.hpp"
-#include "output/render.hpp"
-#include "analysis/report.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
+#include "tests/output/render.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -20,7 +20,7 @@ using test::has;
 // Each call defines its methods again, as the agent may. Times are in milliseconds, and a sample is 10 ms.
 struct Run : test::RecordingBuilder {
   Run() {
-    recording.properties["deoptimization"] = "on";
+    recording.run.events.set(Event::deopt);
     recording.threads.push_back({0, ""});
   }
 
@@ -43,9 +43,11 @@ struct Run : test::RecordingBuilder {
     deopt(ms * kMillisecond, culprit, DeoptKind::invalidated, site, id, cause, type);
     recording.samples.back().thread = culprit.empty() ? 1 : 0;
   }
-  void cpu(uint64_t ms, const std::vector<uint32_t>& sites, uint32_t count, uint32_t compiling = recording::kNoSite) {
-    recording.samples.push_back(
-        {.time_ns = ms * kMillisecond, .count = count, .stack = stack(sites), .compiling = compiling});
+  void cpu(uint64_t ms, const std::vector<uint32_t>& sites, uint32_t count, uint32_t task = recording::kNoSite) {
+    recording.samples.push_back({.time_ns = ms * kMillisecond,
+                                 .count = count,
+                                 .stack = stack(sites),
+                                 .labels = task == recording::kNoSite ? 0 : compiling(task)});
   }
 
   void retarget_twelve_times() {
@@ -58,11 +60,11 @@ struct Run : test::RecordingBuilder {
     }
   }
 
-  deopt::Analysis analysis() const { return deopt::analyze(recording); }
-  std::string report(size_t rows = 10) const { return write_report_text(build_report(recording), rows); }
-  std::string json() const { return write_report_json(build_report(recording)); }
+  deopt::Analysis analysis() const { return deopt::analyze(build_profile(recording)); }
+  std::string report(size_t rows = 10) const { return write_report_text(build_report(build_profile(recording)), rows); }
+  std::string json() const { return write_report_json(build_report(build_profile(recording))); }
   std::string show(const ViewOptions& view, Format format = Format::collapsed) const {
-    return render(recording, view, format);
+    return test::render(recording, view, format);
   }
 
   // "METHOD REASON COUNT+FRAMES COMPILING/SLOWER", in their order.
@@ -236,7 +238,7 @@ BOOST_AUTO_TEST_CASE(a_culprit_gathers_all_that_it_invalidated) {
 }
 
 BOOST_AUTO_TEST_CASE(every_reason_of_jdk_8_to_25_is_explained_and_a_new_one_still_prints) {
-  std::set<std::string_view> meanings{deopt::explain(DeoptKind::trap, "brand_new").meaning};
+  std::set<std::string_view> meanings{explain(DeoptKind::trap, "brand_new").meaning};
   for (const std::string_view reason :
        split("none null_check null_assert_or_unreached0 range_check class_check array_check "
              "intrinsic_or_type_checked_inlining "
@@ -247,11 +249,11 @@ BOOST_AUTO_TEST_CASE(every_reason_of_jdk_8_to_25_is_explained_and_a_new_one_stil
              "speculate_null_assert rtm_state_change unstable_if unstable_fused_if receiver_constraint aliasing "
              "transfer_to_interpreter not_compiled_exception_handler unresolved jsr_mismatch tenured",
              ' ')) {
-    BOOST_TEST(meanings.insert(deopt::explain(DeoptKind::trap, reason).meaning).second, reason);
+    BOOST_TEST(meanings.insert(explain(DeoptKind::trap, reason).meaning).second, reason);
   }
   for (const char* cause :
        {"call_site", "class_loading", "redefinition", "predicate", "patching", "invalidated", "unknown"}) {
-    BOOST_TEST(meanings.insert(deopt::explain(DeoptKind::frame, cause).meaning).second, cause);
+    BOOST_TEST(meanings.insert(explain(DeoptKind::frame, cause).meaning).second, cause);
   }
   trap(1, code("f"), 1, "brand\nnew");
   BOOST_TEST(has(report(), "1  trap: brand\\x0anew, at 1 site\n"));
@@ -259,11 +261,9 @@ BOOST_AUTO_TEST_CASE(every_reason_of_jdk_8_to_25_is_explained_and_a_new_one_stil
 
 BOOST_AUTO_TEST_CASE(none_is_said_only_if_they_were_captured) {
   BOOST_TEST(has(report(), "Deoptimizations\n  None.\n"));
-  BOOST_TEST(caveats(recording, Event::deopt).empty());
-  recording.properties["deoptimization"] = "off";
+  BOOST_TEST(test::caveats_of(recording, Event::deopt).empty());
+  recording.run.events.remove(Event::deopt);
   BOOST_TEST(has(report(), "not captured, because of 'nodeopt'"));
-  recording.properties.clear();
-  BOOST_TEST(has(report(), "not captured by the agent that made"));
   BOOST_TEST(has(json(), "\"captured\": false"));
   BOOST_TEST(!has(json(), "\"traps\""));
   BOOST_TEST(has(show({.event = Event::deopt}, Format::text), "Caveats\n  - deoptimizations were not captured"));
@@ -292,9 +292,9 @@ BOOST_AUTO_TEST_CASE(the_event_chooses_the_stacks_and_the_unit) {
 
   BOOST_TEST(show({}) == "a/Shop.work 3\n");
   BOOST_TEST(has(show({}, Format::text), "Samples   3 (30.0 ms)\n"));
-  BOOST_TEST(caveats(recording).empty());
-  recording.samples[0].count = 0;
-  BOOST_TEST(has(caveats(recording).at(0), "no samples"));
+  BOOST_TEST(test::caveats_of(recording).empty());
+  recording.samples[0].event = Event::crash;
+  BOOST_TEST(has(test::caveats_of(recording).at(0), "no samples"));
 }
 
 BOOST_AUTO_TEST_CASE(a_compile_task_stands_on_the_broker_or_else_low_in_the_jvm) {
@@ -324,9 +324,10 @@ BOOST_AUTO_TEST_CASE(the_crash_report_lists_the_latest) {
   frame(901, code("poll"), 97);
   trap(800, java(Tier::c2, {call("main", 10), call("get", 31)}), 93);
   deopt(950 * kMillisecond, {}, DeoptKind::routine, code("loop"), 4, "osr");
-  cpu(1000, {stub("fault")}, 0);
+  cpu(1000, {stub("fault")}, 1);
+  recording.samples.back().event = Event::crash;
   recording.crash = {.sample = static_cast<uint32_t>(recording.samples.size() - 1)};
-  const std::string text = write_crash_report(recording, {});
+  const std::string text = crash::write_crash_report(build_profile(recording), {});
   BOOST_TEST(has(text, "\n0 samples, 0.0 ms of CPU time"));
   BOOST_TEST(has(text, "  after 2 earlier ones\n   -997.0 ms  trap"));
   BOOST_TEST(has(text,

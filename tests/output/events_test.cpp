@@ -1,15 +1,15 @@
 // The events other than CPU time and deoptimizations. The figures follow from the table above events_recording.
-#include "profile/events.hpp"
+#include "recording/event_totals.hpp"
 
 #include <boost/test/unit_test.hpp>
 
-#include "crash/report.hpp"
 #include "base/figures.hpp"
+#include "crash/report.hpp"
+#include "output/text/report.hpp"
 #include "profile/names.hpp"
-#include "output/render.hpp"
-#include "analysis/report.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
+#include "tests/output/render.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -20,15 +20,16 @@ using test::has;
 using test::RecordingBuilder;
 
 std::string stacks_of(const ViewOptions& view, const Recording& recording = events_recording()) {
-  return render(recording, view, Format::collapsed);
+  return test::render(recording, view, Format::collapsed);
 }
 
 std::string summary(const ViewOptions& view, const Recording& recording = events_recording()) {
-  return render(recording, view, Format::text);
+  return test::render(recording, view, Format::text);
 }
 
-std::string refusal(const ViewOptions& view, std::string_view perf_name = "") {
-  const Status status = check_view(events_recording(), view, perf_name);
+std::string refusal(ViewOptions view, std::string_view perf_name = "") {
+  view.event_option = perf_name;
+  const Status status = check_view(events_recording(), view);
   return status ? "accepted" : status.error().message;
 }
 
@@ -110,25 +111,21 @@ BOOST_AUTO_TEST_CASE(a_view_that_the_recording_lacks_is_refused) {
   BOOST_TEST(has(refusal({.event = Event::lock, .live = true}), "add -e alloc"));
   BOOST_TEST(refusal({.event = Event::perf}, "page-faults") == "accepted");
   BOOST_TEST(refusal({.event = Event::alloc, .live = true}) == "accepted");
-
-  BOOST_CHECK(main_event(events_recording()) == Event::alloc && main_event(test::shop_recording()) == Event::cpu);
-  BOOST_TEST(has(other_views(events_recording(), {.event = Event::alloc}), "-e wall, -e alloc --live, -e lock"));
-  BOOST_TEST(other_views(test::shop_recording(), {}).empty());
 }
 
 BOOST_AUTO_TEST_CASE(without_cpu_samples_no_report_misses_them) {
   Recording recording = events_recording();
   recording.crash = {.sample = static_cast<uint32_t>(recording.samples.size())};
-  recording.samples.push_back({.time_ns = 1'000'000'000, .count = 0, .stack = 1});
-  BOOST_TEST(caveats(recording, Event::alloc).empty());
-  BOOST_TEST(caveats_of_all(recording).empty());
-  const std::string crash = write_crash_report(recording, {});
+  recording.samples.push_back({.time_ns = 1'000'000'000, .stack = 1, .event = Event::crash});
+  BOOST_TEST(test::caveats_of(recording, Event::alloc).empty());
+  BOOST_TEST(overview_of_all(summarize_all(build_profile(recording))).caveats.empty());
+  const std::string crash = crash::write_crash_report(build_profile(recording), {});
   BOOST_TEST(has(crash, "CPU time was not sampled. Wall-clock profile: 200.0 ms, in the 1.00 s before the crash"));
   BOOST_TEST(!has(crash, "Caveats"));
-  BOOST_TEST((is_in_crash_report(recording, recording.samples.back()) &&
-              is_in_crash_report(recording, recording.samples.front())));
+  BOOST_TEST((crash::is_in_crash_report(recording, recording.samples.back()) &&
+              crash::is_in_crash_report(recording, recording.samples.front())));
 
-  const Report report = build_report(recording);
+  const Report report = build_report(build_profile(recording));
   BOOST_TEST(has(write_report_text(report, 10), "  lock        25.0 us of waiting"));
   std::string json = write_report_json(report);
   std::erase_if(json, [](char c) { return c == ' ' || c == '\n'; });
@@ -142,44 +139,43 @@ BOOST_AUTO_TEST_CASE(without_cpu_samples_no_report_misses_them) {
 
 BOOST_AUTO_TEST_CASE(an_event_that_never_happened_is_shown_as_empty) {
   Recording recording = test::shop_recording();
-  recording.properties["events"] = "cpu,lock";
-  BOOST_CHECK(check_view(recording, {.event = Event::lock}, ""));
+  test::record_only(recording, {Event::cpu, Event::lock});
+  BOOST_CHECK(check_view(recording, {.event = Event::lock}));
   BOOST_TEST(has(summary({.event = Event::lock}, recording), "no samples of lock"));
-  BOOST_TEST(caveats_of_all(recording).at(0).starts_with("cpu: 5.0% of the stacks"));
+  BOOST_TEST(
+      overview_of_all(summarize_all(build_profile(recording))).caveats.at(0).starts_with("cpu: 5.0% of the stacks"));
 }
 
 BOOST_AUTO_TEST_CASE(a_run_that_goes_on_is_not_cut_short) {
   Recording recording = events_recording();
-  recording.ended = false;
+  recording.run.ended = false;
   BOOST_TEST(has(summary({.event = Event::wall}, recording), "cut short"));
-  mark_as_running(recording);
-  BOOST_TEST(caveats(recording, Event::wall).empty());
+  recording.run.is_running = true;
+  BOOST_TEST(test::caveats_of(recording, Event::wall).empty());
   BOOST_TEST(has(summary({.event = Event::wall}, recording), "so far; the run goes on"));
 }
 
 BOOST_AUTO_TEST_CASE(a_virtual_thread_takes_its_carriers_place) {
   RecordingBuilder b;
   b.recording.threads.push_back({101, "carrier"});
-  b.recording.words = {"request;1"};
   const uint32_t stack = b.stack({b.stub("work")});
-  b.recording.samples = {{.thread = 0, .count = 2, .stack = stack, .virtual_thread_name = 0, .virtual_thread = 31},
-                         {.thread = 1, .count = 3, .stack = stack, .virtual_thread_name = 0, .virtual_thread = 31},
-                         {.thread = 1, .stack = stack, .virtual_thread = 32},
+  b.recording.samples = {{.thread = 0, .count = 2, .stack = stack, .labels = b.mounted(31, "request;1")},
+                         {.thread = 1, .count = 3, .stack = stack, .labels = b.mounted(31, "request;1")},
+                         {.thread = 1, .stack = stack, .labels = b.mounted(32)},
                          {.thread = 1, .count = 4, .stack = stack}};
   BOOST_TEST(stacks_of({.threads = true}, b.recording) ==
              "[carrier tid=101];work 4\n[request|1 vthread=31];work 5\n[vthread=32];work 1\n");
   BOOST_TEST(stacks_of({.threads = true, .include = {"*vthread=32]"}}, b.recording) == "[vthread=32];work 1\n");
   BOOST_TEST(has(summary({}, b.recording), " 8   80.0%      101  carrier\n"));
 
-  b.recording.words.emplace_back("renamed");
-  b.recording.samples[1].virtual_thread_name = 1;
-  b.recording.samples[2].virtual_thread = 31;
+  b.recording.samples[1].labels = b.mounted(31, "renamed");
+  b.recording.samples[2].labels = b.mounted(31);
   BOOST_TEST(stacks_of({.threads = true, .include = {"*vthread*"}}, b.recording) ==
              "[renamed vthread=31];work 4\n[request|1 vthread=31];work 2\n");
 
   b.recording.samples.clear();
   for (uint32_t id = 1; id <= 3000; ++id) {
-    b.recording.samples.push_back({.count = id > 2000 ? 2U : 1U, .stack = stack, .virtual_thread = id});
+    b.recording.samples.push_back({.count = id > 2000 ? 2U : 1U, .stack = stack, .labels = b.mounted(id)});
   }
   const std::string text = summary({.threads = true}, b.recording);
   BOOST_TEST(has(text, "2,000   50.0%        -  [2,000 more virtual threads]\n"));

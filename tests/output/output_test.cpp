@@ -6,10 +6,10 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "profile/names.hpp"
-#include "output/render.hpp"
 #include "profile/selection.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
+#include "tests/output/render.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::output {
@@ -21,7 +21,7 @@ using test::RecordingBuilder;
 using test::shop_recording;
 
 std::string collapsed(const ViewOptions& view, const Recording& recording = shop_recording()) {
-  return render(recording, view, Format::collapsed);
+  return test::render(recording, view, Format::collapsed);
 }
 
 std::map<std::string, uint64_t> parse_collapsed(const std::string& text) {
@@ -169,7 +169,7 @@ BOOST_AUTO_TEST_SUITE_END()
 BOOST_AUTO_TEST_SUITE(text_summary)
 
 BOOST_AUTO_TEST_CASE(says_what_was_measured_and_where_the_time_went) {
-  const std::string text = render(shop_recording(), {.title = "Shop"}, Format::text);
+  const std::string text = test::render(shop_recording(), {.title = "Shop"}, Format::text);
   for (const char* part : {
            "Shop\n  Command   com.acme.Shop --open\n  JVM       OpenJDK 17.0.9\n",
            "  Started   2023-11-14 22:13:20 UTC\n  Duration  2.50 s\n  Clock     perf_event\n  Interval  10 ms\n",
@@ -186,7 +186,7 @@ BOOST_AUTO_TEST_CASE(says_what_was_measured_and_where_the_time_went) {
 }
 
 BOOST_AUTO_TEST_CASE(names_its_filter_and_can_count_nanoseconds) {
-  const std::string text = render(shop_recording(), {.total = true, .include = {"*price"}}, Format::text);
+  const std::string text = test::render(shop_recording(), {.total = true, .include = {"*price"}}, Format::text);
   BOOST_TEST(has(text, "include '*price', leaving 50 samples (50.0%)"));
   BOOST_TEST(has(text, "400,000,000   80.0%   80.0%  java/util/HashMap.get\n"));
 }
@@ -198,15 +198,15 @@ BOOST_AUTO_TEST_CASE(sums_up_the_rows_it_leaves_out) {
     b.recording.threads.push_back({i, "worker-" + std::to_string(i)});
     b.sample({b.stub("work")}, 1, i);
   }
-  BOOST_TEST(has(render(b.recording, {}, Format::text), " 8   40.0%  in 8 more\n"));
-  BOOST_TEST(has(render(b.recording, {.threads = true}, Format::text), "worker-19\n"));
+  BOOST_TEST(has(test::render(b.recording, {}, Format::text), " 8   40.0%  in 8 more\n"));
+  BOOST_TEST(has(test::render(b.recording, {.threads = true}, Format::text), "worker-19\n"));
 }
 
 BOOST_AUTO_TEST_CASE(counts_deep_recursion_once) {
   RecordingBuilder b;
   b.sample(std::vector<uint32_t>(200'000, b.stub("f")), 3);
   b.sample({b.stub("g")}, 1);
-  BOOST_TEST(has(render(b.recording, {}, Format::text), " 3   75.0%   75.0%  f\n"));
+  BOOST_TEST(has(test::render(b.recording, {}, Format::text), " 3   75.0%   75.0%  f\n"));
   BOOST_TEST(collapsed({.reverse = true}, b.recording).size() == 2 * 200'000 + std::string("3\ng 1\n").size());
 }
 
@@ -221,50 +221,51 @@ Recording with_samples(uint32_t whole, uint32_t others = 0, WalkEnd end = WalkEn
 }
 
 std::string only_caveat(const Recording& recording) {
-  const std::vector<std::string> all = caveats(recording);
+  const std::vector<std::string> all = test::caveats_of(recording);
   BOOST_REQUIRE(all.size() == 1);
   return all.front();
 }
 
 BOOST_AUTO_TEST_CASE(start_above_one_incomplete_stack_in_a_thousand) {
-  BOOST_TEST(caveats(with_samples(999, 1, WalkEnd::truncated)).empty());
-  BOOST_TEST(caveats(with_samples(999, 1, WalkEnd::bad_read)).empty());
+  BOOST_TEST(test::caveats_of(with_samples(999, 1, WalkEnd::truncated)).empty());
+  BOOST_TEST(test::caveats_of(with_samples(999, 1, WalkEnd::bad_read)).empty());
   BOOST_TEST(has(only_caveat(with_samples(998, 1, WalkEnd::truncated)), "raise jstackdepth"));
   BOOST_TEST(has(only_caveat(with_samples(998, 2, WalkEnd::bad_read)), "2 under [broken: unreadable memory]"));
 }
 
 BOOST_AUTO_TEST_CASE(tell_of_cpu_time_that_was_not_sampled) {
   Recording recording = with_samples(950);
-  recording.process_cpu_ns = 10'000'000'000;
-  BOOST_TEST(caveats(recording).empty());
+  recording.run.process_cpu_ns = 10'000'000'000;
+  BOOST_TEST(test::caveats_of(recording).empty());
   recording.samples[0].count = 940;
   BOOST_TEST(has(only_caveat(recording), "94.0% of the process's CPU time (9.40 s of 10.00 s)"));
   recording.samples[0].count = 2;
-  recording.process_cpu_ns = 60'000'000;
-  BOOST_TEST(caveats(recording).empty());
-  recording.interval_ns = 100'000;
-  recording.process_cpu_ns = 50'000'000;
-  BOOST_TEST(caveats(recording).empty());
-  recording.process_cpu_ns = 51'000'000;
+  recording.run.process_cpu_ns = 60'000'000;
+  BOOST_TEST(test::caveats_of(recording).empty());
+  recording.run.events.set(Event::cpu, 100'000);
+  recording.run.process_cpu_ns = 50'000'000;
+  BOOST_TEST(test::caveats_of(recording).empty());
+  recording.run.process_cpu_ns = 51'000'000;
   BOOST_TEST(has(only_caveat(recording), "cover only"));
 }
 
 BOOST_AUTO_TEST_CASE(pass_on_degradations_and_tell_of_a_short_or_empty_recording) {
   Recording recording = with_samples(10);
-  recording.degradations = {{"samples were lost", 1200}, {"no\nDWARF", 0}};
-  BOOST_TEST(caveats(recording) == (std::vector<std::string>{"samples were lost (1,200 times)", "no\\x0aDWARF"}));
+  recording.degradations = {{"worded", {"samples were lost"}, 1200}, {"worded", {"no\nDWARF"}}};
+  BOOST_TEST(test::caveats_of(recording) ==
+             (std::vector<std::string>{"samples were lost (1,200 times)", "no\\x0aDWARF"}));
   recording = with_samples(10);
-  recording.ended = false;
+  recording.run.ended = false;
   BOOST_TEST(has(only_caveat(recording), "cut short"));
   BOOST_TEST(has(only_caveat(with_samples(0)), "no samples"));
-  BOOST_TEST(has(render(with_samples(0), {}, Format::text), "no samples"));
+  BOOST_TEST(has(test::render(with_samples(0), {}, Format::text), "no samples"));
   BOOST_TEST(collapsed({}, with_samples(0)).empty());
 }
 
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_CASE(a_page_holds_neither_folders_nor_excluded_frames) {
-  const std::string page = render(shop_recording(), {.exclude = {"*price"}}, Format::html);
+  const std::string page = test::render(shop_recording(), {.exclude = {"*price"}}, Format::html);
   BOOST_TEST(has(page, "zip.cpp"));
   BOOST_TEST(!has(page, "/src/"));
   BOOST_TEST(!has(page, "HashMap.get"));

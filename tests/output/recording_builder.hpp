@@ -9,6 +9,12 @@
 
 namespace hotseam::test {
 
+// No interval is known but that of CPU time.
+inline void record_only(recording::Recording& recording, std::initializer_list<Event> events) {
+  recording.run.events = {.perf_name = "page-faults"};
+  for (const Event event : events) recording.run.events.set(event, event == Event::cpu ? 10'000'000 : 0);
+}
+
 // Makes finished recordings by hand. Every list runs from the outermost frame to the innermost. A bci is its line.
 class RecordingBuilder {
  public:
@@ -18,9 +24,9 @@ class RecordingBuilder {
   };
 
   RecordingBuilder() {
-    recording.interval_ns = 10'000'000;
+    recording.run.events.set(Event::cpu, 10'000'000);
     recording.threads = {{100, "main"}};
-    recording.ended = true;
+    recording.run.ended = true;
     recording.finished = true;
   }
 
@@ -46,10 +52,7 @@ class RecordingBuilder {
   uint32_t stub(const std::string& name) { return add({.kind = recording::Site::Kind::stub, .name = name}); }
 
   uint32_t stack(const std::vector<uint32_t>& sites, uint32_t parent = 0) {
-    for (const uint32_t site : sites) {
-      recording.stacks.push_back({parent, site});
-      parent = recording.stacks.size() - 1;
-    }
+    for (const uint32_t site : sites) parent = recording.stacks.child(parent, site);
     return parent;
   }
 
@@ -59,10 +62,9 @@ class RecordingBuilder {
 
   void deopt(uint64_t time_ns, const std::vector<uint32_t>& sites, DeoptKind kind, uint32_t site, uint32_t compile_id,
              const std::string& reason, const std::string& detail = "") {
-    const auto word = static_cast<uint32_t>(recording.words.size());
-    recording.words.insert(recording.words.end(), {reason, detail});
-    recording.deopts.push_back(
-        {static_cast<uint32_t>(recording.samples.size()), kind, site, compile_id, word, word + 1});
+    recording.run.events.set(Event::deopt);
+    recording.deopts.push_back({static_cast<uint32_t>(recording.samples.size()), kind, site, compile_id,
+                                recording.labels.word(reason), recording.labels.word(detail)});
     recording.samples.push_back({.time_ns = time_ns, .stack = stack(sites), .event = Event::deopt});
   }
 
@@ -70,10 +72,16 @@ class RecordingBuilder {
     more.stack = stack({site});
     more.event = event;
     more.amount = amount;
-    if (!label.empty()) more.label = recording.words.size();
-    recording.words.push_back(label);
+    recording::Labels& labels = recording.labels;
+    if (!label.empty()) more.labels = labels.with(more.labels, {labels.leaf_key(event), labels.word(label)});
     recording.samples.push_back(more);
   }
+
+  // Sets of labels.
+  uint32_t mounted(uint64_t virtual_thread, const std::string& name = "") {
+    return recording.labels.with(0, {recording::Labels::kVirtualThread, recording.labels.word(name), virtual_thread});
+  }
+  uint32_t compiling(uint32_t site) { return recording.labels.with(0, {recording::Labels::kCompiling, 0, site}); }
 
   recording::Recording recording;
 
@@ -93,11 +101,13 @@ class RecordingBuilder {
 inline recording::Recording shop_recording() {
   RecordingBuilder b;
   b.recording.threads.push_back({101, "GC Thread#0"});
-  b.recording.properties = {{"command", "com.acme.Shop --open"}, {"jvm", "OpenJDK 17.0.9"}, {"clock", "perf_event"}};
-  b.recording.pid = 99;
-  b.recording.start_unix_ns = 1'700'000'000'000'000'000;
-  b.recording.duration_ns = 2'500'000'000;
-  b.recording.process_cpu_ns = 1'020'000'000;
+  b.recording.run.command = "com.acme.Shop --open";
+  b.recording.run.jvm = "OpenJDK 17.0.9";
+  b.recording.run.clock = "perf_event";
+  b.recording.run.pid = 99;
+  b.recording.run.start_unix_ns = 1'700'000'000'000'000'000;
+  b.recording.run.duration_ns = 2'500'000'000;
+  b.recording.run.process_cpu_ns = 1'020'000'000;
 
   const recording::Method main{"com/acme/Shop", "main", "([Ljava/lang/String;)V", "Shop.java"};
   const recording::Method price{"com/acme/Shop", "price", "(I)J", "Shop.java"};
@@ -128,11 +138,11 @@ inline recording::Recording shop_recording() {
 inline recording::Recording events_recording() {
   using Life = recording::Sample::Life;
   RecordingBuilder b;
-  b.recording.properties = {{"event", "alloc"},
-                            {"events", "wall,alloc,lock,nativemem,page-faults"},
-                            {"alloc.interval", "524288"},
-                            {"perf.interval", "1000"}};
-  b.recording.process_cpu_ns = 9'000'000'000;
+  test::record_only(b.recording, {Event::wall, Event::alloc, Event::lock, Event::nativemem, Event::perf});
+  b.recording.run.events.set(Event::alloc, 524288);
+  b.recording.run.events.set(Event::perf, 1000);
+  b.recording.run.main_event = Event::alloc;
+  b.recording.run.process_cpu_ns = 9'000'000'000;
   const uint32_t fill = b.java(Tier::c2, {{{"com/acme/Shop", "fill", "()V", "Shop.java"}, 10}});
   const uint32_t load = b.java(Tier::interpreted, {{{"com/acme/Shop", "load", "()V", "Shop.java"}, 20}});
   b.measured(Event::wall, fill, 50'000'000, "running");

@@ -3,12 +3,12 @@
 #include <boost/test/unit_test.hpp>
 
 #include "base/perf_events.hpp"
-#include "profile/events.hpp"
 #include "recording/encode.hpp"
+#include "recording/event_totals.hpp"
 #include "recording/narrow.hpp"
-#include "output/render.hpp"
 #include "recording/reader.hpp"
 #include "tests/output/has.hpp"
+#include "tests/output/render.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::output {
@@ -22,7 +22,7 @@ struct Released {
     return std::move(file.recording);
   }
   static std::string stacks(const recording::Recording& recording, Event event, bool live = false) {
-    return render(recording, {.event = event, .live = live, .threads = true, .total = true}, Format::collapsed);
+    return test::render(recording, {.event = event, .live = live, .threads = true, .total = true}, Format::collapsed);
   }
 
   std::string bytes = test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/released-version2.hsr");
@@ -33,9 +33,10 @@ struct Released {
 BOOST_FIXTURE_TEST_SUITE(released_recording, Released)
 
 BOOST_AUTO_TEST_CASE(it_opens_whole) {
-  BOOST_CHECK(file.version == 2 && file.whole_size == bytes.size() && whole.ended);
+  BOOST_CHECK(file.recording.format_version == 2 && file.whole_size == bytes.size() && whole.run.ended);
   std::string totals;
-  for (const EventTotals& each : recorded_events(whole)) totals += each.name + " " + std::to_string(each.amount) + " ";
+  for (const recording::EventTotals& each : recorded_events(whole))
+    totals += each.name + " " + std::to_string(each.amount) + " ";
   BOOST_TEST(totals ==
              "cpu 350000000 wall 33800000000 alloc 51672049 lock 209879000 nativemem 4194368 page-faults 20000 ");
   const std::string cpu = stacks(whole, Event::cpu);
@@ -48,31 +49,47 @@ BOOST_AUTO_TEST_CASE(it_opens_whole) {
   BOOST_TEST(has(stacks(whole, Event::alloc, true), ";Shop.main;[not yet examined];int[] "));
 }
 
+// That release merged the small fixtures, and kept one thread.
+BOOST_AUTO_TEST_CASE(what_it_merged_and_narrowed_keeps_its_heading) {
+  const recording::Recording merged = finished(
+      *recording::read_recording(test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/merged-version2.hsr")));
+  const std::string text = test::render(merged, {}, Format::text);
+  for (const char* line :
+       {"  Merged    2 files of 2 processes, whose CPU time and pauses are summed\n", "  Ended     with a crash\n",
+        "  Samples   1 (10.0 ms)\n", "  Filter    thread 'main'\n", "has no symbol and shows as an offset (once);"}) {
+    BOOST_TEST(has(text, line));
+  }
+  BOOST_TEST(!has(text, "only 1 of the 2"));
+  BOOST_TEST(
+      has(test::render(merged, {.event = Event::lock}, Format::text), "  - only 1 of the 2 inputs recorded lock\n"));
+  BOOST_CHECK(merged.run.sources.size() == 2 && merged.run.compile_id_stride == 1'000'000);
+}
+
 BOOST_AUTO_TEST_CASE(its_batches_and_waits_have_durations) {
   ViewOptions view{.event = Event::wall};
   view.from_ns = 630'000'000;
   view.to_ns = 930'000'000;
   view.thread_patterns = {"sleeper"};
   recording::Recording window = whole;
-  BOOST_REQUIRE(input::narrow(window, view));
+  BOOST_REQUIRE(recording::narrow(window, view));
   BOOST_TEST(totals_of(window, Event::wall)->amount == 300'000'000U);
-  BOOST_TEST(build_profile(whole, Event::lock).samples.at(0).duration_ns == 209'879'000U);
+  BOOST_TEST(test::view_of(whole, {.event = Event::lock}).samples.at(0).duration_ns == 209'879'000U);
 }
 
 BOOST_AUTO_TEST_CASE(it_can_be_finished_again_in_place) {
   const Result<recording::RecordingFile> again =
-      recording::read_recording(bytes + recording::encode_finish(*file.finish));
+      recording::read_recording(bytes + recording::encode_finish(*file.finish, 2));
   BOOST_REQUIRE(again);
   BOOST_TEST(stacks(finished(*again), Event::cpu) == stacks(whole, Event::cpu));
 }
 
 BOOST_AUTO_TEST_CASE(a_new_recording_of_it_has_its_stacks_but_no_stack_memory_or_kernel_address) {
   BOOST_REQUIRE(!file.recording.copied_stacks.empty());
-  const recording::RecordingFile encoded = *recording::read_recording(*input::encode_recording(whole));
+  const recording::RecordingFile encoded = *recording::read_recording(*recording::encode_recording(whole));
   BOOST_TEST(encoded.recording.copied_stacks.empty());
   const recording::Recording again = finished(encoded);
-  for (uint8_t event = 0; event <= static_cast<uint8_t>(kLastEvent); ++event) {
-    BOOST_TEST(stacks(again, static_cast<Event>(event)) == stacks(whole, static_cast<Event>(event)));
+  for (const Event event : kEvents) {
+    BOOST_TEST(stacks(again, event) == stacks(whole, event));
   }
   BOOST_TEST(stacks(again, Event::alloc, true) == stacks(whole, Event::alloc, true));
   for (const recording::Site& site : again.sites) BOOST_TEST(site.address < kLowestKernelAddress);

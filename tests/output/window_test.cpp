@@ -5,11 +5,12 @@
 #include <random>
 
 #include "recording/encode.hpp"
+#include "recording/label_values.hpp"
 #include "recording/merge.hpp"
 #include "recording/narrow.hpp"
-#include "output/render.hpp"
 #include "recording/reader.hpp"
 #include "tests/output/recording_builder.hpp"
+#include "tests/output/render.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -19,10 +20,11 @@ constexpr uint64_t kMs = 1'000'000;
 // A thread sleeps from 1 s to 3 s, at an interval of 50 ms, and another waits for a lock meanwhile.
 recording::Recording sleeper(uint32_t pid) {
   test::RecordingBuilder b;
-  b.recording.pid = pid;
-  b.recording.start_unix_ns = 1'700'000'000'000'000'000 + int64_t{pid} * 1000 * kMs;
-  b.recording.duration_ns = 4000 * kMs;
-  b.recording.properties = {{"events", "wall,lock"}, {"event", "wall"}};
+  b.recording.run.pid = pid;
+  b.recording.run.start_unix_ns = 1'700'000'000'000'000'000 + int64_t{pid} * 1000 * kMs;
+  b.recording.run.duration_ns = 4000 * kMs;
+  test::record_only(b.recording, {Event::wall, Event::lock});
+  b.recording.run.main_event = Event::wall;
   const uint32_t nap = b.stub("nap");
   b.measured(Event::wall, nap, 2000 * kMs, "sleeping", {.time_ns = 3000 * kMs, .count = 40, .duration_ns = 2000 * kMs});
   b.measured(Event::lock, nap, 2000 * kMs, "Door", {.time_ns = 3000 * kMs, .duration_ns = 2000 * kMs});
@@ -33,8 +35,9 @@ std::string in_window(recording::Recording recording, Event event, uint64_t from
   ViewOptions view{.event = event, .total = true};
   view.from_ns = from_ms * kMs;
   view.to_ns = to_ms * kMs;
-  BOOST_REQUIRE(input::narrow(recording, view));
-  return render(recording::read_recording(*input::encode_recording(recording))->recording, view, Format::collapsed);
+  BOOST_REQUIRE(recording::narrow(recording, view));
+  return test::render(recording::read_recording(*recording::encode_recording(recording))->recording, view,
+                      Format::collapsed);
 }
 
 BOOST_AUTO_TEST_SUITE(window)
@@ -47,10 +50,10 @@ BOOST_AUTO_TEST_CASE(it_holds_its_share_of_a_long_sample) {
 }
 
 BOOST_AUTO_TEST_CASE(so_it_does_after_a_merge_which_labels_the_processes) {
-  const recording::Recording both = *input::merge({sleeper(1), sleeper(2)});
+  const recording::Recording both = *recording::merge({sleeper(1), sleeper(2)});
   BOOST_TEST(in_window(both, Event::wall, 1800, 2100) == "nap;[sleeping] 400000000\n");
-  const recording::Recording again = recording::read_recording(*input::encode_recording(both))->recording;
-  BOOST_CHECK((again.label_sets.at(again.samples.back().labels) == recording::LabelSet{{"pid", "2"}}));
+  const recording::Recording again = recording::read_recording(*recording::encode_recording(both))->recording;
+  BOOST_TEST(recording::label_value(again, again.samples.back().labels, "pid").value() == "2");
 }
 
 BOOST_AUTO_TEST_CASE(each_is_right_to_an_interval_and_together_they_are_the_whole) {
@@ -80,9 +83,9 @@ BOOST_AUTO_TEST_CASE(it_cuts_the_time_to_reach_a_pause) {
   recording.gc_pauses = {{100, 50, 30, false}};
   ViewOptions view;
   view.from_ns = 110;
-  BOOST_REQUIRE(input::narrow(recording, view));
+  BOOST_REQUIRE(recording::narrow(recording, view));
   const recording::GcPause pause =
-      recording::read_recording(*input::encode_recording(recording))->recording.gc_pauses.at(0);
+      recording::read_recording(*recording::encode_recording(recording))->recording.gc_pauses.at(0);
   BOOST_CHECK(pause.start_ns == 0 && pause.duration_ns == 40 && pause.reaching_ns == 20 && !pause.collects);
 }
 

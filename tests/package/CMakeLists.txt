@@ -5,7 +5,7 @@ endif()
 add_test(NAME packages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages.sh ${PROJECT_BINARY_DIR} ${HOTSEAM_JDK})
 add_test(NAME clone COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/clone.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${HOTSEAM_JDK})
 
-add_executable(own_runtime own_runtime.cpp ${PROJECT_SOURCE_DIR}/agent/find_object.cpp)
+add_executable(own_runtime own_runtime.cpp ${PROJECT_SOURCE_DIR}/agent/support/find_object.cpp)
 target_link_libraries(own_runtime PRIVATE hotseam_settings)
 target_link_options(own_runtime PRIVATE -static-libstdc++ -static-libgcc)
 add_test(NAME own_runtime COMMAND own_runtime)

@@ -1,4 +1,5 @@
-// Linked as the agent is: an exception must find its handler through agent/support/find_object.cpp, also past libc's frames.
+// Linked as the agent is: an exception must find its handler through agent/support/find_object.cpp, also past libc's
+// frames.
 #include <array>
 #include <cstdio>
 #include <cstdlib>

@@ -6,14 +6,17 @@
 #include "recording/writer.hpp"
 #include "tests/faults/watched_heap.hpp"
 #include "tests/recording/describe.hpp"
+#include "tests/recording/run_of.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::recording {
 namespace {
 
 std::string with_every_kind_of_record() {
-  Writer writer(1'700'000'000, 42, 1000);
-  writer.property("jvm", "some");
+  RunInfo run = test::run_of(1'700'000'000, 42, 1000);
+  run.jvm = "some";
+  run.sources = {{7, 9}};
+  Writer writer(run);
   std::string file = writer.take_chunk();
 
   const std::array<Writer::Frame, 2> frames{{{2, 4, 31}, {1, -1, 0}}};
@@ -34,9 +37,10 @@ std::string with_every_kind_of_record() {
   file += writer.take_chunk();
 
   writer.thread(2, 8, "other");
-  for (const uint64_t key : {uint64_t{5}, kKeyOnTrial}) {
+  for (const uint64_t key : {uint64_t{5}, kUnexaminedKey}) {
     writer.renamed(2, words("job", key));
-    writer.sample({4000, 2, 1, WalkEnd::whole, 300, writer.label_set({{"pid", "42"}})}, stack);
+    writer.sample({4000, 2, 1, WalkEnd::whole, 300, writer.label_set(std::array{Writer::LabelText{"tenant", "a"}})},
+                  stack);
     writer.measured(Event::alloc, 64, "[B", key);
     writer.virtual_thread(31, "request");
   }
@@ -47,14 +51,15 @@ std::string with_every_kind_of_record() {
   file += writer.take_chunk();
 
   writer.freed(5);
-  writer.survived(kKeyOnTrial);
-  writer.degradation("dropped", 3);
+  writer.survived(kUnexaminedKey);
+  writer.degradation({"no-symbol", {"libz.so"}, 3});
+  writer.span("checkout", 2, 1000, 5000, 0);
   writer.sample({5000, 1, 1, WalkEnd::whole}, std::span(stack).last(1));
   writer.crash({0, 11, 1, 0x10, 0x2123, true});
   writer.progress(6000, 4000, true);
   file += writer.take_chunk();
 
-  Finish finish{.unwound = {{WalkEnd::whole, {{0, 0x456}}}}, .degradations = {{"no lines"}}};
+  Finish finish{.unwound = {{WalkEnd::whole, {{0, 0x456}}}}, .degradations = {{"worded", {"no lines"}}}};
   finish.symbols[{0, 0x123}] = {{"inlined", "a.hpp", 3}, {"start", "a.cpp", 7}};
   return file + encode_finish(finish);
 }
@@ -99,18 +104,21 @@ std::vector<Specimen> specimens() {
 // All that it holds. An index that leads nowhere throws.
 std::string contents(RecordingFile file) {
   Recording& all = file.recording;
-  std::string text = words(all.start_unix_ns, all.pid, all.interval_ns, all.duration_ns, all.process_cpu_ns, all.ended);
+  std::string text = words(all.run.start_unix_ns, all.run.pid, all.run.interval_ns(), all.run.duration_ns,
+                           all.run.process_cpu_ns, all.run.ended);
   for (const CopiedStack& copied : all.copied_stacks) {
     text += words(all.samples.at(copied.sample).time_ns, copied.bytes);
     for (const uint32_t module : copied.modules) text += all.modules.at(module).path;
   }
   if (file.finish) apply_finish(*file.finish, all);
   if (all.crash) text += words(all.samples.at(all.crash->sample).time_ns, all.crash->pc);
-  for (const auto& [name, value] : all.properties) text += name + value;
+  text += all.run.jvm + all.run.command + all.run.events.name_of(all.run.main_event);
+  for (const Span& span : all.spans)
+    text += word_or_dash(all, span.name) + all.threads.at(span.thread).name + labels_of(all, span.labels, Event::cpu);
   for (const auto& [address, frames] : all.symbols) text += all.modules.at(address.first).path + frames.at(0).function;
   for (const Site& site : all.sites) text += describe(all, site);
   for (const std::string& sample : samples_of(all)) text += sample;
-  for (const Degradation& degradation : all.degradations) text += words(degradation.message, degradation.count);
+  for (const Degradation& degradation : all.degradations) text += describe(degradation);
   return text + lives_of(all) + pauses_of(all);
 }
 
@@ -140,7 +148,7 @@ std::string fault_in_reading_up_to(const std::string& bytes, size_t whole_size, 
   if (file->whole_size != whole_size) return words("it was read up to", file->whole_size);
   if (bytes.size() != whole_size) {
     std::vector<Degradation>& told = file->recording.degradations;
-    if (told.empty() || told.back().message.find(words("at byte", whole_size, "of")) == std::string::npos) {
+    if (told.empty() || sentence_of(told.back()).find(words("at byte", whole_size, "of")) == std::string::npos) {
       return "the loss is not reported";
     }
     told.pop_back();
@@ -190,7 +198,7 @@ BOOST_AUTO_TEST_CASE(only_the_last_chunk_says_that_the_run_has_ended) {
   std::string seen;
   for (size_t chunks = 1; chunks <= specimen.chunks(); ++chunks) {
     const RecordingFile file = *read_recording(specimen.bytes.substr(0, specimen.bounds[chunks]));
-    seen += words(file.recording.samples.size()) + (file.recording.ended ? " ended" : "") +
+    seen += words(file.recording.samples.size()) + (file.recording.run.ended ? " ended" : "") +
             (file.finish ? " finished" : ", ");
   }
   BOOST_CHECK_EQUAL(seen, "0, 2, 5, 6 ended, 6 ended finished");

@@ -36,7 +36,17 @@ inline std::string describe_java(const Recording& recording, uint32_t site) {
 }
 
 inline std::string word_or_dash(const Recording& recording, uint32_t word) {
-  return word == kNoWord ? "-" : recording.words.at(word);
+  if (word >= recording.labels.word_count()) throw std::out_of_range("a word");
+  return word == 0 ? "-" : recording.labels.text(word);
+}
+
+inline std::string labels_of(const Recording& recording, uint32_t set, Event event) {
+  if (set >= recording.labels.set_count()) throw std::out_of_range("a set of labels");
+  std::string text;
+  for (const Label& label : recording.other_labels(set, event)) {
+    text += words("", word_or_dash(recording, label.key), '=', word_or_dash(recording, label.text), label.number);
+  }
+  return text;
 }
 
 inline std::vector<std::string> samples_of(const Recording& recording) {
@@ -45,24 +55,25 @@ inline std::vector<std::string> samples_of(const Recording& recording) {
     const Thread& thread = recording.threads.at(sample.thread);
     std::string line = words(sample.time_ns, thread.tid, thread.name, sample.count, static_cast<int>(sample.end));
     if (sample.end > kLastWalkEnd) throw std::out_of_range(line);
-    for (uint32_t node = sample.stack; node != 0; node = recording.stacks[node].parent) {
-      if (recording.stacks.at(node).parent >= node) throw std::out_of_range("a cycle");
-      line += " | " + describe(recording, recording.sites.at(recording.stacks[node].site));
+    for (uint32_t node = sample.stack; node != 0; node = recording.stacks.parent(node)) {
+      if (node >= recording.stacks.size() || recording.stacks.parent(node) >= node) throw std::out_of_range("a cycle");
+      line += " | " + describe(recording, recording.sites.at(recording.stacks.key(node)));
     }
-    if (sample.compiling != kNoSite) line += " compiling | " + describe_java(recording, sample.compiling);
-    if (sample.event > kLastEvent) throw std::out_of_range(line);
-    if (sample.event >= Event::wall)
-      line += words("", event_name(sample.event), sample.amount, word_or_dash(recording, sample.label));
-    if (sample.virtual_thread != 0)
-      line += words(" vthread", sample.virtual_thread, word_or_dash(recording, sample.virtual_thread_name));
+    if (recording.compile_task_of(sample) != kNoSite)
+      line += " compiling | " + describe_java(recording, recording.compile_task_of(sample));
+    if (index_of(sample.event) >= kEvents.size()) throw std::out_of_range(line);
+    if (sample.event != Event::cpu && is_sampled(sample.event))
+      line += words("", event_name(sample.event), sample.amount, word_or_dash(recording, recording.leaf_of(sample)));
+    if (const Label* mounted = recording.labels.find(sample.labels, Labels::kVirtualThread))
+      line += words(" vthread", mounted->number, word_or_dash(recording, mounted->text));
     if (sample.duration_ns != 0) line += words(" over", sample.duration_ns);
-    for (const auto& [key, value] : recording.label_sets.at(sample.labels)) line += words("", key, '=', value);
+    line += labels_of(recording, sample.labels, sample.event);
     lines.push_back(line + (sample.event == Event::deopt ? " deopt" : ""));
   }
   for (const Deopt& deopt : recording.deopts) {
     if (deopt.kind > DeoptKind::routine) throw std::out_of_range("a kind");
     lines.at(deopt.sample) += words("", static_cast<int>(deopt.kind), deopt.compile_id,
-                                    recording.words.at(deopt.reason), recording.words.at(deopt.detail)) +
+                                    recording.labels.text(deopt.reason), recording.labels.text(deopt.detail)) +
                               " | " + describe_java(recording, deopt.site);
   }
   return lines;

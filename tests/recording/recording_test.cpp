@@ -5,12 +5,13 @@
 #include "recording/reader.hpp"
 #include "recording/writer.hpp"
 #include "tests/recording/describe.hpp"
+#include "tests/recording/run_of.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::recording {
 namespace {
 
-// All in version 2. Never write these again: they stand for users' files.
+// Format version 2, from the writer of commit 2be682b. Never write these again: they stand for users' files.
 std::string example() {
   return test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/example.hsr");
 }
@@ -28,16 +29,17 @@ BOOST_AUTO_TEST_CASE(version_2_with_a_crash_opens) {
   const Crash& crash = *file->recording.crash;
   BOOST_CHECK(crash.sample == 1 && crash.signal == 11 && crash.code == 1 && crash.stack_starts_at_pc);
   BOOST_CHECK(crash.address == 0x10 && crash.pc == 0x7f0000001143);
-  BOOST_CHECK(file->recording.samples[0].count == 1 && file->recording.samples[1].count == 0);
+  BOOST_CHECK(file->recording.samples[0].event == Event::cpu && file->recording.samples[1].event == Event::crash);
 }
 
 BOOST_AUTO_TEST_CASE(a_finished_version_2_file_reads) {
   Result<RecordingFile> file = read_recording(example());
   BOOST_REQUIRE(file && file->finish);
   Recording& all = file->recording;
-  BOOST_CHECK_EQUAL(words(all.start_unix_ns, all.pid, all.interval_ns, all.duration_ns, all.process_cpu_ns, all.ended),
+  BOOST_CHECK_EQUAL(words(all.run.start_unix_ns, all.run.pid, all.run.interval_ns(), all.run.duration_ns,
+                          all.run.process_cpu_ns, all.run.ended),
                     "1700000000000000000 4242 10000000 45000000 40000000 1");
-  BOOST_CHECK_EQUAL(words(all.properties["jvm"], all.properties["command"]), "Example VM 17 Shop --fast");
+  BOOST_CHECK_EQUAL(words(all.run.jvm, all.run.command), "Example VM 17 Shop --fast");
   const Module& module = all.modules.at(0);
   BOOST_CHECK_EQUAL(words(std::hex, module.build_id, module.bias, module.start, module.end),
                     " \x01\xfe 7f0000000000 7f0000001000 7f0000009000");
@@ -61,7 +63,8 @@ BOOST_AUTO_TEST_CASE(a_finished_version_2_file_reads) {
   for (const auto& [address, frames] : all.symbols) {
     for (const SourceFrame& frame : frames) rest += words(address.second, frame.function, frame.file, frame.line, "");
   }
-  for (const Degradation& degradation : all.degradations) rest += words(degradation.message, degradation.count, "");
+  for (const Degradation& degradation : all.degradations)
+    rest += words(sentence_of(degradation), degradation.count, "");
   BOOST_CHECK_EQUAL(rest,
                     "4660 start shop.cpp 7 8191 add sum.hpp 3 8191 sum shop.cpp 40 samples were dropped 3 a debug file "
                     "is missing 0 ");
@@ -106,10 +109,10 @@ BOOST_AUTO_TEST_CASE(a_packed_file_reads) {
   BOOST_TEST(words(frame.function, frame.file, frame.line) == "Cart::total src/Cart.cpp 7");
 }
 
-BOOST_AUTO_TEST_CASE(an_older_file_takes_a_packed_finish) {
+BOOST_AUTO_TEST_CASE(an_older_file_takes_a_new_finish) {
   const std::string name = "shop::Cart<shop::Cart<int>>::total";
   const Result<RecordingFile> file =
-      read_recording(example() + encode_finish({.unwound = {{}}, .symbols = {{{0, 1}, {{name, "a.cpp", 1}}}}}));
+      read_recording(example() + encode_finish({.unwound = {{}}, .symbols = {{{0, 1}, {{name, "a.cpp", 1}}}}}, 2));
   BOOST_REQUIRE(file && file->finish);
   BOOST_TEST(file->finish->symbols.at({0, 1}).at(0).function == name);
 }
@@ -136,7 +139,7 @@ BOOST_AUTO_TEST_CASE(packed_texts_read_back_and_shrink) {
   TextList list;
   TextBudget budget(0);
   for (const std::string& text : texts) {
-    list.read_next(in, true);
+    list.read_next(in);
     BOOST_REQUIRE_MESSAGE(list.text(in, list.count(), budget) == text && in.ok(), "text " << list.count());
   }
 }
@@ -148,14 +151,14 @@ BOOST_AUTO_TEST_CASE(a_copy_from_nowhere_or_too_long_is_refused) {
     for (const uint64_t value : {length, distance, uint64_t{0}, uint64_t{0}}) out.put(value);
     const std::string bytes = out.take();
     IntReader in(bytes);
-    TextList().read_next(in, true);
+    TextList().read_next(in);
     return in.ok();
   };
   BOOST_CHECK(is_read(128, 3) && !is_read(129, 3) && !is_read(1, 4) && !is_read(1, 0));
 }
 
 BOOST_AUTO_TEST_CASE(a_frame_that_was_called_from_there_before_takes_a_bit) {
-  Writer writer(0, 1, 1);
+  Writer writer{test::run_of(0, 1, 1)};
   writer.thread(1, 1, "main");
   std::vector<uint64_t> stack;
   for (uint64_t i = 1; i <= 400; ++i) writer.stub_site(stack.emplace_back(i * i % 10'007), "stub");
@@ -167,7 +170,7 @@ BOOST_AUTO_TEST_CASE(a_frame_that_was_called_from_there_before_takes_a_bit) {
 }
 
 BOOST_AUTO_TEST_CASE(a_pause_across_a_seam_is_whole_in_the_file_in_which_it_ends) {
-  Writer writer(0, 1, 1);
+  Writer writer{test::run_of(0, 1, 1)};
   writer.keep_definitions();
   writer.gc_pause({700, 50});
   const Result<RecordingFile> first = read_recording(writer.take_chunk());
@@ -181,7 +184,7 @@ BOOST_AUTO_TEST_CASE(a_pause_across_a_seam_is_whole_in_the_file_in_which_it_ends
 }
 
 BOOST_AUTO_TEST_CASE(the_parts_of_a_pause_are_joined) {
-  Writer writer(0, 1, 1);
+  Writer writer{test::run_of(0, 1, 1)};
   writer.gc_pause({100, 50, 50, false});
   writer.gc_pause({150, 30, 10, true});
   writer.gc_pause({181, 5, 1, false});
@@ -202,7 +205,7 @@ BOOST_AUTO_TEST_CASE(a_copied_stack_reads_back_and_its_zeros_take_a_bit_a_word) 
     start.registers[3] = 33;
     start.registers[7] = kFrom;
     start.registers[16] = 16;
-    Writer writer(0, 1, 1);
+    Writer writer{test::run_of(0, 1, 1)};
     writer.thread(1, 1, "main");
     writer.sample({0, 1, 1, WalkEnd::whole}, {});
     writer.copied_stack(0, start, {}, bytes);
@@ -215,7 +218,7 @@ BOOST_AUTO_TEST_CASE(a_copied_stack_reads_back_and_its_zeros_take_a_bit_a_word) 
 }
 
 BOOST_AUTO_TEST_CASE(a_thread_that_goes_on_standing_still_takes_a_bit) {
-  Writer writer(0, 1, 1);
+  Writer writer{test::run_of(0, 1, 1)};
   std::vector<uint64_t> threads;
   for (uint32_t id = 1; id <= 800; ++id) {
     writer.thread(threads.emplace_back(id), id, "idle");
@@ -232,13 +235,13 @@ BOOST_AUTO_TEST_CASE(a_thread_that_goes_on_standing_still_takes_a_bit) {
 }
 
 BOOST_AUTO_TEST_CASE(a_small_file_that_would_fill_the_memory_is_refused) {
-  Writer names(0, 1, 1);
+  Writer names{test::run_of(0, 1, 1)};
   const std::string name(1 << 20, 'x');
-  for (int i = 0; i < 300; ++i) names.degradation(name, 0);
+  for (int i = 0; i < 300; ++i) names.stub_site(i + 1, name);
   const Result<RecordingFile> named = read_recording(names.take_chunk());
   BOOST_CHECK(!named && named.error().message.starts_with("has names that would take far more memory"));
 
-  Writer stacks(0, 1, 1);
+  Writer stacks{test::run_of(0, 1, 1)};
   stacks.thread(1, 1, "main");
   stacks.method(1, "A", "a", "()V", "");
   stacks.java_site(1, Tier::c2, false, std::vector<Writer::Frame>(1000, {1, 0, 0}));
@@ -248,15 +251,40 @@ BOOST_AUTO_TEST_CASE(a_small_file_that_would_fill_the_memory_is_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(the_header_names_the_processor) {
-  Writer writer(0, 1, 1, "aarch64");
+  RunInfo run = test::run_of(0, 1, 1);
+  run.processor = "aarch64";
+  Writer writer(run);
   writer.thread(1, 1, "main");
   writer.sample({0, 1, 1, WalkEnd::whole}, {});
   writer.copied_stack(0, {.known_registers = 1}, {}, "");
   const Result<RecordingFile> file = read_recording(writer.take_chunk());
-  BOOST_REQUIRE(file && file->version == 3);
-  BOOST_TEST(file->recording.processor == "aarch64");
+  BOOST_REQUIRE(file && file->recording.format_version == 3);
+  BOOST_TEST(file->recording.run.processor == "aarch64");
   BOOST_TEST(file->recording.copied_stacks.at(0).start.known_registers == 0U);
-  BOOST_TEST(read_recording(version2())->recording.processor == "x86_64");
+  BOOST_TEST(read_recording(version2())->recording.run.processor == "x86_64");
+}
+
+BOOST_AUTO_TEST_CASE(spans_and_coded_degradations_read_back) {
+  Writer writer{test::run_of(0, 1, 1)};
+  writer.thread(1, 7, "main");
+  writer.span("checkout", 1, 5000, 9000, writer.label_set(std::array{Writer::LabelText{"tenant", "acme"}}));
+  writer.span("login", 1, 2000, 2001, 0);
+  writer.degradation({"no-symbol", {"'libz.so'"}, 2});
+  writer.degradation({"lock-dropped", {}, 5});
+  const Recording file = read_recording(writer.take_chunk())->recording;
+  std::string spans;
+  for (const Span& span : file.spans) {
+    spans += words(file.labels.text(span.name), file.threads.at(span.thread).tid, span.begin_ns, span.end_ns) +
+             labels_of(file, span.labels, Event::cpu) + ";";
+  }
+  BOOST_TEST(spans == "checkout 7 5000 9000 tenant = acme 0;login 7 2000 2001;");
+  BOOST_TEST(describe(file.degradations.at(0)) ==
+             "an address in 'libz.so' has no symbol and shows as an offset (2 times)");
+  BOOST_CHECK(!file.degradations.at(0).event && file.degradations.at(1).event == Event::lock);
+}
+
+BOOST_AUTO_TEST_CASE(each_degradation_has_a_code_of_its_own) {
+  for (const DegradationKind& kind : kDegradationKinds) BOOST_TEST(&DegradationCode::named(kind.code)->kind() == &kind);
 }
 
 // Writes at random, and notes what each sample should read as.
@@ -322,7 +350,7 @@ class RandomRun {
     sites_.emplace_back(id, " | " + expected);
   }
 
-  // Few, so that they come again, far apart, and some on trial.
+  // Few, so that they come again, far apart, and some unexamined.
   uint64_t key() { return (1 + random_() % 12) * 0x9e3779b97f4a7c15; }
   uint64_t ended(uint64_t key) {
     if (const auto live = live_samples_.extract(key)) lives[live.mapped()] = 'f';
@@ -341,7 +369,7 @@ class RandomRun {
     const std::array texts{text(), text()};
     writer_.measured(event, amount, texts[0], allocation);
     if (allocation != 0) {
-      lives.back() = (allocation & kKeyOnTrial) == 0 ? 'L' : 'u';
+      lives.back() = (allocation & kUnexaminedKey) == 0 ? 'L' : 'u';
       live_samples_[allocation] = lives.size() - 1;
     }
     std::string expected = words("", event_name(event), amount, texts[0].empty() ? "-" : texts[0]);
@@ -372,7 +400,8 @@ class RandomRun {
     const uint64_t thread = 1 + random_() % 3 * 128;
     if (!stacks_.contains(thread)) writer_.thread(thread, thread, names_[thread] = "t");
     if (random_() % 4 == 0) writer_.renamed(thread, names_[thread] = random_() % 3 == 0 ? "t" : text());
-    const LabelSet labels(random_() % 3, {text(), text()});
+    const std::array texts{"key" + text(), text()};
+    const std::vector<Writer::LabelText> labels(random_() % 3, {texts[0], texts[1], number()});
     std::vector<size_t>& stack = stacks_[thread];
     stack.erase(stack.begin(), stack.begin() + random_() % (stack.size() + 1));
     for (uint64_t left = random_() % 5; left > 0; --left) stack.insert(stack.begin(), random_() % sites_.size());
@@ -382,7 +411,7 @@ class RandomRun {
                                   static_cast<uint32_t>(number()) | 1,
                                   static_cast<WalkEnd>(number() % 11),
                                   number(),
-                                  labels.empty() ? 0 : writer_.label_set(labels)};
+                                  writer_.label_set(labels)};
     std::vector<uint64_t> ids;
     std::vector<std::string> frames;
     for (const size_t site : stack) {
@@ -392,7 +421,7 @@ class RandomRun {
     writer_.sample(info, ids);
     std::string addition = add_to_sample();
     std::string more = info.duration_ns == 0 ? "" : words(" over", info.duration_ns);
-    for (const auto& [name, value] : labels) more += words("", name, '=', value);
+    for (const auto& [name, value, id] : labels) more += words("", name, '=', value.empty() ? "-" : value, id);
     addition.insert(addition.starts_with(" deopt") ? 0 : addition.size(), more);
     const auto line = [&](WalkEnd end) {
       std::string all = words(info.time_ns / 1000 * 1000, thread, names_[thread], info.count, static_cast<int>(end));
@@ -414,7 +443,7 @@ class RandomRun {
   }
 
   std::mt19937_64 random_;
-  Writer writer_{-5, 1, 1};
+  Writer writer_{test::run_of(-5, 1, 1)};
   uint64_t pause_ns_ = 0;
   std::vector<std::pair<uint64_t, std::string>> sites_;
   std::map<uint64_t, std::vector<size_t>> stacks_;
@@ -436,7 +465,7 @@ BOOST_AUTO_TEST_CASE(what_is_written_reads_back) {
     BOOST_CHECK_MESSAGE(encode_finish(*file->finish) == finish, "seed " << seed);
     apply_finish(*file->finish, file->recording);
     BOOST_CHECK_MESSAGE(samples_of(file->recording) == run.finished, "seed " << seed);
-    BOOST_CHECK(file->recording.degradations.empty() && file->recording.start_unix_ns == -5);
+    BOOST_CHECK(file->recording.degradations.empty() && file->recording.run.start_unix_ns == -5);
   }
 }
 

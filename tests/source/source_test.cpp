@@ -7,6 +7,7 @@
 #include "output/source/source_finder.hpp"
 #include "output/source/zip.hpp"
 #include "tests/output/has.hpp"
+#include "tests/output/render.hpp"
 #include "tests/scratch_dir.hpp"
 #include "tests/source/zip_writer.hpp"
 

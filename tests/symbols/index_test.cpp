@@ -7,8 +7,8 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "symbols/index/index_file.hpp"
 #include "symbols/dwarf/span_inflater.hpp"
+#include "symbols/index/index_file.hpp"
 #include "symbols/symbolizer.hpp"
 #include "tests/scratch_dir.hpp"
 #include "tests/symbols/support.hpp"

@@ -1,8 +1,8 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "symbols/dwarf/aranges_cache.hpp"
 #include "symbols/common/function_name.hpp"
+#include "symbols/dwarf/aranges_cache.hpp"
 
 namespace hotseam::symbols {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "recording/writer.hpp"
+#include "tests/recording/run_of.hpp"
 #include "tests/scratch_dir.hpp"
 #include "tests/symbols/loopback_server.hpp"
 #include "tests/symbols/support.hpp"
@@ -34,7 +35,7 @@ struct StrippedProfile {
   }
 
   void record(const BinaryId& binary, const Addresses& addresses, bool crashes = false) const {
-    recording::Writer writer(0, 1, 1'000'000);
+    recording::Writer writer{test::run_of(0, 1, 1'000'000)};
     writer.module(1, {binary.path, binary.build_id, 0x10000, 0x10000, 0x20000});
     writer.thread(1, 1, "main");
     for (uint64_t site = 1; site <= addresses.size(); ++site) {

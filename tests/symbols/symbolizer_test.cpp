@@ -8,8 +8,8 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "symbols/elf/elf_file.hpp"
 #include "symbols/dwarf/line_program.hpp"
+#include "symbols/elf/elf_file.hpp"
 #include "symbols/elf/mini_debug_info.hpp"
 #include "tests/scratch_dir.hpp"
 #include "tests/symbols/support.hpp"

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "unwind/arch.hpp"
 #include "unwind/module_finder.hpp"
-#include "unwind/x86_64/registers.hpp"
 
 namespace hotseam::test {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "unwind/copied_stack.hpp"
+#include "unwind/common/copied_stack.hpp"
 #include "unwind/module_finder.hpp"
 #include "unwind/process_memory.hpp"
 

@@ -9,9 +9,8 @@
 #include "base/file.hpp"
 #include "tests/unwind/fake_process.hpp"
 #include "tests/unwind/own_process.hpp"
+#include "unwind/arch.hpp"
 #include "unwind/fault_guard.hpp"
-#include "unwind/x86_64/instruction.hpp"
-#include "unwind/x86_64/unwind_rule.hpp"
 
 namespace hotseam::unwind {
 namespace {

@@ -36,7 +36,7 @@ inline recording::Recording mixed_recording() {
       {Event::alloc, {"[B", "java/util/HashMap$Node"}},
       {Event::lock, {"java/lang/Object", "Store"}},
       {Event::nativemem, {"malloc", "calloc"}}};
-  b.recording.properties = {{"events", "cpu,wall,alloc,lock,nativemem,page-faults"}};
+  test::record_only(b.recording, {Event::cpu, Event::wall, Event::alloc, Event::lock, Event::nativemem, Event::perf});
   for (const auto& [event, labels] : events) {
     for (uint32_t stack = 0; stack < stacks.size(); ++stack) {
       for (uint32_t label = 0; label < 2; ++label) {
@@ -69,15 +69,16 @@ inline recording::Recording mixed_recording() {
 inline recording::Recording idle_recording(uint32_t threads) {
   constexpr uint64_t kMs = 1'000'000;
   RecordingBuilder b;
-  b.recording.duration_ns = 10'000 * kMs;
-  b.recording.properties = {{"event", "wall"}, {"events", "wall,lock"}};
+  b.recording.run.duration_ns = 10'000 * kMs;
+  test::record_only(b.recording, {Event::wall, Event::lock});
+  b.recording.run.main_event = Event::wall;
   b.recording.gc_pauses = {{1000 * kMs, 200 * kMs}, {6000 * kMs, 1000 * kMs, 900 * kMs, false}};
   b.measured(Event::lock, b.stub("enter"), 3000 * kMs, "Store", {.time_ns = 5000 * kMs, .duration_ns = 3000 * kMs});
   b.measured(Event::wall, b.stub("sleep"), 500 * kMs, "sleeping", {.count = 10, .duration_ns = 500 * kMs});
   recording::Sample batch = b.recording.samples.back();
   b.recording.samples.pop_back();
   for (uint32_t i = 1; i <= threads; ++i) b.recording.threads.push_back({100 + i, "idle-" + std::to_string(i)});
-  for (batch.time_ns = 500 * kMs; batch.time_ns <= b.recording.duration_ns; batch.time_ns += 500 * kMs) {
+  for (batch.time_ns = 500 * kMs; batch.time_ns <= b.recording.run.duration_ns; batch.time_ns += 500 * kMs) {
     for (batch.thread = 1; batch.thread <= threads; ++batch.thread) b.recording.samples.push_back(batch);
   }
   return b.recording;

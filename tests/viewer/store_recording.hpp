@@ -30,7 +30,7 @@ inline recording::Recording store_recording() {
                          {202, "pool-1-thread-2"},
                          {301, "GC Thread#0"},
                          {401, "C2 CompilerThread0"}};
-  b.recording.duration_ns = 10'000 * kMs;
+  b.recording.run.duration_ns = 10'000 * kMs;
   b.recording.gc_pauses = {{6500 * kMs, 200 * kMs}, {9000 * kMs, 50 * kMs}};
 
   const auto call = [](const std::string& type, const char* method, uint32_t line) {

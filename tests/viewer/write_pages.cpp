@@ -6,9 +6,9 @@
 
 #include "base/file.hpp"
 #include "log/log.hpp"
-#include "recording/narrow.hpp"
-#include "output/render.hpp"
 #include "output/source/source_finder.hpp"
+#include "recording/narrow.hpp"
+#include "tests/output/render.hpp"
 #include "tests/viewer/mixed_recording.hpp"
 #include "tests/viewer/store_recording.hpp"
 
@@ -23,8 +23,8 @@ const char* const kMarkup = R"(</script><!--<script><img src=x onerror="document
 Recording markup_recording() {
   RecordingBuilder b;
   b.recording.threads = {{1, kMarkup}};
-  b.recording.properties = {{"command", kMarkup}};
-  b.recording.degradations = {{kMarkup, 0}};
+  b.recording.run.command = kMarkup;
+  b.recording.degradations = {{"worded", {kMarkup}}};
   b.sample({b.stub(kMarkup), b.java(Tier::c2, {{{"Größe", "<b>\xed\xa0\xbd\xed\xb8\x80\n", "()V", "<i>.java"}, 1}})},
            1);
   const uint32_t marked = b.java(Tier::c2, {{{"shop/Store", kMarkup, "()V", "Store.java"}, 21}});
@@ -49,7 +49,7 @@ Recording crowd_recording() {
   RecordingBuilder b;
   for (uint32_t i = 1; i <= 1005; ++i) {
     b.sample({b.stub("task" + std::to_string(i % 250))}, i <= 1000 ? 2 : 1);
-    b.recording.samples.back().virtual_thread = i;
+    b.recording.samples.back().labels = b.mounted(i);
   }
   return b.recording;
 }
@@ -118,8 +118,9 @@ Recording restless_recording() {
   constexpr uint64_t kInterval = 20'000'000;
   std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a test must repeat
   RecordingBuilder b;
-  b.recording.duration_ns = 4'000'000'000;
-  b.recording.properties = {{"event", "wall"}, {"events", "wall"}};
+  b.recording.run.duration_ns = 4'000'000'000;
+  test::record_only(b.recording, {Event::wall});
+  b.recording.run.main_event = Event::wall;
   const std::array stacks{b.stack({b.stub("read")}), b.stack({b.stub("park")})};
   for (uint32_t thread = 1; thread <= 40; ++thread) {
     b.recording.threads.push_back({100 + thread, "worker"});
@@ -151,10 +152,10 @@ Status write_references(const std::string& folder) {
                                     {"page-faults", Event::perf},
                                     {"deopt", Event::deopt}}) {
     ViewOptions view{.event = event, .live = name == std::string_view("live"), .total = true};
-    files.emplace_back(std::string(name) + ".collapsed", output::render(mixed, view, Format::collapsed));
-    files.emplace_back(std::string(name) + ".svg", output::render(mixed, view, Format::svg));
+    files.emplace_back(std::string(name) + ".collapsed", test::render(mixed, view, Format::collapsed));
+    files.emplace_back(std::string(name) + ".svg", test::render(mixed, view, Format::svg));
     view.reverse = true;
-    files.emplace_back(std::string(name) + ".reverse.svg", output::render(mixed, view, Format::svg));
+    files.emplace_back(std::string(name) + ".reverse.svg", test::render(mixed, view, Format::svg));
   }
   // No edge is half way through a count, where either answer is right.
   for (const uint64_t from_us : {0, 333'300, 1'010'500, 2'765'400}) {
@@ -162,9 +163,8 @@ Status write_references(const std::string& folder) {
     view.from_ns = from_us * 1000;
     view.to_ns = view.from_ns + 300'100'000;
     Recording window = restless_recording();
-    if (Status narrowed = output::input::narrow(window, view); !narrowed) return narrowed;
-    files.emplace_back("from" + std::to_string(from_us) + ".collapsed",
-                       output::render(window, view, Format::collapsed));
+    if (Status narrowed = recording::narrow(window, view); !narrowed) return narrowed;
+    files.emplace_back("from" + std::to_string(from_us) + ".collapsed", test::render(window, view, Format::collapsed));
   }
   for (const auto& [name, text] : files) {
     if (Status written = replace_file(std::filesystem::path(folder) / name, text); !written) return written;
@@ -188,7 +188,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
     Result<output::source::SourceFinder> finder = output::source::SourceFinder::open({folder + "/src"}, "");
     if (!check(finder)) return;
     check(replace_file(folder + "/" + name + ".html",
-                       output::render(recording, view, Format::html, with_text ? &*finder : nullptr)));
+                       test::render(recording, view, Format::html, with_text ? &*finder : nullptr)));
   };
   const Recording store = test::store_recording();
   write("store", store, {});
@@ -222,7 +222,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
     write(name, random, {.threads = threads});
     for (const bool reverse : {false, true}) {
       check(replace_file(stem + (reverse ? ".reverse" : ".collapsed"),
-                         output::render(random, {.threads = threads, .reverse = reverse}, Format::collapsed)));
+                         test::render(random, {.threads = threads, .reverse = reverse}, Format::collapsed)));
     }
   }
   return ok ? 0 : 1;

@@ -3,7 +3,9 @@
 
 #include <cerrno>
 
-#include "unwind/native_stepper.hpp"
+#include "unwind/common/module.hpp"
+#include "unwind/x86_64/run_ahead.hpp"
+#include "unwind/x86_64/unwind_rule.hpp"
 
 namespace hotseam::unwind {
 
@@ -55,8 +57,8 @@ std::optional<Address> room_below_frame_pointer(const M& memory, Address functio
 
 // The value of rbp in `frame`, whose own is 0. It stays 0 if a frame has saved it before any needs it, and if it cannot
 // be told. `outside_modules` serves if the first to need it is generated code.
-template <Memory M>
-Address recover_frame_pointer(const M& memory, NativeStepper<M>& stepper, Frame frame, Address outside_modules) {
+template <Memory M, class Stepper>
+Address recover_frame_pointer(const M& memory, Stepper& stepper, Frame frame, Address outside_modules) {
   constexpr int kMostFrames = 64;
   for (int i = 0; i < kMostFrames && frame.fp == 0; ++i) {
     const Address pc = frame.pc.instruction();

@@ -1,11 +1,11 @@
-#include "unwind/copied_stack.hpp"
+#include "unwind/common/copied_stack.hpp"
 
 #include <libunwind.h>
 
 #include <cstring>
 #include <functional>
 
-#include "unwind/elf_image.hpp"
+#include "unwind/common/elf_image.hpp"
 #include "unwind/x86_64/instruction.hpp"
 #include "unwind/x86_64/unwind_rule.hpp"
 

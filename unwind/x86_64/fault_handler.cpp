@@ -1,4 +1,4 @@
-#include "unwind/fault_handler.hpp"
+#include "unwind/common/fault_handler.hpp"
 
 #include <ucontext.h>
 

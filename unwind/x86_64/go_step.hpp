@@ -1,7 +1,7 @@
 // Go's code has no .eh_frame, but keeps frame pointers in every function that calls another.
 #pragma once
 
-#include "unwind/dynamic_symbols.hpp"
+#include "unwind/common/dynamic_symbols.hpp"
 #include "unwind/x86_64/run_ahead.hpp"
 
 namespace hotseam::unwind {

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstddef>
 
-#include "unwind/frame.hpp"
+#include "unwind/common/frame.hpp"
 
 namespace hotseam::unwind {
 

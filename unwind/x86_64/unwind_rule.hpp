@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "unwind/eh_frame.hpp"
+#include "unwind/common/eh_frame.hpp"
 #include "unwind/x86_64/registers.hpp"
 
 namespace hotseam::unwind {

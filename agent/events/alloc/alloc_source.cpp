@@ -1,14 +1,12 @@
 // Allocations, from the JVM's own sampler. It works in the slow path of allocation, and changes no compiled code.
 #include "agent/events/alloc/alloc_source.hpp"
 
-#include <climits>
-
 #include "agent/events/alloc/live_objects.hpp"
 #include "agent/events/alloc/sampler_steering.hpp"
-#include "agent/support/contained.hpp"
-#include "agent/signal/gate.hpp"
 #include "agent/events/object_sample.hpp"
+#include "agent/signal/gate.hpp"
 #include "agent/signal/writer_wait.hpp"
+#include "agent/support/contained.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -161,9 +159,7 @@ class AllocSource final : public EventSource {
     g_alloc->tracks_live = false;
   }
 
-  Status check(JavaVM* vm, const Options& options) const override {
-    if (options.sampling.alloc_bytes > uint64_t{INT_MAX})
-      return Error{"the JVM takes no alloc= of 2g or more; use less"};
+  Status check(JavaVM* vm, const Options& /*options*/) const override {
     if (Status prepared = prepare_once(vm); !prepared) return prepared;
     jvmtiCapabilities potential{};
     g_alloc->jvmti->GetPotentialCapabilities(&potential);
@@ -184,28 +180,25 @@ class AllocSource final : public EventSource {
       jni->DeleteLocalRef(found);
     }
     if (const Status prepared = prepare_steering(*context_); !prepared)
-      return context_->degradations.set_degradation("allocations are not sampled: " + prepared.error().message);
+      return context_->degradations.report({"no-alloc", {prepared.error().message}});
     if (capture.steering->layout().is_bypassed) {
-      context_->degradations.set_degradation(
-          "most allocations are not sampled, because this collector goes past the JVM's sampler with -XX:-UseTLAB; "
-          "remove that flag, or use G1");
+      context_->degradations.report({"tlab-off"});
     }
     capture.sampler = &context_->sampler;
-    const uint64_t interval = sampling.alloc_bytes.value_or(0);
+    const uint64_t interval = sampling.events.interval(Event::alloc);
     capture.live.begin_run(hotspot::read_humongous(capture.sampler->memory(), context_->structs, capture.sampler->vm),
                            interval >= kJvmDefaultInterval ? SIZE_MAX : kMostFollowed);
     delete_spent(jni, SIZE_MAX);
     capture.steering->begin_run(interval);
     capture.writer.note_progress();
-    capture.tracks_live = sampling.tracks_live;
+    capture.tracks_live = sampling.events.tracks_live;
     capture.dropped = capture.untracked = 0;
     capture.is_on = is_ready_ = true;
     if (capture.jvmti->AddCapabilities(&kSampling) != JVMTI_ERROR_NONE ||
         capture.jvmti->SetHeapSamplingInterval(0) != JVMTI_ERROR_NONE ||
         capture.jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, nullptr) !=
             JVMTI_ERROR_NONE) {
-      return context_->degradations.set_degradation(
-          "allocations are not sampled: another agent has taken the JVM's sampler");
+      return context_->degradations.report({"alloc-sampler-taken"});
     }
     capture.steering->restart_threads(capture.jvmti, jni);
   }
@@ -214,12 +207,8 @@ class AllocSource final : public EventSource {
     if (!context_ || !is_ready_) return;
     g_alloc->writer.note_progress();
     Degradations& degradations = context_->degradations;
-    degradations.note_if_any(g_alloc->dropped,
-                             "an allocation sample was dropped because the writer fell behind; use a larger alloc=");
-    degradations.note_if_any(
-        g_alloc->untracked,
-        "a sampled object is missing from the live view, because too many were followed at once; use a larger "
-        "alloc=");
+    degradations.report_if_any("alloc-dropped", g_alloc->dropped);
+    degradations.report_if_any("live-table-full", g_alloc->untracked);
     if (g_alloc->tracks_live) g_alloc->live.review(context_->sampler.memory(), context_->sampler.outbox);
   }
 

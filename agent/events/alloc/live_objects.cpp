@@ -40,7 +40,7 @@ void LiveObjects::end_run() {
 
 uint64_t LiveObjects::new_key() {
   const std::lock_guard lock(mutex_);
-  return tracked_.size() < most_objects_ ? ++keys_ | recording::kKeyOnTrial : 0;
+  return tracked_.size() < most_objects_ ? ++keys_ | recording::kUnexaminedKey : 0;
 }
 
 void LiveObjects::add(const unwind::ProcessMemory& memory, uint64_t key, uint64_t size, References references) {

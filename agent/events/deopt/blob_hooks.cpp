@@ -1,8 +1,8 @@
 #include "agent/events/deopt/blob_hooks.hpp"
 
 #include "agent/events/deopt/frame_events.hpp"
-#include "agent/patch/x86_64/call_patch.hpp"
 #include "base/text.hpp"
+#include "hotspot/arch.hpp"
 #include "log/xlog.hpp"
 
 namespace hotseam::agent {
@@ -16,7 +16,7 @@ struct Hook {
   std::string_view name;
   RuntimeFunction* original = nullptr;
   Address frame_size = 0;
-  std::optional<CallPatch> patch;
+  std::optional<hotspot::CallPatch> patch;
   bool is_applied = false;
 };
 
@@ -40,7 +40,7 @@ void* on_frame(Address thread, int32_t mode, int32_t unused) {
 }
 
 Status prepare(Hook& hook, const hotspot::RuntimeCall& call, Address frame_size, RuntimeFunction* replacement) {
-  Result<CallPatch> patch = CallPatch::prepare(call, reinterpret_cast<void*>(replacement));
+  Result<hotspot::CallPatch> patch = hotspot::CallPatch::prepare(call, reinterpret_cast<void*>(replacement));
   if (!patch) return patch.error();
   hook.original = reinterpret_cast<RuntimeFunction*>(call.target);
   hook.frame_size = frame_size;

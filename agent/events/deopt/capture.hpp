@@ -3,8 +3,8 @@
 #pragma once
 
 #include "agent/events/deopt/osr_watch.hpp"
-#include "agent/signal/gate.hpp"
 #include "agent/patch/module_extent.hpp"
+#include "agent/signal/gate.hpp"
 #include "agent/signal/stack_sender.hpp"
 #include "hotspot/deopt/deopt_view.hpp"
 #include "hotspot/deopt/rebuilt_frames.hpp"

@@ -3,12 +3,12 @@
 
 #include <mutex>
 
-#include "agent/support/contained.hpp"
 #include "agent/events/deopt/blob_hooks.hpp"
 #include "agent/events/deopt/invalidation_hooks.hpp"
 #include "agent/events/deopt/invalidations.hpp"
-#include "log/tags.hpp"
+#include "agent/support/contained.hpp"
 #include "hotspot/layout/vm_flags.hpp"
+#include "log/tags.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -33,8 +33,9 @@ void JNICALL on_blob(jvmtiEnv* /*jvmti*/, const char* name, const void* start, j
     if (g_degradations == nullptr) return;
     const auto code = reinterpret_cast<unwind::Address>(start);
     if (const Status hooked = hook_blob(name, {code, code + size}); !hooked) {
-      g_degradations->set_degradation(std::string(name == DeoptView::kTrapBlob ? "traps" : "deoptimized frames") +
-                                      " are not captured: cannot hook the " + name + ": " + hooked.error().message);
+      g_degradations->report(
+          {"no-blob-hook",
+           {name == DeoptView::kTrapBlob ? "traps" : "deoptimized frames", std::string(name), hooked.error().message}});
     }
   });
 }
@@ -70,7 +71,7 @@ class DeoptSource final : public EventSource {
   void start(const SourceContext& context) override {
     degradations_ = &context.degradations;
     if (const Status prepared = prepare_once(context); !prepared) {
-      return degradations_->set_degradation("deoptimizations are not captured: " + prepared.error().message);
+      return degradations_->report({"deopt-capture-failed", {prepared.error().message}});
     }
     capture_ = g_deopt_capture;
     capture_->osr.clear();
@@ -81,12 +82,12 @@ class DeoptSource final : public EventSource {
     g_degradations = degradations_;
     lock.unlock();
     if (!capture_->values && xlog::enabled(xlog::Level::trace, "deoptimization")) {
-      degradations_->set_degradation("the log has no values of frames: " + capture_->values.error().message);
+      degradations_->report({"no-frame-values", {capture_->values.error().message}});
     }
     const jvmtiEvent blobs = JVMTI_EVENT_DYNAMIC_CODE_GENERATED;
     if (g_deopt_jvmti->SetEventNotificationMode(JVMTI_ENABLE, blobs, nullptr) != JVMTI_ERROR_NONE ||
         (context.vm_is_live && g_deopt_jvmti->GenerateEvents(blobs) != JVMTI_ERROR_NONE)) {
-      degradations_->set_degradation("traps and deoptimized frames are not captured: this JVM does not list its stubs");
+      degradations_->report({"no-stub-list"});
     }
   }
 
@@ -97,24 +98,19 @@ class DeoptSource final : public EventSource {
     const std::lock_guard lock(g_hooks_mutex);
     if (g_degradations == nullptr) return;
     for (const std::string& failure : hook_invalidations(g_deopt_jvmti, call_sites))
-      degradations_->set_degradation(failure);
+      degradations_->report({"no-invalidation-hook", {failure}});
     if (!hears_of_classes) {
-      degradations_->set_degradation(
-          "this JVM does not tell of new classes, so code that they invalidate has cause=unknown");
+      degradations_->report({"no-class-events"});
     }
   }
 
   void poll() override {
     if (capture_ == nullptr) return;
     report_unexplained_invalidations();
-    degradations_->note_if_any(
-        capture_->dropped, "a deoptimization was dropped because the writer fell behind; use a smaller jstackdepth");
-    degradations_->note_if_any(capture_->unreadable,
-                               "a deoptimization was dropped because its frame could not be read");
-    degradations_->note_if_any(capture_->without_values,
-                               "a rebuilt frame's values were not logged, because it failed a check of its layout");
-    degradations_->note_if_any(
-        capture_->unwatched, "code for on-stack replacement is not watched for invalidation: there is too much of it");
+    degradations_->report_if_any("deopt-dropped", capture_->dropped);
+    degradations_->report_if_any("deopt-frame-unreadable", capture_->unreadable);
+    degradations_->report_if_any("frame-values-refused", capture_->without_values);
+    degradations_->report_if_any("osr-unwatched", capture_->unwatched);
   }
 
   void stop() override {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <span>
 
-#include "unwind/memory.hpp"
+#include "unwind/common/memory.hpp"
 
 namespace hotseam::agent {
 

@@ -4,9 +4,9 @@
 
 #include <jvmti.h>
 
-#include "agent/signal/gate.hpp"
 #include "agent/events/gc/pause_tracker.hpp"
 #include "agent/events/gc/vm_thread_clock.hpp"
+#include "agent/signal/gate.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "base/units.hpp"
 
@@ -97,20 +97,16 @@ class PauseSource final : public EventSource {
     g_pauses.sampler = &context.sampler;
     if (!g_pauses.has_events) g_pauses.has_events = subscribe_to_collections(context.vm);
     if (!g_pauses.has_events) {
-      context.degradations.set_degradation("no pause is known to be for GC, because this JVM refuses JVMTI's events");
+      context.degradations.report({"no-gc-events"});
     }
   }
 
   void on_vm_ready(JNIEnv* /*jni*/) override {
     if (!context_) return;
     if (const Status watching = watch_safepoints(*context_); !watching) {
-      context_->degradations.set_degradation(
-          "pauses are only the collections themselves, since this JVM's safepoints cannot be seen: " +
-          watching.error().message);
+      context_->degradations.report({"no-safepoints", {watching.error().message}});
     } else if (g_pauses.places.reached == 0) {
-      context_->degradations.set_degradation(
-          "pauses are whole, but the part spent on stopping threads is known only for those of GC; remove "
-          "-XX:-UsePerfData");
+      context_->degradations.report({"no-time-to-safepoint"});
     }
   }
 
@@ -124,8 +120,7 @@ class PauseSource final : public EventSource {
 
   void poll() override {
     if (!context_) return;
-    context_->degradations.note_if_any(g_pauses.dropped,
-                                       "a pause was dropped because the writer fell behind; use a longer interval");
+    context_->degradations.report_if_any("pause-dropped", g_pauses.dropped);
   }
 
   void stop() override {

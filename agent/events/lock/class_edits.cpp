@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "agent/support/contained.hpp"
 #include "agent/events/lock/blockers.hpp"
 #include "agent/events/lock/class_file.hpp"
 #include "agent/events/lock/helper_class.hpp"
+#include "agent/support/contained.hpp"
 
 namespace hotseam::agent {
 namespace {

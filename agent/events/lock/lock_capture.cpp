@@ -1,8 +1,8 @@
 #include "agent/events/lock/lock_capture.hpp"
 
-#include "agent/support/contained.hpp"
 #include "agent/signal/gate.hpp"
 #include "agent/signal/stack_sender.hpp"
+#include "agent/support/contained.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -3,14 +3,14 @@
 
 #include <mutex>
 
-#include "agent/support/contained.hpp"
 #include "agent/events/lock/blockers.hpp"
 #include "agent/events/lock/class_edits.hpp"
 #include "agent/events/lock/found_waits.hpp"
 #include "agent/events/lock/park_hooks.hpp"
 #include "agent/events/lock/watcher_thread.hpp"
-#include "agent/support/own_thread.hpp"
 #include "agent/signal/stack_sender.hpp"
+#include "agent/support/contained.hpp"
+#include "agent/support/own_thread.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -107,7 +107,7 @@ class LockSource final : public EventSource {
 
   void start(const SourceContext& context) override {
     const Result<jvmtiEnv*> jvmti = environment(context.vm);
-    if (!jvmti) return context.degradations.set_degradation(jvmti.error().message);
+    if (!jvmti) return context.degradations.report({"lock-hook-failed", {jvmti.error().message}});
     context_.emplace(context);
     if (g_lock_capture == nullptr) g_lock_capture = new LockCapture{context.sampler, *jvmti, libjvm_of(context.vm)};
     // At launch this is early enough for the JVM to note what each compiled method depends on. A refusal shows later.
@@ -120,17 +120,16 @@ class LockSource final : public EventSource {
     LockCapture& capture = *g_lock_capture;
     Degradations& degradations = context_->degradations;
     if (!learn_thread_fields(jni, capture)) {
-      return degradations.set_degradation("locks are not recorded: this JDK's java.lang.Thread is not as expected");
+      return degradations.report({"unknown-thread-class"});
     }
     const uint64_t start_ns = context_->vm_is_live ? made_ns_ : monotonic_ns();
-    for (const std::string& lack : hook_parks(jni, *context_)) degradations.set_degradation(lack);
+    for (const std::string& lack : hook_parks(jni, *context_)) degradations.report({"lock-hook-failed", {lack}});
     switch_on(jni);
     if (const Status found = find_waits_in_progress(capture, jni); !found) {
-      degradations.set_degradation(found.error().message);
+      degradations.report({"lock-hook-failed", {found.error().message}});
     }
     if (const Status watching = start_watching(start_ns); !watching) {
-      degradations.set_degradation("waits that had not ended, and those after a notify or a signal, are missing: " +
-                                   watching.error().message);
+      degradations.report({"no-wait-watcher", {watching.error().message}});
     }
   }
 
@@ -141,12 +140,9 @@ class LockSource final : public EventSource {
   void poll() override {
     if (!context_ || !is_ready_) return;
     Degradations& degradations = context_->degradations;
-    degradations.note_if_any(g_lock_capture->dropped,
-                             "a wait for a lock was dropped because the writer fell behind; use a larger lock=");
+    degradations.report_if_any("lock-dropped", g_lock_capture->dropped);
     if (!park_hooks_are_in_place()) {
-      degradations.set_degradation(
-          "another tool has taken over parking, so waits for the locks of java.util.concurrent may be missing; run "
-          "without the other tool");
+      degradations.report({"parking-taken"});
     }
   }
 
@@ -168,13 +164,13 @@ class LockSource final : public EventSource {
       capture.blocked_timer = hotspot::find_blocked_timer(capture.sampler.memory(), context_->structs, jni,
                                                           own_java_thread(capture.sampler));
     }
-    capture.interval_ns = context_->options.sampling.lock_ns.value_or(0);
+    capture.interval_ns = context_->options.sampling.events.interval(Event::lock);
     // From anywhere in an interval, so that a short run is not rounded down.
     capture.short_waits_ns = monotonic_ns();
     capture.dropped = 0;
     capture.is_on = is_ready_ = true;
     if (!set_monitor_events(JVMTI_ENABLE)) {
-      context_->degradations.set_degradation("waits for monitors are not recorded: this JVM refuses their events");
+      context_->degradations.report({"no-monitor-events"});
     }
   }
 

@@ -7,7 +7,7 @@
 #include <cerrno>
 
 #include "agent/patch/loaded_module.hpp"
-#include "unwind/x86_64/system_call.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/result.hpp"
-#include "unwind/memory.hpp"
+#include "unwind/common/memory.hpp"
 
 namespace hotseam::agent {
 

@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "agent/support/private_heap.hpp"
-#include "unwind/x86_64/system_call.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 

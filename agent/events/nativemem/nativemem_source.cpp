@@ -41,12 +41,13 @@ class NativememSource final : public EventSource {
     degradations_ = &context.degradations;
     sampler_ = &context.sampler;
     if (const Status hooked = hook_allocator(context.sampler); !hooked) {
-      return degradations_->set_degradation("native memory is not sampled: " + hooked.error().message);
+      return degradations_->report({"no-nativemem", {hooked.error().message}});
     }
     capture_ = g_malloc_capture;
     // Only now is every free seen.
     const SamplingOptions& options = context.options.sampling;
-    capture_->tracker.start(options.nativemem_bytes.value_or(0), options.tracks_live || options.tracks_frees);
+    capture_->tracker.start(options.events.interval(Event::nativemem),
+                            options.events.tracks_live || options.tracks_frees);
   }
 
   void poll() override {
@@ -54,22 +55,13 @@ class NativememSource final : public EventSource {
     if (!std::exchange(has_caught_up_, true)) capture_->interposer.catch_up();
     capture_->tracker.poll();
     const MallocTracker::Counts& counts = capture_->tracker.counts();
-    degradations_->note_if_any(
-        counts.dropped, "a native allocation was dropped because the writer fell behind; use a larger nativemem=");
-    degradations_->note_if_any(counts.untracked,
-                               "a native allocation is left out of the live ones because there is no memory to track "
-                               "it; use a larger nativemem=");
-    degradations_->note_if_any(
-        counts.unseen_frees,
-        "native memory was freed by a call that is not hooked, so some that is shown as live may have been freed");
-    degradations_->note_if_any(
-        has_stopped_ ? counts.postponed_frees.load() : 0,
-        "a freed native allocation is shown as live because the writer fell behind; use a larger nativemem=");
+    degradations_->report_if_any("nativemem-dropped", counts.dropped);
+    degradations_->report_if_any("nativemem-untracked", counts.untracked);
+    degradations_->report_if_any("unseen-free", counts.unseen_frees);
+    degradations_->report_if_any("free-dropped", has_stopped_ ? counts.postponed_frees.load() : 0);
     const Interposer::Misses& misses = capture_->interposer.misses();
-    degradations_->note_if_any(misses.unwritable,
-                               "a library's calls of the allocator are not seen, because its import cannot be written");
-    degradations_->note_if_any(misses.foreign,
-                               "a library's native memory is not sampled, because it is bound to another malloc");
+    degradations_->report_if_any("import-unwritable", misses.unwritable);
+    degradations_->report_if_any("other-malloc", misses.foreign);
   }
 
   void stop() override {

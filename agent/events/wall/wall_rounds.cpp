@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "agent/clocks/cpu_clocks.hpp"
-#include "agent/signal/stack_sender.hpp"
 #include "agent/record/thread_names.hpp"
+#include "agent/signal/stack_sender.hpp"
 #include "base/units.hpp"
-#include "unwind/x86_64/blocked_frame.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "agent/signal/vm_thread_finder.hpp"
 #include "agent/record/thread_state.hpp"
+#include "agent/signal/vm_thread_finder.hpp"
 #include "hotspot/threads/thread_status.hpp"
 
 namespace hotseam::agent {

@@ -4,10 +4,10 @@
 #include <condition_variable>
 #include <random>
 
-#include "agent/support/contained.hpp"
-#include "agent/signal/gate.hpp"
-#include "agent/support/own_thread.hpp"
 #include "agent/events/wall/wall_rounds.hpp"
+#include "agent/signal/gate.hpp"
+#include "agent/support/contained.hpp"
+#include "agent/support/own_thread.hpp"
 #include "base/units.hpp"
 
 namespace hotseam::agent {
@@ -98,14 +98,14 @@ class WallSource final : public EventSource {
   void start(const SourceContext& context) override {
     sampler_ = &context.sampler;
     degradations_ = &context.degradations;
-    sampler_->wall_ns = std::max(context.options.sampling.wall_ns.value_or(0), kShortestIntervalNs);
+    sampler_->wall_ns = std::max(context.options.sampling.events.interval(Event::wall), kShortestIntervalNs);
     auto ticker = std::make_shared<Ticker>(*sampler_);
     const Status started = start_own_thread("hotseam wall", sampler_->signal, [ticker] { ticker->run(); });
     if (started) {
       ticker_ = std::move(ticker);
       return;
     }
-    degradations_->set_degradation("there are no wall-clock samples: " + started.error().message + "; raise ulimit -u");
+    degradations_->report({"no-wall", {started.error().message}});
   }
 
   void on_vm_ready(JNIEnv* jni) override {
@@ -114,17 +114,9 @@ class WallSource final : public EventSource {
 
   void poll() override {
     if (!ticker_) return;
-    degradations_->note_if_any(
-        ticker_->rounds_left_out(),
-        "a round of wall-clock samples was merged into the next, to hold their cost to a tenth of a processor; use a "
-        "longer interval for wall");
-    degradations_->note_if_any(
-        ticker_->counts().unseen,
-        "a blocked thread's native frames are missing, because /proc/self/task/TID/syscall cannot be read; mount "
-        "/proc, leave descriptors free, and run a java that has no setuid bit or file capabilities");
-    degradations_->note_if_any(
-        ticker_->counts().without_timer,
-        "a running thread's wall-clock sample has no stack, for want of a timer; raise ulimit -i");
+    degradations_->report_if_any("wall-rounds-merged", ticker_->rounds_left_out());
+    degradations_->report_if_any("no-blocked-frames", ticker_->counts().unseen);
+    degradations_->report_if_any("wall-without-timer", ticker_->counts().without_timer);
   }
 
   void stop() override {

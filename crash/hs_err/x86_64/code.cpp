@@ -1,8 +1,8 @@
-#include "crash/hs_err/x86_64/code.hpp"
+#include "crash/hs_err/code.hpp"
 
 #include "base/byte_reader.hpp"
 
-namespace hotseam::output::hs_err {
+namespace hotseam::hs_err {
 namespace {
 
 // Where the bytes would jump if they were the start of an instruction.
@@ -55,4 +55,4 @@ bool may_have_called(Binary& binary, uint64_t return_address, Binary& callee_bin
   return false;
 }
 
-}  // namespace hotseam::output::hs_err
+}  // namespace hotseam::hs_err

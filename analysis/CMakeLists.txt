@@ -1,0 +1,2 @@
+hotseam_sources(sources)
+hotseam_library(analysis SOURCES ${sources} USES hotseam_profile)

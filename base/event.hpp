@@ -1,0 +1,187 @@
+// What a sample can be of. Options, recordings and outputs all go by this one table.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/units.hpp"
+
+namespace hotseam {
+
+// The numbers are part of the file format: add at the end.
+enum class Event : uint8_t { cpu, deopt, wall, alloc, lock, nativemem, perf, crash };
+
+struct EventKind {
+  enum class Sampling : uint8_t {
+    by_time,    // a sample stands for whole intervals
+    by_count,   // the same, of a counter
+    by_amount,  // each sample has an amount of its own
+    every,      // each occurrence is recorded, and has no amount
+    internal,   // no option names it, and no view shows it
+  };
+  // The label that ends each of its stacks.
+  struct Leaf {
+    enum class Style : uint8_t { plain, state, java_class };
+    std::string_view key;  // empty if it has none
+    std::string_view title;
+    Style style = Style::plain;
+  };
+  struct Words {
+    std::string_view title;
+    std::string_view self_caption;  // of the page's legend
+    std::string_view kinds_title;   // these three head the summary's tables
+    std::string_view functions_title;
+    std::string_view lines_title;
+    std::string_view after_amount;  // follows the sum of a run: "1.2 GiB allocated"
+    std::string_view after_interval;
+    std::string_view every_one;    // for an interval of 0 or 1
+    std::string_view why_nothing;  // follows "the recording holds no samples of NAME"
+  };
+  // For allocations, which may be freed.
+  struct Lifetime {
+    std::string_view view_id;  // in the page's address; empty if the event has no lifetime
+    std::string_view title;
+    std::string_view state;    // "of which 3 MiB still live"
+    std::string_view meaning;  // "the 3 MiB that had not been freed"
+  };
+  // Go's names, where Go has such a profile. Pyroscope takes any type that is just "samples" for CPU time.
+  struct PprofTypes {
+    std::string_view count;
+    std::string_view amount;
+    std::string_view period;
+  };
+
+  std::string_view name;
+  std::string_view help;  // of an option of this name, such as alloc=512k; empty if there is none
+  Sampling sampling;
+  std::string_view unit;  // of intervals and amounts: "ns", "bytes", "events", or empty
+  uint64_t default_interval = 0;
+  bool zero_takes_all = false;  // else an interval of 0 means the default
+  bool is_wait = false;         // its amount is its duration, so a window may cut it anywhere
+  Leaf leaf;
+  Words words;
+  Lifetime lifetime;
+  PprofTypes pprof;
+};
+
+inline constexpr auto kEventKinds = std::to_array<EventKind>({
+    {.name = "cpu",
+     .sampling = EventKind::Sampling::by_time,
+     .unit = "ns",
+     .default_interval = 10 * kMillisecond,
+     .words = {"CPU profile", "Self time", "Where the time went", "Hottest functions", "Hottest source lines"},
+     .pprof = {"samples", "cpu", "cpu"}},
+    {.name = "deopt",
+     .sampling = EventKind::Sampling::every,
+     .leaf = {"reason", "Reasons, which hotseam report explains"},
+     .words = {"Deoptimizations", "Deoptimized code", "Which code was deoptimized", "Methods with the most events",
+               "Source lines with the most events"},
+     .pprof = {"deoptimizations", "", "deoptimizations"}},
+    {.name = "wall",
+     .help = "sample every thread, running or not, every TIME (default 50ms)",
+     .sampling = EventKind::Sampling::by_time,
+     .unit = "ns",
+     .default_interval = 50 * kMillisecond,
+     .leaf = {"state", "Thread states", EventKind::Leaf::Style::state},
+     .words = {"Wall-clock profile", "Self time", "Where the threads were", "Functions with the most time",
+               "Source lines with the most time", ", summed over the threads"},
+     .pprof = {"samples", "wall", "wall"}},
+    {.name = "alloc",
+     .help = "sample Java allocations, one every BYTES (default 512k)",
+     .sampling = EventKind::Sampling::by_amount,
+     .unit = "bytes",
+     .default_interval = 512 * kKibibyte,
+     .leaf = {"class", "Classes", EventKind::Leaf::Style::java_class},
+     .words = {"Allocation profile", "Allocated by", "Which code allocated", "Functions that allocate the most",
+               "Source lines that allocate the most", " allocated", "", "every allocation"},
+     .lifetime = {"live", "Live objects", "still live", "survived a collection and had not been collected"},
+     .pprof = {"alloc_samples", "alloc_space", "space"}},
+    {.name = "lock",
+     .help = "sample waits for locks, one every TIME of waiting (default 10us)",
+     .sampling = EventKind::Sampling::by_amount,
+     .unit = "ns",
+     .default_interval = 10 * kMicrosecond,
+     .zero_takes_all = true,
+     .is_wait = true,
+     .leaf = {"class", "Locks", EventKind::Leaf::Style::java_class},
+     .words = {"Lock profile", "Waiting in", "Which code waited", "Functions that waited longest",
+               "Source lines that waited longest", " of waiting, summed over the threads", " of waiting", "every wait",
+               ", as no thread waited long enough for a lock"},
+     .pprof = {"lock_samples", "delay", "delay"}},
+    {.name = "nativemem",
+     .help = "sample malloc and its family, one call every BYTES (default all)",
+     .sampling = EventKind::Sampling::by_amount,
+     .unit = "bytes",
+     .zero_takes_all = true,
+     .leaf = {"allocator", "Allocators"},
+     .words = {"Native memory profile", "Allocated by", "Which code allocated", "Functions that allocate the most",
+               "Source lines that allocate the most", " allocated", "", "every allocation"},
+     .lifetime = {"nativemem-live", "Native memory not freed", "not freed", "had not been freed"},
+     .pprof = {"native_alloc_samples", "native_alloc_space", "space"}},
+    // Its title and its types in pprof take the name of the counter.
+    {.name = "perf",
+     .sampling = EventKind::Sampling::by_count,
+     .unit = "events",
+     .words = {"", "Events in", "Where the events happened", "Functions with the most events",
+               "Source lines with the most events"}},
+    {.name = "crash", .sampling = EventKind::Sampling::internal},
+});
+
+template <class T>
+using PerEvent = std::array<T, kEventKinds.size()>;
+
+constexpr size_t index_of(Event event) {
+  return static_cast<size_t>(event);
+}
+
+constexpr const EventKind& kind_of(Event event) {
+  return kEventKinds[index_of(event)];
+}
+
+constexpr std::string_view event_name(Event event) {
+  return kind_of(event).name;
+}
+
+constexpr bool has_lifetime(Event event) {
+  return !kind_of(event).lifetime.view_id.empty();
+}
+
+// Whether it has an interval.
+constexpr bool is_sampled(Event event) {
+  return kind_of(event).sampling < EventKind::Sampling::every;
+}
+
+inline constexpr PerEvent<Event> kEvents = [] {
+  PerEvent<Event> events{};
+  for (size_t index = 0; index < events.size(); ++index) events[index] = static_cast<Event>(index);
+  return events;
+}();
+
+// The events that a run records.
+struct RecordedEvents {
+  PerEvent<std::optional<uint64_t>> intervals;  // how much one sample stands for
+  std::string perf_name;                        // of the counter that Event::perf stands for
+  bool tracks_live = false;
+
+  bool has(Event event) const { return intervals[index_of(event)].has_value(); }
+  // The default if it is not recorded.
+  uint64_t interval(Event event) const { return intervals[index_of(event)].value_or(kind_of(event).default_interval); }
+  void set(Event event, uint64_t interval = 0) { intervals[index_of(event)] = interval; }
+  void remove(Event event) { intervals[index_of(event)].reset(); }
+
+  std::string name_of(Event event) const {
+    return event == Event::perf && !perf_name.empty() ? perf_name : std::string(event_name(event));
+  }
+
+  std::vector<Event> sampled() const {
+    std::vector<Event> events(kEvents.begin(), kEvents.end());
+    std::erase_if(events, [&](Event event) { return !has(event) || !is_sampled(event); });
+    return events;
+  }
+};
+
+}  // namespace hotseam

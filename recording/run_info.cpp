@@ -1,0 +1,66 @@
+#include "recording/run_info.hpp"
+
+#include <algorithm>
+
+namespace hotseam::recording {
+namespace {
+
+constexpr std::array kStoredTexts{&RunInfo::processor,     &RunInfo::hotseam_version, &RunInfo::jvm,
+                                  &RunInfo::java_home,     &RunInfo::command,         &RunInfo::clock,
+                                  &RunInfo::kernel_frames, &RunInfo::merged,          &RunInfo::cpu_intervals,
+                                  &RunInfo::filter,        &RunInfo::before_filter};
+
+Event get_event(IntReader& in) {
+  return static_cast<Event>(in.get_at_most(kEvents.size() - 1));
+}
+
+}  // namespace
+
+std::vector<SourceId> RunInfo::source_ids() const {
+  return sources.empty() && start_unix_ns != 0 ? std::vector<SourceId>{{pid, start_unix_ns}} : sources;
+}
+
+void put_run_info(IntWriter& out, const RunInfo& run) {
+  out.put_signed(run.start_unix_ns);
+  out.put(run.pid);
+  for (const auto text : kStoredTexts) out.put_bytes(run.*text);
+  out.put(std::ranges::count_if(kEvents, [&](Event event) { return run.events.has(event); }));
+  for (const Event event : kEvents) {
+    if (!run.events.has(event)) continue;
+    out.put(index_of(event));
+    out.put(run.events.interval(event));
+    out.put(run.has_mixed_intervals[index_of(event)] ? 1 : 0);
+  }
+  out.put_bytes(run.events.perf_name);
+  out.put(index_of(run.main_event));
+  out.put(run.events.tracks_live ? 1 : 0);
+  out.put(run.has_pauses ? 1 : 0);
+  out.put(run.compile_id_stride);
+  out.put(run.sources.size());
+  for (const auto& [pid, start_unix_ns] : run.sources) {
+    out.put(pid);
+    out.put_signed(start_unix_ns);
+  }
+}
+
+void get_run_info(IntReader& in, RunInfo& run) {
+  run.start_unix_ns = in.get_signed();
+  run.pid = in.get_at_most(UINT32_MAX);
+  for (const auto text : kStoredTexts) run.*text = in.get_bytes();
+  run.events = {};
+  for (uint64_t left = in.get_at_most(kEvents.size()); left > 0; --left) {
+    const Event event = get_event(in);
+    run.events.set(event, in.get());
+    run.has_mixed_intervals[index_of(event)] = in.get_at_most(1) != 0;
+  }
+  run.events.perf_name = in.get_bytes();
+  run.main_event = get_event(in);
+  run.events.tracks_live = in.get_at_most(1) != 0;
+  run.has_pauses = in.get_at_most(1) != 0;
+  run.compile_id_stride = in.get();
+  run.sources.resize(in.get_count());
+  for (SourceId& source : run.sources) source = {in.get_at_most(UINT32_MAX), in.get_signed()};
+  if (!run.has_times() || kind_of(run.main_event).sampling == EventKind::Sampling::internal) in.fail();
+}
+
+}  // namespace hotseam::recording
