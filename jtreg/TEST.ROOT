@@ -1,4 +1,4 @@
-# Tests of the agent in live JVMs. jtreg/run runs them; see docs/testing.md.
+# Tests of the agent in live JVMs. jtreg/run runs them; see jtreg/README.md.
 requiredVersion=7+1
 # soak, stress: runs only when it is asked for.
 # alone: the same, and with no other test beside it.

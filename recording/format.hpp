@@ -1,4 +1,4 @@
-// The constants of the .hsr file, which docs/recording-format.md describes.
+// The constants of the .hsr file, which recording/FORMAT.md describes.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 // A recording's deoptimizations, grouped by site, with their cost, their culprits and the storms among them.
-// docs/report.md defines the terms. All text is printable.
+// docs/deoptimization.md defines the terms. All text is printable.
 #pragma once
 
 #include <cstdint>

@@ -95,7 +95,7 @@ BOOST_AUTO_TEST_CASE(a_version_2_file_still_reads) {
   BOOST_TEST(pauses_of(file->recording) == "12000000 3500000 33000000 41250 ");
 }
 
-// Put together from docs/recording-format.md, not by our writer.
+// Put together from recording/FORMAT.md, not by our writer.
 BOOST_AUTO_TEST_CASE(a_packed_file_reads) {
   const Result<RecordingFile> file =
       read_recording(test::contents_of(HOTSEAM_SOURCE_DIR "/tests/recording/version2-packed.hsr"));
