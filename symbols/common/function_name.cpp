@@ -7,8 +7,21 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdint>
 #include <optional>
 #include <stdexcept>
+
+// The Rust demangler tells digits and letters by this table. libiberty's own is under the LGPL with no linking
+// exception, and defining it here keeps the linker from taking that one. The bits are those of
+// <libiberty/safe-ctype.h>.
+extern "C" const std::array<uint16_t, 256> _sch_istable;
+constinit const std::array<uint16_t, 256> _sch_istable = [] {
+  std::array<uint16_t, 256> classes{};
+  for (size_t c = '0'; c <= '9'; ++c) classes[c] = 0x04;
+  for (size_t c = 'a'; c <= 'z'; ++c) classes[c] = 0x08;
+  for (size_t c = 'A'; c <= 'Z'; ++c) classes[c] = 0x80;
+  return classes;
+}();
 
 namespace hotseam::symbols {
 namespace {
@@ -151,7 +164,7 @@ std::string qualified_name_in(std::string_view text) {
   return name;
 }
 
-// Back references let a short name stand for one of any length. The demanglers have no way to stop but an exception.
+// With back references, a short mangled name can expand to any length. Only an exception can stop the demanglers.
 void append_within_limit(const char* piece, size_t size, void* text) {
   auto& so_far = *static_cast<std::string*>(text);
   if (so_far.size() + size > kLongestName) throw std::length_error("demangled name");
