@@ -62,7 +62,7 @@ Result<std::set<std::string>> libraries_in(const std::string& folder) {
 std::string size_of_file(const std::string& path) {
   std::error_code error;
   const uintmax_t bytes = fs::file_size(path, error);
-  if (error) return "removed again to make room";
+  if (error) return "already removed from the cache, which is full";
   return bytes < 10'000'000 ? std::to_string((bytes + 999) / 1000) + " kB" : std::to_string(bytes / 1'000'000) + " MB";
 }
 

@@ -1,4 +1,4 @@
-// Stands in for GNU addr2line, so the layout of the output is not ours to choose.
+// A replacement for GNU addr2line, so the output must have addr2line's layout.
 #include <poll.h>
 #include <unistd.h>
 

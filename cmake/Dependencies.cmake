@@ -28,6 +28,14 @@ hotseam_require(zstd zstd.h zstd libzstd-dev)
 hotseam_require(lzma lzma.h lzma liblzma-dev)
 hotseam_require(iberty libiberty/demangle.h iberty libiberty-dev)
 
+# libzip is not linked: the command line loads it when it first opens an archive, by the name of this version.
+hotseam_require(zip zip.h "" libzip-dev)
+find_library(zip_LIBRARY zip REQUIRED)
+file(REAL_PATH ${zip_LIBRARY} libzip)
+string(REGEX REPLACE ".*\\.so\\.([0-9]+).*" "\\1" HOTSEAM_LIBZIP_ABI ${libzip})
+target_compile_definitions(dep::zip INTERFACE HOTSEAM_LIBZIP="libzip.so.${HOTSEAM_LIBZIP_ABI}")
+target_link_libraries(dep::zip INTERFACE ${CMAKE_DL_LIBS})
+
 # The JVMTI headers come from JAVA_HOME, else from the JDK of the javac on PATH.
 find_program(HOTSEAM_JAVAC javac HINTS ENV JAVA_HOME PATH_SUFFIXES bin)
 if(HOTSEAM_JAVAC)

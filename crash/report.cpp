@@ -88,7 +88,7 @@ std::string last_samples_of_crashed_thread(const View& view, const Sample& crash
   return rows.empty() ? text + "  none\n" : text;
 }
 
-// CPU samples tell best what a process was doing, and any others are better than none.
+// Prefers CPU samples, which show best what the process was doing, and otherwise takes another event.
 Event event_of_last_moments(const RunInfo& run) {
   const std::vector<Event> events = run.events.sampled();
   return events.empty() ? Event::cpu : events.front();

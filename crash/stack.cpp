@@ -32,7 +32,7 @@ std::vector<uint32_t> crashed_locations(const Profile& profile) {
 
 std::string native_lines(const Profile& profile, const Location& location, bool is_exact) {
   const Function& outermost = profile.function_of(location.lines.back());
-  // The return address, as HotSpot prints it. Stripped code has that too, and not its function's start.
+  // The return address, as HotSpot prints it. It is known even in stripped code, where the function's start is not.
   const std::string place = fmt::format("{}  [{}+0x{:x}]  ", outermost.library == "libjvm.so" ? 'V' : 'C',
                                         outermost.library, location.address + (is_exact ? 0 : 1));
   if (outermost.signature.empty()) return place + "(no symbol)\n";
@@ -48,7 +48,7 @@ std::string native_lines(const Profile& profile, const Location& location, bool 
   return text;
 }
 
-std::string_view tier_lead(Tier tier) {
+std::string_view frame_prefix(Tier tier) {
   if (tier == Tier::interpreted) return "j";
   if (tier == Tier::native_method) return "J  native";
   return tier == Tier::c2 ? "J  c2" : "J  c1";
@@ -64,7 +64,7 @@ std::string java_lines(const Profile& profile, const Location& location) {
     if (&frame != &location.lines.back()) {
       lines += inlined_frame_line(name, method.source_file, profile.frame_of(frame).line) + "\n";
     } else {
-      lines += fmt::format("{}{}  {}{}\n", tier_lead(profile.frame_of(frame).tier),
+      lines += fmt::format("{}{}  {}{}\n", frame_prefix(profile.frame_of(frame).tier),
                            profile.frame_of(frame).osr ? " osr" : "", printable(name),
                            position_suffix(method.source_file, profile.frame_of(frame).line));
     }

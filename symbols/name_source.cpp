@@ -6,7 +6,7 @@
 namespace hotseam::symbols {
 namespace {
 
-// The build-id stands for the binary's code, but not for how much of its symbols and DWARF is installed.
+// The build-id identifies the binary's code, but does not show which symbols and DWARF are installed.
 std::string stamp_of_files(const BinaryFiles& files) {
   return stamp_of(files.binary) + stamp_of(files.debug_file) + stamp_of(files.supplement);
 }
@@ -51,7 +51,7 @@ const SymbolTable& NameSource::symbols() {
   return *symbols_;
 }
 
-void NameSource::give_up_dwarf(const Error& why) {
+void NameSource::disable_dwarf(const Error& why) {
   damage_ = "source lines or inlined functions are missing: " + why.message;
   index_.discard();
   dwarf_->source().keep_nothing_cached();
@@ -80,7 +80,7 @@ std::vector<Answer> NameSource::answers_for(std::span<const uint64_t> addresses,
   }
   auto decoded = dwarf().look_up(unknown, problems, timer);
   if (!decoded) {
-    give_up_dwarf(decoded.error());
+    disable_dwarf(decoded.error());
     return {};
   }
   for (size_t i = 0; i < positions.size(); ++i) answers[positions[i]] = std::move((*decoded)[i]);
@@ -106,7 +106,7 @@ std::vector<Frame> NameSource::go_frames(uint64_t address) {
 
 std::string NameSource::symbol_at(uint64_t address) {
   if (auto known = index_.find_in(SymbolIndex::kSymbols, address)) {
-    // A whole index may have been made from a debug file alone, which does not tell the PLT's stubs.
+    // A whole index may have been made from a debug file alone, which lacks the PLT's stubs.
     std::string& name = known->frames.front().function;
     if (!name.empty() || index_.whole() == Whole::kNo) return std::move(name);
   }
@@ -114,8 +114,10 @@ std::string NameSource::symbol_at(uint64_t address) {
 }
 
 bool NameSource::has_symtab() const {
-  const auto has_it = [](const ElfFile* file) { return file != nullptr && !file->section(".symtab").bytes.empty(); };
-  return has_it(files_.binary) || has_it(files_.debug_file);
+  const auto has_symtab_section = [](const ElfFile* file) {
+    return file != nullptr && !file->section(".symtab").bytes.empty();
+  };
+  return has_symtab_section(files_.binary) || has_symtab_section(files_.debug_file);
 }
 
 void NameSource::save(StepTimer& timer) {
@@ -156,7 +158,7 @@ Result<std::string> NameSource::build_index(const Progress& progress, std::vecto
   if (has_dwarf()) {
     // A whole index needs no inflated data.
     dwarf().source().save_nothing();
-    if (const Status decoded = dwarf().decode_all(progress, problems); !decoded) give_up_dwarf(decoded.error());
+    if (const Status decoded = dwarf().decode_all(progress, problems); !decoded) disable_dwarf(decoded.error());
   }
   if (!damage_.empty()) return Error{damage_};
   if (!index_.has_table(SymbolIndex::kSymbols)) index_.add(SymbolIndex::kSymbols, table_of_symbols());

@@ -16,12 +16,12 @@ namespace hotseam::symbols {
 struct BinaryFiles {
   const ElfFile* binary = nullptr;
   const ElfFile* debug_file = nullptr;
-  const ElfFile* dwarf = nullptr;  // one of those two
+  const ElfFile* dwarf = nullptr;  // `binary` or `debug_file`, whichever has the DWARF
   const ElfFile* supplement = nullptr;
   bool lacks_supplement = false;
 };
 
-// Answers from the index what it knows, and reads the DWARF and the symbol tables only for the rest.
+// Looks addresses up in the index, and reads the DWARF and the symbol tables only for those that it lacks.
 class NameSource {
  public:
   // The files must outlive it.
@@ -52,7 +52,7 @@ class NameSource {
                                   StepTimer& timer);
   DebugInfo& dwarf();
   const SymbolTable& symbols();
-  void give_up_dwarf(const Error& why);
+  void disable_dwarf(const Error& why);
   UnitTable table_of_symbols();
   bool has_symtab() const;
 

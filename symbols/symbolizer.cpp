@@ -44,14 +44,14 @@ bool has_parameters(const std::string& name) {
 
 // Whether the symbol is the function that the DWARF names, and says more: its parameters, or (with clang's
 // -gline-tables-only, which records no scopes) its class.
-bool says_more(const std::string& symbol, const std::string& dwarf_name) {
+bool is_fuller_name(const std::string& symbol, const std::string& dwarf_name) {
   if (has_parameters(dwarf_name)) return false;
   if (symbol.find('(') == std::string::npos) return false;
   const std::string name = short_function_name(symbol);
   return name == dwarf_name || (dwarf_name.find("::") == std::string::npos && name.ends_with("::" + dwarf_name));
 }
 
-// `demangled` remembers them, since a profile has the same inlined functions over and over.
+// `demangled` caches the names, since a profile has the same inlined functions over and over.
 void demangle_names(std::vector<Frame>& frames, std::unordered_map<std::string, std::string>& demangled) {
   for (Frame& frame : frames) {
     if (frame.function.empty()) {
@@ -67,7 +67,7 @@ void complete_from_symbol(std::vector<Frame>& frames, const std::string& spelled
   std::string symbol = demangle(spelled);
   if (frames.empty()) frames.emplace_back();
   std::string& outermost = frames.back().function;
-  if (outermost.empty() || says_more(symbol, outermost)) {
+  if (outermost.empty() || is_fuller_name(symbol, outermost)) {
     frames.back().linkage_name = symbol != spelled ? spelled : "";
     outermost = std::move(symbol);
   } else if (frames.back().linkage_name.empty() && outermost.ends_with("::" + spelled)) {

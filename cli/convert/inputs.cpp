@@ -26,7 +26,7 @@ Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
   Result<std::string> bytes = read_file(readable_path(path));
   if (!bytes) return bytes.error();
   const bool is_packed = input::is_gzip(*bytes);
-  const bool is_packed_recording = is_packed && input::is_recording(input::gunzip_start(*bytes));
+  const bool is_packed_recording = is_packed && input::is_recording(input::gunzip_start(*bytes, 64));
   const uint64_t most_frames = is_packed ? input::most_frames_in(bytes->size()) : UINT64_MAX;
   Result<input::Unpacked> contents =
       is_packed ? input::gunzip(*bytes, is_packed_recording ? input::kRecordingUnpackLimit : input::UnpackLimit{})
@@ -40,7 +40,7 @@ Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
     return AnyInput{std::move(*opened)};
   }
   Result<input::Imported> imported =
-      input::import_collapsed(contents->bytes, path, {contents->is_cut_short, view.columns, most_frames});
+      input::import_collapsed(std::move(contents->bytes), path, {contents->is_cut_short, view.columns, most_frames});
   if (!imported) return Error{quote(path) + " " + imported.error().message};
   return AnyInput{{.path = path, .file = {std::move(imported->recording)}}, std::move(imported->before)};
 }

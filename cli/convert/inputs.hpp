@@ -18,10 +18,11 @@ struct Input {
 // What could not be read is among the degradations. recording::narrow applies from, to and thread.
 Result<Input> open_input(const std::string& path, const ViewOptions& view);
 
-// All of them as one recording with its symbols. Of two columns it has the second, and a degradation that says so.
+// Merges the inputs into one recording with its symbols. Where collapsed stacks have two counts on a line, it takes
+// the second and adds a degradation that says so.
 Result<recording::Recording> open_inputs(const std::vector<std::string>& paths, const ViewOptions& view);
 
-// The same, but a single recording has no symbols yet, and comes with its bytes.
+// Like open_inputs, but a single recording is returned with its bytes and before its symbols are looked up.
 Result<OpenRecording> open_for_conversion(const std::vector<std::string>& paths, const ViewOptions& view);
 
 }  // namespace hotseam::cli

@@ -18,7 +18,7 @@ namespace {
 
 using output::source::SourceFinder;
 
-// Empty for a wrapper that lies in no JDK.
+// The JDK that this `java` belongs to. Empty if it is outside any JDK, as a wrapper script is.
 std::string home_of_launcher(std::string java) {
   const char* search_path = std::getenv("PATH");
   for (const std::string_view folder : split(search_path != nullptr ? search_path : "", ':')) {

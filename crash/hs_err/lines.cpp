@@ -1,52 +1,18 @@
 #include "crash/hs_err/lines.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <utility>
 
-#include "base/file.hpp"
+#include "base/encoding.hpp"
 
 namespace hotseam::hs_err {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-// Null if it is not UTF-16. A log is mostly ASCII, so with no mark every other byte is zero.
-const char* utf16_name(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xfe")) return "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff")) return "UTF-16BE";
-  const size_t units = std::min<size_t>(bytes.size() / 2, 256);
-  std::array<size_t, 2> zeros{};
-  for (size_t i = 0; i < units * 2; ++i) zeros[i % 2] += bytes[i] == 0 ? 1 : 0;
-  if (zeros[1] > units / 2 && zeros[0] < units / 4) return "UTF-16LE";
-  if (zeros[0] > units / 2 && zeros[1] < units / 4) return "UTF-16BE";
-  return nullptr;
-}
-
-Result<std::string> from_utf16(std::string_view bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) return system_error("is UTF-16; save it as UTF-8");
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* in = const_cast<char*>(bytes.data());
-  char* out = text.data();
-  size_t in_left = bytes.size();
-  size_t out_left = text.size();
-  while (iconv(converter, &in, &in_left, &out, &out_left) == static_cast<size_t>(-1) && errno == EILSEQ) {
-    out = std::copy_n("\xef\xbf\xbd", 3, out);  // half a surrogate pair
-    out_left -= 3;
-    in += 2;
-    in_left -= 2;
-  }
-  iconv_close(converter);
-  text.resize(text.size() - out_left);
-  return text;
-}
-
-// The first character as it was meant, 0 for none, and how many bytes spell it.
+// The first character with its escape undone, or 0 if it is to be dropped, and how many bytes it takes.
 std::pair<char, size_t> first_character(std::string_view raw) {
   constexpr std::array<std::pair<std::string_view, char>, 9> kSpellings{{{"\xc2\xa0", ' '},
                                                                          {kByteOrderMark, 0},
@@ -58,7 +24,8 @@ std::pair<char, size_t> first_character(std::string_view raw) {
                                                                          {"\t", ' '},
                                                                          {"`", 0}}};
   const char first = raw[0];
-  if (first == ' ' || is_alphanumeric(first)) return {first, 1};
+  if (is_alphanumeric(first)) return {first, 1};
+  if (first == ' ' || first == '\0') return {' ', 1};
   for (const auto& [spelling, meant] : kSpellings) {
     if (raw.starts_with(spelling)) return {meant, spelling.size()};
   }
@@ -70,24 +37,14 @@ std::pair<char, size_t> first_character(std::string_view raw) {
 }  // namespace
 
 Result<std::vector<std::string>> decode_lines(std::string_view bytes) {
-  Result<std::string> converted = std::string();
-  if (const char* encoding = utf16_name(bytes)) {
-    converted = from_utf16(bytes, encoding);
-    if (!converted) return converted.error();
-    bytes = *converted;
-  }
-  while (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+  const Result<std::string> text = decode_text(std::string(bytes));
+  if (!text) return text.error();
   std::vector<std::string> lines;
-  while (!bytes.empty()) {
+  for (std::string_view rest = *text; !rest.empty();) {
     if (lines.size() == kMaxLogLines) {
       return Error{"has more than the limit of " + std::to_string(kMaxLogLines) + " lines; cut the crash out of it"};
     }
-    const size_t end =
-        std::find_if(bytes.begin(), bytes.end(), [](char c) { return c == '\n' || c == '\r'; }) - bytes.begin();
-    lines.emplace_back(bytes.substr(0, end));
-    bytes.remove_prefix(end);
-    // A terminal turns CRLF into CRCRLF.
-    if (!take(bytes, "\r\r\n") && !take(bytes, "\r\n") && !bytes.empty()) bytes.remove_prefix(1);
+    lines.emplace_back(take_line(rest));
   }
   return lines;
 }

@@ -1,4 +1,4 @@
-// Undoes what happens to a log on its way to us: encodings, line ends and the escapes of trackers and terminals.
+// Splits a log into lines, and removes the escapes that issue trackers and terminals add.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace hotseam::hs_err {
 constexpr size_t kMaxLogBytes = size_t{32} << 20;
 constexpr size_t kMaxLogLines = 500'000;
 
-// The lines as UTF-8, without their ends. Reads UTF-16 of either byte order, with or without a mark.
+// The lines of what decode_text makes of the bytes, without their ends.
 Result<std::vector<std::string>> decode_lines(std::string_view bytes);
 
 // A line with single spaces, and without backticks, colours and Markdown's or HTML's escapes.

@@ -13,7 +13,7 @@ constexpr uint64_t kSlotBytes = 8;
 constexpr uint64_t kMaxStackSlots = 512;
 constexpr size_t kMaxRanges = 256;  // a library has about five
 constexpr uint64_t kCodeWindow = 512;
-// Further from the file's other mappings, one of its first page is another copy. lld maps that page several times.
+// lld maps a file's first page several times. Such a mapping starts another copy of the file only after this gap.
 constexpr uint64_t kLargestGap = 4 << 20;
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -204,8 +204,8 @@ Crash CrashReader::finish() {
   return std::move(crash_);
 }
 
-// Notes and reasons are about the files that were at hand then, and are written afresh.
-void forget_earlier_remarks(std::vector<std::string>& lines) {
+// An earlier annotation's notes and reasons depend on the files that it found, so they are written again.
+void remove_earlier_notes(std::vector<std::string>& lines) {
   std::erase_if(lines, [](const std::string& line) { return line.starts_with(kNoteMark); });
   for (std::string& line : lines) {
     const size_t reason = line.ends_with(']') ? line.rfind(kUnresolvedMark) : std::string::npos;
@@ -236,7 +236,7 @@ Result<Log> read_log(std::string_view bytes) {
   Result<std::vector<std::string>> lines = decode_lines(bytes);
   if (!lines) return lines.error();
   Log log{.lines = std::move(*lines)};
-  forget_earlier_remarks(log.lines);
+  remove_earlier_notes(log.lines);
 
   // The last line may stop in the middle of a number or a path. Our guesses can follow it.
   size_t last = log.lines.size();
@@ -261,8 +261,14 @@ Result<Log> read_log(std::string_view bytes) {
     }
   }
   if (log.crashes.empty() && !reader.is_recognized()) {
+    if (std::any_of(log.lines.begin(), log.lines.end(),
+                    [](const std::string& line) { return line.find('\0') != std::string::npos; })) {
+      return Error{
+          "is not text in UTF-8, or in UTF-16 with a byte order mark; give the hs_err_pidN.log that the JVM wrote, or "
+          "save it as UTF-8"};
+    }
     return Error{
-        "is no hs_err log: it has neither the JVM's fatal error banner nor a frame such as "
+        "is not an hs_err log: it has neither the JVM's fatal error banner nor a frame such as "
         "'V  [libjvm.so+0x1234]'; give it the hs_err_pidN.log that the JVM wrote"};
   }
   log.crashes.push_back(reader.finish());

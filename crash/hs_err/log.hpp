@@ -80,7 +80,7 @@ struct Log {
   std::vector<Crash> crashes;      // a container's output can hold several
 };
 
-// An error reads on from the input's name: "is no hs_err log ...".
+// An error completes the sentence "FILE ...".
 Result<Log> read_log(std::string_view bytes);
 
 }  // namespace hotseam::hs_err

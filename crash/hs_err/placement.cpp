@@ -7,7 +7,7 @@ namespace hotseam::hs_err {
 Placement::Placement(const Crash& crash, FileStore& store, CallTest ends_with_call, Annotation& annotation)
     : crash_(crash), finder_(crash, store, ends_with_call), ends_with_call_(ends_with_call), annotation_(annotation) {
   find_libraries();
-  settle_exact_pcs();
+  decide_exact_pcs();
   guess_dropped_frames();
 }
 
@@ -48,7 +48,7 @@ void Placement::find_libraries() {
   }
 }
 
-void Placement::settle_exact_pcs() {
+void Placement::decide_exact_pcs() {
   bool is_above_signal_frame = false;
   for (size_t i = 0; i < crash_.frames.size(); ++i) {
     const NativeFrame& frame = crash_.frames[i];
@@ -71,12 +71,12 @@ void Placement::settle_exact_pcs() {
 std::optional<Location> Placement::return_address_in(uint64_t slot_value) {
   const Module* module = crash_.module_at(slot_value);
   if (module == nullptr) return std::nullopt;
-  // This also spares us opening the JDK's class archives.
+  // This also avoids opening the JDK's class archives.
   auto range = module->ranges.upper_bound(slot_value);
   if (range != module->ranges.begin() && !(--range)->second.is_code) return std::nullopt;
 
   const auto [named, is_new] = name_of_module_.try_emplace(module, base_name(module->path));
-  // A library that two files share the name of.
+  // Two files have this library's name.
   if (is_new && libraries_.contains(named->second)) named->second = module->path;
   if (is_new) libraries_[named->second] = finder_.find(std::string(base_name(module->path)), {module}, {});
   Location location{named->second, slot_value - *module->base};

@@ -1,4 +1,4 @@
-// Ties a crash's frames, and those that its stack slots suggest, to addresses in files on this machine.
+// Maps a crash's frames, and those that its stack slots suggest, to addresses in files on this machine.
 #pragma once
 
 #include <map>
@@ -21,7 +21,7 @@ class Placement {
 
  private:
   void find_libraries();
-  void settle_exact_pcs();
+  void decide_exact_pcs();
   void guess_dropped_frames();
   std::optional<Location> return_address_in(uint64_t slot_value);
   bool is_complete_after(size_t frame) const;

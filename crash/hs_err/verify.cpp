@@ -38,7 +38,7 @@ bool is_same_vm_info(std::string_view logged, std::string_view own) {
   return logged.starts_with(own) || own.starts_with(logged);
 }
 
-// As HotSpot does it, which knows no other language's mangling.
+// HotSpot demangles only C++ names, so this does the same.
 std::string demangled_as_cpp(std::string_view name) {
   const std::string mangled(name);
   const std::unique_ptr<char, decltype(&std::free)> text(
@@ -46,7 +46,7 @@ std::string demangled_as_cpp(std::string_view name) {
   return text ? text.get() : mangled;
 }
 
-// Demanglers differ in how they write arguments, and Markdown swallows underscores.
+// Demanglers differ in how they write arguments, and Markdown removes underscores.
 std::string stem_of(std::string_view name) {
   std::string stem(name.substr(0, name.find_first_of("(<[")));
   std::erase_if(stem, [](char c) { return !is_alphanumeric(c); });
@@ -69,7 +69,7 @@ void check_symbols(Binary& binary, const std::vector<NativeFrame>& frames, Verdi
       confirmed.insert(start);
       continue;
     }
-    // A stripped copy of the right binary has no name here, and HotSpot names data too when a walk goes astray.
+    // A stripped copy of the right binary has no name here, and HotSpot names data too when its stack walk goes wrong.
     const Binary::Function* other = binary.function_at(address);
     if (other == nullptr &&
         (++searches > kMaxSearches || !binary.is_code(address) || !binary.has_function_named(frame.symbol))) {
@@ -131,8 +131,8 @@ void check_instructions(const Binary& binary, const Crash& crash, uint64_t base,
   if (equal >= 16) verdict.agrees_in.emplace_back("the instructions at the pc");
 }
 
-// All that is left for a stripped library such as libc, whose updates keep their size. HotSpot's walk can go astray,
-// so it takes a majority to refuse.
+// The only check left for a stripped library such as libc, whose updates keep their size. HotSpot's walk can be wrong,
+// so a file is refused only if most return addresses disagree.
 void check_calls(const Binary& binary, const std::vector<NativeFrame>& frames, CallTest ends_with_call,
                  Verdict& verdict) {
   std::set<uint64_t> after_call;

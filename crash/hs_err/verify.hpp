@@ -21,7 +21,7 @@ struct Verdict {
 Verdict verify(Binary& binary, const Crash& crash, const Module* module, const std::vector<NativeFrame>& frames,
                CallTest ends_with_call);
 
-// The part of verify() that only a JVM's own library has anything to show for.
+// The part of verify() that compares the JVM's version, which only libjvm.so contains.
 Verdict verify_vm_version(const Binary& libjvm, const Crash& crash);
 
 }  // namespace hotseam::hs_err

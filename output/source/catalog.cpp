@@ -41,7 +41,8 @@ int type_of(const dirent& entry, const std::string& path) {
 Error missing_place(const std::string& place) {
   const std::string cause = system_error("cannot read the sources in " + quote(place)).message;
   if (place.find("/~") != std::string::npos) return Error{cause + "; write $HOME for ~"};
-  if (place.find_first_of(":;") != std::string::npos) return Error{cause + "; give each place a --source of its own"};
+  if (place.find_first_of(":;") != std::string::npos)
+    return Error{cause + "; repeat --source for each folder or archive"};
   return Error{cause + "; give --source a folder, a jar, a zip or 'jdk'"};
 }
 
@@ -62,12 +63,12 @@ Status Catalog::add(const std::string& place) {
     return Error{added.error().message + "; give --source a folder, or a whole jar or zip"};
   }
   if (names_seen_ > limits_.names) {
-    return Error{"with " + quote(place) + " the sources pass the limit of " + std::to_string(limits_.names) +
+    return Error{quote(place) + " takes the sources over the limit of " + std::to_string(limits_.names) +
                  " files and folders; give --source a folder further down"};
   }
   if (entries_.size() != before) return kOk;
   const std::string remedy = omissions_.size() != omitted_before ? omissions_.back()
-                             : S_ISDIR(status.st_mode)           ? "give --source the folder that does"
+                             : S_ISDIR(status.st_mode)           ? "give --source the folder that has them"
                                                                  : "give --source the matching -sources.jar";
   return Error{quote(place) + " holds no source files; " + remedy};
 }
@@ -96,7 +97,8 @@ Status Catalog::add_folder(const std::string& root) {
       if (type == DT_DIR) {
         pending.push_back(path + "/");
       } else if (type == DT_LNK && !(through_links(full) + "/").starts_with(prefix)) {
-        omissions_.push_back("the link " + quote(full) + " leads out of its place and needs a --source of its own");
+        omissions_.push_back("the link " + quote(full) +
+                             " points outside the --source folder; give its target as another --source");
       } else if (is_source(full)) {
         add_entry({path, container});
       } else if (is_source_archive(entry->d_name)) {
@@ -109,19 +111,21 @@ Status Catalog::add_folder(const std::string& root) {
 
 Status Catalog::add_archive(const std::string& path, bool is_found) {
   const Result<UniqueFd> fd = symbols::open_regular_file(path);
-  Result<symbols::Mapping> archive = fd ? symbols::Mapping::of_file(fd->get()) : fd.error();
-  if (!archive) return Error{quote(path) + " cannot be read: " + archive.error().message};
-  const Result<std::vector<ZipEntry>> entries = list_zip(archive->bytes());
-  if (!entries) return Error{quote(path) + " " + entries.error().message};
-  names_seen_ += entries->size();
+  Result<symbols::Mapping> mapping = fd ? symbols::Mapping::of_file(fd->get()) : fd.error();
+  if (!mapping) return Error{quote(path) + " cannot be read: " + mapping.error().message};
+  Result<ZipArchive> archive = ZipArchive::open(mapping->bytes());
+  if (!archive) return Error{quote(path) + " " + archive.error().message};
+  const uint64_t count = archive->entry_count();
+  names_seen_ += count;
   if (names_seen_ > limits_.names) return kOk;
   const auto container = static_cast<uint32_t>(containers_.size());
-  containers_.push_back({path, std::move(*archive), is_found});
-  for (const ZipEntry& zipped : *entries) {
+  for (uint64_t index = 0; index < count; ++index) {
+    const ZipArchive::Entry zipped = archive->entry(index);
     std::string name(zipped.name);
     std::replace(name.begin(), name.end(), '\\', '/');  // as some Windows tools write it
-    if (is_source(name)) add_entry({std::move(name), container, zipped});
+    if (is_source(name)) add_entry({std::move(name), container, index, zipped.size});
   }
+  containers_.push_back({path, std::move(*mapping), std::move(*archive), is_found});
   return kOk;
 }
 
@@ -141,13 +145,13 @@ std::vector<const Catalog::Entry*> Catalog::named(const std::string& name) const
 
 Result<std::string> Catalog::read(const Entry& entry) const {
   const Error too_large{"is larger than the limit of " + std::to_string(limits_.file_bytes >> 20) + " MB"};
-  if (const std::string_view archive = containers_[entry.container].archive.bytes(); !archive.empty()) {
-    return entry.zipped.size > limits_.file_bytes ? too_large : extract(archive, entry.zipped);
+  if (const std::optional<ZipArchive>& archive = containers_[entry.container].archive) {
+    return entry.zip_size > limits_.file_bytes ? too_large : archive->extract(entry.zip_index);
   }
   const std::string path = full_path(entry);
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return system_error("cannot be read");
-  if (!S_ISREG(status.st_mode)) return Error{"is no regular file"};
+  if (!S_ISREG(status.st_mode)) return Error{"is not a regular file"};
   if (static_cast<size_t>(status.st_size) > limits_.file_bytes) return too_large;
   Result<std::string> bytes = read_file(path, limits_.file_bytes);
   return bytes ? std::move(bytes) : system_error("cannot be read");

@@ -1,8 +1,9 @@
-// The source files in the places that the user named. Only what is listed here is ever read, and a recording has no
-// say in the list.
+// The source files in the places that the user named. Only what is listed here is ever read, and a recording cannot
+// add to the list.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -20,7 +21,8 @@ class Catalog {
   struct Entry {
     std::string path;  // within its folder or archive
     uint32_t container = 0;
-    ZipEntry zipped;
+    uint64_t zip_index = 0;
+    uint64_t zip_size = 0;  // when unpacked
   };
 
   explicit Catalog(const Limits& limits) : limits_(limits) {}
@@ -28,25 +30,25 @@ class Catalog {
   // A folder, an archive or one source file.
   Status add(const std::string& place);
 
-  // Those with this name, in any folder.
+  // The entries with this file name, in any folder.
   std::vector<const Entry*> named(const std::string& name) const;
 
-  // An error's text follows the file's name.
+  // An error completes the sentence "FILE ...".
   Result<std::string> read(const Entry& entry) const;
 
   // An archive counts as a folder.
   std::string full_path(const Entry& entry) const { return containers_[entry.container].path + "/" + entry.path; }
-  // In an archive that was not named but found in a folder.
-  bool is_second_hand(const Entry& entry) const { return containers_[entry.container].is_found; }
+  bool is_in_found_archive(const Entry& entry) const { return containers_[entry.container].is_found; }
 
-  // One sentence for each thing that was passed over.
+  // One sentence for each folder, link or archive that was skipped.
   const std::vector<std::string>& omissions() const { return omissions_; }
 
  private:
   struct Container {
     std::string path;
-    symbols::Mapping archive;  // empty for a folder
-    bool is_found = false;
+    symbols::Mapping bytes;
+    std::optional<ZipArchive> archive;  // reads `bytes`; nothing for a folder
+    bool is_found = false;              // in a folder, and not named by the user
   };
 
   Status add_folder(const std::string& root);

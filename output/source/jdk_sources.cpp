@@ -37,7 +37,7 @@ Result<std::string> find_jdk_sources(std::string_view java_home) {
   const std::string major = version.starts_with("1.8") ? "8" : printable(version.substr(0, version.find('.')));
   for (const std::string& path : paths) {
     if (has_type(path, S_IFLNK, lstat)) {
-      return Error{quote(path) + " is a link to nothing; install the JDK's source package" +
+      return Error{quote(path) + " is a broken link; install the JDK's source package" +
                    (major.empty() ? "" : " (on Debian and Ubuntu, openjdk-" + major + "-source)")};
     }
   }

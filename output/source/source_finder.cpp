@@ -47,7 +47,7 @@ size_t keep_best(Entries& entries, Score score) {
   return highest;
 }
 
-// A profile may ask for thousands of files, so each kind of trouble names a few and counts the rest.
+// A profile may ask for thousands of files, so only the first few messages of a kind are kept, and the rest counted.
 void add_some(std::vector<std::string>& sentences, const std::vector<std::string>& all, std::string_view rest) {
   constexpr size_t kMostNamed = 3;
   for (size_t i = 0; i < all.size() && i < kMostNamed; ++i) sentences.push_back(all[i]);
@@ -70,10 +70,11 @@ struct SourceFinder::State {
 
   Result<SourceFile> read(const Entry& entry) {
     if (text_bytes >= most_text_bytes) {
-      return Error{"comes after the limit of " + std::to_string(most_text_bytes >> 20) + " MB of source text"};
+      return Error{"is left out, because the limit of " + std::to_string(most_text_bytes >> 20) +
+                   " MB of source text has been reached"};
     }
     const Result<std::string> bytes = catalog.read(entry);
-    text_bytes += bytes ? bytes->size() : std::min<uint64_t>(entry.zipped.size, Limits{}.file_bytes);
+    text_bytes += bytes ? bytes->size() : std::min<uint64_t>(entry.zip_size, Limits{}.file_bytes);
     Result<std::vector<std::string>> lines = bytes ? lines_of(*bytes) : bytes.error();
     if (!lines) return lines.error();
     // Short lines, and control characters as they are shown, take more room than they do in the file.
@@ -88,9 +89,9 @@ struct SourceFinder::State {
     return known != texts.end() ? known->second : texts.emplace(&entry, read(entry)).first->second;
   }
 
-  // `equals` fit equally well, which is no trouble if they are copies.
+  // Picks among entries that match equally well. If their contents differ, none is shown.
   Answer choose(Entries equals, const std::string& wanted) {
-    keep_best(equals, [&](const Entry& entry) { return catalog.is_second_hand(entry) ? 1 : 2; });
+    keep_best(equals, [&](const Entry& entry) { return catalog.is_in_found_archive(entry) ? 1 : 2; });
     if (equals.empty()) return {};
     const std::string refusal = "no source is shown for " + quote(wanted) + ": ";
     const Result<SourceFile>& first = text_of(*equals[0]);
@@ -103,7 +104,8 @@ struct SourceFinder::State {
               refusal + quote(catalog.full_path(*equals[0]))
                             .append(" and ")
                             .append(path)
-                            .append(" both fit and differ; give --source a place that has only the right one")};
+                            .append(" both match, but their contents differ; give --source a folder or archive that "
+                                    "has only the right one")};
     }
     return {Answer::Kind::found, &*first};
   }
@@ -111,18 +113,18 @@ struct SourceFinder::State {
   // `wanted` is the package's folder and the file's name.
   Answer find_java(const std::string& wanted, std::string_view package) {
     const std::string name(base_name(wanted));
-    const bool is_free_to_move = name.ends_with(".kt") || name.ends_with(".kts") || name.ends_with(".scala");
-    const bool declares_package = is_free_to_move || name.ends_with(".java") || name.ends_with(".groovy");
+    const bool may_be_in_any_folder = name.ends_with(".kt") || name.ends_with(".kts") || name.ends_with(".scala");
+    const bool declares_package = may_be_in_any_folder || name.ends_with(".java") || name.ends_with(".groovy");
     const auto is_in_folder = [&](const Entry& entry) { return catalog.full_path(entry).ends_with("/" + wanted); };
     const auto fits = [&](const Entry& entry) {
       if (!declares_package || !text_of(entry)) return is_in_folder(entry);
-      const std::string declared = declared_package(text_of(entry)->lines, is_free_to_move);
+      const std::string declared = declared_package(text_of(entry)->lines, may_be_in_any_folder);
       // The rest of a Scala file that begins with a package object lies in the package around it.
       return declared == package || (name == "package.scala" && folder_of(declared) == package);
     };
     const Entries all = catalog.named(name);
     Entries fitting = all;
-    keep_best(fitting, [&](const Entry& entry) { return !is_free_to_move && is_in_folder(entry) && fits(entry); });
+    keep_best(fitting, [&](const Entry& entry) { return !may_be_in_any_folder && is_in_folder(entry) && fits(entry); });
     if (fitting.empty())
       std::copy_if(all.begin(), all.end(), std::back_inserter(fitting), [&](auto* entry) { return fits(*entry); });
     return choose(std::move(fitting), wanted);
@@ -199,9 +201,10 @@ std::vector<std::string> SourceFinder::caveats() const {
   }
   std::vector<std::string> sentences;
   if (!missing.empty()) {
-    sentences.push_back("no --source has " + std::to_string(missing.size()) + " of the " +
-                        std::to_string(state_->answers.size()) + " source files, such as " + quote(missing.front()));
-    add_some(sentences, state_->catalog.omissions(), "passed over");
+    sentences.push_back(std::to_string(missing.size()) + " of the " + std::to_string(state_->answers.size()) +
+                        " source files were not found, such as " + quote(missing.front()) +
+                        "; add their folders or jars with --source");
+    add_some(sentences, state_->catalog.omissions(), "skipped");
   }
   add_some(sentences, by_kind[Kind::ambiguous], "ambiguous");
   add_some(sentences, by_kind[Kind::unreadable], "unreadable");

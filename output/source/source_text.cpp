@@ -1,38 +1,13 @@
 #include "output/source/source_text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <cctype>
-#include <cstdint>
-#include <optional>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 
 namespace hotseam::output::source {
 namespace {
-
-std::optional<std::string> as_utf8(std::string_view bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
-  std::string text(bytes.size() * 3, '\0');
-  char* in = const_cast<char*>(bytes.data());
-  char* out = text.data();
-  size_t in_left = bytes.size();
-  size_t out_left = text.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  text.resize(text.size() - out_left);
-  return in_left == 0 ? std::optional(std::move(text)) : std::nullopt;
-}
-
-std::optional<std::string> decoded(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return as_utf8(bytes, "UTF-16");
-  if (bytes.starts_with("\xef\xbb\xbf")) return std::string(bytes.substr(3));
-  if (as_utf8(bytes, "UTF-8")) return std::string(bytes);
-  // What is neither still has its lines, with U+FFFD in them.
-  return as_utf8(bytes, "WINDOWS-1252").value_or(std::string(bytes));
-}
 
 std::string shown_line(std::string_view line) {
   std::string shown;
@@ -90,7 +65,7 @@ class Tokens {
   std::string_view rest_;
 };
 
-// Of "Heap<a::b>::visit::{lambda#1}::operator()" that is "visit".
+// "visit" for "Heap<a::b>::visit::{lambda#1}::operator()".
 std::string_view last_plain_name(std::string_view function) {
   std::string_view name;
   int depth = 0;
@@ -110,15 +85,14 @@ std::string_view last_plain_name(std::string_view function) {
 }  // namespace
 
 Result<std::vector<std::string>> lines_of(std::string_view bytes) {
-  const std::optional<std::string> text = decoded(bytes);
-  if (!text || text->find('\0') != std::string::npos) return Error{"is not text in UTF-8, or in UTF-16 with a BOM"};
+  Result<std::string> text = decode_text(std::string(bytes));
+  if (!text) return text.error();
+  if (text->find('\0') != std::string::npos) return Error{"is not text in UTF-8, or in UTF-16 with a BOM"};
+  // Text that is neither UTF-8 nor Windows-1252 is shown with U+FFFD for the bytes that are not UTF-8.
+  const bool is_utf8 = bytes.starts_with("\xef\xbb\xbf") || to_utf8(*text, "UTF-8") == *text;
+  if (!is_utf8) *text = to_utf8(*text, "WINDOWS-1252").value_or(*text);
   std::vector<std::string> lines;
-  for (std::string_view rest = *text; !rest.empty();) {
-    const size_t end =
-        std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\n' || c == '\r'; }) - rest.begin();
-    lines.push_back(shown_line(rest.substr(0, end)));
-    rest.remove_prefix(std::min(end + (rest.substr(end, 2) == "\r\n" ? 2 : 1), rest.size()));
-  }
+  for (std::string_view rest = *text; !rest.empty();) lines.push_back(shown_line(take_line(rest)));
   return lines;
 }
 

@@ -8,7 +8,7 @@
 
 namespace hotseam::output::source {
 
-// Numbered as compilers number them: LF, CRLF and CR each end one. An error's text follows the file's name.
+// The lines of a source file, ready to be shown. An error completes the sentence "FILE ...".
 Result<std::vector<std::string>> lines_of(std::string_view bytes);
 
 // "java/util" for a file in Java, Kotlin, Scala or Groovy that says `package java.util`; empty if it names none.

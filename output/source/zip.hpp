@@ -1,29 +1,38 @@
-// Reads jars and zips that lie in memory: stored and deflated entries, with or without zip64.
+// Reads a jar or zip that is in memory, with libzip.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/result.hpp"
 
+struct zip;
+
 namespace hotseam::output::source {
 
-struct ZipEntry {
-  std::string_view name;  // points into the archive
-  uint64_t header_offset = 0;
-  uint64_t stored_size = 0;
-  uint64_t size = 0;
-  uint32_t crc = 0;
-  uint16_t method = 0;
-  bool is_encrypted = false;
+// An error completes the sentence "FILE ...", where the file is the archive or one of its entries.
+class ZipArchive {
+ public:
+  struct Entry {
+    std::string_view name;
+    uint64_t size = 0;  // when unpacked, as the archive states it
+  };
+
+  // `bytes` must outlive the result.
+  static Result<ZipArchive> open(std::string_view bytes);
+
+  uint64_t entry_count() const;
+  Entry entry(uint64_t index) const;
+
+  // Allocates the entry's stated size, which the caller has checked, and unpacks no more than that.
+  Result<std::string> extract(uint64_t index) const;
+
+ private:
+  explicit ZipArchive(zip* archive);
+
+  std::unique_ptr<zip, void (*)(zip*)> archive_;
 };
-
-// An error's text follows the name of the archive or the entry: "is damaged".
-Result<std::vector<ZipEntry>> list_zip(std::string_view archive);
-
-// Allocates `entry.size` bytes, which the caller has checked, and inflates no more than that.
-Result<std::string> extract(std::string_view archive, const ZipEntry& entry);
 
 }  // namespace hotseam::output::source

@@ -54,7 +54,7 @@ FrameText parse_frame(std::string_view text) {
   if (!frame.name.ends_with(')') || open == 0 || colon == std::string_view::npos || open > colon) return frame;
   const std::string_view file = frame.name.substr(open + 2, colon - open - 2);
   const uint32_t line = whole_number<uint32_t>(frame.name.substr(colon + 1, frame.name.size() - colon - 2)).value_or(0);
-  // A label shows no folder, so one that py-spy wrote would be lost.
+  // Outputs show a file without its folder, so a position with a folder, as py-spy writes it, stays in the name.
   if (line == 0 || file.empty() || file.find('/') != std::string_view::npos) return frame;
   return {frame.name.substr(0, open), file == "unknown" ? "" : file, line, frame.kind};
 }
@@ -104,7 +104,7 @@ std::string_view without_return_type(std::string_view name) {
   return is_type ? name.substr(space + 1) : name;
 }
 
-bool is_no_function(std::string_view name) {
+bool is_stub_name(std::string_view name) {
   return name.empty() || (name.front() == '[' && name.back() == ']') || name == "call_stub" || name == "Interpreter" ||
          name.ends_with("table stub") || name.ends_with("_arraycopy") || name.starts_with("I2C/C2I");
 }
@@ -130,7 +130,7 @@ class SiteImporter {
     const bool may_be_java = holder.kind == 'i' || (holder.kind == 0 && !marks_java_);
     if (holder.is_marked_java() || (may_be_java && looks_like_java(holder.name))) {
       add_java(holder, frames);
-    } else if (frames.size() == 1 && holder.kind == 0 && holder.line == 0 && is_no_function(holder.name)) {
+    } else if (frames.size() == 1 && holder.kind == 0 && holder.line == 0 && is_stub_name(holder.name)) {
       out_.sites.push_back({.kind = recording::Site::Kind::stub, .name = std::string(holder.name)});
     } else {
       add_native(holder, frames);
@@ -163,7 +163,7 @@ class SiteImporter {
     const std::string_view library = holder.kind == 'k' ? kKernelModule : std::string_view(is_jvm ? "libjvm.so" : "");
     const auto [module, is_new] = modules_.try_emplace(library, out_.modules.size());
     if (is_new) out_.modules.push_back({std::string(library)});
-    // Symbols go by address, so each site gets a number for one.
+    // Symbols are stored by address, so each site gets a made-up one.
     const uint64_t address = out_.sites.size() + 1;
     out_.sites.push_back({.module = module->second, .address = address});
     std::vector<recording::SourceFrame>& symbols = out_.symbols[{module->second, address}];
@@ -180,7 +180,7 @@ class SiteImporter {
   std::map<std::string_view, uint32_t> modules_;
 };
 
-// Of the site that begins at `start`.
+// Where the site that begins at `start` ends. A site is a frame and those inlined in it.
 size_t end_of_site(std::string_view stack, size_t start) {
   size_t end = std::min(stack.find(';', start), stack.size());
   while (end < stack.size()) {
@@ -217,7 +217,7 @@ uint32_t FrameImporter::add_stack(std::string_view stack) {
   const auto alike = static_cast<size_t>(
       std::mismatch(stack.begin(), stack.end(), last_stack_.begin(), last_stack_.end()).first - stack.begin());
   while (!last_steps_.empty() && last_steps_.back().end >= alike) last_steps_.pop_back();
-  // The last site that is alike may have more inlined frames here.
+  // The last site that the two stacks share may have more inlined frames in this one.
   if (!last_steps_.empty()) last_steps_.pop_back();
   last_stack_ = stack;
 
@@ -235,7 +235,7 @@ uint32_t FrameImporter::add_stack(std::string_view stack) {
   return node;
 }
 
-std::string_view FrameImporter::name_that_is_no_utf8() const {
+std::string_view FrameImporter::first_name_not_in_utf8() const {
   constexpr std::string_view kReplacement = "\xef\xbf\xbd";
   const auto found = std::find_if(sites_.begin(), sites_.end(), [&](std::string_view site) {
     return printable(site).find(kReplacement) != std::string::npos && site.find(kReplacement) == std::string_view::npos;

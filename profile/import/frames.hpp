@@ -28,13 +28,13 @@ class FrameImporter {
   // The node of "root;caller;leaf".
   uint32_t add_stack(std::string_view stack);
 
-  // Those of all stacks, where stacks that begin alike share theirs. Memory goes with this.
+  // The number of frames held, which decides the memory used. Stacks with a common start share those frames.
   uint64_t distinct_frames() const { return distinct_frames_; }
 
-  // The first, or empty.
-  std::string_view name_that_is_no_utf8() const;
+  // Empty if all names are valid UTF-8.
+  std::string_view first_name_not_in_utf8() const;
 
-  // Only now is it known whether the file marks its Java frames, and whether it is of a JVM.
+  // Classifies the frames. That needs the whole file, which shows whether Java frames are marked and if a JVM ran.
   void finish(recording::Recording& recording);
 
  private:
@@ -47,7 +47,7 @@ class FrameImporter {
   uint64_t distinct_frames_ = 0;
   std::vector<std::string_view> sites_;  // a frame and those that are inlined in it
   std::unordered_map<std::string_view, uint32_t> site_numbers_;
-  std::string_view last_stack_;  // files are mostly sorted, so the next one begins alike
+  std::string_view last_stack_;  // files are mostly sorted, so the next stack shares its start
   std::vector<Step> last_steps_;
 };
 

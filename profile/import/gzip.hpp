@@ -23,20 +23,20 @@ struct UnpackLimit {
 // A packed recording takes some 25 times its unpacked size in memory. Real ones shrink less than tenfold.
 constexpr UnpackLimit kRecordingUnpackLimit{.always = size_t{4} << 20, .ratio = 50};
 
-// Likewise a distinct frame takes some 100 bytes, however well it packs. Real files have at most two for a byte.
+// Each distinct frame takes some 100 bytes of memory. Real files have at most two of them for each packed byte.
 constexpr uint64_t most_frames_in(size_t packed_size) {
   return std::max<uint64_t>(1'000'000, 8 * uint64_t{packed_size});
 }
 
-// The first bytes of the contents, or fewer.
-std::string gunzip_start(std::string_view packed);
+// The first `size` bytes of the contents, or as many as there are.
+std::string gunzip_start(std::string_view packed, size_t size);
 
 struct Unpacked {
   std::string bytes;
   bool is_cut_short = false;
 };
 
-// Of all members. An error completes the sentence "FILE ...".
+// Unpacks all members of the file. An error completes the sentence "FILE ...".
 Result<Unpacked> gunzip(std::string_view packed, const UnpackLimit& limit = {});
 
 }  // namespace hotseam::input

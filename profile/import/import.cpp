@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/encoding.hpp"
 #include "base/figures.hpp"
 #include "base/text.hpp"
 #include "profile/import/frames.hpp"
-#include "profile/import/sniff.hpp"
 #include "profile/import/stack_layout.hpp"
 #include "recording/format.hpp"
 
@@ -25,7 +25,7 @@ class CollapsedReader {
     const uint32_t root = root_number(layout_.has_threads ? take_frame(line.stack) : "");
     const WalkEnd end = take_marker(line.stack);
     const uint32_t node = frames_.add_stack(line.stack);
-    // Equal lines share an entry, so that memory goes with what is distinct.
+    // Equal lines share an entry, so that repeated lines take no more memory.
     const uint32_t entry =
         entries_.child(entries_.child(StackTree::kRoot, root << 4 | static_cast<uint32_t>(end)), node);
     counts_.resize(entries_.size());
@@ -34,7 +34,7 @@ class CollapsedReader {
     }
   }
 
-  std::string_view name_that_is_no_utf8() const { return frames_.name_that_is_no_utf8(); }
+  std::string_view first_name_not_in_utf8() const { return frames_.first_name_not_in_utf8(); }
   uint64_t distinct_frames() const { return frames_.distinct_frames(); }
 
   Imported finish(std::vector<recording::Degradation> degradations) && {
@@ -102,9 +102,9 @@ class CollapsedReader {
   Recording out_;
   FrameImporter frames_;
   std::unordered_map<std::string_view, uint32_t> root_numbers_;
-  std::vector<recording::Sample> roots_;  // each with only its thread
+  std::vector<recording::Sample> roots_;  // samples in which only the thread is set
   std::optional<uint32_t> carrier_;
-  StackTree entries_;  // two deep: the root with the marker, then the stack
+  StackTree entries_;  // the first level is the thread and the walk's end, the second the stack
   std::vector<std::array<uint64_t, 2>> counts_;
 };
 
@@ -118,17 +118,22 @@ bool is_recording(std::string_view bytes) {
          (at != std::string_view::npos && head.find('\x1a', at) != std::string_view::npos);
 }
 
-Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, const ImportSettings& settings) {
-  const std::optional<std::string> converted = from_utf16(bytes);
-  std::string_view text = converted ? *converted : bytes;
-  if (std::string other = describe_other_format(text); !other.empty()) return Error{std::move(other)};
+Result<Imported> import_collapsed(std::string bytes, std::string_view name, const ImportSettings& settings) {
+  const Result<std::string> decoded = decode_text(std::move(bytes));
+  if (!decoded) return decoded.error();
+  std::string_view text = *decoded;
+  if (text.find('\0') != std::string_view::npos) {
+    return Error{
+        "is neither a hotseam recording nor collapsed stacks: it contains NUL bytes. Give a .hsr file, or lines like "
+        "'main;work 12' in UTF-8 or in UTF-16 with a byte order mark; either may be gzipped"};
+  }
   std::vector<recording::Degradation> degradations;
   if (settings.is_cut_short) {
-    text = text.substr(0, text.find_last_of("\r\n") + 1);
+    text = text.substr(0, text.rfind('\n') + 1);
     if (text.empty()) return Error{"is cut short before the end of its first line; copy it again"};
     degradations.push_back({"stacks-cut-short", {quote(name)}});
   }
-  const Result<StackLayout> layout = survey(text, settings.columns);
+  const Result<StackLayout> layout = find_layout(text, settings.columns);
   if (!layout) return layout.error();
 
   CollapsedReader reader(*layout);
@@ -154,7 +159,7 @@ Result<Imported> import_collapsed(std::string_view bytes, std::string_view name,
     degradations.push_back(layout->columns == 2 ? recording::Degradation{"no-two-counts", details}
                                                 : recording::Degradation{"no-count", details});
   }
-  if (const std::string_view garbled = reader.name_that_is_no_utf8(); !garbled.empty()) {
+  if (const std::string_view garbled = reader.first_name_not_in_utf8(); !garbled.empty()) {
     degradations.push_back({"not-utf8", {quote(name), quote(garbled.substr(0, 200))}});
   }
   if (layout->is_rounded) {

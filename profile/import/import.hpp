@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/result.hpp"
@@ -15,17 +16,17 @@ struct Imported {
   std::optional<recording::Recording> before;
 };
 
-// Whether these are meant as a recording, even a damaged one.
+// Whether the bytes start like a recording, even a damaged one.
 bool is_recording(std::string_view bytes);
 
 struct ImportSettings {
   bool is_cut_short = false;          // the last line may be incomplete
-  uint32_t columns = 0;               // 0 if the text is to tell
-  uint64_t most_frames = UINT64_MAX;  // distinct ones, for a text that was packed
+  uint32_t columns = 0;               // counts on each line; 0 to work it out from the text
+  uint64_t most_frames = UINT64_MAX;  // the limit on distinct frames, for a gzipped file
 };
 
 // The counts become samples of CPU with no interval, and what was skipped is among the degradations, under `name`.
 // An error completes the sentence "FILE ...".
-Result<Imported> import_collapsed(std::string_view bytes, std::string_view name, const ImportSettings& settings = {});
+Result<Imported> import_collapsed(std::string bytes, std::string_view name, const ImportSettings& settings = {});
 
 }  // namespace hotseam::input

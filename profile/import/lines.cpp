@@ -1,8 +1,8 @@
 #include "profile/import/lines.hpp"
 
-#include <algorithm>
 #include <charconv>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 
 namespace hotseam::input {
@@ -85,18 +85,9 @@ std::optional<Decimal> take_last_number(std::string_view& text) {
 std::optional<StackLine> StackLines::next() {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   while (!rest_.empty()) {
-    before_feed_ = std::min(rest_.find('\n', before_feed_), rest_.size());
-    std::string_view line = rest_.substr(0, before_feed_);
-    line = line.substr(0, line.find('\r'));
-    // A CRLF that was converted once more is CR CR LF.
-    const std::string_view ending = rest_.substr(line.size(), 3);
-    const size_t ending_size = ending == "\r\r\n" ? 3 : ending.starts_with("\r\n") ? 2 : 1;
-    const size_t taken = std::min(rest_.size(), line.size() + ending_size);
-    rest_.remove_prefix(taken);
-    before_feed_ -= std::min(before_feed_, taken);
+    std::string_view line = take_line(rest_);
     ++number_;
-
-    // Files that were joined with cat have one on a later line too.
+    // Files that were joined with cat have byte order marks on later lines too.
     while (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     const std::string_view text = trim(line);
     if (!text.empty() && text.front() != '#') return StackLine{number_, text, text.data() != line.data()};

@@ -34,7 +34,7 @@ struct StackLine {
   bool is_indented = false;
 };
 
-// Passes over blank lines and comments. Lines end in LF, CRLF or CR.
+// The lines of a text from decode_text, without blank lines and comments.
 class StackLines {
  public:
   explicit StackLines(std::string_view text) : rest_(text) {}
@@ -44,7 +44,6 @@ class StackLines {
  private:
   std::string_view rest_;
   uint64_t number_ = 0;
-  size_t before_feed_ = 0;  // this much of `rest_` has no LF, so that a file of CRs is searched only once
 };
 
 }  // namespace hotseam::input

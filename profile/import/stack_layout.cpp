@@ -14,7 +14,7 @@ namespace {
 
 constexpr uint32_t kMostDecimals = 9;
 
-// One line cannot tell a second count from a name that ends in a number, but a whole file mostly can.
+// On a single line, a name that ends in a number looks like a second count. The whole file mostly shows which it is.
 size_t count_columns(std::string_view text) {
   uint64_t with_one = 0;
   uint64_t with_two = 0;
@@ -59,7 +59,7 @@ Status check_size(std::string_view stack, uint64_t line) {
   return kOk;
 }
 
-// To skip such a line would take one of the largest counts out of the profile, and 1,234 has two meanings.
+// Refuses a count such as 1,234, which has two meanings. Skipping its line would lose one of the largest counts.
 Status check_separators(const StackLine& line, size_t columns) {
   constexpr size_t kLongestCount = 40;
   const std::string_view end = line.text.substr(line.text.size() - std::min(line.text.size(), kLongestCount));
@@ -72,33 +72,43 @@ Status check_separators(const StackLine& line, size_t columns) {
                            line.number, quote(count))};
 }
 
-// Refuses a text that has more other lines than stacks. A count alone, as DTrace puts one below a stack, says nothing.
+// Refuses a text unless at least half of its lines are stacks. One name with a count, beside one other line, is too
+// little to go by. A count alone on its line, as DTrace prints below a stack, is ignored.
 Status check_is_collapsed(std::string_view text, size_t columns, bool trusts_any_name) {
   uint64_t stacks = 0;
   uint64_t doubtful = 0;
   uint64_t all = 0;
+  bool has_several_frames = false;
+  Status separators = kOk;  // reported only if the text is collapsed stacks
   LineList others;
   StackLines lines(text);
   for (; const std::optional<StackLine> line = lines.next(); ++all) {
-    if (Status is_plain = check_separators(*line, columns); !is_plain) return is_plain;
+    if (Status is_plain = check_separators(*line, columns); !is_plain) {
+      if (separators) separators = std::move(is_plain);
+      ++stacks;
+      continue;
+    }
     const std::optional<CountedLine> counted = split_counts(*line, columns);
     if (counted && counted->stack.empty()) continue;
     if (counted && (trusts_any_name || reads_as_stack(counted->stack))) {
       ++stacks;
+      has_several_frames = has_several_frames || counted->stack.find(';') != std::string_view::npos;
       continue;
     }
     doubtful += counted ? 1 : 0;
     others.add(*line);
   }
   if (all == 0) return Error{"holds no stacks, only blank lines and comments"};
-  if (others.count() <= stacks) return kOk;
-  return Error{fmt::format(
-      "is neither a hotseam recording nor collapsed stacks: {} of its {} {} not like '{}', and {}. {}",
-      format_count(others.count()), format_count(all, "line"), others.count() == 1 ? "is" : "are",
-      columns == 2 ? "main;work 12 15" : "main;work 12", others.first(),
-      others.count() - doubtful <= stacks + doubtful
-          ? "If those are names of frames, say so with --columns " + std::to_string(columns)
-          : "FlameGraph's stackcollapse scripts make such lines of what perf script, DTrace or jstack print")};
+  const bool is_half_enough = stacks > 1 || has_several_frames || trusts_any_name || !separators;
+  if (others.count() < stacks || (others.count() == stacks && is_half_enough)) return separators;
+  return Error{
+      fmt::format("is neither a hotseam recording nor collapsed stacks: {} of its {} {} not like '{}', and {}. {}",
+                  format_count(others.count()), format_count(all, "line"), others.count() == 1 ? "is" : "are",
+                  columns == 2 ? "main;work 12 15" : "main;work 12", others.first(),
+                  doubtful != 0 && others.count() - doubtful <= stacks + doubtful
+                      ? "If those are names of frames, say so with --columns " + std::to_string(columns)
+                      : "Give a .hsr file or collapsed stacks; FlameGraph's stackcollapse scripts make those from the "
+                        "output of perf script, DTrace or jstack")};
 }
 
 bool names_total(std::string_view stack) {
@@ -173,7 +183,7 @@ std::string LineList::numbers() const {
   return text + " and " + format_count(count_ - kMostNumbers) + " more";
 }
 
-Result<StackLayout> survey(std::string_view text, size_t columns) {
+Result<StackLayout> find_layout(std::string_view text, size_t columns) {
   const size_t found = columns != 0 ? columns : count_columns(text);
   if (const Status is = check_is_collapsed(text, found, columns != 0); !is) return is.error();
   return measure_counts(text, found);

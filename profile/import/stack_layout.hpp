@@ -20,7 +20,7 @@ struct CountedLine {
 
 std::optional<CountedLine> split_counts(const StackLine& line, size_t columns);
 
-// Some lines, for a message.
+// Collects line numbers, and the text of the first line, for a message.
 class LineList {
  public:
   void add(const StackLine& line);
@@ -46,7 +46,7 @@ struct StackLayout {
   uint64_t total_line = 0;  // a spreadsheet's sum of the lines above it, if there is one
 };
 
-// `columns` is 0 if the text is to tell. An error completes the sentence "FILE ...".
-Result<StackLayout> survey(std::string_view text, size_t columns);
+// With `columns` 0, the text decides how many counts a line has. An error completes the sentence "FILE ...".
+Result<StackLayout> find_layout(std::string_view text, size_t columns);
 
 }  // namespace hotseam::input

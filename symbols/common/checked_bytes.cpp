@@ -21,7 +21,7 @@ uint32_t fast_crc32(std::string_view bytes) {
   return crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
-std::string CheckedBytes::seal(std::string_view data, std::string_view stamp) {
+std::string CheckedBytes::trailer_for(std::string_view data, std::string_view stamp) {
   std::string trailer;
   for (uint64_t page = 0; page < pages_in(data.size()); ++page) append_fixed(trailer, sum_of_page(data, page));
   trailer += stamp;
@@ -29,7 +29,7 @@ std::string CheckedBytes::seal(std::string_view data, std::string_view stamp) {
   return trailer;
 }
 
-std::optional<CheckedBytes> CheckedBytes::of_sealed(std::string_view file, std::string_view stamp) {
+std::optional<CheckedBytes> CheckedBytes::of_file(std::string_view file, std::string_view stamp) {
   if (file.size() < sizeof(uint64_t)) return std::nullopt;
   const auto size = ByteReader(file.substr(file.size() - sizeof(uint64_t))).fixed<uint64_t>();
   ByteReader reader(file);

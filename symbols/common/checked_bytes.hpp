@@ -14,16 +14,16 @@ namespace hotseam::symbols {
 uint32_t fast_crc32(std::string_view bytes);
 
 // Data with a checksum for each page. A page is checked when it is first read, so a look-up pays for what it touches.
-// Fails like ByteReader: a read that is damaged or out of bounds gives nothing, and ok() is false for good.
+// Fails like ByteReader: a read that is damaged or out of bounds gives nothing, and ok() stays false.
 class CheckedBytes {
  public:
   // Data that never left this process, and has no checksums.
   explicit CheckedBytes(std::string_view data = {}) : data_(data) {}
 
   // What must follow `data` in a file. `stamp` says what the data was made from.
-  static std::string seal(std::string_view data, std::string_view stamp);
+  static std::string trailer_for(std::string_view data, std::string_view stamp);
   // Nothing if the file has another stamp or is not of the size that it claims.
-  static std::optional<CheckedBytes> of_sealed(std::string_view file, std::string_view stamp);
+  static std::optional<CheckedBytes> of_file(std::string_view file, std::string_view stamp);
 
   std::string_view read(uint64_t offset, uint64_t size);
   std::string_view read_all() { return read(0, size()); }

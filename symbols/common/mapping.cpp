@@ -15,7 +15,7 @@ Result<UniqueFd> open_regular_file(const std::string& path) {
   const Error irregular{quote(path) + " is not a regular file"};
   struct stat status {};
   if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) return irregular;
-  // The path may lead elsewhere by now.
+  // The file may have been replaced since the first check.
   UniqueFd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   if (!fd || fstat(fd.get(), &status) != 0) return system_error("cannot read " + quote(path));
   if (!S_ISREG(status.st_mode)) return irregular;
@@ -39,7 +39,7 @@ Result<Mapping> Mapping::of_file(int fd) {
 
 Result<Mapping> Mapping::of_zeros(size_t size) {
   auto mapping = map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-  // Faulting in small pages costs a good part of what inflating into them does.
+  // Huge pages save page faults, which are a good part of the cost of inflating.
   if (mapping && size > 0) madvise(mapping->data(), size, MADV_HUGEPAGE);
   return mapping;
 }

@@ -21,7 +21,7 @@ using RangeScan = std::function<void(const RangeVisitor&)>;
 // Behaves as realloc, and may fail as that does.
 using Reallocate = void* (*)(void* memory, size_t size);
 
-// Visits the ranges of a .debug_aranges section. A set that cannot be read is passed over.
+// Visits the ranges of a .debug_aranges section. A set that cannot be read is skipped.
 void scan_aranges(std::string_view section, const RangeVisitor& visit);
 
 // Maps an address to its unit. The first look-up scans the ranges into a sorted table, and later ones search that.

@@ -70,13 +70,13 @@ std::optional<ElfFile> DebugFileFinder::on_disk(std::string_view build_id, const
   return embedded_file(*binary);
 }
 
-// The likeliest reason why a store is of no help.
+// Files of another build are the likeliest reason why nothing is found in a symbol store.
 void DebugFileFinder::report_other_builds(const ElfFile& binary) {
   const std::string name(base_name(binary.path()));
   for (const std::string& each : {name, name + ".debug"}) {
     for (const std::string& path : store_.files_named(each)) {
       const auto file = ElfFile::open(path);
-      if (file && file->build_id() != binary.build_id()) return pass_over(path, "build-id");
+      if (file && file->build_id() != binary.build_id()) return report_mismatch(path, "build-id");
     }
   }
 }
@@ -90,7 +90,7 @@ std::optional<ElfFile> DebugFileFinder::fetched_file(std::string_view build_id, 
   }
   auto file = open_if_there(*path);
   if (!file || file->build_id() == build_id || standard_link_of(*file).id == build_id) return file;
-  pass_over(*path, "build-id");
+  report_mismatch(*path, "build-id");
   return std::nullopt;
 }
 
@@ -111,7 +111,7 @@ std::optional<ElfFile> DebugFileFinder::embedded_file(const ElfFile& binary) {
 
 std::optional<ElfFile> DebugFileFinder::local_file(std::string_view build_id, const ElfFile* binary) {
   std::optional<ElfFile> best;
-  const auto settles = [&](ElfFile& file) {
+  const auto ends_search = [&](ElfFile& file) {
     // A store may also hold the stripped binary itself.
     if (file.has_dwarf() || (!best && !file.section(".symtab").bytes.empty())) best = std::move(file);
     return best && best->has_dwarf();
@@ -120,8 +120,8 @@ std::optional<ElfFile> DebugFileFinder::local_file(std::string_view build_id, co
     auto file = open_if_there(path);
     if (!file) continue;
     if (file->build_id() != build_id) {
-      pass_over(path, "build-id");
-    } else if (settles(*file)) {
+      report_mismatch(path, "build-id");
+    } else if (ends_search(*file)) {
       return best;
     }
   }
@@ -132,10 +132,10 @@ std::optional<ElfFile> DebugFileFinder::local_file(std::string_view build_id, co
     auto file = open_if_there(path);
     if (!file || file->bytes() == binary->bytes()) continue;  // the link may hold the binary's own name
     if (!build_id.empty() && !file->build_id().empty() && file->build_id() != build_id) {
-      pass_over(path, "build-id");
+      report_mismatch(path, "build-id");
     } else if (crc32(file->bytes()) != link.crc) {
-      pass_over(path, "checksum");
-    } else if (settles(*file)) {
+      report_mismatch(path, "checksum");
+    } else if (ends_search(*file)) {
       break;
     }
   }
@@ -157,7 +157,7 @@ std::optional<ElfFile> DebugFileFinder::supplement(const ElfFile& file) {
     auto candidate = open_if_there(path);
     if (!candidate) continue;
     if (candidate->build_id() == link.id || standard_link_of(*candidate).id == link.id) return candidate;
-    pass_over(path, "build-id");
+    report_mismatch(path, "build-id");
   }
   if (auto fetched = fetched_file(link.id, quote(link.path))) return fetched;
   problems_.push_back(quote(file.path()) + " keeps part of its DWARF in " + quote(link.path) +
@@ -200,7 +200,7 @@ std::optional<ElfFile> DebugFileFinder::open_if_there(const std::string& path) {
   return std::nullopt;
 }
 
-void DebugFileFinder::pass_over(const std::string& path, std::string_view what_differs) {
+void DebugFileFinder::report_mismatch(const std::string& path, std::string_view what_differs) {
   problems_.push_back("the debug file " + quote(path) + " is not used: its " + std::string(what_differs) +
                       " is that of another build; install the one that was made with the binary");
 }

@@ -1,5 +1,5 @@
 // Finds the files that describe a binary. A file that is there but does not belong to the binary
-// is passed over, and `problems` says so.
+// is skipped, and `problems` says so.
 #pragma once
 
 #include <optional>
@@ -33,7 +33,7 @@ class DebugFileFinder {
   std::vector<std::string> paths_by_link(const ElfFile& binary, std::string_view name) const;
   std::optional<ElfFile> open_if_there(const std::string& path);
   void report_other_builds(const ElfFile& binary);
-  void pass_over(const std::string& path, std::string_view what_differs);
+  void report_mismatch(const std::string& path, std::string_view what_differs);
 
   const std::vector<std::string>& folders_;
   SymbolStore& store_;

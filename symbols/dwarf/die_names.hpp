@@ -12,8 +12,8 @@ namespace hotseam::symbols {
 class DieNames {
  public:
   struct Names {
-    // Empty if it is the demangled linkage name. Where there is none of that (gcc writes none for what is local to a
-    // unit), the plain name behind those of its namespaces, classes and functions.
+    // Empty if the demangled linkage name is to be used. gcc writes no linkage name for a function that is local to its
+    // unit; then this is the plain name, qualified by its namespaces, classes and functions.
     std::string function;
     std::string linkage;  // as the compiler wrote it; empty if it wrote none
   };

@@ -27,7 +27,7 @@ struct Part {
 
 // libdw finds .dwo files beside a file that it was given itself. But it would also inflate what is compressed, and
 // would take whatever it finds for a dwz supplement that we have refused.
-bool serves_as_it_is(const ElfFile& file) {
+bool is_usable_by_libdw(const ElfFile& file) {
   return file.fd() >= 0 && std::none_of(file.sections().begin(), file.sections().end(), [](const Section& section) {
            return (section.header.sh_flags & SHF_COMPRESSED) != 0 || section.name.starts_with(".zdebug") ||
                   section.name == ".gnu_debugaltlink";
@@ -80,7 +80,7 @@ Error unusable_section(const ElfFile& file, std::string_view name, const Error& 
 Result<DwarfImage> DwarfImage::load(const ElfFile& file, bool with_info) {
   DwarfImage image;
   image.file_ = &file;
-  if (serves_as_it_is(file)) return image;
+  if (is_usable_by_libdw(file)) return image;
 
   std::vector<Part> parts;
   for (const std::string_view name : kNeededSections) {
@@ -102,7 +102,7 @@ Result<DwarfImage> DwarfImage::load(const ElfFile& file, bool with_info) {
   auto memory = Mapping::of_zeros(parts.back().offset + parts.back().stored.size + 1);
   if (!memory) return Error{"no memory for the DWARF of " + quote(file.path()) + ": " + memory.error().message};
   headers.copy(memory->data(), headers.size());
-  // While .debug_info is streamed, that has a processor to itself.
+  // Leaves one processor to the thread that streams .debug_info.
   run_jobs(parts.size(), useful_threads() - (with_info ? 0 : 1), [&](size_t job, size_t /*worker*/) {
     Part& part = parts[job];
     part.unpacked = part.stored.unpack(file, memory->data() + part.offset);

@@ -48,7 +48,7 @@ class DwarfImage {  // NOLINT(clang-analyzer-core.uninitialized.Assign): it misr
 
   const ElfFile* file_ = nullptr;
   Mapping memory_;
-  std::string_view bytes_;  // empty if the file serves as it is
+  std::string_view bytes_;  // empty if libdw can use the file as it is
   std::string_view abbreviations_;
   size_t info_index_ = 0;
   bool was_inflated_ = false;

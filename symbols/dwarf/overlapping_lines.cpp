@@ -9,7 +9,8 @@ namespace {
 
 constexpr uint64_t kLongestRow = 4096;
 
-// Dropped code starts outside the code, usually at 0, and does harm only if it reaches into it. Twins end together.
+// Dropped code starts outside the code, usually at 0, and does harm only if it reaches into it.
+// Identical functions that the linker folded into one have sequences that end at the same address.
 bool may_overlap(Dwarf_Die& unit, const ElfFile& file) {
   Dwarf_Lines* lines = nullptr;
   size_t count = 0;
@@ -49,8 +50,8 @@ std::string_view line_section_of(Dwarf_Die& unit) {
 
 }  // namespace
 
-std::optional<std::vector<LineRow>> untangled_lines(Dwarf_Die unit, const ElfFile& file,
-                                                    const std::function<uint32_t(uint64_t address)>& declared_line) {
+std::optional<std::vector<LineRow>> lines_without_overlaps(
+    Dwarf_Die unit, const ElfFile& file, const std::function<uint32_t(uint64_t address)>& declared_line) {
   const auto offset = number_of(unit, DW_AT_stmt_list);
   if (!offset || !may_overlap(unit, file)) return std::nullopt;
   const std::string_view section = line_section_of(unit);

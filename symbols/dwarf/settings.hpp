@@ -13,7 +13,7 @@ namespace hotseam::symbols {
 struct Settings {
   enum class BinaryUse : uint8_t {
     kNeeded,
-    kOptional,  // that it is missing is no problem
+    kOptional,  // a missing file is not reported
     kNever,     // its path is not opened, and only its build-id counts
   };
 

@@ -15,7 +15,7 @@ UnitReader::UnitReader(Dwarf_Die unit, const ElfFile& file) : unit_(unit), folde
   }
   // An assembler makes an entry for each alias of a function. The symbol table knows which of them is public.
   if (dwarf_srclang(&unit_) != DW_LANG_Mips_Assembler) scopes_.emplace(split_unit(file).value_or(unit_), file);
-  untangled_ = untangled_lines(unit_, file, [&](uint64_t address) {
+  own_rows_ = lines_without_overlaps(unit_, file, [&](uint64_t address) {
     uint64_t same_until = 0;
     std::vector<Dwarf_Die> chain = chain_at(address, same_until);
     int line = 0;
@@ -29,7 +29,7 @@ std::optional<Dwarf_Die> UnitReader::split_unit(const ElfFile& file) {
   if (name.empty()) name = text_of(unit_, DW_AT_GNU_dwo_name);
   if (name.empty()) return std::nullopt;
 
-  // libdw opens these two places without looking, and would wait for ever on a FIFO.
+  // libdw opens these two paths without checking their type, and would wait for ever on a FIFO.
   const std::filesystem::path home = real_folder_of(file.path());
   bool is_safe = true;
   for (const auto& place : {home / name, home / folder_ / name}) {
@@ -63,10 +63,9 @@ std::vector<Frame> UnitReader::frames_at(uint64_t address) {
 }
 
 Frame UnitReader::place_of(uint64_t address) {
-  if (untangled_) {
-    auto at =
-        std::partition_point(untangled_->begin(), untangled_->end(), [&](auto& r) { return r.address <= address; });
-    if (at == untangled_->begin() || (--at)->is_end) return {};
+  if (own_rows_) {
+    auto at = std::partition_point(own_rows_->begin(), own_rows_->end(), [&](auto& r) { return r.address <= address; });
+    if (at == own_rows_->begin() || (--at)->is_end) return {};
     return {.file = full_path(dwarf_filesrc(files_, at->file, nullptr, nullptr)),
             .line = at->line,
             .discriminator = at->discriminator};
@@ -115,19 +114,19 @@ class UnitReader::Tabulator {
   UnitTableWriter take() { return std::move(table_); }
 
  private:
-  uint64_t row_count() const { return unit_.untangled_ ? unit_.untangled_->size() : unit_.line_count_; }
+  uint64_t row_count() const { return unit_.own_rows_ ? unit_.own_rows_->size() : unit_.line_count_; }
 
   uint64_t address_of(uint64_t row) const {
     Dwarf_Addr address = UINT64_MAX;
     if (row >= row_count()) return address;
-    if (unit_.untangled_) return (*unit_.untangled_)[row].address;
+    if (unit_.own_rows_) return (*unit_.own_rows_)[row].address;
     dwarf_lineaddr(dwarf_onesrcline(unit_.lines_, row), &address);
     return address;
   }
 
   // As place_of(), without a search or a new string for each row.
   UnitTableWriter::Row row_at(uint64_t address, uint64_t next_row, uint64_t scope) {
-    if (unit_.untangled_) {
+    if (unit_.own_rows_) {
       const Frame place = unit_.place_of(address);
       return {scope, table_.add_string(place.file), place.line, place.discriminator};
     }

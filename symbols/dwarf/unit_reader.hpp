@@ -44,7 +44,7 @@ class UnitReader {
   size_t line_count_ = 0;
   Dwarf_Files* files_ = nullptr;
   std::optional<ScopeTree> scopes_;
-  std::optional<std::vector<LineRow>> untangled_;  // in place of libdw's table
+  std::optional<std::vector<LineRow>> own_rows_;  // in place of libdw's table
   DieNames names_;
 };
 

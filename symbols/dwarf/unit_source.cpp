@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "symbols/common/parallel.hpp"
-#include "symbols/dwarf/lone_unit.hpp"
+#include "symbols/dwarf/self_contained_unit.hpp"
 #include "symbols/dwarf/unit_queue.hpp"
 
 namespace hotseam::symbols {
@@ -101,12 +101,12 @@ Status UnitSource::visit_streamed(const Request& request, Outcome& outcome) {
   const auto decode = [&](const UnitQueue::Item& item) {
     if (!ready.get()) is_over = true;
     if (is_over) return;
-    const bool is_alone = stands_alone(item.bytes, without_info_->abbreviations());
-    const DwarfHandle handle = is_alone ? without_info_->open_with(item.bytes) : DwarfHandle();
+    const bool is_readable_alone = is_self_contained(item.bytes, without_info_->abbreviations());
+    const DwarfHandle handle = is_readable_alone ? without_info_->open_with(item.bytes) : DwarfHandle();
     const auto die = unit_at(handle.get(), 0);
     if (die) request.visit(item.unit, *die);
     const std::lock_guard lock(mutex);
-    if (is_alone) {
+    if (is_readable_alone) {
       outcome.visited.insert(item.unit);
       outcome.all_opened = outcome.all_opened && die.has_value();
     } else {
@@ -115,11 +115,11 @@ Status UnitSource::visit_streamed(const Request& request, Outcome& outcome) {
   };
 
   UnitQueue queue;
-  bool is_sound = true;
+  bool is_valid = true;
   const auto inflate = [&] {
     // Also after an exception, or the others would wait for ever.
     const std::unique_ptr<UnitQueue, void (*)(UnitQueue*)> closer(&queue, [](UnitQueue* q) { q->close(); });
-    is_sound = stream_->read(request.choice, [&](uint64_t unit, std::string bytes) {
+    is_valid = stream_->read(request.choice, [&](uint64_t unit, std::string bytes) {
       if (const auto surplus = queue.push({unit, std::move(bytes)})) decode(*surplus);
       return !is_over;
     });
@@ -128,12 +128,12 @@ Status UnitSource::visit_streamed(const Request& request, Outcome& outcome) {
   run_jobs(threads, threads, [&](size_t job, size_t /*worker*/) {
     if (job == 0) {
       inflate();
-      if (is_sound && may_save_ && !is_over) stream_->save();
+      if (is_valid && may_save_ && !is_over) stream_->save();
     }
     ready.wait();
     while (const auto item = queue.pop()) decode(*item);
   });
-  if (!is_sound) return unusable_section(file_, ".debug_info", Error{"is damaged"});
+  if (!is_valid) return unusable_section(file_, ".debug_info", Error{"is damaged"});
   return ready.get();
 }
 

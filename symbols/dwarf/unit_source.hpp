@@ -12,7 +12,7 @@
 
 namespace hotseam::symbols {
 
-// Brings a file's units before libdw, on several threads, inflating as little as it can. Where it can, it streams
+// Opens a file's units with libdw, on several threads, inflating as little as it can. Where it can, it streams
 // .debug_info and libdw sees one unit at a time; else the whole section is in memory.
 class UnitSource {
  public:

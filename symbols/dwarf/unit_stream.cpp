@@ -41,7 +41,7 @@ bool UnitStream::read(const UnitChoice& choice, const Visitor& visit) {
     if (!inflater_->read(starts_[index], size, bytes)) return false;
     if (!visit(starts_[index], std::move(bytes))) return true;
   }
-  // Only the end of the stream has a checksum. When it is near, that is worth the wait.
+  // Only the end of the stream has a checksum, so inflate on to the end if it is near.
   if (starts_.size() == known_before || size_ - starts_.back() > 2 * SpanInflater::kSpanSize) return true;
   while (starts_.back() < size_) {
     if (!find_next_unit()) return false;

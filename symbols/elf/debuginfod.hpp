@@ -9,7 +9,7 @@
 namespace hotseam::symbols {
 
 struct DebuginfodClient {
-  // Loaded only now: with libcurl and TLS it takes longer to load than a look-up in an index takes.
+  // libdebuginfod is loaded on first use, because with libcurl and TLS it takes longer to load than an indexed look-up.
   const char* library = "libdebuginfod.so.1";
   std::chrono::milliseconds longest_silence = std::chrono::seconds(20);
   std::chrono::milliseconds longest_download = std::chrono::minutes(10);

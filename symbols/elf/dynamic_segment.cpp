@@ -8,7 +8,8 @@
 namespace hotseam::symbols {
 namespace {
 
-// Only the hash tables tell. GNU's has a header, a filter, the first symbol of each chain, and then a word for each
+// The number of symbols is stored only in the hash tables.
+// GNU's has a header, a filter, the first symbol of each chain, and then a word for each
 // symbol from `first` on, whose lowest bit ends a chain.
 uint64_t symbol_count(std::string_view old_hash, std::string_view gnu_hash) {
   ByteReader reader(gnu_hash.empty() ? old_hash : gnu_hash);

@@ -29,7 +29,7 @@ struct GoHeader {
   uint64_t programs;
   uint64_t functions;
 
-  bool is_sound(uint64_t room) const {
+  bool is_valid(uint64_t room) const {
     const std::array order{uint64_t{sizeof *this}, names, unit_files, file_names, programs, functions, room};
     return (magic == kGoMagicOf1_18 || magic == kGoMagicOf1_20) && zero == 0 && pointer_size == sizeof(uint64_t) &&
            std::is_sorted(order.begin(), order.end()) && function_count < (room - functions) / sizeof(uint64_t);
@@ -100,7 +100,7 @@ std::optional<GoTable> GoTable::of(const ElfFile& binary) {
   const auto found = find_word(binary, [&](uint64_t address, uint64_t word) {
     if ((static_cast<uint32_t>(word) | 1) != kGoMagicOf1_20) return false;
     const std::string_view bytes = data_at(binary, address);
-    if (!item_at<GoHeader>(bytes, 0).is_sound(bytes.size())) return false;
+    if (!item_at<GoHeader>(bytes, 0).is_valid(bytes.size())) return false;
     table = GoTable(binary, bytes);
     return table->read_module_data(address);
   });
@@ -140,14 +140,14 @@ bool GoTable::read_module_data(uint64_t table_address) {
   text_start_ = word_at(*record, kTextWord);
   for (uint64_t index = kFirstFunctionDataWord; index <= kLastFunctionDataWord; ++index) {
     function_data_ = word_at(*record, index);
-    if (has_sound_inlined_calls()) break;
+    if (has_valid_inlined_calls()) break;
     function_data_ = 0;
   }
   return binary_->is_code(text_start_);
 }
 
 // Every Go binary has the runtime, and that has hundreds of functions with inlined calls.
-bool GoTable::has_sound_inlined_calls() const {
+bool GoTable::has_valid_inlined_calls() const {
   constexpr size_t kEnoughCalls = 50;
   constexpr uint64_t kStep = 16;
   constexpr uint64_t kMostBytes = 4096;

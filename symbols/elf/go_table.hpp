@@ -25,7 +25,7 @@ class GoTable {
 
   GoTable(const ElfFile& binary, std::string_view table);
   bool read_module_data(uint64_t table_address);
-  bool has_sound_inlined_calls() const;
+  bool has_valid_inlined_calls() const;
 
   uint32_t entry_of(uint64_t index) const;
   Function function(uint64_t index) const;

@@ -34,7 +34,8 @@ SymbolStore::SymbolStore(std::vector<std::string> folders, bool uses_debuginfod)
 Status SymbolStore::check() const {
   for (const std::string& folder : folders_) {
     std::error_code ignored;
-    if (!std::filesystem::is_directory(folder, ignored)) return Error{"--debug-dir " + quote(folder) + " is no folder"};
+    if (!std::filesystem::is_directory(folder, ignored))
+      return Error{"--debug-dir " + quote(folder) + " is not a folder"};
   }
   return kOk;
 }
@@ -70,7 +71,7 @@ std::vector<std::string> SymbolStore::files_named(const std::string& name) {
   return paths_for(by_name(), name);
 }
 
-// Names would not do: a JNI library from a jar is loaded under a random one.
+// Matching by name is not enough: a JNI library from a jar is loaded under a random name.
 std::vector<std::string> SymbolStore::files_with_build_id(const std::string& build_id) {
   if (build_id.empty()) return {};
   if (!by_build_id_) {

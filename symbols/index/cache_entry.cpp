@@ -33,7 +33,7 @@ std::string variable(const char* name) {
 std::string folder_from_environment() {
   if (std::string own = variable("HOTSEAM_CACHE"); !own.empty()) return own;
   if (const std::string shared = variable("XDG_CACHE_HOME"); shared.starts_with('/')) return shared + "/hotseam";
-  // Accounts of services have homes such as /nonexistent, which are not ours to make.
+  // Service accounts have home folders such as /nonexistent, which must not be created.
   const std::string home = variable("HOME");
   return home.starts_with('/') && access(home.c_str(), F_OK) == 0 ? home + "/.cache/hotseam" : "";
 }
@@ -66,8 +66,9 @@ CacheSettings CacheSettings::from_environment() {
   if (const auto number = parse_number(megabytes, 0, uint64_t{1} << 30)) {
     settings.most_bytes = *number << 20;
   } else {
-    settings.problem = "HOTSEAM_CACHE_MB is " + quote(megabytes) + ", which is no number of megabytes, so the limit " +
-                       "of the symbol cache stays " + std::to_string(settings.most_bytes >> 20);
+    settings.problem = "HOTSEAM_CACHE_MB is " + quote(megabytes) +
+                       ", which is not a number of megabytes, so the limit " + "of the symbol cache stays " +
+                       std::to_string(settings.most_bytes >> 20);
   }
   if (settings.most_bytes == 0) settings.folder.clear();
   return settings;
@@ -109,9 +110,9 @@ std::optional<CacheEntry::Contents> CacheEntry::load() const {
   if (!fd || fstat(fd.get(), &status) != 0 || !is_trusted(status)) return std::nullopt;
   auto mapping = Mapping::of_file(fd.get());
   if (!mapping) return std::nullopt;
-  auto bytes = CheckedBytes::of_sealed(mapping->bytes(), stamp_);
+  auto bytes = CheckedBytes::of_file(mapping->bytes(), stamp_);
   if (!bytes) return std::nullopt;
-  // The time of the last use, for make_room. Many file systems keep no access times.
+  // The time of the last use, for evict_for. Many file systems keep no access times.
   if (status.st_mtime < std::time(nullptr) - kHour) futimens(fd.get(), nullptr);
   return Contents{std::move(*mapping), std::move(*bytes)};
 }
@@ -123,20 +124,20 @@ Status CacheEntry::prepare() const {
 
 Status CacheEntry::save(std::string_view data) const {
   if (Status prepared = prepare(); !prepared) return prepared;
-  const std::string trailer = CheckedBytes::seal(data, stamp_);
+  const std::string trailer = CheckedBytes::trailer_for(data, stamp_);
   const uint64_t size = data.size() + trailer.size();
   const std::string needs = quote(path_) + " needs " + std::to_string((size >> 20) + 1) + " MB; raise ";
   if (size > settings_.most_bytes) return Error{needs + "HOTSEAM_CACHE_MB"};
   // A write past this limit would end the process.
   if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) return Error{needs + "ulimit -f"};
-  make_room(size);
+  evict_for(size);
 
-  // No fsync: what a power cut leaves fails its checksums.
+  // No fsync is needed: the checksums reveal a file that a power cut has damaged.
   std::string unfinished = path_ + std::string(kUnfinished) + "XXXXXX";
   const UniqueFd fd(mkostemp(unfinished.data(), O_CLOEXEC));
   if (fd && write_all(fd.get(), data) && write_all(fd.get(), trailer) &&
       rename(unfinished.c_str(), path_.c_str()) == 0) {
-    make_room(size);  // others may have taken the same room meanwhile
+    evict_for(size);  // others may have taken the same room meanwhile
     return kOk;
   }
   const Error error = system_error("cannot write " + quote(path_));
@@ -148,8 +149,8 @@ void CacheEntry::remove() const {
   if (!path_.empty()) unlink(path_.c_str());
 }
 
-void CacheEntry::make_room(uint64_t size) const {
-  // An index is worth more than the inflated data, which is also larger, so all of that goes first.
+void CacheEntry::evict_for(uint64_t size) const {
+  // Inflated data is evicted before any index, because it is larger and saves less time.
   std::vector<std::tuple<bool, time_t, long, uint64_t, std::string>> others;
   uint64_t total = size;
   std::error_code error;

@@ -1,4 +1,4 @@
-// The files of the cache folder: whom they are taken from, how they are replaced, and when they are thrown out.
+// The files of the cache folder: which are trusted, how they are replaced, and when they are evicted.
 #pragma once
 
 #include <cstdint>
@@ -36,7 +36,7 @@ class CacheEntry {
     CheckedBytes bytes;
   };
 
-  // One that is never there and cannot be saved.
+  // An entry that is always missing and cannot be saved.
   CacheEntry() = default;
   // A file that was saved with another `stamp` counts as missing.
   CacheEntry(CacheSettings settings, std::string_view build_id, Kind kind, std::string_view stamp);
@@ -52,7 +52,7 @@ class CacheEntry {
   const std::string& path() const { return path_; }
 
  private:
-  void make_room(uint64_t size) const;
+  void evict_for(uint64_t size) const;
 
   CacheSettings settings_;
   std::string path_;  // empty if there is no cache or no build-id

@@ -31,7 +31,7 @@ struct UnitMap {
 
 using UnitTables = std::map<uint64_t, UnitTable>;  // by the unit's offset
 
-// Whatever it gives is of no use once ok() is false.
+// Its results are invalid once ok() is false.
 class IndexFile {
  public:
   // `bytes` must outlive it.

@@ -34,7 +34,7 @@ void SymbolIndex::load() {
   if (contents_) stored_.emplace(contents_->bytes);
 }
 
-bool SymbolIndex::stored_is_sound() {
+bool SymbolIndex::check_stored() {
   if (stored_ && !stored_->ok()) {
     stored_.reset();
     contents_.reset();
@@ -51,7 +51,7 @@ std::optional<Answer> SymbolIndex::find(uint64_t address) {
   } else if (stored_) {
     unit = stored_->map_at(address);
     is_complete = stored_->map_is_complete();
-    if (!stored_is_sound()) return std::nullopt;
+    if (!check_stored()) return std::nullopt;
   }
   if (unit != 0) return find_in(unit - 1, address);
   return is_complete ? std::optional(Answer{}) : std::nullopt;
@@ -68,17 +68,17 @@ std::optional<Answer> SymbolIndex::find_in(uint64_t unit, uint64_t address) {
   }
   if (!stored_) return std::nullopt;
   auto answer = stored_->answer(unit, address);
-  return stored_is_sound() ? std::move(answer) : std::nullopt;
+  return check_stored() ? std::move(answer) : std::nullopt;
 }
 
 bool SymbolIndex::has_table(uint64_t unit) {
-  return tables_.contains(unit) || (stored_ && stored_->has_table(unit) && stored_is_sound());
+  return tables_.contains(unit) || (stored_ && stored_->has_table(unit) && check_stored());
 }
 
 const UnitMap& SymbolIndex::map() {
   if (stored_ && !map_.is_complete && (map_.runs.empty() || stored_->map_is_complete())) {
     UnitMap map = stored_->map();
-    if (stored_is_sound()) map_ = std::move(map);
+    if (check_stored()) map_ = std::move(map);
   }
   return map_;
 }
@@ -95,7 +95,7 @@ void SymbolIndex::add(uint64_t unit, UnitTable table) {
 
 void SymbolIndex::verify() {
   if (contents_) contents_->bytes.read_all();
-  stored_is_sound();
+  check_stored();
 }
 
 // There is no lock, which a stopped process could hold. If two save at the same moment, both files are whole, and the

@@ -9,8 +9,8 @@
 
 namespace hotseam::symbols {
 
-// What `hotseam index` has stored of a binary, if that is all there is to know. Such an index follows from the build-id
-// alone, and so stands in for the files that it was made from.
+// The kind of complete index that `hotseam index` has stored for a binary. A complete index is found by the build-id
+// alone, so the files that it was made from are not needed.
 enum class Whole : uint8_t { kNo, kNames, kDwarf };
 
 Whole whole_index_of(const CacheSettings& cache, std::string_view build_id);
@@ -19,10 +19,10 @@ Whole whole_index_of(const CacheSettings& cache, std::string_view build_id);
 // be damaged is removed, and from then on reads as missing. For one thread at a time.
 class SymbolIndex {
  public:
-  // Stands for a unit: the table that has the names from the symbol tables.
+  // The unit number under which the names from the symbol tables are stored.
   static constexpr uint64_t kSymbols = UINT64_MAX;
 
-  // `files_stamp` tells of the files at hand. If they have DWARF, a whole index of names alone is not used.
+  // `files_stamp` identifies the files that were found. If they have DWARF, a whole index of names alone is not used.
   SymbolIndex(CacheSettings cache, std::string_view build_id, std::string_view files_stamp, bool files_have_dwarf);
   SymbolIndex(const SymbolIndex&) = delete;
   SymbolIndex& operator=(const SymbolIndex&) = delete;
@@ -41,7 +41,7 @@ class SymbolIndex {
   bool has_unsaved() const { return has_unsaved_; }
   // Merges what is new with what the cache has by now.
   Status save(Whole whole = Whole::kNo);
-  // Forgets all, in the cache too.
+  // Discards the index, in the cache too.
   void discard();
 
   const CacheEntry& entry() const { return entry_; }
@@ -49,7 +49,7 @@ class SymbolIndex {
 
  private:
   void load();
-  bool stored_is_sound();
+  bool check_stored();
 
   CacheSettings cache_;
   std::string build_id_;

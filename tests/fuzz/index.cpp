@@ -30,7 +30,7 @@ std::string sound_index() {
 
 // The input's bits are flipped in a sound index. Its checksums are left out, as if they had been repaired.
 void index_file(std::string_view input) {
-  CheckedBytes::of_sealed(input, "stamp");
+  CheckedBytes::of_file(input, "stamp");
   static const std::string kSound = sound_index();
   std::string data = kSound;
   data.resize(std::max(data.size(), input.size()));

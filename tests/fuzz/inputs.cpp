@@ -19,7 +19,7 @@ uint64_t total_of(const recording::Recording& recording) {
 }  // namespace
 
 void collapsed_file(std::string_view input) {
-  namespace in = output::input;
+  namespace in = hotseam::input;
   const auto unpacked = in::is_gzip(input) ? in::gunzip(input, {.most = 1 << 20}) : in::Unpacked{std::string(input)};
   if (!unpacked) return;
   const auto imported = in::import_collapsed(unpacked->bytes, "in", {unpacked->is_cut_short});
@@ -28,7 +28,7 @@ void collapsed_file(std::string_view input) {
   const std::string text = test::render(imported->recording, view, Format::collapsed);
   require(text.empty() == (total_of(imported->recording) == 0));
   test::render(imported->recording, view, Format::text);
-  const auto twice = in::merge({imported->recording, imported->recording});
+  const auto twice = recording::merge({imported->recording, imported->recording});
   require(!twice || total_of(*twice) == 2 * total_of(imported->recording));
 }
 

@@ -15,12 +15,13 @@ void source_text(std::string_view input) {
 }
 
 void source_zip(std::string_view input) {
-  const auto entries = output::source::list_zip(input);
-  if (!entries) return;
-  for (const auto& entry : *entries) {
-    if (entry.size > 1U << 20) continue;
-    const auto bytes = output::source::extract(input, entry);
-    require(!bytes || bytes->size() == entry.size);
+  const auto archive = output::source::ZipArchive::open(input);
+  if (!archive) return;
+  for (uint64_t index = 0; index < archive->entry_count(); ++index) {
+    const uint64_t size = archive->entry(index).size;
+    if (size > 1U << 20) continue;
+    const auto bytes = archive->extract(index);
+    require(!bytes || bytes->size() == size);
   }
 }
 

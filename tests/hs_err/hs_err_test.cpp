@@ -150,7 +150,8 @@ BOOST_AUTO_TEST_CASE(other_platforms_pass_through_with_a_note) {
 
 BOOST_AUTO_TEST_CASE(refuses_what_is_no_log_or_too_much) {
   CHECK_HOLDS(error_of(""), "is empty");
-  CHECK_HOLDS(error_of("Exception in thread \"main\"\n\tat A.b(A.java:1)\n"), "is no hs_err log");
+  CHECK_HOLDS(error_of("Exception in thread \"main\"\n\tat A.b(A.java:1)\n"), "is not an hs_err log");
+  CHECK_HOLDS(error_of(test::utf16(kHeading, true)), "UTF-16 with a byte order mark");
   CHECK_HOLDS(error_of("\x1f\x8b\x08"), "zcat");
   CHECK_HOLDS(error_of(kHeading + std::string(kMaxLogLines, '\n')), "limit of 500000 lines");
   CHECK_HOLDS(error_of(test::around_lines(std::string(kMaxFrames, '\n'), "C  [a.so+0x1]")), "20000 native frames");

@@ -38,7 +38,7 @@ std::string error_of(const Result<T>& result) {
 }
 
 Recording imported(std::string_view text) {
-  return value_of(import_collapsed(text, "in")).recording;
+  return value_of(import_collapsed(std::string(text), "in")).recording;
 }
 
 std::string stacks(const Recording& recording, const ViewOptions& view = {}) {
@@ -101,6 +101,9 @@ BOOST_AUTO_TEST_CASE(counts_and_names_stay_exact) {
            {"worker 1 5\nb 2\n", "b 2\nworker_1 5\n"},
            {"run (app/x.py:3);java.util.Map.get;f_[k] 1\n", "run (app/x.py:3);java.util.Map.get;f_[k] 1\n"},
            {"\xff\xfe\xe9\0\x3d\xd8\0\xde \0007\0\r\0\n\0"s, "\u00e9\U0001f600 7\n"},
+           {"\xfe\xff\x65\xe5\x65\xe5\x65\xe5\x65\xe5\x65\xe5\x65\xe5\x65\xe5\x65\xe5\x65\xe5\0 \0007"s,
+            "日日日日日日日日日 7\n"},
+           {"a 1\r\r\nb 2\r\r\n", "a 1\nb 2\n"},
            {"\xfe\xff\x65\xe5\0 \0007"s, "\u65e5 7\n"}}) {
     BOOST_CHECK_EQUAL(stacks(imported(text)), expected);
   }
@@ -203,9 +206,14 @@ BOOST_AUTO_TEST_CASE(other_text_never_becomes_a_profile) {
            " r  b   free  id\n 1  0  51200  97\n 2  0  51100  95\n",
            "threads: 12\nqueue: 100\n",
            "width = 12\nheight = 100\n",
+           "<?xml version=\"1.0\"?>\n<svg>\n<path d=\"M 1,2\nL 3,4\nL 5\n\"/>\n</svg>\n",
+           "{\n  \"weights\": [\n    1,\n    2\n  ],\n  \"end\": 3\n}\n",
+           "#\n# A fatal error has been detected\n#\nHost: 2 cores\nTime: 12\n",
        }) {
     BOOST_TEST(has(error_of(import_collapsed(text, "in")), "nor collapsed stacks"), text);
   }
+  BOOST_TEST(has(error_of(import_collapsed("a.txt\0\0\0a;b 1\na;c 2\na;d 3\n"s, "in")), "nor collapsed stacks"));
+  BOOST_CHECK_EQUAL(stacks(imported("title\na;b 1\n")), "a;b 1\n");
   const std::string thunk = "virtual thunk to Till::add() 4\n";
   BOOST_TEST(has(error_of(import_collapsed(thunk, "in")), "--columns 1"));
   BOOST_CHECK_EQUAL(stacks(value_of(import_collapsed(thunk, "in", {.columns = 1})).recording), thunk);
@@ -241,18 +249,19 @@ BOOST_AUTO_TEST_CASE(what_is_not_read_is_named) {
   BOOST_TEST(
       has(summary(imported("title\r\n\r\na 1\r\nb -2\r\nc 1\r\n7\r\nd nan\ne 1\nf 1")), "lines 1, 4, 6 and 7 of 'in'"));
   BOOST_TEST(has(summary(imported("caf\xe9;x 1\n")), "is not in UTF-8"));
-  for (const auto& [bytes, cause] :
-       std::vector<std::pair<std::string, std::string>>{{"# only\n\n", "holds no stacks"},
-                                                        {"\nsome words\n", "line 2 reads 'some words'"},
-                                                        {"a 9e15\nb 1e99\n", "by line 2 add up to more than the limit"},
-                                                        {"\n<!DOCTYPE html>\nwidth 5\n", "HTML"},
-                                                        {"a;b 7\na;c 1,207\n", "line 2 the count '1,207'"},
-                                                        {"a;b 0,5\n", "line 1 the count '0,5'"},
-                                                        {"a;b\t7\na;c\t1 207\n", "line 2 the count '1 207'"},
-                                                        {"a;b 7\na;c 1\u00a0207\n", "line 2 the count"},
-                                                        {"FLR\0\0\2"s, "JFR"},
-                                                        {"\x0a\x04\x08\x01\x10\x02", "pprof"},
-                                                        {"a\0 \0001\0"s, "UTF-16"}}) {
+  for (const auto& [bytes, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"# only\n\n", "holds no stacks"},
+           {"\nsome words\n", "line 2 reads 'some words'"},
+           {"a 9e15\nb 1e99\n", "by line 2 add up to more than the limit"},
+           {"\n<!DOCTYPE html>\nwidth 5\n", "Give a .hsr file or collapsed stacks"},
+           {"a;b 7\na;c 1,207\n", "line 2 the count '1,207'"},
+           {"a;b 0,5\n", "line 1 the count '0,5'"},
+           {"a;b\t7\na;c\t1 207\n", "line 2 the count '1 207'"},
+           {"a;b 7\na;c 1\u00a0207\n", "line 2 the count"},
+           {"FLR\0\0\2"s, "contains NUL bytes"},
+           {"\x0a\x04\x08\x01\x10\x02", "Give a .hsr file or collapsed stacks"},
+           {"\xff\xfe\0\xdc \0001\0"s, "save it as UTF-8"},
+           {"a\0 \0001\0"s, "UTF-16"}}) {
     BOOST_TEST(has(error_of(import_collapsed(bytes, "in")), cause));
   }
 }
@@ -260,11 +269,12 @@ BOOST_AUTO_TEST_CASE(what_is_not_read_is_named) {
 BOOST_AUTO_TEST_CASE(a_text_is_read_up_to_each_limit_and_no_further) {
   std::string deep = "a";
   for (size_t depth = 1; depth < kDeepestStack; ++depth) deep += ";a";
-  BOOST_TEST(static_cast<bool>(survey(deep + " 1\n", 0)));
-  BOOST_TEST(has(error_of(survey("b 1\n" + deep + ";a 1\n", 0)), "line 2 a stack deeper than the limit of 1,000,000"));
-  BOOST_TEST(static_cast<bool>(survey(std::string(kLongestFrame, 'a') + " 1\n", 0)));
+  BOOST_TEST(static_cast<bool>(find_layout(deep + " 1\n", 0)));
   BOOST_TEST(
-      has(error_of(survey(std::string(kLongestFrame + 1, 'a') + " 1\n", 0)), "longer than the limit of 1.0 MiB"));
+      has(error_of(find_layout("b 1\n" + deep + ";a 1\n", 0)), "line 2 a stack deeper than the limit of 1,000,000"));
+  BOOST_TEST(static_cast<bool>(find_layout(std::string(kLongestFrame, 'a') + " 1\n", 0)));
+  BOOST_TEST(
+      has(error_of(find_layout(std::string(kLongestFrame + 1, 'a') + " 1\n", 0)), "longer than the limit of 1.0 MiB"));
   const std::string five_frames = "a;b;c 1\na;b;d;e_[i] 1\na;b;c 1\n";
   BOOST_TEST(static_cast<bool>(import_collapsed(five_frames, "in", {.most_frames = 5})));
   BOOST_TEST(has(error_of(import_collapsed(five_frames, "in", {.most_frames = 4})), "limit of 4 distinct frames"));
@@ -272,7 +282,10 @@ BOOST_AUTO_TEST_CASE(a_text_is_read_up_to_each_limit_and_no_further) {
 
 BOOST_AUTO_TEST_CASE(gzip_gives_all_members_and_never_a_part_of_a_count) {
   const std::string packed = gzip("a 1234\n") + gzip("b 5678\n");
-  BOOST_CHECK_EQUAL(value_of(gunzip(packed + "\0\0"s)).bytes, "a 1234\nb 5678\n");
+  BOOST_CHECK_EQUAL(value_of(gunzip(packed)).bytes, "a 1234\nb 5678\n");
+  BOOST_CHECK_EQUAL(value_of(gunzip(packed, {.most = 14})).bytes.size(), 14U);
+  BOOST_TEST(has(error_of(gunzip(packed, {.most = 13})), "more than the limit"));
+  BOOST_TEST(has(error_of(gunzip(packed + "\0\0"s)), "other data after its end"));
   for (size_t size = gzip("a 1234\n").size() + 1; size < packed.size(); ++size) {
     const Unpacked cut = value_of(gunzip(packed.substr(0, size)));
     const Recording recording = value_of(import_collapsed(cut.bytes, "in", {cut.is_cut_short})).recording;

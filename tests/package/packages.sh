@@ -48,7 +48,7 @@ tar -xzf packages/hotseam-*.tar.gz
 check tarball hotseam-*-linux-x86_64
 
 depends=$(dpkg-deb --field packages/hotseam_*.deb Depends)
-[[ $depends == *libdw1* && $depends == *libunwind8* ]] || fail "the .deb depends on: $depends"
+[[ $depends == *libdw1* && $depends == *libunwind8* && $depends == *libzip* ]] || fail "the .deb depends on: $depends"
 prepare_root packages/hotseam_*.deb
 scratch_dpkg --install packages/hotseam_*.deb
 cp -a root/usr usr

@@ -87,24 +87,24 @@ BOOST_AUTO_TEST_CASE(any_zip_reads_back_and_a_damaged_one_gives_no_wrong_bytes) 
   for (int round = 0; round < 200; ++round) {
     BOOST_TEST_INFO_SCOPE("round " << round);
     const std::vector<Zipped> files = random_files(random);
-    const std::string comment = round % 3 == 0 ? "PK\5\6" + std::string(random() % 40, '\0') : "";
-    const std::string archive = (round % 5 == 0 ? "#!/bin/sh\n" : "") + zip_of(files, round % 2 == 0, comment);
-    const auto entries = list_zip(archive);
-    BOOST_REQUIRE(entries && entries->size() == files.size());
+    const std::string comment = round % 3 == 0 ? "PK\5\6" + std::string(random() % 40, 'c') : "";
+    const std::string archive = zip_of(files, round % 2 == 0, comment);
+    const Result<ZipArchive> whole = ZipArchive::open(archive);
+    BOOST_REQUIRE(whole && whole->entry_count() == files.size());
     for (size_t i = 0; i < files.size(); ++i) {
-      const Result<std::string> bytes = extract(archive, (*entries)[i]);
-      BOOST_REQUIRE((*entries)[i].name == files[i].name && bytes && *bytes == files[i].bytes);
+      const Result<std::string> bytes = whole->extract(i);
+      BOOST_REQUIRE(whole->entry(i).name == files[i].name && bytes && *bytes == files[i].bytes);
     }
 
     for (int trial = 0; trial < 10; ++trial) {
       std::string damaged = archive.substr(0, trial == 0 ? random() % archive.size() + 1 : archive.size());
       damaged[random() % damaged.size()] = static_cast<char>(random());
-      const auto listed = list_zip(damaged);
-      if (!listed) continue;
-      for (const ZipEntry& entry : *listed) {
-        const Result<std::string> bytes = entry.size < 100'000 ? extract(damaged, entry) : Error{};
+      const Result<ZipArchive> opened = ZipArchive::open(damaged);
+      if (!opened) continue;
+      for (uint64_t i = 0; i < opened->entry_count(); ++i) {
+        const Result<std::string> bytes = opened->entry(i).size < 100'000 ? opened->extract(i) : Error{};
         refused += bytes ? 0 : 1;
-        BOOST_REQUIRE(!bytes || *bytes == files.at(entry.name.at(3) - '0').bytes);
+        BOOST_REQUIRE(!bytes || *bytes == files.at(i).bytes);
       }
     }
   }
@@ -134,7 +134,7 @@ BOOST_FIXTURE_TEST_CASE(java_files_are_told_apart_by_the_package_that_they_decla
   expect(caveats(), "");
   expect(java("a/Util", "Util.java"), kNone);
   expect(java("com/c/Util", "Util.java"), kNone);
-  expect_in(caveats(), "2 of the 10 source files, such as 'a/Util.java'");
+  expect_in(caveats(), "2 of the 10 source files were not found, such as 'a/Util.java'");
 }
 
 BOOST_FIXTURE_TEST_CASE(files_that_fit_equally_are_shown_only_if_they_are_copies, Places) {
@@ -145,7 +145,7 @@ BOOST_FIXTURE_TEST_CASE(files_that_fit_equally_are_shown_only_if_they_are_copies
   put("w/target/old-sources.jar", zip_of({{"p/B.java", "package p; // stale"}, {"q\\C.java", "package q;"}}));
   expect(open({"w"}), "");
   expect(java("p/A", "A.java"), kNone);
-  expect_in(caveats(), "one/p/A.java' and '" + (*this / "w/two/p/A.java' both fit and differ"));
+  expect_in(caveats(), "one/p/A.java' and '" + (*this / "w/two/p/A.java' both match, but their contents differ"));
   expect(java("p/B", "B.java"), "one/p/B.java");
   expect(java("q/C", "C.java"), "q/C.java");
   expect(open({"w/two", "w/one/p/B.java"}), "");
@@ -162,7 +162,7 @@ BOOST_FIXTURE_TEST_CASE(native_files_match_by_the_end_of_their_path, Places) {
   expect(native("f", "../../src/os/bsd/os.cpp"), "src/os/bsd/os.cpp");
   expect(caveats(), "");
   expect(native("f", "os.cpp"), kNone);
-  expect_in(caveats(), "both fit and differ");
+  expect_in(caveats(), "both match, but their contents differ");
   expect(native("arena_get", "./malloc/arena.c"), kNone);
   expect(native("arena_get", "/other/src/arena.c"), kNone);
   expect(native("my_arena_get.cold", "/build/src/arena.c"), "src/arena.c");
@@ -191,8 +191,8 @@ BOOST_FIXTURE_TEST_CASE(nothing_is_read_but_source_files_inside_the_places, Plac
   }
   expect(java("../outside/Key", "key.c"), kNone);
   expect(native("f", "/.."), kNone);
-  expect_in(caveats(), "link.c' leads out of its place");
-  expect_in(caveats(), "pipe.c' is no regular file");
+  expect_in(caveats(), "link.c' points outside the --source folder");
+  expect_in(caveats(), "pipe.c' is not a regular file");
 }
 
 BOOST_FIXTURE_TEST_CASE(text_is_the_same_however_it_was_saved, Places) {
@@ -230,20 +230,22 @@ BOOST_FIXTURE_TEST_CASE(limits_hold, Places) {
   expect(open({"w"}, "", {.text_bytes = 1}), "");
   expect(java("Fits", "Fits.java"), "Fits.java");
   expect(java("Loose", "Loose.java"), kNone);
-  expect_in(caveats(), "comes after the limit");
-  expect_in(open({"w"}, "", {.names = 4}), "pass the limit of 4 files and folders");
+  expect_in(caveats(), "is left out, because the limit");
+  expect_in(open({"w"}, "", {.names = 4}), "over the limit of 4 files and folders");
 }
 
 BOOST_FIXTURE_TEST_CASE(a_bad_place_names_cause_and_remedy, Places) {
   put("classes.jar", zip_of({{"p/A.class", "x"}}));
   put("cut.jar", zip_of({{"p/A.java", "x"}}).substr(0, 60));
   put("empty.jar", "");
+  put("launcher.jar", "#!/bin/sh\n" + zip_of({{"p/A.java", "x"}}));
   put("docs/README", "");
   expect_in(open({"nope"}), "No such file or directory; give --source a folder");
-  expect_in(open({"a:b"}), "a --source of its own");
+  expect_in(open({"a:b"}), "repeat --source for each");
   expect_in(open({"classes.jar"}), "holds no source files; give --source the matching -sources.jar");
   expect_in(open({"cut.jar"}), "is cut short or damaged");
-  expect_in(open({"empty.jar"}), "is no jar or zip");
+  expect_in(open({"empty.jar"}), "is not a jar or zip");
+  expect_in(open({"launcher.jar"}), "is not a jar or zip");
   expect_in(open({"docs"}), "holds no source files");
 }
 

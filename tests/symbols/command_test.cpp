@@ -129,7 +129,7 @@ BOOST_AUTO_TEST_CASE(what_is_no_address_is_reported_and_still_answered) {
 
 BOOST_AUTO_TEST_CASE(failures_name_their_cause) {
   for (const auto& [arguments, cause] : {std::pair<std::string, std::string>{"1", "'a.out'"},
-                                         {library + " --debug-dir nowhere 1", "'nowhere' is no folder"},
+                                         {library + " --debug-dir nowhere 1", "'nowhere' is not a folder"},
                                          {library + " 1 >/dev/full", "cannot write"}}) {
     const std::string output = output_of(kSymbolize + arguments);
     BOOST_TEST((has(output, cause) && output.ends_with("status 1\n")), output);

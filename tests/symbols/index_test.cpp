@@ -155,15 +155,15 @@ BOOST_AUTO_TEST_CASE(the_reader_stays_in_bounds_even_without_checksums) {
 
 BOOST_AUTO_TEST_CASE(every_byte_is_checked_but_only_in_the_pages_that_are_read) {
   const std::string data(5000, 'x');
-  const std::string whole = data + CheckedBytes::seal(data, "stamp");
-  BOOST_TEST(CheckedBytes::of_sealed(whole, "stamp")->read_all() == data);
+  const std::string whole = data + CheckedBytes::trailer_for(data, "stamp");
+  BOOST_TEST(CheckedBytes::of_file(whole, "stamp")->read_all() == data);
   for (size_t at = 0; at < whole.size(); ++at) {
     std::string file = whole;
     file[at] ^= 1;
-    auto bytes = CheckedBytes::of_sealed(file, "stamp");
+    auto bytes = CheckedBytes::of_file(file, "stamp");
     if (at >= 4096 && at < data.size()) BOOST_REQUIRE(bytes->read(0, 3) == "xxx");
     BOOST_REQUIRE(!bytes || bytes->read_all().empty());
-    BOOST_REQUIRE(!CheckedBytes::of_sealed(std::string_view(whole).substr(0, at), "stamp"));
+    BOOST_REQUIRE(!CheckedBytes::of_file(std::string_view(whole).substr(0, at), "stamp"));
   }
 }
 

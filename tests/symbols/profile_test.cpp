@@ -140,7 +140,7 @@ BOOST_AUTO_TEST_CASE(a_store_may_hold_the_binary_and_its_faults_are_reported) {
   BOOST_CHECK(shown("--debug-dir store") == grouped);
   BOOST_TEST(warned("another build"));
   BOOST_CHECK_THROW(shown("--debug-dir nowhere"), std::runtime_error);
-  BOOST_TEST(warned("nowhere' is no folder"));
+  BOOST_TEST(warned("nowhere' is not a folder"));
   BOOST_CHECK(shown("--debug-dir nowhere", "HOTSEAM_FROM_AGENT=1") == grouped);
   BOOST_TEST(warned("cannot search --debug-dir"));
 }

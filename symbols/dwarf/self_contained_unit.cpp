@@ -1,4 +1,4 @@
-#include "symbols/dwarf/lone_unit.hpp"
+#include "symbols/dwarf/self_contained_unit.hpp"
 
 #include <dwarf.h>
 
@@ -18,7 +18,7 @@ uint64_t abbreviations_offset(ByteReader header) {
 
 }  // namespace
 
-bool stands_alone(std::string_view unit, std::string_view abbreviations) {
+bool is_self_contained(std::string_view unit, std::string_view abbreviations) {
   ByteReader reader(abbreviations);
   reader.bytes(abbreviations_offset(ByteReader(unit)));
   while (reader.uleb128() != 0) {
