@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <memory>
 
@@ -32,7 +33,7 @@ Result<std::string> agent_flag() {
 
 // A script or a build tool starts its JVM by itself.
 void pass_through_environment(const std::string& flag, const std::string& option_text) {
-  // JDK 8 ignores a variable of this size or more, in silence.
+  // JDK 8 silently ignores a variable of this size or more, so long options go into a variable of their own.
   constexpr size_t kTooLong = 1024;
   const char* present = std::getenv("JAVA_TOOL_OPTIONS");
   const std::string earlier = present != nullptr ? std::string(present) + " " : "";
@@ -43,8 +44,6 @@ void pass_through_environment(const std::string& flag, const std::string& option
     value = earlier + tool_options_word(flag + "@" + name);
   }
   setenv("JAVA_TOOL_OPTIONS", value.c_str(), 1);
-  // Tells the agent that files from before this command are not those of its siblings.
-  setenv("HOTSEAM_RUN", "1", 1);
 }
 
 // The command takes this process's place, so its signals, streams and exit status need no passing on.
@@ -65,7 +64,8 @@ Result<int> run(RunArguments& arguments) {
   if (base_name(command[0]) == "java") {
     command.insert(command.begin() + 1, *flag + option_text);
   } else {
-    pass_through_environment(*flag, option_text);
+    const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+    pass_through_environment(*flag, with_launch_time(now.count(), option_text));
   }
 
   std::vector<char*> words;

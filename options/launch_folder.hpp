@@ -1,7 +1,9 @@
-// `hotseam run` puts "folder=PATH," before the agent's options, since its command may start the JVM in another folder.
-// Relative paths then mean what they meant where they were typed.
+// What `hotseam run` puts before the agent's options: "started=NANOSECONDS,folder=PATH,".
+// The folder keeps the meaning of relative paths, since the command may start the JVM in another one. The time tells
+// the files of earlier commands, which may be replaced, from those of this command's other JVMs.
 #pragma once
 
+#include <charconv>
 #include <string>
 #include <string_view>
 
@@ -9,7 +11,22 @@
 
 namespace hotseam {
 
+constexpr std::string_view kStartedOption = "started=";
 constexpr std::string_view kFolderOption = "folder=";
+
+inline std::string with_launch_time(uint64_t unix_ns, const std::string& option_text) {
+  return std::string(kStartedOption) + std::to_string(unix_ns) + "," + option_text;
+}
+
+// Takes it off the text. 0 if there is none.
+inline uint64_t take_launch_time(std::string_view& text) {
+  if (!text.starts_with(kStartedOption)) return 0;
+  uint64_t unix_ns = 0;
+  const auto [end, error] = std::from_chars(text.begin() + kStartedOption.size(), text.end(), unix_ns);
+  if (error != std::errc() || end == text.end() || *end != ',') return 0;
+  text.remove_prefix(end + 1 - text.begin());
+  return unix_ns;
+}
 
 inline std::string with_launch_folder(std::string_view folder, const std::string& option_text) {
   return std::string(kFolderOption) + escape_option_value(folder) + (option_text.empty() ? "" : ",") + option_text;

@@ -9,7 +9,9 @@ namespace {
 
 Result<ClockKind> choose_cpu_clock(const SamplingOptions& options, int signal) {
   if (options.clock == CpuClock::timer) {
-    if (options.user_time_only) return Error{"option 'alluser' needs perf_event; remove it, or use 'event=cpu'"};
+    if (options.user_time_only) {
+      return Error{"option 'alluser' needs perf_event; remove it, or use 'event=cpu'", Error::Kind::mistaken_option};
+    }
     return ClockKind{signal, false, false, "CPU timers"};
   }
   ClockKind perf{signal, true, options.user_time_only, "perf_event, and ticks for kernel time"};

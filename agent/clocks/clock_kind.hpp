@@ -7,16 +7,16 @@
 
 namespace hotseam::agent {
 
-// What drives a run's samples. A signal that is sent while a thread is in the kernel can cut a system call short. So
-// perf_event samples user mode only, and the kernel's tick, whose signal waits for the call to end, samples the rest.
+// What drives a run's samples. A signal that is sent while a thread is in the kernel can interrupt a system call. So
+// perf_event samples user mode only, and kernel time is sampled by CPU timers, whose signal waits for the call to end.
 struct ClockKind {
   int signal;
   bool uses_perf_event;
   bool user_time_only;
-  std::string description;         // which it is and why, in words
+  std::string description;         // for the log and the recording
   bool samples_cpu = true;         // else threads are only tracked and named
   bool signals_in_kernel = false;  // perf_event samples all, as event=cpu-clock asks
-  PerfRequest named{};             // of no kind if none was asked for
+  PerfRequest named{};             // the event named in event=; its `kind` is null if there is none
   bool has_kernel_frames = false;  // in CPU samples
   std::string kernel_frames{};     // in words, for the recording
 

@@ -11,7 +11,7 @@
 #include "agent/signal/sample_signal.hpp"
 #include "agent/signal/signal_stacks.hpp"
 #include "agent/signal/vm_thread_finder.hpp"
-#include "agent/support/contained.hpp"
+#include "agent/support/run_catching.hpp"
 #include "base/file.hpp"
 #include "log/xlog.hpp"
 
@@ -55,7 +55,7 @@ CpuClocks::CpuClocks(Sampler& sampler, ClockKind kind)
       settled_ns_(monotonic_ns()) {}
 
 void CpuClocks::start() {
-  // By chance alone, the ticks that find a thread stray from its clock by a few.
+  // A thread's count of ticks differs from its exact clock by a few, just by chance.
   constexpr int64_t kToleratedSamples = 8;
   sampler_.account.tick = std::max<int64_t>(tick_ns() / sampler_.interval_ns, 1);
   sampler_.account.tolerance = kToleratedSamples * sampler_.account.tick;
@@ -87,7 +87,7 @@ void CpuClocks::add_current_thread(unwind::Address vm_thread) {
   const int tid = gettid();
   Found found = Found::when_it_started;
   if (const auto known = threads_.find(tid); known != threads_.end()) {
-    // The tid has come round again, or a scan was quicker. Then the time so far is accounted for by this release.
+    // The tid was reused, or a scan found this thread first. In that case `release` accounts for its time so far.
     if (!known->second.has_ended) found = Found::when_we_started;
     release(known->second);
     threads_.erase(known);
@@ -119,12 +119,12 @@ void CpuClocks::rescan() {
     }
     if (!thread->second.has_ended) expect_end_of_signal_stack(tid);
     release(thread->second);
-    sampler_.outbox.send_thread_news(tid, ThreadNews::ended);
+    sampler_.outbox.send_thread_update(tid, ThreadUpdate::ended);
     thread = threads_.erase(thread);
   }
 }
 
-bool CpuClocks::has_as_many_as_the_kernel() {
+bool CpuClocks::thread_count_matches_kernel() {
   // The folder has a link for each thread, and two of its own.
   struct stat folder {};
   if (stat(kThreadsFolder, &folder) != 0) return false;
@@ -146,7 +146,7 @@ void CpuClocks::settle() {
   const std::lock_guard lock(mutex_);
   if (!keeps_accounts() || stopped_ || monotonic_ns() < next_settling_ns_) return;
   const uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-  // Beside perf_event, what a thread is owed is just its time in the kernel, so it need not stand in for others.
+  // With perf_event, only kernel time can be missing, so no thread's samples need to make up for another's.
   ledger_.settle(accounts(), kind_.uses_perf_event ? 0 : sampler_.account.tolerance);
   settled_ns_ = monotonic_ns();
   next_settling_ns_ =
@@ -193,10 +193,10 @@ void CpuClocks::stop() {
 }
 
 void CpuClocks::release_all() {
-  if (keeps_accounts() && !stopped_) contained([&] { ledger_.close(accounts()); });
+  if (keeps_accounts() && !stopped_) run_catching([&] { ledger_.close(accounts()); });
   stopped_ = true;
   for (auto& thread : threads_) {
-    contained([&] { release(thread.second); });  // it allocates only once the clock is stopped
+    run_catching([&] { release(thread.second); });  // it allocates only once the clock is stopped
     name_late(thread.first, thread.second);
   }
   threads_.clear();
@@ -204,7 +204,7 @@ void CpuClocks::release_all() {
 
 CpuClocks::Counts CpuClocks::counts() {
   const std::lock_guard lock(mutex_);
-  // Beside perf_event, ticks only share out kernel time, which is small where they miss much.
+  // With perf_event, ticks sample only kernel time, so what they miss is too little to report.
   const int64_t made_up = kind_.uses_perf_event ? 0 : sampler_.account.made_up.load();
   if (made_up > 4 * sampler_.account.tolerance)
     counts_.missed_by_ticks = std::max<uint64_t>(counts_.missed_by_ticks, made_up);
@@ -223,7 +223,7 @@ void CpuClocks::set_vm_thread(Entry& entry, unwind::Address vm_thread) {
   if (!entry.has_ended) sampler_.tables.clocks[entry.slot].vm_thread = vm_thread;
 }
 
-// Many of the JVM's threads are sampled as they start, before they have a name, and then sleep for good.
+// Many of the JVM's threads are sampled as they start, before they have a name, and never run again.
 void CpuClocks::name_late(int tid, const Entry& entry) {
   ThreadClock& clock = sampler_.tables.clocks[entry.slot];
   const bool is_wanted = stopped_ || (!entry.has_ended && clock.lacks_vm_name);
@@ -254,7 +254,7 @@ void CpuClocks::add(int tid, Found found, bool may_be_signalled) {
   SignalSources::clear(clock);
   clock.signal_stack = signal_stack;
   clock.lacks_vm_name = true;
-  clock.rests_until_ns = 0;
+  clock.throttled_until_ns = 0;
   clock.postponed = 0;
   clock.last_walk_was_slow = false;
   clock.wall_owed = 0;
@@ -286,7 +286,7 @@ std::vector<CpuLedger::Thread> CpuClocks::accounts() {
 void CpuClocks::write_off(int tid, int64_t intervals) {
   constexpr std::string_view kEnded = "ended threads";
   if (intervals <= 0 || !sampler_.running) return;
-  if (tid == 0) sampler_.outbox.send_thread_news(0, ThreadNews::vm_name, kEnded.data(), kEnded.size());
+  if (tid == 0) sampler_.outbox.send_thread_update(0, ThreadUpdate::vm_name, kEnded.data(), kEnded.size());
   send_unsampled(sampler_, tid, static_cast<uint32_t>(intervals), monotonic_ns() - settled_ns_);
 }
 

@@ -9,7 +9,7 @@
 
 namespace hotseam::agent {
 
-// Keeps track of the threads, and gives each a slot with what signals it and the account of its CPU time.
+// Keeps track of the threads. Each gets a slot, with the clocks that signal it and the account of its CPU time.
 class CpuClocks {
  public:
   using Counts = SignalSources::Counts;
@@ -18,29 +18,28 @@ class CpuClocks {
 
   // Threads that exist now are accounted from now on.
   void start();
-  // Names those that the start hook did not see. For a thread of the JVM, once `sampler.threads` is set.
+  // Names the threads that the start hook did not see. Call it on a thread of the JVM, once `sampler.threads` is set.
   void name_existing_threads();
-  // A new thread calls this itself. It is accounted from its start.
-  // `vm_thread` is what may be the JVM's record of it.
+  // A new thread calls this itself, and is accounted from its start. `vm_thread` is a guess at its HotSpot Thread.
   void add_current_thread(unwind::Address vm_thread = 0);
   void remove_current_thread();
-  // Catches up with threads that were started or ended behind our back.
+  // Finds the threads that started or ended without passing through the hooks.
   void rescan();
-  // Far cheaper than a scan, but blind to one such start and one such end that cancel out.
-  bool has_as_many_as_the_kernel();
+  // Far cheaper than a scan, but it misses a start and an end that cancel out.
+  bool thread_count_matches_kernel();
 
-  // Has a running thread take a wall-clock sample for what it is owed.
+  // Asks a running thread for a wall-clock sample of its pending intervals.
   enum class Asked : uint8_t { yes, has_ended, no_signal };
   Asked ask_for_wall_sample(int tid);
 
-  // Compares the samples with the threads' CPU clocks. With many threads, it leaves out some of its calls.
+  // Compares the samples with the threads' CPU clocks. With many threads, some calls are skipped to save time.
   void settle();
   // Just before a file ends.
   void close_accounts();
 
-  // Gives each thread new clocks on a free signal, or stops if there is none. This one gets its default action back.
+  // Moves all clocks to a free signal, or stops them if there is none. `signal` gets its default action back.
   void give_up_signal(int signal);
-  // The same if it has another handler by now. True if it had.
+  // The same, if somebody has replaced our handler. True if so.
   bool give_up_signal_if_taken();
   void stop();
 

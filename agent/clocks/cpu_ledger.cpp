@@ -31,7 +31,7 @@ void CpuLedger::close(std::vector<Thread> threads) {
     counted += thread.account->counted;
     debt += thread.owed;
   }
-  // Half a standard deviation of a count by ticks is taken for chance, and forgiven.
+  // A difference of up to half a standard deviation of the tick count is taken for chance, and ignored.
   write_off_shared(threads, debt - static_cast<int64_t>(std::sqrt(std::max<int64_t>(counted, 0) * shared_.tick) / 2));
   counted_in_earlier_files_ = 0;
   for (const Thread& thread : threads) {
@@ -48,7 +48,7 @@ void CpuLedger::write_off(Thread& thread, int64_t intervals) {
   write_off_(thread.tid, intervals);
 }
 
-// From those that are owed most.
+// Starts with the threads that have the most missing intervals.
 void CpuLedger::write_off_shared(std::vector<Thread>& threads, int64_t intervals) {
   if (intervals <= 0) return;
   CpuAccount of_ended{};
@@ -63,7 +63,7 @@ void CpuLedger::write_off_shared(std::vector<Thread>& threads, int64_t intervals
   std::erase_if(threads, [](const Thread& thread) { return thread.tid == 0; });
 }
 
-// Beyond the tolerance, a thread's debt is for its own samples to correct.
+// What a thread is owed beyond the tolerance is corrected by its own samples, so it is not shared.
 int64_t CpuLedger::shared_debt(const std::vector<Thread>& threads) const {
   int64_t debt = owed_to_ended_;
   for (const Thread& thread : threads) debt += thread.owed - shared_.beyond_tolerance(thread.owed);

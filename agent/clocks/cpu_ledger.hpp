@@ -7,8 +7,8 @@
 
 namespace hotseam::agent {
 
-// Compares what the samples have counted with the threads' CPU clocks. It tells the handlers what to correct, and
-// writes off as not sampled what they had their chance to correct and did not.
+// Compares the intervals that samples have counted with the threads' CPU clocks. The difference is "owed". The signal
+// handlers correct it by weighting later samples. What stays owed is "written off": recorded as time without a stack.
 class CpuLedger {
  public:
   struct Thread {
@@ -35,7 +35,7 @@ class CpuLedger {
   WriteOff write_off_;
   int64_t owed_to_ended_ = 0;
   int64_t counted_for_ended_ = 0;
-  int64_t counted_in_earlier_files_ = 0;  // for threads that outlived those
+  int64_t counted_in_earlier_files_ = 0;  // for threads that are still running
 };
 
 }  // namespace hotseam::agent

@@ -16,7 +16,7 @@
 namespace hotseam::agent {
 namespace {
 
-// Its first lines may be offsets that really are 0.
+// Looks at several lines, since the first may be offsets that really are 0.
 bool kernel_addresses_are_shown() {
   const UniqueFd file(open("/proc/kallsyms", O_RDONLY | O_CLOEXEC));
   std::string start(4096, '\0');
@@ -53,8 +53,8 @@ UniqueFd open_perf_event(const PerfRequest& request, int tid) {
   attributes.size = sizeof attributes;
   attributes.type = request.kind->type;
   attributes.config = request.kind->config;
-  // A signal wakes a thread that has just gone to sleep. Were its going back to sleep signalled too, it would never
-  // end.
+  // A signal wakes a thread that has just gone to sleep, which causes another context switch. With a period of 1, that
+  // would repeat for ever.
   attributes.sample_period = std::max<uint64_t>(request.period, request.kind->happens_in_kernel ? 2 : 1);
   attributes.disabled = 1;
   attributes.exclude_kernel = request.user_mode_only ? 1 : 0;
@@ -77,7 +77,8 @@ UniqueFd open_perf_event(const PerfRequest& request, int tid) {
   return signals ? std::move(fd) : UniqueFd();
 }
 
-// Descriptors are handed out lowest first, so a high one means that many are in use. The rest are the application's.
+// Descriptors are handed out lowest first, so a high one means that many are in use. The agent takes only the lowest
+// eighth.
 bool may_keep(int fd) {
   rlimit limit{};
   return fd < kHighestPerfFd && getrlimit(RLIMIT_NOFILE, &limit) == 0 && static_cast<rlim_t>(fd) < limit.rlim_cur / 8;
@@ -98,9 +99,12 @@ void close_perf_event(std::atomic<int>& fd, std::atomic<unwind::Address>& ring) 
 
 Result<PerfRequest> choose_named_event(std::string_view name, uint64_t period, bool user_mode_only, int signal) {
   const PerfEventKind* kind = find_perf_event(name);
-  if (kind == nullptr) return Error{quote(name) + " is no perf event; use one of " + perf_event_names()};
+  if (kind == nullptr) {
+    return Error{quote(name) + " is no perf event; use one of " + perf_event_names(), Error::Kind::mistaken_option};
+  }
   if (user_mode_only && kind->happens_in_kernel) {
-    return Error{quote(name) + " happen in the kernel, so with 'alluser' there would be none; remove that option"};
+    return Error{quote(name) + " happen in the kernel, so with 'alluser' there would be none; remove that option",
+                 Error::Kind::mistaken_option};
   }
   PerfRequest request{kind, period != 0 ? period : kind->default_period, signal, user_mode_only};
   if (open_perf_event(request, gettid())) return request;

@@ -10,14 +10,14 @@ namespace hotseam::agent {
 struct PerfRequest {
   const PerfEventKind* kind = nullptr;
   uint64_t period = 0;
-  int signal = 0;  // 0: it sends none, and only notes in its ring what it finds in the kernel
+  int signal = 0;  // 0: no signal; the event only writes kernel stacks to its ring
   bool user_mode_only = false;
   bool with_kernel_frames = false;
 };
 
 inline constexpr PerfEventKind kCpuClockEvent{"cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, 0};
 
-// One that signals starts disabled. On failure errno tells why.
+// An event that signals starts disabled. On failure, errno tells why.
 UniqueFd open_perf_event(const PerfRequest& request, int tid);
 // Whether the application can spare this descriptor.
 bool may_keep(int fd);
@@ -28,7 +28,7 @@ void close_perf_event(std::atomic<int>& fd, std::atomic<unwind::Address>& ring);
 // Tries the event on the current thread, and settles for user mode where the kernel allows no more.
 Result<PerfRequest> choose_named_event(std::string_view name, uint64_t period, bool user_mode_only, int signal);
 
-// Empty if an event that sees the kernel can have its frames, and they can be named later.
+// Why kernel frames cannot be recorded or named. Empty if they can.
 std::string obstacle_to_kernel_frames(PerfRequest request);
 
 }  // namespace hotseam::agent

@@ -17,8 +17,8 @@ namespace {
 
 using unwind::system_call;
 
-// Sharing spares the copying of a large heap's page tables. Before Linux 5.16, a signal that may dump a core kills
-// every process that shares the memory.
+// Sharing memory saves copying the page tables of a large heap. But before Linux 5.16, a signal that may dump a core
+// kills every process that shares the memory.
 bool may_share_memory() {
   utsname system{};
   uname(&system);
@@ -38,7 +38,7 @@ int try_the_call(void* /*unused*/) {
 
 bool child_survives() {
   alignas(16) std::array<char, 4096> stack;
-  // None of the JVM's handlers may run in it. Its end sends no SIGCHLD, so the application does not hear of it.
+  // None of the JVM's handlers may run in the child. It sends no SIGCHLD, so the application does not notice it.
   const uint64_t all = ~uint64_t{0};
   uint64_t previous = 0;
   system_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, 8);

@@ -87,15 +87,15 @@ void SignalSources::start_perf_event(uint16_t slot, int64_t cpu_ns, int64_t firs
   ioctl(clock.perf_fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-// A perf_event lives, and signals, for as long as a page of it is mapped. But its period can no longer be changed.
-// At a short interval, the first period is a whole one too. At a long one, the event signals once, with POLL_HUP, which
-// is all that a thread needs that soon ends; ticks do the rest.
+// A perf_event keeps signalling after its descriptor is closed, as long as a page of it is mapped. But its period can
+// no longer be changed. So at a short interval, it gets the regular period from the start. At a long interval, it
+// signals only once, with POLL_HUP. That covers a short-lived thread, and the CPU timer samples the rest.
 void SignalSources::start_without_descriptor(uint16_t slot, UniqueFd fd) {
   SamplerTables& tables = sampler_.tables;
   ThreadClock& clock = tables.clocks[slot];
   const auto low_tid = static_cast<uint16_t>(clock.tid);
-  const ThreadClock& rival = tables.clocks[tables.clock_of_tid[low_tid]];
-  const bool is_taken = rival.closed_fd >= 0 && static_cast<uint16_t>(rival.tid) == low_tid;
+  const ThreadClock& other = tables.clocks[tables.clock_of_tid[low_tid]];
+  const bool is_taken = other.closed_fd >= 0 && static_cast<uint16_t>(other.tid) == low_tid;
   const bool signals_once = sampler_.interval_ns >= tick_ns();
   if (mappings_ >= kMostMappings || is_taken || (signals_once && kind_.user_time_only)) return;
   if (!signals_once && ioctl(fd.get(), PERF_EVENT_IOC_PERIOD, &sampler_.interval_ns) != 0) return;
@@ -124,7 +124,8 @@ bool SignalSources::open_counter(uint16_t slot, PerfCounter& counter, const Perf
 
 unwind::Address SignalSources::ring_for(const UniqueFd& fd) {
   const unwind::Address ring = fd ? map_perf_ring(fd.get()) : 0;
-  if (ring == 0 && errno != ENODEV && errno != ESRCH) ++counts_.without_ring;  // those are of a thread that has ended
+  if (ring == 0 && errno != ENODEV && errno != ESRCH)
+    ++counts_.without_ring;  // these two mean that the thread has ended
   return ring;
 }
 

@@ -7,22 +7,22 @@ namespace hotseam::agent {
 // Opens and closes the perf events and timers that signal a thread. One thread at a time may use it.
 class SignalSources {
  public:
-  // All but the last are of threads.
+  // All but `missed_by_ticks` count threads.
   struct Counts {
     uint64_t on_timers = 0;  // though perf_event is in use
     uint64_t unwatched = 0;  // with no clock at all
     uint64_t uncounted = 0;  // with no counter
     uint64_t without_ring = 0;
     uint64_t without_room = 0;     // on their stack, for a signal
-    uint64_t missed_by_ticks = 0;  // intervals that other samples had to stand in for
+    uint64_t missed_by_ticks = 0;  // intervals that no tick met, and that were added to other samples
   };
 
   SignalSources(Sampler& sampler, const ClockKind& kind, Counts& counts)
       : sampler_(sampler), kind_(kind), counts_(counts) {}
 
-  // Marks a slot as having none.
+  // Marks a slot as having no timer and no perf event.
   static void clear(ThreadClock& clock);
-  // The slot has its tid and its account.
+  // The slot's tid and account must be set.
   void start(uint16_t slot, int64_t cpu_ns);
   // False if nothing could be made to signal the thread.
   bool ask_for_wall_sample(uint16_t slot);

@@ -75,8 +75,8 @@ void wait_for_log(uint64_t longest_ns) {
 
 }  // namespace
 
-void record_crash(Sampler& sampler, Ending& ending, const Frame& caller) {
-  if (ending.has_crashed.exchange(true) || !ending.claim(Ending::Cause::crash)) return;
+void record_crash(Sampler& sampler, RunEnd& run_end, const Frame& caller) {
+  if (run_end.has_crashed.exchange(true) || !run_end.claim(RunEnd::Cause::crash)) return;
   // The JVM is about to replace our fault handler, and would take a failed read for a second crash.
   sampler.running = false;
   const bool kernel_can_read = unwind::read_word(ProcessMemory::through_kernel(), caller.sp).has_value();
@@ -89,24 +89,24 @@ void record_crash(Sampler& sampler, Ending& ending, const Frame& caller) {
   sampler.reads_through_kernel = true;
 
   // The recording is closed while the JVM writes its log, in case an -XX:OnError command kills the process.
-  ending.stop_is_wanted = true;
+  run_end.stop_is_wanted = true;
   sampler.outbox.wake_reader();
 }
 
-void report_crash(Ending& ending) {
+void report_crash(RunEnd& run_end) {
   const uint64_t now = read_clock(CLOCK_MONOTONIC);
-  const uint64_t deadline = now + ending.crash_wait_ns;
-  if (ending.report_is_begun.exchange(true)) {
-    wait_until(ending.report_is_done, deadline);
+  const uint64_t deadline = now + run_end.crash_wait_ns;
+  if (run_end.report_is_begun.exchange(true)) {
+    wait_until(run_end.report_is_done, deadline);
     return;
   }
-  const bool has_recording = ending.cause == Ending::Cause::crash;
-  // If the writer is stuck, what it wrote before has to do.
-  if (has_recording) wait_until(ending.recording_is_closed, now + ending.crash_wait_ns / 8);
-  wait_for_log(ending.crash_wait_ns / 8);
-  const CrashCommands& commands = *ending.commands;
+  const bool has_recording = run_end.cause == RunEnd::Cause::crash;
+  // If the writer is stuck, the report uses what is on disk already.
+  if (has_recording) wait_until(run_end.recording_is_closed, now + run_end.crash_wait_ns / 8);
+  wait_for_log(run_end.crash_wait_ns / 8);
+  const CrashCommands& commands = *run_end.commands;
   run_child((has_recording ? commands.report_crash : commands.annotate_log).command(), deadline);
-  ending.report_is_done = true;
+  run_end.report_is_done = true;
 }
 
 }  // namespace hotseam::agent

@@ -13,16 +13,20 @@
 namespace hotseam::agent {
 namespace {
 
-Resident* g_hooked_resident;
-void (*g_finish)();
-// Called through a pointer, abort is a tail call, and the core dump shows no frame of ours.
-void (*volatile g_abort)() = std::abort;
+struct CrashHooks {
+  const void* address_in_libjvm = nullptr;
+  RunEnd* run_end = nullptr;
+  void (*finish)() = nullptr;
+  // Called through a pointer, abort is a tail call, and the core dump shows no frame of ours.
+  void (*volatile abort)() = std::abort;
+};
+constinit CrashHooks g_crash_hooks;
 
 // `frame` is the hook's frame pointer. The JVM's forked children leave through these imports too.
 [[gnu::noinline]] bool record_crash_above(const void* frame) {
-  if (!g_hooked_resident->is_own_process() || g_hooked_resident->ending.crash_wait_ns == 0) return false;
+  if (!g_sampler.load()->is_own_process() || g_crash_hooks.run_end->crash_wait_ns == 0) return false;
   const int saved_errno = errno;
-  record_crash(g_hooked_resident->sampler, g_hooked_resident->ending, unwind::caller_by_frame_pointer(frame));
+  record_crash(*g_sampler, *g_crash_hooks.run_end, unwind::caller_by_frame_pointer(frame));
   errno = saved_errno;
   return true;
 }
@@ -34,22 +38,21 @@ int on_sigaction(int signal, const struct sigaction* action, struct sigaction* p
 }
 
 void on_abort() {
-  if (record_crash_above(__builtin_frame_address(0))) report_crash(g_hooked_resident->ending);
-  g_abort();
+  if (record_crash_above(__builtin_frame_address(0))) report_crash(*g_crash_hooks.run_end);
+  g_crash_hooks.abort();
 }
 
 // -XX:+ExitOnOutOfMemoryError comes this way, with no VMDeath event.
 template <void (*kExit)(int)>
 void on_exit(int status) {
-  if (g_hooked_resident->is_own_process() && g_hooked_resident->ending.has_crashed)
-    report_crash(g_hooked_resident->ending);
-  g_finish();
+  if (g_sampler.load()->is_own_process() && g_crash_hooks.run_end->has_crashed) report_crash(*g_crash_hooks.run_end);
+  g_crash_hooks.finish();
   kExit(status);
 }
 
 // A failed assert, an uncaught C++ exception or malloc's own checks: the JVM does not handle these, and writes no log.
 void on_abort_signal(int signal, siginfo_t* /*info*/, void* /*context*/) {
-  if (record_crash_above(__builtin_frame_address(0))) report_crash(g_hooked_resident->ending);
+  if (record_crash_above(__builtin_frame_address(0))) report_crash(*g_crash_hooks.run_end);
   // It stays blocked until we return, so the core dump shows the thread as it was.
   unwind::raise_with_default_action(signal);
 }
@@ -65,14 +68,15 @@ void handle_abort_signal() {
 
 template <class Function>
 bool patch(std::string_view name, Function* replacement) {
-  return patch_import(g_hooked_resident->address_in_libjvm(), name, reinterpret_cast<void*>(replacement));
+  return patch_import(g_crash_hooks.address_in_libjvm, name, reinterpret_cast<void*>(replacement));
 }
 
 }  // namespace
 
-void install_exit_hooks(Resident& resident, void (*finish)()) {
-  g_hooked_resident = &resident;
-  g_finish = finish;
+void install_exit_hooks(const void* address_in_libjvm, RunEnd& run_end, void (*finish)()) {
+  g_crash_hooks.address_in_libjvm = address_in_libjvm;
+  g_crash_hooks.run_end = &run_end;
+  g_crash_hooks.finish = finish;
   patch("exit", on_exit<std::exit>);
   patch("_exit", on_exit<_exit>);
 }

@@ -1,16 +1,17 @@
-// Hears of a crash through libjvm's own imports, which leaves its log, its -XX:OnError commands, its exit status and
-// its core dump as they are. Its error reporting begins by installing a second SIGSEGV handler with sigaction, and
-// every way out of it ends in abort, exit or _exit.
+// Detects a crash by hooking libjvm's imports. That leaves the JVM's log, -XX:OnError commands, exit status and core
+// dump unchanged. The JVM's error reporting begins by installing a second SIGSEGV handler with sigaction, and always
+// ends in abort, exit or _exit.
 #pragma once
 
-#include "agent/run/resident.hpp"
+#include "agent/crash/crash_handler.hpp"
 
 namespace hotseam::agent {
 
-// Has `finish` called before the JVM leaves through exit or _exit.
-void install_exit_hooks(Resident& resident, void (*finish)());
+// Has `finish` called before the JVM leaves through exit or _exit. g_sampler must be set.
+void install_exit_hooks(const void* address_in_libjvm, RunEnd& run_end, void (*finish)());
 
-// After those, and once `resident.ending` has its commands. It may be repeated. False if a crash may go unnoticed.
+// Call it after install_exit_hooks, once `run_end` has its commands. It may be repeated. False if a crash may go
+// unnoticed.
 bool install_crash_hooks();
 
 }  // namespace hotseam::agent

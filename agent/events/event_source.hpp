@@ -16,11 +16,11 @@
 namespace hotseam::agent {
 
 struct SourceContext {
-  // These three last as long as the process,
+  // These live as long as the process.
   JavaVM* vm;
   const hotspot::VmStructs& structs;
   Sampler& sampler;
-  // and these two as long as the source.
+  // These live as long as the source.
   const Options& options;
   Degradations& degradations;
   bool vm_is_live;  // false at launch; true after an attach, and then this thread has a JNIEnv
@@ -28,22 +28,22 @@ struct SourceContext {
 
 // Each run makes its own sources, and destroys them after `stop` once no handler is at work. So what must outlast a
 // run, such as a trampoline or a jvmtiEnv (each GetEnv makes a new one), belongs in a static with no destructor.
-// Hooks and callbacks touch the source and the Sampler's tables only behind the gate:
-//   ++sampler.handlers_at_work; if (sampler.running) ...; --sampler.handlers_at_work;
+// Hooks and callbacks touch the source and the Sampler's tables only inside an open Gate (agent/signal/gate.hpp).
 // Ids and caches are wiped between runs.
 class EventSource {
  public:
   virtual ~EventSource() = default;
 
-  // An error refuses the run before anything has started or any file is touched. It is asked of a source that is made
-  // for this alone, so it leaves nothing for `start` but in statics.
+  // An error refuses the run before anything has started or any file is touched. It is called on a temporary source, so
+  // `start` cannot rely on members that it sets.
   virtual Status check(JavaVM* /*vm*/, const Options& /*options*/) const { return kOk; }
   // On the thread that loads the agent, with the gate open. A source that cannot work reports a degradation.
   virtual void start(const SourceContext& context) = 0;
   // At VMInit, or straight after `start` in a live JVM. `sampler.threads` is set by now, if it ever will be.
   virtual void on_vm_ready(JNIEnv* /*jni*/) {}
-  // On the writer's thread before `poll`, with the gate open: sends what has happened so far of whatever is still going
-  // on. It must send `all` of it for a dump and at the end of a file or the run. `make_room` empties the ring.
+  // On the writer's thread before `poll`, with the gate open. Sends the part so far of events that are still going on,
+  // such as a long wait. With `all`, for a dump or the end of a file, none may be left for later. `make_room` empties
+  // the ring.
   virtual void send_unfinished(bool /*all*/, const std::function<void()>& /*make_room*/) {}
   // On the writer's thread before each chunk; for the last one, after `stop`. It may come before `on_vm_ready`.
   virtual void poll() {}
@@ -53,7 +53,7 @@ class EventSource {
 
 using EventSources = std::vector<std::unique_ptr<EventSource>>;
 
-// Those that the options ask for.
+// The sources that the options ask for.
 EventSources make_event_sources(const Options& options);
 
 }  // namespace hotseam::agent

@@ -4,6 +4,7 @@
 
 #include "agent/patch/module_extent.hpp"
 #include "agent/signal/stack_sender.hpp"
+#include "agent/support/jvmti_helpers.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -17,18 +18,18 @@ std::string_view primitive_name(char letter) {
   return index < kNames.size() ? kNames[index] : "?";
 }
 
-// A JNI library that called the JVM keeps its frames. Otherwise the anchor tells where Java code was left, even while
-// a virtual thread is being put back on its carrier's stack.
+// Where the stack starts. If a JNI library called the JVM, that is the library's frame. Otherwise it is the last Java
+// frame by the thread's anchor, which is right even while a virtual thread is being mounted.
 Frame first_frame(Sampler& sampler, Workspace& workspace, unwind::AddressRange libjvm, const Frame& caller,
                   uint64_t& hidden_sites) {
-  constexpr int kMostPlumbing = 32;
+  constexpr int kMostJvmFrames = 32;
   const unwind::ProcessMemory memory = sampler.memory();
   RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
   const hotspot::CodeCache code(memory, sampler.vm);
   hotspot::WalkCache& cache = sampler.tables.cache();
   unwind::NativeStepper native(memory, sampler.loader, cache.native, catalog);
   std::optional<Frame> frame = caller;
-  for (int i = 0; i < kMostPlumbing && frame && libjvm.contains(frame->pc.value()); ++i) {
+  for (int i = 0; i < kMostJvmFrames && frame && libjvm.contains(frame->pc.value()); ++i) {
     frame = native.step(*frame).caller;
   }
   if (frame && !code.range().contains(frame->pc.value()) && !libjvm.contains(frame->pc.value())) return *frame;
@@ -58,8 +59,7 @@ std::string label_of_signature(std::string_view signature) {
 std::string label_of_class(jvmtiEnv* jvmti, jclass subject) {
   char* signature = nullptr;
   if (jvmti->GetClassSignature(subject, &signature, nullptr) != JVMTI_ERROR_NONE) return "unknown class";
-  const auto release = [jvmti](char* text) { jvmti->Deallocate(reinterpret_cast<unsigned char*>(text)); };
-  return label_of_signature(std::unique_ptr<char, decltype(release)>(signature, release).get());
+  return label_of_signature(JvmtiPtr<char>(signature, {jvmti}).get());
 }
 
 bool send_object_sample(Sampler& sampler, unwind::AddressRange libjvm, const Frame& caller, ObjectSample sample) {
@@ -69,13 +69,13 @@ bool send_object_sample(Sampler& sampler, unwind::AddressRange libjvm, const Fra
   // It saves each sample a system call.
   thread_local const int tid = gettid();
   return top &&
-         send_stack(
-             sampler, *top,
-             {.tid = tid,
-              .count = 1,
-              .most_sites = std::min<size_t>(sampler.max_depth + sample.measured.hidden_sites, kMostSites),
-              .event = sample.event,
-              .details = {Outbox::head(sample.measured), Outbox::bytes(sample.label.data(), sample.label.size())}});
+         send_stack(sampler, *top,
+                    {.tid = tid,
+                     .count = 1,
+                     .most_sites = std::min<size_t>(sampler.max_depth + sample.measured.hidden_sites, kMostSites),
+                     .event = sample.event,
+                     .details = {Outbox::head(sample.measured), Outbox::text(sample.class_name)},
+                     .labels = sample.labels});
 }
 
 bool send_sample_without_stack(Sampler& sampler, const ObjectSample& sample) {
@@ -83,10 +83,10 @@ bool send_sample_without_stack(Sampler& sampler, const ObjectSample& sample) {
   send_own_name(sampler, tid);
   SampleMessage message{monotonic_ns(), static_cast<uint32_t>(tid), 1, 0, WalkEnd::whole, false};
   message.event = sample.event;
-  message.details_size = sizeof sample.measured + sample.label.size();
-  return sampler.outbox.send(MessageType::sample, {Outbox::head(message), Outbox::head(sample.measured),
-                                                   Outbox::bytes(sample.label.data(), sample.label.size())}) ==
-         Outbox::Outcome::sent;
+  message.details_size = sizeof sample.measured + sample.class_name.size();
+  message.labels_size = encoded_size(sample.labels);
+  return sampler.outbox.send_sample(
+      {Outbox::head(message), Outbox::head(sample.measured), Outbox::text(sample.class_name)}, sample.labels);
 }
 
 unwind::AddressRange libjvm_of(JavaVM* vm) {

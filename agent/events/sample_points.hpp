@@ -8,7 +8,7 @@
 
 namespace hotseam::agent {
 
-// An atomic only in that a race on it is defined.
+// A plain variable on which a data race is not undefined behaviour.
 template <class T>
 class Relaxed {
  public:

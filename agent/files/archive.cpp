@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "agent/support/contained.hpp"
+#include "agent/support/run_catching.hpp"
 #include "base/text.hpp"
 #include "log/log.hpp"
 #include "log/xlog.hpp"
@@ -19,13 +19,13 @@ Archive::Identity Archive::identity_of(const std::string& path) {
            static_cast<uint64_t>(status.st_mtim.tv_sec), static_cast<uint64_t>(status.st_mtim.tv_nsec)}};
 }
 
-void Archive::settle(Entry& entry, bool has_output) {
+void Archive::mark_done(Entry& entry, bool has_output) {
   entry.state = Entry::State::done;
   entry.recording = identity_of(entry.paths.recording);
   if (has_output && entry.paths.output != entry.paths.recording) entry.output = identity_of(entry.paths.output);
 }
 
-void Archive::pass_over(Entry& entry) {
+void Archive::skip_conversion(Entry& entry) {
   entry.state = Entry::State::done;
   log::warning("conversions take longer than a period, so " + quote(entry.paths.recording) +
                " stays as it is; run hotseam convert on it, and use a longer loop=");
@@ -42,20 +42,20 @@ void Archive::add(FilePaths paths) {
   entries_.push_back({std::move(paths), Entry::State::waiting, recording});
   const size_t waiting =
       std::count_if(entries_.begin(), entries_.end(), [](const Entry& e) { return e.state == Entry::State::waiting; });
-  if (waiting > kMostWaiting) pass_over(*first(Entry::State::waiting));
+  if (waiting > kMostWaiting) skip_conversion(*first(Entry::State::waiting));
   changed_.notify_all();
   prune(lock);
 }
 
 void Archive::add_converted(FilePaths paths, bool has_output) {
   Entry entry{std::move(paths)};
-  settle(entry, has_output);
+  mark_done(entry, has_output);
   std::unique_lock lock(mutex_);
   entries_.push_back(std::move(entry));
   prune(lock);
 }
 
-bool Archive::let_go(const std::string& recording) {
+bool Archive::free_name(const std::string& recording) {
   const std::lock_guard lock(mutex_);
   const auto entry =
       std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.paths.recording == recording; });
@@ -65,15 +65,16 @@ bool Archive::let_go(const std::string& recording) {
   return true;
 }
 
-// Unlocks. The one being converted goes afterwards, or its output would be left behind.
+// Deletes the oldest files, and unlocks. A file that is being converted is deleted later, or its output would be left
+// behind.
 void Archive::prune(std::unique_lock<std::mutex>& lock) {
-  std::list<Entry> doomed;
+  std::list<Entry> expired;
   // With keep=0 only those that may still be asked about are remembered.
   const size_t remembered = keep_ != 0 ? keep_ : kMostWaiting + 1;
   auto entry = entries_.begin();
   for (size_t left = entries_.size(); left > remembered; --left) {
     const auto oldest = entry++;
-    if (oldest->state != Entry::State::converting) doomed.splice(doomed.end(), entries_, oldest);
+    if (oldest->state != Entry::State::converting) expired.splice(expired.end(), entries_, oldest);
   }
   lock.unlock();
   if (keep_ == 0) return;
@@ -82,7 +83,7 @@ void Archive::prune(std::unique_lock<std::mutex>& lock) {
     if (unlink(path.c_str()) != 0) return log::warning(system_error("cannot delete " + quote(path)).message);
     HOTSEAM_XLOG(info, "sampler", "deleted " + path);
   };
-  for (const Entry& old : doomed) {
+  for (const Entry& old : expired) {
     remove(old.paths.output, old.output);
     remove(old.paths.recording, old.recording);
   }
@@ -97,16 +98,16 @@ void Archive::serve(const std::function<bool(const FilePaths&)>& convert) {
     entry.state = Entry::State::converting;
     lock.unlock();
     bool has_output = false;
-    contained([&] { has_output = convert(entry.paths); });
+    run_catching([&] { has_output = convert(entry.paths); });
     Entry converted{.state = Entry::State::done};
-    contained([&] {
+    run_catching([&] {
       converted.paths = entry.paths;
-      settle(converted, has_output);
+      mark_done(converted, has_output);
     });
     lock.lock();
     entry = std::move(converted);
     is_pruning_ = true;
-    contained([&] { prune(lock); });
+    run_catching([&] { prune(lock); });
     lock.lock();
     is_pruning_ = false;
     changed_.notify_all();
@@ -121,7 +122,7 @@ void Archive::close(std::chrono::steady_clock::time_point deadline) {
   });
   is_closed_ = true;
   changed_.notify_all();
-  while (Entry* entry = first(Entry::State::waiting)) pass_over(*entry);
+  while (Entry* entry = first(Entry::State::waiting)) skip_conversion(*entry);
 }
 
 }  // namespace hotseam::agent

@@ -21,14 +21,14 @@ class Archive {
   explicit Archive(size_t keep) : keep_(keep) {}
 
   void add(FilePaths paths);
-  // One that somebody else has converted, or has tried to.
+  // Adds a file that the caller has converted, or has tried to.
   void add_converted(FilePaths paths, bool has_output);
-  // Gives up a recording whose name has come round again. False while it is being converted, and for the latest.
-  bool let_go(const std::string& recording);
+  // Forgets a recording so that its name can be used again. False while it is being converted, and for the latest one.
+  bool free_name(const std::string& recording);
 
   // Converts until `close`, on a thread of its own.
   void serve(const std::function<bool(const FilePaths&)>& convert);
-  // Those that still wait at the deadline stay as recordings.
+  // Files that still wait at the deadline stay unconverted.
   void close(std::chrono::steady_clock::time_point deadline);
 
  private:
@@ -43,8 +43,8 @@ class Archive {
   };
 
   static Identity identity_of(const std::string& path);
-  static void settle(Entry& entry, bool has_output);
-  static void pass_over(Entry& entry);
+  static void mark_done(Entry& entry, bool has_output);
+  static void skip_conversion(Entry& entry);
   Entry* first(Entry::State state);
   void prune(std::unique_lock<std::mutex>& lock);
 

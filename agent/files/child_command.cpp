@@ -27,7 +27,8 @@ constexpr int kCannotRun = 127;
   return system_call(SYS_fstat, fd, &status) == 0 && FileId{status.st_dev, status.st_ino} == (*g_standard_streams)[fd];
 }
 
-// Or a socket that the application closes would stay open until the command has ended. Linux has this from 5.9 on.
+// Otherwise a socket that the application closes would stay open until the command has ended. close_range needs Linux
+// 5.9.
 void close_all_but_streams_and(int kept) {
   constexpr long kCloseRange = 436;
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
@@ -41,7 +42,7 @@ void close_all_but_streams_and(int kept) {
 }
 
 // Until exec the child shares our memory, so none of the JVM's handlers may run in it.
-[[noreturn, gnu::noinline]] void become(const ChildCommand& command) {
+[[noreturn, gnu::noinline]] void exec_in_child(const ChildCommand& command) {
   const std::array<uint64_t, 4> default_action{};
   for (int signal = 1; signal <= 64; ++signal) system_call(SYS_rt_sigaction, signal, default_action.data(), 0, 8);
   const uint64_t none = 0;
@@ -58,7 +59,7 @@ void close_all_but_streams_and(int kept) {
   uint64_t previous = 0;
   system_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, 8);
   const pid_t child = vfork();
-  if (child == 0) become(command);  // NOLINT(clang-analyzer-unix.Vfork): it makes system calls only
+  if (child == 0) exec_in_child(command);  // NOLINT(clang-analyzer-unix.Vfork): it makes system calls only
   system_call(SYS_rt_sigprocmask, SIG_SETMASK, &previous, 0, 8);
   return child;
 }
@@ -77,7 +78,7 @@ std::string_view wait_for(pid_t child, uint64_t deadline_ns) {
     sleep_ns(std::clamp<uint64_t>((now - start_ns) / 50, 500'000, 20'000'000));
   }
   system_call(SYS_kill, child, SIGKILL);
-  // A loop would collect zombies.
+  // Reaps the child, or a run with loop= would pile up zombies.
   for (int i = 0; i < 100 && system_call(SYS_wait4, child, 0, WNOHANG, 0) == 0; ++i) sleep_ns(1'000'000);
   return "the converter took too long and was stopped";
 }

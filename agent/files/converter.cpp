@@ -3,9 +3,10 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
-#include "agent/run/kin.hpp"
+#include "agent/files/shared_names.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "base/agent_reply.hpp"
 #include "base/temporary_folder.hpp"
@@ -42,7 +43,7 @@ std::vector<char*> list_of(Words& words) {
   return list;
 }
 
-// The converter starts in the folder that the JVM has by then.
+// Makes paths absolute, since the JVM may have changed its folder by the time the converter starts.
 std::string with_absolute_path(std::string_view entry, const std::string& folder) {
   for (const std::string_view name : {"TMPDIR=", "HOTSEAM_CACHE=", "DEBUGINFOD_CACHE_PATH="}) {
     if (!entry.starts_with(name) || entry == name) continue;
@@ -84,11 +85,14 @@ PreparedCommand::PreparedCommand(std::string program, Words words, Words environ
   command_.is_private = is_in_temporary_folder(conversion->output_path);
 }
 
-// The variable asks for a profile even where a `source` cannot be used.
+// HOTSEAM_FROM_AGENT asks for a profile even if a source= or debug-dir= cannot be used.
 Converter::Converter(const std::string& folder) : program_(find_command_line()), environment_{"HOTSEAM_FROM_AGENT=1"} {
   for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
-    // Whatever it starts is not to be profiled into our files.
-    if (!is_jvm_options_variable(*variable)) environment_.push_back(with_absolute_path(*variable, folder));
+    const std::string_view entry = *variable;
+    // A JVM that the converter starts must not be profiled into our files.
+    if (std::ranges::count(kJvmOptionsVariables, entry.substr(0, entry.find('='))) == 0) {
+      environment_.push_back(with_absolute_path(entry, folder));
+    }
   }
 }
 

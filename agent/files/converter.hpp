@@ -13,7 +13,7 @@ struct Conversion {
   std::string recording_path;
   std::string output_path;
   Options options;
-  bool names_output = false;  // a command chose another than the run's own
+  bool names_output = false;  // a stop or a dump has named another output
 
   Error failure() const;
 };
@@ -52,8 +52,8 @@ class Converter {
  public:
   static constexpr uint64_t kLongestSeconds = 60;
 
-  // Finds it and notes the environment now, since at the end the loader's lock may be held.
-  // Relative paths in it start from `folder`.
+  // Finds the command and copies the environment now, since at the end the loader's lock may be held. Relative paths in
+  // the environment start from `folder`.
   explicit Converter(const std::string& folder);
 
   // With `finishes`, the recording is closed and gets its symbols. False after a warning that tells what to run.

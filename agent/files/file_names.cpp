@@ -85,6 +85,10 @@ std::string with_suffix(const std::string& path, const std::string& text) {
   return stem + text + path.substr(stem.size());
 }
 
+std::string pid_suffix(uint32_t attempt) {
+  return "-" + std::to_string(getpid()) + (attempt == 0 ? "" : "_" + std::to_string(attempt));
+}
+
 bool is_device(const std::string& path) {
   return descriptor_named(path) || (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"));
 }

@@ -27,7 +27,14 @@ Result<std::string> expand_name(std::string_view pattern, uint64_t number, int64
 std::string stem_of(const std::string& path);
 // Puts `text` before the ending.
 std::string with_suffix(const std::string& path, const std::string& text);
-// Nothing can be kept beside /dev/stdout.
+// "-PID", and from the second attempt on "-PID_N": containers that share a folder often have the same pid too.
+std::string pid_suffix(uint32_t attempt);
+
+inline bool is_loop(const Options& options) {
+  return options.sampling.loop_ns != 0 || options.sampling.loop_at;
+}
+
+// True for a name such as /dev/stdout, which can have no recording beside it.
 bool is_device(const std::string& path);
 
 // The names of a loop's files.
@@ -38,7 +45,7 @@ class FileNames {
 
   // Each further attempt gives another name for the same period.
   FilePaths of(uint64_t period, int64_t unix_seconds, uint32_t attempt) const;
-  // Whether the user chose names that come again, in this run or the next.
+  // Whether the names can repeat, in this run or the next.
   bool repeat() const { return parts_.has_number && !parts_.has_time; }
   uint64_t most_numbers() const { return parts_.most_numbers; }
   // With %n{MAX}: the first number that is free, or else the one that an earlier run used longest ago.

@@ -25,7 +25,7 @@ constexpr size_t kLongestBacklog = 8 * kMebibyte;
 constexpr uint64_t kLargestSpare = 64 * kMebibyte;
 // A move copies the whole recording, so one that failed is not tried again with every chunk.
 constexpr uint64_t kTimeBetweenMovesNs = 10 * kSecond;
-// O_NONBLOCK, or a FIFO in that place would hold up the JVM's start.
+// Without O_NONBLOCK, a FIFO at that path would hold up the JVM's start.
 constexpr int kRecordingFlags = O_RDWR | O_APPEND | O_NONBLOCK;
 
 void make_folders(const std::string& path) {
@@ -47,11 +47,11 @@ Result<std::string> free_temporary_path(const std::string& wanted) {
 }  // namespace
 
 Result<std::string> OutputFiles::output_name_for(const Options& options) {
-  // As it was typed first, for the sake of the message.
+  // Checks the name as it was typed, so that an error quotes that.
   Options named = options;
   const Result<std::string> typed =
       expand_name(options.file.empty() ? default_file(options.format) : options.file, 0, 0);
-  if (!typed) return typed.error();
+  if (!typed) return Error{typed.error().message, Error::Kind::mistaken_option};
   named.file = *typed;
   if (const Result<Format> format = output_format(named); !format) return format.error();
   return expand_name(file_pattern(options), 0, time(nullptr));
@@ -67,15 +67,15 @@ OutputFiles OutputFiles::open(const Options& options) {
   constexpr int kMostAttempts = 1000;
   const Result<std::string> output = output_name_for(options);
   if (!output) return failed({}, output.error());
-  const std::string pid = "-" + std::to_string(getpid());
+
   const bool is_stream = is_device(*output);
   const std::string recording =
-      is_stream ? absolute_path("hotseam" + pid + ".hsr", options.folder) : recording_path_for(*output);
+      is_stream ? absolute_path("hotseam" + pid_suffix(0) + ".hsr", options.folder) : recording_path_for(*output);
   OutputFiles files = open_at({*output, recording});
   if (!files.is_taken()) return files;
-  // Containers that share a folder often have the same pid too.
+
   for (int attempt = 0; files.is_taken() && attempt < kMostAttempts; ++attempt) {
-    const std::string suffix = attempt == 0 ? pid : pid + "_" + std::to_string(attempt);
+    const std::string suffix = pid_suffix(attempt);
     files = open_at({is_stream ? *output : with_suffix(*output, suffix), with_suffix(recording, suffix)});
   }
   if (files.status() && !is_stream) {
@@ -173,9 +173,9 @@ void OutputFiles::warn(const std::string& message) const {
 
 Status OutputFiles::append(std::string_view chunk, Chunk kind) {
   if (!status_) return status_;
-  status_ = Error{"out of memory"};  // in case there is none to word a failure with
+  status_ = Error{"out of memory"};  // stays if building a better message throws
   const bool had_backlog = has_backlog();
-  // Any trouble after a chunk that went well is new.
+  // After a chunk was written well, any trouble is new and gets a warning.
   if (has_content() && !had_backlog && !is_displaced()) is_silent_ = false;
   backlog_ += chunk;
   Status written = write_backlog(kind);
@@ -201,7 +201,7 @@ Status OutputFiles::write_backlog(Chunk kind) {
   if (Status reachable = may_move ? keep_reachable(kind) : kOk; !reachable) return reachable;
   Status written = write_to_file();
   if (!written && spare_.fd() >= 0) {
-    spare_ = {};  // for its room
+    spare_ = {};  // frees its disk space
     written = write_to_file();
   }
   const uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
@@ -227,8 +227,8 @@ Status OutputFiles::write_to_file() {
   return kOk;
 }
 
-// Sees to it that all that was written is in `file_`, and that this has a name. Its own name is not made anew while
-// the run is on, since the `rm -r` that removed it may still be at work, and would fail.
+// Makes sure that `file_` has all that was written, and has a name. A deleted file is not created again under its own
+// name during the run: the `rm -r` that removed it may still be running, and would fail.
 Status OutputFiles::keep_reachable(Chunk kind) {
   const std::string path = paths_.recording;
   if (file_.fd() < 0 && file_.is_at(path)) {
@@ -289,7 +289,7 @@ Status OutputFiles::move_to(const std::string& path, mode_t mode) {
 Status OutputFiles::move_to_temporary_folder() {
   const Result<std::string> path = free_temporary_path(wanted_.recording);
   if (!path) return path.error();
-  // It is shared with the application, and may be in memory, so most of its room is left to others.
+  // The temporary folder is shared with the application, and may be in memory, so most of its room is left to others.
   struct statvfs disk {};
   const bool has_room =
       statvfs(folder_of(*path).c_str(), &disk) != 0 || disk.f_blocks == 0 || disk.f_bavail * disk.f_frsize >= 4 * size_;
@@ -301,7 +301,7 @@ Status OutputFiles::move_to_temporary_folder() {
 bool OutputFiles::move_back(bool makes_folder) {
   const std::string& path = wanted_.recording;
   if (makes_folder) make_folders(folder_of(path));
-  // What a truncation has left.
+  // Removes the empty file that a truncation has left.
   const HeldFile other(open_file(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW));
   if (other.size() == 0 && try_to_lock(other.fd())) unlink(path.c_str());
   if (!move_to(path, 0666)) return false;

@@ -30,7 +30,7 @@ class OutputFiles {
   const FilePaths& paths() const { return paths_; }
   const std::string& output_path() const { return paths_.output; }
   const std::string& recording_path() const { return paths_.recording; }
-  // The first failure that there was no way round. Later chunks build on earlier ones, so nothing is written after it.
+  // The first failure with no fallback. Later chunks depend on earlier ones, so nothing is written after it.
   const Status& status() const { return status_; }
   bool is_taken() const { return is_taken_; }
   // Whether there is a recording to convert.
@@ -64,7 +64,7 @@ class OutputFiles {
   bool is_silent_ = false;
   bool is_disk_full_ = false;
   bool was_removed_ = false;      // from the place that was asked for
-  bool is_without_name_ = false;  // and there was no other place
+  bool is_without_name_ = false;  // deleted, and the temporary folder could not take it
   std::optional<FileId> stream_;  // what the output's descriptor led to at the start, if it names one
   HeldFile file_;
   HeldFile spare_;  // a copy with no name, for when somebody truncates the file

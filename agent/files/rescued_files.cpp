@@ -19,7 +19,7 @@ constexpr size_t kPage = 4096;
 // Copies are in memory, and count toward a container's limit.
 constexpr size_t kMostCopiedBytes = 128 << 20;
 
-// Their private mappings from offset 0.
+// The private mappings from offset 0 of deleted files.
 std::vector<AddressRange> starts_of_deleted_files() {
   std::vector<AddressRange> found;
   const Result<std::string> maps = read_file("/proc/self/maps");

@@ -6,8 +6,8 @@
 
 namespace hotseam::agent {
 
-// The files of the loaded libraries that have been deleted or replaced, as long as this lives. Netty, SQLite and others
-// delete their JNI library as soon as it is loaded, and a package upgrade replaces libjvm.
+// Holds open the files of loaded libraries that were deleted or replaced. Netty, SQLite and others delete their JNI
+// library as soon as it is loaded, and a package upgrade replaces libjvm.
 class RescuedFiles {
  public:
   RescuedFiles();

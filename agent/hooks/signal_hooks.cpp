@@ -10,7 +10,7 @@
 #include "agent/clocks/cpu_clocks.hpp"
 #include "agent/patch/import_patch.hpp"
 #include "agent/signal/gate.hpp"
-#include "agent/support/contained.hpp"
+#include "agent/support/run_catching.hpp"
 #include "unwind/fault_guard.hpp"
 
 namespace hotseam::agent {
@@ -19,15 +19,18 @@ namespace {
 using MaskFunction = int(int, const sigset_t*, sigset_t*);
 using SignalFunction = sighandler_t(int, sighandler_t);
 
-int g_pid_of_hooks;
-MaskFunction* g_pthread_sigmask;
-MaskFunction* g_sigprocmask;
-SignalFunction* g_signal;
-SignalFunction* g_sysv_signal;
+// The C library's own functions.
+struct Originals {
+  MaskFunction* pthread_sigmask;
+  MaskFunction* sigprocmask;
+  SignalFunction* signal;
+  SignalFunction* sysv_signal;
+};
+Originals g_signal_functions;
 
 // A child of vfork shares our memory, but has handlers of its own.
 bool is_hooked_process() {
-  return getpid() == g_pid_of_hooks;
+  return g_sampler.load()->is_own_process();
 }
 
 bool is_guarded(int signal) {
@@ -40,33 +43,33 @@ int hooked_sigaction(int signal, const struct sigaction* action, struct sigactio
   return unwind::real_sigaction(signal, action, previous);
 }
 
-// The C library's own would call its sigaction directly.
-template <SignalFunction*& kOriginal, unsigned kFlags>
+// The C library's signal() calls its sigaction directly, bypassing that hook.
+template <SignalFunction* Originals::*kOriginal, unsigned kFlags>
 sighandler_t hooked_signal(int signal, sighandler_t handler) {
   struct sigaction action {};
   action.sa_handler = handler;
   action.sa_flags = static_cast<int>(kFlags);
   if (!is_guarded(signal) || handler == SIG_ERR) {
     before_handler_changes(signal, &action);
-    return kOriginal(signal, handler);
+    return (g_signal_functions.*kOriginal)(signal, handler);
   }
   struct sigaction previous {};
   return unwind::sigaction_behind_guard(signal, &action, &previous) == 0 ? previous.sa_handler : SIG_ERR;
 }
 
-// Whoever names our signal among a few may have a use for it.
-template <MaskFunction*& kOriginal>
+// Leaves our signal out only when nearly all are blocked. A caller that names just a few may have a use for it.
+template <MaskFunction* Originals::*kOriginal>
 int hooked_mask(int how, const sigset_t* signals, sigset_t* previous) {
   constexpr int kNearlyAll = 32;
   const Sampler& sampler = *g_sampler;
   const int ours = sampler.signal;
   if (signals == nullptr || how == SIG_UNBLOCK || std::popcount(signals->__val[0]) < kNearlyAll || !sampler.running ||
       ours == 0 || !is_hooked_process()) {
-    return kOriginal(how, signals, previous);
+    return (g_signal_functions.*kOriginal)(how, signals, previous);
   }
   sigset_t others = *signals;
   sigdelset(&others, ours);
-  return kOriginal(how, &others, previous);
+  return (g_signal_functions.*kOriginal)(how, &others, previous);
 }
 
 template <class Function>
@@ -79,14 +82,14 @@ void hook(const char* name, Function*& original, Function* replacement) {
 }  // namespace
 
 void install_signal_hooks() {
-  g_pid_of_hooks = getpid();
   unwind::real_sigaction(SIGSEGV, nullptr, nullptr);  // it looks the function up at its first call
   decltype(hooked_sigaction)* unused = nullptr;
   hook("sigaction", unused, hooked_sigaction);
-  hook("signal", g_signal, hooked_signal<g_signal, SA_RESTART>);
-  hook("__sysv_signal", g_sysv_signal, hooked_signal<g_sysv_signal, SA_RESETHAND | SA_NODEFER>);
-  hook("pthread_sigmask", g_pthread_sigmask, hooked_mask<g_pthread_sigmask>);
-  hook("sigprocmask", g_sigprocmask, hooked_mask<g_sigprocmask>);
+  hook("signal", g_signal_functions.signal, hooked_signal<&Originals::signal, SA_RESTART>);
+  hook("__sysv_signal", g_signal_functions.sysv_signal,
+       hooked_signal<&Originals::sysv_signal, SA_RESETHAND | SA_NODEFER>);
+  hook("pthread_sigmask", g_signal_functions.pthread_sigmask, hooked_mask<&Originals::pthread_sigmask>);
+  hook("sigprocmask", g_signal_functions.sigprocmask, hooked_mask<&Originals::sigprocmask>);
 }
 
 void before_handler_changes(int signal, const struct sigaction* action) {
@@ -95,7 +98,7 @@ void before_handler_changes(int signal, const struct sigaction* action) {
   const Gate gate(sampler);
   if (!gate.is_open() || !is_hooked_process()) return;
   const int saved_errno = errno;
-  contained([&] { sampler.clocks->give_up_signal(signal); });
+  run_catching([&] { sampler.clocks->give_up_signal(signal); });
   errno = saved_errno;
 }
 

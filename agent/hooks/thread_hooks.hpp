@@ -6,11 +6,10 @@
 
 namespace hotseam::agent {
 
-// Once. `sampler` lives as long as the process. While its gate is closed, the hooks only pass calls on.
-Status install_thread_hooks(Sampler& sampler);
-
-// Before the gate opens.
-void direct_thread_hooks_to(CpuClocks& clocks);
+// Call each once: the first before g_sampler is set, the second after. While no run is on, the hooks only pass calls
+// on.
+Status prepare_thread_hooks();
+void install_thread_hooks();
 
 // For a thread that may have started before the run did.
 void watch_for_end_of_current_thread();

@@ -81,12 +81,11 @@ void redirect_function(std::string_view name, const void* original, void* replac
   });
 }
 
-void ImportPatch::apply() {
+void patch_all_imports(std::string_view name, void* replacement, unsigned long long& loads_seen) {
   const unsigned long long loads = count_loads();
-  if (loads == loads_seen_) return;
-  loads_seen_ = loads;
-  for_each_complete_module(loads, replacement_,
-                           [&](const LoadedModule& module) { patch(module, name_, replacement_); });
+  if (loads == loads_seen) return;
+  loads_seen = loads;
+  for_each_complete_module(loads, replacement, [&](const LoadedModule& module) { patch(module, name, replacement); });
 }
 
 }  // namespace hotseam::agent

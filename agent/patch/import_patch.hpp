@@ -5,18 +5,8 @@
 namespace hotseam::agent {
 
 // Makes every loaded module but our own call `replacement` where it would call the imported function `name`.
-// It can be repeated to take in modules loaded since, and costs little if there are none.
-class ImportPatch {
- public:
-  ImportPatch(std::string_view name, void* replacement) : name_(name), replacement_(replacement) {}
-
-  void apply();
-
- private:
-  std::string_view name_;
-  void* replacement_;
-  unsigned long long loads_seen_ = 0;
-};
+// It does nothing unless a module was loaded since the call that set `loads_seen`.
+void patch_all_imports(std::string_view name, void* replacement, unsigned long long& loads_seen);
 
 // The same for one module, which has been loaded whole. False if it has no such import.
 bool patch_import(const void* address_in_module, std::string_view name, void* replacement);

@@ -131,7 +131,7 @@ class LoadedModule {
     return reinterpret_cast<const T*>(address != 0 && address < bias_ ? bias_ + address : address);
   }
 
-  // Only the hash tables tell.
+  // Only the hash tables give the number of symbols.
   size_t count_symbols() const {
     if (const auto* hash = table<uint32_t>(DT_HASH)) return hash[1];
     const auto* header = table<uint32_t>(DT_GNU_HASH);

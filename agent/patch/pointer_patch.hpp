@@ -6,7 +6,8 @@
 
 namespace hotseam::agent {
 
-// Puts a function of ours in one of the JVM's function pointers. It has static storage: calls may come at any time.
+// Puts a function of ours in one of the JVM's function pointers. It must never be freed, since calls may come at any
+// time.
 template <class Function>
 class PointerPatch {
  public:

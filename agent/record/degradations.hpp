@@ -7,7 +7,7 @@ namespace hotseam::agent {
 // Where to tell what a recording lacks. Not for signal handlers.
 class Degradations {
  public:
-  // The same one again replaces its count.
+  // Reporting the same degradation again replaces its count.
   virtual void report(const recording::Degradation& degradation) = 0;
   void report_if_any(recording::DegradationCode code, uint64_t count) {
     if (count != 0) report({code, {}, count});

@@ -34,7 +34,7 @@ OutputFiles FileSeries::open_next() {
   for (uint32_t attempt = 0;; ++attempt) {
     FilePaths paths = names_.of(period, now, attempt);
     const bool is_last = attempt == kMostAttempts;
-    const bool is_free = replaces && attempt == 0 ? archive_.let_go(paths.recording) : !is_in_use(paths);
+    const bool is_free = replaces && attempt == 0 ? archive_.free_name(paths.recording) : !is_in_use(paths);
     if (!is_free && is_last) return OutputFiles::failed(paths, Error{"too many files like " + quote(paths.output)});
     if (!is_free) continue;
     OutputFiles files = OutputFiles::open_at(std::move(paths));
@@ -46,7 +46,7 @@ void FileSeries::rotate(Recorder& recorder) {
   const Status ended = recorder.end_file();
   report(ended, recorder.files());
   if (!ended) ++damaged_periods_;
-  // The recorder lets go first, so that a run which ends here does not convert the file a second time.
+  // The recorder hands the file over first, so that a run which ends here does not convert it a second time.
   if (const OutputFiles last = recorder.continue_in({}); last.has_content()) archive_.add(last.paths());
 
   OutputFiles next = open_next();
@@ -55,16 +55,14 @@ void FileSeries::rotate(Recorder& recorder) {
   next.fall_back();
   recorder.continue_in(std::move(next));
   HOTSEAM_XLOG(info, "sampler", "recording to " + recorder.files().recording_path());
-  if (!ended) {
-    recorder.report({"period-lost", {}, damaged_periods_});
-  }
+  if (!ended) recorder.report({"period-lost", {}, damaged_periods_});
 }
 
 // %n{MAX} bounds the files in the temporary folder too.
 void FileSeries::free_temporary_name(const FilePaths& wanted) {
   const Result<std::string> folder = temporary_folder();
   const auto there = [&](const std::string& path) { return *folder + "/" + std::string(base_name(path)); };
-  if (!folder || !archive_.let_go(there(wanted.recording))) return;
+  if (!folder || !archive_.free_name(there(wanted.recording))) return;
   unlink(there(wanted.recording).c_str());
   unlink(there(wanted.output).c_str());
 }
@@ -72,9 +70,9 @@ void FileSeries::free_temporary_name(const FilePaths& wanted) {
 void FileSeries::report(const Status& written, const OutputFiles& files) {
   const bool is_written = written && !files.has_backlog();
   const bool has_trouble = !is_written || files.is_displaced();
-  // A file that is not silent has told of its own changes.
-  const bool is_news = is_failing_ || (has_trouble_ && !has_trouble && files.is_silent());
-  if (is_written && is_news) log::warning("the profile is being written again, to " + quote(files.output_path()));
+  // A file that is not silent has given its own warnings.
+  const bool has_recovered = is_failing_ || (has_trouble_ && !has_trouble && files.is_silent());
+  if (is_written && has_recovered) log::warning("the profile is being written again, to " + quote(files.output_path()));
   if (!written && !is_failing_) {
     log::warning(written.error().message + ". Samples are lost until a later period can be written; each tries again");
   }

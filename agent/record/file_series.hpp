@@ -8,11 +8,10 @@ namespace hotseam::agent {
 // The files of a run with loop=. Apart from the archive, it belongs to the writer's thread.
 class FileSeries {
  public:
-  static bool is_wanted(const Options& options) { return options.sampling.loop_ns != 0 || options.sampling.loop_at; }
   // The options' pattern is known to expand.
   explicit FileSeries(const Options& options);
 
-  // In the place that was asked for. A file that could not be opened tells so when it is written to.
+  // Opens the next file where it was asked for. A failure shows when the file is written to.
   OutputFiles open_next();
   // Ends the recorder's file, hands it to the archive, and begins the next.
   void rotate(Recorder& recorder);
@@ -28,7 +27,7 @@ class FileSeries {
   Archive archive_;
   uint64_t period_;
   bool is_failing_ = false;
-  bool has_trouble_ = false;  // that, or the files are not in their place
+  bool has_trouble_ = false;  // failing, or the files are in the temporary folder
   uint64_t damaged_periods_ = 0;
 };
 

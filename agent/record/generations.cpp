@@ -6,20 +6,20 @@
 namespace hotseam::agent {
 namespace {
 
-constexpr size_t kHarmlessSurplus = 4096;
+constexpr size_t kToleratedSurplus = 4096;
 // More than the caches hold together.
 constexpr size_t kLargestGeneration = 128 * 1024;
 
 }  // namespace
 
-void Generations::consider_at_seam() {
+void Generations::before_rotation() {
   const Recorder::DefinitionCounts counts = recorder_.definition_counts();
-  if (phase_ == Phase::settled && counts.kept > 2 * counts.in_this_file + kHarmlessSurplus) renew();
+  if (phase_ == Phase::settled && counts.kept > 2 * counts.in_this_file + kToleratedSurplus) renew();
 }
 
 void Generations::renew() {
   SamplerTables& tables = sampler_.tables;
-  // First, so that none of these is in the new cache.
+  // Read before the switch, so that none of these ids is in the new cache.
   old_ids_ = {tables.ids.modules, tables.ids.methods, tables.ids.sites};
   recorder_.begin_generation();
   tables.cache_in_use ^= 1;
@@ -37,7 +37,7 @@ bool Generations::old_walks_have_ended() {
 
 void Generations::advance(uint64_t now_ns) {
   const recording::Ring& ring = sampler_.outbox.ring();
-  if (phase_ == Phase::settled && recorder_.definition_counts().kept > survivors_ + kLargestGeneration) renew();
+  if (phase_ == Phase::settled && recorder_.definition_counts().kept > kept_after_last_ + kLargestGeneration) renew();
   // A thread that has crashed walks with no workspace.
   if (phase_ == Phase::awaiting_walks && old_walks_have_ended() && sampler_.running) {
     zero_pages(&sampler_.tables.caches[sampler_.tables.cache_in_use ^ 1], sizeof(PagedCache));
@@ -51,10 +51,11 @@ void Generations::advance(uint64_t now_ns) {
   if (phase_ != Phase::in_grace || now_ns < grace_ends_ns_) return;
   const size_t before = recorder_.definition_counts().kept;
   recorder_.forget_unused(old_ids_);
-  survivors_ = recorder_.definition_counts().kept;
+  kept_after_last_ = recorder_.definition_counts().kept;
   phase_ = Phase::settled;
-  HOTSEAM_XLOG(debug, "sampler",
-               "forgot " + std::to_string(before - survivors_) + " of " + std::to_string(before) + " definitions");
+  HOTSEAM_XLOG(
+      debug, "sampler",
+      "forgot " + std::to_string(before - kept_after_last_) + " of " + std::to_string(before) + " definitions");
 }
 
 }  // namespace hotseam::agent

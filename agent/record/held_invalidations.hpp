@@ -7,17 +7,17 @@
 
 namespace hotseam::agent {
 
-// Invalidations whose culprit may yet say what it was doing. `release` takes the message that was held.
+// Invalidations that wait for a CauseMessage. `release` is called with the message that was held.
 class HeldInvalidations {
  public:
-  void hold(uint64_t time_ns, ConfessionMessage culprit, std::string_view message) {
-    held_.push_back({time_ns, culprit, std::string(message)});
+  void hold(uint64_t time_ns, CauseMessage invalidator, std::string_view message) {
+    held_.push_back({time_ns, invalidator, std::string(message)});
   }
 
   template <class Release>
-  void release_those_of(const ConfessionMessage& culprit, Release release) {
+  void release_those_of(const CauseMessage& invalidator, Release release) {
     std::erase_if(held_, [&](const Held& held) {
-      const bool matches = held.culprit.tid == culprit.tid && held.culprit.mark == culprit.mark;
+      const bool matches = held.invalidator.tid == invalidator.tid && held.invalidator.mark == invalidator.mark;
       if (matches) release(held.message);
       return matches;
     });
@@ -31,7 +31,7 @@ class HeldInvalidations {
  private:
   struct Held {
     uint64_t time_ns;
-    ConfessionMessage culprit;
+    CauseMessage invalidator;
     std::string message;
   };
 

@@ -26,19 +26,19 @@ Recorder::Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, recordin
   if (loops) writer_.keep_definitions();
 }
 
-// False if the recording is torn.
+// Runs `work` under the lock. False if earlier work threw, and so left a partial record.
 template <class Work>
 bool Recorder::edit(Work work) {
   const std::lock_guard lock(mutex_);
-  if (std::exchange(is_torn_, true)) return false;
+  if (std::exchange(has_partial_record_, true)) return false;
   work();
-  is_torn_ = false;
+  has_partial_record_ = false;
   return true;
 }
 
-bool Recorder::is_torn() {
+bool Recorder::has_partial_record() {
   const std::lock_guard lock(mutex_);
-  return is_torn_;
+  return has_partial_record_;
 }
 
 uint64_t Recorder::elapsed_ns() const {

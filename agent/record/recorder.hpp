@@ -18,18 +18,19 @@ class Recorder final : public Degradations {
 
   uint64_t elapsed_ns() const;
 
-  // Any thread may call these three. They never wait for the disk.
+  // Any thread may call the functions up to `report_lasting`. They never wait for the disk.
   void change_run_info(const std::function<void(recording::RunInfo&)>& change);
   void report(const recording::Degradation& degradation) override { add(degradation, false); }
-  // Its cause may outlast a loop's present file.
+  // For a degradation that must also be reported in a loop's later files.
   void report_lasting(const recording::Degradation& degradation) { add(degradation, true); }
 
   // One thread at a time calls the rest.
   const OutputFiles& files() const { return files_; }
   void drain();
   bool has_much_pending();
-  // Memory ran out amid a record. Chunks build on one another, so nothing more is written, in any file.
-  bool is_torn();
+  // True if memory ran out in the middle of a record. Chunks depend on earlier ones, so nothing more is written, in any
+  // file.
+  bool has_partial_record();
   // So that the next chunk has all the time of threads that stand still.
   void release_batches();
   Status write_chunk();
@@ -37,7 +38,7 @@ class Recorder final : public Degradations {
 
   // For a loop. What is still in the ring when a file ends goes into the next, which begins at the same moment.
   Status end_file();
-  // Gives the files that it had.
+  // Switches to `files`, and gives the previous ones.
   OutputFiles continue_in(OutputFiles files) { return std::exchange(files_, std::move(files)); }
   struct DefinitionCounts {
     size_t kept;
@@ -64,7 +65,7 @@ class Recorder final : public Degradations {
   recording::Writer writer_;
   Transcriber transcriber_;
   std::map<recording::Degradation::Identity, uint64_t> degradations_;
-  bool is_torn_ = false;
+  bool has_partial_record_ = false;
 };
 
 }  // namespace hotseam::agent

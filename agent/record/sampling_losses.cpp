@@ -14,9 +14,9 @@ void SamplingLosses::note(uint64_t stuck_log_lines) {
   // The first walks of a run are always slow, and a few merged samples change nothing.
   constexpr uint64_t kHarmless = 100;
   if (const uint64_t merged = sampler_.postponed; merged > merged_before_this_file_ + kHarmless) {
-    merged_and_told_ = merged - merged_and_not_told_;
+    merged_reported_ = merged - merged_unreported_;
   }
-  recorder_.report_if_any("slow-walks", merged_and_told_);
+  recorder_.report_if_any("slow-walks", merged_reported_);
   const CpuClocks::Counts threads = clocks_.counts();
   note_threads("threads-on-timers", threads.on_timers);
   note_threads("threads-unsampled", threads.unwatched);
@@ -26,7 +26,7 @@ void SamplingLosses::note(uint64_t stuck_log_lines) {
   note_threads("no-kernel-ring", threads.without_ring);
   recorder_.report_if_any("log-line-dropped", xlog::dropped_lines() + stuck_log_lines);
   // What was given up may have been a thread's clock or a whole source of events.
-  if (const uint64_t failures = g_contained_failures - failures_before_this_run_) {
+  if (const uint64_t failures = g_caught_exceptions - failures_before_this_run_) {
     recorder_.report_lasting({"out-of-memory", {}, failures});
   }
   note_handlers();
@@ -41,14 +41,12 @@ void SamplingLosses::note_handlers() {
     recorder_.report({"fault-handler-replaced"});
   }
   recorder_.report_if_any("signal-taken", signals_lost_);
-  if (sampler_.signal == 0) {
-    recorder_.report({"no-free-signal"});
-  }
+  if (sampler_.signal == 0) recorder_.report({"no-free-signal"});
 }
 
 void SamplingLosses::on_next_file() {
   merged_before_this_file_ = sampler_.postponed;
-  merged_and_not_told_ = merged_before_this_file_ - merged_and_told_;
+  merged_unreported_ = merged_before_this_file_ - merged_reported_;
 }
 
 }  // namespace hotseam::agent

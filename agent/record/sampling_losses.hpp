@@ -2,7 +2,7 @@
 
 #include "agent/clocks/cpu_clocks.hpp"
 #include "agent/record/recorder.hpp"
-#include "agent/support/contained.hpp"
+#include "agent/support/run_catching.hpp"
 
 namespace hotseam::agent {
 
@@ -22,10 +22,10 @@ class SamplingLosses {
   CpuClocks& clocks_;
   Recorder& recorder_;
   uint64_t signals_lost_ = 0;
-  const uint64_t failures_before_this_run_ = g_contained_failures;
+  const uint64_t failures_before_this_run_ = g_caught_exceptions;
   uint64_t merged_before_this_file_ = 0;
-  uint64_t merged_and_not_told_ = 0;  // of those
-  uint64_t merged_and_told_ = 0;
+  uint64_t merged_unreported_ = 0;  // of those
+  uint64_t merged_reported_ = 0;
 };
 
 }  // namespace hotseam::agent

@@ -12,7 +12,7 @@
 namespace hotseam::agent {
 namespace {
 
-// A native thread that goes without a name of its own for longer has been known by the one that it inherited.
+// A native thread's first name of its own also applies to its earlier samples, if it comes within this time.
 constexpr uint64_t kLongestNamingNs = 2 * kSecond;
 
 // The JVM shortens a long name for the kernel, at its end or in its middle.
@@ -24,8 +24,8 @@ bool may_be_shortened_from(std::string_view kernel_name, std::string_view name) 
 
 }  // namespace
 
-std::string_view name_in_news(ThreadNews news, std::string_view bytes) {
-  if (news != ThreadNews::started && news != ThreadNews::kernel_name) return bytes;
+std::string_view name_in_update(ThreadUpdate update, std::string_view bytes) {
+  if (update != ThreadUpdate::started && update != ThreadUpdate::kernel_name) return bytes;
   return hotspot::complete_kernel_name(bytes.substr(0, bytes.find('\0')));
 }
 
@@ -36,25 +36,25 @@ std::string read_kernel_name(int tid) {
 
 ThreadNames::ThreadNames(recording::Writer& writer) : writer_(writer), process_name_(read_kernel_name(getpid())) {}
 
-void ThreadNames::hear(uint32_t tid, ThreadNews news, std::string_view name) {
-  name = name_in_news(news, name);
-  if (news == ThreadNews::ended) return end(tid);
+void ThreadNames::apply(uint32_t tid, ThreadUpdate update, std::string_view name) {
+  name = name_in_update(update, name);
+  if (update == ThreadUpdate::ended) return end(tid);
   Thread& thread = threads_[tid];
-  if (news == ThreadNews::started) {
+  if (update == ThreadUpdate::started) {
     thread = {.inherited_name = std::string(name)};
     return;
   }
-  if (news == ThreadNews::kernel_name) return hear_kernel_name(tid, thread, name);
+  if (update == ThreadUpdate::kernel_name) return apply_kernel_name(tid, thread, name);
   // One kernel thread can be several Java threads in turn: main comes back as DestroyJavaVM.
-  if (thread.source == Source::ended_java && news != ThreadNews::java_started && !thread.has_ended) return;
-  if (news == ThreadNews::java_started || thread.source != Source::vm) thread.first_java_name = name;
+  if (thread.source == Source::ended_java && update != ThreadUpdate::java_started && !thread.has_ended) return;
+  if (update == ThreadUpdate::java_started || thread.source != Source::vm) thread.first_java_name = name;
   set_name(
       tid, thread, name,
       thread.source < Source::kernel || (thread.source == Source::kernel && may_be_shortened_from(thread.name, name)));
-  thread.source = news == ThreadNews::java_ended ? Source::ended_java : Source::vm;
+  thread.source = update == ThreadUpdate::java_ended ? Source::ended_java : Source::vm;
 }
 
-void ThreadNames::hear_kernel_name(uint32_t tid, Thread& thread, std::string_view name) {
+void ThreadNames::apply_kernel_name(uint32_t tid, Thread& thread, std::string_view name) {
   if (thread.source == Source::vm) return;
   const bool is_inherited = name == thread.inherited_name || name == process_name_;
   if (thread.source == Source::ended_java && (is_inherited || may_be_shortened_from(name, thread.name) ||
@@ -97,7 +97,7 @@ uint64_t ThreadNames::number_of(uint32_t tid) {
   }
   if (thread.source == Source::none && tid != 0) {
     const std::string name = read_kernel_name(static_cast<int>(tid));
-    if (!name.empty()) hear_kernel_name(tid, thread, hotspot::complete_kernel_name(name));
+    if (!name.empty()) apply_kernel_name(tid, thread, hotspot::complete_kernel_name(name));
   }
   if (thread.number == 0) {
     thread.number = ++count_;

@@ -9,13 +9,12 @@
 
 namespace hotseam::agent {
 
-// Follows which thread has each tid and what it is called, and defines those that have samples. It keeps no name but
-// the present one, and writes only those that a sample has.
+// Tracks which thread has each tid and what it is called. Only threads and names that have samples are written.
 class ThreadNames {
  public:
   explicit ThreadNames(recording::Writer& writer);
 
-  void hear(uint32_t tid, ThreadNews news, std::string_view name);
+  void apply(uint32_t tid, ThreadUpdate update, std::string_view name);
   // The recording's number for the thread that has this tid now. Its next sample has its present name.
   uint64_t number_of(uint32_t tid);
   std::string_view name_of(uint32_t tid) const;
@@ -42,7 +41,7 @@ class ThreadNames {
     std::string first_java_name;
   };
 
-  void hear_kernel_name(uint32_t tid, Thread& thread, std::string_view name);
+  void apply_kernel_name(uint32_t tid, Thread& thread, std::string_view name);
   void set_name(uint32_t tid, Thread& thread, std::string_view name, bool corrects);
   void end(uint32_t tid);
 
@@ -54,7 +53,7 @@ class ThreadNames {
 };
 
 // What follows a ThreadMessage, without the padding of a kernel's name.
-std::string_view name_in_news(ThreadNews news, std::string_view bytes);
+std::string_view name_in_update(ThreadUpdate update, std::string_view bytes);
 
 // Empty if the thread has gone.
 std::string read_kernel_name(int tid);

@@ -11,7 +11,7 @@ struct KernelState {
   enum class Kind : uint8_t { unknown, running, blocked };
 
   Kind kind = Kind::unknown;
-  long call = -1;  // these three if it is blocked; -1 is outside a system call, as in a page fault
+  long call = -1;  // this, `sp` and `pc` are set if it is blocked; -1 is no system call, as in a page fault
   uint64_t sp = 0;
   uint64_t pc = 0;
 };

@@ -15,11 +15,15 @@ namespace hotseam::agent {
 namespace {
 
 // A redefinition goes on for a while after it has invalidated code.
-constexpr uint64_t kLongestConfessionWaitNs = 2'000'000'000;
+constexpr uint64_t kLongestWaitForCauseNs = 2'000'000'000;
 
 std::span<const uint64_t> take_ids(ByteReader& in, size_t count) {
   const std::string_view bytes = in.bytes(count * sizeof(uint64_t));
   return {reinterpret_cast<const uint64_t*>(bytes.data()), bytes.size() / sizeof(uint64_t)};
+}
+
+std::string_view details_of(const SampleMessage& sample, std::string_view message) {
+  return message.substr(message.size() - sample.labels_size - sample.details_size, sample.details_size);
 }
 
 // The loader has no name for the program, and keeps a library's as it was asked for, which may be relative.
@@ -37,7 +41,7 @@ std::string path_of_module(std::string_view loader_name, uint64_t start) {
 
 }  // namespace
 
-Transcriber::Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns, uint64_t /*unused*/)
+Transcriber::Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns)
     : writer_(writer),
       stubs_(stubs),
       threads_(writer),
@@ -62,8 +66,8 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
       return writer_.gc_pause(
           {pause.start_ns - std::min(pause.start_ns, start_ns_), pause.duration_ns, pause.reaching_ns, pause.collects});
     }
-    case MessageType::confession:
-      return confession(in);
+    case MessageType::invalidation_cause:
+      return invalidation_cause(in);
     case MessageType::module:
       return module(in);
     case MessageType::method: {
@@ -88,19 +92,19 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
       crash_ = in.fixed<CrashMessage>();
       return;
     case MessageType::thread:
-      return thread_news(in);
+      return thread_update(in);
   }
 }
 
-void Transcriber::thread_news(ByteReader& in) {
-  const auto [tid, news] = in.fixed<ThreadMessage>();
-  const std::string_view name = name_in_news(news, in.bytes(in.remaining()));
-  if (news == ThreadNews::started || news == ThreadNews::ended || news == ThreadNews::java_ended) {
+void Transcriber::thread_update(ByteReader& in) {
+  const auto [tid, update] = in.fixed<ThreadMessage>();
+  const std::string_view name = name_in_update(update, in.bytes(in.remaining()));
+  if (update == ThreadUpdate::started || update == ThreadUpdate::ended || update == ThreadUpdate::java_ended) {
     wall_.end_thread(tid);
   } else if (name != threads_.name_of(tid)) {
     wall_.end_sample(tid);
   }
-  threads_.hear(tid, news, name);
+  threads_.apply(tid, update, name);
 }
 
 void Transcriber::sample(std::string_view message) {
@@ -110,7 +114,7 @@ void Transcriber::sample(std::string_view message) {
   if (sample.event == Event::cpu) return cpu_sample(sample, in);
   if (sample.event == Event::wall && sample.count != 0) return wall_.write_running_stack(sample.tid, message);
   if (sample.event == Event::wall) return wall_.keep_still_stack(sample.tid, message);
-  ByteReader details(message.substr(message.size() - sample.details_size));
+  ByteReader details(details_of(sample, message));
   const auto measured = details.fixed<MeasuredMessage>();
   if (measured.duration_ns != 0) sample.duration_ns = measured.duration_ns;
   const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
@@ -133,10 +137,22 @@ void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
 
 void Transcriber::write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in) {
   const uint64_t thread = threads_.number_of(sample.tid);
-  writer_.sample({sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end, sample.duration_ns},
-                 sites);
+  const uint64_t labels = sample.labels_size != 0 ? label_set_of(sample, in) : 0;
+  writer_.sample(
+      {sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end, sample.duration_ns, labels}, sites);
   if (sample.has_copy) write_copy(sample, in);
   if (sample.virtual_thread != 0) writer_.virtual_thread(sample.virtual_thread, in.bytes(sample.virtual_name_size));
+}
+
+// `in` may be anywhere before the labels, which end the message.
+uint64_t Transcriber::label_set_of(const SampleMessage& sample, ByteReader in) {
+  in.bytes(in.remaining() - sample.labels_size);
+  labels_.clear();
+  while (in.ok() && in.remaining() != 0) {
+    const auto label = in.fixed<LabelMessage>();
+    labels_.push_back({in.bytes(label.key_size), in.bytes(label.text_size), label.number});
+  }
+  return writer_.label_set(labels_);
 }
 
 void Transcriber::write_copy(const SampleMessage& sample, ByteReader& in) {
@@ -149,12 +165,12 @@ void Transcriber::write_copy(const SampleMessage& sample, ByteReader& in) {
 }
 
 void Transcriber::deopt(std::string_view message,
-                        std::optional<std::pair<std::string_view, std::string_view>> confessed) {
+                        std::optional<std::pair<std::string_view, std::string_view>> late_cause) {
   ByteReader in(message);
   auto sample = in.fixed<SampleMessage>();
-  ByteReader details(message.substr(message.size() - sample.details_size));
+  ByteReader details(details_of(sample, message));
   const auto head = details.fixed<DeoptMessage>();
-  if (head.reason_size == 0 && !confessed) return held_.hold(sample.time_ns, {head.mark, sample.tid}, message);
+  if (head.reason_size == 0 && !late_cause) return held_.hold(sample.time_ns, {head.mark, sample.tid}, message);
 
   DeoptEvent event{head.kind,
                    head.site,
@@ -162,7 +178,7 @@ void Transcriber::deopt(std::string_view message,
                    details.bytes(head.reason_size),
                    details.bytes(head.detail_size),
                    details.bytes(details.remaining())};
-  if (confessed) std::tie(event.reason, event.detail) = *confessed;
+  if (late_cause) std::tie(event.reason, event.detail) = *late_cause;
   std::span<const uint64_t> sites = take_ids(in, sample.site_count);
   if (head.kind == DeoptKind::frame) sites = frame_stacks_.stack_of(head, sample, sites);
   if (event.site == 0 && !sites.empty()) event.site = sites.front();
@@ -176,11 +192,11 @@ void Transcriber::deopt(std::string_view message,
   if (deopt_log_.is_wanted()) deopt_log_.write(event, {sample.time_ns, sample.tid}, threads_.name_of(sample.tid));
 }
 
-void Transcriber::confession(ByteReader& in) {
-  const auto culprit = in.fixed<ConfessionMessage>();
-  const std::string_view cause = in.bytes(culprit.cause_size);
+void Transcriber::invalidation_cause(ByteReader& in) {
+  const auto invalidator = in.fixed<CauseMessage>();
+  const std::string_view cause = in.bytes(invalidator.cause_size);
   const std::string_view class_name = in.bytes(in.remaining());
-  held_.release_those_of(culprit, [&](std::string_view message) { deopt(message, {{cause, class_name}}); });
+  held_.release_those_of(invalidator, [&](std::string_view message) { deopt(message, {{cause, class_name}}); });
 }
 
 void Transcriber::round(ByteReader& in) {
@@ -196,7 +212,7 @@ void Transcriber::write_wall(std::string_view message, const WallSamples::Interv
   sample.time_ns = intervals.end_ns;
   sample.duration_ns = intervals.duration_ns;
   write_stack(sample, take_ids(in, sample.site_count), in);
-  const std::string_view state = message.substr(message.size() - sample.details_size + sizeof(MeasuredMessage));
+  const std::string_view state = details_of(sample, message).substr(sizeof(MeasuredMessage));
   writer_.measured(Event::wall, intervals.duration_ns, state, 0);
 }
 
@@ -205,7 +221,7 @@ void Transcriber::release_batches(bool all) {
 }
 
 void Transcriber::release_held(bool all) {
-  held_.release_before(all ? UINT64_MAX : monotonic_ns() - kLongestConfessionWaitNs, [&](std::string_view message) {
+  held_.release_before(all ? UINT64_MAX : monotonic_ns() - kLongestWaitForCauseNs, [&](std::string_view message) {
     deopt(message, {{"unknown", ""}});
   });
 }

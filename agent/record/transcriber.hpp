@@ -14,7 +14,7 @@ namespace hotseam::agent {
 // Turns the ring's messages into the recording's records.
 class Transcriber {
  public:
-  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns, uint64_t unused = 0);
+  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns);
   Transcriber(const Transcriber&) = delete;
   Transcriber& operator=(const Transcriber&) = delete;
 
@@ -24,20 +24,22 @@ class Transcriber {
   void release_held(bool all);
   void release_batches(bool all);
   void log_totals() const;
-  // For a loop. Whatever holds ids here for more than a few seconds without writing them must `keep` them in this.
+  // For a loop. Ids that are held here unwritten for more than a few seconds must be passed to Writer::keep in this
+  // function.
   void forget_unused(const recording::LastIds& last);
 
  private:
   void sample(std::string_view message);
   void cpu_sample(const SampleMessage& sample, ByteReader& in);
-  // `confessed` replaces the reason and the detail of an invalidation that has none.
-  void deopt(std::string_view message, std::optional<std::pair<std::string_view, std::string_view>> confessed);
-  void thread_news(ByteReader& in);
+  // `late_cause` gives the reason and the detail of an invalidation that has none.
+  void deopt(std::string_view message, std::optional<std::pair<std::string_view, std::string_view>> late_cause);
+  void thread_update(ByteReader& in);
   void round(ByteReader& in);
   void write_wall(std::string_view message, const WallSamples::Intervals& intervals);
-  void confession(ByteReader& in);
+  void invalidation_cause(ByteReader& in);
   void write_copy(const SampleMessage& sample, ByteReader& in);
   void write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in);
+  uint64_t label_set_of(const SampleMessage& sample, ByteReader in);
   void module(ByteReader& in);
   void java_site(ByteReader& in);
 
@@ -55,6 +57,7 @@ class Transcriber {
   uint64_t copied_stacks_ = 0;
   uint64_t siteless_deopts_ = 0;
   std::vector<recording::Writer::Frame> frames_;
+  std::vector<recording::Writer::LabelText> labels_;
 };
 
 }  // namespace hotseam::agent

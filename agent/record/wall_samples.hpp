@@ -34,11 +34,11 @@ class WallSamples {
   void keep_still_stack(uint32_t tid, std::string_view message);
   void write_running_stack(uint32_t tid, std::string_view message);
 
-  // Its later time gets a sample of its own, as it must under a new name.
+  // Ends the thread's present sample, so that its later time gets a new one, as it must after a rename.
   void end_sample(uint32_t tid);
   void end_thread(uint32_t tid);
-  // Writes the time of all that stand still. Running time that has waited long for a stack goes without one, and with
-  // `all` so does all but a thread's latest interval.
+  // Writes the time of all threads that are not running. Running time that has waited long for a stack is written
+  // without one. With `all`, so is all running time but each thread's latest interval.
   void flush(uint64_t now_ns, bool all);
 
  private:

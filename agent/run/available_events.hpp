@@ -1,4 +1,4 @@
-// What of the sampling that was asked for this JVM and this kernel allow.
+// Checks which of the requested events this JVM and this kernel allow.
 #pragma once
 
 #include <jni.h>

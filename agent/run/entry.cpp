@@ -8,7 +8,7 @@
 #include "agent/run/lifecycle.hpp"
 #include "agent/run/other_copy.hpp"
 #include "agent/run/reply_channel.hpp"
-#include "agent/support/contained.hpp"
+#include "agent/support/run_catching.hpp"
 #include "log/log.hpp"
 
 namespace hotseam::agent {
@@ -18,7 +18,7 @@ namespace {
 template <class Command>
 jint report(Command command, jint if_cut_short) {
   jint result = if_cut_short;
-  contained([&] {
+  run_catching([&] {
     const Status status = command();
     result = status ? JNI_OK : JNI_ERR;
     if (!status) log::error(status.error().message);
@@ -31,7 +31,7 @@ void remember_streams_once(bool application_has_run) {
   if (!is_done.exchange(true)) remember_standard_streams(application_has_run);
 }
 
-// At launch the JVM does not ignore these yet, so a broken pipe or a limit on the size of files would kill it.
+// At launch the JVM does not yet ignore SIGPIPE and SIGXFSZ, so a broken pipe or a limit on file size would kill it.
 class WriteSignalsIgnored {
  public:
   WriteSignalsIgnored() {
@@ -55,6 +55,14 @@ class WriteSignalsIgnored {
   sigset_t previous_{};
 };
 
+// An error here keeps the JVM from starting, which only a mistaken option may do.
+Status launch_or_warn(JavaVM* vm, std::string_view option_text) {
+  Status launched = launch(vm, option_text);
+  if (launched || launched.error().kind == Error::Kind::mistaken_option) return launched;
+  log::warning(launched.error().message + ". The JVM runs without profiling");
+  return kOk;
+}
+
 Status answer(JavaVM* vm, std::string_view option_text) {
   if (option_text.starts_with(kRequestOption)) {
     return serve_request(vm, std::string(option_text.substr(kRequestOption.size())));
@@ -70,7 +78,7 @@ Status answer(JavaVM* vm, std::string_view option_text) {
 extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
   remember_streams_once(false);
   const WriteSignalsIgnored ignored;
-  return report([&] { return launch(vm, options != nullptr ? options : ""); }, JNI_OK);
+  return report([&] { return launch_or_warn(vm, options != nullptr ? options : ""); }, JNI_OK);
 }
 
 extern "C" JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {

@@ -1,14 +1,16 @@
 // The one list of event sources.
 #include "agent/events/event_source.hpp"
 
-#include "agent/events/alloc/alloc_source.hpp"
-#include "agent/events/deopt/deopt_source.hpp"
-#include "agent/events/gc/pause_source.hpp"
-#include "agent/events/lock/lock_source.hpp"
-#include "agent/events/nativemem/nativemem_source.hpp"
-#include "agent/events/wall/wall_source.hpp"
-
 namespace hotseam::agent {
+
+// Each is defined in its folder under agent/events/.
+std::unique_ptr<EventSource> make_alloc_source();
+std::unique_ptr<EventSource> make_deopt_source();
+std::unique_ptr<EventSource> make_lock_source();
+std::unique_ptr<EventSource> make_nativemem_source();
+std::unique_ptr<EventSource> make_pause_source();
+std::unique_ptr<EventSource> make_wall_source();
+
 namespace {
 
 struct SourceOfEvent {

@@ -6,11 +6,11 @@
 #include <cstdlib>
 
 #include "agent/crash/crash_hooks.hpp"
+#include "agent/files/shared_names.hpp"
 #include "agent/run/jvmti_events.hpp"
-#include "agent/run/kin.hpp"
 #include "agent/run/other_copy.hpp"
 #include "agent/run/profiler.hpp"
-#include "agent/support/contained.hpp"
+#include "agent/support/run_catching.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -28,79 +28,78 @@ namespace {
 using Action = AgentCommand::Action;
 using Run = std::shared_ptr<Profiler>;
 
-// Held for the whole of a command, which may wait for the JVM. The end of the process does not take it.
-std::mutex g_command_mutex;
-Resident* g_resident;
-RunFacts& g_started = *new RunFacts;  // of the latest start; never destroyed, as a command may come during the exit
-std::atomic<bool> g_process_is_ending;
-
-// The latest run, for as long as it exists.
-class LatestRun {
+class Lifecycle {
  public:
-  static LatestRun& instance() {
-    static auto* latest = new LatestRun;  // never destroyed: exit handlers ask for it
-    return *latest;
-  }
-  Run get() {
-    const std::lock_guard lock(mutex_);
+  // The latest run, for as long as it exists.
+  Run latest_run() {
+    const std::lock_guard lock(run_mutex_);
     return run_.lock();
   }
-  void set(const Run& run) {
-    const std::lock_guard lock(mutex_);
+  void set_latest_run(const Run& run) {
+    const std::lock_guard lock(run_mutex_);
     run_ = run;
   }
 
+  // Held for the whole of a command, which may wait for the JVM. The end of the process does not take it.
+  std::mutex command_mutex;
+  RunFacts latest_start;
+  std::atomic<bool> process_is_ending = false;
+
  private:
-  std::mutex mutex_;
+  std::mutex run_mutex_;
   std::weak_ptr<Profiler> run_;
 };
 
+// Never destroyed, since exit handlers use it and a command may come during the exit.
+Lifecycle& g_lifecycle = *new Lifecycle;
+
 void finish() {
-  if (!g_resident->is_own_process() || g_resident->ending.report_is_done) return;
-  g_process_is_ending = true;
-  contained([] {
-    if (const Run run = LatestRun::instance().get()) run->finish();
+  if (!g_agent->sampler.is_own_process() || g_agent->run_end.report_is_done) return;
+  g_lifecycle.process_is_ending = true;
+  run_catching([] {
+    if (const Run run = g_lifecycle.latest_run()) run->finish();
   });
 }
 
-void meet_threads(Profiler& run, JNIEnv* jni, const Status& layout) {
+void finish_start(Profiler& run, JNIEnv* jni, const Status& layout) {
   if (!layout) run.recorder().report({"no-thread-layout", {layout.error().message}});
   run.on_vm_ready(jni);
   send_all_names(jni);
 }
 
-void on_vm_init(JNIEnv* jni) {
-  const std::lock_guard lock(g_command_mutex);
-  const Status layout = learn_thread_layout(jni);
-  if (const Run run = LatestRun::instance().get()) meet_threads(*run, jni, layout);
+void after_vm_init(JNIEnv* jni) {
+  const std::lock_guard lock(g_lifecycle.command_mutex);
+  const Status layout = load_thread_layout(jni);
+  if (const Run run = g_lifecycle.latest_run()) finish_start(*run, jni, layout);
 }
 
-void on_vm_death(JNIEnv* jni) {
-  contained([&] { send_all_names(jni); });
+void before_vm_death(JNIEnv* jni) {
+  run_catching([&] { send_all_names(jni); });
   finish();
 }
 
-Status move_in(JavaVM* vm) {
-  if (g_resident != nullptr) return kOk;
+Status initialize_once(JavaVM* vm) {
+  if (g_agent != nullptr) return kOk;
   if (Status claimed = claim_process(); !claimed) return claimed;
-  const Result<Resident*> resident = Resident::create(vm);
-  if (!resident) return resident.error();
-  g_resident = *resident;
-  install_exit_hooks(*g_resident, finish);
-  // Native code that calls exit gives the JVM no say.
+  const Result<AgentState*> agent = AgentState::create(vm);
+  if (!agent) return agent.error();
+  g_agent = *agent;
+  g_agent->on_vm_init = after_vm_init;
+  g_agent->on_vm_death = before_vm_death;
+  install_exit_hooks(g_agent->address_in_libjvm(), g_agent->run_end, finish);
+  // Native code that calls exit bypasses the JVM's shutdown.
   std::atexit(finish);
-  return subscribe(*g_resident, {on_vm_init, on_vm_death});
+  return subscribe();
 }
 
-// Without it, compiled code has debug information at safepoints only, and time moves to the next of those. It stays on
-// after a run, for the sake of the next.
+// Without DebugNonSafepoints, compiled code has debug information only at safepoints, and samples are attributed to the
+// next of those. The flag stays on after a run, for the next one.
 void ask_for_precise_debug_information(Recorder& recorder, bool vm_is_live) {
-  const std::optional<hotspot::BoolFlag> flag = hotspot::find_bool_flag(g_resident->sampler.vm, "DebugNonSafepoints");
-  if (flag && flag->is_default && !std::exchange(*flag->value, true))
-    g_resident->has_code_with_coarse_lines = vm_is_live;
+  const std::optional<hotspot::BoolFlag> flag = hotspot::find_bool_flag(g_agent->sampler.vm, "DebugNonSafepoints");
+  if (flag && flag->is_default && !std::exchange(*flag->value, true)) g_agent->has_code_with_coarse_lines = vm_is_live;
   if (!flag || !*flag->value) {
     recorder.report({"debug-info-off"});
-  } else if (g_resident->has_code_with_coarse_lines) {
+  } else if (g_agent->has_code_with_coarse_lines) {
     recorder.report({"compiled-before-attach"});
   }
 }
@@ -111,7 +110,7 @@ RunFacts facts_of(const Profiler& run, uint64_t number) {
 }
 
 // Fixes what relative paths mean, as the application may change its folder.
-Options anchored(Options options) {
+Options with_absolute_paths(Options options) {
   options.folder = absolute_path(options.folder);
   note_temporary_parent(options.folder);
   for (xlog::OutputSpec& log : options.xlog.outputs) {
@@ -123,27 +122,25 @@ Options anchored(Options options) {
 // `jni` is null at launch.
 Result<Run> start_run(JavaVM* vm, JNIEnv* jni, const Options& options) {
   const bool is_live = jni != nullptr;
-  if (const Status moved = move_in(vm); !moved) return moved.error();
+  if (const Status moved = initialize_once(vm); !moved) return moved.error();
   // Before the first sample, whose walk needs it.
-  const Status layout = is_live ? learn_thread_layout(jni) : kOk;
+  const Status layout = is_live ? load_thread_layout(jni) : kOk;
   log::set_quiet(options.quiet);
   Result<Run> started = Error{"out of memory"};
-  contained([&] { started = Profiler::start(*g_resident, options, !is_live); });
+  run_catching([&] { started = Profiler::start(*g_agent, options, !is_live); });
   if (!started) {
-    contained([&] { HOTSEAM_XLOG(error, "hotseam", started.error().message); });
+    run_catching([&] { HOTSEAM_XLOG(error, "hotseam", started.error().message); });
     xlog::stop();
     return started;
   }
   Profiler& run = **started;
-  LatestRun::instance().set(*started);
-  g_started = facts_of(run, g_started.number + 1);
+  g_lifecycle.set_latest_run(*started);
+  g_lifecycle.latest_start = facts_of(run, g_lifecycle.latest_start.number + 1);
   enable_naming_events(is_live);
   ask_for_precise_debug_information(run.recorder(), is_live);
-  if (options.crash_wait_ns != 0 && !install_crash_hooks()) {
-    run.recorder().report({"no-crash-hook"});
-  }
+  if (options.crash_wait_ns != 0 && !install_crash_hooks()) run.recorder().report({"no-crash-hook"});
   run.start_sources(is_live);
-  if (is_live) meet_threads(run, jni, layout);
+  if (is_live) finish_start(run, jni, layout);
   return started;
 }
 
@@ -164,17 +161,17 @@ std::string task_of(const Profiler& run) {
 }
 
 Result<std::string> start(JavaVM* vm, JNIEnv* jni, const Options& options) {
-  const Run latest = LatestRun::instance().get();
+  const Run latest = g_lifecycle.latest_run();
   if (latest && latest->is_recording()) return Error{"already running, " + task_of(*latest) + "; send 'stop' first"};
   if (const Result<std::string> path = OutputFiles::output_path_for(options); !path) return path.error();
   if (latest && !latest->await_release()) return Error{"the last run has not ended yet; try again later"};
-  if (g_process_is_ending) return Error{"the JVM is ending"};
-  const Result<Run> run = start_run(vm, jni, anchored(options));
+  if (g_lifecycle.process_is_ending) return Error{"the JVM is ending"};
+  const Result<Run> run = start_run(vm, jni, with_absolute_paths(options));
   if (!run) return run.error();
   return "started, " + task_of(**run);
 }
 
-// The run's own, with the options of a stop or a dump on top.
+// The run's conversion, changed by the options of a stop or a dump.
 Result<Conversion> conversion_for(const Profiler& run, const Options& given, std::string_view option_text) {
   Conversion conversion = run.conversion();
   if (!given.file.empty()) conversion.options.format.reset();
@@ -182,7 +179,7 @@ Result<Conversion> conversion_for(const Profiler& run, const Options& given, std
   if (!merged) return merged.error();
   if (const Status recorded = check_view_is_recorded(merged->options); !recorded) return recorded.error();
   conversion.options = std::move(merged->options);
-  // A name by default has the ending of its format.
+  // The default name takes its ending from the format, so a new format changes it.
   if (given.file.empty() && (!given.format || !conversion.options.file.empty())) {
     const Result<std::string> name = OutputFiles::output_name_for(conversion.options);
     if (!name) return name.error();
@@ -198,7 +195,7 @@ Result<Conversion> conversion_for(const Profiler& run, const Options& given, std
 }
 
 Result<std::string> stop_or_dump(JNIEnv* jni, const AgentCommand& command, std::string_view option_text) {
-  const Run run = LatestRun::instance().get();
+  const Run run = g_lifecycle.latest_run();
   if (!run || !run->is_recording()) return Error{"not running; send 'start' first"};
   const Result<Conversion> wanted = conversion_for(*run, command.options, option_text);
   if (!wanted) return wanted.error();
@@ -208,8 +205,7 @@ Result<std::string> stop_or_dump(JNIEnv* jni, const AgentCommand& command, std::
   if (command.action == Action::dump) {
     const Result<Conversion> dumped = run->dump(*wanted);
     if (!dumped) return dumped.error();
-    const std::string part =
-        FileSeries::is_wanted(wanted->options) ? "this period so far is" : "the first " + age + " are";
+    const std::string part = is_loop(wanted->options) ? "this period so far is" : "the first " + age + " are";
     return "still running; " + part + " in " + quote(dumped->output_path);
   }
   const Result<Conversion> done = run->stop(*wanted);
@@ -221,7 +217,7 @@ Result<std::string> stop_or_dump(JNIEnv* jni, const AgentCommand& command, std::
 }
 
 std::string status() {
-  const Run run = LatestRun::instance().get();
+  const Run run = g_lifecycle.latest_run();
   return run && run->is_recording() ? "running for " + age_of(*run) + ", " + task_of(*run) : "not running";
 }
 
@@ -240,30 +236,26 @@ Status launch(JavaVM* vm, std::string_view option_text) {
   if (option_text.starts_with("@HOTSEAM_OPTIONS_")) {
     const std::string name(option_text.substr(1));
     const char* text = std::getenv(name.c_str());
-    if (text == nullptr) {
-      log::warning("the variable " + name + " was not passed on to this JVM. It runs without profiling");
-      return kOk;
-    }
+    if (text == nullptr) return Error{"the variable " + name + " was not passed on to this JVM"};
     option_text = text;
   }
+  const uint64_t started_unix_ns = take_launch_time(option_text);
   const std::string folder = take_launch_folder(option_text);
   Result<Options> options = parse_agent_options(option_text);
   if (!options) return options.error();
   if (const Result<std::string> name = OutputFiles::output_name_for(*options); !name) return name.error();
   // As -Xlog:help does.
   if (options->xlog.wants_help) _exit(write_all(STDOUT_FILENO, xlog::help()) ? 0 : 1);
-  const std::lock_guard lock(g_command_mutex);
-  if (g_resident != nullptr || !check_no_other_copy()) {
+  const std::lock_guard lock(g_lifecycle.command_mutex);
+  if (g_agent != nullptr || !check_no_other_copy()) {
     log::warning("the agent is named twice, perhaps once in JAVA_TOOL_OPTIONS; only the first one's options count");
     return kOk;
   }
   options->folder = folder;
-  *options = anchored(std::move(*options));
-  const NameClaim claim(*options);
+  *options = with_absolute_paths(std::move(*options));
+  const std::vector<UniqueFd> folder_locks = choose_free_names(*options, started_unix_ns);
   const Result<Run> run = start_run(vm, nullptr, *options);
-  if (run) claim.sign();
-  if (!run) log::warning(run.error().message + ". The JVM runs without profiling");
-  return kOk;
+  return run ? Status(kOk) : run.error();
 }
 
 Result<std::string> execute(JavaVM* vm, std::string_view option_text) {
@@ -279,8 +271,8 @@ Result<std::string> execute(JavaVM* vm, std::string_view option_text) {
     return Error{"the JVM does not know the thread that gave the command"};
   }
 
-  const std::lock_guard lock(g_command_mutex);
-  if (const Status alone = g_resident != nullptr ? kOk : check_no_other_copy(); !alone) return alone.error();
+  const std::lock_guard lock(g_lifecycle.command_mutex);
+  if (const Status alone = g_agent != nullptr ? kOk : check_no_other_copy(); !alone) return alone.error();
   if (command->action == Action::status) return status();
   Result<std::string> answer =
       command->action == Action::start ? start(vm, jni, command->options) : stop_or_dump(jni, *command, option_text);
@@ -289,15 +281,15 @@ Result<std::string> execute(JavaVM* vm, std::string_view option_text) {
 }
 
 RunFacts current_run() {
-  const std::lock_guard lock(g_command_mutex);
-  const Run run = LatestRun::instance().get();
-  if (run && run->is_recording()) return facts_of(*run, g_started.number);
+  const std::lock_guard lock(g_lifecycle.command_mutex);
+  const Run run = g_lifecycle.latest_run();
+  if (run && run->is_recording()) return facts_of(*run, g_lifecycle.latest_start.number);
   // A short run may be over before its start is answered.
-  return {0, g_started.recording_path, g_started.output_path};
+  return {0, g_lifecycle.latest_start.recording_path, g_lifecycle.latest_start.output_path};
 }
 
 void await_ending_run() {
-  if (const Run run = LatestRun::instance().get(); run && !run->is_recording()) run->await_release();
+  if (const Run run = g_lifecycle.latest_run(); run && !run->is_recording()) run->await_release();
 }
 
 }  // namespace hotseam::agent

@@ -10,7 +10,7 @@
 
 namespace hotseam::agent {
 
-// Starts a run before the JVM does. Only mistaken options fail, since that stops the JVM; all else is a warning.
+// Starts a run before the JVM does. After an error, there is no run.
 Status launch(JavaVM* vm, std::string_view option_text);
 
 // Carries out start, stop, dump or status, on a thread of a live JVM. Gives the answer for the user, which is empty if

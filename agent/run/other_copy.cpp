@@ -6,7 +6,7 @@
 #include <atomic>
 #include <vector>
 
-#include "agent/support/contained.hpp"
+#include "agent/support/run_catching.hpp"
 #include "base/text.hpp"
 
 namespace hotseam::agent {
@@ -18,7 +18,8 @@ std::vector<std::string> loaded_libraries() {
   std::vector<std::string> paths;
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t, void* list) {
-        return contained([&] { static_cast<std::vector<std::string>*>(list)->emplace_back(info->dlpi_name); }) ? 0 : 1;
+        return run_catching([&] { static_cast<std::vector<std::string>*>(list)->emplace_back(info->dlpi_name); }) ? 0
+                                                                                                                  : 1;
       },
       &paths);
   return paths;

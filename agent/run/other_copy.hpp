@@ -7,7 +7,7 @@ namespace hotseam::agent {
 
 // Fails if another copy has claimed the process.
 Status check_no_other_copy();
-// The same, and else the process is this copy's for good.
+// The same, and on success this copy claims the process for good.
 Status claim_process();
 
 // Null until this copy has claimed the process. Other copies ask through Agent_HotseamClaim.

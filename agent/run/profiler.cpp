@@ -10,8 +10,8 @@
 #include "agent/run/jvmti_events.hpp"
 #include "agent/run/schedule.hpp"
 #include "agent/signal/sample_signal.hpp"
-#include "agent/support/contained.hpp"
 #include "agent/support/own_thread.hpp"
+#include "agent/support/run_catching.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "hotspot/layout/vm_flags.hpp"
@@ -22,17 +22,17 @@
 namespace hotseam::agent {
 namespace {
 
-// Twice a second, so that a kill loses less than one even when this thread runs late.
+// Twice a second, so that a kill loses less than a second even when the writer runs late.
 constexpr uint64_t kChunkPeriodNs = 500 * kMillisecond;
 constexpr uint64_t kThreadScanPeriodNs = 100 * kMillisecond;
-// Longer than an invalidation is held for its culprit, and than the stack of a thread that stands still goes unwritten.
+// Longer than an invalidation waits for its cause, and than the stack of a blocked thread stays unwritten.
 uint64_t longest_hold_of_ids(const SamplingOptions& sampling) {
   return 3 * kSecond +
          (sampling.events.has(Event::wall) ? 10 * kSecond + 2 * sampling.events.interval(Event::wall) : 0);
 }
 
 Result<OutputFiles> open_first_file(const Options& options, bool is_launch, std::unique_ptr<FileSeries>& series) {
-  if (FileSeries::is_wanted(options)) series = std::make_unique<FileSeries>(options);
+  if (is_loop(options)) series = std::make_unique<FileSeries>(options);
   if (!series && options.sampling.keep) log::note("option 'keep' has no effect without 'loop'");
   OutputFiles files = series ? series->open_next() : OutputFiles::open(options);
   if (is_launch) files.fall_back();
@@ -52,15 +52,15 @@ recording::RunInfo run_info_for(const Options& options, const ClockKind& clock_k
 
 }  // namespace
 
-Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, Options options, bool is_launch) {
+Result<std::shared_ptr<Profiler>> Profiler::start(AgentState& agent, Options options, bool is_launch) {
   const Result<int> signal = install_sample_handler();
   if (!signal) return signal.error();
-  Result<ClockKind> clock_kind = check_sampling(resident.vm, options, *signal);
+  Result<ClockKind> clock_kind = check_sampling(agent.vm, options, *signal);
   Result<std::string> left_out = std::string();
   if (!clock_kind && is_launch) {
-    left_out = reduce_to_available(resident.vm, options, *signal);
+    left_out = reduce_to_available(agent.vm, options, *signal);
     if (!left_out) return left_out.error();
-    clock_kind = check_sampling(resident.vm, options, *signal);
+    clock_kind = check_sampling(agent.vm, options, *signal);
   }
   if (!clock_kind) return clock_kind.error();
   const Status logging = xlog::start(options.xlog, is_launch ? xlog::Role::launched_agent : xlog::Role::agent, *signal);
@@ -72,31 +72,30 @@ Result<std::shared_ptr<Profiler>> Profiler::start(Resident& resident, Options op
   Result<OutputFiles> files = open_first_file(options, is_launch, series);
   if (!files) return files.error();
 
-  std::shared_ptr<Profiler> profiler(
-      new Profiler(resident, options, std::move(*files), std::move(series), *clock_kind));
+  std::shared_ptr<Profiler> profiler(new Profiler(agent, options, std::move(*files), std::move(series), *clock_kind));
   HOTSEAM_XLOG(info, "sampler",
                describe_sampling(options.sampling) + " on signal " + std::to_string(*signal) +
                    ", clock: " + clock_kind->description);
   HOTSEAM_XLOG(info, "sampler", "recording to " + profiler->recorder_.files().recording_path());
   Status begun = Error{"out of memory"};
-  contained([&] { begun = profiler->begin(); });
+  run_catching([&] { begun = profiler->begin(); });
   if (begun) return profiler;
-  resident.ending.claim(Ending::Cause::normal);
+  agent.run_end.claim(RunEnd::Cause::normal);
   profiler->stop_sampling();
   profiler->close_series({});
   profiler->release();
   return begun.error();
 }
 
-Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::unique_ptr<FileSeries> series,
+Profiler::Profiler(AgentState& agent, Options options, OutputFiles files, std::unique_ptr<FileSeries> series,
                    const ClockKind& clock_kind)
-    : resident_(resident),
-      sampler_(resident.sampler),
-      ending_(resident.ending),
+    : agent_(agent),
+      sampler_(agent.sampler),
+      run_end_(agent.run_end),
       options_(std::move(options)),
       signal_(clock_kind.signal),
       converter_(options_.folder),
-      recorder_(std::move(files), resident.outbox, resident.stub_names, run_info_for(options_, clock_kind),
+      recorder_(std::move(files), agent.outbox, agent.stub_names, run_info_for(options_, clock_kind),
                 series != nullptr),
       clocks_(sampler_, clock_kind),
       losses_(sampler_, clocks_, recorder_),
@@ -106,26 +105,26 @@ Profiler::Profiler(Resident& resident, Options options, OutputFiles files, std::
 Status Profiler::begin() {
   describe_jvm(recorder_);
   Status written = recorder_.write_chunk();
-  if (!written && (!series_ || recorder_.is_torn())) return written;
+  if (!written && (!series_ || recorder_.has_partial_record())) return written;
   if (series_) series_->report(written, recorder_.files());
   if (sampler_.reads_through_kernel)
     log::note("with -Xcheck:jni, samples read memory through the kernel and cost more");
 
-  adopt_file();
-  ending_.crash_wait_ns = options_.crash_wait_ns;
-  ending_.stop_is_wanted = false;
-  ending_.recording_is_closed = false;
+  publish_file();
+  run_end_.crash_wait_ns = options_.crash_wait_ns;
+  run_end_.stop_is_wanted = false;
+  run_end_.recording_is_closed = false;
   sampler_.user_time_only = options_.sampling.user_time_only;
   sampler_.interval_ns = static_cast<int64_t>(options_.sampling.events.interval(Event::cpu));
   sampler_.max_depth = options_.sampling.max_depth;
-  resident_.fill_caches();
-  direct_thread_hooks_to(clocks_);
+  agent_.fill_caches();
+  sampler_.clocks = &clocks_;
   refresh_thread_hooks();
 
   // In this order, a crash either finds the run and closes the gate, or is seen here.
   sampler_.running = true;
-  ending_.cause = Ending::Cause::none;
-  if (ending_.has_crashed) return Error{"the JVM has crashed"};
+  run_end_.cause = RunEnd::Cause::none;
+  if (run_end_.has_crashed) return Error{"the JVM has crashed"};
   clocks_.start();
   Status started = start_thread("hotseam threads", &Profiler::watch_threads);
   if (started && series_) started = start_thread("hotseam convert", &Profiler::convert_finished_files);
@@ -134,24 +133,24 @@ Status Profiler::begin() {
 
 Status Profiler::start_thread(const char* name, void (Profiler::*routine)()) {
   return start_own_thread(name, signal_, [self = shared_from_this(), routine] {
-    contained([&] { self->clocks_.add_current_thread(); });
+    run_catching([&] { self->clocks_.add_current_thread(); });
     ((*self).*routine)();
-    contained([&] { self->clocks_.remove_current_thread(); });
+    run_catching([&] { self->clocks_.remove_current_thread(); });
   });
 }
 
 // Makes the recorder's file the one that commands and a crash use.
-void Profiler::adopt_file(const RescuedFiles* rescued) {
+void Profiler::publish_file(const RescuedFiles* rescued) {
   std::unique_lock lock(mutex_);
   present_file_ = recorder_.files().paths();
   lock.unlock();
-  const CrashCommands* earlier = ending_.commands.exchange(
+  const CrashCommands* earlier = run_end_.commands.exchange(
       converter_.crash_commands(conversion(), hotspot::text_flag(sampler_.vm, "ErrorFile"), rescued).release());
-  if (!ending_.has_crashed) delete earlier;
+  if (!run_end_.has_crashed) delete earlier;
 }
 
 void Profiler::start_sources(bool vm_is_live) {
-  sources_.start({resident_.vm, resident_.structs, sampler_, options_, recorder_, vm_is_live});
+  sources_.start({agent_.vm, agent_.structs, sampler_, options_, recorder_, vm_is_live});
 }
 
 void Profiler::on_vm_ready(JNIEnv* jni) {
@@ -159,7 +158,7 @@ void Profiler::on_vm_ready(JNIEnv* jni) {
   sources_.on_vm_ready(jni);
 }
 
-// Apart from the writer, because this may wait for the dynamic loader while a library's constructor runs.
+// Not on the writer's thread, because this may wait for the dynamic loader while a library's constructor runs.
 void Profiler::watch_threads() {
   // With thousands of threads a scan is slow, so it is held to a small share of the time.
   constexpr uint64_t kTimeShare = 500;
@@ -167,9 +166,9 @@ void Profiler::watch_threads() {
   for (uint64_t cost_ns = 0, turn = 0;; ++turn) {
     const std::chrono::nanoseconds pause(std::clamp(cost_ns * kTimeShare, kThreadScanPeriodNs, 10 * kSecond));
     if (await(Stage::closing, pause)) return;
-    if (turn % kTurnsBetweenScans == 0 || !clocks_.has_as_many_as_the_kernel()) {
+    if (turn % kTurnsBetweenScans == 0 || !clocks_.thread_count_matches_kernel()) {
       const uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
-      if (!contained([&] { clocks_.rescan(); })) return;
+      if (!run_catching([&] { clocks_.rescan(); })) return;
       cost_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
     }
     refresh_thread_hooks();
@@ -178,11 +177,11 @@ void Profiler::watch_threads() {
 
 void Profiler::record() {
   Status status = Error{"out of memory"};
-  contained([&] { status = record_until_stopped(); });
-  contained([&] { outcome_ = close_and_convert(std::move(status)); });
-  contained([&] { close_series({}); });
+  run_catching([&] { status = record_until_stopped(); });
+  run_catching([&] { outcome_ = close_and_convert(std::move(status)); });
+  run_catching([&] { close_series({}); });
   // A crashed thread waits for the log by itself.
-  if (!ending_.has_crashed) contained([] { xlog::stop(); });
+  if (!run_end_.has_crashed) run_catching([] { xlog::stop(); });
   reach(Stage::done);
   release();
 }
@@ -190,9 +189,9 @@ void Profiler::record() {
 Status Profiler::record_until_stopped() {
   Schedule schedule(options_.sampling, recorder_.elapsed_ns());
   uint64_t next_chunk = kChunkPeriodNs;
-  for (uint64_t now = 0; !ending_.stop_is_wanted && now < schedule.end(); now = recorder_.elapsed_ns()) {
-    const bool has_rotated = now >= schedule.seam() && dumps_at_work_ == 0 && rotate();
-    if (has_rotated) schedule.pass_seam(recorder_.elapsed_ns());
+  for (uint64_t now = 0; !run_end_.stop_is_wanted && now < schedule.end(); now = recorder_.elapsed_ns()) {
+    const bool has_rotated = now >= schedule.rotation() && dumps_at_work_ == 0 && rotate();
+    if (has_rotated) schedule.after_rotation(recorder_.elapsed_ns());
     if (has_rotated || now >= next_chunk || recorder_.has_much_pending() || chunks_wanted_ != chunks_granted_) {
       const Status written = write_chunk();
       if (!written && !series_) return written.error();
@@ -200,11 +199,11 @@ Status Profiler::record_until_stopped() {
       next_chunk = now + kChunkPeriodNs;
     }
     if (series_) generations_.advance(now);
-    const uint64_t seam = schedule.seam() > now ? schedule.seam() : now + kThreadScanPeriodNs;
-    const uint64_t due = std::min({next_chunk, seam, schedule.end()});
-    resident_.outbox.wait(due - std::min(due, recorder_.elapsed_ns()));
+    const uint64_t rotation = schedule.rotation() > now ? schedule.rotation() : now + kThreadScanPeriodNs;
+    const uint64_t due = std::min({next_chunk, rotation, schedule.end()});
+    agent_.outbox.wait(due - std::min(due, recorder_.elapsed_ns()));
     recorder_.drain();
-    if (recorder_.is_torn()) return Error{"out of memory"};
+    if (recorder_.has_partial_record()) return Error{"out of memory"};
   }
   return kOk;
 }
@@ -221,7 +220,7 @@ Status Profiler::write_chunk() {
   xlog::keep_files_reachable();
   if (wanted != chunks_granted_) recorder_.release_batches();
   Status written = recorder_.write_chunk();
-  if (recorder_.files().paths() != present_file_) adopt_file();
+  if (recorder_.files().paths() != present_file_) publish_file();
   const std::lock_guard lock(mutex_);
   granted_chunk_ = written;
   if (written && recorder_.files().has_backlog()) {
@@ -239,18 +238,18 @@ bool Profiler::rotate() {
   losses_.note();
   recorder_.drain();
   // What was just read may be the crash, which has to be in the last file.
-  if (ending_.has_crashed) return false;
-  generations_.consider_at_seam();
+  if (run_end_.has_crashed) return false;
+  generations_.before_rotation();
   series_->rotate(recorder_);
   losses_.on_next_file();
-  adopt_file();
+  publish_file();
   return true;
 }
 
 void Profiler::convert_finished_files() {
-  contained([&] {
+  run_catching([&] {
     series_->archive().serve([&](const FilePaths& paths) {
-      return !ending_.has_crashed && converter_.convert({paths.recording, paths.output, options_}, true);
+      return !run_end_.has_crashed && converter_.convert({paths.recording, paths.output, options_}, true);
     });
   });
 }
@@ -260,7 +259,7 @@ void Profiler::close_series(std::chrono::steady_clock::time_point deadline) {
 }
 
 void Profiler::close_recording(Status& status, bool converts) {
-  contained([&] {
+  run_catching([&] {
     HOTSEAM_XLOG(info, "sampler",
                  "stopped after " + std::to_string(recorder_.elapsed_ns() / kMillisecond) + " ms" +
                      (converts ? "" : ", for a crash"));
@@ -272,10 +271,10 @@ void Profiler::close_recording(Status& status, bool converts) {
     losses_.note(converts ? xlog::flush() : 0);
   });
   Status closed = Error{"out of memory"};
-  contained([&] { closed = recorder_.close(!converts); });
+  run_catching([&] { closed = recorder_.close(!converts); });
   if (status) status = std::move(closed);
   const OutputFiles& files = recorder_.files();
-  if (files.paths() != present_file_) adopt_file();
+  if (files.paths() != present_file_) publish_file();
   if (!status) {
     log::warning(status.error().message + ". Profiling has stopped after " +
                  std::to_string(recorder_.elapsed_ns() / kMillisecond) + " ms, and " +
@@ -283,16 +282,16 @@ void Profiler::close_recording(Status& status, bool converts) {
                                       : std::string("its recording is lost")) +
                  "; the application carries on");
   }
-  // Last, since it takes the loader's lock, which the crashed thread may hold. That one waits only so long.
-  if (!converts) adopt_file(&rescued_for_crash_.emplace());
+  // Last, since it takes the loader's lock, which the crashed thread may hold. That thread's wait for us is bounded.
+  if (!converts) publish_file(&rescued_for_crash_.emplace());
 }
 
 Result<Conversion> Profiler::close_and_convert(Status status) {
-  const bool converts = ending_.claim(Ending::Cause::normal);
+  const bool converts = run_end_.claim(RunEnd::Cause::normal);
   if (converts) send_unfinished(true, true);
   stop_sampling();
-  contained([&] { close_recording(status, converts); });
-  ending_.recording_is_closed = true;
+  run_catching([&] { close_recording(status, converts); });
+  run_end_.recording_is_closed = true;
   reach(Stage::converting);
   if (!converts) return Error{"the JVM has crashed"};
 
@@ -308,7 +307,7 @@ Result<Conversion> Profiler::convert_last_file(const Status& status) {
   const bool is_own_output = last.output_path == files.output_path();
   // A recording that could not be written has no room for its symbols either.
   if (!status && (!files.has_content() || last.output_path == last.recording_path)) return status.error();
-  // A recording whose name nobody chose follows its output.
+  // A recording with the default name is moved beside its output.
   if (options_.file.empty() && !is_own_output) last.recording_path = files.move_beside(last.output_path);
   xlog::flush();
   const bool is_converted = converter_.convert(last, true);
@@ -329,13 +328,13 @@ void Profiler::stop_sampling() {
 
 void Profiler::release() {
   // The crashed thread uses the ring and the tables from outside the gate.
-  if (ending_.cause == Ending::Cause::crash) {
+  if (run_end_.cause == RunEnd::Cause::crash) {
     kept_for_crash_ = shared_from_this();
     return;
   }
   while (sampler_.handlers_at_work != 0) usleep(1000);
   sources_.destroy();
-  resident_.wipe();
+  agent_.wipe();
   reach(Stage::released);
 }
 

@@ -7,7 +7,7 @@
 #include "agent/record/file_series.hpp"
 #include "agent/record/generations.hpp"
 #include "agent/record/sampling_losses.hpp"
-#include "agent/run/resident.hpp"
+#include "agent/run/agent_state.hpp"
 #include "agent/run/running_sources.hpp"
 
 namespace hotseam::agent {
@@ -15,9 +15,9 @@ namespace hotseam::agent {
 // One run of profiling, from the first signal to the finished output. Its threads own it, so it goes when they do.
 class Profiler : public std::enable_shared_from_this<Profiler> {
  public:
-  // An earlier run must have been released. After a failure, the log is the caller's to stop. A launch makes do with
-  // what it can get, and warns; an attach has a caller to refuse.
-  static Result<std::shared_ptr<Profiler>> start(Resident& resident, Options options, bool is_launch);
+  // An earlier run must have been released. After a failure, the caller stops the log. A launch leaves out what it
+  // cannot do, and warns; an attach fails instead.
+  static Result<std::shared_ptr<Profiler>> start(AgentState& agent, Options options, bool is_launch);
   void start_sources(bool vm_is_live);
   void on_vm_ready(JNIEnv* jni);
 
@@ -32,19 +32,19 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   bool await_release();
 
   bool is_recording();
-  // The one that the run was started with, for its present file.
+  // The conversion that the run was started with, for its present file.
   Conversion conversion() const;
   Recorder& recorder() { return recorder_; }
 
  private:
   enum class Stage : uint8_t { recording, closing, converting, done, released };
 
-  Profiler(Resident& resident, Options options, OutputFiles files, std::unique_ptr<FileSeries> series,
+  Profiler(AgentState& agent, Options options, OutputFiles files, std::unique_ptr<FileSeries> series,
            const ClockKind& clock_kind);
 
   Status begin();
   Status start_thread(const char* name, void (Profiler::*routine)());
-  void adopt_file(const RescuedFiles* rescued = nullptr);
+  void publish_file(const RescuedFiles* rescued = nullptr);
   void watch_threads();
   void record();
   Status record_until_stopped();
@@ -64,11 +64,11 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   bool await_output();
   bool ask_to_stop(const Conversion* wanted);
   Conversion for_present_file(Conversion wanted) const;
-  Error stuck() const;
+  Error timeout_error() const;
 
-  Resident& resident_;
+  AgentState& agent_;
   Sampler& sampler_;
-  Ending& ending_;
+  RunEnd& run_end_;
   const Options options_;
   const int signal_;
   const Converter converter_;
@@ -85,9 +85,9 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   std::atomic<uint64_t> chunks_wanted_{0};
   uint64_t chunks_granted_ = 0;
   Status granted_chunk_ = kOk;
-  std::atomic<int> dumps_at_work_{0};                    // a file does not end under one
+  std::atomic<int> dumps_at_work_{0};                    // a loop does not rotate during a dump
   FilePaths present_file_;                               // only the writer changes it
-  std::optional<Conversion> wanted_;                     // the writer's alone from Stage::closing
+  std::optional<Conversion> wanted_;                     // from Stage::closing on, only the writer uses it
   Result<Conversion> outcome_ = Error{"out of memory"};  // settled at Stage::done
   std::atomic<bool> gave_up_{false};
   std::shared_ptr<Profiler> kept_for_crash_;

@@ -28,7 +28,7 @@ Conversion Profiler::conversion() const {
   return {present_file_.recording, present_file_.output, options_};
 }
 
-// The files may have moved since the command was worded, or a loop may have gone on to its next.
+// The files may have moved since the command was given, or a loop may have gone on to its next file.
 Conversion Profiler::for_present_file(Conversion wanted) const {
   const Conversion own = conversion();
   if (!wanted.names_output) wanted.output_path = own.output_path;
@@ -49,7 +49,7 @@ bool Profiler::await(Stage stage, std::chrono::nanoseconds longest) {
 
 bool Profiler::is_recording() {
   const std::lock_guard lock(mutex_);
-  return stage_ == Stage::recording && !ending_.stop_is_wanted;
+  return stage_ == Stage::recording && !run_end_.stop_is_wanted;
 }
 
 bool Profiler::await_release() {
@@ -61,38 +61,38 @@ bool Profiler::await_output() {
   return await(Stage::converting, kLongestClose) && await(Stage::done, kLongestConversion + kLongestClose);
 }
 
-Error Profiler::stuck() const {
+Error Profiler::timeout_error() const {
   return Error{"gave up waiting for " + quote(conversion().recording_path) +
                " to be written; run hotseam convert on it"};
 }
 
-// Under the lock, since the Ending of a run that is over is the next one's.
+// Under the lock, since the next run reuses the RunEnd as soon as this one is over.
 bool Profiler::ask_to_stop(const Conversion* wanted) {
   const std::lock_guard lock(mutex_);
   if (stage_ != Stage::recording) return false;
   if (wanted != nullptr) wanted_ = *wanted;
-  ending_.stop_is_wanted = true;
-  resident_.outbox.wake_reader();
+  run_end_.stop_is_wanted = true;
+  agent_.outbox.wake_reader();
   return true;
 }
 
 Result<Conversion> Profiler::stop(const Conversion& wanted) {
   if (!ask_to_stop(&wanted)) return Error{"the run has just ended by itself; see " + quote(conversion().output_path)};
-  if (!await_output()) return stuck();
+  if (!await_output()) return timeout_error();
   return outcome_;
 }
 
 Result<Conversion> Profiler::dump(const Conversion& wanted) {
   const Counted dumping(dumps_at_work_);
   const uint64_t ticket = ++chunks_wanted_;
-  resident_.outbox.wake_reader();
+  agent_.outbox.wake_reader();
   std::unique_lock lock(mutex_);
   const bool is_answered =
       changed_.wait_for(lock, kLongestClose, [&] { return chunks_granted_ >= ticket || stage_ != Stage::recording; });
   const bool has_ended = stage_ != Stage::recording;
   const Status written = granted_chunk_;
   lock.unlock();
-  if (!is_answered) return stuck();
+  if (!is_answered) return timeout_error();
   if (has_ended) return Error{"the run has just ended by itself; see " + quote(conversion().output_path)};
   if (!written) return written.error();
   Conversion present = for_present_file(wanted);
@@ -105,7 +105,7 @@ void Profiler::finish() {
   if (gave_up_) return;
   ask_to_stop(nullptr);
   if (await_output() || gave_up_.exchange(true)) return;
-  log::warning(stuck().message);
+  log::warning(timeout_error().message);
   xlog::flush();
 }
 

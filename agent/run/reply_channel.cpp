@@ -11,7 +11,7 @@
 namespace hotseam::agent {
 namespace {
 
-// The JVM has checked who is asking, but /tmp is everybody's.
+// The JVM has checked who is asking, but any user can create files in /tmp.
 bool is_own_request(const struct stat& status) {
   return S_ISREG(status.st_mode) && status.st_uid == geteuid() && (status.st_mode & 077) == 0 && status.st_nlink == 1 &&
          static_cast<size_t>(status.st_size) <= kLongestRequest;

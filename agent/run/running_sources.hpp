@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "agent/events/event_source.hpp"
-#include "agent/support/contained.hpp"
+#include "agent/support/run_catching.hpp"
 
 namespace hotseam::agent {
 
@@ -21,14 +21,14 @@ class RunningSources {
   void on_vm_ready(JNIEnv* jni) {
     const std::lock_guard lock(mutex_);
     if (are_stopped_) return;
-    for (const auto& source : sources_) contained([&] { source->on_vm_ready(jni); });
+    for (const auto& source : sources_) run_catching([&] { source->on_vm_ready(jni); });
   }
 
   void send_unfinished(bool all, bool waits_for_start, const std::function<void()>& make_room) {
     const std::unique_lock lock =
         waits_for_start ? std::unique_lock(mutex_) : std::unique_lock(mutex_, std::try_to_lock);
     if (!lock || are_stopped_) return;
-    for (const auto& source : sources_) contained([&] { source->send_unfinished(all, make_room); });
+    for (const auto& source : sources_) run_catching([&] { source->send_unfinished(all, make_room); });
   }
 
   // Never waits for a source that is starting.
@@ -41,7 +41,7 @@ class RunningSources {
   void stop() {
     const std::lock_guard lock(mutex_);
     if (std::exchange(are_stopped_, true)) return;
-    for (const auto& source : sources_) contained([&] { source->stop(); });
+    for (const auto& source : sources_) run_catching([&] { source->stop(); });
   }
 
   // No handler is at work.

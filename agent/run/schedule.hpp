@@ -14,14 +14,15 @@ class Schedule {
   Schedule(const SamplingOptions& options, uint64_t now) : options_(options) {
     if (options.timeout_ns != 0) end_ = options.timeout_ns;
     if (options.timeout_at) end_ = now + time_until(*options.timeout_at, 0);
-    plan_seam(now, 0);
+    plan_rotation(now, 0);
   }
 
   uint64_t end() const { return end_; }
-  uint64_t seam() const { return seam_; }
+  uint64_t rotation() const { return rotation_; }
 
-  // The two clocks are not read at one moment, so the time of day that has just been served may seem yet to come.
-  void pass_seam(uint64_t now) { plan_seam(now, kSecond / 2); }
+  // Plans the next rotation. The wall clock and the run's clock are read at different moments, so the time of day that
+  // has just passed may seem yet to come; the half second skips it.
+  void after_rotation(uint64_t now) { plan_rotation(now, kSecond / 2); }
 
  private:
   static uint64_t time_until(const TimeOfDay& time, uint64_t at_least_ns) {
@@ -29,17 +30,17 @@ class Schedule {
     return next_occurrence(time, static_cast<int64_t>((unix_ns + at_least_ns) / kSecond)) * kSecond - unix_ns;
   }
 
-  void plan_seam(uint64_t now, uint64_t at_least_ns) {
-    // On a grid, so that late seams do not add up.
-    if (options_.loop_ns != 0) seam_ = (now / options_.loop_ns + 1) * options_.loop_ns;
-    if (options_.loop_at) seam_ = now + time_until(*options_.loop_at, at_least_ns);
-    // A seam at the very end would leave an empty file.
-    if (seam_ > end_ || end_ - seam_ < 10 * kMillisecond) seam_ = kNever;
+  void plan_rotation(uint64_t now, uint64_t at_least_ns) {
+    // At multiples of the period, so that delays do not add up.
+    if (options_.loop_ns != 0) rotation_ = (now / options_.loop_ns + 1) * options_.loop_ns;
+    if (options_.loop_at) rotation_ = now + time_until(*options_.loop_at, at_least_ns);
+    // A rotation at the very end would leave an empty file.
+    if (rotation_ > end_ || end_ - rotation_ < 10 * kMillisecond) rotation_ = kNever;
   }
 
   const SamplingOptions& options_;
   uint64_t end_ = kNever;
-  uint64_t seam_ = kNever;
+  uint64_t rotation_ = kNever;
 };
 
 }  // namespace hotseam::agent

@@ -1,7 +1,8 @@
-// A sample counts for the intervals that its clock has measured, whatever the thread has used. Were it to count for all
-// the time since the last one, the work that follows a stretch with no tick would get that stretch too. Only when the
-// samples stray from the CPU clocks by more than chance explains do they count for more or less.
-// It keeps to the rules of a signal handler.
+// Decides how many intervals a CPU sample counts for. Normally that is what its clock measured. If it counted for all
+// the CPU time since the last sample, code that runs after a stretch with no tick would be charged for that stretch. A
+// sample is corrected only when the counts differ from the exact CPU clocks by more than chance explains.
+//
+// It is safe in a signal handler.
 #pragma once
 
 #include <algorithm>
@@ -17,13 +18,13 @@ struct CpuAccount {
   uint32_t perf_samples;         // of the threads that have had this account
   int64_t measured;              // by its clocks, before corrections
   std::atomic<int64_t> balance;  // what was owed when the ledger last looked, less the corrections since
-  std::atomic<int64_t> credit;   // how far below 0 that may go, as its samples stand in for those of other threads
+  std::atomic<int64_t> credit;   // how far below 0 `balance` may go, to make up for other threads
 
   int64_t due(int64_t cpu_ns, int64_t interval_ns) const { return (cpu_ns - origin_ns) / interval_ns; }
   int64_t owed(int64_t cpu_ns, int64_t interval_ns) const { return due(cpu_ns, interval_ns) - counted; }
 };
 
-// Threads that get few samples share this, since each alone cannot tell chance from loss.
+// The account that threads with few samples share, since each alone cannot tell chance from lost samples.
 struct SharedAccount {
   int64_t tolerance;
   int64_t tick = 1;  // what a tick's sample stands for
@@ -32,17 +33,17 @@ struct SharedAccount {
 
   int64_t beyond_tolerance(int64_t amount) const { return amount - std::clamp(amount, -tolerance, tolerance); }
 
-  // perf_event skips an interval whenever its interrupt is late, and the few ticks in the kernel stray by chance. So
-  // one of its samples in eight counts for 0, 1 or 2, whichever brings the thread nearer to its CPU clock. That is too
-  // few to hide much time in the kernel. `owed` gives the intervals that are due to the thread.
+  // perf_event skips an interval whenever its interrupt is late, and the few ticks in the kernel vary by chance. So
+  // every eighth perf_event sample counts for 0, 1 or 2, whichever brings the thread nearer to its CPU clock. That is
+  // too few to hide much kernel time. `owed` gives the intervals that the thread's samples have not counted yet.
   template <class Owed>
   int64_t trim(CpuAccount& own, Owed owed) {
     if (++own.perf_samples % 8 != 0) return 0;
     const auto step = [&](int64_t debt) -> int64_t { return debt > tick + 1 ? 1 : debt < -tick ? -1 : 0; };
     int64_t correction = step(owed());
-    // A young thread stands in for those that have ended.
+    // A new thread makes up for threads that have ended.
     if (correction == 0 && own.credit != 0) balance -= correction = step(balance);
-    // A debt that is newer than the balance is not in it.
+    // The balance does not include what became owed after it was computed.
     if (correction * own.balance > 0) own.balance -= correction;
     return correction;
   }

@@ -4,8 +4,8 @@
 
 namespace hotseam::agent {
 
-// While one of these is open, the run is not freed and the ring and the tables are not wiped. The end of a run waits
-// for it, so nothing that may wait for the JVM belongs inside.
+// Guards a hook's use of the run. While a Gate exists and is open, the run is not freed and the ring and the tables are
+// not wiped. The end of a run waits for every Gate, so never wait for the JVM inside one.
 class Gate {
  public:
   explicit Gate(Sampler& sampler) : sampler_(sampler) { ++sampler_.handlers_at_work; }

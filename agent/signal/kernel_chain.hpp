@@ -1,4 +1,4 @@
-// Finds the kernel's part of a sample in a perf event's ring. It keeps to the rules of a signal handler.
+// Finds the kernel's part of a sample in a perf event's ring. It is safe in a signal handler.
 #pragma once
 
 #include <asm/perf_regs.h>
@@ -22,7 +22,7 @@ constexpr size_t kPerfRingSize = 2 * kPerfPage;
 constexpr uint64_t kChainRegisters =
     1 << PERF_REG_X86_CX | 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP | 1 << PERF_REG_X86_FLAGS;
 
-// Some words in a ring: the kernel's pcs from the innermost, and marks that are none.
+// A call chain in a ring: the kernel's pcs from the innermost, mixed with PERF_CONTEXT markers.
 struct KernelChain {
   unwind::Address ring = 0;
   uint64_t start = 0;  // it wraps around
@@ -63,7 +63,7 @@ inline KernelChain kernel_chain_for(const unwind::ProcessMemory& memory, unwind:
     const auto end = static_cast<int64_t>(chain.length);
     const uint64_t pc = chain.word(in, end + 3);
     const bool is_call = chain.word(in, end + 1) == pc;
-    // The first word is a mark, and the second is no return address.
+    // The first word is a context marker, and the second is not a return address.
     if (end > 2 && (is_call || unwind::may_be_fault(chain.word(in, end + 4)))) {
       (is_call ? entries.of_calls : entries.of_faults) = chain.word(in, end - 1);
     }

@@ -1,4 +1,4 @@
-// What goes through the ring. Each message is one of these heads, followed by the bytes that it counts.
+// The messages in the ring. Each is one of these structs, followed by data of the sizes that it gives.
 #pragma once
 
 #include <array>
@@ -17,7 +17,7 @@ enum class MessageType : uint32_t {
   stub_site,
   thread,
   crash,
-  confession,
+  invalidation_cause,
   freed,
   survived,
   round,
@@ -25,8 +25,12 @@ enum class MessageType : uint32_t {
   kernel_site,  // a NativeSiteMessage, as KernelSites takes it
 };
 
-// Then `site_count` ids from the leaf, with `has_copy` a StackCopy, the virtual thread's name, and last the details
-// of its event.
+// A sample. It is followed by, in this order:
+// - `site_count` ids, from the leaf;
+// - a StackCopy, if `has_copy`;
+// - the virtual thread's name;
+// - the details of its event: none for CPU time, a DeoptMessage, or else a MeasuredMessage;
+// - its labels, each a LabelMessage.
 struct SampleMessage {
   uint64_t time_ns;  // CLOCK_MONOTONIC
   uint32_t tid;
@@ -39,20 +43,27 @@ struct SampleMessage {
   uint32_t details_size = 0;
   uint64_t virtual_thread = 0;
   uint32_t virtual_name_size = 0;
+  uint32_t labels_size = 0;
   uint64_t duration_ns = 0;  // it is spread evenly over so long a time, which ends at `time_ns`
 };
 
-// The details of any other event but CPU time. Then, to the end, its label.
+// One label of a sample. It is followed by the key and the text.
+struct LabelMessage {
+  uint64_t number;
+  uint32_t key_size, text_size;
+};
+
+// The details of a sample that has an amount. The rest of the details is the text that ends its stack, such as a class.
 struct MeasuredMessage {
   uint64_t amount = 0;
   uint64_t key = 0;  // as for recording::Writer::measured; a message of type `freed` or `survived` is a list of keys
-  uint64_t hidden_sites = 0;  // so many from the leaf are not the application's
+  uint64_t hidden_sites = 0;  // frames at the leaf that are the agent's or the JVM's, and are dropped
   uint64_t duration_ns = 0;   // it is spread over so long a time, which ends at the sample's
 };
 
-// Intervals of wall-clock time. Then, to the end, the tids of threads that spent them running, or else standing still.
-// A wall-clock sample with a count of 0 has the stack of a thread that stands still from then on. One with any other
-// count has the stack for the intervals in which the thread has been running.
+// Intervals of wall-clock time. It is followed by the tids of the threads that were running in them, or of those that
+// were not. The stacks come as wall-clock samples. With a count of 0, a sample is the stack of a thread that is not
+// running, from then on. With any other count, it is the stack for the thread's earlier running intervals.
 struct RoundMessage {
   uint64_t end_ns;  // CLOCK_MONOTONIC
   uint64_t duration_ns;
@@ -63,14 +74,14 @@ struct RoundMessage {
 struct PauseMessage {
   uint64_t start_ns;  // CLOCK_MONOTONIC
   uint64_t duration_ns;
-  uint64_t reaching_ns = 0;  // these two as in the recording
+  uint64_t reaching_ns = 0;  // this and `collects` as in recording::GcPause
   bool collects = true;
 };
 
-// A deoptimization's details. Then its reason, its detail and, to the end, its values for the log.
+// The details of a deoptimization. It is followed by the reason, the detail and the frame's values for the log.
 struct DeoptMessage {
   uint64_t site = 0;  // 0: the stack's leaf
-  uint64_t mark = 0;  // for an invalidation with no reason yet: as in its culprit's confession
+  uint64_t mark = 0;  // for an invalidation with no reason yet: matches the later CauseMessage
   uint32_t compile_id = 0;
   DeoptKind kind = DeoptKind::trap;
   uint8_t reason_size = 0;
@@ -79,14 +90,14 @@ struct DeoptMessage {
   bool caller_may_follow = false;
 };
 
-// Says what a thread was doing when it invalidated code. Then the cause and, to the end, the name of a class.
-struct ConfessionMessage {
-  uint64_t mark;  // tells this deed from the thread's others
+// What a thread was doing when it invalidated code. It is followed by the cause and the name of a class.
+struct CauseMessage {
+  uint64_t mark;  // tells this action from the thread's others
   uint32_t tid;
   uint32_t cause_size = 0;
 };
 
-// Then `module_count` ids and `size` bytes of stack.
+// It is followed by `module_count` ids and `size` bytes of stack.
 struct StackCopy {
   StackSnapshot start;
   uint32_t outer_sites;
@@ -94,13 +105,13 @@ struct StackCopy {
   uint64_t size;
 };
 
-// Then the path and the build-id.
+// It is followed by the path and the build-id.
 struct ModuleMessage {
   uint64_t id, bias, start, end;
   uint32_t path_size, build_id_size;
 };
 
-// Then the class's name, the method's, the signature and the source file.
+// It is followed by the class's name, the method's name, the signature and the source file.
 struct MethodMessage {
   uint64_t id;
   std::array<uint32_t, 4> sizes;
@@ -110,14 +121,14 @@ struct NativeSiteMessage {
   uint64_t id, module, address;
 };
 
-// Then SiteFrames to the end.
+// It is followed by SiteFrames.
 struct JavaSiteMessage {
   uint64_t id;
   Tier tier;
   bool osr;
 };
 
-// Then the blob's name.
+// It is followed by the blob's name.
 struct StubSiteMessage {
   uint64_t id, pc;
 };
@@ -131,19 +142,19 @@ struct CrashMessage {
   bool stack_starts_at_pc = false;
 };
 
-enum class ThreadNews : uint32_t {
-  started,       // whatever had this tid before was another thread; it comes with the inherited name
+enum class ThreadUpdate : uint32_t {
+  started,       // a new thread has this tid; it comes with the name that it inherited
   kernel_name,   // at most 15 bytes, and often inherited
   vm_name,       // read from the JVM's memory
-  java_started,  // the last two come with the name by JVMTI
+  java_started,  // this and `java_ended` come with the name from JVMTI
   java_ended,
   ended,
 };
 
-// Then the name, if the news has one.
+// It is followed by the name, if the update has one.
 struct ThreadMessage {
   uint32_t tid;
-  ThreadNews news;
+  ThreadUpdate update;
 };
 
 }  // namespace hotseam::agent

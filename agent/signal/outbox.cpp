@@ -26,10 +26,21 @@ void copy_own(char* to, const char* from, size_t size) {
   for (; done < size; ++done) *static_cast<volatile char*>(to + done) = from[done];
 }
 
+[[gnu::noinline]] void copy_labels(char* to, SampleLabels labels) {
+  for (const auto& [key, text, number] : labels) {
+    const LabelMessage head{number, static_cast<uint32_t>(key.size()), static_cast<uint32_t>(text.size())};
+    for (const std::string_view bytes : {{reinterpret_cast<const char*>(&head), sizeof head}, key, text}) {
+      copy_own(to, bytes.data(), bytes.size());
+      to += bytes.size();
+    }
+  }
+}
+
 }  // namespace
 
-Outbox::Outcome Outbox::send(MessageType type, std::initializer_list<Part> parts, const unwind::ProcessMemory* memory) {
-  size_t size = 0;
+Outbox::Outcome Outbox::send(MessageType type, std::initializer_list<Part> parts, const unwind::ProcessMemory* memory,
+                             SampleLabels labels) {
+  size_t size = encoded_size(labels);
   for (const Part& part : parts) size += part.size;
   void* record = ring_.reserve(size);
   if (record == nullptr || ring_.is_half_full()) wake_reader();
@@ -46,21 +57,22 @@ Outbox::Outcome Outbox::send(MessageType type, std::initializer_list<Part> parts
     }
     to += part.size;
   }
+  if (!labels.empty()) copy_labels(to, labels);
   recording::Ring::commit(record, size, static_cast<uint32_t>(type));
   return Outcome::sent;
 }
 
-void Outbox::send_thread_news(int tid, ThreadNews news, const char* name, size_t size) {
-  const ThreadMessage message{static_cast<uint32_t>(tid), news};
-  uint64_t hash = mix(message.tid, static_cast<uint64_t>(news));
+void Outbox::send_thread_update(int tid, ThreadUpdate update, const char* name, size_t size) {
+  const ThreadMessage message{static_cast<uint32_t>(tid), update};
+  uint64_t hash = mix(message.tid, static_cast<uint64_t>(update));
   for (size_t i = 0; i < size; ++i) hash = mix(hash, static_cast<uint8_t>(name[i]));
-  std::atomic<uint64_t>& last = last_news_[message.tid % last_news_.size()];
-  if ((news == ThreadNews::vm_name || news == ThreadNews::kernel_name) && last == hash) return;
+  std::atomic<uint64_t>& last = last_updates_[message.tid % last_updates_.size()];
+  if ((update == ThreadUpdate::vm_name || update == ThreadUpdate::kernel_name) && last == hash) return;
   last = send(MessageType::thread, {head(message), bytes(name, size)}) == Outcome::sent ? hash : 0;
 }
 
-void Outbox::forget_thread_news() {
-  for (std::atomic<uint64_t>& last : last_news_) last = 0;
+void Outbox::forget_thread_updates() {
+  for (std::atomic<uint64_t>& last : last_updates_) last = 0;
 }
 
 void Outbox::wake_reader() {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <initializer_list>
 #include <span>
+#include <string_view>
 
 #include "agent/signal/messages.hpp"
 #include "recording/ring.hpp"
@@ -10,7 +11,22 @@
 
 namespace hotseam::agent {
 
-// The way from any thread, in a signal handler or not, to the thread that writes the recording.
+// A key with a text, a number or both, which an event source attaches to a sample. Reading the texts must not fault.
+struct SampleLabel {
+  std::string_view key;
+  std::string_view text;
+  uint64_t number = 0;
+};
+using SampleLabels = std::span<const SampleLabel>;
+
+// The bytes that they take in a message.
+inline uint32_t encoded_size(SampleLabels labels) {
+  size_t size = 0;
+  for (const SampleLabel& label : labels) size += sizeof(LabelMessage) + label.key.size() + label.text.size();
+  return static_cast<uint32_t>(size);
+}
+
+// Carries messages from any thread, in a signal handler or not, to the thread that writes the recording.
 class Outbox {
  public:
   explicit Outbox(std::span<uint64_t> ring_words) : ring_(ring_words) {}
@@ -21,6 +37,7 @@ class Outbox {
     bool may_fault;  // it is in the JVM's or the application's memory
   };
   static Part bytes(const void* data, size_t size) { return {reinterpret_cast<unwind::Address>(data), size, false}; }
+  static Part text(std::string_view text) { return bytes(text.data(), text.size()); }
   template <class Head>
   static Part head(const Head& head) {
     return bytes(&head, sizeof head);
@@ -29,10 +46,15 @@ class Outbox {
 
   enum class Outcome : uint8_t { sent, full, unreadable };
   // `memory` is needed only for parts that may fault.
-  Outcome send(MessageType type, std::initializer_list<Part> parts, const unwind::ProcessMemory* memory = nullptr);
-  // A name that repeats the last news of its thread is left out, so each sample may offer it.
-  void send_thread_news(int tid, ThreadNews news, const char* name = nullptr, size_t size = 0);
-  void forget_thread_news();
+  Outcome send(MessageType type, std::initializer_list<Part> parts, const unwind::ProcessMemory* memory = nullptr,
+               SampleLabels labels = {});
+  // For a sample. The labels follow the parts.
+  bool send_sample(std::initializer_list<Part> parts, SampleLabels labels = {}) {
+    return send(MessageType::sample, parts, nullptr, labels) == Outcome::sent;
+  }
+  // A name that has not changed is not sent again, so this is cheap to call for each sample.
+  void send_thread_update(int tid, ThreadUpdate update, const char* name = nullptr, size_t size = 0);
+  void forget_thread_updates();
 
   void wake_reader();
   // For the reader: sleeps until the ring is half full, or somebody wakes it.
@@ -42,7 +64,7 @@ class Outbox {
  private:
   recording::Ring ring_;
   std::atomic<uint32_t> reader_is_wanted_{0};
-  std::array<std::atomic<uint64_t>, 4096> last_news_{};  // a hash, by the low bits of the tid
+  std::array<std::atomic<uint64_t>, 4096> last_updates_{};  // a hash, by the low bits of the tid
 };
 
 }  // namespace hotseam::agent

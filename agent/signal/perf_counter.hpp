@@ -1,4 +1,4 @@
-// One thread's perf event by name. It keeps to the rules of a signal handler.
+// One thread's counter for the perf event named in event=. It is safe in a signal handler.
 #pragma once
 
 #include <linux/perf_event.h>

@@ -10,7 +10,7 @@ struct IdCounters {
   std::atomic<uint64_t> modules, methods, sites;
 };
 
-// Sends each definition through the ring before anybody can use its id. One serves one walk.
+// Sends each definition through the ring before anybody can use its id. Each walk makes its own.
 class RingCatalog final : public hotspot::Catalog {
  public:
   using Id = unwind::Id;
@@ -18,7 +18,7 @@ class RingCatalog final : public hotspot::Catalog {
   RingCatalog(Outbox& outbox, IdCounters& ids, const unwind::ProcessMemory& memory)
       : outbox_(outbox), ids_(ids), memory_(memory) {}
 
-  // Then the walk has holes, and is of no use.
+  // If so, the walk lacks frames and must be dropped.
   bool ring_was_full() const { return ring_was_full_; }
 
   Id define_module(const unwind::ModuleImage& image, unwind::TextRef path) override {
@@ -55,7 +55,7 @@ class RingCatalog final : public hotspot::Catalog {
 
   Id define_mark(std::string_view text) override {
     const StubSiteMessage head{++ids_.sites, 0};
-    return define(head.id, MessageType::stub_site, {Outbox::head(head), Outbox::bytes(text.data(), text.size())});
+    return define(head.id, MessageType::stub_site, {Outbox::head(head), Outbox::text(text)});
   }
 
  private:

@@ -8,7 +8,7 @@ namespace hotseam::agent {
 // because a signal that is still pending might end the process. A later run finds it there.
 Result<int> install_sample_handler(int except = 0);
 
-// Once nothing sends that signal any more.
+// Call it once nothing sends that signal any more.
 void remove_sample_handler(int signal);
 bool sample_handler_is_installed(int signal);
 

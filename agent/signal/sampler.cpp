@@ -21,7 +21,7 @@ using unwind::system_call;
 
 constexpr std::string_view kRunning = "running";
 
-// Null unless it is the current thread's. It sets `tid`.
+// The clock that sent the signal, or null if it is not the current thread's. Sets `tid`.
 ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int& tid) {
   size_t index = kMostThreads;
   if (info.si_code == SI_TIMER) index = static_cast<unsigned>(info.si_value.sival_int) & ~kWallTimer;
@@ -50,8 +50,8 @@ bool tick_was_in_kernel(ThreadClock& clock, const ucontext_t& context) {
   return std::exchange(clock.kernel_ticks_ns, now_ns) != now_ns;
 }
 
-// A perf_event's first period is a part of an interval, and repeats until a signal changes it. If it ends in the
-// kernel, that signal comes from a later one, and is no sample.
+// A perf_event's first period is only part of an interval, and repeats until the handler changes it. If it ended in the
+// kernel, no signal was sent; this signal is then from a repetition, and is not a sample.
 bool ends_first_period(const Sampler& sampler, ThreadClock& clock) {
   const int64_t interval_ns = sampler.interval_ns;
   const int64_t cpu_ns = own_cpu_ns();
@@ -75,7 +75,7 @@ int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock) {
   return clock.account.owed(own_cpu_ns() + sampler.interval_ns / 2, sampler.interval_ns);
 }
 
-// While a thread does not sleep, no stretch of its work can hide from the ticks, so its exact clock can weigh them.
+// A thread that has not slept cannot have missed a tick, so its exact CPU clock may refine the tick's count.
 int64_t exact_while_awake(const Sampler& sampler, ThreadClock& clock, int64_t by_ticks) {
   rusage usage;
   if (system_call(SYS_getrusage, RUSAGE_THREAD, &usage) != 0) return by_ticks;
@@ -96,15 +96,15 @@ int64_t measured_by_timer(const Sampler& sampler, ThreadClock& clock, const sigi
   if (is_beside_perf_event && !is_in_kernel) return 0;
   const int64_t by_ticks = int64_t{1} + info.si_overrun;
   const int64_t measured = is_beside_perf_event ? by_ticks : exact_while_awake(sampler, clock, by_ticks);
-  // After a long wait for this signal, the ledger may have written some of them off.
+  // If the signal was long delayed, the ledger may have written off some of these intervals already.
   if (measured <= sampler.account.tolerance) return measured;
   return std::min(measured, clock.account.owed(own_cpu_ns(), sampler.interval_ns));
 }
 
-// The next sample stands for the intervals that are passed over.
-bool is_resting(Sampler& sampler, ThreadClock& clock, uint32_t count) {
-  if (clock.rests_until_ns != 0 && own_cpu_ns() >= clock.rests_until_ns) clock.rests_until_ns = 0;
-  if (clock.rests_until_ns == 0) return false;
+// True if this sample is skipped after a slow walk. Its intervals are added to the next sample.
+bool is_throttled(Sampler& sampler, ThreadClock& clock, uint32_t count) {
+  if (clock.throttled_until_ns != 0 && own_cpu_ns() >= clock.throttled_until_ns) clock.throttled_until_ns = 0;
+  if (clock.throttled_until_ns == 0) return false;
   clock.postponed += count;
   ++sampler.postponed;
   return true;
@@ -113,14 +113,14 @@ bool is_resting(Sampler& sampler, ThreadClock& clock, uint32_t count) {
 // A walk that takes longer than the interval would be followed by the next at once, and the thread would never get on.
 // So the thread keeps at least half of its time. Reading its CPU clock is a system call, made only after a slow walk.
 template <class Walk>
-void walk_and_rest_if_slow(const Sampler& sampler, ThreadClock& clock, Walk walk) {
+void walk_and_throttle_if_slow(const Sampler& sampler, ThreadClock& clock, Walk walk) {
   const int64_t cpu_ns_before = clock.last_walk_was_slow ? own_cpu_ns() : 0;
   const uint64_t start_ns = monotonic_ns();
   walk();
   clock.last_walk_was_slow = static_cast<int64_t>(monotonic_ns() - start_ns) >= sampler.interval_ns / 2;
   if (!clock.last_walk_was_slow || cpu_ns_before == 0) return;
   const int64_t cpu_ns = own_cpu_ns();
-  clock.rests_until_ns = cpu_ns + (cpu_ns - cpu_ns_before);
+  clock.throttled_until_ns = cpu_ns + (cpu_ns - cpu_ns_before);
 }
 
 // Guarded reads may fault. Returning from the handler restores the mask.
@@ -145,7 +145,7 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
       is_tick ? measured_by_timer(sampler, clock, info, is_in_kernel) : measured_by_perf_event(sampler, clock);
   if (measured <= 0) return;
   const uint32_t count = sampler.account.count(clock.account, measured, is_tick);
-  if (count == 0 || is_resting(sampler, clock, count)) return;
+  if (count == 0 || is_throttled(sampler, clock, count)) return;
   StackRequest request{.tid = tid, .count = count + std::exchange(clock.postponed, 0), .most_sites = sampler.max_depth};
   if (measured > 1) request.duration_ns = measured * sampler.interval_ns;
   prepare_for_faults(sampler, context);
@@ -154,17 +154,17 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
     request.kernel = is_in_kernel ? kernel_chain_for(memory, ring, context, sampler.kernel_entries)
                                   : newest_kernel_chain(memory, ring);
   }
-  walk_and_rest_if_slow(sampler, clock, [&] { send_own_stack(sampler, context, request); });
+  walk_and_throttle_if_slow(sampler, clock, [&] { send_own_stack(sampler, context, request); });
 }
 
-// The sample should show where the thread was a moment after it was seen running. If that was in the kernel, the perf
-// event has come late, and a tick that finds the thread there again is the nearest thing.
-bool is_moment_for_wall(ThreadClock& clock, const siginfo_t& info, const ucontext_t& context) {
+// The sample should show where the thread was just after it was seen running. If it was in the kernel, the perf event
+// comes late, so a tick that finds it in the kernel again is the better sample.
+bool should_sample_wall_now(ThreadClock& clock, const siginfo_t& info, const ucontext_t& context) {
   constexpr int kMostTicks = 32;
   constexpr uint64_t kLongestWaitNs = 2'000'000;
   WallRequest& wall = clock.wall;
   if (info.si_code != SI_TIMER) {
-    // A thread that has taken this long over so little work seldom meets a tick.
+    // A thread that needs this long for so little CPU time seldom meets a tick, so do not wait for one.
     if (monotonic_ns() - wall.asked_ns > kLongestWaitNs) return true;
     if (wall.event.value().value_or(0) < WallRequest::kDelayNs * 7 / 4 || wall.timer < 0) return true;
     wall.ticks_to_wait = kMostTicks;
@@ -177,18 +177,13 @@ bool is_moment_for_wall(ThreadClock& clock, const siginfo_t& info, const ucontex
 [[gnu::noinline]] void sample_wall(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
                                    const ucontext_t& context) {
   if (info.si_code != SI_TIMER) clock.wall.event_is_armed = false;
-  if (clock.wall_owed == 0 || !is_moment_for_wall(clock, info, context)) return;
+  if (clock.wall_owed == 0 || !should_sample_wall_now(clock, info, context)) return;
   const uint32_t count = clock.wall_owed.exchange(0);
   if (count == 0) return;
   prepare_for_faults(sampler, context);
   const MeasuredMessage measured{count * sampler.wall_ns};
   send_own_stack(sampler, context,
-                 {tid,
-                  count,
-                  sampler.max_depth,
-                  Event::wall,
-                  0,
-                  {Outbox::head(measured), Outbox::bytes(kRunning.data(), kRunning.size())}});
+                 {tid, count, sampler.max_depth, Event::wall, 0, {Outbox::head(measured), Outbox::text(kRunning)}});
 }
 
 // What the handler itself causes is not counted. It may bring another signal, which then finds nothing due.
@@ -197,7 +192,7 @@ bool is_moment_for_wall(ThreadClock& clock, const siginfo_t& info, const ucontex
   const std::optional<uint64_t> before = counter.value();
   if (!before) return;
   const uint32_t count = counter.take_due(*before, sampler.perf_period);
-  // The signal has woken the thread, so its going back to sleep is our doing.
+  // Our signal woke the thread, so the switch when it goes back to sleep is not counted.
   if (sampler.counts_switches && unwind::has_cut_system_call(context)) ++counter.accounted;
   if (count == 0) return;
   prepare_for_faults(sampler, context);
@@ -213,7 +208,7 @@ bool is_moment_for_wall(ThreadClock& clock, const siginfo_t& info, const ucontex
   if (!sampler.counts_switches) counter.accounted += counter.value().value_or(*before) - *before;
 }
 
-// What each sample needs, all at once.
+// Prefetches what every sample reads, so that the cache misses overlap.
 void fetch_state_ahead(const Sampler& sampler) {
   constexpr size_t kLine = 64;
   for (size_t at = 0; at < sizeof sampler; at += kLine) unwind::fetch_ahead(reinterpret_cast<Address>(&sampler) + at);
@@ -276,21 +271,20 @@ bool send_own_name(Sampler& sampler, int tid) {
   const hotspot::ThreadView thread(memory, sampler.vm, *layout, vm_thread);
   hotspot::ThreadName name;
   if (thread.tid() != tid || !thread.read_name(name)) return false;
-  sampler.outbox.send_thread_news(tid, ThreadNews::vm_name, name.text.data(), name.size);
+  sampler.outbox.send_thread_update(tid, ThreadUpdate::vm_name, name.text.data(), name.size);
   return true;
 }
 
 void send_own_kernel_name(Sampler& sampler, int tid) {
   std::array<char, 16> name{};
   if (system_call(SYS_prctl, PR_GET_NAME, name.data()) != 0) return;
-  sampler.outbox.send_thread_news(tid, ThreadNews::kernel_name, name.data(), name.size());
+  sampler.outbox.send_thread_update(tid, ThreadUpdate::kernel_name, name.data(), name.size());
 }
 
 void send_unsampled(Sampler& sampler, int tid, uint32_t count, uint64_t duration_ns) {
   SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(tid), count, 0, WalkEnd::not_sampled, false};
   sample.duration_ns = duration_ns;
-  if (sampler.outbox.send(MessageType::sample, {Outbox::head(sample)}) != Outbox::Outcome::sent)
-    sampler.dropped += count;
+  if (!sampler.outbox.send_sample({Outbox::head(sample)})) sampler.dropped += count;
 }
 
 void send_unsampled(Sampler& sampler, int tid, Event event, uint32_t count, uint64_t unit, std::string_view label) {
@@ -302,9 +296,8 @@ void send_unsampled(Sampler& sampler, int tid, Event event, uint32_t count, uint
                              .end = WalkEnd::not_sampled,
                              .event = event,
                              .details_size = static_cast<uint32_t>(sizeof measured + label.size())};
-  const Outbox::Outcome outcome = sampler.outbox.send(
-      MessageType::sample, {Outbox::head(sample), Outbox::head(measured), Outbox::bytes(label.data(), label.size())});
-  if (outcome != Outbox::Outcome::sent) sampler.dropped += count;
+  const bool is_sent = sampler.outbox.send_sample({Outbox::head(sample), Outbox::head(measured), Outbox::text(label)});
+  if (!is_sent) sampler.dropped += count;
 }
 
 void send_owed_wall(Sampler& sampler, int tid, std::atomic<uint32_t>& owed) {

@@ -25,7 +25,7 @@ struct Workspace {
   std::array<unwind::Id, kMostSites> sites;
   hotspot::InlineBuffer inlined;
   std::array<unwind::Id, 1024> modules;
-  std::array<unwind::AddressRange, 1025> code;  // theirs, and the JVM's generated code
+  std::array<unwind::AddressRange, 1025> code;  // the code of `modules`, and the JVM's generated code
   std::array<uint64_t, kLongestStackCopy / sizeof(uint64_t)> stack_copy;
   hotspot::VirtualThread virtual_thread;
 };
@@ -41,7 +41,7 @@ struct PagedCache : SampleCache {
 
 // It starts as zeroed pages, and only those that are touched cost memory.
 struct SamplerTables {
-  // A walk asks once, after it has taken its workspace. A loop changes over now and then: agent/record/generations.hpp.
+  // A walk calls this once, after it has taken its workspace. A loop switches caches: see agent/record/generations.hpp.
   SampleCache& cache() { return caches[cache_in_use]; }
 
   std::array<PagedCache, 2> caches;
@@ -70,6 +70,7 @@ struct Sampler {
   bool user_time_only;
   int64_t interval_ns;
   uint32_t max_depth;
+  int pid;
   SamplerTables& tables;
   Outbox& outbox;
 
@@ -80,7 +81,7 @@ struct Sampler {
 
   std::atomic<uint64_t> postponed{0};
 
-  CpuClocks* clocks = nullptr;  // valid behind the gate
+  CpuClocks* clocks = nullptr;  // valid inside an open Gate
   SharedAccount account{};
   KernelEntries kernel_entries{};
   bool signals_in_kernel = false;  // as ClockKind says
@@ -89,6 +90,9 @@ struct Sampler {
   uint64_t wall_ns = 0;
   uint64_t perf_period = 0;
   bool counts_switches = false;  // the perf event is context-switches
+
+  // False in a forked child, which has a copy of this state but no thread that drains the ring.
+  bool is_own_process() const { return unwind::system_call(SYS_getpid) == pid; }
 
   unwind::ProcessMemory memory() const {
     return reads_through_kernel ? unwind::ProcessMemory::through_kernel() : unwind::ProcessMemory::guarded();

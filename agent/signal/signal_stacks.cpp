@@ -33,15 +33,15 @@ class SignalStacks {
 
   void expect_end(int tid) {
     const std::lock_guard lock(mutex_);
-    ending_.push_back(tid);
+    run_end_.push_back(tid);
   }
 
   void reclaim_all() {
     const std::lock_guard lock(mutex_);
-    ending_.clear();
-    for (const auto& [tid, stack] : by_tid_) ending_.push_back(tid);
-    reclaim_ended(ending_.size());
-    ending_.clear();
+    run_end_.clear();
+    for (const auto& [tid, stack] : by_tid_) run_end_.push_back(tid);
+    reclaim_ended(run_end_.size());
+    run_end_.clear();
   }
 
  private:
@@ -55,21 +55,21 @@ class SignalStacks {
   }
 
   void reclaim_ended(size_t most) {
-    for (size_t looks = std::min(most, ending_.size()); looks > 0; --looks) {
-      const int tid = ending_.front();
+    for (size_t looks = std::min(most, run_end_.size()); looks > 0; --looks) {
+      const int tid = run_end_.front();
       if (is_alive(tid)) {
-        ending_.push_back(tid);
+        run_end_.push_back(tid);
       } else if (const auto node = by_tid_.extract(tid)) {
         if (free_.size() >= kStacksInMapping) zero_pages(reinterpret_cast<void*>(node.mapped()), kSignalStackSize);
         free_.push_back(node.mapped());
       }
-      ending_.pop_front();
+      run_end_.pop_front();
     }
   }
 
   std::mutex mutex_;
   std::unordered_map<int, Address> by_tid_;
-  std::deque<int> ending_;
+  std::deque<int> run_end_;
   std::vector<Address> free_;
 };
 

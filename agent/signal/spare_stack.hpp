@@ -1,5 +1,5 @@
 // Stacks to walk on when the present one may have no room: a fiber's, a small thread's, or another library's signal
-// stack. It keeps to the rules of a signal handler.
+// stack. It is safe in a signal handler.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@ namespace hotseam::agent {
 
 constexpr uint64_t kFaultSignals = uint64_t{1} << (SIGSEGV - 1) | uint64_t{1} << (SIGBUS - 1);
 
-// Zeroed memory is a set of free ones.
+// In zeroed memory, all stacks are free.
 class SpareStacks {
  public:
   // False if all are taken.

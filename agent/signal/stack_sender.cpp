@@ -30,7 +30,8 @@ Outbox::Part virtual_name(const Workspace& workspace) {
 
 [[gnu::noinline]] bool send_with_copy(Sampler& sampler, const ProcessMemory& memory, const SampleMessage& sample,
                                       const hotspot::UnwalkedFrames& unwalked, Walker& walker, Workspace& workspace,
-                                      const Details& details) {
+                                      const StackRequest& request) {
+  const Details& details = request.details;
   StackCopy copy{unwind::snapshot_of(memory, unwalked.from),
                  static_cast<uint32_t>(sample.site_count - unwalked.position)};
   copy.start.java_code_start = unwalked.java_code.start;
@@ -53,12 +54,11 @@ Outbox::Part virtual_name(const Workspace& workspace) {
   const unwind::StackScrubber scrubber(memory, std::span(workspace.code.data(), copy.module_count + 1), from);
   scrubber.scrub(words);
   scrubber.scrub(copy.start, unwind::operands_of_complex_rule(memory, walker.modules(), unwalked.from));
-  return sampler.outbox.send(
-             MessageType::sample,
-             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),
-              Outbox::head(copy), Outbox::bytes(workspace.modules.data(), copy.module_count * sizeof(unwind::Id)),
-              Outbox::bytes(words.data(), copy.size), virtual_name(workspace), details[0], details[1], details[2],
-              details[3]}) == Outbox::Outcome::sent;
+  return sampler.outbox.send_sample(
+      {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),
+       Outbox::head(copy), Outbox::bytes(workspace.modules.data(), copy.module_count * sizeof(unwind::Id)),
+       Outbox::bytes(words.data(), copy.size), virtual_name(workspace), details[0], details[1], details[2], details[3]},
+      request.labels);
 }
 
 bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
@@ -78,7 +78,7 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
   walk.count += *in_kernel;
   if (walk.unwalked) walk.unwalked->position += *in_kernel;
   hotspot::read_virtual_thread(memory, sampler.vm, threads, java_thread, workspace.virtual_thread);
-  const unwind::Id compiling = request.event == Event::deopt ? 0 : walker.compile_task_site({top.sp, own_stack_end()});
+  const unwind::Id compiling = request.event == Event::cpu ? walker.compile_task_site({top.sp, own_stack_end()}) : 0;
   if (catalog.ring_was_full()) return false;
 
   const Details& details = request.details;
@@ -95,12 +95,13 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
                              details_size,
                              workspace.virtual_thread.id,
                              workspace.virtual_thread.name_size,
+                             encoded_size(request.labels),
                              request.duration_ns};
-  if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace, details);
-  return sampler.outbox.send(
-             MessageType::sample,
-             {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id)),
-              virtual_name(workspace), details[0], details[1], details[2], details[3]}) == Outbox::Outcome::sent;
+  if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace, request);
+  return sampler.outbox.send_sample(
+      {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id)),
+       virtual_name(workspace), details[0], details[1], details[2], details[3]},
+      request.labels);
 }
 
 [[gnu::noinline]] bool name_walk_and_send(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
@@ -125,8 +126,7 @@ Address own_java_thread(const Sampler& sampler) {
 bool send_stack(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
   bool is_sent = false;
   const auto send = [&] { is_sent = name_walk_and_send(sampler, top, request); };
-  // The handler has seen to its stack, and the JVM's hooks have plenty. But malloc may be called on any.
-  if (request.event == Event::nativemem) return sampler.tables.spare_stacks.run(send) && is_sent;
+  if (request.needs_spare_stack) return sampler.tables.spare_stacks.run(send) && is_sent;
   send();
   return is_sent;
 }

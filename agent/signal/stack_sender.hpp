@@ -1,4 +1,4 @@
-// Walks a stack into the ring, for any event. It keeps to the rules of a signal handler.
+// Walks a stack into the ring, for any event. It is safe in a signal handler.
 #pragma once
 
 #include "agent/signal/kernel_chain.hpp"
@@ -14,10 +14,12 @@ struct StackRequest {
   uint32_t count;
   size_t most_sites;
   Event event = Event::cpu;
-  unwind::Address java_thread = 0;  // 0: the current one. Another must stand still meanwhile.
+  unwind::Address java_thread = 0;  // 0 for the current thread; any other must not be running
   Details details{};
   KernelChain kernel{};
   uint64_t duration_ns = 0;  // the sample is spread over so long a time before it
+  SampleLabels labels{};
+  bool needs_spare_stack = false;  // for a hook that may run with little stack left, as that of malloc does
 };
 
 // False if the ring is full.

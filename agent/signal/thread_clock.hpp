@@ -36,18 +36,18 @@ constexpr clockid_t thread_clock(int tid, unsigned kind) {
   return static_cast<clockid_t>(~static_cast<unsigned>(tid) << 3 | 4 | kind);
 }
 
-// This one is exact.
+// The thread's exact CPU clock.
 constexpr clockid_t cpu_clock_of(int tid) {
   return thread_clock(tid, 2);
 }
 
-// This one moves on by a tick of the kernel whenever a tick finds the thread running. A timer on it favours no part of
-// a burst of work. One on the exact clock waits for the next tick, and so favours the end.
+// A clock that advances by one kernel tick whenever a tick finds the thread running. A timer on it samples all parts of
+// a burst of work alike. A timer on the exact clock fires at the next tick, and so favours the end of the burst.
 constexpr clockid_t tick_clock_of(int tid) {
   return thread_clock(tid, 0);
 }
 
-// The part of that in which the ticks found the thread in the kernel.
+// The part of the tick clock that was spent in the kernel.
 inline uint64_t kernel_ticks_ns(int tid) {
   const uint64_t user_ns = read_clock(thread_clock(tid, 1));
   return read_clock(tick_clock_of(tid)) - user_ns;
@@ -86,7 +86,7 @@ struct WallRequest {
   PerfCounter event;
   std::atomic<bool> event_is_armed;
   std::atomic<uint64_t> asked_ns;  // on the monotonic clock
-  std::atomic<int> ticks_to_wait;  // for one in the kernel, since that is where the perf event found the thread
+  std::atomic<int> ticks_to_wait;  // ticks left to find the thread in the kernel, where it was when asked
 };
 
 // What drives one thread's samples.
@@ -97,11 +97,11 @@ struct ThreadClock {
   void* perf_page;             // keeps such a perf_event alive
   int timer;                   // -1 for none
   uint64_t signal_stack;       // its lowest address, or 0
-  // These four are on the thread's CPU clock.
+  // The `_ns` fields here are on the thread's CPU clock.
   int64_t perf_aims_from_ns;
-  int64_t perf_until_ns;    // from then on, the timer samples user mode too
-  int64_t perf_aims_at_ns;  // 0 once the perf_event has its regular period
-  int64_t rests_until_ns;   // 0, or until then no stack is walked
+  int64_t perf_until_ns;       // from then on, the timer samples user mode too
+  int64_t perf_aims_at_ns;     // 0 once the perf_event has its regular period
+  int64_t throttled_until_ns;  // 0, or until then no stack is walked
   CpuAccount account;
   long sleeps;                                  // by the kernel's count, at its last tick
   std::optional<int64_t> unmeasured_at_waking;  // in intervals
@@ -114,7 +114,7 @@ struct ThreadClock {
   PerfCounter counter;
   WallRequest wall;
   std::atomic<uint32_t> wall_owed;  // intervals in which it was seen running, for its next signal to account for
-  std::atomic<uint64_t> vm_thread;  // what may be the JVM's record of it
+  std::atomic<uint64_t> vm_thread;  // a guess at its HotSpot Thread
 };
 
 }  // namespace hotseam::agent

@@ -4,18 +4,20 @@
 
 namespace hotseam::agent {
 
-// It lies in the C library's record of the thread. 0 if the kernel does not tell.
+// The address of the thread's list of robust futexes, which is inside its pthread struct. 0 if the kernel does not give
+// it.
 inline unwind::Address robust_list_of(int tid) {
   unwind::Address list = 0;
   size_t size = 0;
   return unwind::system_call(SYS_get_robust_list, tid, &list, &size) == 0 ? list : 0;
 }
 
-// Finds the JVM's record of a thread that started before the agent did. No list of the JVM's has all of its threads,
-// but the C library's record of each points to it, and the kernel knows a place in that: the list of robust futexes.
+// Finds the HotSpot Thread of a thread that started before the agent did. No list in the JVM has all threads. But each
+// thread's pthread struct holds the pointer as thread-specific data, at a fixed distance from its list of robust
+// futexes.
 class VmThreadFinder {
  public:
-  // Learns from the current thread, which is one of the JVM's, how far the pointer is from that place.
+  // Measures that distance on the current thread, which must be one of the JVM's.
   explicit VmThreadFinder(const Sampler& sampler) : memory_(sampler.memory()) {
     constexpr unwind::Address kFarthest = 2048;
     const hotspot::ThreadLayout* layout = sampler.threads;

@@ -20,7 +20,7 @@ void fill_pages(void* pages, size_t size) {
   constexpr int kPopulateWrite = 23;  // since Linux 5.14
   madvise(pages, size, MADV_HUGEPAGE);
   madvise(pages, size, kPopulateWrite);
-  // A handler must never wait for the kernel to find one.
+  // A handler must never wait for the kernel to find a huge page.
   madvise(pages, size, MADV_NOHUGEPAGE);
 }
 

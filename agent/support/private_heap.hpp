@@ -36,7 +36,7 @@ class PrivateHeap {
 void* zeroed_pages(size_t size);
 // Touches them all now, as huge pages where the system has some. It is only a hint.
 void fill_pages(void* pages, size_t size);
-// Makes them cost nothing again.
+// Zeroes them and returns their memory to the system.
 void zero_pages(void* pages, size_t size);
 
 }  // namespace hotseam::agent

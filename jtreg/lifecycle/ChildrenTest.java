@@ -1,6 +1,6 @@
 /*
  * @test
- * @summary JVMs that share JAVA_TOOL_OPTIONS keep their files apart, and the same command again gets its name again
+ * @summary JVMs that share JAVA_TOOL_OPTIONS never replace a file, and hotseam run again gets its names again
  * @library /lib
  * @build hotseam.*
  * @run main ChildrenTest
@@ -38,10 +38,23 @@ public class ChildrenTest {
     Launch.tool(run);
     holds("run", "First", "Second");
 
-    // Each is a job of its own, as at a prompt.
+    // The same command twice, each as a job of its own, as at a prompt.
     String again = variable("again", "");
     for (int i = 0; i < 2; i++) Launch.tool("setsid", "-w", "env", again, "sh", "-c", "exec " + FIRST);
-    holds("again", "First");
+    holds("again", "First", "First");
+
+    // Side by side from the start, where both would find the names free.
+    Launch.tool("env", variable("race", ""), "sh", "-c", FIRST + " & " + FIRST + " & " + FIRST + "; wait");
+    holds("race", "First", "First", "First");
+
+    // The name with the pid is taken too, as in containers that share a folder.
+    Launch.tool("env", variable("pid", ""), "sh", "-c",
+        FIRST + "; cp pid/x.hsr pid/x-$$.hsr; echo kept >pid/x-$$.log; echo $$ >pid.txt; exec " + SECOND);
+    String stem = "pid/x-" + new String(Files.readAllBytes(Paths.get("pid.txt"))).trim();
+    Check.contains(Launch.tool(Launch.CLI, "convert", stem + "_1.hsr", "--summary", "-f", "-").out(), "$Second");
+    Check.contains(new String(Files.readAllBytes(Paths.get(stem + ".log"))), "kept");
+    Check.that(Arrays.equals(Files.readAllBytes(Paths.get("pid/x.hsr")), Files.readAllBytes(Paths.get(stem + ".hsr"))),
+        stem + ".hsr was replaced");
   }
 
   private static String variable(String folder, String options) throws Exception {

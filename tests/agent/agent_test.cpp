@@ -8,8 +8,10 @@
 #include <thread>
 
 #include "agent/clocks/cpu_clocks.hpp"
+#include "agent/events/object_sample.hpp"
 #include "agent/record/transcriber.hpp"
 #include "agent/signal/sample_signal.hpp"
+#include "agent/signal/stack_sender.hpp"
 #include "agent/support/private_heap.hpp"
 #include "recording/reader.hpp"
 #include "tests/hotspot/fake_jvm.hpp"
@@ -53,7 +55,7 @@ struct Handler {
   recording::Recording recorded() {
     recording::Writer writer{test::run_of(0, 1, 1)};
     StubNames stubs;
-    Transcriber transcriber(writer, stubs, 0, sampler.interval_ns);
+    Transcriber transcriber(writer, stubs, 0);
     outbox.ring().drain([&](uint32_t type, const char* data, uint32_t size) {
       transcriber.transcribe(static_cast<MessageType>(type), {data, size});
     });
@@ -72,16 +74,60 @@ struct Handler {
 
 BOOST_FIXTURE_TEST_SUITE(handler, Handler)
 
-BOOST_AUTO_TEST_CASE(a_name_is_sent_only_when_it_differs_from_the_last_news) {
+BOOST_AUTO_TEST_CASE(a_name_is_sent_only_when_it_differs_from_the_last_update) {
   for (const std::string_view name : {"a", "a", "b", "a", "a"}) {
-    outbox.send_thread_news(7, ThreadNews::vm_name, name.data(), name.size());
+    outbox.send_thread_update(7, ThreadUpdate::vm_name, name.data(), name.size());
   }
-  outbox.send_thread_news(8, ThreadNews::vm_name, "a", 1);
-  outbox.send_thread_news(7, ThreadNews::started, "s", 1);
-  outbox.send_thread_news(7, ThreadNews::vm_name, "a", 1);
+  outbox.send_thread_update(8, ThreadUpdate::vm_name, "a", 1);
+  outbox.send_thread_update(7, ThreadUpdate::started, "s", 1);
+  outbox.send_thread_update(7, ThreadUpdate::vm_name, "a", 1);
   std::string names;
   outbox.ring().drain([&](uint32_t /*type*/, const char* data, uint32_t size) { names += data[size - 1]; });
   BOOST_CHECK_EQUAL(names, "abaasa");
+}
+
+// The labels of each sample, as "KEY=TEXT:NUMBER ...".
+std::vector<std::string> labels_of_samples(const recording::Recording& recording) {
+  std::vector<std::string> all;
+  for (const recording::Sample& sample : recording.samples) {
+    std::string& line = all.emplace_back();
+    for (const auto& [key, text, number] : recording.labels.all_of(sample.labels)) {
+      line += recording.labels.text(key) + "=" + recording.labels.text(text) + ":" + std::to_string(number) + " ";
+    }
+  }
+  return all;
+}
+
+BOOST_AUTO_TEST_CASE(the_labels_of_a_request_reach_the_recording) {
+  const unwind::Frame top = unwind::caller_by_frame_pointer(__builtin_frame_address(0));
+  const std::string long_text(1000, 'x');
+  const std::array labels{SampleLabel{"tenant", "acme"}, SampleLabel{"retries", "", 3},
+                          SampleLabel{"url", long_text, 7}};
+  const SampleLabels two = std::span(labels).first(2);
+  const MeasuredMessage measured{.amount = 64};
+  const Details details{Outbox::head(measured), Outbox::bytes("malloc", 6)};
+  const int tid = gettid();
+
+  BOOST_REQUIRE(send_stack(sampler, top, {.tid = tid, .count = 1, .most_sites = 8, .labels = two}));
+  BOOST_REQUIRE(send_stack(sampler, top, {.tid = tid, .count = 1, .most_sites = 8}));
+  BOOST_REQUIRE(send_stack(sampler, top,
+                           {.tid = tid,
+                            .count = 1,
+                            .most_sites = 8,
+                            .event = Event::nativemem,
+                            .details = details,
+                            .labels = labels,
+                            .needs_spare_stack = true}));
+  BOOST_REQUIRE(send_sample_without_stack(sampler, {Event::alloc, measured, "byte[]", two}));
+
+  const recording::Recording recording = recorded();
+  const std::string both = "tenant=acme:0 retries=:3 ";
+  const std::vector<std::string> expected{both, "", both + "url=" + long_text + ":7 allocator=malloc:0 ",
+                                          both + "class=byte[]:0 "};
+  BOOST_TEST(labels_of_samples(recording) == expected, boost::test_tools::per_element());
+  BOOST_REQUIRE_EQUAL(recording.samples.size(), 4U);
+  BOOST_CHECK(recording.samples[0].stack != 0 && recording.samples[0].stack == recording.samples[2].stack);
+  BOOST_CHECK_EQUAL(recording.samples[2].amount, 64U);
 }
 
 BOOST_AUTO_TEST_CASE(a_cpu_timer_gives_whole_stacks_that_add_up_to_the_threads_clock) {
@@ -145,13 +191,13 @@ BOOST_AUTO_TEST_CASE(threads_that_started_without_our_hook_call_for_a_scan) {
   CpuClocks clocks(sampler, {*signal, false, false, ""});
   const auto agrees_after_scan = [&] {
     clocks.rescan();
-    return clocks.has_as_many_as_the_kernel();
+    return clocks.thread_count_matches_kernel();
   };
   // The kernel lists an earlier test's thread for a moment after its join. Hence two tries, and two new threads.
   BOOST_CHECK(agrees_after_scan() || agrees_after_scan());
   std::thread([&] {
     std::thread([&] {
-      BOOST_CHECK(!clocks.has_as_many_as_the_kernel());
+      BOOST_CHECK(!clocks.thread_count_matches_kernel());
       BOOST_CHECK(agrees_after_scan() || agrees_after_scan());
       clocks.stop();
     }).join();

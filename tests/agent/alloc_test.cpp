@@ -23,26 +23,26 @@ struct FakeHeap {
       return reinterpret_cast<jweak>(reinterpret_cast<char*>(&word) + 1);
     };
     const uint64_t key = live.new_key();
-    if (key != 0) live.add(memory, key, size, {refer(objects.at(number)), refer(witnesses.at(number))});
+    if (key != 0) live.add(memory, key, size, {refer(objects.at(number)), refer(markeres.at(number))});
     return key;
   }
 
   std::map<uint64_t, MessageType> review() {
-    std::map<uint64_t, MessageType> news;
+    std::map<uint64_t, MessageType> updates;
     live.review(memory, outbox);
     outbox.ring().drain([&](uint32_t type, const char* data, size_t size) {
       for (const uint64_t key : std::span(reinterpret_cast<const uint64_t*>(data), size / sizeof(uint64_t))) {
-        news[key] = static_cast<MessageType>(type);
+        updates[key] = static_cast<MessageType>(type);
       }
     });
-    return news;
+    return updates;
   }
 
   unwind::ProcessMemory memory = unwind::ProcessMemory::through_kernel();
   std::vector<uint64_t> ring = std::vector<uint64_t>(1024);
   Outbox outbox{ring};
   LiveObjects live;
-  std::array<uint64_t, 4> objects{}, witnesses{};
+  std::array<uint64_t, 4> objects{}, markeres{};
   uint32_t full_collections = 0;
 };
 using News = std::map<uint64_t, MessageType>;
@@ -156,24 +156,24 @@ BOOST_AUTO_TEST_CASE(a_safe_distance_brings_the_callback_in_time_and_the_plain_o
   BOOST_TEST(late_with_plain_distance > 0);
 }
 
-BOOST_FIXTURE_TEST_CASE(an_object_survives_only_once_its_witness_is_gone, FakeHeap) {
+BOOST_FIXTURE_TEST_CASE(an_object_survives_only_once_its_marker_is_gone, FakeHeap) {
   const std::array keys{allocate(0, 16), allocate(1, 16), allocate(2, 16)};
   BOOST_TEST(allocate(3, 16) == 0U);
   BOOST_TEST(review().empty());
-  witnesses[0] = witnesses[1] = 0;
+  markeres[0] = markeres[1] = 0;
   objects[1] = 0x1510;  // a null of generational ZGC
   BOOST_TEST((review() == News{{keys[0], MessageType::survived}, {keys[1], MessageType::freed}}));
   objects[0] = 0;
   BOOST_TEST((review() == News{{keys[0], MessageType::freed}}));
   live.end_run();
-  int spent = 0;
-  while (live.take_spent() != nullptr) ++spent;
-  BOOST_TEST(spent == 6);
+  int unused = 0;
+  while (live.take_unused() != nullptr) ++unused;
+  BOOST_TEST(unused == 6);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_humongous_object_survives_only_marking, FakeHeap) {
   const std::array keys{allocate(0, kHumongous + 1), allocate(1, kHumongous + 1), allocate(2, kHumongous + 1)};
-  witnesses = {};
+  markeres = {};
   BOOST_TEST(review().empty());
   objects[1] = 0;
   BOOST_TEST((review() == News{{keys[0], MessageType::survived}, {keys[1], MessageType::freed}}));

@@ -159,7 +159,7 @@ BOOST_AUTO_TEST_CASE(a_watched_nmethod_is_taken_once) {
   BOOST_TEST((watch->add(0x100) && watch->add(0x200) && watch->add(0x100)));
   BOOST_TEST((watch->replace_newest(0x300) == 0U && watch->add(0x300)));
   watch->mark_old(0x200);
-  // The writer's round may fall between an invalidation and its culprit's look, and must leave it to the culprit.
+  // The writer's round may fall between an invalidation and its invalidator's check, and must not report it.
   BOOST_TEST((!watch->is_seen_again(0x100) && watch->is_seen_again(0x100) && !watch->is_seen_again(0x400)));
   std::vector<std::pair<Address, bool>> seen;
   watch->for_each([&](Address nmethod, bool is_old) { seen.emplace_back(nmethod, is_old); });
@@ -173,16 +173,16 @@ BOOST_AUTO_TEST_CASE(a_watched_nmethod_is_taken_once) {
   BOOST_TEST(added == 4096U);
 }
 
-BOOST_AUTO_TEST_CASE(a_confession_releases_only_its_own_deed) {
+BOOST_AUTO_TEST_CASE(a_cause_releases_only_its_own_action) {
   HeldInvalidations held;
-  held.hold(10, {1, 7}, "earlier deed");
+  held.hold(10, {1, 7}, "earlier action");
   held.hold(20, {3, 8}, "other thread");
-  held.hold(30, {3, 7}, "this deed");
+  held.hold(30, {3, 7}, "this action");
   std::string released;
   const auto note = [&](std::string_view message) { released.append(message).append(";"); };
   held.release_those_of({3, 7}, note);
   held.release_before(15, note);
-  BOOST_TEST(released == "this deed;earlier deed;");
+  BOOST_TEST(released == "this action;earlier action;");
 }
 
 BOOST_AUTO_TEST_CASE(a_trap_request_has_its_reason_above_its_action) {

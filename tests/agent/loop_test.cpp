@@ -146,7 +146,7 @@ BOOST_FIXTURE_TEST_CASE(a_slow_conversion_holds_up_nobody_and_only_our_files_go,
   });
   archive.add(recorded("a"));
   has_begun.get_future().wait();
-  BOOST_CHECK(!archive.let_go(path + "/a.hsr"));
+  BOOST_CHECK(!archive.free_name(path + "/a.hsr"));
   archive.add(recorded("b"));
   BOOST_CHECK(replace_file(path + "/b.hsr", "somebody else's"));
   BOOST_CHECK(replace_file(path + "/c.txt", "somebody else's"));

@@ -28,8 +28,8 @@ struct Transcript {
     transcriber.transcribe(type, {reinterpret_cast<const char*>(aligned.data()), message.size()});
   }
 
-  void hear(uint32_t tid, ThreadNews news, const std::string& name = "") {
-    send(MessageType::thread, bytes_of(ThreadMessage{tid, news}) + name);
+  void apply(uint32_t tid, ThreadUpdate update, const std::string& name = "") {
+    send(MessageType::thread, bytes_of(ThreadMessage{tid, update}) + name);
   }
   void sample(uint32_t tid) { send(MessageType::sample, bytes_of(SampleMessage{.tid = tid, .count = 1})); }
 
@@ -71,58 +71,58 @@ struct Transcript {
 BOOST_FIXTURE_TEST_SUITE(thread_names, Transcript)
 
 BOOST_AUTO_TEST_CASE(a_sample_keeps_the_name_of_its_time) {
-  hear(7, ThreadNews::java_started, "idle");
+  apply(7, ThreadUpdate::java_started, "idle");
   for (const char* name : {"invoice", "export", "invoice"}) {
-    hear(7, ThreadNews::vm_name, "never sampled");
-    hear(7, ThreadNews::vm_name, name);
+    apply(7, ThreadUpdate::vm_name, "never sampled");
+    apply(7, ThreadUpdate::vm_name, name);
     sample(7);
   }
-  hear(7, ThreadNews::java_ended, "idle");
+  apply(7, ThreadUpdate::java_ended, "idle");
   BOOST_TEST(recorded() == "invoice, export, invoice");
   BOOST_TEST(recording::read_recording(file)->recording.threads.size() == 2U);
 }
 
 BOOST_AUTO_TEST_CASE(the_first_real_name_goes_back_to_the_start) {
-  hear(7, ThreadNews::started, std::string("creator\0junk", 12));
+  apply(7, ThreadUpdate::started, std::string("creator\0junk", 12));
   for (const char* name : {"creator", "C2 CompilerThre"}) {
-    hear(7, ThreadNews::kernel_name, name);
+    apply(7, ThreadUpdate::kernel_name, name);
     sample(7);
   }
-  hear(7, ThreadNews::vm_name, "C2 CompilerThread0");
-  hear(7, ThreadNews::kernel_name, "C2 CompilerThre");
+  apply(7, ThreadUpdate::vm_name, "C2 CompilerThread0");
+  apply(7, ThreadUpdate::kernel_name, "C2 CompilerThre");
   sample(7);
   BOOST_TEST(recorded() == "C2 CompilerThread0, C2 CompilerThread0, C2 CompilerThread0");
 }
 
 BOOST_AUTO_TEST_CASE(a_native_thread_is_renamed_attaches_and_detaches) {
-  hear(7, ThreadNews::started, "creator");
-  const std::vector<std::pair<ThreadNews, std::string>> steps{
-      {ThreadNews::kernel_name, "creator"},   {ThreadNews::kernel_name, "job-1"},
-      {ThreadNews::kernel_name, "creator"},   {ThreadNews::kernel_name, "job-2"},
-      {ThreadNews::java_started, "Thread-3"}, {ThreadNews::java_ended, "Thread-3"},
-      {ThreadNews::kernel_name, "job-2"}};
-  for (const auto& [news, name] : steps) {
-    hear(7, news, name);
+  apply(7, ThreadUpdate::started, "creator");
+  const std::vector<std::pair<ThreadUpdate, std::string>> steps{
+      {ThreadUpdate::kernel_name, "creator"},   {ThreadUpdate::kernel_name, "job-1"},
+      {ThreadUpdate::kernel_name, "creator"},   {ThreadUpdate::kernel_name, "job-2"},
+      {ThreadUpdate::java_started, "Thread-3"}, {ThreadUpdate::java_ended, "Thread-3"},
+      {ThreadUpdate::kernel_name, "job-2"}};
+  for (const auto& [update, name] : steps) {
+    apply(7, update, name);
     sample(7);
   }
   BOOST_TEST(recorded() == "job-1, job-1, creator, job-2, Thread-3, Thread-3, job-2");
 }
 
 BOOST_AUTO_TEST_CASE(a_java_thread_keeps_its_name_to_the_end_and_its_tid_comes_back) {
-  hear(7, ThreadNews::java_started, "a name of over 15 bytes");
-  hear(7, ThreadNews::java_ended, "renamed by another");
-  hear(7, ThreadNews::kernel_name, "a name of over ");
+  apply(7, ThreadUpdate::java_started, "a name of over 15 bytes");
+  apply(7, ThreadUpdate::java_ended, "renamed by another");
+  apply(7, ThreadUpdate::kernel_name, "a name of over ");
   sample(7);
-  hear(7, ThreadNews::java_started, "DestroyJavaVM");
-  hear(7, ThreadNews::ended);
+  apply(7, ThreadUpdate::java_started, "DestroyJavaVM");
+  apply(7, ThreadUpdate::ended);
   sample(7);
-  hear(7, ThreadNews::started);
-  hear(7, ThreadNews::kernel_name, "later");
+  apply(7, ThreadUpdate::started);
+  apply(7, ThreadUpdate::kernel_name, "later");
   sample(7);
   BOOST_TEST(recorded() == "renamed by another, DestroyJavaVM, later");
 }
 
-BOOST_AUTO_TEST_CASE(a_thread_with_no_news_is_asked_of_the_kernel) {
+BOOST_AUTO_TEST_CASE(a_thread_with_no_update_is_asked_of_the_kernel) {
   std::thread([&] {
     pthread_setname_np(pthread_self(), "quiet one");
     sample(gettid());
@@ -134,10 +134,10 @@ BOOST_AUTO_TEST_CASE(many_names_and_threads_take_no_more_memory_than_few) {
   const auto bytes_after = [&](uint32_t first, uint32_t end) {
     for (uint32_t job = first; job < end; ++job) {
       for (const uint32_t tid : {7U, 100 + job}) {
-        hear(tid, ThreadNews::vm_name, "a job whose number is " + std::to_string(job));
+        apply(tid, ThreadUpdate::vm_name, "a job whose number is " + std::to_string(job));
         sample(tid);
       }
-      hear(100 + job, ThreadNews::ended);
+      apply(100 + job, ThreadUpdate::ended);
       if (job % 100 == 0) writer.take_chunk();
     }
     const struct mallinfo2 heap = mallinfo2();
@@ -152,7 +152,7 @@ BOOST_AUTO_TEST_SUITE_END()
 BOOST_FIXTURE_TEST_SUITE(wall_samples, Transcript)
 
 BOOST_AUTO_TEST_CASE(standing_still_is_one_sample_that_each_chunk_brings_up_to_date) {
-  hear(7, ThreadNews::vm_name, "a");
+  apply(7, ThreadUpdate::vm_name, "a");
   stack(7, 0, "parked");
   for (const uint64_t end : {3, 6}) {
     rounds(7, end - 3, end);
@@ -160,17 +160,17 @@ BOOST_AUTO_TEST_CASE(standing_still_is_one_sample_that_each_chunk_brings_up_to_d
     BOOST_TEST(recorded() == "a parked 0-" + std::to_string(end));
   }
   rounds(7, 6, 8);
-  hear(7, ThreadNews::vm_name, "b");
+  apply(7, ThreadUpdate::vm_name, "b");
   rounds(7, 8, 9);
   rounds(7, 10, 12);
-  hear(7, ThreadNews::ended);
+  apply(7, ThreadUpdate::ended);
   rounds(7, 12, 13);
   transcriber.release_batches(true);
   BOOST_TEST(recorded() == "a parked 0-8, b parked 8-9, b parked 10-12");
 }
 
 BOOST_AUTO_TEST_CASE(running_time_stays_where_it_was_however_late_its_stack) {
-  hear(7, ThreadNews::vm_name, "a");
+  apply(7, ThreadUpdate::vm_name, "a");
   rounds(7, 0, 2, true);
   stack(7, 0, "parked");
   rounds(7, 2, 5);
@@ -178,13 +178,13 @@ BOOST_AUTO_TEST_CASE(running_time_stays_where_it_was_however_late_its_stack) {
   stack(7, 3, "running");
   stack(7, 1, "running");
   rounds(7, 6, 7, true);
-  hear(7, ThreadNews::ended);
+  apply(7, ThreadUpdate::ended);
   BOOST_TEST(recorded() == "a parked 2-5, a running 0-2, a running 5-6, a running? 6-7");
 }
 
 BOOST_AUTO_TEST_CASE(each_file_of_a_loop_has_its_own_time) {
-  hear(7, ThreadNews::vm_name, "a");
-  hear(8, ThreadNews::vm_name, "b");
+  apply(7, ThreadUpdate::vm_name, "a");
+  apply(8, ThreadUpdate::vm_name, "b");
   stack(7, 0, "parked");
   rounds(7, 0, 5);
   transcriber.release_batches(false);

@@ -11,8 +11,8 @@
 #include "agent/hooks/thread_hooks.hpp"
 #include "agent/record/file_series.hpp"
 #include "agent/signal/gate.hpp"
-#include "agent/support/contained.hpp"
 #include "agent/support/private_heap.hpp"
+#include "agent/support/run_catching.hpp"
 #include "hotspot/layout/deopt_layout.hpp"
 #include "log/xlog.hpp"
 #include "recording/reader.hpp"
@@ -124,7 +124,7 @@ void send_period(Outbox& outbox, bool with_definitions) {
     send(MessageType::stub_site, StubSiteMessage{2}, text("a stub with a long name"));
     send(MessageType::method, MethodMessage{1, {21, 3, 3, 0}}, text("com/example/shop/Cartadd()V"));
     send(MessageType::java_site, JavaSiteMessage{3, Tier::c2}, Outbox::head(hotspot::SiteFrame{1, 4, 31}));
-    outbox.send_thread_news(kTid, ThreadNews::java_started, "the shop's own worker", 21);
+    outbox.send_thread_update(kTid, ThreadUpdate::java_started, "the shop's own worker", 21);
   }
   SampleMessage sample{monotonic_ns(), kTid, 1, kStack.size(), WalkEnd::whole};
   send(MessageType::sample, sample, Outbox::head(kStack));
@@ -227,15 +227,15 @@ std::string run_loop(const test::ScratchDir& folder, Shortage shortage) {
   const std::function<bool(const FilePaths&)> convert = [&](const FilePaths& paths) {
     return link(paths.recording.c_str(), saved.at(paths.recording.end()[-5] - '0').c_str()) == 0;
   };
-  std::jthread converter([&] { contained([&] { series.archive().serve(convert); }); });
+  std::jthread converter([&] { run_catching([&] { series.archive().serve(convert); }); });
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   {
     const WatchedHeap heap(shortage);
-    contained([&] {
+    run_catching([&] {
       Recorder recorder(series.open_next(), outbox, stubs, {.events = {{1000}}}, true);
-      for (size_t period = 0; period < kPeriods && !recorder.is_torn(); ++period) {
+      for (size_t period = 0; period < kPeriods && !recorder.has_partial_record(); ++period) {
         // Other threads do this, and the run goes on without them.
-        contained([&] {
+        run_catching([&] {
           recorder.report({"worded", {"something is amiss in this period"}, static_cast<uint64_t>(period) + 1});
         });
         send_period(outbox, period == 0);
@@ -246,7 +246,7 @@ std::string run_loop(const test::ScratchDir& folder, Shortage shortage) {
       }
       series.report(recorder.close(), recorder.files());
     });
-    contained([&] { series.archive().close(deadline); });
+    run_catching([&] { series.archive().close(deadline); });
   }
   if (std::chrono::steady_clock::now() >= deadline) return "the archive waited in vain";
   converter.join();
@@ -268,9 +268,9 @@ std::string run_log(const test::ScratchDir& folder, Shortage shortage) {
   size_t accepted = 0;
   {
     const WatchedHeap heap(shortage);
-    contained([&] { static_cast<void>(xlog::start(options.xlog, xlog::Role::agent, SIGPROF)); });
+    run_catching([&] { static_cast<void>(xlog::start(options.xlog, xlog::Role::agent, SIGPROF)); });
     for (size_t i = 0; i < kLines && xlog::enabled(xlog::Level::info, "sampler"); ++i) {
-      accepted += contained([] { HOTSEAM_XLOG(info, "sampler", "a line that needs memory"); }) ? 1 : 0;
+      accepted += run_catching([] { HOTSEAM_XLOG(info, "sampler", "a line that needs memory"); }) ? 1 : 0;
     }
     while (xlog::g_unwritten_lines != 0) xlog::flush();
   }

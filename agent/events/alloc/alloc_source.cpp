@@ -1,12 +1,11 @@
 // Allocations, from the JVM's own sampler. It works in the slow path of allocation, and changes no compiled code.
-#include "agent/events/alloc/alloc_source.hpp"
-
 #include "agent/events/alloc/live_objects.hpp"
 #include "agent/events/alloc/sampler_steering.hpp"
+#include "agent/events/event_source.hpp"
 #include "agent/events/object_sample.hpp"
 #include "agent/signal/gate.hpp"
 #include "agent/signal/writer_wait.hpp"
-#include "agent/support/contained.hpp"
+#include "agent/support/run_catching.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -34,14 +33,14 @@ constexpr jint kJvmDefaultInterval = 512 * 1024;
 // Each weak reference slows collections. At the default interval or more, the heap's size is limit enough.
 constexpr size_t kMostFollowed = 1 << 17;
 
-void delete_spent(JNIEnv* jni, size_t most) {
-  for (jweak spent = nullptr; most-- != 0 && (spent = g_alloc->live.take_spent()) != nullptr;) {
-    jni->DeleteWeakGlobalRef(spent);
+void delete_unused(JNIEnv* jni, size_t most) {
+  for (jweak unused = nullptr; most-- != 0 && (unused = g_alloc->live.take_unused()) != nullptr;) {
+    jni->DeleteWeakGlobalRef(unused);
   }
 }
 
-// A run ends on a thread that cannot call the JVM, so the next sample clears up. Only one agent at a time can have
-// the capability.
+// Releases the capability, which only one agent at a time can have. The first callback after a run does this, since the
+// run ends on a thread that cannot call the JVM.
 void switch_off(JNIEnv* jni) {
   const std::unique_lock lock(g_alloc->switch_mutex, std::try_to_lock);
   if (!lock || g_alloc->is_on) return;
@@ -49,25 +48,25 @@ void switch_off(JNIEnv* jni) {
   if (g_alloc->tracks_live) return;
   g_alloc->jvmti->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, nullptr);
   g_alloc->jvmti->RelinquishCapabilities(&kSampling);
-  delete_spent(jni, SIZE_MAX);
+  delete_unused(jni, SIZE_MAX);
 }
 
 // Either may be null, when memory has run out.
 LiveObjects::References refer_weakly(JNIEnv* jni, jobject object) {
-  // More than a sample adds.
+  // More than the two that a sample adds, so that unused references do not pile up.
   constexpr size_t kDeletedEachTime = 4;
   if (jni->ExceptionCheck() == JNI_TRUE) return {};
-  delete_spent(jni, kDeletedEachTime);
+  delete_unused(jni, kDeletedEachTime);
   LiveObjects::References references{jni->NewWeakGlobalRef(object)};
-  if (jobject witness = references.object != nullptr ? jni->AllocObject(g_alloc->object_class) : nullptr) {
-    references.witness = jni->NewWeakGlobalRef(witness);
-    jni->DeleteLocalRef(witness);
+  if (jobject marker = references.object != nullptr ? jni->AllocObject(g_alloc->object_class) : nullptr) {
+    references.marker = jni->NewWeakGlobalRef(marker);
+    jni->DeleteLocalRef(marker);
   }
   jni->ExceptionClear();
   return references;
 }
 
-// Behind the gate.
+// Call it inside an open Gate.
 template <class Send>
 bool send_or_drop(Send send) {
   const bool is_sent = g_alloc->writer.retry(send, [] { return g_alloc->is_on && g_alloc->sampler->running; });
@@ -89,7 +88,7 @@ bool record(const unwind::Frame& caller, uint64_t size, uint64_t bytes, std::str
   AllocCapture& capture = *g_alloc;
   const Gate gate(*capture.sampler);
   if (!gate.is_open() || !capture.is_on) return false;
-  const uint64_t key = capture.tracks_live && references.witness != nullptr ? capture.live.new_key() : 0;
+  const uint64_t key = capture.tracks_live && references.marker != nullptr ? capture.live.new_key() : 0;
   if (capture.tracks_live && key == 0) ++capture.untracked;
   const ObjectSample sample{Event::alloc, {bytes, key}, label};
   if (!send_or_drop([&] { return send_object_sample(*capture.sampler, capture.libjvm, caller, sample); })) return false;
@@ -103,7 +102,7 @@ void sample_object(JNIEnv* jni, const unwind::Frame& caller, jobject object, jcl
   const LiveObjects::References references =
       g_alloc->tracks_live ? refer_weakly(jni, object) : LiveObjects::References{};
   if (record(caller, size, bytes, label, references)) return;
-  for (jweak unused : {references.object, references.witness}) {
+  for (jweak unused : {references.object, references.marker}) {
     if (unused != nullptr) jni->DeleteWeakGlobalRef(unused);
   }
 }
@@ -112,11 +111,11 @@ void JNICALL on_allocation(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread /*thread*/,
                            jlong size) {
   const unwind::Frame caller = unwind::caller_by_frame_pointer(__builtin_frame_address(0));
   if (!g_alloc->is_on) {
-    contained([&] { switch_off(jni); });
+    run_catching([&] { switch_off(jni); });
     return;
   }
   const SamplerSteering::Samples samples = g_alloc->steering->count(jni, size);
-  contained([&] {
+  run_catching([&] {
     if (samples.unreported != 0) record_unreported(samples.unreported);
     if (samples.of_object != 0) sample_object(jni, caller, object, type, size, samples.of_object);
   });
@@ -155,7 +154,7 @@ class AllocSource final : public EventSource {
  public:
   ~AllocSource() override {
     if (context_ == std::nullopt) return;
-    contained([] { g_alloc->live.end_run(); });
+    run_catching([] { g_alloc->live.end_run(); });
     g_alloc->tracks_live = false;
   }
 
@@ -181,14 +180,12 @@ class AllocSource final : public EventSource {
     }
     if (const Status prepared = prepare_steering(*context_); !prepared)
       return context_->degradations.report({"no-alloc", {prepared.error().message}});
-    if (capture.steering->layout().is_bypassed) {
-      context_->degradations.report({"tlab-off"});
-    }
+    if (capture.steering->layout().is_bypassed) context_->degradations.report({"tlab-off"});
     capture.sampler = &context_->sampler;
     const uint64_t interval = sampling.events.interval(Event::alloc);
     capture.live.begin_run(hotspot::read_humongous(capture.sampler->memory(), context_->structs, capture.sampler->vm),
                            interval >= kJvmDefaultInterval ? SIZE_MAX : kMostFollowed);
-    delete_spent(jni, SIZE_MAX);
+    delete_unused(jni, SIZE_MAX);
     capture.steering->begin_run(interval);
     capture.writer.note_progress();
     capture.tracks_live = sampling.events.tracks_live;

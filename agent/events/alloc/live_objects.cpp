@@ -12,7 +12,7 @@ bool is_gone(const unwind::ProcessMemory& memory, jweak reference) {
   return reference == nullptr || hotspot::is_cleared(memory, reinterpret_cast<unwind::Address>(reference));
 }
 
-bool tell(Outbox& outbox, MessageType type, const std::vector<uint64_t>& keys) {
+bool send_keys(Outbox& outbox, MessageType type, const std::vector<uint64_t>& keys) {
   return keys.empty() ||
          outbox.send(type, {Outbox::bytes(keys.data(), keys.size() * sizeof(uint64_t))}) == Outbox::Outcome::sent;
 }
@@ -34,7 +34,7 @@ void LiveObjects::end_run() {
   const std::lock_guard lock(mutex_);
   for (Tracked& tracked : std::exchange(tracked_, {})) {
     retire(tracked.references.object);
-    retire(tracked.references.witness);
+    retire(tracked.references.marker);
   }
 }
 
@@ -48,21 +48,21 @@ void LiveObjects::add(const unwind::ProcessMemory& memory, uint64_t key, uint64_
   tracked_.push_back({key, references, full_collections_of(memory, humongous_), size > humongous_.larger_than, true});
 }
 
-LiveObjects::Verdict LiveObjects::judge(const unwind::ProcessMemory& memory, const Tracked& tracked,
-                                        uint32_t full_collections) const {
-  // The witness first, since a collection may be clearing both just now.
-  const bool was_looked_at = tracked.is_on_trial && is_gone(memory, tracked.references.witness);
-  if (is_gone(memory, tracked.references.object)) return Verdict::freed;
-  // Only marking frees a humongous object, so a later one that is gone is a witness too.
+LiveObjects::Change LiveObjects::change_of(const unwind::ProcessMemory& memory, const Tracked& tracked,
+                                           uint32_t full_collections) const {
+  // The marker is read first, since a collection may be clearing both just now.
+  const bool was_collected_since = tracked.awaits_collection && is_gone(memory, tracked.references.marker);
+  if (is_gone(memory, tracked.references.object)) return Change::freed;
+  // Only a marking cycle frees humongous objects. So one has run if a later humongous object is gone.
   const bool was_marked = tracked.full_collections != full_collections || tracked.key < last_freed_humongous_;
-  return was_looked_at && (!tracked.is_humongous || was_marked) ? Verdict::survived : Verdict::none;
+  return was_collected_since && (!tracked.is_humongous || was_marked) ? Change::survived : Change::none;
 }
 
 void LiveObjects::review(const unwind::ProcessMemory& memory, Outbox& outbox) {
   constexpr size_t kBatch = 512;
   const std::lock_guard lock(mutex_);
   const uint32_t full_collections = full_collections_of(memory, humongous_);
-  std::array<Verdict, kBatch> verdicts{};
+  std::array<Change, kBatch> changes{};
   std::vector<uint64_t> freed;
   std::vector<uint64_t> survived;
   for (const Tracked& tracked : tracked_) {
@@ -75,30 +75,30 @@ void LiveObjects::review(const unwind::ProcessMemory& memory, Outbox& outbox) {
     freed.clear();
     survived.clear();
     for (size_t i = 0; i < batch.size(); ++i) {
-      verdicts[i] = judge(memory, batch[i], full_collections);
-      if (verdicts[i] != Verdict::none) (verdicts[i] == Verdict::freed ? freed : survived).push_back(batch[i].key);
+      changes[i] = change_of(memory, batch[i], full_collections);
+      if (changes[i] != Change::none) (changes[i] == Change::freed ? freed : survived).push_back(batch[i].key);
     }
-    if (!tell(outbox, MessageType::freed, freed) || !tell(outbox, MessageType::survived, survived)) break;
+    if (!send_keys(outbox, MessageType::freed, freed) || !send_keys(outbox, MessageType::survived, survived)) break;
     for (size_t i = 0; i < batch.size(); ++i) {
-      if (verdicts[i] == Verdict::none) continue;
-      batch[i].is_on_trial = false;
-      retire(batch[i].references.witness);
-      if (verdicts[i] == Verdict::freed) retire(batch[i].references.object);
+      if (changes[i] == Change::none) continue;
+      batch[i].awaits_collection = false;
+      retire(batch[i].references.marker);
+      if (changes[i] == Change::freed) retire(batch[i].references.object);
     }
   }
   std::erase_if(tracked_, [](const Tracked& tracked) { return tracked.references.object == nullptr; });
 }
 
-jweak LiveObjects::take_spent() {
+jweak LiveObjects::take_unused() {
   const std::lock_guard lock(mutex_);
-  if (spent_.empty()) return nullptr;
-  jweak reference = spent_.back();
-  spent_.pop_back();
+  if (unused_.empty()) return nullptr;
+  jweak reference = unused_.back();
+  unused_.pop_back();
   return reference;
 }
 
 void LiveObjects::retire(jweak& reference) {
-  if (reference != nullptr) spent_.push_back(std::exchange(reference, nullptr));
+  if (reference != nullptr) unused_.push_back(std::exchange(reference, nullptr));
 }
 
 }  // namespace hotseam::agent

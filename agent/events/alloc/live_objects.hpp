@@ -11,30 +11,30 @@
 
 namespace hotseam::agent {
 
-// Each object comes with a witness: garbage that was made just after it. When the witness is gone and the object is
-// not, a collection has looked at it and let it live. That needs no events, and holds for concurrent collectors.
+// Each object has a marker: an unreachable object that was allocated just after it. When the marker is gone and the
+// object is not, the object has survived a collection. This needs no GC events, and works with concurrent collectors.
 // Nothing here calls the JVM.
 class LiveObjects {
  public:
   struct References {
     jweak object = nullptr;
-    jweak witness = nullptr;
+    jweak marker = nullptr;
   };
 
   void begin_run(const hotspot::Humongous& humongous, size_t most_objects);
-  // All references become spent.
+  // Hands all references over to `take_unused`.
   void end_run();
 
   // A key for a sample, or 0 if there is no room.
   uint64_t new_key();
-  // After its sample has been sent. The references are now the table's.
+  // Call it after the sample has been sent. The table now owns the references.
   void add(const unwind::ProcessMemory& memory, uint64_t key, uint64_t size, References references);
 
-  // Tells what has been freed and what has survived. What finds no room in the ring is told the next time.
+  // Sends the keys of objects that were freed or have survived. If the ring is full, the next call sends the rest.
   void review(const unwind::ProcessMemory& memory, Outbox& outbox);
 
   // A reference that the caller must delete, or null.
-  jweak take_spent();
+  jweak take_unused();
 
  private:
   struct Tracked {
@@ -42,18 +42,18 @@ class LiveObjects {
     References references;
     uint32_t full_collections;  // before it was made
     bool is_humongous;
-    bool is_on_trial;
+    bool awaits_collection;
   };
-  enum class Verdict : uint8_t { none, freed, survived };
+  enum class Change : uint8_t { none, freed, survived };
 
-  Verdict judge(const unwind::ProcessMemory& memory, const Tracked& tracked, uint32_t full_collections) const;
+  Change change_of(const unwind::ProcessMemory& memory, const Tracked& tracked, uint32_t full_collections) const;
   void retire(jweak& reference);
 
   std::mutex mutex_;
   size_t most_objects_ = 0;
   hotspot::Humongous humongous_;
   std::vector<Tracked> tracked_;
-  std::vector<jweak> spent_;
+  std::vector<jweak> unused_;
   uint64_t keys_ = 0;
   uint64_t last_freed_humongous_ = 0;  // its key
 };

@@ -3,12 +3,13 @@
 #include <span>
 
 #include "agent/signal/thread_clock.hpp"
+#include "agent/support/jvmti_helpers.hpp"
 #include "hotspot/threads/thread_layout_reader.hpp"
 
 namespace hotseam::agent {
 namespace {
 
-// Virtual threads share their carrier's, as they do its allocation buffer.
+// Virtual threads share this state with their carrier, as they share its allocation buffer.
 struct SteeredThread {
   uint64_t run;
   uint64_t allocated;  // at the end of its last callback, or UINT64_MAX if that is not known
@@ -27,17 +28,7 @@ void SamplerSteering::begin_run(uint64_t interval) {
 }
 
 void SamplerSteering::restart_threads(jvmtiEnv* jvmti, JNIEnv* jni) {
-  jint count = 0;
-  jthread* all = nullptr;
-  if (jvmti->GetAllThreads(&count, &all) == JVMTI_ERROR_NONE) {
-    // -Xcheck:jni warns of more references than were asked for.
-    if (jni->EnsureLocalCapacity(count + 16) != JNI_OK) jni->ExceptionClear();
-    for (jthread thread : std::span(all, count)) {
-      restart_thread(jni, thread);
-      jni->DeleteLocalRef(thread);
-    }
-    jvmti->Deallocate(reinterpret_cast<unsigned char*>(all));
-  }
+  for_each_java_thread(jvmti, jni, [&](jthread thread) { restart_thread(jni, thread); });
   own_sampler(jni).call_back_at_once();
 }
 
@@ -68,14 +59,15 @@ SamplerSteering::Samples SamplerSteering::count(JNIEnv* jni, uint64_t size) {
     thread.allocated = take_allocated_before_run(jni);
     thread.points.start(interval_, first_points_.next());
   }
-  // Between the last callback and this object. The JVM's count starts again when a native thread attaches again.
+  // The bytes allocated between the last callback and this object. The JVM's count restarts when a native thread
+  // attaches again.
   const auto unseen_in = [&](const std::optional<hotspot::AllocationState>& now) -> uint64_t {
     const uint64_t before_object = now && now->allocated >= size ? now->allocated - size : 0;
     return before_object - std::min(before_object, thread.allocated);
   };
   const std::optional<hotspot::AllocationState> now = own_sampler(jni).state();
   uint64_t unseen = unseen_in(now);
-  // A collection that is taking the buffer away makes it count twice for a moment.
+  // While a collection retires the thread's buffer, the JVM briefly counts that buffer twice.
   if (!now || unseen > thread.points.bytes_without_sample()) unseen = unseen_in(settled_state(jni));
   const uint64_t unreported = thread.points.skip(unseen) * interval_;
   return {thread.points.count(size).value_or(0), unreported};

@@ -22,8 +22,8 @@ class SamplerSteering {
 
   // Before the callbacks are turned on.
   void begin_run(uint64_t interval);
-  // After that, since the threads that exist have distances from before the run. Only the current one can safely be
-  // made to call back before its buffer is used up.
+  // After the callbacks are on: clears the distances to the next sample that existing threads have from before the run.
+  // Only the current thread can safely be made to call back before its allocation buffer is used up.
   void restart_threads(jvmtiEnv* jvmti, JNIEnv* jni);
 
   // The bytes that samples stand for, or 0 if there is none.
@@ -33,7 +33,7 @@ class SamplerSteering {
   };
   // Each callback starts with this.
   Samples count(JNIEnv* jni, uint64_t size);
-  // And ends with this. What the callback has allocated in between is not counted.
+  // Each callback ends with this. What the callback itself has allocated is not counted.
   void ask_for_next(JNIEnv* jni) const;
 
  private:

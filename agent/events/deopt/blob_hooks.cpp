@@ -9,37 +9,27 @@ namespace hotseam::agent {
 namespace {
 
 using unwind::Address;
-// uncommon_trap or fetch_unroll_info, which takes fewer of these.
-using RuntimeFunction = void*(Address thread, int32_t request, int32_t mode);
+using RuntimeFunction = BlobHook::Function;
 
-struct Hook {
-  std::string_view name;
-  RuntimeFunction* original = nullptr;
-  Address frame_size = 0;
-  std::optional<hotspot::CallPatch> patch;
-  bool is_applied = false;
-};
-
-Hook g_trap{"uncommon_trap"};
-Hook g_jvmci_trap{"JVMCI's uncommon_trap"};
-Hook g_frame{"fetch_unroll_info"};
-
-// When the JVM returns, the compiled frame is still on the stack, and what will replace it is worked out.
-template <Hook& kHook>
+// When the original function returns, the compiled frame is still on the stack, and its replacement frames are
+// computed.
+template <BlobHook BlobHooks::*kHook>
 void* on_trap(Address thread, int32_t request, int32_t mode) {
-  const TrapUnderWay trap(thread, kHook.frame_size);
-  void* result = kHook.original(thread, request, mode);
-  send_frame_event(thread, kHook.frame_size, request);
+  const BlobHook& hook = g_deopt_capture->blobs.*kHook;
+  const TrapUnderWay trap(thread, hook.frame_size);
+  void* result = hook.original(thread, request, mode);
+  send_frame_event(thread, hook.frame_size, request);
   return result;
 }
 
 void* on_frame(Address thread, int32_t mode, int32_t unused) {
-  void* result = g_frame.original(thread, mode, unused);
-  send_frame_event(thread, g_frame.frame_size, std::nullopt);
+  const BlobHook& hook = g_deopt_capture->blobs.frame;
+  void* result = hook.original(thread, mode, unused);
+  send_frame_event(thread, hook.frame_size, std::nullopt);
   return result;
 }
 
-Status prepare(Hook& hook, const hotspot::RuntimeCall& call, Address frame_size, RuntimeFunction* replacement) {
+Status prepare(BlobHook& hook, const hotspot::RuntimeCall& call, Address frame_size, RuntimeFunction* replacement) {
   Result<hotspot::CallPatch> patch = hotspot::CallPatch::prepare(call, reinterpret_cast<void*>(replacement));
   if (!patch) return patch.error();
   hook.original = reinterpret_cast<RuntimeFunction*>(call.target);
@@ -51,6 +41,7 @@ Status prepare(Hook& hook, const hotspot::RuntimeCall& call, Address frame_size,
 // Each blob's last call is to unpack_frames.
 Status prepare_blob(bool is_trap_blob, unwind::AddressRange code) {
   const DeoptCapture& capture = *g_deopt_capture;
+  BlobHooks& blobs = g_deopt_capture->blobs;
   const unwind::ProcessMemory memory = capture.sampler.memory();
   const DeoptView view(memory, capture.sampler.vm, capture.layout);
   const Address frame_size = view.frame_size_of(view.code().blob_at(code.start));
@@ -60,15 +51,15 @@ Status prepare_blob(bool is_trap_blob, unwind::AddressRange code) {
     return Error{"it has " + std::to_string(calls.size()) +
                  " calls into the JVM and not 2; another tool may have hooked it"};
   }
-  if (is_trap_blob) return prepare(g_trap, calls[0], frame_size, on_trap<g_trap>);
-  if (has_jvmci && !g_jvmci_trap.patch) {
-    if (Status prepared = prepare(g_jvmci_trap, calls[0], frame_size, on_trap<g_jvmci_trap>); !prepared)
+  if (is_trap_blob) return prepare(blobs.trap, calls[0], frame_size, on_trap<&BlobHooks::trap>);
+  if (has_jvmci && !blobs.jvmci_trap.patch) {
+    if (Status prepared = prepare(blobs.jvmci_trap, calls[0], frame_size, on_trap<&BlobHooks::jvmci_trap>); !prepared)
       return prepared;
   }
-  return prepare(g_frame, calls[calls.size() - 2], frame_size, on_frame);
+  return prepare(blobs.frame, calls[calls.size() - 2], frame_size, on_frame);
 }
 
-void apply(Hook& hook) {
+void apply(BlobHook& hook) {
   if (!hook.patch || std::exchange(hook.is_applied, true)) return;
   hook.patch->apply();
   HOTSEAM_XLOG(debug, "deoptimization", "hooked " + std::string(hook.name) + " at 0x" + hex(hook.patch->address()));
@@ -79,17 +70,19 @@ void apply(Hook& hook) {
 Status hook_blob(std::string_view name, unwind::AddressRange code) {
   const bool is_trap_blob = name == DeoptView::kTrapBlob;
   if (!is_trap_blob && name != DeoptView::kDeoptBlob) return kOk;
-  Hook& hook = is_trap_blob ? g_trap : g_frame;
+  BlobHooks& blobs = g_deopt_capture->blobs;
+  BlobHook& hook = is_trap_blob ? blobs.trap : blobs.frame;
   if (!hook.patch) {
     if (Status prepared = prepare_blob(is_trap_blob, code); !prepared) return prepared;
   }
   apply(hook);
-  if (!is_trap_blob) apply(g_jvmci_trap);
+  if (!is_trap_blob) apply(blobs.jvmci_trap);
   return kOk;
 }
 
 void unhook_blobs() {
-  for (Hook* hook : {&g_trap, &g_jvmci_trap, &g_frame}) {
+  BlobHooks& blobs = g_deopt_capture->blobs;
+  for (BlobHook* hook : {&blobs.trap, &blobs.jvmci_trap, &blobs.frame}) {
     if (std::exchange(hook->is_applied, false)) hook->patch->restore();
   }
 }

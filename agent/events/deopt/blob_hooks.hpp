@@ -5,7 +5,7 @@
 
 namespace hotseam::agent {
 
-// Does nothing for any other blob, or for one that is hooked already. These two are for one thread at a time.
+// Does nothing for any other blob, or for one that is hooked already. Call both functions with `hooks_mutex` held.
 Status hook_blob(std::string_view name, unwind::AddressRange code);
 void unhook_blobs();
 

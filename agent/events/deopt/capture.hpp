@@ -2,10 +2,17 @@
 // to a signal handler's rules.
 #pragma once
 
+#include <jvmti.h>
+
+#include <mutex>
+
 #include "agent/events/deopt/osr_watch.hpp"
 #include "agent/patch/module_extent.hpp"
+#include "agent/patch/pointer_patch.hpp"
+#include "agent/record/degradations.hpp"
 #include "agent/signal/gate.hpp"
 #include "agent/signal/stack_sender.hpp"
+#include "hotspot/arch.hpp"
 #include "hotspot/deopt/deopt_view.hpp"
 #include "hotspot/deopt/rebuilt_frames.hpp"
 
@@ -13,30 +20,72 @@ namespace hotseam::agent {
 
 using DeoptView = hotspot::DeoptView<unwind::ProcessMemory>;
 
+// A call from generated code to uncommon_trap or fetch_unroll_info.
+struct BlobHook {
+  using Function = void*(unwind::Address thread, int32_t request, int32_t mode);  // the second takes fewer of these
+
+  std::string_view name;
+  Function* original = nullptr;
+  unwind::Address frame_size = 0;
+  std::optional<hotspot::CallPatch> patch;
+  bool is_applied = false;
+};
+
+struct BlobHooks {
+  BlobHook trap{"uncommon_trap"};
+  BlobHook jvmci_trap{"JVMCI's uncommon_trap"};
+  BlobHook frame{"fetch_unroll_info"};
+};
+
+struct InvalidationHooks {
+  // The JVM calls a stub through this pointer after each write to generated code.
+  PointerPatch<int(unwind::Address start, int lines, int magic)> flush;
+  std::array<PointerPatch<void(JNIEnv*, jclass, jobject site, jobject target)>, 2> set_target;
+  PointerPatch<jvmtiError(jvmtiEnv*, jint, const jvmtiClassDefinition*)> redefine;
+  PointerPatch<jvmtiError(jvmtiEnv*, jint, const jclass*)> retransform;
+};
+
+struct InvalidationState {
+  // By JavaThread: its last Java frame when it invalidated code, with the lowest bit set; 0 once the cause is reported.
+  LossyCache<unwind::Address, 256> invalidators;
+  std::array<std::atomic<unwind::Address>, 2> call_site_methods;
+  std::atomic<unwind::Address> operation_variable;  // where the VM thread keeps its present operation
+  std::atomic<int> causes_under_way;
+  // The JVM closes one nmethod at a time, and may write to its entry more than once.
+  std::atomic<uint32_t> last_closed_id;
+};
+
 // There is one, and it is never freed: a thread may be inside a hook at any time.
 struct DeoptCapture {
   Sampler& sampler;
+  jvmtiEnv* jvmti;
   hotspot::DeoptLayout layout;
   Result<hotspot::RebuiltFrames> values;
   ModuleExtent libjvm;
 
+  BlobHooks blobs{};
+  InvalidationHooks patches{};
+  InvalidationState invalidations{};
+  // Held to place or remove hooks, and never across a call of JVMTI, which may wait for a safepoint.
+  std::mutex hooks_mutex{};
+  Degradations* degradations = nullptr;  // null between runs; guarded by `hooks_mutex`
   std::atomic<bool> is_on{false};
   uint32_t run = 0;
   OsrWatch osr;
-  // By JavaThread: the caller of the frame that it last deoptimized, if that one is to go too.
-  struct DoomedCaller {
+  // By JavaThread: the caller of the frame that it last deoptimized, if that caller's code is invalid too.
+  struct InvalidCaller {
     unwind::Address sp, pc;
     uint32_t compile_id;
     uint32_t frames_since_walk;
   };
-  LossyCache<DoomedCaller, 256> doomed_callers{};
+  LossyCache<InvalidCaller, 256> invalid_callers{};
 
   std::atomic<uint64_t> dropped{0};
   std::atomic<uint64_t> unreadable{0};
   std::atomic<uint64_t> without_values{0};
   std::atomic<uint64_t> unwatched{0};
 
-  // What was noted in an earlier run is not found.
+  // The key includes the run, so that entries from an earlier run are not found.
   uint64_t key_of(unwind::Address thread) const {
     return thread ^ uint64_t { run } << 47;
   }
@@ -53,9 +102,5 @@ struct DeoptCapture {
 
 // Set before any hook is placed.
 inline DeoptCapture* g_deopt_capture;
-
-inline Outbox::Part part_of(std::string_view text) {
-  return Outbox::bytes(text.data(), text.size());
-}
 
 }  // namespace hotseam::agent

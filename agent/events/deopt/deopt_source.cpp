@@ -1,39 +1,33 @@
 // Places the hooks on deoptimization for the length of a run.
-#include "agent/events/deopt/deopt_source.hpp"
-
 #include <mutex>
 
 #include "agent/events/deopt/blob_hooks.hpp"
 #include "agent/events/deopt/invalidation_hooks.hpp"
 #include "agent/events/deopt/invalidations.hpp"
-#include "agent/support/contained.hpp"
+#include "agent/events/event_source.hpp"
+#include "agent/support/run_catching.hpp"
 #include "hotspot/layout/vm_flags.hpp"
 #include "log/tags.hpp"
 
 namespace hotseam::agent {
 namespace {
 
-// Held to place or remove hooks, and never across a call of JVMTI, which may wait for a safepoint.
-std::mutex g_hooks_mutex;
-Degradations* g_degradations;  // null between runs
-jvmtiEnv* g_deopt_jvmti;
-
 constexpr std::array kEvents{JVMTI_EVENT_DYNAMIC_CODE_GENERATED, JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE};
 
 bool set_events(jvmtiEventMode mode) {
   return std::all_of(kEvents.begin(), kEvents.end(), [&](jvmtiEvent event) {
-    return g_deopt_jvmti->SetEventNotificationMode(mode, event, nullptr) == JVMTI_ERROR_NONE;
+    return g_deopt_capture->jvmti->SetEventNotificationMode(mode, event, nullptr) == JVMTI_ERROR_NONE;
   });
 }
 
 void JNICALL on_blob(jvmtiEnv* /*jvmti*/, const char* name, const void* start, jint size) {
   if (name != DeoptView::kTrapBlob && name != DeoptView::kDeoptBlob) return;
-  contained([&] {
-    const std::lock_guard lock(g_hooks_mutex);
-    if (g_degradations == nullptr) return;
+  run_catching([&] {
+    const std::lock_guard lock(g_deopt_capture->hooks_mutex);
+    if (g_deopt_capture->degradations == nullptr) return;
     const auto code = reinterpret_cast<unwind::Address>(start);
     if (const Status hooked = hook_blob(name, {code, code + size}); !hooked) {
-      g_degradations->report(
+      g_deopt_capture->degradations->report(
           {"no-blob-hook",
            {name == DeoptView::kTrapBlob ? "traps" : "deoptimized frames", std::string(name), hooked.error().message}});
     }
@@ -56,13 +50,14 @@ Status prepare_once(const SourceContext& context) {
   jvmtiEventCallbacks callbacks{};
   callbacks.DynamicCodeGenerated = on_blob;
   callbacks.ClassLoad = callbacks.ClassPrepare = on_class;
-  if (context.vm->GetEnv(reinterpret_cast<void**>(&g_deopt_jvmti), JVMTI_VERSION_1_0) != JNI_OK ||
-      g_deopt_jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) {
+  jvmtiEnv* jvmti = nullptr;
+  if (context.vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK ||
+      jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) {
     return Error{"this JVM refuses a JVMTI environment"};
   }
-  g_deopt_capture = new DeoptCapture{context.sampler, std::move(*layout),
+  g_deopt_capture = new DeoptCapture{context.sampler, jvmti, std::move(*layout),
                                      hotspot::RebuiltFrames::create(context.structs, context.sampler.vm),
-                                     extent_of(reinterpret_cast<const void*>(g_deopt_jvmti->functions->GetPhase))};
+                                     extent_of(reinterpret_cast<const void*>(jvmti->functions->GetPhase))};
   return kOk;
 }
 
@@ -78,15 +73,15 @@ class DeoptSource final : public EventSource {
     ++capture_->run;
     capture_->dropped = capture_->unreadable = capture_->without_values = capture_->unwatched = 0;
     capture_->is_on = true;
-    std::unique_lock lock(g_hooks_mutex);
-    g_degradations = degradations_;
+    std::unique_lock lock(capture_->hooks_mutex);
+    capture_->degradations = degradations_;
     lock.unlock();
     if (!capture_->values && xlog::enabled(xlog::Level::trace, "deoptimization")) {
       degradations_->report({"no-frame-values", {capture_->values.error().message}});
     }
     const jvmtiEvent blobs = JVMTI_EVENT_DYNAMIC_CODE_GENERATED;
-    if (g_deopt_jvmti->SetEventNotificationMode(JVMTI_ENABLE, blobs, nullptr) != JVMTI_ERROR_NONE ||
-        (context.vm_is_live && g_deopt_jvmti->GenerateEvents(blobs) != JVMTI_ERROR_NONE)) {
+    if (capture_->jvmti->SetEventNotificationMode(JVMTI_ENABLE, blobs, nullptr) != JVMTI_ERROR_NONE ||
+        (context.vm_is_live && capture_->jvmti->GenerateEvents(blobs) != JVMTI_ERROR_NONE)) {
       degradations_->report({"no-stub-list"});
     }
   }
@@ -94,14 +89,12 @@ class DeoptSource final : public EventSource {
   void on_vm_ready(JNIEnv* jni) override {
     if (capture_ == nullptr) return;
     const CallSiteMethods call_sites = find_call_site_methods(jni);
-    const bool hears_of_classes = set_events(JVMTI_ENABLE);
-    const std::lock_guard lock(g_hooks_mutex);
-    if (g_degradations == nullptr) return;
-    for (const std::string& failure : hook_invalidations(g_deopt_jvmti, call_sites))
+    const bool has_class_events = set_events(JVMTI_ENABLE);
+    const std::lock_guard lock(capture_->hooks_mutex);
+    if (capture_->degradations == nullptr) return;
+    for (const std::string& failure : hook_invalidations(capture_->jvmti, call_sites))
       degradations_->report({"no-invalidation-hook", {failure}});
-    if (!hears_of_classes) {
-      degradations_->report({"no-class-events"});
-    }
+    if (!has_class_events) degradations_->report({"no-class-events"});
   }
 
   void poll() override {
@@ -115,11 +108,11 @@ class DeoptSource final : public EventSource {
 
   void stop() override {
     if (capture_ == nullptr) return;
-    // Twice, since there is no later call to wait for.
+    // Twice, since an invalidation is reported only when a second call still finds it.
     report_unexplained_invalidations();
     report_unexplained_invalidations();
-    const std::lock_guard lock(g_hooks_mutex);
-    g_degradations = nullptr;
+    const std::lock_guard lock(capture_->hooks_mutex);
+    capture_->degradations = nullptr;
     capture_->is_on = false;
     unhook_blobs();
     unhook_invalidations();

@@ -7,7 +7,7 @@ namespace {
 
 using hotspot::StubPurpose;
 using unwind::Address;
-using DoomedCaller = DeoptCapture::DoomedCaller;
+using InvalidCaller = DeoptCapture::InvalidCaller;
 
 struct FrameEvent {
   Address thread;
@@ -28,23 +28,24 @@ void explain_frame(const DeoptView& view, const unwind::ProcessMemory& memory, F
                                                                 : "invalidated";
 }
 
-DoomedCaller identity_of(const DeoptView& view, const unwind::Frame& frame, Address nmethod) {
+InvalidCaller identity_of(const DeoptView& view, const unwind::Frame& frame, Address nmethod) {
   return {frame.sp, view.original_pc(frame, nmethod), view.compile_id(nmethod), 0};
 }
 
-// Nobody can enter code that was invalidated, so a frame of it is known again by its place, and its callers are as they
-// were. Without this, a deep recursion would be walked once for each of its frames.
-DoomedCaller doomed_caller_of(const DeoptView& view, const FrameEvent& event) {
+// Invalidated code cannot be entered again. So a frame of it is identified by its sp and pc, and its callers have not
+// changed. Without this, a deep recursion would be walked once for each of its frames.
+InvalidCaller invalid_caller_of(const DeoptView& view, const FrameEvent& event) {
   const std::optional<unwind::Frame> caller = view.caller_of(event.frame, event.nmethod);
   const Address blob = caller ? view.code().blob_at(caller->pc.instruction()) : 0;
-  const bool is_doomed = blob != 0 && view.is_not_entrant(blob) && (blob == event.nmethod || view.is_nmethod(blob));
-  return is_doomed ? identity_of(view, *caller, blob) : DoomedCaller{};
+  const bool is_invalid = blob != 0 && view.is_not_entrant(blob) && (blob == event.nmethod || view.is_nmethod(blob));
+  return is_invalid ? identity_of(view, *caller, blob) : InvalidCaller{};
 }
 
-// 0 unless this is the caller of the thread's last frame. A truncated stack is walked again before it is used up.
+// 0 if the stack must be walked: this is not the caller of the thread's last frame, or half of the last walk is used
+// up.
 uint32_t frames_since_walk(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event) {
-  const DoomedCaller last = capture.doomed_callers.find(capture.key_of(event.thread)).value_or(DoomedCaller{});
-  const DoomedCaller own = identity_of(view, event.frame, event.nmethod);
+  const InvalidCaller last = capture.invalid_callers.find(capture.key_of(event.thread)).value_or(InvalidCaller{});
+  const InvalidCaller own = identity_of(view, event.frame, event.nmethod);
   const bool is_same = last.sp == own.sp && last.pc == own.pc && last.compile_id == own.compile_id;
   return is_same && last.frames_since_walk < capture.sampler.max_depth / 2 ? last.frames_since_walk + 1 : 0;
 }
@@ -52,7 +53,7 @@ uint32_t frames_since_walk(DeoptCapture& capture, const DeoptView& view, const F
 bool send(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event, std::string_view values) {
   Sampler& sampler = capture.sampler;
   const bool is_frame = event.kind == DeoptKind::frame;
-  DoomedCaller caller = is_frame ? doomed_caller_of(view, event) : DoomedCaller{};
+  InvalidCaller caller = is_frame ? invalid_caller_of(view, event) : InvalidCaller{};
   caller.frames_since_walk = is_frame ? frames_since_walk(capture, view, event) : 0;
   const auto [reason, action] = event.words;
   const DeoptMessage head{.compile_id = view.compile_id(event.nmethod),
@@ -62,14 +63,15 @@ bool send(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event,
                           .is_caller_of_last = caller.frames_since_walk != 0,
                           .caller_may_follow = caller.sp != 0};
   const size_t most_sites = head.is_caller_of_last ? 0 : event.kind == DeoptKind::routine ? 1 : sampler.max_depth;
-  const bool sent = send_stack(sampler, event.frame,
-                               {.tid = hotspot::tid_of(sampler.memory(), sampler.vm, event.thread),
-                                .count = 1,
-                                .most_sites = most_sites,
-                                .event = Event::deopt,
-                                .java_thread = event.thread,
-                                .details = {Outbox::head(head), part_of(reason), part_of(action), part_of(values)}});
-  if (is_frame) capture.doomed_callers.put(capture.key_of(event.thread), sent ? caller : DoomedCaller{});
+  const bool sent =
+      send_stack(sampler, event.frame,
+                 {.tid = hotspot::tid_of(sampler.memory(), sampler.vm, event.thread),
+                  .count = 1,
+                  .most_sites = most_sites,
+                  .event = Event::deopt,
+                  .java_thread = event.thread,
+                  .details = {Outbox::head(head), Outbox::text(reason), Outbox::text(action), Outbox::text(values)}});
+  if (is_frame) capture.invalid_callers.put(capture.key_of(event.thread), sent ? caller : InvalidCaller{});
   return sent;
 }
 

@@ -4,10 +4,11 @@
 
 namespace hotseam::agent {
 
-// `thread` is the current one, and has called the JVM from a blob whose frame has that size. `request` is a trap's.
+// `thread` is the current thread, which has called the JVM from a blob with that frame size. Only a trap has a
+// `request`.
 void send_frame_event(unwind::Address thread, unwind::Address blob_frame_size, std::optional<int32_t> request);
 
-// While it lasts, nobody takes this trap's effect on its nmethod for an invalidation.
+// While it exists, an nmethod that this trap makes not entrant is not reported as an invalidation.
 class TrapUnderWay {
  public:
   TrapUnderWay(unwind::Address thread, unwind::Address blob_frame_size);

@@ -1,4 +1,4 @@
-// The places in the JVM from which we hear of invalidated code and of its causes.
+// The hooks that detect invalidated code and its causes.
 #pragma once
 
 #include <jvmti.h>
@@ -9,7 +9,7 @@ namespace hotseam::agent {
 
 CallSiteMethods find_call_site_methods(JNIEnv* jni);
 
-// In a JVM that has started. Gives what could not be hooked, a sentence each.
+// Call it once the JVM has started. Gives a sentence for each hook that could not be placed.
 std::vector<std::string> hook_invalidations(jvmtiEnv* jvmti, const CallSiteMethods& call_sites);
 void unhook_invalidations();
 

@@ -1,4 +1,4 @@
-// Finds optimized code that is invalidated without a trap, and the thread that is to blame.
+// Finds optimized code that is invalidated without a trap, and the thread that caused it: the invalidator.
 #pragma once
 
 #include "agent/events/deopt/capture.hpp"
@@ -15,24 +15,24 @@ void watch_existing_nmethods();
 using CallSiteMethods = std::array<unwind::Address, 2>;
 void set_call_site_methods(const CallSiteMethods& methods);
 
-// The current thread is doing something that may invalidate code. It asks `is_guilty` once that is done, and if so
-// confesses: the name of a class is not worth fetching before.
-class Suspect {
+// An action of the current thread that may invalidate code. Afterwards, ask `has_invalidated_code` and, if so, call
+// `report`. They are two steps because the name of a class is costly to fetch.
+class InvalidationCause {
  public:
-  // Only call sites and redefinitions can be seen to begin.
-  explicit Suspect(bool is_beginning);
-  Suspect(const Suspect&) = delete;
-  Suspect& operator=(const Suspect&) = delete;
-  ~Suspect();
+  // `is_beginning` is false for class loading, of which the agent learns only afterwards.
+  explicit InvalidationCause(bool is_beginning);
+  InvalidationCause(const InvalidationCause&) = delete;
+  InvalidationCause& operator=(const InvalidationCause&) = delete;
+  ~InvalidationCause();
 
-  bool is_guilty() const;
-  void confess(std::string_view cause, std::string_view class_name) const;
+  bool has_invalidated_code() const;
+  void report(std::string_view cause, std::string_view class_name) const;
 
  private:
   bool has_begun_;
 };
 
-// Reports what nobody has confessed to since the last call.
+// Reports the invalidations for which no cause has come since the last call.
 void report_unexplained_invalidations();
 
 }  // namespace hotseam::agent

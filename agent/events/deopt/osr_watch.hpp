@@ -9,8 +9,8 @@
 
 namespace hotseam::agent {
 
-// The nmethods that were compiled for on-stack replacement. The JVM invalidates those without writing to their code,
-// so somebody has to look. Any thread may use it, and none waits. Whoever takes an nmethod out reports it.
+// The nmethods that were compiled for on-stack replacement. The JVM invalidates those without writing to their code, so
+// they have to be polled. It is lock-free. The thread that takes an nmethod out reports it.
 class OsrWatch {
  public:
   using Address = unwind::Address;
@@ -45,11 +45,11 @@ class OsrWatch {
     return false;
   }
 
-  // Notes that it was invalid before the next deed began, so that nobody is blamed for it.
+  // Notes that it was invalid before the next InvalidationCause began, so that it is not attributed to that one.
   void mark_old(Address nmethod) { mark(nmethod, kOld); }
 
-  // Notes that a round of looking found it invalid, and tells whether an earlier one had. Its culprit may be just about
-  // to look too, so this does not make it old.
+  // Notes that a poll found it invalid, and tells whether an earlier poll did. This does not make it old, since its
+  // invalidator may be just about to report it.
   bool is_seen_again(Address nmethod) { return mark(nmethod, kSeen); }
 
   // Calls visit(nmethod, is_old).
@@ -74,7 +74,7 @@ class OsrWatch {
     for (std::atomic<Address>& entry : used()) entry = 0;
   }
 
-  // A trap that is under way may be what has invalidated an nmethod. This is where its thread keeps the pc meanwhile.
+  // Where a thread keeps the pc of its trap while that is under way. Such a trap may be what invalidated an nmethod.
   std::atomic<Address>& trap_slot(Address thread) { return traps_[mix(0, thread) % traps_.size()].pc; }
   bool has_trap_in(unwind::AddressRange code) const {
     return std::any_of(traps_.begin(), traps_.end(), [&](const Trap& trap) { return code.contains(trap.pc); });

@@ -1,9 +1,8 @@
-// The times for which the JVM has the application stopped. All that tells of them runs on its VM thread, and neither
-// calls the JVM nor waits.
-#include "agent/events/gc/pause_source.hpp"
-
+// Records the pauses in which the JVM stops the application. The callbacks run on the VM thread, and neither call the
+// JVM nor wait.
 #include <jvmti.h>
 
+#include "agent/events/event_source.hpp"
 #include "agent/events/gc/pause_tracker.hpp"
 #include "agent/events/gc/vm_thread_clock.hpp"
 #include "agent/signal/gate.hpp"
@@ -96,9 +95,7 @@ class PauseSource final : public EventSource {
     context_.emplace(context);
     g_pauses.sampler = &context.sampler;
     if (!g_pauses.has_events) g_pauses.has_events = subscribe_to_collections(context.vm);
-    if (!g_pauses.has_events) {
-      context.degradations.report({"no-gc-events"});
-    }
+    if (!g_pauses.has_events) context.degradations.report({"no-gc-events"});
   }
 
   void on_vm_ready(JNIEnv* /*jni*/) override {

@@ -9,11 +9,12 @@
 
 namespace hotseam::agent {
 
-// Follows the pause that is going on. The VM thread tells it what happens, and never waits for the writer's thread,
-// which may take the part so far.
+// Tracks the pause that is going on. The VM thread updates it, and never waits. The writer's thread may take the part
+// of the pause so far.
 class PauseTracker {
  public:
-  // Before the VM thread tells of anything. `knows_reaching` is false if no mark tells when all threads have stopped.
+  // Call it before the VM thread's first update. `knows_reaching` is false if no mark shows when all threads have
+  // stopped.
   void reset(const hotspot::SafepointMarks& marks, bool knows_reaching, uint64_t now_ns) {
     since_ns_ = 0;
     begun_ = marks.begun;
@@ -23,7 +24,8 @@ class PauseTracker {
     last_reading_ns_ = now_ns;
   }
 
-  // A mark that has changed did so just after the reading before this one. Gives the rest of a pause that has ended.
+  // The JVM sets a mark just after it reads the clock, so a changed mark has the time of the previous reading. If a
+  // pause has ended, gives the part of it that was not taken yet.
   std::optional<PauseMessage> on_clock_reading(const hotspot::SafepointMarks& marks, uint64_t now_ns) {
     const uint64_t then_ns = last_reading_ns_;
     if (is_new(marks.begun, begun_.exchange(marks.begun))) begin(then_ns);
@@ -66,7 +68,7 @@ class PauseTracker {
     return PauseMessage{from_ns, to_ns - from_ns, std::clamp(reached_ns, from_ns, to_ns) - from_ns, collects_};
   }
 
-  std::atomic<uint64_t> since_ns_{0};  // of what has not been taken; 0 between pauses
+  std::atomic<uint64_t> since_ns_{0};  // start of the part not taken yet; 0 between pauses
   std::atomic<uint64_t> reached_ns_{0};
   std::atomic<bool> collects_{false};
   std::atomic<bool> knows_reaching_{false};

@@ -10,7 +10,7 @@
 namespace hotseam::agent {
 namespace {
 
-// A line of its own, since each System.nanoTime reads it.
+// On a cache line of its own, since each System.nanoTime reads it.
 struct alignas(64) ClockHook {
   std::atomic<unwind::Address> listened_thread{0};  // its pthread_t, which is its thread pointer
   int (*original)(clockid_t, timespec*) = nullptr;
@@ -19,7 +19,7 @@ struct alignas(64) ClockHook {
 };
 constinit ClockHook g_clock_hook;
 
-[[gnu::noinline]] int read_clock_and_tell(clockid_t clock, timespec* time) {
+[[gnu::noinline]] int read_clock_and_notify(clockid_t clock, timespec* time) {
   const int status = g_clock_hook.original(clock, time);
   if (status == 0 && clock == CLOCK_MONOTONIC) g_clock_hook.listener.load()(time->tv_sec * kSecond + time->tv_nsec);
   return status;
@@ -27,7 +27,7 @@ constinit ClockHook g_clock_hook;
 
 int on_clock_gettime(clockid_t clock, timespec* time) {
   const auto self = reinterpret_cast<unwind::Address>(__builtin_thread_pointer());
-  return self == g_clock_hook.listened_thread ? read_clock_and_tell(clock, time) : g_clock_hook.original(clock, time);
+  return self == g_clock_hook.listened_thread ? read_clock_and_notify(clock, time) : g_clock_hook.original(clock, time);
 }
 
 // JDK 8 and 11 do not import the function, but look it up and keep it in a variable or two.

@@ -4,7 +4,9 @@
 #include <jni.h>
 
 #include <array>
+#include <atomic>
 
+#include "agent/events/lock/helper_class.hpp"
 #include "base/result.hpp"
 
 namespace hotseam::agent {
@@ -14,10 +16,31 @@ constexpr std::array kConditionClasses{"java/util/concurrent/locks/AbstractQueue
 
 enum class Blocker : uint8_t { other, lock, condition };
 
-// Loads the classes that tell them apart. Until then, each is `other`.
-Status learn_blockers(JNIEnv* jni);
+class Blockers {
+ public:
+  // What other locks are built on. A lock has an exclusive mode, so it overrides tryAcquire, and a latch does not.
+  struct SynchronizerBase {
+    const char* name;
+    const char* signature;
+    jclass type = nullptr;
+    jmethodID try_acquire = nullptr;
+  };
 
-Blocker kind_of_blocker(JNIEnv* jni, jobject blocker);
+  // Until this has succeeded, every blocker is `other`.
+  Status load_classes(JNIEnv* jni);
+  Blocker kind_of(JNIEnv* jni, jobject blocker) const;
+
+ private:
+  static constexpr std::array kLockClasses{"java/util/concurrent/locks/ReentrantLock$Sync",
+                                           "java/util/concurrent/locks/ReentrantReadWriteLock$Sync", kStampedLock,
+                                           "java/util/concurrent/Semaphore$Sync"};
+
+  std::array<jclass, kLockClasses.size()> locks_{};
+  std::array<jclass, kConditionClasses.size()> conditions_{};
+  std::array<SynchronizerBase, 2> bases_{{{"java/util/concurrent/locks/AbstractQueuedSynchronizer", "(I)Z"},
+                                          {"java/util/concurrent/locks/AbstractQueuedLongSynchronizer", "(J)Z"}}};
+  std::atomic<bool> are_known_{false};
+};
 
 // A global reference, or null with no exception left.
 jclass kept_class(JNIEnv* jni, jclass local);

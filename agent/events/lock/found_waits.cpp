@@ -1,6 +1,7 @@
 #include "agent/events/lock/found_waits.hpp"
 
 #include "agent/events/lock/blockers.hpp"
+#include "agent/support/jvmti_helpers.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -28,13 +29,7 @@ class WaitFinder {
 
   void find_platform_threads() {
     const LocalReferences scope(jni_);
-    jint count = 0;
-    jthread* threads = nullptr;
-    if (capture_.jvmti->GetAllThreads(&count, &threads) != JVMTI_ERROR_NONE) return;
-    // -Xcheck:jni warns of more references than were asked for.
-    if (jni_->EnsureLocalCapacity(count + 16) != JNI_OK) jni_->ExceptionClear();
-    for (jthread thread : std::span(threads, count)) examine(thread);
-    capture_.jvmti->Deallocate(reinterpret_cast<unsigned char*>(threads));
+    for_each_java_thread(capture_.jvmti, jni_, [&](jthread thread) { examine(thread); });
   }
 
   // JVMTI does not list them, but the JDK does for its thread dumps.
@@ -102,7 +97,7 @@ class WaitFinder {
   void examine(jthread thread) {
     const LocalReferences scope(jni_);
     jobject blocker = jni_->GetObjectField(thread, capture_.fields.park_blocker);
-    const Blocker kind = kind_of_blocker(jni_, blocker);
+    const Blocker kind = capture_.blockers.kind_of(jni_, blocker);
     if (kind == Blocker::lock) capture_.begin_wait(jni_, thread, WaitKind::found_park, blocker, false);
     if (kind == Blocker::condition) capture_.begin_wait(jni_, thread, WaitKind::signal, nullptr, false);
     jint state = 0;

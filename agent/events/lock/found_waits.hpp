@@ -4,7 +4,7 @@
 
 namespace hotseam::agent {
 
-// Has the waits watched that began before the hooks were on, such as those of a deadlock. An error tells what is
+// Starts watching the waits that began before the hooks were on, such as those of a deadlock. An error says which are
 // missing.
 Status find_waits_in_progress(LockCapture& capture, JNIEnv* jni);
 

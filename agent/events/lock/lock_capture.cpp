@@ -2,7 +2,7 @@
 
 #include "agent/signal/gate.hpp"
 #include "agent/signal/stack_sender.hpp"
-#include "agent/support/contained.hpp"
+#include "agent/support/run_catching.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -34,7 +34,7 @@ void LockCapture::begin_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject
   // A thread that is attaching has no id yet.
   const uint64_t id = thread != nullptr ? jni->GetLongField(thread, fields.id) : 0;
   if (id == 0) return;
-  contained([&] {
+  run_catching([&] {
     OpenWait wait{.kind = kind, .waiter = {.id = id}, .since_ns = monotonic_ns()};
     const bool unmounts = is_virtual(jni, thread);
     if (lock != nullptr && (unmounts || kind == WaitKind::found_park)) wait.label = label_of_lock(jvmti, jni, lock);
@@ -46,7 +46,7 @@ void LockCapture::begin_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject
     }
     if (const auto left_over = waits.open(std::move(wait), replaces))
       delete_reference(jni, left_over->waiter.reference);
-    delete_spent_references(jni);
+    delete_unused_references(jni);
   });
 }
 
@@ -61,7 +61,7 @@ void LockCapture::end_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject l
   const uint64_t wait_ns = monotonic_ns() - since_ns;
   const uint64_t amount = nanoseconds_stood_for(wait_ns, interval_ns, short_waits_ns);
   if (amount == 0) return;
-  contained([&] {
+  run_catching([&] {
     const std::string label = wait->label.empty() ? label_of_lock(jvmti, jni, lock) : wait->label;
     const Gate gate(sampler);
     if (!gate.is_open() || !is_on) return;
@@ -72,22 +72,22 @@ void LockCapture::end_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject l
 
 void LockCapture::retire(const OpenWait& removed) {
   if (removed.waiter.reference == 0) return;
-  const std::lock_guard lock(spent_mutex);
-  spent_references.push_back(removed.waiter.reference);
-  has_spent_references = true;
+  const std::lock_guard lock(unused_mutex);
+  unused_references.push_back(removed.waiter.reference);
+  has_unused_references = true;
 }
 
 void LockCapture::forget_waits() {
   waits.clear([&](const OpenWait& wait) { retire(wait); });
 }
 
-void LockCapture::delete_spent_references(JNIEnv* jni) {
-  if (!has_spent_references) return;
-  std::unique_lock lock(spent_mutex);
-  const std::vector<unwind::Address> spent = std::exchange(spent_references, {});
-  has_spent_references = false;
+void LockCapture::delete_unused_references(JNIEnv* jni) {
+  if (!has_unused_references) return;
+  std::unique_lock lock(unused_mutex);
+  const std::vector<unwind::Address> unused = std::exchange(unused_references, {});
+  has_unused_references = false;
   lock.unlock();
-  for (const unwind::Address reference : spent) delete_reference(jni, reference);
+  for (const unwind::Address reference : unused) delete_reference(jni, reference);
 }
 
 }  // namespace hotseam::agent

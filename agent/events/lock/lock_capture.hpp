@@ -1,6 +1,8 @@
 // What the hooks on monitors and on parking share.
 #pragma once
 
+#include "agent/events/lock/blockers.hpp"
+#include "agent/events/lock/class_edits.hpp"
 #include "agent/events/lock/wait_table.hpp"
 #include "agent/events/object_sample.hpp"
 #include "hotspot/threads/blocked_timer.hpp"
@@ -14,12 +16,26 @@ struct ThreadFields {
   jclass virtual_class = nullptr;  // null unless threads can unmount
 };
 
+struct ParkHooks {
+  jclass helper;
+  int64_t native_function;  // the offset of a native method's function pointer from its Method
+  jclass unsafe;
+  jmethodID park;
+  void (*original_park)(JNIEnv*, jobject unsafe, jboolean is_absolute, jlong time);
+  std::atomic<bool> is_park_hooked;
+};
+
 // There is one, and it is never freed: a thread may be parked in a hook for ever.
 struct LockCapture {
   Sampler& sampler;
   jvmtiEnv* jvmti;
   unwind::AddressRange libjvm;
   ThreadFields fields{};
+  Blockers blockers{};
+  ClassEdits class_edits{};
+  ParkHooks parking{};
+  std::mutex switch_mutex{};                             // held across JVMTI, to turn the events on or off
+  bool monitors_contention = false;                      // the agent has turned that on, and not the application
   std::optional<hotspot::BlockedTimer> blocked_timer{};  // set once, before a run's hooks are on
   WaitTable waits{};
 
@@ -27,9 +43,9 @@ struct LockCapture {
   std::atomic<uint64_t> interval_ns{0};
   std::atomic<uint64_t> dropped{0};
   // The references of waits that were removed by a thread that cannot call the JVM.
-  std::atomic<bool> has_spent_references{false};
-  std::mutex spent_mutex{};
-  std::vector<unwind::Address> spent_references{};
+  std::atomic<bool> has_unused_references{false};
+  std::mutex unused_mutex{};
+  std::vector<unwind::Address> unused_references{};
   alignas(64) std::atomic<uint64_t> short_waits_ns{0};
 
   bool is_virtual(JNIEnv* jni, jthread thread) const;
@@ -38,14 +54,15 @@ struct LockCapture {
 
   // `lock` is needed if it cannot be read from the thread: a virtual thread's monitor, or the lock of a found park.
   void begin_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject lock = nullptr, bool replaces = true);
-  // `caller` called the hook, and `own_sites` from there are the agent's.
+  // `caller` is the frame that called the hook. The first `own_sites` frames from there are the agent's, and are
+  // hidden.
   void end_wait(JNIEnv* jni, jthread thread, WaitKind kind, jobject lock, const unwind::Frame& caller,
                 uint64_t own_sites = 0);
 
-  // These two are for any thread.
+  // `retire` and `forget_waits` do not call the JVM, so any thread may use them.
   void retire(const OpenWait& removed);
   void forget_waits();
-  void delete_spent_references(JNIEnv* jni);
+  void delete_unused_references(JNIEnv* jni);
 };
 
 // Set before any hook is placed.

@@ -1,22 +1,18 @@
 // Time spent waiting for monitors and for the locks of java.util.concurrent.
-#include "agent/events/lock/lock_source.hpp"
-
 #include <mutex>
 
+#include "agent/events/event_source.hpp"
 #include "agent/events/lock/blockers.hpp"
 #include "agent/events/lock/class_edits.hpp"
 #include "agent/events/lock/found_waits.hpp"
 #include "agent/events/lock/park_hooks.hpp"
 #include "agent/events/lock/watcher_thread.hpp"
 #include "agent/signal/stack_sender.hpp"
-#include "agent/support/contained.hpp"
 #include "agent/support/own_thread.hpp"
+#include "agent/support/run_catching.hpp"
 
 namespace hotseam::agent {
 namespace {
-
-std::mutex g_switch_mutex;   // held across JVMTI, to turn the events on or off
-bool g_monitors_contention;  // the agent has turned that on, and not the application
 
 bool set_monitor_events(jvmtiEventMode mode) {
   constexpr std::array kEvents{JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, JVMTI_EVENT_MONITOR_CONTENDED_ENTER,
@@ -28,11 +24,11 @@ bool set_monitor_events(jvmtiEventMode mode) {
 
 // A run ends on a thread that cannot call JVMTI, so the next event does this.
 void switch_off(JNIEnv* jni) {
-  const std::unique_lock lock(g_switch_mutex, std::try_to_lock);
+  const std::unique_lock lock(g_lock_capture->switch_mutex, std::try_to_lock);
   if (!lock || g_lock_capture->is_on) return;
   set_monitor_events(JVMTI_DISABLE);
-  if (std::exchange(g_monitors_contention, false)) hotspot::set_contention_monitoring(jni, false);
-  g_lock_capture->delete_spent_references(jni);
+  if (std::exchange(g_lock_capture->monitors_contention, false)) hotspot::set_contention_monitoring(jni, false);
+  g_lock_capture->delete_unused_references(jni);
 }
 
 void JNICALL on_contended(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor) {
@@ -46,7 +42,7 @@ void JNICALL on_entered(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobjec
                            unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
 }
 
-// A thread that is notified sleeps on until the monitor is released, and no event tells of that as contention.
+// A notified thread keeps sleeping until the monitor is released, and JVMTI does not report that as contention.
 void JNICALL on_wait(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor, jlong /*timeout*/) {
   if (!g_lock_capture->is_on) return switch_off(jni);
   g_lock_capture->begin_wait(jni, thread, WaitKind::notify, monitor);
@@ -58,6 +54,14 @@ void JNICALL on_waited(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject
   g_lock_capture->end_wait(jni, thread, WaitKind::monitor, monitor,
                            unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
   g_lock_capture->begin_wait(jni, thread, WaitKind::reentry, monitor);
+}
+
+void JNICALL on_class_file_load(jvmtiEnv* jvmti, JNIEnv* /*jni*/, jclass /*redefined*/, jobject loader,
+                                const char* name, jobject /*domain*/, jint size, const unsigned char* bytes,
+                                jint* new_size, unsigned char** new_bytes) {
+  if (loader != nullptr || name == nullptr) return;
+  const std::string_view class_file(reinterpret_cast<const char*>(bytes), size);
+  g_lock_capture->class_edits.on_boot_class(jvmti, name, class_file, new_size, new_bytes);
 }
 
 // can_support_virtual_threads is not needed: the events come for virtual threads without it.
@@ -79,7 +83,7 @@ Result<jvmtiEnv*> environment(JavaVM* vm) {
 }
 
 // False if one is missing.
-bool learn_thread_fields(JNIEnv* jni, LockCapture& capture) {
+bool load_thread_fields(JNIEnv* jni, LockCapture& capture) {
   if (capture.fields.park_blocker != nullptr) return true;
   jclass thread = jni->FindClass("java/lang/Thread");
   const auto field = [&](const char* name, const char* type) {
@@ -97,7 +101,7 @@ bool learn_thread_fields(JNIEnv* jni, LockCapture& capture) {
 class LockSource final : public EventSource {
  public:
   ~LockSource() override {
-    if (is_ready_) contained([] { g_lock_capture->forget_waits(); });
+    if (is_ready_) run_catching([] { g_lock_capture->forget_waits(); });
   }
 
   Status check(JavaVM* vm, const Options& /*options*/) const override {
@@ -119,9 +123,7 @@ class LockSource final : public EventSource {
     if (!context_) return;
     LockCapture& capture = *g_lock_capture;
     Degradations& degradations = context_->degradations;
-    if (!learn_thread_fields(jni, capture)) {
-      return degradations.report({"unknown-thread-class"});
-    }
+    if (!load_thread_fields(jni, capture)) return degradations.report({"unknown-thread-class"});
     const uint64_t start_ns = context_->vm_is_live ? made_ns_ : monotonic_ns();
     for (const std::string& lack : hook_parks(jni, *context_)) degradations.report({"lock-hook-failed", {lack}});
     switch_on(jni);
@@ -141,9 +143,7 @@ class LockSource final : public EventSource {
     if (!context_ || !is_ready_) return;
     Degradations& degradations = context_->degradations;
     degradations.report_if_any("lock-dropped", g_lock_capture->dropped);
-    if (!park_hooks_are_in_place()) {
-      degradations.report({"parking-taken"});
-    }
+    if (!park_hooks_are_in_place()) degradations.report({"parking-taken"});
   }
 
   void stop() override {
@@ -154,24 +154,22 @@ class LockSource final : public EventSource {
  private:
   void switch_on(JNIEnv* jni) {
     LockCapture& capture = *g_lock_capture;
-    const std::lock_guard lock(g_switch_mutex);
+    const std::lock_guard lock(g_lock_capture->switch_mutex);
     // A hook may have been at work when the last run ended.
     capture.forget_waits();
     // Without the timer, the waits after a notify are sampled.
     const std::optional<bool> was_monitored = hotspot::set_contention_monitoring(jni, true);
-    g_monitors_contention |= was_monitored == false;
+    g_lock_capture->monitors_contention |= was_monitored == false;
     if (was_monitored && !capture.blocked_timer) {
       capture.blocked_timer = hotspot::find_blocked_timer(capture.sampler.memory(), context_->structs, jni,
                                                           own_java_thread(capture.sampler));
     }
     capture.interval_ns = context_->options.sampling.events.interval(Event::lock);
-    // From anywhere in an interval, so that a short run is not rounded down.
+    // Starts at a random point of an interval, so that a short run is not rounded down.
     capture.short_waits_ns = monotonic_ns();
     capture.dropped = 0;
     capture.is_on = is_ready_ = true;
-    if (!set_monitor_events(JVMTI_ENABLE)) {
-      context_->degradations.report({"no-monitor-events"});
-    }
+    if (!set_monitor_events(JVMTI_ENABLE)) context_->degradations.report({"no-monitor-events"});
   }
 
   Status start_watching(uint64_t start_ns) {
@@ -180,10 +178,10 @@ class LockSource final : public EventSource {
     const Result<hotspot::WaiterLayout> layout = hotspot::read_waiter_layout(context_->structs, sampler.vm);
     if (!layout) return layout.error();
     constexpr std::string_view kName = "no carrier";
-    sampler.outbox.send_thread_news(WaiterStack::kNoCarrier, ThreadNews::vm_name, kName.data(), kName.size());
+    sampler.outbox.send_thread_update(WaiterStack::kNoCarrier, ThreadUpdate::vm_name, kName.data(), kName.size());
     watcher_ = std::make_shared<WatcherThread>(*g_lock_capture, *layout, start_ns);
     return start_own_thread("hotseam locks", sampler.signal,
-                            [watcher = watcher_] { contained([&] { watcher->run(); }); });
+                            [watcher = watcher_] { run_catching([&] { watcher->run(); }); });
   }
 
   const uint64_t made_ns_ = monotonic_ns();  // a wait that an attach finds counts from here

@@ -10,21 +10,14 @@ namespace hotseam::agent {
 namespace {
 
 using unwind::Address;
-using Park = void(JNIEnv*, jobject unsafe, jboolean is_absolute, jlong time);
 
-struct ParkHooks {
-  jclass helper;
-  int64_t native_function;  // where a Method is followed by it
+ParkHooks& parking() {
+  return g_lock_capture->parking;
+}
 
-  jclass unsafe;
-  jmethodID park;
-  Park* original_park;
-  std::atomic<bool> is_park_hooked;
-} g_hooks;
-
-// True if the wait is timed, so that its end must be told.
+// True if the wait is timed, so that the caller must report its end.
 bool begin_park(JNIEnv* jni, jthread thread, jobject blocker) {
-  const Blocker kind = kind_of_blocker(jni, blocker);
+  const Blocker kind = g_lock_capture->blockers.kind_of(jni, blocker);
   if (kind != Blocker::other) {
     g_lock_capture->begin_wait(jni, thread, kind == Blocker::lock ? WaitKind::park : WaitKind::signal);
   }
@@ -46,7 +39,7 @@ void JNICALL on_wait_ended(JNIEnv* jni, jclass /*helper*/, jthread thread, jobje
                            kHelperFrames);
 }
 
-// Apart, because a local whose address is taken would rule out a tail call.
+// A function of its own, because a local whose address is taken would prevent the caller's tail call.
 [[gnu::noinline]] jthread current_thread(jvmtiEnv* jvmti) {
   jthread thread = nullptr;
   jvmti->GetCurrentThread(&thread);
@@ -58,8 +51,8 @@ void JNICALL on_park(JNIEnv* jni, jobject unsafe, jboolean is_absolute, jlong ti
   LockCapture& capture = *g_lock_capture;
   jthread thread = capture.is_on ? current_thread(capture.jvmti) : nullptr;
   jobject blocker = thread != nullptr ? jni->GetObjectField(thread, capture.fields.park_blocker) : nullptr;
-  if (!begin_park(jni, thread, blocker)) return g_hooks.original_park(jni, unsafe, is_absolute, time);
-  g_hooks.original_park(jni, unsafe, is_absolute, time);
+  if (!begin_park(jni, thread, blocker)) return parking().original_park(jni, unsafe, is_absolute, time);
+  parking().original_park(jni, unsafe, is_absolute, time);
   if (!capture.is_on) return;
   // Thread.stop may have left an exception, with which JNI must not be called.
   jthrowable pending = jni->ExceptionOccurred();
@@ -71,7 +64,7 @@ void JNICALL on_park(JNIEnv* jni, jobject unsafe, jboolean is_absolute, jlong ti
 // The JVM warns on the application's standard output unless the caller is one of the JDK's own classes.
 void JNICALL register_park(JNIEnv* jni, jclass /*helper*/) {
   const JNINativeMethod park{const_cast<char*>("park"), const_cast<char*>("(ZJ)V"), reinterpret_cast<void*>(on_park)};
-  g_hooks.is_park_hooked = jni->RegisterNatives(g_hooks.unsafe, &park, 1) == JNI_OK;
+  parking().is_park_hooked = jni->RegisterNatives(parking().unsafe, &park, 1) == JNI_OK;
 }
 
 Address word_at(Address address) {
@@ -79,10 +72,11 @@ Address word_at(Address address) {
 }
 
 Address place_of_native_function(jmethodID method) {
-  return word_at(reinterpret_cast<Address>(method)) + g_hooks.native_function;
+  return word_at(reinterpret_cast<Address>(method)) + parking().native_function;
 }
 
-// Not by RegisterNatives, for its warning. The method has never run, and points to the JVM's code that would throw.
+// Sets a native method's function directly, since RegisterNatives would print a warning. The method has never run, so
+// it still points to the JVM's code that throws UnsatisfiedLinkError.
 bool bind(JNIEnv* jni, jclass helper, const char* name, const char* signature, void* function) {
   jmethodID method = jni->GetStaticMethodID(helper, name, signature);
   jni->ExceptionClear();
@@ -93,12 +87,12 @@ bool bind(JNIEnv* jni, jclass helper, const char* name, const char* signature, v
 }
 
 Status define_helper(JNIEnv* jni, const hotspot::VmStructs& structs) {
-  if (g_hooks.helper != nullptr) return kOk;
-  g_hooks.native_function = structs.find(hotspot::VmStructs::Kind::size, "Method").value_or(0);
+  if (parking().helper != nullptr) return kOk;
+  parking().native_function = structs.find(hotspot::VmStructs::Kind::size, "Method").value_or(0);
   const std::string file = helper_class_file();
   jclass helper = kept_class(jni, jni->DefineClass(kHelperClass, nullptr, reinterpret_cast<const jbyte*>(file.data()),
                                                    static_cast<jsize>(file.size())));
-  if (helper == nullptr || g_hooks.native_function == 0 ||
+  if (helper == nullptr || parking().native_function == 0 ||
       !bind(jni, helper, "begin", kTakesThreadAndBlocker, reinterpret_cast<void*>(on_blocker_set)) ||
       !bind(jni, helper, "end", kTakesThreadAndBlocker, reinterpret_cast<void*>(on_wait_ended<WaitKind::park, 2>)) ||
       !bind(jni, helper, "acquiring", kTakesThreadAndBlocker, reinterpret_cast<void*>(on_acquiring)) ||
@@ -107,27 +101,28 @@ Status define_helper(JNIEnv* jni, const hotspot::VmStructs& structs) {
       !bind(jni, helper, "inside", "()V", reinterpret_cast<void*>(register_park))) {
     return Error{"this JVM refuses the agent's helper class"};
   }
-  g_hooks.helper = helper;
+  parking().helper = helper;
   return kOk;
 }
 
 // RegisterNatives, unlike a new pointer, also throws away the wrapper that may have been compiled for the old one.
 Status hook_unsafe(JNIEnv* jni) {
-  if (g_hooks.is_park_hooked) return kOk;
+  if (parking().is_park_hooked) return kOk;
   const Error failure{"cannot hook Unsafe.park"};
-  g_hooks.unsafe = kept_class(jni, jni->FindClass("jdk/internal/misc/Unsafe"));
-  if (g_hooks.unsafe == nullptr) g_hooks.unsafe = kept_class(jni, jni->FindClass("sun/misc/Unsafe"));
-  if (g_hooks.unsafe == nullptr) return failure;
-  g_hooks.park = jni->GetMethodID(g_hooks.unsafe, "park", "(ZJ)V");
+  parking().unsafe = kept_class(jni, jni->FindClass("jdk/internal/misc/Unsafe"));
+  if (parking().unsafe == nullptr) parking().unsafe = kept_class(jni, jni->FindClass("sun/misc/Unsafe"));
+  if (parking().unsafe == nullptr) return failure;
+  parking().park = jni->GetMethodID(parking().unsafe, "park", "(ZJ)V");
   jni->ExceptionClear();
-  g_hooks.original_park = reinterpret_cast<Park*>(word_at(place_of_native_function(g_hooks.park)));
-  if (g_hooks.park == nullptr || g_hooks.original_park == nullptr) return failure;
-  jni->CallStaticVoidMethod(g_hooks.helper, jni->GetStaticMethodID(g_hooks.helper, "relay", "()V"));
+  parking().original_park =
+      reinterpret_cast<decltype(ParkHooks::original_park)>(word_at(place_of_native_function(parking().park)));
+  if (parking().park == nullptr || parking().original_park == nullptr) return failure;
+  jni->CallStaticVoidMethod(parking().helper, jni->GetStaticMethodID(parking().helper, "relay", "()V"));
   jni->ExceptionClear();
-  return g_hooks.is_park_hooked ? Status(kOk) : failure;
+  return parking().is_park_hooked ? Status(kOk) : failure;
 }
 
-// It came in JDK 14, with the locks that spin only briefly.
+// setCurrentBlocker came in JDK 14, with the locks that spin only briefly.
 bool has_set_current_blocker(JNIEnv* jni) {
   jclass support = jni->FindClass(kLockSupport);
   const bool has_it =
@@ -142,25 +137,28 @@ std::vector<std::string> hook_parks(JNIEnv* jni, const SourceContext& context) {
   const std::string missing = "waits for the locks of java.util.concurrent are not recorded: ";
   if (const Status defined = define_helper(jni, context.structs); !defined) return {missing + defined.error().message};
   jvmtiEnv* jvmti = g_lock_capture->jvmti;
+  ClassEdits& edits = g_lock_capture->class_edits;
   std::vector<std::string> lacks;
-  const bool had_retransformed = has_retransformed();
+  const bool had_retransformed = edits.has_retransformed();
   // First, since a class that is not loaded yet need not be retransformed.
-  if (const Status edited = has_set_current_blocker(jni) ? kOk : edit_stamped_lock(jvmti, jni); !edited) {
+  if (const Status edited = has_set_current_blocker(jni) ? kOk : edits.edit_stamped_lock(jvmti, jni); !edited) {
     lacks.push_back("the time that a StampedLock spins is missing: " + edited.error().message);
   }
   // The helper must not be the first to load a class, in the middle of a park.
-  if (const Status learned = learn_blockers(jni); !learned) return {missing + learned.error().message};
+  if (const Status loaded = g_lock_capture->blockers.load_classes(jni); !loaded)
+    return {missing + loaded.error().message};
 
   // A virtual thread that parks does not come to Unsafe.park. All threads come to LockSupport.
   bool is_edited = false;
   if (context.sampler.vm.has_virtual_threads) {
-    const Status edited = g_hooks.is_park_hooked ? Error{"an earlier attempt failed"} : edit_parking(jvmti, jni);
+    const Status edited =
+        parking().is_park_hooked ? Error{"an earlier attempt failed"} : edits.edit_parking(jvmti, jni);
     is_edited = static_cast<bool>(edited);
     if (!edited) lacks.push_back("virtual threads' " + missing + edited.error().message);
   }
   if (const Status hooked = is_edited ? kOk : hook_unsafe(jni); !hooked)
     lacks.push_back(missing + hooked.error().message);
-  if (context.vm_is_live && has_retransformed() != had_retransformed &&
+  if (context.vm_is_live && edits.has_retransformed() != had_retransformed &&
       !hotspot::flag_is_on(context.sampler.vm, "AlwaysRecordEvolDependencies")) {
     lacks.emplace_back(
         "the first lock profile by attach may have made this JVM compile its code anew, so the program was slower "
@@ -170,8 +168,9 @@ std::vector<std::string> hook_parks(JNIEnv* jni, const SourceContext& context) {
 }
 
 bool park_hooks_are_in_place() {
-  return edits_are_in_place() && (!g_hooks.is_park_hooked || word_at(place_of_native_function(g_hooks.park)) ==
-                                                                 reinterpret_cast<Address>(on_park));
+  return g_lock_capture->class_edits.are_in_place() &&
+         (!parking().is_park_hooked ||
+          word_at(place_of_native_function(parking().park)) == reinterpret_cast<Address>(on_park));
 }
 
 }  // namespace hotseam::agent

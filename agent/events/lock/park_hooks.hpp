@@ -1,4 +1,4 @@
-// Tells of the parks of java.util.concurrent's locks and conditions.
+// Hooks the parking of java.util.concurrent's locks and conditions.
 #pragma once
 
 #include "agent/events/event_source.hpp"

@@ -14,13 +14,13 @@
 namespace hotseam::agent {
 
 enum class WaitKind : uint8_t {
-  // These are timed: hooks tell when they begin and end.
+  // Timed waits: hooks report when they begin and end.
   monitor,
   park,
   acquire,  // StampedLock's slow path, with the parks in it
-  // These are watched: only a look at the thread tells whether it is waiting for the lock.
-  notify,      // asleep in Object.wait; it becomes a timed one if the JVM has noted when it was notified
-  reentry,     // awake in Object.wait, or there or blocked on a monitor since before the run
+  // Watched waits: the thread must be polled to see whether it is waiting for the lock.
+  notify,      // in Object.wait; becomes a timed wait if the JVM recorded when it was notified
+  reentry,     // woken in Object.wait; or waiting or blocked since before the run
   signal,      // in Condition.await
   found_park,  // parked on a lock since before the run
 };
@@ -62,7 +62,7 @@ class WaitTable {
     return earlier;
   }
 
-  // Gives the timed wait of that kind or else a watched one, which has ended too.
+  // Removes and gives the thread's timed wait of that kind, or else its watched one.
   std::optional<OpenWait> close(uint64_t thread_id, WaitKind kind) {
     const uint64_t key = key_of(thread_id, kind);
     Shard& shard = shard_of(key);
@@ -71,7 +71,7 @@ class WaitTable {
     return take(timed != shard.timed.end() && timed->second.kind == kind ? shard.timed : shard.watched, key);
   }
 
-  // These four are for a copy of a wait, which may have ended since.
+  // The next four functions take a copy of a wait. The wait itself may have ended since.
   bool is_open(const OpenWait& copy) {
     return if_open(copy, [](Shard&, auto) {});
   }

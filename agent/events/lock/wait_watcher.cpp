@@ -7,7 +7,8 @@ namespace {
 
 using PlaceState = hotspot::WaiterPlace::State;
 
-// A thread may be held up between a hook and its sleep, and seems to run between two tries for a lock.
+// A wait stays watched this long after it seems over: a thread may be delayed between a hook and its sleep, or be
+// between two tries for a lock.
 constexpr uint64_t kWatchedAfterWaitNs = 2 * kSecond;
 // A thread that has ended cannot be read, and nor can one whose object the collector is moving.
 constexpr uint64_t kWatchedWhileUnknownNs = 600 * kSecond;
@@ -20,39 +21,39 @@ WaitWatcher::WaitWatcher(LockCapture& capture, const hotspot::WaiterLayout& layo
       round_ns_(start_ns),
       cache_(capture.sampler.tables.cache_in_use) {}
 
-WaitWatcher::Look WaitWatcher::look_at(const OpenWait& wait) {
-  Look look{.place = reader_.locate(wait.waiter)};
+WaitWatcher::Observation WaitWatcher::look_at(const OpenWait& wait) {
+  Observation look{.place = reader_.locate(wait.waiter)};
   const PlaceState state = look.place.state;
   if (state == PlaceState::unknown || state == PlaceState::gone) {
     const bool has_ended = wait.waiter.reference == 0 && read_clock(cpu_clock_of(wait.tid)) == 0;
-    return {state == PlaceState::gone || has_ended ? Sight::gone : Sight::unknown};
+    return {state == PlaceState::gone || has_ended ? Activity::gone : Activity::unknown};
   }
   if (!is_for_monitor(wait.kind)) return look_at_parked(wait, look);
-  look.sight = state == PlaceState::in_object_wait ? Sight::asleep : Sight::elsewhere;
+  look.activity = state == PlaceState::in_object_wait ? Activity::asleep : Activity::elsewhere;
   if (state != PlaceState::blocked_on_monitor) return look;
-  return {Sight::waits_for_lock, look.place, reader_.monitor_of(look.place)};
+  return {Activity::waits_for_lock, look.place, reader_.monitor_of(look.place)};
 }
 
-WaitWatcher::Look WaitWatcher::look_at_parked(const OpenWait& wait, Look look) {
-  look.sight = Sight::elsewhere;
+WaitWatcher::Observation WaitWatcher::look_at_parked(const OpenWait& wait, Observation look) {
+  look.activity = Activity::elsewhere;
   look.lock = reader_.blocker_of(look.place);
   if (wait.kind == WaitKind::signal) look.lock = reader_.lock_of_condition(look.lock);
   if (look.lock == 0 || (wait.kind == WaitKind::found_park && reader_.class_name(look.lock) != wait.label)) return look;
-  look.sight = Sight::waits_for_lock;
+  look.activity = Activity::waits_for_lock;
   if (wait.kind != WaitKind::signal) return look;
   const auto [queue, is_new] = queues_.try_emplace(look.lock);
   if (is_new) queue->second = reader_.queued_threads(look.lock);
-  if (!queue->second.contains(look.place.object)) look.sight = Sight::asleep;
+  if (!queue->second.contains(look.place.object)) look.activity = Activity::asleep;
   return look;
 }
 
-std::string WaitWatcher::label_of(const OpenWait& wait, const Look& look) const {
+std::string WaitWatcher::label_of(const OpenWait& wait, const Observation& look) const {
   if (!wait.label.empty()) return wait.label;
   const std::string name = reader_.class_name(look.lock);
   return name.empty() ? "unknown class" : name.starts_with('[') ? label_of_signature(name) : name;
 }
 
-WaiterStack WaitWatcher::stack_of(const OpenWait& wait, const Look& look) {
+WaiterStack WaitWatcher::stack_of(const OpenWait& wait, const Observation& look) {
   WaiterStack stack = walk_waiter(capture_.sampler, wait.waiter, look.place);
   stack.label = label_of(wait, look);
   return stack;
@@ -64,50 +65,50 @@ bool WaitWatcher::make_round() {
   const uint32_t cache = capture_.sampler.tables.cache_in_use;
   const bool stacks_expire = std::exchange(cache_, cache) != cache;
   queues_.clear();
-  bool has_news = false;
+  bool has_changes = false;
   capture_.waits.for_each(false, [&](const OpenWait& wait) {
     const auto [entry, is_new] = watched_.try_emplace(wait.serial);
     if (is_new) entry->second = {.wait = wait, .needed_ns = round_ns_};
     entry->second.listed_ns = round_ns_;
-    has_news |= is_new;
+    has_changes |= is_new;
   });
   for (auto entry = watched_.begin(); entry != watched_.end();) {
     Watched& watched = entry->second;
     const bool is_listed = watched.listed_ns == round_ns_;
-    has_news |= is_listed && follow(watched, last_round_ns);
-    if (!is_listed || !watched.is_waiting || stacks_expire) pay(watched);
+    has_changes |= is_listed && follow(watched, last_round_ns);
+    if (!is_listed || !watched.is_waiting || stacks_expire) send_pending(watched);
     entry = is_listed ? std::next(entry) : watched_.erase(entry);
   }
-  return has_news;
+  return has_changes;
 }
 
 // True if it has begun or ceased to wait for its lock.
 bool WaitWatcher::follow(Watched& watched, uint64_t last_round_ns) {
-  const Look look = look_at(watched.wait);
-  bool is_waiting = look.sight == Sight::waits_for_lock;
-  if (is_waiting || look.sight == Sight::asleep) watched.needed_ns = round_ns_;
-  const uint64_t patience_ns = look.sight == Sight::unknown ? kWatchedWhileUnknownNs : kWatchedAfterWaitNs;
-  if (look.sight == Sight::gone || round_ns_ - watched.needed_ns > patience_ns) remove(watched.wait);
-  if (look.sight == Sight::unknown) return false;
+  const Observation look = look_at(watched.wait);
+  bool is_waiting = look.activity == Activity::waits_for_lock;
+  if (is_waiting || look.activity == Activity::asleep) watched.needed_ns = round_ns_;
+  const uint64_t timeout_ns = look.activity == Activity::unknown ? kWatchedWhileUnknownNs : kWatchedAfterWaitNs;
+  if (look.activity == Activity::gone || round_ns_ - watched.needed_ns > timeout_ns) remove(watched.wait);
+  if (look.activity == Activity::unknown) return false;
   if (const uint64_t since_ns = is_waiting ? capture_.notified_at(watched.wait, look.place.java_thread) : 0) {
     capture_.waits.time_from(watched.wait, since_ns);
     return false;
   }
 
-  if (is_waiting && !(watched.stack && watched.stack->is_sound())) {
+  if (is_waiting && !(watched.stack && watched.stack->is_usable())) {
     WaiterStack stack = stack_of(watched.wait, look);
-    is_waiting = look_at(watched.wait).sight == Sight::waits_for_lock && capture_.waits.is_open(watched.wait);
+    is_waiting = look_at(watched.wait).activity == Activity::waits_for_lock && capture_.waits.is_open(watched.wait);
     if (is_waiting) watched.stack = std::move(stack);
   }
   if (is_waiting) {
-    // Rounds in which it could not be seen lie between two in which it was waiting.
+    // If it was waiting before and after some rounds in which it could not be read, those count as waiting too.
     watched.owed_ns += round_ns_ - (watched.is_waiting ? watched.owed_until_ns : last_round_ns);
     watched.owed_until_ns = round_ns_;
   }
   return std::exchange(watched.is_waiting, is_waiting) != is_waiting;
 }
 
-void WaitWatcher::pay(Watched& watched, const MakeRoom& make_room) {
+void WaitWatcher::send_pending(Watched& watched, const MakeRoom& make_room) {
   if (watched.stack) send(*watched.stack, watched.owed_until_ns, std::exchange(watched.owed_ns, 0), make_room);
   watched.stack.reset();
 }
@@ -126,7 +127,7 @@ void WaitWatcher::send_unfinished(bool all, const MakeRoom& make_room) {
   uint64_t count = 0;
   for (auto& [serial, watched] : watched_) {
     if (watched.owed_ns <= shortest_ns) continue;
-    pay(watched, make_room);
+    send_pending(watched, make_room);
     ++count;
   }
   std::vector<OpenWait> timed;
@@ -141,11 +142,11 @@ void WaitWatcher::send_unfinished(bool all, const MakeRoom& make_room) {
 void WaitWatcher::send_timed(const OpenWait& wait, bool must, const MakeRoom& make_room) {
   constexpr int kMostLooks = 3;
   for (int looks = 1; looks <= kMostLooks; ++looks) {
-    const Look look = look_at(wait);
-    if (look.sight == Sight::gone) return remove(wait);
-    if (look.sight != Sight::waits_for_lock) continue;
+    const Observation look = look_at(wait);
+    if (look.activity == Activity::gone) return remove(wait);
+    if (look.activity != Activity::waits_for_lock) continue;
     const WaiterStack stack = stack_of(wait, look);
-    if (!stack.is_sound() && !(must && looks == kMostLooks)) {
+    if (!stack.is_usable() && !(must && looks == kMostLooks)) {
       make_room();
       continue;
     }

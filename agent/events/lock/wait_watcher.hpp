@@ -1,5 +1,5 @@
-// Looks at waiting threads from outside them. That gives the waits which have not ended, and those which no hook can
-// time.
+// Polls waiting threads from another thread. That finds the waits that have not ended, and those that no hook can time.
+// One thread at a time may use it, inside an open Gate.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,7 @@
 
 namespace hotseam::agent {
 
-// It is for one thread at a time, behind the gate.
+// It is for one thread at a time, inside an open Gate.
 class WaitWatcher {
  public:
   using MakeRoom = std::function<void()>;
@@ -25,9 +25,9 @@ class WaitWatcher {
   void send_unfinished(bool all, const MakeRoom& make_room);
 
  private:
-  enum class Sight : uint8_t { unknown, gone, waits_for_lock, asleep, elsewhere };
-  struct Look {
-    Sight sight = Sight::unknown;
+  enum class Activity : uint8_t { unknown, gone, waits_for_lock, asleep, elsewhere };
+  struct Observation {
+    Activity activity = Activity::unknown;
     hotspot::WaiterPlace place;
     unwind::Address lock = 0;
   };
@@ -42,12 +42,12 @@ class WaitWatcher {
     std::optional<WaiterStack> stack;
   };
 
-  Look look_at(const OpenWait& wait);
-  Look look_at_parked(const OpenWait& wait, Look look);
-  std::string label_of(const OpenWait& wait, const Look& look) const;
-  WaiterStack stack_of(const OpenWait& wait, const Look& look);
+  Observation look_at(const OpenWait& wait);
+  Observation look_at_parked(const OpenWait& wait, Observation look);
+  std::string label_of(const OpenWait& wait, const Observation& look) const;
+  WaiterStack stack_of(const OpenWait& wait, const Observation& look);
   bool follow(Watched& watched, uint64_t last_round_ns);
-  void pay(Watched& watched, const MakeRoom& make_room = {});
+  void send_pending(Watched& watched, const MakeRoom& make_room = {});
   void send_timed(const OpenWait& wait, bool must, const MakeRoom& make_room);
   void send(const WaiterStack& stack, uint64_t end_ns, uint64_t wait_ns, const MakeRoom& make_room);
   void remove(const OpenWait& wait);

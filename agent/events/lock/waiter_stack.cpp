@@ -5,7 +5,7 @@
 namespace hotseam::agent {
 namespace {
 
-// One serves one walk.
+// Walks the stack of another thread, once.
 class OutsideWalk {
  public:
   OutsideWalk(Sampler& sampler, Workspace& workspace) : sampler_(sampler), workspace_(workspace) {}
@@ -22,7 +22,7 @@ class OutsideWalk {
     const hotspot::ContinuationLayout& layout = threads_.continuations;
     unwind::NativeStepper native(memory_, sampler_.loader, cache_.native, catalog_);
     const hotspot::JavaContext<unwind::ProcessMemory> java{memory_, sampler_.vm, code_, sites_, native.modules()};
-    // It has no entry on any stack, so this stands in.
+    // An unmounted continuation has no ContinuationEntry on any stack, so the walk gets a fake one.
     std::array<unwind::Address, hotspot::ContinuationLayout::kEntryObject / unwind::kWord + 1> entry{};
     // The compiler cannot see that a guarded load reads it.
     static_cast<volatile unwind::Address&>(entry.back()) = continuation;
@@ -44,7 +44,7 @@ class OutsideWalk {
  private:
   std::span<unwind::Id> room() { return {workspace_.sites.data(), sampler_.max_depth}; }
 
-  // Without the stub through which compiled code called the JVM.
+  // Stores the walk, without the stub through which compiled code called the JVM.
   void keep(unwind::CodeAddress top, size_t count, WalkEnd end, WaiterStack& stack) {
     if (count == 0 || catalog_.ring_was_full()) return;
     const auto info = code_.interpreter().contains(top.value()) ? std::nullopt : sites_.describe(top);
@@ -99,8 +99,8 @@ bool send_wait(Sampler& sampler, const WaiterStack& stack, uint64_t end_ns, cons
                              .virtual_thread = stack.virtual_thread,
                              .virtual_name_size = static_cast<uint32_t>(stack.virtual_name.size())};
   const auto part = [](const auto& list) { return Outbox::bytes(list.data(), list.size() * sizeof list[0]); };
-  return sampler.outbox.send(MessageType::sample, {Outbox::head(sample), part(stack.sites), part(stack.virtual_name),
-                                                   Outbox::head(measured), part(stack.label)}) == Outbox::Outcome::sent;
+  return sampler.outbox.send_sample(
+      {Outbox::head(sample), part(stack.sites), part(stack.virtual_name), Outbox::head(measured), part(stack.label)});
 }
 
 }  // namespace hotseam::agent

@@ -19,10 +19,11 @@ struct WaiterStack {
   std::string virtual_name;
   std::string label;
 
-  bool is_sound() const { return end == WalkEnd::whole || end == WalkEnd::truncated; }
+  bool is_usable() const { return end == WalkEnd::whole || end == WalkEnd::truncated; }
 };
 
-// Both are for behind the gate. The thread may run on during the walk, so the caller checks that it has not.
+// Call both inside an open Gate. The thread may resume during the walk, so the caller checks afterwards that it has
+// not.
 WaiterStack walk_waiter(Sampler& sampler, const hotspot::Waiter& waiter, const hotspot::WaiterPlace& place);
 
 // False if the ring is full.

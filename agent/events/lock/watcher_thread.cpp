@@ -16,20 +16,20 @@ void WatcherThread::run() {
   constexpr uint64_t kLongestPeriodNs = kSecond;
   // The rounds get a fiftieth of a processor.
   constexpr uint64_t kTimeShare = 50;
-  // Or the kernel would wake this thread together with others, just as their waits begin and end.
+  // With timer slack, the kernel would wake this thread together with others, just as their waits begin and end.
   prctl(PR_SET_TIMERSLACK, 1);
-  uint64_t news_ns = monotonic_ns();
+  uint64_t changed_ns = monotonic_ns();
   // At fixed times, a thread whose work repeats in step would always be seen at the same point.
-  std::minstd_rand random(news_ns);
+  std::minstd_rand random(changed_ns);
   uint64_t cost_ns = 0;
   uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
   for (std::unique_lock lock(mutex_);;) {
-    const uint64_t shortest_ns = monotonic_ns() - news_ns < kSecond ? kBusyPeriodNs : kQuietPeriodNs;
+    const uint64_t shortest_ns = monotonic_ns() - changed_ns < kSecond ? kBusyPeriodNs : kQuietPeriodNs;
     const uint64_t period_ns = std::clamp(cost_ns * kTimeShare, shortest_ns, kLongestPeriodNs);
     stopped_.wait_for(lock, std::chrono::nanoseconds(period_ns / 2 + random() % period_ns));
     const Gate gate(sampler_);
     if (is_stopped_ || !gate.is_open()) return;
-    if (watcher_.make_round()) news_ns = monotonic_ns();
+    if (watcher_.make_round()) changed_ns = monotonic_ns();
     // An average, since a period that followed from what the last round saw would bias the next.
     const uint64_t before_ns = std::exchange(cpu_ns, read_clock(CLOCK_THREAD_CPUTIME_ID));
     cost_ns = (15 * cost_ns + cpu_ns - before_ns) / 16;

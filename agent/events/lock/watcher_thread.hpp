@@ -7,7 +7,7 @@
 
 namespace hotseam::agent {
 
-// Keeps the time for a WaitWatcher's rounds. The thread that runs it shares it, since that may outlast the run.
+// Runs a WaitWatcher's rounds at random intervals. Its thread shares ownership, since the thread may outlive the run.
 class WatcherThread {
  public:
   WatcherThread(LockCapture& capture, const hotspot::WaiterLayout& layout, uint64_t start_ns)

@@ -1,4 +1,4 @@
-// Each thread's way to its next sample of native memory.
+// Counts down the bytes to each thread's next sample of native memory.
 #pragma once
 
 #include <array>
@@ -16,17 +16,18 @@ struct alignas(64) Countdown {
   Relaxed<bool> is_agent_thread;
 };
 
-// In place of thread-local storage, which in a library that dlopen loads either calls malloc or may not fit.
-// Zeroed memory is an empty one.
+// A table by thread pointer. It replaces thread-local storage, which in a library loaded by dlopen either calls malloc
+// or may not fit. Zeroed memory is an empty table.
 template <int kBits>
 class Countdowns {
  public:
   // Where the thread's countdown nearly always is.
-  Countdown& home_of(uintptr_t thread) { return all_[index_of(thread)]; }
+  Countdown& first_slot_of(uintptr_t thread) { return all_[index_of(thread)]; }
 
-  // With no room, it takes another thread's, most likely one that has ended. A countdown that starts again is as good.
+  // If there is no room, it takes another thread's slot, most likely of one that has ended. Restarting a countdown adds
+  // no bias.
   Countdown& find_or_claim(uintptr_t thread, uint64_t interval, FirstPoints& first_points) {
-    Countdown* const home = &home_of(thread);
+    Countdown* const home = &first_slot_of(thread);
     Countdown* chosen = nullptr;
     for (Countdown* at = home; at != home + kProbes && chosen == nullptr; ++at) {
       if (at->owner.get() == thread) return *at;

@@ -16,19 +16,19 @@ using unwind::Address;
 using Function = Interposer::Function;
 using Reference = LoadedModule::Reference;
 
-// By its data, since a function's address may be that of a stub in the program.
+// Tests the address of data, since a function's address may be that of a stub in the program.
 bool is_libc(const LoadedModule& module) {
   return module.contains(gnu_get_libc_version());
 }
 
-// The C library is more than that, and calls malloc for strdup, fopen and the like.
+// True for a library such as jemalloc. Not for the C library, whose own calls of malloc, as in strdup, must be hooked.
 bool is_allocator(const LoadedModule& module, std::span<const Function> functions) {
   return !is_libc(module) && std::any_of(functions.begin(), functions.end(), [&](const Function& function) {
     return module.contains(function.definition);
   });
 }
 
-// The kernel adds 0 to the word, or tells that it may not.
+// Has the kernel add 0 to the word, which fails if the page is read-only.
 bool is_read_only(Address word) {
   uint32_t unwatched = 0;
   return unwind::system_call(SYS_futex, &unwatched, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
@@ -47,7 +47,7 @@ Interposer::Interposer(std::vector<Function> functions) : functions_(std::move(f
         function.original = module.bias() + symbol.st_value;
       }
     });
-    // Those up to here are searched in this order, and stay loaded.
+    // The modules up to the C library are searched in this order, and stay loaded.
     return !is_libc(module);
   });
   const unwind::AddressRange allocator = extent_of(functions_.front().definition).whole;
@@ -117,7 +117,7 @@ Interposer::Misses Interposer::point_references_at(Target target, bool loads_are
         const Address to = target == Target::hook ? function.hook : function.original;
         misses.unwritable += module.replace(reference.slot, from, to) ? 0 : 1;
       }
-      // One that is not bound yet leads into its own module.
+      // An import that is not bound yet points into its own module.
       const bool is_foreign = value != first.original && value != first.hook && value != 0 && !module.contains(value);
       if (is_foreign && reference.type != R_X86_64_64 && first.name == reference.name) ++misses.foreign;
     });

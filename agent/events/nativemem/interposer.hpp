@@ -20,7 +20,7 @@ class Interposer {
   struct Function {
     std::string_view name;
     unwind::Address hook;
-    bool only_beside_malloc;  // defined anywhere else, it is built on the other functions
+    bool only_beside_malloc;  // hooked only if malloc's module defines it; elsewhere it just calls malloc
     // Null and 0 if the process has no such function.
     const Elf64_Sym* definition = nullptr;
     unwind::Address original = 0;
@@ -33,7 +33,7 @@ class Interposer {
 
   // It waits for a library that is being loaded. After an error, nothing is hooked.
   Status install();
-  // These two never wait for the loader. The first takes in what was being bound lazily during `install`.
+  // Neither waits for the loader. `catch_up` patches the imports that were being bound lazily during `install`.
   void catch_up();
   void remove();
 

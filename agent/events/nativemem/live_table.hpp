@@ -13,14 +13,14 @@
 
 namespace hotseam::agent {
 
-// The sampled blocks that are not known to be freed. It has no lock, and zeroed memory is an empty one. Only the thread
-// that owns a block adds or takes its address.
+// The sampled blocks that are not known to be freed. It has no lock, and zeroed memory is an empty table. Only the
+// thread that owns a block adds or takes its address.
 //
-// The recording knows a block by its place here, not by its address, and a place is released only once the news of the
-// free is on its way. So that news may come late, even after another thread has been given the same address.
+// The recording identifies a block by its place in this table, not by its address. A place is released only after the
+// message about the free is sent. So that message may be late, even after malloc has reused the address.
 //
-// What finds its bucket full goes to a table with eight times as many, which is mapped when it is first needed and is
-// never unmapped. There may be `kMoreTables` of them.
+// A block whose bucket is full goes to a table with eight times as many buckets, which is mapped when first needed and
+// is never unmapped. There may be `kMoreTables` such tables.
 template <int kBucketBits, int kMoreTables = 0>
 class alignas(4096) LiveTable {
  public:

@@ -2,7 +2,12 @@
 // no frame behind, and the caller of one that is sampled is the application.
 #include "agent/events/nativemem/malloc_hooks.hpp"
 
+#include <pthread.h>
+
 #include <utility>
+
+#include "agent/support/private_heap.hpp"
+#include "base/file.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -63,9 +68,9 @@ static_assert(kHooked[kRealloc].symbol == "realloc");
 // Written once, and on cache lines of its own.
 struct alignas(64) {
   MallocTables* tables;
-  MallocTracker* tracker;
+  MallocCapture* capture;
   std::array<Call, kHooked.size()> originals;
-} g_hooks;
+} g_malloc;
 
 // One that overflows is refused by the allocator.
 constexpr Word size_asked(Shape shape, Word first, Word second, Word third) {
@@ -76,7 +81,7 @@ constexpr Word size_asked(Shape shape, Word first, Word second, Word third) {
 
 [[gnu::always_inline]] inline bool passes_unsampled(Word size) {
   const auto thread = reinterpret_cast<Word>(__builtin_thread_pointer());
-  Countdown& countdown = g_hooks.tables->countdowns.home_of(thread);
+  Countdown& countdown = g_malloc.tables->countdowns.first_slot_of(thread);
   return countdown.owner.get() == thread && countdown.points.passes(size);
 }
 
@@ -84,51 +89,51 @@ constexpr Word size_asked(Shape shape, Word first, Word second, Word third) {
 [[gnu::noinline]] Word allocate_slowly(Word first, Word second, Word third, size_t index) {
   const Hooked& hooked = kHooked[index];
   const Word size = size_asked(hooked.shape, first, second, third);
-  const MallocTracker::Choice choice = g_hooks.tracker->choose(size);
-  const Word result = g_hooks.originals[index](first, second, third);
+  const MallocTracker::Choice choice = g_malloc.capture->tracker.choose(size);
+  const Word result = g_malloc.originals[index](first, second, third);
   Word block = result;
   if (hooked.shape == Shape::posix) block = static_cast<int>(result) == 0 ? *reinterpret_cast<Word*>(first) : 0;
   if (choice.thread != nullptr && block != 0) {
-    g_hooks.tracker->allocated(choice, block, hooked.label,
-                               unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
+    g_malloc.capture->tracker.allocated(choice, block, hooked.label,
+                                        unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
   }
   return result;
 }
 
 [[gnu::noinline]] Word resize_slowly(Word block, Word size, size_t index) {
-  const Call resize = g_hooks.originals[kRealloc];
-  const MallocTracker::Choice choice = g_hooks.tracker->choose(size);
-  const Word resized =
-      g_hooks.tables->blocks.holds(block) ? g_hooks.tracker->resize(resize, block, size) : resize(block, size, 0);
+  const Call resize = g_malloc.originals[kRealloc];
+  const MallocTracker::Choice choice = g_malloc.capture->tracker.choose(size);
+  const Word resized = g_malloc.tables->blocks.holds(block) ? g_malloc.capture->tracker.resize(resize, block, size)
+                                                            : resize(block, size, 0);
   if (choice.thread != nullptr && resized != 0) {
-    g_hooks.tracker->allocated(choice, resized, kHooked[index].label,
-                               unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
+    g_malloc.capture->tracker.allocated(choice, resized, kHooked[index].label,
+                                        unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
   }
   return resized;
 }
 
 [[gnu::noinline]] Word release_slowly(Word block, Word second, Word third, size_t index) {
-  if (g_hooks.tables->blocks.holds(block)) g_hooks.tracker->freeing(block);
-  return g_hooks.originals[index](block, second, third);
+  if (g_malloc.tables->blocks.holds(block)) g_malloc.capture->tracker.freeing(block);
+  return g_malloc.originals[index](block, second, third);
 }
 
 template <size_t kIndex>
 Word hook(Word first, Word second, Word third) {
   constexpr Shape kShape = kHooked[kIndex].shape;
   if constexpr (kShape == Shape::release) {
-    if (g_hooks.tables->blocks.may_hold(first)) return release_slowly(first, second, third, kIndex);
+    if (g_malloc.tables->blocks.may_hold(first)) return release_slowly(first, second, third, kIndex);
   } else if constexpr (kShape == Shape::resize || kShape == Shape::resize_array) {
     // The C library's reallocarray calls realloc, which would count it again.
     Word size = second;
     if (kShape == Shape::resize || !__builtin_mul_overflow(second, third, &size)) {
-      if (g_hooks.tables->blocks.may_hold(first) || !passes_unsampled(size)) return resize_slowly(first, size, kIndex);
-      return g_hooks.originals[kRealloc](first, size, third);
+      if (g_malloc.tables->blocks.may_hold(first) || !passes_unsampled(size)) return resize_slowly(first, size, kIndex);
+      return g_malloc.originals[kRealloc](first, size, third);
     }
   } else {
     if (!passes_unsampled(size_asked(kShape, first, second, third)))
       return allocate_slowly(first, second, third, kIndex);
   }
-  return g_hooks.originals[kIndex](first, second, third);
+  return g_malloc.originals[kIndex](first, second, third);
 }
 
 template <size_t... kIndex>
@@ -138,14 +143,20 @@ std::vector<Interposer::Function> functions(std::index_sequence<kIndex...> /*all
 
 }  // namespace
 
-Interposer prepare_malloc_hooks(MallocTracker& tracker, MallocTables& tables) {
-  Interposer interposer(functions(std::make_index_sequence<kHooked.size()>()));
-  g_hooks.tables = &tables;
-  g_hooks.tracker = &tracker;
-  for (size_t i = 0; i < kHooked.size(); ++i) {
-    g_hooks.originals[i] = reinterpret_cast<Call>(interposer.functions()[i].original);
+Result<MallocCapture*> hook_allocator(Sampler& sampler) {
+  if (g_malloc.capture == nullptr) {
+    g_malloc.tables = static_cast<MallocTables*>(zeroed_pages(sizeof(MallocTables)));
+    if (g_malloc.tables == nullptr) return system_error("cannot reserve memory for its tables");
+    g_malloc.capture = new MallocCapture{{sampler, *g_malloc.tables},
+                                         Interposer(functions(std::make_index_sequence<kHooked.size()>()))};
+    for (size_t i = 0; i < kHooked.size(); ++i) {
+      g_malloc.originals[i] = reinterpret_cast<Call>(g_malloc.capture->interposer.functions()[i].original);
+    }
+    // A forked child has no writer.
+    pthread_atfork(nullptr, nullptr, [] { g_malloc.capture->tracker.stop(); });
   }
-  return interposer;
+  if (const Status installed = g_malloc.capture->interposer.install(); !installed) return installed.error();
+  return g_malloc.capture;
 }
 
 }  // namespace hotseam::agent

@@ -5,7 +5,13 @@
 
 namespace hotseam::agent {
 
-// Once. Makes the hooks ready to pass calls on and to tell `tracker`; both arguments last as long as the process.
-Interposer prepare_malloc_hooks(MallocTracker& tracker, MallocTables& tables);
+// There is one, and it is never freed: a library may keep the address of a hook.
+struct MallocCapture {
+  MallocTracker tracker;
+  Interposer interposer;
+};
+
+// Puts the hooks in place of the allocator's functions, until `interposer.remove()`.
+Result<MallocCapture*> hook_allocator(Sampler& sampler);
 
 }  // namespace hotseam::agent

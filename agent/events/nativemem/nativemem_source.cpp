@@ -1,35 +1,9 @@
 // Hooks malloc and its family for the length of a run.
-#include "agent/events/nativemem/nativemem_source.hpp"
-
-#include <pthread.h>
-
+#include "agent/events/event_source.hpp"
 #include "agent/events/nativemem/malloc_hooks.hpp"
-#include "agent/support/private_heap.hpp"
-#include "base/file.hpp"
 
 namespace hotseam::agent {
 namespace {
-
-struct MallocCapture {
-  MallocCapture(Sampler& sampler, MallocTables& tables)
-      : tracker(sampler, tables), interposer(prepare_malloc_hooks(tracker, tables)) {}
-
-  MallocTracker tracker;
-  Interposer interposer;
-};
-
-MallocCapture* g_malloc_capture;
-
-Status hook_allocator(Sampler& sampler) {
-  if (g_malloc_capture == nullptr) {
-    auto* tables = static_cast<MallocTables*>(zeroed_pages(sizeof(MallocTables)));
-    if (tables == nullptr) return system_error("cannot reserve memory for its tables");
-    g_malloc_capture = new MallocCapture(sampler, *tables);
-    // A forked child has no writer.
-    pthread_atfork(nullptr, nullptr, [] { g_malloc_capture->tracker.stop(); });
-  }
-  return g_malloc_capture->interposer.install();
-}
 
 class NativememSource final : public EventSource {
  public:
@@ -40,10 +14,9 @@ class NativememSource final : public EventSource {
   void start(const SourceContext& context) override {
     degradations_ = &context.degradations;
     sampler_ = &context.sampler;
-    if (const Status hooked = hook_allocator(context.sampler); !hooked) {
-      return degradations_->report({"no-nativemem", {hooked.error().message}});
-    }
-    capture_ = g_malloc_capture;
+    const Result<MallocCapture*> hooked = hook_allocator(context.sampler);
+    if (!hooked) return degradations_->report({"no-nativemem", {hooked.error().message}});
+    capture_ = *hooked;
     // Only now is every free seen.
     const SamplingOptions& options = context.options.sampling;
     capture_->tracker.start(options.events.interval(Event::nativemem),

@@ -13,7 +13,7 @@ namespace {
 
 using unwind::system_call;
 
-// Apart from the keys of Java objects.
+// The high bit keeps these keys apart from those of Java objects.
 uint64_t key_of(MallocTracker::Place place) {
   return uint64_t{1} << 61 | place;
 }
@@ -76,14 +76,15 @@ void MallocTracker::allocated(Choice choice, uintptr_t block, std::string_view f
                              .count = 1,
                              .most_sites = sampler_.max_depth,
                              .event = Event::nativemem,
-                             .details = {Outbox::head(measured), Outbox::bytes(function.data(), function.size())}};
+                             .details = {Outbox::head(measured), Outbox::text(function)},
+                             .needs_spare_stack = true};
   if (writer_.retry([&] { return send_stack(sampler_, caller, request); }, [&] { return is_on_ && sampler_.running; }))
     return;
   ++counts_.dropped;
   if (measured.key != 0) tables_.blocks.release(place_of(measured.key));
 }
 
-// By the thread's name, which is set soon after its start.
+// Goes by the thread's name. It checks again now and then, since a name is set soon after the thread's start.
 bool MallocTracker::is_application_thread(Countdown& thread, int tid) {
   constexpr uint32_t kNamePeriod = 1024;
   const uint32_t samples = thread.tid.get() == tid ? thread.samples.get() + 1 : 1;
@@ -132,7 +133,7 @@ uintptr_t MallocTracker::resize(uintptr_t (*function)(uintptr_t, uintptr_t, uint
   return resized;
 }
 
-// To drop this message would be to invent a leak.
+// If the ring is full, the message is postponed: dropping it would show a leak that is not there.
 void MallocTracker::send_freed(Place place) {
   const uint64_t key = key_of(place);
   if (sampler_.outbox.send(MessageType::freed, {Outbox::head(key)}) == Outbox::Outcome::sent)

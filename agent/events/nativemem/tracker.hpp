@@ -1,5 +1,5 @@
-// What the hooks do with the calls that matter. None of it calls malloc or locks, errno stays as it was, and it needs
-// little of the thread's stack.
+// What the hooks do with sampled allocations and their frees. None of it calls malloc or locks, errno is preserved, and
+// it needs little of the thread's stack.
 #pragma once
 
 #include <string_view>
@@ -31,7 +31,7 @@ class MallocTracker {
 
   void start(uint64_t interval, bool tracks_frees);
   void stop() { is_on_ = false; }
-  // Gives the tables' pages back. No hook is behind the gate.
+  // Returns the tables' pages to the system. No hook may be inside a Gate.
   void wipe();
   // On the writer's thread.
   void poll();

@@ -17,13 +17,13 @@ using unwind::Frame;
 
 constexpr size_t kMostStillInMessage = 512;
 constexpr int kMostLooks = 3;
-// Each of these reads a file of /proc for a thread that has not moved. They are for a round.
+// Limits for one round on reading /proc for threads that have not run.
 constexpr uint32_t kMostKernelNames = 32;
 constexpr uint32_t kMostWakingLooks = 256;
-// A thread that blocks the signal, or never meets a tick of the kernel, is owed no more than this.
-constexpr uint64_t kLongestDebtNs = 5 * kSecond;
+// After this long, running time is recorded without a stack: the thread may block the signal, or never meet a tick.
+constexpr uint64_t kLongestWaitForStackNs = 5 * kSecond;
 
-// Without the kernel's word this is the last Java frame, if there is one.
+// If the kernel does not give a pc, this is the last Java frame, if there is one.
 std::optional<Frame> top_frame(Sampler& sampler, const KernelState& state, Address java_thread) {
   const unwind::ProcessMemory memory = sampler.memory();
   const std::optional<Frame> java =
@@ -45,7 +45,7 @@ std::optional<Frame> top_frame(Sampler& sampler, const KernelState& state, Addre
 
 }  // namespace
 
-void WallRounds::learn(const JavaThreads& java) {
+void WallRounds::set_java_threads(const JavaThreads& java) {
   java_.emplace(java);
   forget_stacks();
 }
@@ -81,23 +81,22 @@ void WallRounds::visit(uint32_t slot, Watch& watch) {
   const uint64_t before_ns = std::exchange(watch.cpu_ns, read_clock(cpu_clock_of(watch.tid)));
   if (watch.cpu_ns == 0) return;
   const uint64_t used_ns = watch.cpu_ns - before_ns;
-  // Object.notify makes a waiting thread a blocked one in its sleep.
+  // Object.notify changes a thread's state from waiting to blocked without waking it.
   const bool is_notified = watch.waiter != 0 && (status_of(watch.waiter) & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) == 0;
-  Sight sight = Sight::moved;
-  if (used_ns == 0 && watch.has_stack && !is_notified) sight = look_for_waking(watch);
+  Activity activity = Activity::moved;
+  if (used_ns == 0 && watch.has_stack && !is_notified) activity = look_for_waking(watch);
   if (used_ns != 0) watch.moved_ns = round_ns_;
-  if (before_ns != 0 && used_ns > since_last_round_ns_ - since_last_round_ns_ / 64) sight = Sight::running;
-  for (int looks = 0; sight == Sight::moved && looks < kMostLooks; ++looks) {
-    sight = look_at(sampler_.tables.clocks[slot], watch, used_ns != 0 && before_ns != 0);
+  if (before_ns != 0 && used_ns > since_last_round_ns_ - since_last_round_ns_ / 64) activity = Activity::running;
+  for (int looks = 0; activity == Activity::moved && looks < kMostLooks; ++looks) {
+    activity = look_at(sampler_.tables.clocks[slot], watch, used_ns != 0 && before_ns != 0);
   }
-  watch.has_stack = sight == Sight::still;
+  watch.has_stack = activity == Activity::still;
   if (!watch.has_stack) watch.waiter = 0;
-  if (sight == Sight::running || sight == Sight::moved) return ask_for_stack(slot, watch);
+  if (activity == Activity::running || activity == Activity::moved) return ask_for_stack(slot, watch);
   send_name(slot, watch, used_ns != 0);
-  if (sight == Sight::lost) {
+  if (activity == Activity::lost) {
     const std::string message = message_without_stack(watch.tid, state_label({}, 0));
-    if (sampler_.outbox.send(MessageType::sample, {Outbox::bytes(message.data(), message.size())}) !=
-        Outbox::Outcome::sent) {
+    if (!sampler_.outbox.send_sample({Outbox::text(message)})) {
       sampler_.dropped += round_.count;
       return;
     }
@@ -105,47 +104,46 @@ void WallRounds::visit(uint32_t slot, Watch& watch) {
   still_.push_back(watch.tid);
 }
 
-// A thread's clock stands still while it waits for a processor after being woken. It has the same stack, but is
-// running. Only threads that have run lately are looked at: one that sleeps for longer spends next to none of its time
-// so.
-WallRounds::Sight WallRounds::look_for_waking(Watch& watch) {
+// Detects a thread that was woken and waits for a processor: its clock and stack have not changed, but it counts as
+// running. Only threads that ran lately are checked, since the others spend next to no time in that state.
+WallRounds::Activity WallRounds::look_for_waking(Watch& watch) {
   constexpr uint64_t kLatelyNs = 2 * kSecond;
   if (watch.is_woken || round_ns_ - watch.moved_ns > kLatelyNs || ++waking_looks_ > kMostWakingLooks ||
       watch.state.kind != KernelState::Kind::blocked ||
       read_kernel_state(watch.tid).kind != KernelState::Kind::running) {
-    return Sight::still;
+    return Activity::still;
   }
   watch.is_woken = true;
   const bool is_sent = send_blocked_stack(watch);
-  return is_sent && read_clock(cpu_clock_of(watch.tid)) == watch.cpu_ns ? Sight::still : Sight::running;
+  return is_sent && read_clock(cpu_clock_of(watch.tid)) == watch.cpu_ns ? Activity::still : Activity::running;
 }
 
 // Another thread may rename one that stands still.
 void WallRounds::send_name(uint32_t slot, const Watch& watch, bool has_moved) {
   if (send_vm_name(sampler_, watch.tid, watch.vm_thread)) return;
-  // The JVM's name could not be read just now, and the kernel's would only be passed over.
+  // The JVM's name could not be read just now, and the writer would ignore the kernel's.
   if (watch.vm_thread != 0 && !has_moved) return;
   ++native_threads_;
   if (!has_moved && (round_number_ + slot) % rounds_per_name_ != 0) return;
   const std::string name = read_kernel_name(watch.tid);
-  if (!name.empty()) sampler_.outbox.send_thread_news(watch.tid, ThreadNews::kernel_name, name.data(), name.size());
+  if (!name.empty()) sampler_.outbox.send_thread_update(watch.tid, ThreadUpdate::kernel_name, name.data(), name.size());
 }
 
-// The writer uses the stack only if it then hears that the thread stood still.
-WallRounds::Sight WallRounds::look_at(const ThreadClock& clock, Watch& watch, bool has_run) {
+// The writer uses the stack only if a later RoundMessage says that the thread did not run.
+WallRounds::Activity WallRounds::look_at(const ThreadClock& clock, Watch& watch, bool has_run) {
   const KernelState state = read_kernel_state(watch.tid);
-  if (state.kind == KernelState::Kind::running) return Sight::running;
+  if (state.kind == KernelState::Kind::running) return Activity::running;
   watch.vm_thread = vm_thread_of(clock, watch.tid);
   watch.state = state;
   watch.is_woken = false;
   const bool is_sent = send_blocked_stack(watch);
   const uint64_t before_ns = std::exchange(watch.cpu_ns, read_clock(cpu_clock_of(watch.tid)));
-  if (watch.cpu_ns != before_ns) return Sight::moved;
+  if (watch.cpu_ns != before_ns) return Activity::moved;
   if (state.kind == KernelState::Kind::unknown) {
-    if (!is_sent && has_run) return Sight::running;
+    if (!is_sent && has_run) return Activity::running;
     if (watch.cpu_ns != 0) ++counts_.unseen;  // else it has ended
   }
-  return is_sent ? Sight::still : Sight::lost;
+  return is_sent ? Activity::still : Activity::lost;
 }
 
 bool WallRounds::send_blocked_stack(Watch& watch) {
@@ -164,14 +162,14 @@ bool WallRounds::send_blocked_stack(Watch& watch) {
                             .most_sites = sampler_.max_depth,
                             .event = Event::wall,
                             .java_thread = java_thread,
-                            .details = {Outbox::head(interval), Outbox::bytes(label.data(), label.size())}});
+                            .details = {Outbox::head(interval), Outbox::text(label)}});
 }
 
 void WallRounds::ask_for_stack(uint32_t slot, Watch& watch) {
   if (!send_round(true, std::array{static_cast<uint32_t>(watch.tid)})) return;
   std::atomic<uint32_t>& owed = sampler_.tables.clocks[slot].wall_owed;
   const uint32_t earlier = owed.fetch_add(round_.count);
-  if (earlier * sampler_.wall_ns > kLongestDebtNs) return send_owed_wall(sampler_, watch.tid, owed);
+  if (earlier * sampler_.wall_ns > kLongestWaitForStackNs) return send_owed_wall(sampler_, watch.tid, owed);
   if (earlier != 0) return;
   const CpuClocks::Asked asked = sampler_.clocks->ask_for_wall_sample(watch.tid);
   if (asked == CpuClocks::Asked::yes || read_clock(cpu_clock_of(watch.tid)) == 0) return;

@@ -11,7 +11,7 @@
 
 namespace hotseam::agent {
 
-// What can be learnt only on a thread of the JVM.
+// What can be read only on a thread of the JVM.
 struct JavaThreads {
   VmThreadFinder finder;
   hotspot::StatusLayout status;
@@ -28,8 +28,8 @@ class WallRounds {
   WallRounds(const WallRounds&) = delete;
   WallRounds& operator=(const WallRounds&) = delete;
 
-  void learn(const JavaThreads& java);
-  // Gives each thread the `count` intervals before `end_ns`. Behind the gate.
+  void set_java_threads(const JavaThreads& java);
+  // Records for each thread the `count` intervals before `end_ns`. Call it inside an open Gate.
   void make_round(uint32_t count, uint64_t end_ns);
   const Counts& counts() const { return counts_; }
 
@@ -46,11 +46,11 @@ class WallRounds {
     bool is_woken = false;  // but it has not run since that stack
   };
 
-  enum class Sight : uint8_t { still, running, moved, lost };
+  enum class Activity : uint8_t { still, running, moved, lost };
 
   void visit(uint32_t slot, Watch& watch);
-  Sight look_at(const ThreadClock& clock, Watch& watch, bool has_run);
-  Sight look_for_waking(Watch& watch);
+  Activity look_at(const ThreadClock& clock, Watch& watch, bool has_run);
+  Activity look_for_waking(Watch& watch);
   bool send_blocked_stack(Watch& watch);
   void send_name(uint32_t slot, const Watch& watch, bool has_moved);
   void ask_for_stack(uint32_t slot, Watch& watch);
@@ -67,7 +67,7 @@ class WallRounds {
   uint32_t cache_ = 0;
   RoundMessage round_{};
   uint32_t round_number_ = 0;
-  uint32_t waking_looks_ = 0;  // these two count in the present round
+  uint32_t waking_looks_ = 0;  // in the present round, as is `native_threads_`
   uint32_t native_threads_ = 0;
   uint32_t rounds_per_name_ = 1;  // for native threads that stand still
   uint64_t round_ns_ = 0;

@@ -1,30 +1,29 @@
-// Keeps the time for wall-clock samples, on a thread of its own.
-#include "agent/events/wall/wall_source.hpp"
-
+// Runs the rounds of wall-clock sampling, on a thread of its own.
 #include <condition_variable>
 #include <random>
 
+#include "agent/events/event_source.hpp"
 #include "agent/events/wall/wall_rounds.hpp"
 #include "agent/signal/gate.hpp"
-#include "agent/support/contained.hpp"
 #include "agent/support/own_thread.hpp"
+#include "agent/support/run_catching.hpp"
 #include "base/units.hpp"
 
 namespace hotseam::agent {
 namespace {
 
 constexpr uint64_t kShortestIntervalNs = 100'000;
-// The rounds get a tenth of a processor, and may save up for a burst such as the first sight of many threads.
+// The rounds get a tenth of a processor. Unused time is saved for a burst, such as the first round over many threads.
 constexpr int64_t kTimeShare = 10;
 constexpr int64_t kMostSavedNs = 300 * kMillisecond;
 
-// Its thread shares it, in case that is stuck when the run ends.
+// Its thread shares ownership, in case the thread is stuck when the run ends.
 class Ticker {
  public:
   explicit Ticker(Sampler& sampler) : sampler_(sampler), interval_ns_(sampler.wall_ns), rounds_(sampler) {}
 
   void run() {
-    contained([&] { tick_until_stopped(); });
+    run_catching([&] { tick_until_stopped(); });
     const std::lock_guard lock(mutex_);
     is_done_ = true;
     changed_.notify_all();
@@ -38,9 +37,9 @@ class Ticker {
     is_given_up_ = true;
   }
 
-  void learn(const JavaThreads& java) {
+  void set_java_threads(const JavaThreads& java) {
     const std::lock_guard lock(mutex_);
-    news_.emplace(java);
+    new_java_threads_.emplace(java);
   }
 
   const WallRounds::Counts& counts() const { return rounds_.counts(); }
@@ -75,8 +74,8 @@ class Ticker {
     std::unique_lock lock(mutex_);
     changed_.wait_until(lock, std::chrono::steady_clock::time_point(std::chrono::nanoseconds(time_ns)),
                         [&] { return is_stopped_; });
-    if (news_) rounds_.learn(*news_);
-    news_.reset();
+    if (new_java_threads_) rounds_.set_java_threads(*new_java_threads_);
+    new_java_threads_.reset();
     return is_stopped_;
   }
 
@@ -88,7 +87,7 @@ class Ticker {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::optional<JavaThreads> news_;
+  std::optional<JavaThreads> new_java_threads_;
   bool is_stopped_ = false;
   bool is_done_ = false;
 };
@@ -109,7 +108,7 @@ class WallSource final : public EventSource {
   }
 
   void on_vm_ready(JNIEnv* jni) override {
-    if (ticker_) ticker_->learn({VmThreadFinder(*sampler_), hotspot::read_status_layout(jni)});
+    if (ticker_) ticker_->set_java_threads({VmThreadFinder(*sampler_), hotspot::read_status_layout(jni)});
   }
 
   void poll() override {

@@ -10,16 +10,15 @@ namespace hotseam::agent {
 
 // What the agent keeps from its first run to the end of the process. It is never freed, since a signal may be pending
 // and the JVM's threads may be in a hook at any time.
-class Resident {
+class AgentState {
  public:
   // Reads the JVM's layout and installs the fault guard and the thread hooks.
-  static Result<Resident*> create(JavaVM* vm);
+  static Result<AgentState*> create(JavaVM* vm);
 
-  // False in a forked child.
-  bool is_own_process() const;
   const void* address_in_libjvm() const { return reinterpret_cast<const void*>(jvmti->functions->GetPhase); }
 
-  // Or the handlers would take two faults for each of these pages, which costs more than the walks of a short run.
+  // Touches the caches and the ring in advance. Otherwise the handlers would take two faults for each page, which costs
+  // more than the walks of a short run.
   void fill_caches();
 
   // Forgets every id and message, and gives their pages back. The gate is closed and no handler is at work.
@@ -31,17 +30,21 @@ class Resident {
   Outbox outbox;
   Sampler sampler;
   StubNames stub_names;
-  Ending ending;
+  RunEnd run_end;
   hotspot::ThreadLayout thread_layout;  // what `sampler.threads` points to
   std::string continuation_failure;
   bool has_code_with_coarse_lines = false;
+  void (*on_vm_init)(JNIEnv* jni) = nullptr;
+  void (*on_vm_death)(JNIEnv* jni) = nullptr;
 
  private:
-  Resident(JavaVM* java_vm, jvmtiEnv* environment, hotspot::VmStructs vm_structs, const hotspot::VmLayout& layout,
-           SamplerTables& tables, std::span<uint64_t> ring);
+  AgentState(JavaVM* java_vm, jvmtiEnv* environment, hotspot::VmStructs vm_structs, const hotspot::VmLayout& layout,
+             SamplerTables& tables, std::span<uint64_t> ring);
 
   std::span<uint64_t> ring_;
-  int pid_;
 };
+
+// Null until the first run starts. For callbacks of the JVM, which take no argument of ours.
+inline AgentState* g_agent;
 
 }  // namespace hotseam::agent

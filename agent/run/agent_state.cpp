@@ -1,4 +1,4 @@
-#include "agent/run/resident.hpp"
+#include "agent/run/agent_state.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -36,7 +36,7 @@ bool must_read_through_kernel(const hotspot::VmLayout& vm) {
 
 }  // namespace
 
-Result<Resident*> Resident::create(JavaVM* vm) {
+Result<AgentState*> AgentState::create(JavaVM* vm) {
   Result<hotspot::VmStructs> structs = structs_of(vm);
   if (!structs) return structs.error();
   const Result<hotspot::VmLayout> layout = hotspot::read_vm_layout(*structs);
@@ -50,20 +50,21 @@ Result<Resident*> Resident::create(JavaVM* vm) {
   auto* ring = static_cast<uint64_t*>(zeroed_pages(ring_bytes));
   if (tables == nullptr || ring == nullptr) return system_error("cannot reserve memory for profiling");
 
-  std::unique_ptr<Resident> resident(
-      new Resident(vm, jvmti, std::move(*structs), *layout, *tables, {ring, ring_bytes / sizeof *ring}));
+  std::unique_ptr<AgentState> agent(
+      new AgentState(vm, jvmti, std::move(*structs), *layout, *tables, {ring, ring_bytes / sizeof *ring}));
   // Only once: a handler that comes later passes faults on to ours, and ours must not pass them back.
-  if (!resident->sampler.reads_through_kernel) {
+  if (!agent->sampler.reads_through_kernel) {
     if (const Status guarded = unwind::install_fault_guard(); !guarded) return guarded.error();
   }
-  if (const Status hooked = install_thread_hooks(resident->sampler); !hooked) return hooked.error();
-  g_sampler = &resident->sampler;
+  if (const Status prepared = prepare_thread_hooks(); !prepared) return prepared.error();
+  g_sampler = &agent->sampler;
+  install_thread_hooks();
   install_signal_hooks();
-  return resident.release();
+  return agent.release();
 }
 
-Resident::Resident(JavaVM* java_vm, jvmtiEnv* environment, hotspot::VmStructs vm_structs,
-                   const hotspot::VmLayout& layout, SamplerTables& tables, std::span<uint64_t> ring)
+AgentState::AgentState(JavaVM* java_vm, jvmtiEnv* environment, hotspot::VmStructs vm_structs,
+                       const hotspot::VmLayout& layout, SamplerTables& tables, std::span<uint64_t> ring)
     : vm(java_vm),
       jvmti(environment),
       structs(std::move(vm_structs)),
@@ -71,24 +72,20 @@ Resident::Resident(JavaVM* java_vm, jvmtiEnv* environment, hotspot::VmStructs vm
       sampler{.vm = layout,
               .loader = unwind::own_loader_list(layout.call_stub_return),
               .reads_through_kernel = must_read_through_kernel(layout),
+              .pid = getpid(),
               .tables = tables,
               .outbox = outbox},
-      ring_(ring),
-      pid_(getpid()) {}
+      ring_(ring) {}
 
-bool Resident::is_own_process() const {
-  return unwind::system_call(SYS_getpid) == pid_;
-}
-
-void Resident::fill_caches() {
+void AgentState::fill_caches() {
   fill_pages(&sampler.tables.cache(), sizeof(PagedCache));
   fill_pages(ring_.data(), ring_.size_bytes());
 }
 
-void Resident::wipe() {
+void AgentState::wipe() {
   // Nobody is writing, so this reaches the ring's head.
   outbox.ring().drain([](uint32_t /*type*/, const char* /*data*/, size_t /*size*/) {});
-  outbox.forget_thread_news();
+  outbox.forget_thread_updates();
   zero_pages(ring_.data(), ring_.size_bytes());
   zero_pages(&sampler.tables, sizeof sampler.tables);
   sampler.dropped = 0;

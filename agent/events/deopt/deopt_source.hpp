@@ -1,9 +1,0 @@
-#pragma once
-
-#include "agent/events/event_source.hpp"
-
-namespace hotseam::agent {
-
-std::unique_ptr<EventSource> make_deopt_source();
-
-}  // namespace hotseam::agent
