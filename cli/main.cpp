@@ -11,125 +11,8 @@
 #include "cli/manual.hpp"
 #include "log/log.hpp"
 #include "log/xlog.hpp"
-#include "options/ported.hpp"
 
 namespace hotseam::cli {
-namespace {
-
-constexpr std::string_view kFormatList = "flamegraph, collapsed, summary, flat, svg, pprof, jfr, speedscope";
-
-// Empty if the value begins with a format. async-profiler's other formats get their own advice later.
-std::string check_format_name(const std::string& value) {
-  const std::string name = value.substr(0, value.find_first_of(",="));
-  std::vector<std::string_view> formats = split(kFormatList, ',');
-  std::transform(formats.begin(), formats.end(), formats.begin(), trim);
-  const bool is_lacking = name == "traces" || name == "tree" || name == "otlp";
-  if (is_lacking || std::find(formats.begin(), formats.end(), name) != formats.end()) return "";
-  return quote(name) + " is no format" +
-         suggestion(name, formats, "the formats are " + std::string(kFormatList) + ", and -f names the file");
-}
-
-}  // namespace
-
-void Command::add_switch(const std::string& names, bool& value, const std::string& help) {
-  app_.add_flag(names, value, help);
-}
-
-void Command::add_value(const std::string& names, std::string& value, const std::string& value_name,
-                        const std::string& help) {
-  app_.add_option(names, value, help)->type_name(value_name)->take_last();
-}
-
-void Command::add_values(const std::string& names, std::vector<std::string>& values, const std::string& value_name,
-                         const std::string& help) {
-  app_.add_option(names, values, help)->type_name(value_name)->allow_extra_args(false);
-}
-
-void Command::add_operands(const std::string& name, std::vector<std::string>& values, const std::string& help) {
-  app_.add_option(name, values, help)->type_name("");
-}
-
-void Command::add_operand(const std::string& name, std::string& value, const std::string& help) {
-  app_.add_option(name, value, help)->type_name("");
-}
-
-void Command::add_command_to_run(std::vector<std::string>& words, const std::string& help) {
-  app_.prefix_command();
-  app_.footer(help);
-  command_to_run_ = &words;
-}
-
-void Command::add_table_options(OptionSpec::Use use, std::vector<GivenOption>& given) {
-  for (const OptionSpec& spec : option_table()) {
-    if (spec.use == use) add_table_option(spec, given);
-  }
-  if (use == OptionSpec::Use::output) add_asprof_flags(given);
-  if (use == OptionSpec::Use::sampling) {
-    app_.add_flag_callback("--all-user", [&] { given.push_back({"alluser"}); })->group("");
-  }
-}
-
-void Command::add_table_options(std::initializer_list<std::string_view> names, std::vector<GivenOption>& given) {
-  for (const OptionSpec& spec : option_table()) {
-    if (std::find(names.begin(), names.end(), spec.name) != names.end()) add_table_option(spec, given);
-  }
-}
-
-CLI::Option* Command::add_table_option(const OptionSpec& spec, std::vector<GivenOption>& given) {
-  const std::string names =
-      (spec.letter != 0 ? std::string{'-', spec.letter, ','} : "") + "--" + std::string(spec.name);
-  if (spec.value.empty()) {
-    return app_
-        .add_flag_callback(
-            names, [&] { given.push_back({std::string(spec.name)}); }, std::string(spec.help))
-        ->trigger_on_parse();
-  }
-  if (!spec.needs_value()) {
-    // To the parser it is a flag, which is "true" unless it has a value. See join_optional_values.
-    const auto take = [&](const std::string& value) {
-      given.push_back({std::string(spec.name), value == "true" ? std::nullopt : std::optional(value)});
-    };
-    return app_.add_option_function<std::string>(names, take, std::string(spec.help))
-        ->expected(0)
-        ->option_text(std::string(spec.value))
-        ->trigger_on_parse();
-  }
-  const auto take = [&](const std::string& value) {
-    // As in the agent's options, more events may follow the first.
-    const std::vector<std::string_view> items =
-        spec.name == "event" ? split(value, ',') : std::vector<std::string_view>{value};
-    given.push_back({std::string(spec.name), std::string(items.front())});
-    std::transform(items.begin() + 1, items.end(), std::back_inserter(given), GivenOption::parse);
-  };
-  return app_.add_option_function<std::string>(names, take, std::string(spec.help))
-      ->type_name(std::string(spec.value))
-      ->trigger_on_parse();
-}
-
-// The help shows only -o, since the others do nothing or have another name.
-void Command::add_asprof_flags(std::vector<GivenOption>& given) {
-  const auto take_format = [&](const std::string& value) {
-    for (const std::string_view item : split(value, ',')) {
-      GivenOption option = GivenOption::parse(item);
-      given.push_back(option.name == "flat" ? GivenOption{"summary"} : std::move(option));
-    }
-  };
-  app_.add_option_function<std::string>("-o", take_format, "the format: " + std::string(kFormatList))
-      ->type_name("FORMAT")
-      ->check(check_format_name)
-      ->trigger_on_parse();
-  for (const OptionSpec& spec : ported_options()) add_table_option(spec, given)->group("");
-}
-
-Result<Options> options_from(const std::vector<Command::GivenOption>& given, Purpose purpose) {
-  Options options;
-  if (const Status applied = apply_options(options, given, purpose); !applied) return applied.error();
-  log::set_quiet(options.quiet);
-  // The agent tells them when it starts a run.
-  if (purpose == Purpose::show) std::for_each(options.notes.begin(), options.notes.end(), log::note);
-  return options;
-}
-
 namespace {
 
 struct CommandSpec {
@@ -221,35 +104,6 @@ Error unexpected(const CLI::App& app, const std::string& word) {
                       : "; see hotseam " + app.get_name() + " --help")};
 }
 
-const OptionSpec* table_flag(std::string_view word) {
-  for (const std::span<const OptionSpec> table : {option_table(), ported_options()}) {
-    for (const OptionSpec& spec : table) {
-      if (word == "--" + std::string(spec.name) || word == std::string{'-', spec.letter}) return &spec;
-    }
-  }
-  return nullptr;
-}
-
-// Makes --alloc=1m of --alloc 1m. Left to itself, the parser would take a pid or a command for the optional value.
-std::vector<std::string> join_optional_values(std::vector<std::string> words) {
-  const bool has_command = words.size() > 1 && words[1] == "run";
-  for (size_t at = 2; at + 1 < words.size() && words[at] != "--"; ++at) {
-    if (has_command && !words[at].starts_with('-')) break;
-    const OptionSpec* spec = table_flag(words[at]);
-    if (words[at] == "-o") ++at;
-    if (spec == nullptr || spec->value.empty()) continue;
-    const size_t digits = words[at + 1].find_first_not_of("0123456789");
-    const bool is_pid = !has_command && digits == std::string::npos && at + 2 == words.size();
-    if (spec->needs_value()) {
-      ++at;
-    } else if (digits != 0 && !is_pid) {
-      words[at] += "=" + words[at + 1];
-      words.erase(words.begin() + static_cast<ptrdiff_t>(at) + 1);
-    }
-  }
-  return words;
-}
-
 Result<int> run_command_line(int count, char** words) {
   CLI::App app("hotseam: a profiler for HotSpot, across Java and native code", "hotseam");
   app.set_version_flag("-v,--version", "hotseam " HOTSEAM_VERSION);
@@ -272,6 +126,7 @@ Result<int> run_command_line(int count, char** words) {
     app.parse(static_cast<int>(ours_end - words), words);
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const CLI::RequiredError&) {  // NOLINT(bugprone-empty-catch): the command says better what is missing
   } catch (const CLI::ParseError& error) {
     return Error{std::string(error.what()) + "; see --help"};
   }
@@ -328,9 +183,7 @@ std::vector<CommandHelp> describe_commands() {
 int main(int count, char** words) {
   const hotseam::ClosedStreamGuard guard;
   try {
-    std::vector<std::string> joined = hotseam::cli::join_optional_values({words, words + count});
-    for (size_t i = 0; i < joined.size(); ++i) words[i] = joined[i].data();
-    const hotseam::Result<int> status = hotseam::cli::run_command_line(static_cast<int>(joined.size()), words);
+    const hotseam::Result<int> status = hotseam::cli::run_command_line(count, words);
     if (status) return *status;
     hotseam::log::error(status.error().message);
   } catch (const std::bad_alloc&) {

@@ -54,17 +54,24 @@ function(hotseam_library name)
   endif()
 endfunction()
 
-# hotseam_units(NAME SOURCES file... USES target...) defines the Boost.Test program NAME_units, labelled "unit".
+# hotseam_units(NAME SOURCES file... USES target... [APART label...]) defines the Boost.Test program NAME_units.
+# The cases with a label in APART are a ctest test of their own, so that it shows if they were skipped.
 function(hotseam_units name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES;APART" ${ARGN})
   add_executable(${name}_units ${ARG_SOURCES})
   target_link_libraries(${name}_units PRIVATE hotseam_test_main ${ARG_USES})
   hotseam_compile_by_folder(${name}_units)
   # Boost.Test's macros take several times longer to optimize than the tests take to run.
   target_compile_options(${name}_units PRIVATE -O0 -g1)
-  add_test(NAME ${name}_units COMMAND ${name}_units --report_level=short)
-  set_tests_properties(${name}_units PROPERTIES LABELS unit TIMEOUT 600
-    ENVIRONMENT HOTSEAM_CACHE=${PROJECT_BINARY_DIR}/tests/cache)
+  list(TRANSFORM ARG_APART PREPEND --run_test=!@ OUTPUT_VARIABLE without)
+  add_test(NAME ${name}_units COMMAND ${name}_units --report_level=short ${without})
+  set(properties TIMEOUT 600 ENVIRONMENT HOTSEAM_CACHE=${PROJECT_BINARY_DIR}/tests/cache)
+  set_tests_properties(${name}_units PROPERTIES LABELS unit ${properties})
+  foreach(label IN LISTS ARG_APART)
+    add_test(NAME ${name}_${label} COMMAND ${name}_units --log_level=test_suite --run_test=@${label})
+    set_tests_properties(${name}_${label} PROPERTIES LABELS unit ${properties}
+      SKIP_REGULAR_EXPRESSION "is skipped because precondition")
+  endforeach()
 endfunction()
 
 # hotseam_signal_safe_objects(NAME SOURCES file...) defines the object library hotseam_NAME_signal_safe, for code that

@@ -105,8 +105,9 @@ list(GET versions -1 newest)
 set(stress_settings root user container)
 set(stress_homes ${home_of_${oldest}} ${home_of_${newest}} ${default_home})
 foreach(setting home IN ZIP_LISTS stress_settings stress_homes)
-  hotseam_in_setting(stress_${setting} stress ${setting} ${home} "-k:stress & !soak" ${CMAKE_CURRENT_SOURCE_DIR}/stress)
+  hotseam_in_setting(stress_${setting} stress ${setting} ${home} "-k:stress & !soak & !peer" ${CMAKE_CURRENT_SOURCE_DIR}/stress)
 endforeach()
+hotseam_in_setting(stress_peer stress user ${default_home} -k:peer ${CMAKE_CURRENT_SOURCE_DIR}/stress)
 
 # It is long, so one JDK has to do.
 add_test(NAME jtreg_cycles

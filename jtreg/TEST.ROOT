@@ -3,4 +3,4 @@ requiredVersion=7+1
 # soak, stress: runs only when it is asked for.
 # alone: the same, and with no other test beside it.
 # accuracy: runs as root, as a user and in a container.
-keys=soak stress alone accuracy
+keys=soak stress alone accuracy peer mounts

@@ -15,10 +15,13 @@ node_packages=(nodejs:node npm:npm)
 
 demo_packages=("${build_packages[@]}" "${subject_packages[@]}" unzip)
 
+unit_packages=(
+  "${build_packages[@]}" openjdk-17-dbg libc6-dbg libboost-test-dev clang libclang-rt-dev llvm dwz lld xz-utils libdebuginfod1
+)
+
 test_packages=(
-  "${build_packages[@]}" "${subject_packages[@]}" "${node_packages[@]}"
-  libboost-test-dev jtreg7 clang libclang-rt-dev llvm dwz libdevel-nytprof-perl chromium:chromium
-  lld xz-utils libdebuginfod1 rustc:rustc libh2-java dpkg-dev file git groff-base golang-1.19-go
+  "${unit_packages[@]}" "${subject_packages[@]}" "${node_packages[@]}"
+  jtreg7 libdevel-nytprof-perl chromium:chromium rustc:rustc libh2-java dpkg-dev file git groff-base golang-1.19-go
 )
 
 lint_packages=(

@@ -81,7 +81,7 @@ function answerWithLinks({data}) {
 export function decodeLinksAside(encoded) {
   // A page is one file, so the worker's script is made of the page's own functions.
   const script = `const DIGIT_OF_CHARACTER = new Uint8Array([${DIGIT_OF_CHARACTER}]), LONGEST_RUN = ${LONGEST_RUN};
-      ${NumberReader} ${readCalls} ${decodeLinks} onmessage = ${answerWithLinks};`;
+      const NumberReader = ${NumberReader}; ${readCalls} ${decodeLinks} onmessage = ${answerWithLinks};`;
   return new Promise((resolve, reject) => {
     const worker = new Worker(URL.createObjectURL(new Blob([script], {type: 'text/javascript'})));
     worker.addEventListener('message', ({data}) => {

@@ -17,7 +17,7 @@ namespace hotseam::cli {
 // Gives the exit status, or an error, which is printed and exits with 1.
 using Action = std::function<Result<int>()>;
 
-// The only place that knows the argument parser, whose header is slow to compile.
+// It hides the argument parser, whose header is slow to compile.
 class Command {
  public:
   Command(CLI::App& app, std::vector<std::string>*& command_to_run) : app_(app), command_to_run_(command_to_run) {}

@@ -1,7 +1,7 @@
 /*
  * @test
  * @summary On a full disk the recording goes on elsewhere, and an output that does not fit replaces nothing
- * @key stress
+ * @key stress mounts
  * @library /lib
  * @build hotseam.* Stress
  * @run main DiskFullTest

@@ -4,7 +4,15 @@
  * @key stress
  * @library /lib
  * @build hotseam.* Stress Chore
- * @run main ReadOnlyTest
+ * @run main ReadOnlyTest permissions
+ */
+
+/*
+ * @test id=mounts
+ * @key stress mounts
+ * @library /lib
+ * @build hotseam.* Stress Chore
+ * @run main ReadOnlyTest mounts
  */
 
 import hotseam.Check;
@@ -22,12 +30,11 @@ public class ReadOnlyTest {
   private static String unshareFlags;
 
   public static void main(String[] args) throws Exception {
-    String probe = "for flags in -m -rm; do unshare $flags true && printf %s $flags && break; done; true";
-    unshareFlags = Launch.tool("sh", "-c", probe).out();
+    String probe = "for flags in -m -rm; do unshare $flags true && printf %s $flags && break; done";
+    unshareFlags = args[0].equals("mounts") ? Launch.tool("sh", "-c", probe).out() : "";
     Launch.tool("sh", "-c", "mkdir out spare && mkdir -m 555 locked");
     long answer = Chore.answer();
     try (Stress stress = new Stress(ReadOnlyTest.class)) {
-      stress.check.figure(true, "", "by %s", unshareFlags.isEmpty() ? "permissions" : "a mount namespace");
       stress.run("out/apart", confined(new Launch(Subject.class, "! mkdir locked/cache")), answer, Chore.FRAME);
 
       Child moved = confined(Chore.launch()).options(Stress.options("locked/none")).start();

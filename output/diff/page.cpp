@@ -1,6 +1,4 @@
 // Writes what viewer/diff/comparison.js describes and reads.
-#include <fmt/core.h>
-
 #include <cmath>
 
 #include "output/diff/wording.hpp"
@@ -34,47 +32,57 @@ void put_change(std::string& out, const Comparison& comparison, const Change& ch
   }
 }
 
-std::string graph_members(const Comparison& comparison, ViewOptions options) {
+Json graph_json(const Comparison& comparison, ViewOptions options) {
   const Graph& graph = comparison.graph;
   std::vector<ViewSample> every_node;
   for (uint32_t node = 1; node < graph.view.stacks.size(); ++node) every_node.push_back({.stack = node});
   options.threads = false;  // the stacks have them already
-  const page::EncodedStacks encoded = page::encode_stacks(graph.view, every_node, options);
+  page::EncodedStacks encoded = page::encode_stacks(graph.view, every_node, options);
   std::vector<uint32_t> in_page_order(graph.changes.size());
   for (size_t i = 0; i < every_node.size(); ++i) in_page_order[encoded.of_sample[i]] = every_node[i].stack;
   std::string changes;
   for (const uint32_t node : in_page_order) put_change(changes, comparison, graph.changes[node]);
-  return fmt::format(R"({},{},"changes":"{}")", encoded.frame_members, encoded.link_members, changes);
+  Json json = std::move(encoded.frames);
+  json.update(encoded.links);
+  json["changes"] = std::move(changes);
+  return json;
 }
 
 }  // namespace
 
 std::string write_page(const Comparison& comparison, const ViewOptions& options) {
-  const auto side_member = [&](const Comparison::Side& side) {
-    return fmt::format(R"({{{},"step":{}}})", page::overview_members({side.name, facts_of(comparison, side)}),
-                       side.step);
+  const auto side_json = [&](const Comparison::Side& side) {
+    Json json = page::overview_json({side.name, facts_of(comparison, side)});
+    json["step"] = side.step;
+    return json;
   };
-  const auto basis_member = [&](Basis basis) {
-    return fmt::format(R"({{"id":"{}","scales":[{},{}],"explanations":{}}})", basis_id(basis),
-                       comparison.sides[0].scales[basis], comparison.sides[1].scales[basis],
-                       page::json_array(explanations(comparison, basis), page::json_string));
+  const auto basis_json = [&](Basis basis) {
+    return Json{{"id", basis_id(basis)},
+                {"scales", {comparison.sides[0].scales[basis], comparison.sides[1].scales[basis]}},
+                {"explanations", explanations(comparison, basis)}};
   };
-  const auto table_member = [&](const Table& table) {
+  const auto table_json = [&](const Table& table) {
     std::string changes;
     for (const Row& row : table.rows) put_change(changes, comparison, row.change);
-    return fmt::format(
-        R"({{"id":"{}","title":{},"column":{},"names":{},"changes":"{}"}})", table.id,
-        page::json_string(words_of(comparison, table).title), page::json_string(words_of(comparison, table).column),
-        page::json_array(table.rows, [](const Row& row) { return page::json_string(row.name); }), changes);
+    const auto [title, column] = words_of(comparison, table);
+    return Json{{"id", table.id},
+                {"title", title},
+                {"column", column},
+                {"names", json_array(table.rows, [](const Row& row) { return row.name; })},
+                {"changes", changes}};
   };
-  return fmt::format(R"({}{{"title":{},"caveats":{},"bases":{},"firstBasis":"{}","unit":"{}","lines":{},)"
-                     R"("reverse":{},"inverted":{},"sides":{},"tables":{},{}}}{})",
-                     kDiffPageBeforeData, page::json_string(heading(comparison)),
-                     page::json_array(caveats_of(comparison), page::json_string),
-                     page::json_array(kBases, basis_member), basis_id(comparison.basis), comparison.unit, options.lines,
-                     options.reverse, options.inverted, page::json_array(comparison.sides, side_member),
-                     page::json_array(comparison.tables, table_member), graph_members(comparison, options),
-                     kDiffPageAfterData);
+  Json data = graph_json(comparison, options);
+  data.update({{"title", heading(comparison)},
+               {"caveats", caveats_of(comparison)},
+               {"bases", json_array(kBases, basis_json)},
+               {"firstBasis", basis_id(comparison.basis)},
+               {"unit", comparison.unit},
+               {"lines", options.lines},
+               {"reverse", options.reverse},
+               {"inverted", options.inverted},
+               {"sides", json_array(comparison.sides, side_json)},
+               {"tables", json_array(comparison.tables, table_json)}});
+  return std::string(kDiffPageBeforeData).append(page::for_script_element(data)).append(kDiffPageAfterData);
 }
 
 }  // namespace diff

@@ -3,23 +3,16 @@
 #include <tuple>
 #include <utility>
 
+#include "output/words/json.hpp"
 #include "output/writer.hpp"
 #include "profile/names.hpp"
 
 namespace hotseam::output {
 namespace {
 
-// speedscope has a menu entry for each.
-constexpr size_t kMostOfMany = 1000;
-
-// Printable text has no control characters.
+// The file is written piece by piece, since a tree of a million stacks would take gigabytes.
 std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += c;
-  }
-  return quoted + '"';
+  return Json(text).dump();
 }
 
 struct Track {
@@ -51,7 +44,7 @@ std::vector<Track> tracks_of(const View& view, const ViewOptions& options) {
   Track rest{.name = has_names ? "the other thread names and virtual threads" : "the other virtual threads"};
   size_t many_tracks = 0;
   for (Track& track : tracks) {
-    if (!track.is_one_of_many || ++many_tracks <= kMostOfMany) continue;
+    if (!track.is_one_of_many || ++many_tracks <= kMostVirtualThreads) continue;
     rest.count += std::exchange(track.count, 0);
     rest.samples.insert(rest.samples.end(), track.samples.begin(), track.samples.end());
   }

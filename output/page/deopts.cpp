@@ -14,27 +14,33 @@
 namespace hotseam::output::page {
 namespace {
 
-std::string place_json(const deopt::Place& place, const ViewOptions& options, SourceTable& sources) {
+Json place_json(const deopt::Place& place, const ViewOptions& options, SourceTable& sources) {
   const std::string file = place.file.empty() ? "unknown" : place.file;
-  return fmt::format(R"({{"functionName":{},"position":{},"file":{},"line":{}}})",
-                     json_string(function_name(place.method, options)),
-                     json_string(place.line == 0 ? "" : fmt::format("{}:{}", file, place.line)),
-                     sources.add(place.method, place.file, place.line), place.line);
+  return {{"functionName", function_name(place.method, options)},
+          {"position", place.line == 0 ? "" : fmt::format("{}:{}", file, place.line)},
+          {"file", sources.add(place.method, place.file, place.line)},
+          {"line", place.line}};
 }
 
-std::string storms_json(const deopt::Analysis& analysis, uint32_t site, const ViewOptions& options) {
-  std::vector<std::string> storms;
-  if (!analysis.sites[site].leads_storm) return "[]";
+Json storms_json(const deopt::Analysis& analysis, uint32_t site, const ViewOptions& options) {
+  Json storms = Json::array();
   for (const deopt::Storm& storm : analysis.storms) {
     if (storm.site == site) storms.push_back(describe_storm(analysis, storm, options));
   }
-  return json_array(storms, json_string);
+  return storms;
+}
+
+Json reason_json(const std::pair<DeoptKind, std::string>& reason) {
+  const Explanation explanation = explain(reason.first, reason.second);
+  return {{"label", reason_label(reason.first, reason.second)},
+          {"meaning", explanation.meaning},
+          {"advice", explanation.advice}};
 }
 
 }  // namespace
 
-std::string deopts_json(const Profile& profile, const std::vector<ViewSample>& samples, const ViewOptions& options,
-                        SourceTable& sources) {
+Json deopts_json(const Profile& profile, const std::vector<ViewSample>& samples, const ViewOptions& options,
+                 SourceTable& sources) {
   const deopt::Analysis analysis = deopt::analyze(profile);
   std::unordered_map<uint32_t, uint32_t> deopt_of_sample;
   for (uint32_t i = 0; i < profile.deopts.size(); ++i) deopt_of_sample[profile.deopts[i].sample] = i;
@@ -48,22 +54,19 @@ std::string deopts_json(const Profile& profile, const std::vector<ViewSample>& s
     put_number(of_samples, uint64_t{sites.intern(site)} * 2 + (is_consequence ? 1 : 0));
   }
 
-  Interner<std::string> reasons;
-  const auto site_json = [&](uint32_t index) {
+  Interner<std::pair<DeoptKind, std::string>> reasons;
+  Json sites_json = json_array(sites.values(), [&](uint32_t index) {
     const deopt::Site& site = analysis.sites[index];
-    const Explanation explanation = explain(site.kind, site.reason);
-    const uint32_t reason = reasons.intern(
-        fmt::format(R"({{"label":{},"meaning":{},"advice":{}}})", json_string(reason_label(site.kind, site.reason)),
-                    json_string(explanation.meaning), json_string(explanation.advice)));
-    return fmt::format(R"({{"reason":{},"at":{},"compiled":{},"actions":{},"costNs":{},"storms":{}}})", reason,
-                       place_json(site.scopes.front(), options, sources),
-                       json_string(function_name(site.scopes.back().method, options)),
-                       json_array(site.actions, [](const auto& action) { return json_string(action.first); }),
-                       site.cost.total(), storms_json(analysis, index, options));
-  };
-  const std::string sites_json = json_array(sites.values(), site_json);
-  return fmt::format(R"({{"sites":{},"reasons":{},"ofSamples":"{}"}})", sites_json,
-                     json_array(reasons.values(), [](const std::string& json) { return json; }), of_samples);
+    return Json{{"reason", reasons.intern({site.kind, site.reason})},
+                {"at", place_json(site.scopes.front(), options, sources)},
+                {"compiled", function_name(site.scopes.back().method, options)},
+                {"actions", json_array(site.actions, [](const auto& action) { return action.first; })},
+                {"costNs", site.cost.total()},
+                {"storms", storms_json(analysis, index, options)}};
+  });
+  return {{"sites", std::move(sites_json)},
+          {"reasons", json_array(reasons.values(), reason_json)},
+          {"ofSamples", of_samples}};
 }
 
 }  // namespace hotseam::output::page

@@ -11,7 +11,7 @@
 namespace hotseam::output::page {
 
 // The DeoptData of viewer/data.js: the sites of these samples of the event deopt, and no others.
-std::string deopts_json(const Profile& profile, const std::vector<ViewSample>& samples, const ViewOptions& options,
-                        SourceTable& sources);
+Json deopts_json(const Profile& profile, const std::vector<ViewSample>& samples, const ViewOptions& options,
+                 SourceTable& sources);
 
 }  // namespace hotseam::output::page

@@ -33,22 +33,24 @@ std::string how_it_ran(const Frame& frame, const Function& function, const Measu
 
 }  // namespace
 
-std::string FrameEncoder::json_members() && {
+Json FrameEncoder::json() && {
   const FrameSpellings labels = label_frames(view_, options_);
   std::vector<uint32_t> ranks(labels.texts.size(), kUnwritten);
   for (const uint32_t frame : used_) ranks[labels.of_frame[frame]] = 0;
   for (size_t label = 0; label < ranks.size(); ++label) {
-    if (ranks[label] != kUnwritten) ranks[label] = string_number(labels.texts[label]);
+    if (ranks[label] != kUnwritten) ranks[label] = strings_.intern(labels.texts[label]);
   }
-  const size_t label_count = string_numbers_.size();
+  const size_t label_count = strings_.size();
   for (const uint32_t frame : used_) put_frame(view_.frames[frame], ranks[labels.of_frame[frame]]);
 
   const auto kind_json = [&](const KindName& kind) {
-    return fmt::format(R"({{"id":"{}","text":{}}})", kind.id,
-                       json_string(kind_text(static_cast<FrameKind>(&kind - kKindNames.data()), view_.measure)));
+    return Json{{"id", kind.id}, {"text", kind_text(static_cast<FrameKind>(&kind - kKindNames.data()), view_.measure)}};
   };
-  return fmt::format(R"("kinds":{},"labelCount":{},"strings":[{}],"functions":"{}","frames":"{}")",
-                     json_array(kKindNames, kind_json), label_count, strings_, functions_, frames_);
+  return {{"kinds", json_array(kKindNames, kind_json)},
+          {"labelCount", label_count},
+          {"strings", std::move(strings_).values()},
+          {"functions", std::move(functions_)},
+          {"frames", std::move(frames_)}};
 }
 
 void FrameEncoder::put_frame(const Frame& frame, uint32_t label) {
@@ -57,8 +59,8 @@ void FrameEncoder::put_frame(const Frame& frame, uint32_t label) {
   put_number(frames_, static_cast<uint64_t>(frame.kind));
   put_number(frames_, label);
   put_number(frames_, function_number(frame.function));
-  put_number(frames_, string_number(frame.line == 0 ? "" : std::string(file.empty() ? "unknown" : base_name(file))));
-  put_number(frames_, string_number(how_it_ran(frame, function, view_.measure)));
+  put_number(frames_, strings_.intern(frame.line == 0 ? "" : std::string(file.empty() ? "unknown" : base_name(file))));
+  put_number(frames_, strings_.intern(how_it_ran(frame, function, view_.measure)));
   put_number(frames_, sources_ == nullptr ? 0 : sources_->add(function, file, frame.line));
   put_number(frames_, frame.line);
   put_number(frames_, is_trivial(frame, function, file) ? 1 : 0);
@@ -69,17 +71,11 @@ uint32_t FrameEncoder::function_number(uint32_t index) {
   const Function& function = view_.functions[index];
   for (const std::string& text :
        {function_name(function, options_), function.class_name, function.name, function.library}) {
-    put_number(functions_, string_number(text));
+    put_number(functions_, strings_.intern(text));
   }
   put_number(functions_, is_launcher(function) ? 1 : 0);
   put_number(functions_, lacks_symbol(function) ? 1 : 0);
   return function_numbers_[index] = function_count_++;
-}
-
-uint32_t FrameEncoder::string_number(const std::string& text) {
-  const auto [entry, added] = string_numbers_.try_emplace(text, string_numbers_.size());
-  if (added) strings_.append(strings_.empty() ? "" : ",").append(json_string(text));
-  return entry->second;
 }
 
 }  // namespace hotseam::output::page

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "options/options.hpp"
@@ -32,14 +31,13 @@ class FrameEncoder {
   uint32_t count() const { return static_cast<uint32_t>(used_.size()); }
 
   // "kinds", "labelCount", "strings", "functions" and "frames".
-  std::string json_members() &&;
+  Json json() &&;
 
  private:
   static constexpr uint32_t kUnwritten = UINT32_MAX;
 
   void put_frame(const Frame& frame, uint32_t label);
   uint32_t function_number(uint32_t index);
-  uint32_t string_number(const std::string& text);
 
   const View& view_;
   const ViewOptions& options_;
@@ -48,8 +46,7 @@ class FrameEncoder {
   std::vector<uint32_t> used_;
   std::vector<uint32_t> function_numbers_;
   uint32_t function_count_ = 0;
-  std::unordered_map<std::string, uint32_t> string_numbers_;
-  std::string strings_;
+  Interner<std::string> strings_;
   std::string functions_;
   std::string frames_;
 };

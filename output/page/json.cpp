@@ -1,38 +1,34 @@
 #include "output/page/json.hpp"
 
-#include <fmt/core.h>
-
 namespace hotseam::output::page {
 
-std::string json_string(std::string_view text) {
-  std::string out = "\"";
-  for (const char c : text) {
-    if (c == '<') {
-      out += "\\u003c";
-    } else if (c == '\t') {
-      out += "\\t";
-    } else {
-      if (c == '"' || c == '\\') out += '\\';
-      out += c;
-    }
+std::string for_script_element(const Json& json) {
+  const std::string plain = json.dump();
+  std::string text;
+  text.reserve(plain.size() + plain.size() / 64);
+  size_t start = 0;
+  for (size_t at = 0; (at = plain.find('<', start)) != std::string::npos; start = at + 1) {
+    text.append(plain, start, at - start).append("\\u003c");
   }
-  return out + '"';
+  text.append(plain, start);
+  return text;
 }
 
-std::string measure_json(const Measure& measure) {
-  return fmt::format(R"({{"one":{},"many":{},"unit":{},"unitsPerCount":{},"byAmount":{},"decimals":{},)"
-                     R"("selfCaption":{},"labelsTitle":{},"linesTitle":{}}})",
-                     json_string(measure.one), json_string(measure.many), json_string(measure.unit),
-                     measure.units_per_count, measure.is_by_amount, measure.decimals, json_string(measure.self_caption),
-                     json_string(measure.labels_title), json_string(measure.lines_title));
+Json measure_json(const Measure& measure) {
+  return {{"one", measure.one},
+          {"many", measure.many},
+          {"unit", measure.unit},
+          {"unitsPerCount", measure.units_per_count},
+          {"byAmount", measure.is_by_amount},
+          {"decimals", measure.decimals},
+          {"selfCaption", measure.self_caption},
+          {"labelsTitle", measure.labels_title},
+          {"linesTitle", measure.lines_title}};
 }
 
-std::string overview_members(const Overview& overview) {
-  const auto fact_json = [](const Overview::Fact& fact) {
-    return fmt::format(R"({{"name":{},"value":{}}})", json_string(fact.name), json_string(fact.value));
-  };
-  return fmt::format(R"("title":{},"facts":{},"caveats":{})", json_string(overview.title),
-                     json_array(overview.facts, fact_json), json_array(overview.caveats, json_string));
+Json overview_json(const Overview& overview) {
+  const auto fact_json = [](const Overview::Fact& fact) { return Json{{"name", fact.name}, {"value", fact.value}}; };
+  return {{"title", overview.title}, {"facts", json_array(overview.facts, fact_json)}, {"caveats", overview.caveats}};
 }
 
 }  // namespace hotseam::output::page

@@ -5,20 +5,14 @@
 #include <string>
 #include <string_view>
 
+#include "output/words/json.hpp"
 #include "output/words/overview.hpp"
 #include "profile/measure.hpp"
 
 namespace hotseam::output::page {
 
-// `text` has no control character but tab. The result has no <, so no text can end the script element.
-std::string json_string(std::string_view text);
-
-template <class Items, class ToJson>
-std::string json_array(const Items& items, ToJson to_json) {
-  std::string out = "[";
-  for (const auto& item : items) out.append(out.size() > 1 ? "," : "").append(to_json(item));
-  return out + "]";
-}
+// It has no <, so no text can end the script element.
+std::string for_script_element(const Json& json);
 
 // Five bits a character, the lowest first. The second half of the alphabet says that more follow.
 inline void put_number(std::string& out, uint64_t number) {
@@ -27,9 +21,8 @@ inline void put_number(std::string& out, uint64_t number) {
   out += kAlphabet[number];
 }
 
-std::string measure_json(const Measure& measure);
+Json measure_json(const Measure& measure);
 
-// The members "title", "facts" and "caveats".
-std::string overview_members(const Overview& overview);
+Json overview_json(const Overview& overview);
 
 }  // namespace hotseam::output::page

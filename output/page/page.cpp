@@ -1,8 +1,6 @@
 // Writes the PageData of viewer/data.js.
 #include "output/page/embedded.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -26,8 +24,6 @@
 namespace hotseam::output {
 namespace {
 
-using page::json_array;
-using page::json_string;
 using page::put_number;
 
 // Whole files would make a page of javac several times as large.
@@ -110,10 +106,8 @@ void sort_by_stack(std::vector<ViewSample>& samples, std::vector<uint32_t>& stac
   samples = std::move(sorted);
 }
 
-std::string names_json(std::span<const activity::Name> names) {
-  return json_array(names, [](const activity::Name& name) {
-    return fmt::format(R"({{"id":{},"text":{}}})", json_string(name.id), json_string(name.text));
-  });
+Json names_json(std::span<const activity::Name> names) {
+  return json_array(names, [](const activity::Name& name) { return Json{{"id", name.id}, {"text", name.text}}; });
 }
 
 class PageWriter {
@@ -126,33 +120,37 @@ class PageWriter {
         tick_ns_(tick_for(profile.run.duration_ns)),
         end_ns_(profile.run.duration_ns) {}
 
-  std::string write() && {
-    out_ = std::string(kPageBeforeData) + R"({"events":[)";
-    for (const ViewOptions& each : views_in_page(profile_, options_)) {
-      if (out_.back() != '[') out_ += ',';
-      put_event(each);
-    }
-    out_ += fmt::format(R"(],"event":{},"total":{},"reverse":{},"inverted":{},"end":{},"pauses":"{}","activities":{},)"
-                        R"("gcPhases":{},"threads":{},"deopts":{},"whyNoDeopts":{},{}}})",
-                        json_string(view_id(profile_, options_)), options_.total, options_.reverse, options_.inverted,
-                        end_ns_ / kMicrosecond, pauses(), names_json(activity::activity_names()),
-                        names_json(activity::gc_phase_names()), json_array(threads_.values(), thread_json), deopts_,
-                        json_string(profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})),
-                        sources_.json_members());
-    out_ += kPageAfterData;
-    return std::move(out_);
+  bool write(const TextSink& sink) && {
+    Json data{{"events", json_array(views_in_page(profile_, options_),
+                                    [&](const ViewOptions& each) { return event_json(each); })}};
+    data.update({{"event", view_id(profile_, options_)},
+                 {"total", options_.total},
+                 {"reverse", options_.reverse},
+                 {"inverted", options_.inverted},
+                 {"end", end_ns_ / kMicrosecond},
+                 {"pauses", pauses()},
+                 {"activities", names_json(activity::activity_names())},
+                 {"gcPhases", names_json(activity::gc_phase_names())},
+                 {"threads", json_array(threads_.values(), thread_json)},
+                 {"deopts", std::move(deopts_)},
+                 {"whyNoDeopts", profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})}});
+    data.update(sources_.json());
+    constexpr std::string_view kLinksPlace = "@LINKS@";
+    const size_t links_at = kPageBeforeData.find(kLinksPlace);
+    return sink(kPageBeforeData.substr(0, links_at)) && sink(page::for_script_element(first_links_)) &&
+           sink(kPageBeforeData.substr(links_at + kLinksPlace.size())) && sink(page::for_script_element(data)) &&
+           sink(kPageAfterData);
   }
 
  private:
   using ThreadKey = std::tuple<uint32_t, uint64_t, std::string>;
 
-  static std::string thread_json(const ThreadKey& thread) {
+  static Json thread_json(const ThreadKey& thread) {
     const auto& [tid, virtual_id, name] = thread;
-    return fmt::format(R"({{"name":{},"tid":{},"virtualId":"{}"}})", json_string(name), tid,
-                       virtual_id == 0 ? "" : std::to_string(virtual_id));
+    return {{"name", name}, {"tid", tid}, {"virtualId", virtual_id == 0 ? "" : std::to_string(virtual_id)}};
   }
 
-  void put_event(const ViewOptions& options) {
+  Json event_json(const ViewOptions& options) {
     View view = build_view(profile_, options, Format::html);
     const Selection selection = keep_selected(view, options);
     page::join_steady_samples(view, tick_ns_);
@@ -161,30 +159,27 @@ class PageWriter {
     const bool has_activities = options.event == Event::cpu || options.event == Event::perf;
     const bool has_durations = std::any_of(view.samples.begin(), view.samples.end(),
                                            [](const ViewSample& sample) { return sample.duration_ns != 0; });
-    out_ += fmt::format(
-        R"({{"id":{},{},"measure":{},"hasActivities":{},"hasDurations":{},"tick":{},"sampleCount":{},"samples":")",
-        json_string(view_id(profile_, options)),
-        page::overview_members(overview_of(summarize(profile_, options, selection), options)),
-        page::measure_json(view.measure), has_activities, has_durations, tick_ns_ / kMicrosecond, view.samples.size());
-    // Growing a text of tens of megabytes would copy it several times.
-    constexpr size_t kRoomForSample = 12;
-    constexpr size_t kRoomForRest = 1 << 22;
-    out_.reserve(out_.size() + kRoomForSample * view.samples.size() + stacks.frame_members.size() +
-                 stacks.link_members.size() + kRoomForRest);
-    put_samples(view, selection, stacks.of_sample, has_activities, has_durations);
-    out_.append("\",").append(stacks.frame_members);
+    Json event = page::overview_json(overview_of(summarize(profile_, options, selection), options));
+    event.update({{"id", view_id(profile_, options)},
+                  {"measure", page::measure_json(view.measure)},
+                  {"hasActivities", has_activities},
+                  {"hasDurations", has_durations},
+                  {"tick", tick_ns_ / kMicrosecond},
+                  {"sampleCount", view.samples.size()}});
+    event.update(stacks.frames);
+    // The first event's links stand apart, so that the page can decode them while it reads the rest.
     if (options.event == options_.event && options.live == options_.live) {
-      constexpr std::string_view kPlace = "@LINKS@";
-      out_.replace(kPageBeforeData.find(kPlace), kPlace.size(), "{" + stacks.link_members + "}");
+      first_links_ = std::move(stacks.links);
     } else {
-      out_.append(",").append(stacks.link_members);
+      event.update(stacks.links);
     }
-    out_ += '}';
+    event["samples"] = encode_samples(view, selection, stacks.of_sample, has_activities, has_durations);
     if (options.event == Event::deopt) deopts_ = page::deopts_json(profile_, view.samples, options, sources_);
+    return event;
   }
 
-  void put_samples(const View& view, const Selection& selection, const std::vector<uint32_t>& stacks,
-                   bool has_activities, bool has_durations) {
+  std::string encode_samples(const View& view, const Selection& selection, const std::vector<uint32_t>& stacks,
+                             bool has_activities, bool has_durations) {
     std::vector<uint32_t> thread_numbers(view.threads.size());
     for (const Selection::Entry& entry : selection.entries) {
       const ViewThread& thread = view.threads[entry.thread];
@@ -193,6 +188,7 @@ class PageWriter {
     std::optional<activity::Attributor> attributor;
     if (has_activities) attributor.emplace(view);
 
+    std::string out;
     std::array<uint64_t, 4> last_traits{};
     for (size_t i = 0; i < stacks.size(); ++i) {
       const ViewSample& sample = view.samples[i];
@@ -201,14 +197,15 @@ class PageWriter {
       const std::array<uint64_t, 4> traits{thread_numbers[sample.thread], sample.count, work, ticks};
       const bool differs = std::exchange(last_traits, traits) != traits || i == 0;
       end_ns_ = std::max(end_ns_, sample.time_ns);
-      put_number(out_, uint64_t{stacks[i] - (i == 0 ? 0 : stacks[i - 1])} * 2 + (differs ? 1 : 0));
-      put_number(out_, sample.time_ns / tick_ns_);
+      put_number(out, uint64_t{stacks[i] - (i == 0 ? 0 : stacks[i - 1])} * 2 + (differs ? 1 : 0));
+      put_number(out, sample.time_ns / tick_ns_);
       if (!differs) continue;
-      put_number(out_, thread_numbers[sample.thread]);
-      put_number(out_, sample.count);
-      if (has_activities) put_number(out_, work);
-      if (has_durations) put_number(out_, ticks);
+      put_number(out, thread_numbers[sample.thread]);
+      put_number(out, sample.count);
+      if (has_activities) put_number(out, work);
+      if (has_durations) put_number(out, ticks);
     }
+    return out;
   }
 
   // The collector's phases are numbered after the activities.
@@ -234,15 +231,15 @@ class PageWriter {
   uint64_t tick_ns_;
   uint64_t end_ns_;
   Interner<ThreadKey> threads_;
-  std::string deopts_ = "null";
-  std::string out_;
+  Json deopts_;
+  Json first_links_;
 };
 
 }  // namespace
 
 // One HTML file that needs nothing else. It holds every event, and opens on the one that is asked for.
 bool write_html(const Request& request, const TextSink& sink) {
-  return sink(PageWriter(request.profile, request.options, request.sources).write());
+  return PageWriter(request.profile, request.options, request.sources).write(sink);
 }
 
 }  // namespace hotseam::output

@@ -1,7 +1,5 @@
 #include "output/page/source_table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "base/file.hpp"
@@ -36,26 +34,24 @@ uint32_t SourceTable::add(const Function& function, std::string_view file, uint3
   return entry->second;
 }
 
-std::string SourceTable::file_json(const File& file) const {
-  if (file.text == nullptr) return fmt::format(R"({{"name":{}}})", json_string(file.name));
-  std::string text;
+Json SourceTable::file_json(const File& file) const {
+  if (file.text == nullptr) return {{"name", file.name}};
+  Json::object_t text;
   uint64_t next = 1;
   for (const uint64_t line : file.lines) {
     const uint64_t last = std::min<uint64_t>(line + context_, file.text->lines.size());
     for (next = std::max(next, line - std::min<uint64_t>(line, context_)); next <= last; ++next) {
-      text += fmt::format(R"({}"{}":{})", text.empty() ? "" : ",", next, json_string(file.text->lines[next - 1]));
+      text.emplace_back(std::to_string(next), file.text->lines[next - 1]);
     }
   }
-  return fmt::format(R"({{"name":{},"length":{},"text":{{{}}}}})", json_string(file.name), file.text->lines.size(),
-                     text);
+  return {{"name", file.name}, {"length", file.text->lines.size()}, {"text", std::move(text)}};
 }
 
-std::string SourceTable::json_members() const {
-  return fmt::format(
-      R"("files":{},"hasSourceText":{},"sourceCaveats":{})",
-      json_array(files_, [&](const File& file) { return file_json(file); }), finder_ != nullptr,
-      json_array(finder_ == nullptr ? std::vector<std::string>() : finder_->caveats(),
-                 [](const std::string& caveat) { return json_string(without_folders(printable(caveat))); }));
+Json SourceTable::json() const {
+  const auto caveat_json = [](const std::string& caveat) { return without_folders(printable(caveat)); };
+  return {{"files", json_array(files_, [&](const File& file) { return file_json(file); })},
+          {"hasSourceText", finder_ != nullptr},
+          {"sourceCaveats", finder_ == nullptr ? Json::array() : json_array(finder_->caveats(), caveat_json)}};
 }
 
 }  // namespace hotseam::output::page

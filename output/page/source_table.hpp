@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "output/source/source_finder.hpp"
+#include "output/words/json.hpp"
 #include "profile/view.hpp"
 
 namespace hotseam::output::page {
@@ -22,7 +23,7 @@ class SourceTable {
   uint32_t add(const Function& function, std::string_view file, uint32_t line);
 
   // The members "files", "hasSourceText" and "sourceCaveats".
-  std::string json_members() const;
+  Json json() const;
 
  private:
   struct File {
@@ -31,7 +32,7 @@ class SourceTable {
     std::set<uint32_t> lines;
   };
 
-  std::string file_json(const File& file) const;
+  Json file_json(const File& file) const;
 
   source::SourceFinder* finder_;
   uint32_t context_;

@@ -1,7 +1,5 @@
 #include "output/page/stacks.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 #include <tuple>
@@ -109,7 +107,7 @@ class CallTable {
   std::vector<uint32_t> counts_;
 };
 
-std::string link_members(std::vector<PlacedNode> nodes, FrameEncoder& frames) {
+Json links_json(std::vector<PlacedNode> nodes, FrameEncoder& frames) {
   CallTable calls;
   std::vector<uint32_t> path{CallTable::kOfRoot};
   for (size_t i = 1; i < nodes.size(); ++i) {
@@ -117,9 +115,9 @@ std::string link_members(std::vector<PlacedNode> nodes, FrameEncoder& frames) {
     path.push_back(frames.number_of(nodes[i].key));
     nodes[i].key = calls.count(path[nodes[i].depth - 1], path.back());
   }
-  std::string out = fmt::format(R"("frameCount":{},"callees":")", frames.count());
-  const std::vector<uint32_t> ranks = calls.write(frames.count(), out);
-  out += fmt::format(R"(","stackCount":{},"stacks":")", nodes.size());
+  std::string callees;
+  const std::vector<uint32_t> ranks = calls.write(frames.count(), callees);
+  std::string out;
   // Most stacks continue the one before them with its commonest callee.
   constexpr uint32_t kLongestRun = 8;
   uint32_t run = 0;
@@ -131,8 +129,10 @@ std::string link_members(std::vector<PlacedNode> nodes, FrameEncoder& frames) {
     if (step != 0) put_number(out, kLongestRun + step);
     if (closed != 0) put_number(out, closed);
   }
-  out += '"';
-  return out;
+  return {{"frameCount", frames.count()},
+          {"callees", std::move(callees)},
+          {"stackCount", nodes.size()},
+          {"stacks", std::move(out)}};
 }
 
 }  // namespace
@@ -144,8 +144,8 @@ EncodedStacks encode_stacks(const View& view, const std::vector<ViewSample>& sam
   for (const ViewSample& sample : samples) leaves.push_back(sample.stack);
   const StackTree threaded = options.threads ? under_threads(view, samples, leaves) : StackTree();
   FrameEncoder frames(view, options, sources);
-  std::string links = link_members(in_preorder(options.threads ? threaded : view.stacks, leaves), frames);
-  return {std::move(frames).json_members(), std::move(links), std::move(leaves)};
+  Json links = links_json(in_preorder(options.threads ? threaded : view.stacks, leaves), frames);
+  return {std::move(frames).json(), std::move(links), std::move(leaves)};
 }
 
 }  // namespace hotseam::output::page

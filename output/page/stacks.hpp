@@ -12,8 +12,8 @@
 namespace hotseam::output::page {
 
 struct EncodedStacks {
-  std::string frame_members;  // these two are JSON
-  std::string link_members;
+  Json frames;
+  Json links;
   std::vector<uint32_t> of_sample;  // the number that each sample's stack has in the page
 };
 

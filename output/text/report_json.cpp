@@ -1,14 +1,12 @@
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "output/text/report.hpp"
 #include "output/words/deopt_glossary.hpp"
 #include "output/words/deopts.hpp"
+#include "output/words/json.hpp"
 
 namespace hotseam::output {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 template <class Item>
 Json list(const std::vector<Item>& items, Json (*item_json)(const Item&)) {

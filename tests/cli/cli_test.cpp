@@ -79,7 +79,7 @@ boost::test_tools::assertion_result kernel_shows_addresses(boost::unit_test::tes
 }
 
 BOOST_AUTO_TEST_CASE(kernel_names_are_the_same_from_the_cache_and_after_its_damage,
-                     *boost::unit_test::precondition(kernel_shows_addresses)) {
+                     *boost::unit_test::label("privileged") * boost::unit_test::precondition(kernel_shows_addresses)) {
   const uint64_t address = address_in_kernel("vfs_read");
   recording::Writer writer{test::run_of(0, 1, 1'000'000)};
   const std::string boot_id(trim(contents_of(std::string(kBootIdFile))));

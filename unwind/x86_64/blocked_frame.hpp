@@ -3,7 +3,6 @@
 
 #include <cerrno>
 
-#include "unwind/common/module.hpp"
 #include "unwind/x86_64/run_ahead.hpp"
 #include "unwind/x86_64/unwind_rule.hpp"
 
@@ -62,7 +61,7 @@ Address recover_frame_pointer(const M& memory, Stepper& stepper, Frame frame, Ad
   constexpr int kMostFrames = 64;
   for (int i = 0; i < kMostFrames && frame.fp == 0; ++i) {
     const Address pc = frame.pc.instruction();
-    const Module* module = stepper.modules().find(pc);
+    const auto* module = stepper.modules().find(pc);
     if (module == nullptr) return outside_modules;
     const Address eh_frame_hdr = module->image.eh_frame_hdr;
     const Step step = stepper.step(frame);

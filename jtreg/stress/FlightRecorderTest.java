@@ -1,42 +1,25 @@
 /*
  * @test
- * @summary JFR or async-profiler runs too, and each gets its profile
+ * @summary JFR runs too, and each gets its profile
  * @key stress
  * @library /lib
- * @build hotseam.* Stress Chore Neighbours
- * @run main OtherProfilersTest
+ * @build hotseam.* Stress Chore
+ * @run main FlightRecorderTest
  */
 
 import hotseam.Check;
 import hotseam.Launch;
-import java.io.File;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
 
-public class OtherProfilersTest {
-  private static final String PEER = System.getenv().getOrDefault("HOTSEAM_PEER", "");
-
+public class FlightRecorderTest {
   public static void main(String[] args) throws Exception {
     long answer = Chore.answer();
-    try (Stress stress = new Stress(OtherProfilersTest.class)) {
+    try (Stress stress = new Stress(FlightRecorderTest.class)) {
       flightRecorder(stress, answer);
-      if (PEER.isEmpty()) {
-        stress.check.figure(true, "", "async-profiler: DID NOT RUN; give scripts/stress --peer libasyncProfiler.so");
-        return;
-      }
-      Check.that(new File(PEER).isFile(), "HOTSEAM_PEER names no file: " + PEER);
-      peer(stress, "peer-first", Neighbours.withFirstFlag(launch(), peerFlag("peer-first")), answer);
-      peer(stress, "peer-second", launch().flags(peerFlag("peer-second")), answer);
     }
-  }
-
-  private static Launch launch() {
-    return new Launch(Subject.class);
   }
 
   private static void flightRecorder(Stress stress, long answer) throws Exception {
@@ -52,17 +35,6 @@ public class OtherProfilersTest {
 
   private static void hasEvents(String summary, String type) {
     Check.that(Pattern.compile(type + " +[1-9]").matcher(summary).find(), "JFR has no " + type + ": " + summary);
-  }
-
-  /** It hooks what we hook too: malloc, pthread_create, Unsafe.park and SIGSEGV. */
-  private static String peerFlag(String name) {
-    return "-agentpath:" + PEER + "=start,event=cpu,interval=1ms,wall=20ms,lock,nativemem=64k,file=" + name + ".jfr";
-  }
-
-  private static void peer(Stress stress, String name, Launch launch, long answer) throws Exception {
-    stress.run(name, launch, answer, Chore.FRAME);
-    String its = new String(Files.readAllBytes(Paths.get(name + ".jfr")), StandardCharsets.ISO_8859_1);
-    Check.that(its.contains("workUnderLock"), name + ": async-profiler did not see the subject");
   }
 
   public static class Subject {
