@@ -22,11 +22,11 @@ struct AttachArguments {
   std::string duration;
 };
 
-using Step = Result<int> (*)(const Target&, AgentLink&, const Wishes&);
+using Step = Result<int> (*)(const Target&, AgentLink&, const RequestedOptions&);
 
 volatile std::sig_atomic_t g_is_interrupted;
 
-// The same signal again ends this process. The output is still written, by the agent or the courier.
+// A second signal ends this process. The agent or the delivery process still writes the output.
 void catch_interruptions() {
   struct sigaction action {};
   action.sa_handler = [](int) { g_is_interrupted = 1; };
@@ -53,12 +53,12 @@ void watch(RemoteRun& run, const Options& options) {
   if (shows_progress) write_all(STDERR_FILENO, "\r\033[K");
 }
 
-Result<int> attach(const Target& target, AgentLink& link, const Wishes& wishes) {
+Result<int> attach(const Target& target, AgentLink& link, const RequestedOptions& requested) {
   catch_interruptions();
-  Result<RemoteRun> run = RemoteRun::start(target, link, wishes, true);
+  Result<RemoteRun> run = RemoteRun::start(target, link, requested, true);
   if (!run) return run.error();
   if (!run->answer().empty()) log::note(run->answer());
-  watch(*run, wishes.options);
+  watch(*run, requested.options);
   return run->finish();
 }
 
@@ -68,18 +68,18 @@ Result<int> print(const Result<std::string>& answer, bool is_quiet) {
   return write_all(STDOUT_FILENO, printable(*answer) + "\n") ? 0 : 1;
 }
 
-Result<int> start(const Target& target, AgentLink& link, const Wishes& wishes) {
-  const Result<RemoteRun> run = RemoteRun::start(target, link, wishes, false);
+Result<int> start(const Target& target, AgentLink& link, const RequestedOptions& requested) {
+  const Result<RemoteRun> run = RemoteRun::start(target, link, requested, false);
   if (!run) return run.error();
-  return print(run->answer(), wishes.options.quiet);
+  return print(run->answer(), requested.options.quiet);
 }
 
 template <bool kStops>
-Result<int> collect(const Target& target, AgentLink& link, const Wishes& wishes) {
-  return print(stop_or_dump(target, link, wishes, kStops), wishes.options.quiet);
+Result<int> collect(const Target& target, AgentLink& link, const RequestedOptions& requested) {
+  return print(stop_or_dump(target, link, requested, kStops), requested.options.quiet);
 }
 
-Result<int> status(const Target& /*target*/, AgentLink& link, const Wishes& /*wishes*/) {
+Result<int> status(const Target& /*target*/, AgentLink& link, const RequestedOptions& /*requested*/) {
   return print(status_of(link), false);
 }
 

@@ -53,7 +53,7 @@ Result<int> convert(const ConvertArguments& arguments) {
   if (const Status there = check_debug_dirs(options->view); !there) return there.error();
   const bool names_output = !options->file.empty();
   const Result<Format> format = settle_output(*options, inputs);
-  // A page that is given as input would be its own output, and then what it is matters more.
+  // An HTML input would also be the default output. Report first that it cannot be read, which is the real mistake.
   if (!format && names_output) return format.error();
 
   Result<OpenRecording> opened = open_for_conversion(inputs, options->view);

@@ -38,7 +38,7 @@ struct DiffArguments {
   bool json = false;
 };
 
-// Nothing stands for JSON.
+// Returns no format for JSON.
 using DiffFormat = std::optional<Format>;
 
 Result<DiffFormat> settle_diff_output(Options& options, const DiffArguments& arguments) {

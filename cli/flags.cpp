@@ -134,7 +134,7 @@ Result<Options> options_from(const std::vector<Command::GivenOption>& given, Pur
   Options options;
   if (const Status applied = apply_options(options, given, purpose); !applied) return applied.error();
   log::set_quiet(options.quiet);
-  // The agent tells them when it starts a run.
+  // For a new run the agent prints these notes itself.
   if (purpose == Purpose::show) std::for_each(options.notes.begin(), options.notes.end(), log::note);
   return options;
 }

@@ -2,7 +2,13 @@
 install(TARGETS hotseam RUNTIME DESTINATION bin)
 install(TARGETS hotseam_library LIBRARY DESTINATION lib)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/hotseam)
+# The manual links to the pages that stand beside the tests and the benchmarks.
 install(DIRECTORY docs DESTINATION share/doc/hotseam)
+file(GLOB linked_pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} CONTRIBUTING.md bench/*.md jtreg/*.md recording/*.md tests/*.md)
+foreach(page IN LISTS linked_pages)
+  get_filename_component(folder ${page} DIRECTORY)
+  install(FILES ${page} DESTINATION share/doc/hotseam/${folder})
+endforeach()
 
 # The notices of the code that docs/third-party.md lists, where the system has them.
 foreach(package libstdc++6 libiberty-dev libcli11-dev nlohmann-json3-dev libprotozero-dev libfmt-dev)

@@ -48,9 +48,12 @@ add_custom_command(OUTPUT native/libprimes.so
 add_custom_target(primes ALL DEPENDS native/libprimes.so)
 add_dependencies(jtreg_needs primes)
 
-add_executable(seccomp_launcher native/seccomp_launcher.cpp)
-set_target_properties(seccomp_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY native)
-add_dependencies(jtreg_needs seccomp_launcher)
+foreach(program seccomp_launcher perf_probe)
+  add_executable(${program} native/${program}.cpp)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY native)
+  add_dependencies(jtreg_needs ${program})
+endforeach()
 
 # jtreg itself needs Java 11 or later, whatever the JDK under test.
 find_program(HOTSEAM_JTREG_JAVA java HINTS /usr/lib/jvm/java-17-openjdk-amd64/bin ${HOTSEAM_JDK}/bin)

@@ -3,4 +3,6 @@ requiredVersion=7+1
 # soak, stress: runs only when it is asked for.
 # alone: the same, and with no other test beside it.
 # accuracy: runs as root, as a user and in a container.
-keys=soak stress alone accuracy peer mounts
+# peer, mounts, perf, kernel: needs async-profiler, a mount namespace, perf_event, or kernel frames. Where that is
+# missing, jtreg/run reports the test as not run.
+keys=soak stress alone accuracy peer mounts perf kernel

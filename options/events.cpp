@@ -112,7 +112,8 @@ class EventChoice {
     return kOk;
   }
 
-  // It is the main event's. But in async-profiler it is never for alloc, lock or nativemem, so those give way.
+  // interval= applies to the main event. As in async-profiler, it skips alloc, lock and nativemem if another event is
+  // on.
   Status apply_interval(Event main) {
     Event event = main;
     if (has(with_own_interval_, main) || kind_of(main).sampling >= EventKind::Sampling::by_amount) {

@@ -13,7 +13,7 @@ std::optional<Event> event_named(std::string_view name);
 // Reads event=, interval=, live and the events' own options from `given`, in whatever order they come.
 Status apply_event_options(Options& options, std::span<const GivenOption> given, Purpose purpose);
 
-// What only the agent can tell, which knows that a command starts a run, or what the run records.
+// Checks that need the agent's state: whether the command starts a run, and which events the run records.
 Status check_events_for_start(const Options& options);
 Status check_view_is_recorded(const Options& options);
 

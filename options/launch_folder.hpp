@@ -18,7 +18,7 @@ inline std::string with_launch_time(uint64_t unix_ns, const std::string& option_
   return std::string(kStartedOption) + std::to_string(unix_ns) + "," + option_text;
 }
 
-// Takes it off the text. 0 if there is none.
+// Removes "started=" from the front of the text, and returns its time or 0.
 inline uint64_t take_launch_time(std::string_view& text) {
   if (!text.starts_with(kStartedOption)) return 0;
   uint64_t unix_ns = 0;
@@ -32,7 +32,7 @@ inline std::string with_launch_folder(std::string_view folder, const std::string
   return std::string(kFolderOption) + escape_option_value(folder) + (option_text.empty() ? "" : ",") + option_text;
 }
 
-// Takes it off the text. Empty if there is none.
+// Removes "folder=" from the front of the text, and returns its path or nothing.
 inline std::string take_launch_folder(std::string_view& text) {
   std::string folder;
   if (!text.starts_with(kFolderOption)) return folder;

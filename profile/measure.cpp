@@ -37,7 +37,7 @@ Measure words_for(const recording::RunInfo& run, const ViewOptions& options) {
 
 // What each count of the event amounts to, or 0 if they differ.
 uint64_t common_weight(const recording::RunData& data, Event event) {
-  // Sizes and waits that are all alike are so by chance.
+  // Sizes and waits have no fixed unit, even if all happen to be equal.
   if (kind_of(event).sampling == EventKind::Sampling::by_amount) return 0;
   uint64_t weight = 0;
   for (const recording::Sample& sample : data.samples) {

@@ -45,12 +45,12 @@ class RecordingEncoder {
     for (size_t i = 0; i < in_.sites.size(); ++i) put_site(i + 1, in_.sites[i]);
   }
 
-  // As version 2 has. They tell an attacker where the kernel lies in memory.
+  // Version 2 has raw kernel addresses, which tell an attacker where the kernel lies in memory.
   bool has_kernel_addresses(uint32_t module) const {
     return in_.modules[module].path == kKernelModule && in_.modules[module].end != 0;
   }
 
-  // By its function's name alone, for which a module stands.
+  // A kernel frame is kept by its function's name alone, which is stored as a module.
   void put_kernel_site(uint64_t id, const Site& site) {
     const auto found = in_.symbols.find({site.module, site.address});
     const std::string name = found == in_.symbols.end() || found->second.empty() ? "" : found->second.back().function;

@@ -138,7 +138,7 @@ class Merger {
       out_.gc_pauses.push_back(pause);
     }
     if (!in.crash) return;
-    // A recording has room for one crash, so each is told in words too.
+    // A recording has room for one crash, so each crash also becomes a degradation.
     if (in.run.merged.empty()) {
       out_.degradations.push_back(
           in.crash->signal == 0 ? Degradation{"input-gave-up", {name_of_input(in)}}

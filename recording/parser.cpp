@@ -228,7 +228,7 @@ void Parser::registers(StackSnapshot& start) {
     const uint64_t value = (stored & 1) != 0 ? in_.get() : 0;
     if (number < start.registers.size()) start.registers[number] = value;
   }
-  // Another processor's mean nothing to our unwinder.
+  // Our unwinder cannot use the registers of another processor.
   start.known_registers = out_.run.processor == kProcessor ? static_cast<uint32_t>(known) : 0;
 }
 

@@ -142,7 +142,7 @@ uint64_t Writer::label_set(std::span<const LabelText> labels) {
 
 void Writer::span(std::string_view name, uint64_t thread, uint64_t begin_ns, uint64_t end_ns, uint64_t labels) {
   const uint64_t text = number_of(name);
-  // One that began in an earlier file begins with this one.
+  // What began in an earlier file is cut to the start of this one.
   const auto in_file = [&](uint64_t time_ns) { return time_ns - std::min(time_ns, file_.start_ns); };
   begin(RecordType::span);
   out_.put(text);
@@ -159,7 +159,7 @@ void Writer::sample(const SampleInfo& info, std::span<const uint64_t> sites_from
   file_.has_last_stack.set(slot);
   if (kept_) std::for_each(sites_from_leaf.begin(), sites_from_leaf.end(), [&](uint64_t site) { need_site(site); });
 
-  // One that was on its way at the seam belongs to this file's first moment.
+  // A sample that was still in the ring when the files changed gets the start time of the new file.
   const uint64_t ticks = (info.time_ns - std::min(info.time_ns, file_.start_ns)) / kTickNs;
   begin(RecordType::sample);
   out_.put_signed(static_cast<int64_t>(ticks - std::exchange(file_.last_ticks, ticks)));

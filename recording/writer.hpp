@@ -94,7 +94,7 @@ class Writer {
   // Everything since the last call, as one chunk. The first comes with the file's header.
   std::string take_chunk();
 
-  // For the rest of these, this must come before any definition.
+  // Call this before any definition, or the functions below cannot be used.
   void keep_definitions();
   // Straight after `take_chunk`. `start_ns` is in the run's time.
   void next_file(int64_t start_unix_ns, uint64_t start_ns);

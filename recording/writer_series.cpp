@@ -1,4 +1,4 @@
-// The part of the writer that carries a run from one file into the next.
+// The part of the writer that continues a run in the next file.
 #include <utility>
 
 #include "recording/writer.hpp"
@@ -65,7 +65,7 @@ void Writer::need_site(uint64_t id) {
   if (const auto* name = std::get_if<std::string>(site)) return put_stub_site(id, *name);
   const auto& java = std::get<JavaDefinition>(*site);
   if (!java.frames.empty()) return put_java_site(id, java.tier, java.osr, java.frames);
-  // Somebody held an id and did not say so. That must not cost the whole file.
+  // A caller kept an id without calling `keep`. A placeholder keeps the file readable.
   const Frame unknown{0, -1, 0};
   put_java_site(id, Tier::interpreted, false, {&unknown, 1});
   degradation({"forgotten-frame", {}, ++forgotten_});

@@ -70,7 +70,7 @@ std::string_view without_library_and_type(std::string_view name) {
   return last == std::string_view::npos ? name : name.substr(last + 1);
 }
 
-// Where only a name is known. Whatever the JVM calls counts as the JVM, so its ways in are enough.
+// For frames that have only a name. All that the JVM calls counts as the JVM, so its entry points are enough.
 Owner owner_by_name(std::string_view name) {
   constexpr std::array<std::string_view, 17> kWaysIn{
       "JVM_",       "jni_",        "JNI_CreateJavaVM",     "Unsafe_",          "MHN_",          "InterpreterRuntime::",

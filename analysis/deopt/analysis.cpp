@@ -50,7 +50,7 @@ std::vector<uint32_t> indexes_of(const std::vector<Site>& sites) {
   return indexes;
 }
 
-// The JDK generates these for method handles. They fall with their callers, and nobody can edit them.
+// The JDK generates these for method handles. They are deoptimized with their callers, and nobody can edit them.
 bool is_lambda_form(const Site& site) {
   return site.scopes.back().method.class_name.starts_with("java/lang/invoke/LambdaForm$");
 }

@@ -61,7 +61,7 @@ class Handlings {
     for (auto& events : by_thread_) std::sort(events.begin(), events.end());
   }
 
-  // That of the thread's nearest event, or kNoSite.
+  // The site of the thread's nearest deoptimization, or kNoSite.
   uint32_t site_of(const Sample& sample) const {
     const auto& events = by_thread_[sample.thread];
     if (events.empty()) return kNoSite;

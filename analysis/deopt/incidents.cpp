@@ -40,7 +40,8 @@ std::vector<Incident> find_incidents(const Profile& profile) {
   }
   sort_by_time(incidents);
 
-  // What ended each compilation: its invalidation, else its first trap that must have, else its last that may have.
+  // What ended each compilation: its invalidation, else its first trap that always discards code, else its last trap
+  // that may discard it.
   std::unordered_map<uint32_t, size_t> ends;
   for (size_t i = 0; i < incidents.size(); ++i) {
     const Deopt& deopt = *incidents[i].deopt;

@@ -74,7 +74,7 @@ double Judge::common_factor(std::span<const Both<Tally>> rows, const NoiseTest& 
   if (ratios.size() < kFewestRows) return 1;
   std::sort(ratios.begin(), ratios.end());
 
-  // The median finds the crowd, and the crowd's sum is the more exact.
+  // The median picks out the rows that changed alike. Their sums then give a more exact factor.
   Both<double> shares{};
   size_t voters = 0;
   for (const Both<Tally>& row : rows) {

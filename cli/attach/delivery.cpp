@@ -67,12 +67,12 @@ std::string symbols_as_the_jvm(const Target& target, recording::RecordingFile& f
   return status == 0 && bytes ? std::move(*bytes) : "";
 }
 
-// Apart from flock, by which the agent holds the file.
-struct flock courier_lock(short type) {
+// This is an fcntl lock, which is independent of the flock that the agent holds on the file.
+struct flock delivery_lock(short type) {
   return {.l_type = type, .l_whence = SEEK_SET};
 }
 
-Status carry(const Target& target, const PlacedFile& recording, const Destination& destination) {
+Status deliver_when_done(const Target& target, const PlacedFile& recording, const Destination& destination) {
   while (flock(recording.fd().get(), LOCK_SH) != 0 && errno == EINTR) continue;
   // A file that is gone altogether was removed by a cleaner of /tmp, and is still ours.
   if (!target.find(recording.path()) && stat_of(recording.fd()).st_nlink != 0) {
@@ -200,9 +200,9 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
   return kOk;
 }
 
-Result<pid_t> start_courier(const Target& target, const PlacedFile& recording, const Destination& destination,
-                            bool is_heard) {
-  struct flock lock = courier_lock(F_RDLCK);
+Result<pid_t> start_delivery_process(const Target& target, const PlacedFile& recording, const Destination& destination,
+                                     bool keeps_streams) {
+  struct flock lock = delivery_lock(F_RDLCK);
   fcntl(recording.fd().get(), F_OFD_SETLK, &lock);
   const pid_t child = fork();
   if (child < 0) return system_error("cannot start a process to wait for the recording");
@@ -211,13 +211,13 @@ Result<pid_t> start_courier(const Target& target, const PlacedFile& recording, c
     setsid();
     std::signal(SIGPIPE, SIG_IGN);
     const UniqueFd nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
-    for (int fd = STDIN_FILENO; fd <= (is_heard ? STDIN_FILENO : STDERR_FILENO); ++fd) dup2(nothing.get(), fd);
-    return carry(target, recording, destination);
+    for (int fd = STDIN_FILENO; fd <= (keeps_streams ? STDIN_FILENO : STDERR_FILENO); ++fd) dup2(nothing.get(), fd);
+    return deliver_when_done(target, recording, destination);
   });
 }
 
-bool has_courier(const UniqueFd& recording) {
-  struct flock lock = courier_lock(F_WRLCK);
+bool has_delivery_process(const UniqueFd& recording) {
+  struct flock lock = delivery_lock(F_WRLCK);
   return fcntl(recording.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 

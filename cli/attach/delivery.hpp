@@ -29,11 +29,11 @@ class Destination {
 };
 
 // Starts a process that outlives this one, waits for the end of the run, delivers and removes the recording. If that
-// has been moved by then, it leaves it to whoever moved it. With `is_heard` it keeps our output streams.
-Result<pid_t> start_courier(const Target& target, const PlacedFile& recording, const Destination& destination,
-                            bool is_heard);
+// has been moved by then, it leaves it to whoever moved it. With `keeps_streams` it keeps our output streams.
+Result<pid_t> start_delivery_process(const Target& target, const PlacedFile& recording, const Destination& destination,
+                                     bool keeps_streams);
 
-bool has_courier(const UniqueFd& recording);
+bool has_delivery_process(const UniqueFd& recording);
 
 // "-", /dev/stderr and the like mean a stream of this process, not of the JVM.
 bool is_own_stream(const std::string& file);

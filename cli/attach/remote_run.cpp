@@ -43,15 +43,15 @@ bool is_format(const GivenOption& option) {
 }
 
 // With no `file`, the run keeps its own.
-Result<std::string> command_text(const Target& target, const std::string& action, const Wishes& wishes,
+Result<std::string> command_text(const Target& target, const std::string& action, const RequestedOptions& requested,
                                  const std::string& file) {
-  Given given = wishes.given;
+  Given given = requested.given;
   std::erase_if(given, [&](const auto& option) {
     return option.name == "file" || (is_exchange_file(file) && is_format(option)) ||
            (option.name == "xlog" && !target.is_foreign());
   });
   if (!target.is_foreign()) {
-    for (GivenOption& log : absolute_logs(wishes.options.xlog)) given.push_back(std::move(log));
+    for (GivenOption& log : absolute_logs(requested.options.xlog)) given.push_back(std::move(log));
   }
   if (!file.empty()) given.push_back({"file", file});
   const Result<std::string> text = agent_option_text(std::move(given));
@@ -69,7 +69,7 @@ Status check_output(const Target& target, Options options) {
   return check_writable(recording_path_for(*path));
 }
 
-// The agent's converter has told them to the JVM's standard error, which our user may not see.
+// The agent's converter printed these warnings to the JVM's standard error, which our user may not see.
 void repeat_caveats(recording::RecordingFile& file, const Options& options) {
   if (const Status prepared = prepare_view(file.recording, options.view); !prepared)
     log::warning(prepared.error().message);
@@ -80,7 +80,8 @@ std::string replaced(std::string text, const std::string& part, const std::strin
   return at == std::string::npos ? text : text.replace(at, part.size(), replacement);
 }
 
-// The run's own view, with the wishes on top. The JVM has no say in anything else, nor in which files we read.
+// The run's view options, overridden by the requested ones. No other option, and no path to read, is taken from the
+// JVM.
 Result<Options> merged_options(const Target& target, const RunFacts& run, const Given& given) {
   Given own;
   for (const std::string_view flag : run.view_flags) {
@@ -94,17 +95,17 @@ Result<Options> merged_options(const Target& target, const RunFacts& run, const 
   return options;
 }
 
-Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const RunFacts& run, const Wishes& wishes,
-                                   bool stops) {
-  const bool names_output = !wishes.options.file.empty();
+Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const RunFacts& run,
+                                   const RequestedOptions& requested, bool stops) {
+  const bool names_output = !requested.options.file.empty();
   const Result<std::string> command =
-      command_text(target, stops ? "stop" : "dump", wishes, names_output ? output_pattern(wishes.options) : "");
+      command_text(target, stops ? "stop" : "dump", requested, names_output ? output_pattern(requested.options) : "");
   if (!command) return command.error();
   const Result<AgentReply> reply = link.send(*command);
   if (!reply) return reply.error();
   if (stops && !target.is_foreign()) {
     Result<OpenRecording> opened = open_recording(run.recording_path);
-    const Result<Options> options = merged_options(target, run, wishes.given);
+    const Result<Options> options = merged_options(target, run, requested.given);
     if (opened && opened->file.finish && options) {
       add_symbols_by_build_id(opened->file, {});
       repeat_caveats(opened->file, *options);
@@ -113,32 +114,32 @@ Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const 
   return reply->text;
 }
 
-Result<std::string> stop_for_courier(const Target& target, AgentLink& link, const RunFacts& run,
-                                     const UniqueFd& recording) {
+Result<std::string> stop_and_await_delivery(const Target& target, AgentLink& link, const RunFacts& run,
+                                            const UniqueFd& recording) {
   if (const Result<AgentReply> stopped = link.send("stop"); !stopped) return stopped.error();
   constexpr int kLongestWaitMs = 330'000;
-  for (int waited = 0; has_courier(recording) && waited < kLongestWaitMs; waited += 10) usleep(10'000);
+  for (int waited = 0; has_delivery_process(recording) && waited < kLongestWaitMs; waited += 10) usleep(10'000);
   if (!target.find(run.recording_path)) return std::string("stopped; the profile is where 'start' was told to put it");
   return Error{"stopped, but the output that 'start' named was not written; run hotseam convert on /proc/" +
                std::to_string(target.process().pid()) + "/root" + run.recording_path};
 }
 
 Result<std::string> fetch(const Target& target, AgentLink& link, const RunFacts& run, const UniqueFd& recording,
-                          const Wishes& wishes, bool stops) {
-  Result<Options> options = merged_options(target, run, wishes.given);
+                          const RequestedOptions& requested, bool stops) {
+  Result<Options> options = merged_options(target, run, requested.given);
   if (!options) return options.error();
   const Result<Destination> destination = Destination::open(target, std::move(*options));
   if (!destination) return destination.error();
 
-  // An output of such a name keeps the agent from converting, and a recording that has moved sends its courier home.
+  // With an output of this name the agent does not convert. Moving the recording makes its delivery process exit.
   const std::string taken = new_exchange_path(".hsr");
   const bool has_moved = stops && target.move_exchange_file(run.recording_path, taken);
   if (const Result<AgentReply> done = link.send((stops ? "stop,file=" : "dump,file=") + taken); !done) {
     if (has_moved) target.move_exchange_file(taken, run.recording_path);
     return done.error();
   }
-  // The courier would take a recording that is removed for one that nobody has.
-  for (int waited = 0; has_moved && has_courier(recording) && waited < 5000; ++waited) usleep(1000);
+  // Wait for the delivery process to exit, since it would still deliver a recording that has been removed.
+  for (int waited = 0; has_moved && has_delivery_process(recording) && waited < 5000; ++waited) usleep(1000);
   if (const Status delivered = destination->deliver(target, recording, stops); !delivered) {
     return Error{delivered.error().message + ". The recording is kept as the JVM's " +
                  quote(target.find(taken) ? taken : run.recording_path)};
@@ -151,19 +152,20 @@ Result<std::string> fetch(const Target& target, AgentLink& link, const RunFacts&
 
 }  // namespace
 
-Result<RemoteRun> RemoteRun::start(const Target& target, AgentLink& link, const Wishes& wishes, bool is_watched) {
-  RemoteRun run(target, link, wishes.options);
+Result<RemoteRun> RemoteRun::start(const Target& target, AgentLink& link, const RequestedOptions& requested,
+                                   bool is_watched) {
+  RemoteRun run(target, link, requested.options);
   std::optional<Destination> destination;
   std::optional<PlacedFile> exchanged;
-  if (agent_can_write(target, wishes.options)) {
-    if (const Status checked = check_output(target, wishes.options); !checked) return checked.error();
+  if (agent_can_write(target, requested.options)) {
+    if (const Status checked = check_output(target, requested.options); !checked) return checked.error();
   } else {
-    if (loops(wishes.options)) {
+    if (loops(requested.options)) {
       return Error{
           "--loop needs a JVM that writes the files by itself; run hotseam as the JVM's user and in its "
           "container, and name a file"};
     }
-    Result<Destination> opened = Destination::open(target, wishes.options);
+    Result<Destination> opened = Destination::open(target, requested.options);
     if (!opened) return opened.error();
     if (!is_watched && is_own_stream(opened->output_path())) return Error{"start returns at once; name a file with -f"};
     destination = std::move(*opened);
@@ -172,7 +174,7 @@ Result<RemoteRun> RemoteRun::start(const Target& target, AgentLink& link, const 
     exchanged.emplace(std::move(*placed));
   }
   const Result<std::string> command =
-      command_text(target, "start", wishes, exchanged ? exchanged->path() : output_pattern(wishes.options));
+      command_text(target, "start", requested, exchanged ? exchanged->path() : output_pattern(requested.options));
   if (!command) return command.error();
   Result<AgentReply> reply = link.send(*command);
   if (!reply) return reply.error();
@@ -182,9 +184,9 @@ Result<RemoteRun> RemoteRun::start(const Target& target, AgentLink& link, const 
   if (!exchanged || !destination) return run;
 
   exchanged->keep();
-  const Result<pid_t> courier = start_courier(target, *exchanged, *destination, is_watched);
-  if (!courier) return Error{courier.error().message + "; the run is on, and hotseam stop fetches it"};
-  run.courier_ = *courier;
+  const Result<pid_t> delivery = start_delivery_process(target, *exchanged, *destination, is_watched);
+  if (!delivery) return Error{delivery.error().message + "; the run is on, and hotseam stop fetches it"};
+  run.delivery_pid_ = *delivery;
   run.exchanged_ = UniqueFd(open(path_through(exchanged->fd()).c_str(), O_RDONLY | O_CLOEXEC));
   run.answer_ = replaced(run.answer_, quote(exchanged->path()), quote(destination->output_path()));
   return run;
@@ -202,7 +204,7 @@ bool RemoteRun::ask_whether_on() {
 bool RemoteRun::is_over(bool is_due) {
   // The agent writes twice a second.
   constexpr time_t kLongestSilence = 2;
-  if (courier_ != 0) return is_over_ = flock(exchanged_.get(), LOCK_SH | LOCK_NB) == 0;
+  if (delivery_pid_ != 0) return is_over_ = flock(exchanged_.get(), LOCK_SH | LOCK_NB) == 0;
   struct stat status {};
   const bool is_silent =
       stat(facts_.recording_path.c_str(), &status) != 0 || time(nullptr) - status.st_mtime > kLongestSilence;
@@ -239,25 +241,25 @@ Result<int> RemoteRun::finish() {
     if (!stopped && !is_over(true)) return Error{"cannot stop the run: " + stopped.error().message};
   }
   if (!target_.process().status()) log::note("the JVM has ended");
-  if (courier_ == 0) {
+  if (delivery_pid_ == 0) {
     if (const Status ensured = ensure_output(); !ensured) return ensured.error();
     return 0;
   }
   int status = 0;
-  while (waitpid(courier_, &status, 0) < 0 && errno == EINTR) continue;
+  while (waitpid(delivery_pid_, &status, 0) < 0 && errno == EINTR) continue;
   if (WIFEXITED(status)) return WEXITSTATUS(status);
   return Error{"the process that writes the output was killed; the recording is the JVM's " +
                quote(facts_.recording_path)};
 }
 
-Result<std::string> stop_or_dump(const Target& target, AgentLink& link, const Wishes& wishes, bool stops) {
+Result<std::string> stop_or_dump(const Target& target, AgentLink& link, const RequestedOptions& requested, bool stops) {
   const Error not_running{"not running; use hotseam start first"};
-  const bool names_output = !wishes.options.file.empty();
-  const bool is_for_agent = agent_can_write(target, wishes.options);
+  const bool names_output = !requested.options.file.empty();
+  const bool is_for_agent = agent_can_write(target, requested.options);
   if (names_output && is_for_agent) {
-    if (const Status checked = check_output(target, wishes.options); !checked) return checked.error();
+    if (const Status checked = check_output(target, requested.options); !checked) return checked.error();
   } else if (names_output) {
-    if (const Result<Destination> opened = Destination::open(target, wishes.options); !opened) return opened.error();
+    if (const Result<Destination> opened = Destination::open(target, requested.options); !opened) return opened.error();
   }
   if (!link.is_loaded()) return not_running;
   const Result<AgentReply> status = link.send("status");
@@ -265,15 +267,16 @@ Result<std::string> stop_or_dump(const Target& target, AgentLink& link, const Wi
   const RunFacts& run = status->run;
   if (run.number == 0) return not_running;
   if (!is_exchange_file(run.recording_path) && (is_for_agent || !names_output)) {
-    return leave_to_agent(target, link, run, wishes, stops);
+    return leave_to_agent(target, link, run, requested, stops);
   }
 
   const UniqueFd recording = target.open_file(run.recording_path);
   if (!recording) return system_error("cannot read the JVM's recording " + quote(run.recording_path));
-  const bool has_no_wishes =
-      std::all_of(wishes.given.begin(), wishes.given.end(), [](const auto& option) { return option.name == "quiet"; });
-  if (stops && has_no_wishes && has_courier(recording)) return stop_for_courier(target, link, run, recording);
-  return fetch(target, link, run, recording, wishes, stops);
+  const bool has_no_options = std::all_of(requested.given.begin(), requested.given.end(),
+                                          [](const auto& option) { return option.name == "quiet"; });
+  if (stops && has_no_options && has_delivery_process(recording))
+    return stop_and_await_delivery(target, link, run, recording);
+  return fetch(target, link, run, recording, requested, stops);
 }
 
 Result<std::string> status_of(AgentLink& link) {

@@ -10,8 +10,8 @@
 
 namespace hotseam::cli {
 
-// The options as they were given, and what they come to.
-struct Wishes {
+// The options as they were typed, and parsed.
+struct RequestedOptions {
   std::vector<Command::GivenOption> given;
   Options options;
 };
@@ -19,7 +19,8 @@ struct Wishes {
 class RemoteRun {
  public:
   // Checks the output first. With `is_watched`, this process stays to the end of the run.
-  static Result<RemoteRun> start(const Target& target, AgentLink& link, const Wishes& wishes, bool is_watched);
+  static Result<RemoteRun> start(const Target& target, AgentLink& link, const RequestedOptions& requested,
+                                 bool is_watched);
 
   const std::string& answer() const { return answer_; }
 
@@ -42,13 +43,13 @@ class RemoteRun {
   RunFacts facts_;
   RunFacts first_facts_;
   time_t started_at_ = time(nullptr);
-  UniqueFd exchanged_;  // the recording, if a courier waits for it
-  pid_t courier_ = 0;
+  UniqueFd exchanged_;  // the recording, if a delivery process waits for it
+  pid_t delivery_pid_ = 0;
   bool is_over_ = false;
 };
 
 // For the run that is on, whoever started it. Gives the answer for the user.
-Result<std::string> stop_or_dump(const Target& target, AgentLink& link, const Wishes& wishes, bool stops);
+Result<std::string> stop_or_dump(const Target& target, AgentLink& link, const RequestedOptions& requested, bool stops);
 
 Result<std::string> status_of(AgentLink& link);
 

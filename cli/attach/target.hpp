@@ -11,7 +11,7 @@ namespace hotseam::cli {
 // with ELOOP unless it is ours or root's, and not that user's. Gives an O_PATH descriptor, or none with errno set.
 UniqueFd resolve_in(const UniqueFd& root, std::string_view path, std::optional<uid_t> distrusted = std::nullopt);
 
-// While it lives, root has only the rights of that user. For anybody else it does nothing.
+// While this object lives, a root process has only that user's rights. It does nothing in any other process.
 class ActingAs {
  public:
   explicit ActingAs(const Credentials& credentials);

@@ -31,7 +31,7 @@ Status append_finish(const std::string& path, size_t size_read, size_t whole_siz
   if (is_locked || lseek(fd.get(), 0, SEEK_END) != static_cast<off_t>(size_read)) {
     return Error{failure + ": it is still being written"};
   }
-  // They could not be read behind the damage, and cutting that off would lose what may yet be rescued.
+  // Symbols appended after a damaged chunk would never be read, and truncating the file would lose data.
   if (whole_size != size_read) return Error{failure + ": its end is damaged; convert it to another .hsr file"};
   if (write_all(fd.get(), chunk)) return kOk;
   const Error error = system_error(failure);
@@ -91,7 +91,7 @@ Status write_in_pieces(const std::string& path, const FileWriter& write) {
   return kOk;
 }
 
-// It uses up the recording.
+// Rendering consumes the recording.
 Status write_view(OpenRecording& input, const ViewOptions& view, Format format, std::string_view finish_chunk,
                   const std::string& path) {
   if (format == Format::recording) {

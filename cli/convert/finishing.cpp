@@ -229,7 +229,7 @@ void Finisher::look_up(const symbols::BinaryId& id, const std::vector<NativeAddr
             if (id.path != kKernelModule && !binary.symbolizer) open(id, binary, known_earlier != Known::nothing);
             chains = find(id, binary, file_addresses);
           });
-    // The whole comes before its parts.
+    // The total is reported before the counts for each library.
     std::rotate(steps_.begin() + first_step, steps_.end() - 1, steps_.end());
   }
 

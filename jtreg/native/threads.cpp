@@ -1,13 +1,12 @@
 // CPU time that is spent outside Java: in the kernel, and on a thread that the JVM never hears of.
 #include <jni.h>
-#include <linux/perf_event.h>
 #include <pthread.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <ctime>
 
+#include "jtreg/native/perf_access.hpp"
 #include "jtreg/native/spin.hpp"
 
 namespace subject {
@@ -36,11 +35,5 @@ extern "C" JNIEXPORT void JNICALL Java_hotseam_Natives_populateMemory(JNIEnv*, j
 }
 
 extern "C" JNIEXPORT jboolean JNICALL Java_hotseam_Natives_mayOpenPerfEvent(JNIEnv*, jclass, jboolean kernel_time) {
-  perf_event_attr event{};
-  event.size = sizeof event;
-  event.type = PERF_TYPE_SOFTWARE;
-  event.config = PERF_COUNT_SW_CPU_CLOCK;
-  event.exclude_kernel = !kernel_time;
-  const auto fd = static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, -1, 0));
-  return fd >= 0 && close(fd) == 0;
+  return may_open_perf_event(kernel_time);
 }

@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary Kernel frames have their names, and no file tells where the kernel lies in memory
+ * @key kernel
  * @library /lib
  * @build hotseam.*
  * @run main KernelAddressesTest
@@ -27,10 +28,6 @@ public class KernelAddressesTest {
     Check.that(!text("k.pb").contains(PACKED_END), "the pprof file has a kernel address");
 
     try (Check check = new Check(KernelAddressesTest.class)) {
-      if (Launch.tool(Launch.CLI, "convert", "k.hsr", "--summary", "-f", "-").out().contains("frames off:")) {
-        check.figure(true, "", "kernel addresses: NOT MEASURED, as the system allows no kernel frames");
-        return;
-      }
       Profile reading = Profile.convert("k.hsr").where(stack -> stack.has("java/io/FileInputStream.read"));
       check.share("reads with named kernel frames", reading, 40, 50,
           stack -> stack.kernelFrames.contains("vfs_read_[k]"));

@@ -1,9 +1,27 @@
 /*
- * @test
- * @summary Perf events by name agree with getrusage, and samples have the kernel's frames where that is allowed
+ * @test id=faults
+ * @summary Page faults agree with getrusage
+ * @key perf
  * @library /lib
  * @build hotseam.*
- * @run main/native PerfEventsTest
+ * @run main/native PerfEventsTest faults
+ */
+
+/*
+ * @test id=kernel
+ * @summary Context switches agree with getrusage, and samples have the kernel's frames
+ * @key kernel
+ * @library /lib
+ * @build hotseam.*
+ * @run main/native PerfEventsTest kernel
+ */
+
+/*
+ * @test id=denied
+ * @summary Without perf_event, its events are refused by name, and the summary says that kernel frames are off
+ * @library /lib
+ * @build hotseam.*
+ * @run main/native PerfEventsTest denied
  */
 
 import hotseam.Check;
@@ -14,48 +32,50 @@ import hotseam.Profile;
 import hotseam.Stack;
 import hotseam.Waits;
 import hotseam.Work;
-import java.io.BufferedReader;
-import java.io.FileReader;
 import java.util.concurrent.locks.LockSupport;
 
 public class PerfEventsTest {
   private static final int NAPS = 1000;
 
   public static void main(String[] args) throws Exception {
-    Child probe = new Launch(Probe.class).agent(null).run();
-    boolean seesKernel = probe.value("kernel") == 1;
+    if (args[0].equals("denied")) {
+      denied();
+      return;
+    }
     try (Check check = new Check(PerfEventsTest.class)) {
-      if (probe.value("user") == 1) {
-        pageFaults(check, seesKernel && addressesAreShown());
+      if (args[0].equals("faults")) {
+        pageFaults(check);
       } else {
-        Check.contains(refusal("page-faults"), "cannot count 'page-faults'");
-        check.figure(true, "", "page faults: NOT MEASURED, as the kernel refuses perf_event");
-      }
-      if (seesKernel) {
+        kernelFrames(check);
         contextSwitches(check);
-      } else {
-        Check.contains(refusal("context-switches"), "cannot count 'context-switches'");
-        check.figure(true, "", "context switches: NOT MEASURED, as perf_event may not see the kernel");
       }
     }
   }
 
-  private static void pageFaults(Check check, boolean hasKernelFrames) throws Exception {
+  private static void pageFaults(Check check) throws Exception {
     Child child = new Launch(Subject.class, "faults").options("event=cpu,event=page-faults,file=f.hsr").run();
     Profile faults = Profile.convert("f.hsr", "-e", "page-faults", "--total");
     near(check, "page faults", faults.where(stack -> stack.isWhole() && stack.has("hotseam/Waits.touchPages")),
         child.value("faults"));
+  }
 
-    Profile calls = Profile.convert("f.hsr", "-e", "cpu").thread("populating").where(Stack::isSampled);
-    if (hasKernelFrames) {
-      check.share("kernel frames of mmap and munmap", calls, 40, 90, stack -> stack.isWhole()
-          && stack.has("hotseam/Natives.populateMemory")
-          && stack.kernelFrames.stream().anyMatch(name -> name.matches(".*(sys_|vm_)m(un)?map.*")));
-      return;
-    }
+  private static void kernelFrames(Check check) throws Exception {
+    new Launch(Subject.class, "mmap").options("event=cpu,event=page-faults,file=k.hsr").run();
+    Profile calls = Profile.convert("k.hsr", "-e", "cpu").thread("populating").where(Stack::isSampled);
+    check.share("kernel frames of mmap and munmap", calls, 40, 90, stack -> stack.isWhole()
+        && stack.has("hotseam/Natives.populateMemory")
+        && stack.kernelFrames.stream().anyMatch(name -> name.matches(".*(sys_|vm_)m(un)?map.*")));
+  }
+
+  private static void denied() throws Exception {
+    Child child = new Launch(Subject.class, "mmap")
+        .under(System.getProperty("test.nativepath") + "/seccomp_launcher", "errno")
+        .options("event=cpu,event=page-faults,event=context-switches,file=d.hsr").run();
+    Check.contains(child.err(), "cannot count 'page-faults'", "cannot count 'context-switches'");
+    Profile calls = Profile.convert("d.hsr", "-e", "cpu");
+    Check.that(calls.count() > 0, "there are no samples");
     Check.that(calls.where(stack -> !stack.kernelFrames.isEmpty()).count() == 0, "there are kernel frames");
-    Check.contains(Launch.tool(Launch.CLI, "convert", "f.hsr", "--summary", "-f", "-").out(), "frames off:");
-    check.figure(true, "", "kernel frames: NOT MEASURED, as the system does not allow them");
+    Check.contains(Launch.tool(Launch.CLI, "convert", "d.hsr", "--summary", "-f", "-").out(), "frames off:");
   }
 
   // Each nap is one switch. With signals that fed on themselves there would be no end of them.
@@ -71,23 +91,6 @@ public class PerfEventsTest {
         what, profile.count(), truth, error);
   }
 
-  private static String refusal(String event) throws Exception {
-    return new Launch("-version").options("event=" + event + ",file=refused.hsr").run().err();
-  }
-
-  private static boolean addressesAreShown() throws Exception {
-    try (BufferedReader symbols = new BufferedReader(new FileReader("/proc/kallsyms"))) {
-      return symbols.lines().limit(1000).anyMatch(line -> line.startsWith("ffff"));
-    }
-  }
-
-  public static class Probe {
-    public static void main(String[] args) {
-      System.out.println("user=" + (Natives.mayOpenPerfEvent(false) ? 1 : 0));
-      System.out.println("kernel=" + (Natives.mayOpenPerfEvent(true) ? 1 : 0));
-    }
-  }
-
   public static class Subject {
     public static void main(String[] args) throws Exception {
       Natives.load();
@@ -97,10 +100,13 @@ public class PerfEventsTest {
         System.out.println("preemptions=" + (Waits.preemptions() - preemptions));
         return;
       }
+      if (args[0].equals("mmap")) {
+        Work.repeat("populating", 600, Natives::populateMemory);
+        return;
+      }
       long faults = Waits.pageFaults();
       Waits.touchPages(10_000);
       System.out.println("faults=" + (Waits.pageFaults() - faults));
-      Work.repeat("populating", 600, Natives::populateMemory);
     }
 
     private static void nap() {

@@ -1,6 +1,10 @@
 # Each tool is found into the variable that the tests know it by: llvm-symbolizer as HOTSEAM_LLVM_SYMBOLIZER.
 set(tools)
-foreach(tool gcc clang llvm-symbolizer objcopy dwz addr2line ld.lld rustc xz nm go)
+set(needed gcc clang llvm-symbolizer objcopy dwz addr2line ld.lld xz nm)
+if(NOT HOTSEAM_UNITS_ONLY)
+  list(APPEND needed rustc go)
+endif()
+foreach(tool IN LISTS needed)
   string(MAKE_C_IDENTIFIER HOTSEAM_${tool} variable)
   string(TOUPPER ${variable} variable)
   find_program(${variable} ${tool} PATHS /usr/lib/go-1.19/bin)
@@ -31,13 +35,15 @@ endforeach()
 symbols_subject_of(folded-clang folded.c ${HOTSEAM_CLANG} -O2 -g -fPIC -shared -ffunction-sections
   -fvisibility=protected -fuse-ld=gold -Wl,--icf=all)
 symbols_subject_of(neighbours neighbours.c ${HOTSEAM_GCC} -O1 -g -fPIC -shared -fno-toplevel-reorder -Wl,--build-id)
-add_custom_command(OUTPUT ${built}/go.so DEPENDS ${sources}/till.go VERBATIM WORKING_DIRECTORY ${built}
-  COMMAND ${CMAKE_COMMAND} -E env GOCACHE=${built}/go-cache CC=${HOTSEAM_GCC}
-          ${HOTSEAM_GO} build -buildmode=c-shared -o go.so ${sources}/till.go)
-list(APPEND subjects ${built}/go.so)
-set(rustc ${HOTSEAM_RUSTC} --crate-type=cdylib -g -O -Cpanic=abort)
-symbols_subject_of(rust ledger.rs ${rustc})
-symbols_subject_of(rust-v0 ledger.rs ${rustc} -Csymbol-mangling-version=v0)
+if(NOT HOTSEAM_UNITS_ONLY)
+  add_custom_command(OUTPUT ${built}/go.so DEPENDS ${sources}/till.go VERBATIM WORKING_DIRECTORY ${built}
+    COMMAND ${CMAKE_COMMAND} -E env GOCACHE=${built}/go-cache CC=${HOTSEAM_GCC}
+            ${HOTSEAM_GO} build -buildmode=c-shared -o go.so ${sources}/till.go)
+  list(APPEND subjects ${built}/go.so)
+  set(rustc ${HOTSEAM_RUSTC} --crate-type=cdylib -g -O -Cpanic=abort)
+  symbols_subject_of(rust ledger.rs ${rustc})
+  symbols_subject_of(rust-v0 ledger.rs ${rustc} -Csymbol-mangling-version=v0)
+endif()
 symbols_subject_of(non-pie program.c ${HOTSEAM_GCC} -O2 -g -fno-exceptions -fno-pie -no-pie ${sources}/shapes.cpp
   ${sources}/plain.c)
 foreach(kind full thin)
@@ -69,7 +75,9 @@ symbols_subject(mixed ${HOTSEAM_CLANG} ${HOTSEAM_GCC})
 add_custom_target(symbols_subjects DEPENDS ${subjects})
 
 hotseam_sources(tests EXCEPT subjects/)
-hotseam_units(symbols SOURCES ${tests} USES hotseam_recording hotseam_symbols ${CMAKE_DL_LIBS})
+hotseam_units(symbols SOURCES ${tests} USES hotseam_recording hotseam_symbols ${CMAKE_DL_LIBS}
+  APART privileged languages)
 add_dependencies(symbols_units symbols_subjects hotseam)
 target_compile_definitions(symbols_units PRIVATE ${tools} HOTSEAM_SUBJECTS="${built}"
   HOTSEAM_PROGRAM="$<TARGET_FILE:hotseam>")
+set_tests_properties(symbols_languages PROPERTIES LABELS languages DISABLED ${HOTSEAM_UNITS_ONLY})

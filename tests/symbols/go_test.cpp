@@ -65,7 +65,7 @@ struct GoLibrary {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(go, GoLibrary)
+BOOST_FIXTURE_TEST_SUITE(go, GoLibrary, *boost::unit_test::label("languages"))
 
 BOOST_AUTO_TEST_CASE(a_library_has_its_names_lines_and_inlined_calls_stripped_or_not) {
   for (const std::string& path : {subject("go"), stripped}) {

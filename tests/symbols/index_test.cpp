@@ -290,7 +290,8 @@ BOOST_AUTO_TEST_CASE(an_entry_that_others_could_have_written_is_not_used) {
 
 // Only root can give a file away. For anyone else the report lists this as skipped.
 BOOST_AUTO_TEST_CASE(an_entry_of_another_user_is_not_used,
-                     *boost::unit_test::precondition([](auto) { return geteuid() == 0; })) {
+                     *boost::unit_test::label("privileged") *
+                         boost::unit_test::precondition([](auto) { return geteuid() == 0; })) {
   BOOST_TEST_REQUIRE(chown(index(library).c_str(), 12345, 12345) == 0);
   check_decodes(true);
 }

@@ -135,7 +135,7 @@ BOOST_AUTO_TEST_CASE(names_are_qualified_and_the_same_inlined_or_not) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(rust_has_its_inlined_frames_and_readable_names) {
+BOOST_AUTO_TEST_CASE(rust_has_its_inlined_frames_and_readable_names, *boost::unit_test::label("languages")) {
   for (const char* name : {"rust", "rust-v0"}) {
     BOOST_TEST_INFO_SCOPE(name);
     BOOST_TEST(check_against_reference(subject(name), addresses_in(subject(name))) > 20U);
