@@ -117,13 +117,15 @@ void send_period(Outbox& outbox, bool with_definitions) {
   const auto send = [&](MessageType type, const auto& head, Outbox::Part first = {}, Outbox::Part second = {}) {
     outbox.send(type, {Outbox::head(head), first, second});
   };
-  constexpr std::array<uint64_t, 3> kStack{3, 2, 1};
+  // A real sample may be taken at any time, and its definitions are numbered from 1.
+  constexpr uint64_t kId = 1'000'000;
+  constexpr std::array<uint64_t, 3> kStack{kId + 2, kId + 1, kId};
   if (with_definitions) {
-    send(MessageType::module, ModuleMessage{1, 0, 0, 0, 20, 0}, text("/opt/shop/libshop.so"));
-    send(MessageType::native_site, NativeSiteMessage{1, 1, 77});
-    send(MessageType::stub_site, StubSiteMessage{2}, text("a stub with a long name"));
-    send(MessageType::method, MethodMessage{1, {21, 3, 3, 0}}, text("com/example/shop/Cartadd()V"));
-    send(MessageType::java_site, JavaSiteMessage{3, Tier::c2}, Outbox::head(hotspot::SiteFrame{1, 4, 31}));
+    send(MessageType::module, ModuleMessage{kId, 0, 0, 0, 20, 0}, text("/opt/shop/libshop.so"));
+    send(MessageType::native_site, NativeSiteMessage{kId, kId, 77});
+    send(MessageType::stub_site, StubSiteMessage{kId + 1}, text("a stub with a long name"));
+    send(MessageType::method, MethodMessage{kId, {21, 3, 3, 0}}, text("com/example/shop/Cartadd()V"));
+    send(MessageType::java_site, JavaSiteMessage{kId + 2, Tier::c2}, Outbox::head(hotspot::SiteFrame{kId, 4, 31}));
     outbox.send_thread_update(kTid, ThreadUpdate::java_started, "the shop's own worker", 21);
   }
   SampleMessage sample{monotonic_ns(), kTid, 1, kStack.size(), WalkEnd::whole};
@@ -175,7 +177,7 @@ class AttachedAgent {
     setenv("PATH", folder_.path().c_str(), 1);
   }
 
-  // With the longest intervals, nothing depends on when a signal comes.
+  // With the longest intervals, a real sample is rare.
   std::string run(Shortage shortage, const std::string& more) {
     const std::string recording = folder_ / "0.hsr";
     std::string start = "start,nodeopt,event=ctimer,interval=60s,file=" + folder_ / "%n.hsr" + more;

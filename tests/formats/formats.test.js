@@ -151,7 +151,7 @@ test('speedscope reads odd names, bytes, fractions, nothing and a real run', asy
     [{name: 'main tid=100', unit: 'bytes', total: 1 << 19, leaves: ['java/lang/String']}]);
   assert.deepEqual((await speedscope('fractions')).stacks, {first: 1.25, second: 2.5});
   assert.deepEqual((await speedscope('empty')).threads,
-    [{name: 'no samples', unit: 'none', total: 0, leaves: []}]);
+    [{name: 'no samples', unit: 'nanoseconds', total: 0, leaves: []}]);
   assert.deepEqual((await speedscope('real')).stacks, real);
 });
 
