@@ -337,6 +337,8 @@ BOOST_FIXTURE_TEST_CASE(of_the_first_attach_and_of_a_whole_run, AttachedAgent) {
   }
   BOOST_CHECK_GT(first, 20U);
   BOOST_TEST_MESSAGE(first << " allocations");
+  // What the first real sample allocates for good must not be taken for a leak of the run that happens to meet it.
+  for (int i = 0; i < 20; ++i) BOOST_REQUIRE_EQUAL(run({}, ",wall=1ms"), "");
   const auto whole_run = [&](Shortage shortage) {
     return run(shortage, ",wall=60s,lock=1s,loop=1h,keep=1,xlog=sampler*=debug:stderr");
   };
