@@ -91,9 +91,13 @@ CLI::Option* Command::add_table_option(const OptionSpec& spec, std::vector<Given
         ->trigger_on_parse();
   }
   if (!spec.needs_value()) {
-    const auto take = [&spec, &given, &app = app_](const std::string& value) {
+    const auto take = [&spec, &given, &app = app_, &command = command_to_run_](const std::string& value) {
       // Any such value begins with a digit, and the parser cannot tell it from a main class.
       const bool is_operand = !value.empty() && std::isdigit(static_cast<unsigned char>(value[0])) == 0;
+      if (is_operand && command != nullptr) {
+        throw CLI::ValidationError(quote(value) + " is not a value for --" + std::string(spec.name) +
+                                   "; if it is the command, put -- before it");
+      }
       CLI::Option* jvm = is_operand ? app.get_option_no_throw("JVM") : nullptr;
       if (jvm != nullptr) jvm->add_result(value);
       given.push_back({std::string(spec.name), value.empty() || jvm != nullptr ? std::nullopt : std::optional(value)});

@@ -75,7 +75,7 @@ bool goes_by(std::string_view main, std::string_view name) {
 }
 
 Result<Target> find_jvm(const std::string& pid_or_name) {
-  if (pid_or_name.empty()) return Error{"no JVM is named; add its pid or its main class"};
+  if (pid_or_name.empty()) return Error{"no JVM is named; give its pid or its main class, after the flags"};
   const bool is_number = pid_or_name.find_first_not_of("+-0123456789") == std::string::npos;
   return is_number ? open_pid(pid_or_name) : open_named(pid_or_name);
 }

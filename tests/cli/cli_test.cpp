@@ -107,6 +107,8 @@ BOOST_AUTO_TEST_CASE(a_mistyped_word_gets_a_suggestion) {
   expect_error("convert v1.hsr --linse", "did you mean '--lines'");
   expect_error("run --intervall=1ms -- java", "did you mean '--interval'");
   expect_error("run -i soon -- java", "'interval=soon'");
+  expect_error("run --alloc java -ea Main", "if it is the command, put -- before it");
+  expect_error("attach --alloc 4096 -d 1", "after the flags");
   expect_error("status 1 2", "unexpected argument '2'");
   expect_error("convert", "nothing to convert");
   expect_error("run", "nothing to run");
