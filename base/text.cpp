@@ -163,6 +163,12 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlank) + 1);
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
 std::string hex(uint64_t value) {
   std::array<char, 16> digits{};
   return {digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr};

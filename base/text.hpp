@@ -30,6 +30,7 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
 
 // Whether the whole of `text` matches; * stands for any text.
 bool matches_pattern(std::string_view pattern, std::string_view text);

@@ -36,12 +36,6 @@ bool read_digits(std::string_view text, uint64_t& value) {
   return error == std::errc() && end == text.data() + text.size();
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
 Error unknown_unit(std::string_view number, std::string_view suffix) {
   std::vector<std::string_view> names;
   for (const Unit& unit : kUnits) {

@@ -12,7 +12,6 @@
 #include "log/log.hpp"
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
-#include "recording/event_totals.hpp"
 #include "recording/narrow.hpp"
 
 namespace hotseam::cli {

@@ -12,7 +12,6 @@
 #include "output/text/summary.hpp"
 #include "output/words/deopts.hpp"
 #include "profile/names.hpp"
-#include "recording/event_totals.hpp"
 
 namespace hotseam::crash {
 namespace {

@@ -18,12 +18,6 @@ bool has_name(const Names& names, std::string_view name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
-
 Error no_such(std::string_view what, std::string_view word, const Names& known) {
   return Error{"no " + std::string(what) + " " + quote(word) + suggestion(word, known, "see xlog=help")};
 }
@@ -133,15 +127,6 @@ Result<Decorators> parse_decorators(const std::string& text) {
     decorators.set((found - known.begin()) / 2);
   }
   return decorators;
-}
-
-Result<uint64_t> parse_size(std::string_view text) {
-  const size_t unit = text.empty() ? std::string_view::npos : std::string_view("kmg").find(text.back());
-  const size_t shift = unit == std::string_view::npos ? 0 : 10 * (unit + 1);
-  const Result<uint64_t> number =
-      parse_number(text.substr(0, text.size() - (shift != 0 ? 1 : 0)), 0, INT64_MAX >> shift);
-  if (!number) return Error{"filesize takes a number of bytes, such as 4096, 512k, 20m or 1g"};
-  return *number << shift;
 }
 
 Status apply_output_options(OutputSpec& output, const std::string& text) {

@@ -1,13 +1,11 @@
 #include "log/xlog.hpp"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <csignal>
 #include <memory>
 
+#include "base/own_thread.hpp"
 #include "base/units.hpp"
 #include "log/log.hpp"
 #include "log/output.hpp"
@@ -38,27 +36,9 @@ std::shared_ptr<const Log> replace_log(std::shared_ptr<const Log> log) {
 
 // With signals blocked, a broken pipe or a limit on file size is a failed write and no more.
 Status start_thread_for(const std::shared_ptr<Output>& output, int sample_signal) {
-  sigset_t blocked;
-  sigset_t previous;
-  sigfillset(&blocked);
-  for (const int signal : {sample_signal, SIGSEGV, SIGBUS}) sigdelset(&blocked, signal);
-  const auto serve = [](void* served) -> void* {
-    const std::unique_ptr<std::shared_ptr<Output>> share(static_cast<std::shared_ptr<Output>*>(served));
-    while ((*share)->wait_for_events()) (*share)->write_queued();
-    return nullptr;
-  };
-  auto* share = new std::shared_ptr<Output>(output);
-  pthread_t thread{};
-  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-  errno = pthread_create(&thread, nullptr, serve, share);
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  if (errno != 0) {
-    delete share;
-    return system_error("cannot start a thread for the log");
-  }
-  pthread_setname_np(thread, "hotseam log");
-  pthread_detach(thread);
-  return kOk;
+  return start_own_thread("hotseam log", sample_signal, [output] {
+    while (output->wait_for_events()) output->write_queued();
+  });
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "profile/names.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/file.hpp"
 #include "base/perf_events.hpp"

@@ -1,7 +1,6 @@
 #include "profile/profile.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 
 #include "base/class_names.hpp"

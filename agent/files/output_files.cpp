@@ -8,7 +8,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <ctime>
-#include <tuple>
 
 #include "agent/files/earlier_recording.hpp"
 #include "agent/signal/thread_clock.hpp"

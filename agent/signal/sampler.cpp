@@ -6,7 +6,6 @@
 
 #include "agent/signal/signal_stacks.hpp"
 #include "agent/signal/stack_sender.hpp"
-#include "unwind/arch.hpp"
 #include "unwind/common/fault_handler.hpp"
 
 namespace hotseam::agent {

@@ -1,7 +1,6 @@
 #include "analysis/deopt/incidents.hpp"
 
 #include <algorithm>
-#include <array>
 #include <unordered_map>
 
 namespace hotseam::deopt {

@@ -6,7 +6,6 @@
 #include "analysis/diff/matching.hpp"
 #include "analysis/diff/parts.hpp"
 #include "base/text.hpp"
-#include "recording/event_totals.hpp"
 
 namespace hotseam::diff {
 namespace {

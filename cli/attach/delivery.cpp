@@ -17,8 +17,6 @@
 #include "cli/convert/kernel_symbols.hpp"
 #include "cli/convert/sources.hpp"
 #include "log/log.hpp"
-#include "output/render.hpp"
-#include "recording/event_totals.hpp"
 
 namespace hotseam::cli {
 namespace {

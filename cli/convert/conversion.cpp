@@ -15,9 +15,7 @@
 #include "cli/convert/finishing.hpp"
 #include "cli/convert/sources.hpp"
 #include "log/log.hpp"
-#include "output/render.hpp"
 #include "recording/encode.hpp"
-#include "recording/event_totals.hpp"
 #include "recording/narrow.hpp"
 
 namespace hotseam::cli {

@@ -7,7 +7,6 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "base/units.hpp"
 #include "log/log.hpp"
 #include "output/render.hpp"
 #include "output/source/jdk_sources.hpp"

@@ -6,7 +6,6 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "base/units.hpp"
 
 namespace hotseam::cli {
 

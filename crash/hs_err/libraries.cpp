@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "crash/hs_err/lines.hpp"
 #include "crash/hs_err/verify.hpp"
-#include "symbols/symbolizer.hpp"
 
 namespace hotseam::hs_err {
 namespace {

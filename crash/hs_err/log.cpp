@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "base/text.hpp"
 #include "crash/hs_err/grammar.hpp"
 
 namespace hotseam::hs_err {

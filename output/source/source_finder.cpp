@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "base/units.hpp"
 #include "output/source/catalog.hpp"
 #include "output/source/jdk_sources.hpp"
 #include "output/source/source_text.hpp"

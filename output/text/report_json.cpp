@@ -2,18 +2,10 @@
 
 #include "output/text/report.hpp"
 #include "output/words/deopt_glossary.hpp"
-#include "output/words/deopts.hpp"
 #include "output/words/json.hpp"
 
 namespace hotseam::output {
 namespace {
-
-template <class Item>
-Json list(const std::vector<Item>& items, Json (*item_json)(const Item&)) {
-  Json json = Json::array();
-  for (const Item& item : items) json.push_back(item_json(item));
-  return json;
-}
 
 Json if_known(bool is_known, Json value) {
   return is_known ? std::move(value) : Json();
@@ -38,7 +30,7 @@ Json site_json(const deopt::Site& site) {
   return {{"kind", kind_name(site.kind)},
           {"reason", site.reason},
           {"compiled_method", place_json(site.scopes.back())["method"]},
-          {"scopes", list(site.scopes, place_json)},
+          {"scopes", json_array(site.scopes, place_json)},
           {"count", site.count},
           {"frames", site.frames},
           {"compilations", site.compilations},
@@ -72,7 +64,7 @@ Json culprit_json(const deopt::Culprit& culprit) {
   return {{"cause", culprit.cause},
           {"class", if_known(!culprit.class_name.empty(), culprit.class_name)},
           {"thread", if_known(!culprit.thread.empty(), culprit.thread)},
-          {"frames", list(culprit.frames, place_json)},
+          {"frames", json_array(culprit.frames, place_json)},
           {"count", culprit.count},
           {"sites", std::move(sites)}};
 }
@@ -94,12 +86,12 @@ Json deopts_json(const deopt::Analysis& all) {
 
           {"cost", cost_json(all.cost)},
           {"knows_compile_tasks", all.knows_compile_tasks},
-          {"storms", list(all.storms, storm_json)},
-          {"sites", list(all.sites, site_json)},
+          {"storms", json_array(all.storms, storm_json)},
+          {"sites", json_array(all.sites, site_json)},
           {"sites_by_cost", all.by_cost},
-          {"methods", list(all.methods, method_json)},
-          {"culprits", list(all.culprits, culprit_json)},
-          {"reasons", list(all.reasons, reason_json)}};
+          {"methods", json_array(all.methods, method_json)},
+          {"culprits", json_array(all.culprits, culprit_json)},
+          {"reasons", json_array(all.reasons, reason_json)}};
 }
 
 // Costs come from CPU samples, and without those a script would take a cost of 0 for an answer.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "analysis/deopt/incidents.hpp"
 #include "base/figures.hpp"

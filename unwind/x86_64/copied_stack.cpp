@@ -6,7 +6,6 @@
 #include <functional>
 
 #include "unwind/common/elf_image.hpp"
-#include "unwind/x86_64/instruction.hpp"
 #include "unwind/x86_64/unwind_rule.hpp"
 
 // Exported for remote unwinders such as perf's, but declared in no installed header.

@@ -1,7 +1,5 @@
 #include "agent/events/alloc/sampler_steering.hpp"
 
-#include <span>
-
 #include "agent/signal/thread_clock.hpp"
 #include "agent/support/jvmti_helpers.hpp"
 #include "hotspot/threads/thread_layout_reader.hpp"

@@ -2,7 +2,6 @@
 
 #include "agent/events/deopt/frame_events.hpp"
 #include "base/text.hpp"
-#include "hotspot/arch.hpp"
 #include "log/xlog.hpp"
 
 namespace hotseam::agent {

@@ -3,13 +3,12 @@
 
 #include "agent/events/event_source.hpp"
 #include "agent/events/lock/blockers.hpp"
-#include "agent/events/lock/class_edits.hpp"
 #include "agent/events/lock/found_waits.hpp"
 #include "agent/events/lock/park_hooks.hpp"
 #include "agent/events/lock/watcher_thread.hpp"
 #include "agent/signal/stack_sender.hpp"
-#include "agent/support/own_thread.hpp"
 #include "agent/support/run_catching.hpp"
+#include "base/own_thread.hpp"
 
 namespace hotseam::agent {
 namespace {

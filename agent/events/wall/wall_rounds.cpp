@@ -7,7 +7,6 @@
 #include "agent/record/thread_names.hpp"
 #include "agent/signal/stack_sender.hpp"
 #include "base/units.hpp"
-#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 namespace {

@@ -5,8 +5,8 @@
 #include "agent/events/event_source.hpp"
 #include "agent/events/wall/wall_rounds.hpp"
 #include "agent/signal/gate.hpp"
-#include "agent/support/own_thread.hpp"
 #include "agent/support/run_catching.hpp"
+#include "base/own_thread.hpp"
 #include "base/units.hpp"
 
 namespace hotseam::agent {

@@ -1,4 +1,4 @@
-#include "agent/support/own_thread.hpp"
+#include "base/own_thread.hpp"
 
 #include <pthread.h>
 
@@ -8,7 +8,7 @@
 
 #include "base/file.hpp"
 
-namespace hotseam::agent {
+namespace hotseam {
 
 Status start_own_thread(const char* name, int sample_signal, std::function<void()> routine) {
   struct Start {
@@ -39,4 +39,4 @@ Status start_own_thread(const char* name, int sample_signal, std::function<void(
   return kOk;
 }
 
-}  // namespace hotseam::agent
+}  // namespace hotseam
