@@ -14,6 +14,7 @@ namespace {
 // As -o takes them.
 std::vector<std::string_view> format_names() {
   std::vector<std::string_view> names;
+  names.reserve(kFormatKinds.size());
   for (const FormatKind& kind : kFormatKinds) names.push_back(kind.option.empty() ? "flat" : kind.option);
   return names;
 }
@@ -91,7 +92,8 @@ CLI::Option* Command::add_table_option(const OptionSpec& spec, std::vector<Given
         ->trigger_on_parse();
   }
   if (!spec.needs_value()) {
-    const auto take = [&spec, &given, &app = app_, &command = command_to_run_](const std::string& value) {
+    const auto take = [&spec, &given, &app = app_, &command = command_to_run_](const CLI::results_t& values) {
+      const std::string& value = values.back();
       // Any such value begins with a digit, and the parser cannot tell it from a main class.
       const bool is_operand = !value.empty() && std::isdigit(static_cast<unsigned char>(value[0])) == 0;
       if (is_operand && command != nullptr) {
@@ -101,8 +103,9 @@ CLI::Option* Command::add_table_option(const OptionSpec& spec, std::vector<Given
       CLI::Option* jvm = is_operand ? app.get_option_no_throw("JVM") : nullptr;
       if (jvm != nullptr) jvm->add_result(value);
       given.push_back({std::string(spec.name), value.empty() || jvm != nullptr ? std::nullopt : std::optional(value)});
+      return true;
     };
-    return app_.add_option_function<std::string>(names, take, std::string(spec.help))
+    return app_.add_option(names, CLI::callback_t(take), std::string(spec.help))
         ->expected(0, 1)
         ->option_text(std::string(spec.value))
         ->trigger_on_parse();

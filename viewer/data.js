@@ -1,5 +1,5 @@
-// The profile as output/page/page.cpp and output/page/ write it into the page. Times are microseconds since the recording
-// began. A member that is said to hold numbers is a text for NumberReader.
+// The profile as output/page/ writes it into the page. Times are microseconds since the recording began.
+// A member that is said to hold numbers is a text for NumberReader.
 
 /** @typedef {{id: string, text: string}} Name */
 /** @typedef {Name} Kind  of frame; its id names a colour of the style sheet */

@@ -90,11 +90,10 @@ Result<Conversion> Profiler::dump(const Conversion& wanted) {
   const bool is_answered =
       changed_.wait_for(lock, kLongestClose, [&] { return chunks_granted_ >= ticket || stage_ != Stage::recording; });
   const bool has_ended = stage_ != Stage::recording;
-  const Status written = granted_chunk_;
+  if (is_answered && !has_ended && !granted_chunk_) return granted_chunk_.error();
   lock.unlock();
   if (!is_answered) return timeout_error();
   if (has_ended) return Error{"the run has just ended by itself; see " + quote(conversion().output_path)};
-  if (!written) return written.error();
   Conversion present = for_present_file(wanted);
   const bool is_in_place = through_links(present.output_path) == through_links(present.recording_path);
   if (!is_in_place && !converter_.convert(present, false)) return present.failure();

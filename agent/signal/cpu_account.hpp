@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 namespace hotseam::agent {
 
@@ -15,7 +16,7 @@ namespace hotseam::agent {
 struct CpuAccount {
   std::atomic<int64_t> origin_ns;  // on the thread's CPU clock; an interval falls due at each multiple after it
   std::atomic<int64_t> counted;
-  uint32_t perf_samples;         // of the threads that have had this account
+  int64_t trim_position;         // the intervals that `trim` has seen, of all threads that have had this account
   int64_t measured;              // by its clocks, before corrections
   std::atomic<int64_t> balance;  // what was owed when the ledger last looked, less the corrections since
   std::atomic<int64_t> credit;   // how far below 0 `balance` may go, to make up for other threads
@@ -34,18 +35,19 @@ struct SharedAccount {
   int64_t beyond_tolerance(int64_t amount) const { return amount - std::clamp(amount, -tolerance, tolerance); }
 
   // perf_event skips an interval whenever its interrupt is late, and the few ticks in the kernel vary by chance. So
-  // every eighth perf_event sample counts for 0, 1 or 2, whichever brings the thread nearer to its CPU clock. That is
-  // too few to hide much kernel time. `owed` gives the intervals that the thread's samples have not counted yet.
+  // every eighth interval that they measure counts for 0, 1 or 2, whichever brings the thread nearer to its CPU clock.
+  // That is too few to hide much kernel time. `owed` gives the intervals that the thread's samples have not counted.
   template <class Owed>
-  int64_t trim(CpuAccount& own, Owed owed) {
-    if (++own.perf_samples % 8 != 0) return 0;
+  int64_t trim(CpuAccount& own, int64_t measured, Owed owed) {
+    const int64_t before = std::exchange(own.trim_position, own.trim_position + measured);
+    if (before / 8 == own.trim_position / 8) return measured;
     const auto step = [&](int64_t debt) -> int64_t { return debt > tick + 1 ? 1 : debt < -tick ? -1 : 0; };
-    int64_t correction = step(owed());
+    int64_t correction = step(owed() - (measured - 1));
     // A new thread makes up for threads that have ended.
     if (correction == 0 && own.credit != 0) balance -= correction = step(balance);
     // The balance does not include what became owed after it was computed.
     if (correction * own.balance > 0) own.balance -= correction;
-    return correction;
+    return measured + correction;
   }
 
   // What a sample of `measured` intervals counts for. Only ticks can miss much time, so only theirs make up for that.

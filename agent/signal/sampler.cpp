@@ -63,12 +63,16 @@ bool ends_first_period(const Sampler& sampler, ThreadClock& clock) {
   return is_on_time;
 }
 
+int64_t trimmed(Sampler& sampler, ThreadClock& clock, int64_t measured) {
+  return sampler.account.trim(clock.account, measured,
+                              [&] { return clock.account.owed(own_cpu_ns(), sampler.interval_ns); });
+}
+
 int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock) {
   if (clock.perf_aims_at_ns != 0 && !ends_first_period(sampler, clock)) return 0;
   if (!sampler.signals_in_kernel) {
     if (clock.timer < 0) return 1;  // the kernel's time is not wanted
-    return 1 +
-           sampler.account.trim(clock.account, [&] { return clock.account.owed(own_cpu_ns(), sampler.interval_ns); });
+    return trimmed(sampler, clock, 1);
   }
   // The signals of a long system call merge into one. perf_event keeps time by itself, and may be a little early.
   return clock.account.owed(own_cpu_ns() + sampler.interval_ns / 2, sampler.interval_ns);
@@ -89,12 +93,13 @@ int64_t exact_while_awake(const Sampler& sampler, ThreadClock& clock, int64_t by
   return std::clamp(by_ticks, exact - 1, exact + 1);
 }
 
-int64_t measured_by_timer(const Sampler& sampler, ThreadClock& clock, const siginfo_t& info, bool is_in_kernel) {
+int64_t measured_by_timer(Sampler& sampler, ThreadClock& clock, const siginfo_t& info, bool is_in_kernel) {
   const int64_t until_ns = clock.perf_until_ns;
   const bool is_beside_perf_event = until_ns != 0 && (until_ns == INT64_MAX || own_cpu_ns() < until_ns);
   if (is_beside_perf_event && !is_in_kernel) return 0;
   const int64_t by_ticks = int64_t{1} + info.si_overrun;
-  const int64_t measured = is_beside_perf_event ? by_ticks : exact_while_awake(sampler, clock, by_ticks);
+  const int64_t measured =
+      is_beside_perf_event ? trimmed(sampler, clock, by_ticks) : exact_while_awake(sampler, clock, by_ticks);
   // If the signal was long delayed, the ledger may have written off some of these intervals already.
   if (measured <= sampler.account.tolerance) return measured;
   return std::min(measured, clock.account.owed(own_cpu_ns(), sampler.interval_ns));

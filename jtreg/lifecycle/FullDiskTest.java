@@ -28,10 +28,12 @@ public class FullDiskTest {
       Check.that(child.errLines(CAUSE).size() == 1, "reported more than once: " + child.err());
       Check.contains(child.errLines(CAUSE).get(0), "hotseam: ", "full.hsr");
       Launch.tool("prlimit", "--pid", child.pid(), "--fsize=unlimited:");
+      // The spinner goes on after the run, while the JVM exits.
+      long used = Spinner.cpuNanos(child);
       Check.contains(child.finish(0).out(), "finished");
       Check.contains(child.err(), "no sample was lost");
       long nanos = Profile.convert("full.hsr").thread("spinner").count() * 1_000_000;
-      Check.that(nanos > Spinner.cpuNanos(child) * 0.95, "only " + nanos + " ns of " + Spinner.cpuNanos(child));
+      Check.that(nanos > used * 0.95, "only " + nanos + " ns of " + used);
     }
   }
 }

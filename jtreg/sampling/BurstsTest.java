@@ -90,10 +90,10 @@ public class BurstsTest {
     }
 
     static void tasks() throws InterruptedException {
-      for (int i = 0; i < 1400; i++) {
+      for (int i = 0; i < 1000; i++) {
         Thread thread = new Thread(() -> {
-          first(roundsInMilli);
-          second(roundsInMilli);
+          first(roundsInMilli * 2);
+          second(roundsInMilli * 2);
         });
         thread.start();
         thread.join();

@@ -68,10 +68,12 @@ public class PerfEventsTest {
   }
 
   private static void denied() throws Exception {
-    Child child = new Launch(Subject.class, "mmap")
-        .under(System.getProperty("test.nativepath") + "/seccomp_launcher", "errno")
-        .options("event=cpu,event=page-faults,event=context-switches,file=d.hsr").run();
-    Check.contains(child.err(), "cannot count 'page-faults'", "cannot count 'context-switches'");
+    for (String event : new String[] {"page-faults", "context-switches"}) {
+      Child child = new Launch(Subject.class, "mmap")
+          .under(System.getProperty("test.nativepath") + "/seccomp_launcher", "errno")
+          .options("event=cpu,event=" + event + ",file=d.hsr").run();
+      Check.contains(child.err(), "cannot count '" + event + "'");
+    }
     Profile calls = Profile.convert("d.hsr", "-e", "cpu");
     Check.that(calls.count() > 0, "there are no samples");
     Check.that(calls.where(stack -> !stack.kernelFrames.isEmpty()).count() == 0, "there are kernel frames");
@@ -100,13 +102,10 @@ public class PerfEventsTest {
         System.out.println("preemptions=" + (Waits.preemptions() - preemptions));
         return;
       }
-      if (args[0].equals("mmap")) {
-        Work.repeat("populating", 600, Natives::populateMemory);
-        return;
-      }
       long faults = Waits.pageFaults();
       Waits.touchPages(10_000);
       System.out.println("faults=" + (Waits.pageFaults() - faults));
+      if (args[0].equals("mmap")) Work.repeat("populating", 600, Natives::populateMemory);
     }
 
     private static void nap() {

@@ -66,9 +66,12 @@ public class WallTest {
     Profile inStep = profile.thread("in-step");
     for (String half : new String[] {"firstHalf", "secondHalf"}) {
       double share = 100.0 * inStep.where(stack -> stack.has("WallTest$Subject." + half)).count() / inStep.count();
+      // A thread that wakes late spends less than half of its time in the first.
+      double truth = 100.0 * child.value(half) / (child.value("firstHalf") + child.value("secondHalf"));
       // With 200 samples, one standard deviation is 3.5 points.
-      check.figure(Math.abs(share - 50) <= 20, inStep.heaviest(),
-          "%s, %s of a loop in step with the interval: %.1f%% (target 30 to 70%%)", name, half, share);
+      check.figure(Math.abs(share - truth) <= 20, inStep.heaviest(),
+          "%s, %s of a loop in step with the interval: %.1f%% for %.1f%% (target 20 points)",
+          name, half, share, truth);
     }
     check.share(name + ", whole stacks", profile.where(Stack::isSampled), 1, 99, Stack::isWhole);
     Check.that(!profile.thread("VM Thread").stacks.isEmpty(), "the JVM's own threads are missing");
@@ -148,9 +151,13 @@ public class WallTest {
     }
 
     private static void keepStep() {
-      long start = System.nanoTime() / INTERVAL_NANOS * INTERVAL_NANOS;
+      long now = System.nanoTime();
+      long start = now / INTERVAL_NANOS * INTERVAL_NANOS;
       firstHalf(start);
+      long between = System.nanoTime();
       secondHalf(start);
+      NANOS.merge("secondHalf", System.nanoTime() - between, Long::sum);
+      NANOS.merge("firstHalf", between - now, Long::sum);
     }
 
     private static void firstHalf(long start) {

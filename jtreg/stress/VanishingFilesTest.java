@@ -8,7 +8,6 @@
  */
 
 import hotseam.Check;
-import hotseam.Child;
 import hotseam.Launch;
 import hotseam.Natives;
 import hotseam.Profile;

@@ -274,7 +274,7 @@ class JfrMetadata {
     open("region", {{"locale", "en_US"}, {"gmtOffset", "0"}}, 0);
     JfrFields record;
     record.number(0).number(0).number(1);  // its time, duration and version
-    return record.number(text_count_).append(texts_).append(tree_);
+    return record.number(places_.size()).append(texts_).append(tree_);
   }
 
  private:
@@ -345,15 +345,11 @@ class JfrMetadata {
 
   void add_text(const std::string& text) {
     const auto [number, is_new] = places_.add(text);
-    if (is_new) {
-      texts_.text(text);
-      text_count_ = number;
-    }
-    tree_.number(number - 1);
+    if (is_new) texts_.text(text);
+    tree_.number(number);
   }
 
   Interner<std::string> places_;
-  uint32_t text_count_ = 0;
   JfrFields texts_;
   JfrFields tree_;
 };

@@ -103,13 +103,25 @@ BOOST_AUTO_TEST_CASE(perf_samples_make_up_for_a_few_skipped_intervals_and_not_fo
     CpuAccount own{};
     for (int64_t used = 1; used <= 1000; ++used) {
       if (used % one_skipped_in == 0) continue;
-      with_perf.count(own, 1 + with_perf.trim(own, [&] { return own.owed(used, 1); }), false);
+      with_perf.count(own, with_perf.trim(own, 1, [&] { return own.owed(used, 1); }), false);
     }
     return own.counted.load();
   };
   BOOST_TEST(counted_of_1000(2000) == 1000);
   BOOST_TEST(counted_of_1000(30) >= 996);
   BOOST_TEST(counted_of_1000(2) <= 500 * 9 / 8);
+}
+
+BOOST_AUTO_TEST_CASE(ticks_in_the_kernel_that_count_too_much_are_brought_back_to_the_clock) {
+  SharedAccount with_perf{.tolerance = 32, .tick = 4};
+  CpuAccount own{};
+  // Every tick finds the thread in the kernel, and perf_event finds it in user mode in a tenth of the intervals too.
+  for (int64_t used = 1; used <= 1000; ++used) {
+    const auto owed = [&] { return own.owed(used, 1); };
+    if (used % 10 == 0) with_perf.count(own, with_perf.trim(own, 1, owed), false);
+    if (used % 4 == 0) with_perf.count(own, with_perf.trim(own, 4, owed), true);
+  }
+  BOOST_TEST(std::abs(own.counted - 1000) <= 8);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,4 +1,10 @@
 hotseam_sources(sources)
 hotseam_units(cli SOURCES ${sources} USES hotseam_recording hotseam_unwind APART privileged)
 add_dependencies(cli_units hotseam)
+if(HOTSEAM_SANITIZE)
+  # This build has no agent, and `hotseam run` looks for one. The tests' java only prints its flags.
+  file(WRITE ${PROJECT_BINARY_DIR}/lib/libhotseam.so "")
+else()
+  add_dependencies(cli_units hotseam_library)
+endif()
 target_compile_definitions(cli_units PRIVATE HOTSEAM_PROGRAM="$<TARGET_FILE:hotseam>")

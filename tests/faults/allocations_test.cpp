@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <boost/test/unit_test.hpp>
+#include <csignal>
 #include <functional>
 #include <thread>
 
@@ -175,6 +176,9 @@ class AttachedAgent {
     // No converter is found, and the agent has little to copy for one.
     clearenv();
     setenv("PATH", folder_.path().c_str(), 1);
+    // Boost's signal stack is too small for a walk under ASan, which cannot move to a spare one.
+    const stack_t none{.ss_flags = SS_DISABLE};
+    sigaltstack(&none, nullptr);
   }
 
   // With the longest intervals, a real sample is rare.

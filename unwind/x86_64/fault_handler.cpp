@@ -32,7 +32,8 @@ bool fault_guard_is_first(int signal) {
   system_call(SYS_tgkill, system_call(SYS_getpid), system_call(SYS_gettid), signal);
 }
 
-void on_fault(int signal, siginfo_t* info, void* context) {
+// UBSan would object to its last call.
+__attribute__((no_sanitize("undefined"))) void on_fault(int signal, siginfo_t* info, void* context) {
   greg_t& pc = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
 
   const bool sent_by_a_process = info->si_code <= 0;
