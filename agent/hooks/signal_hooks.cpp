@@ -7,6 +7,7 @@
 #include <bit>
 #include <cerrno>
 
+#include "agent/clocks/cpu_clocks.hpp"
 #include "agent/patch/import_patch.hpp"
 #include "agent/signal/gate.hpp"
 #include "agent/support/run_catching.hpp"
