@@ -24,12 +24,17 @@ public class WallWindowTest {
   private static final long WINDOW_MILLIS = 310;
 
   public static void main(String[] args) throws Exception {
+    long launched = System.nanoTime();
     new Launch(Subject.class).options("event=wall,interval=20ms,loop=1s,file=part-%n.hsr").run();
     List<String> command = new ArrayList<>(Arrays.asList(Launch.CLI, "convert", "-f", "all.hsr"));
     command.addAll(Arrays.asList(new File(".").list((folder, name) -> name.matches("part-\\d+\\.hsr"))));
     Check.that(command.size() >= 4 + 3, "the loop wrote too few files: " + command);
     Launch.tool(command.toArray(new String[0]));
     Launch.tool(Launch.CLI, "convert", "all.hsr", "-f", "all.jfr");
+
+    long idle = Profile.convert("all.hsr", "--total").thread("VM Thread").count();
+    long lifetime = System.nanoTime() - launched;
+    Check.that(idle > 2_000_000_000L && idle < lifetime, "the VM thread has " + idle + " ns in " + lifetime);
 
     Instant start = null;
     List<RecordedEvent> asleep = new ArrayList<>();

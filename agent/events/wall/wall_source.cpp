@@ -3,6 +3,7 @@
 #include <random>
 
 #include "agent/events/event_source.hpp"
+#include "agent/events/wall/due_intervals.hpp"
 #include "agent/events/wall/wall_rounds.hpp"
 #include "agent/signal/gate.hpp"
 #include "agent/support/run_catching.hpp"
@@ -58,8 +59,7 @@ class Ticker {
       rounds_left_out_ += left_out;
       const uint64_t delay = delay_ns(random);
       is_last = sleep_until(accounted_ns + left_out * interval_ns_ + delay);
-      // A round stands for the intervals whose random point has passed, the last of which has not ended yet.
-      const auto count = static_cast<uint32_t>((monotonic_ns() + interval_ns_ - delay - accounted_ns) / interval_ns_);
+      const uint32_t count = due_intervals(monotonic_ns(), accounted_ns, delay, interval_ns_);
       accounted_ns += count * interval_ns_;
       if (const Gate gate(sampler_); count != 0 && gate.is_open() && !is_given_up_)
         rounds_.make_round(count, accounted_ns);
