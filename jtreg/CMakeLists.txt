@@ -116,4 +116,4 @@ hotseam_in_setting(stress_peer stress user ${default_home} -k:peer ${CMAKE_CURRE
 add_test(NAME jtreg_cycles
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${default_home}
           ${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/CyclesTest.java)
-set_tests_properties(jtreg_cycles PROPERTIES LABELS jtreg RUN_SERIAL ON TIMEOUT 600)
+set_tests_properties(jtreg_cycles PROPERTIES LABELS jtreg RUN_SERIAL ON TIMEOUT 600 ENVIRONMENT HOTSEAM_JTREG_SUITE=cycles)
