@@ -2,7 +2,10 @@
 #pragma once
 
 #include <link.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -88,7 +91,8 @@ class LoadedModule {
     if (word_at(word).load() == value) return true;
     void* page = reinterpret_cast<void*>(word & ~(kPage - 1));
     const int usual = PROT_READ | ((segment->p_flags & PF_X) != 0 ? PROT_EXEC : 0);
-    const bool is_protected = (segment->p_flags & PF_W) == 0 || becomes_constant(word);
+    // Another agent may have made the page writable for good, and will write there again.
+    const bool is_protected = ((segment->p_flags & PF_W) == 0 || becomes_constant(word)) && !is_writable(word);
     if (is_protected && mprotect(page, kPage, usual | PROT_WRITE) != 0) return false;
     const bool replaced = word_at(word).compare_exchange_strong(expected, value);
     if (is_protected) mprotect(page, kPage, usual);
@@ -97,6 +101,13 @@ class LoadedModule {
 
  private:
   static constexpr Address kPage = 4096;
+
+  // The kernel adds 0 to the word, atomically, and fails if it may not.
+  static bool is_writable(Address word) {
+    int unused = 0;
+    const int add_nothing = FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0);
+    return syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0L, word, add_nothing) >= 0;
+  }
 
   static std::atomic_ref<Address> word_at(Address address) {
     return std::atomic_ref(*reinterpret_cast<Address*>(address));

@@ -81,7 +81,7 @@ public final class Crash {
   /** The work that came before the end is in the profile. */
   public Crash keptProfile() throws IOException {
     long samples = Profile.read(folder.resolve("profile.collapsed").toString()).thread("doomed").count();
-    Check.that(samples >= 90, "100 ms of work gave " + samples + " samples");
+    Check.that(samples >= 270, "300 ms of work gave " + samples + " samples");
     return this;
   }
 }

@@ -15,7 +15,7 @@ public final class Doomed {
   public static void main(String[] args) throws Exception {
     System.loadLibrary("faults");
     Thread thread = new Thread(() -> {
-      while (Work.cpuNanos(Thread.currentThread()) < 100_000_000) Work.compute();
+      while (Work.cpuNanos(Thread.currentThread()) < 300_000_000) Work.compute();
       System.out.println(new StringBuilder("dies_at=").append(System.currentTimeMillis()));
       die(args[0]); // line: run
     }, "doomed");
