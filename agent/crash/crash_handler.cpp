@@ -79,6 +79,7 @@ void record_crash(Sampler& sampler, RunEnd& run_end, const Frame& caller) {
   if (run_end.has_crashed.exchange(true) || !run_end.claim(RunEnd::Cause::crash)) return;
   // The JVM is about to replace our fault handler, and would take a failed read for a second crash.
   sampler.running = false;
+  sampler.has_crashed = true;
   const bool kernel_can_read = unwind::read_word(ProcessMemory::through_kernel(), caller.sp).has_value();
   if (kernel_can_read) sampler.reads_through_kernel = true;
   const uint64_t faults = kFaultSignals;

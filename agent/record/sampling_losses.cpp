@@ -37,7 +37,7 @@ void SamplingLosses::note_handlers() {
   if (clocks_.give_up_signal_if_taken()) ++signals_lost_;
   // A crash stops the run, and then the JVM installs handlers of its own.
   if (sampler_.running && !unwind::fault_guard_is_first(SIGBUS)) sampler_.reads_through_kernel = true;
-  if (sampler_.reads_through_kernel && sampler_.running && unwind::next_handler(SIGSEGV).function != nullptr) {
+  if (sampler_.reads_through_kernel && !sampler_.has_crashed && unwind::next_handler(SIGSEGV).function != nullptr) {
     recorder_.report({"fault-handler-replaced"});
   }
   recorder_.report_if_any("signal-taken", signals_lost_);

@@ -67,6 +67,7 @@ struct Sampler {
   hotspot::VmLayout vm;
   unwind::LoaderList loader;
   std::atomic<bool> reads_through_kernel;
+  std::atomic<bool> has_crashed{};  // which also makes it read through the kernel
   bool user_time_only;
   int64_t interval_ns;
   uint32_t max_depth;

@@ -82,6 +82,7 @@ public final class Crash {
   public Crash keptProfile() throws IOException {
     long samples = Profile.read(folder.resolve("profile.collapsed").toString()).thread("doomed").count();
     Check.that(samples >= 270, "300 ms of work gave " + samples + " samples");
+    Check.that(!child.err().contains("installed a handler"), "the crash was taken for a library: " + child.err());
     return this;
   }
 }
