@@ -24,7 +24,7 @@ add_custom_command(OUTPUT signal_safety.checked
 add_library(hotseam_library SHARED ${handler_objects} ${library_only} signal_safety.checked)
 set_target_properties(hotseam_library PROPERTIES OUTPUT_NAME hotseam LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_libraries(hotseam_library PRIVATE hotseam_agent)
+target_link_libraries(hotseam_library PRIVATE hotseam_agent rt)
 # -z now: lazy binding would enter the loader from a handler. -z nodelete: hooks and handlers outlive the JVM's unload.
 target_link_options(hotseam_library PRIVATE -static-libstdc++ -static-libgcc
   LINKER:-z,now,-z,relro,-z,nodelete,-z,defs,--gc-sections,--build-id

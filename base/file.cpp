@@ -14,6 +14,7 @@
 
 #include "base/standard_streams.hpp"
 #include "base/text.hpp"
+#include "base/thread_id.hpp"
 
 namespace hotseam {
 namespace {
@@ -125,7 +126,7 @@ Status replace_file(const std::string& path, const FileWriter& write) {
   if (exists && access(path.c_str(), W_OK) != 0) return cannot_write(path);
 
   const std::string target = through_links(path);
-  const std::string temporary = folder_of(target) + "/.hotseam-" + std::to_string(gettid()) + ".tmp";
+  const std::string temporary = folder_of(target) + "/.hotseam-" + std::to_string(own_tid()) + ".tmp";
   unlink(temporary.c_str());
   const UniqueFd fd = open_file(temporary, O_WRONLY | O_CREAT | O_EXCL);
   if (!fd) return exists && errno == EACCES ? write_in_place(path, write) : cannot_write(path);

@@ -53,13 +53,21 @@ void read_kernel_symbols(const std::string& path, const std::function<bool(const
   }
 }
 
-uint64_t kernel_text_start(const std::string& path) {
-  uint64_t start = 0;
+KernelImage find_kernel_image(const std::string& path) {
+  // x86-64 has its image in the first half of the last 2 GB, which saves reading the list beyond its first lines.
+  constexpr uint64_t kFixedArea = 0xffff'ffff'8000'0000;
+  constexpr uint64_t kModulesStart = 0xffff'ffff'c000'0000;
+  constexpr uint64_t kLargestImage = uint64_t{256} << 20;
+  KernelImage image;
   read_kernel_symbols(path, [&](const KernelSymbol& symbol) {
-    if (symbol.function == "_stext") start = symbol.address;
-    return start == 0;
+    if (symbol.function == "_stext") image.start = symbol.address;
+    if (image.start >= kFixedArea) image.end = std::min(image.start + kLargestImage, kModulesStart);
+    // The image's code ends at its first symbol of data.
+    const bool is_past_code = symbol.function.empty() || symbol.function == "_etext";
+    if (image.end == 0 && image.start != 0 && is_past_code && symbol.address > image.start) image.end = symbol.address;
+    return image.end == 0;
   });
-  return start;
+  return image;
 }
 
 }  // namespace hotseam

@@ -17,13 +17,14 @@ constexpr const char* kKernelSymbolsFile = "/proc/kallsyms";
 // Nothing tells where a function ends, and code that the kernel generates may have no symbol.
 constexpr uint64_t kLongestKernelFunction = 256 * 1024;
 
-// Whether the address is in the kernel's own image. Loadable modules and generated code lie elsewhere, at a distance
-// from it that would tell where both are.
-constexpr bool is_in_kernel_image(uint64_t address, uint64_t text_start) {
-  constexpr uint64_t kLargestImage = uint64_t{256} << 20;
-  constexpr uint64_t kModulesStart = 0xffff'ffff'c000'0000;  // on x86-64, if the image is placed at random
-  return text_start != 0 && address - text_start < kLargestImage && address < kModulesStart;
-}
+// The kernel's own code. Loadable modules and generated code lie elsewhere, at a distance from it that would tell where
+// both are.
+struct KernelImage {
+  uint64_t start = 0;  // the address of _stext; 0 if it is hidden
+  uint64_t end = 0;
+
+  bool contains(uint64_t address) const { return address >= start && address < end; }
+};
 
 // The build-id of the running kernel's image: kKernelTextMark and the linker's build-id, or else the boot's id.
 std::string kernel_text_id();
@@ -37,7 +38,6 @@ struct KernelSymbol {
 // The kernel lists its image first, and takes some 50 ms for the whole list.
 void read_kernel_symbols(const std::string& path, const std::function<bool(const KernelSymbol&)>& visit);
 
-// The address of _stext, which is near the file's start. 0 if it is hidden.
-uint64_t kernel_text_start(const std::string& path);
+KernelImage find_kernel_image(const std::string& path);
 
 }  // namespace hotseam

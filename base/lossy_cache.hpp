@@ -39,6 +39,8 @@ class LossyCache {
     Entry& entry = place_for(key);
     uint64_t version = word(entry.version).load(std::memory_order_relaxed);
     if (version % 2 != 0 || !word(entry.version).compare_exchange_strong(version, version + 1)) return;
+    // Or a reader could see a new word beside the old version.
+    std::atomic_thread_fence(std::memory_order_release);
     const auto words = std::bit_cast<Words>(value);
     word(entry.key).store(key, std::memory_order_relaxed);
     for (size_t i = 0; i < words.size(); ++i) word(entry.value[i]).store(words[i], std::memory_order_relaxed);

@@ -70,8 +70,8 @@ constexpr std::string_view root_marker(WalkEnd end) {
 
 // Where the unwinding of a copied stack starts, and where it should end.
 struct StackSnapshot {
-  std::array<uint64_t, 17> registers{};  // by DWARF number
-  uint32_t known_registers = 0;          // a bit for each
+  std::array<uint64_t, 33> registers{};  // by DWARF number; aarch64 has the most
+  uint64_t known_registers = 0;          // a bit for each
   bool pc_is_return_address = false;
   uint64_t copied_from = 0;
   // The walk went on at a Java frame in this range of code. Empty if it did not go on.

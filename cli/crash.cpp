@@ -13,7 +13,6 @@
 #include "crash/hs_err/lines.hpp"
 #include "crash/hs_err/render.hpp"
 #include "log/log.hpp"
-#include "unwind/arch.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -68,7 +67,7 @@ Result<int> annotate_crash(CrashArguments& arguments) {
     return Error{(is_piped ? "standard input" : quote(arguments.input)) + " " + crash_log.error().message};
 
   arguments.paths.installed_jdks = installed_jdks();
-  const auto annotations = hs_err::annotate(*crash_log, arguments.paths, unwind::ends_with_call);
+  const auto annotations = hs_err::annotate(*crash_log, arguments.paths);
   const auto render = arguments.json ? hs_err::render_json : hs_err::render_text;
   if (!write_all(STDOUT_FILENO, render(*crash_log, annotations)))
     return system_error("cannot write to standard output");

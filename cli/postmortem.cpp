@@ -16,7 +16,6 @@
 #include "crash/hs_err/render.hpp"
 #include "crash/report.hpp"
 #include "log/log.hpp"
-#include "unwind/arch.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -107,8 +106,8 @@ Status annotate_log(const PostmortemArguments& arguments, const ViewOptions& vie
   if (!bytes) return bytes.error();
   const Result<hs_err::Log> crash_log = hs_err::read_log(*bytes);
   if (!crash_log) return Error{quote(log_path) + " " + crash_log.error().message};
-  const std::vector<hs_err::Annotation> annotations = hs_err::annotate(
-      *crash_log, {.debug_folders = view.debug_dirs, .uses_debuginfod = view.uses_debuginfod}, unwind::ends_with_call);
+  const std::vector<hs_err::Annotation> annotations =
+      hs_err::annotate(*crash_log, {.debug_folders = view.debug_dirs, .uses_debuginfod = view.uses_debuginfod});
   struct stat status {};
   stat(log_path.c_str(), &status);
   return write_report(arguments, log_path, hs_err::render_stacks(*crash_log, annotations), status.st_mtim);

@@ -15,10 +15,10 @@ function(hotseam_require target header libraries package)
   endforeach()
 endfunction()
 
-find_package(Threads REQUIRED)
 hotseam_require(dw elfutils/libdw.h "dw;elf" libdw-dev)
 # LLVM's libunwind-14-dev claims to provide libunwind-dev, but has neither this header nor remote unwinding.
-hotseam_require(unwind libunwind-x86_64.h "unwind-x86_64" "libunwind-dev (not LLVM's libunwind-14-dev)")
+hotseam_require(unwind libunwind-${CMAKE_SYSTEM_PROCESSOR}.h unwind-${CMAKE_SYSTEM_PROCESSOR}
+  "libunwind-dev (not LLVM's libunwind-14-dev)")
 hotseam_require(cli11 CLI/CLI.hpp "" libcli11-dev)
 hotseam_require(fmt fmt/core.h fmt libfmt-dev)
 hotseam_require(json nlohmann/json.hpp "" nlohmann-json3-dev)
@@ -35,15 +35,3 @@ file(REAL_PATH ${zip_LIBRARY} libzip)
 string(REGEX REPLACE ".*\\.so\\.([0-9]+).*" "\\1" HOTSEAM_LIBZIP_ABI ${libzip})
 target_compile_definitions(dep::zip INTERFACE HOTSEAM_LIBZIP="libzip.so.${HOTSEAM_LIBZIP_ABI}")
 target_link_libraries(dep::zip INTERFACE ${CMAKE_DL_LIBS})
-
-# The JVMTI headers come from JAVA_HOME, else from the JDK of the javac on PATH.
-find_program(HOTSEAM_JAVAC javac HINTS ENV JAVA_HOME PATH_SUFFIXES bin)
-if(HOTSEAM_JAVAC)
-  file(REAL_PATH ${HOTSEAM_JAVAC} javac)
-  get_filename_component(HOTSEAM_JDK ${javac}/../.. ABSOLUTE)
-endif()
-if(NOT EXISTS ${HOTSEAM_JDK}/include/jvmti.h)
-  message(FATAL_ERROR "jvmti.h is missing: install default-jdk-headless, or set JAVA_HOME to a JDK")
-endif()
-add_library(dep::jvmti INTERFACE IMPORTED GLOBAL)
-target_include_directories(dep::jvmti INTERFACE ${HOTSEAM_JDK}/include ${HOTSEAM_JDK}/include/linux)

@@ -1,6 +1,6 @@
 # The agent and the command line find each other as ../bin and ../lib, so neither goes into a multiarch folder.
 install(TARGETS hotseam RUNTIME DESTINATION bin)
-install(TARGETS hotseam_library LIBRARY DESTINATION lib)
+install(TARGETS hotseam_library LIBRARY DESTINATION lib COMPONENT agent)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/hotseam)
 # The manual links to the pages that stand beside the tests and the benchmarks.
 install(DIRECTORY docs DESTINATION share/doc/hotseam)
@@ -26,7 +26,7 @@ install(FILES ${manuals}/hotseam.1 DESTINATION share/man/man1)
 install(FILES ${manuals}/hotseam DESTINATION share/bash-completion/completions)
 
 set(CPACK_GENERATOR TGZ DEB)
-set(CPACK_PACKAGE_FILE_NAME hotseam-${PROJECT_VERSION}-linux-x86_64)
+set(CPACK_PACKAGE_FILE_NAME hotseam-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Profiler for HotSpot, across Java and native code")
 set(CPACK_PACKAGE_CONTACT "The hotseam project")
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/strip_debug.cmake)

@@ -32,31 +32,46 @@ VmLayout::Blob blob_layout(VmLookup& vm) {
 }
 
 VmLayout::Nmethod nmethod_layout(VmLookup& vm) {
-  VmLayout::Nmethod layout{
-      .method = vm.offset({"nmethod::_method", "CompiledMethod::_method"}),
-      .compile_id = vm.offset({"nmethod::_compile_id"}),
-      .tier = vm.offset({"nmethod::_comp_level"}),
-      .entry_bci = vm.offset({"nmethod::_entry_bci"}),
-      .original_pc_slot = vm.offset({"nmethod::_orig_pc_offset"}),
-      .deopt_handler = vm.part("CompiledMethod::_deopt_handler_begin",
-                               {"nmethod::_deopt_handler_offset", "nmethod::_deoptimize_offset"}),
-      .method_handle_deopt_handler = vm.part("CompiledMethod::_deopt_mh_handler_begin",
-                                             {"nmethod::_deopt_mh_handler_offset", "nmethod::_deoptimize_mh_offset"}),
-      .pc_descs = {.offset = vm.offset({"nmethod::_scopes_pcs_offset"})},
-      .scopes = vm.part("CompiledMethod::_scopes_data_begin", {"nmethod::_scopes_data_offset"}),
-      .pc_desc_size = vm.size({"PcDesc"}),
-      .pc_desc_pc = vm.offset({"PcDesc::_pc_offset"}),
-      .pc_desc_scope = vm.offset({"PcDesc::_scope_decode_offset"})};
-  // Later JDKs have moved the debug information, and then the metadata, out of the code cache.
-  if (vm.has("nmethod::_immutable_data")) {
-    layout.pc_descs.pointer = layout.scopes.pointer = vm.offset({"nmethod::_immutable_data"});
-    layout.pc_descs_end = layout.scopes;
-    layout.metadata = {vm.offset({"CodeBlob::_mutable_data"}), vm.offset({"CodeBlob::_relocation_size"})};
-  } else {
+  return {.method = vm.offset({"nmethod::_method", "CompiledMethod::_method"}),
+          .compile_id = vm.offset({"nmethod::_compile_id"}),
+          .tier = vm.offset({"nmethod::_comp_level"}),
+          .entry_bci = vm.offset({"nmethod::_entry_bci"})};
+}
+
+void add_scopes(VmLookup& vm, VmLayout& whole) {
+  VmLayout::Nmethod& layout = whole.nmethod;
+  layout.pc_descs = {.offset = vm.offset({"nmethod::_scopes_pcs_offset"})};
+  layout.scopes = vm.part("CompiledMethod::_scopes_data_begin", {"nmethod::_scopes_data_offset"});
+  layout.pc_desc_size = vm.size({"PcDesc"});
+  layout.pc_desc_pc = vm.offset({"PcDesc::_pc_offset"});
+  layout.pc_desc_scope = vm.offset({"PcDesc::_scope_decode_offset"});
+  // JDK 23 has moved the debug information out of the code cache, and JDK 25 the metadata.
+  if (!vm.has("nmethod::_immutable_data")) {
     layout.pc_descs_end = {.offset = vm.offset({"nmethod::_dependencies_offset"})};
     layout.metadata = {.offset = vm.offset({"nmethod::_metadata_offset"})};
+    return;
   }
-  return layout;
+  layout.pc_descs.pointer = layout.scopes.pointer = vm.offset({"nmethod::_immutable_data"});
+  layout.pc_descs_end = layout.scopes;
+  layout.metadata = vm.has("nmethod::_metadata_offset")
+                        ? BlobPart{.offset = vm.offset({"CodeBlob::_data_offset"}),
+                                   .short_offset = vm.offset({"nmethod::_metadata_offset"})}
+                        : BlobPart{vm.offset({"CodeBlob::_mutable_data"}), vm.offset({"CodeBlob::_relocation_size"})};
+}
+
+void add_deopt_handlers(VmLookup& vm, VmLayout& whole) {
+  VmLayout::Nmethod& layout = whole.nmethod;
+  layout.original_pc_slot = vm.offset({"nmethod::_orig_pc_offset"});
+  // From JDK 26 on, one handler serves method handles too.
+  if (vm.has("nmethod::_deopt_handler_entry_offset")) {
+    layout.deopt_handler = {.offset = vm.offset({"nmethod::_deopt_handler_entry_offset"})};
+    layout.method_handle_deopt_handler = layout.deopt_handler;
+    return;
+  }
+  layout.deopt_handler = vm.part("CompiledMethod::_deopt_handler_begin",
+                                 {"nmethod::_deopt_handler_offset", "nmethod::_deoptimize_offset"});
+  layout.method_handle_deopt_handler = vm.part("CompiledMethod::_deopt_mh_handler_begin",
+                                               {"nmethod::_deopt_mh_handler_offset", "nmethod::_deoptimize_mh_offset"});
 }
 
 VmLayout::Method method_layout(VmLookup& vm) {
@@ -67,17 +82,23 @@ VmLayout::Method method_layout(VmLookup& vm) {
           .name_index = vm.offset({"ConstMethod::_name_index"}),
           .signature_index = vm.offset({"ConstMethod::_signature_index"}),
           .bytecodes = vm.size({"ConstMethod"}),
-          .has_line_table = static_cast<uint16_t>(
-              vm.constant({"ConstMethodFlags::_misc_has_linenumber_table", "ConstMethod::_has_linenumber_table"})),
           .pool_holder = vm.offset({"ConstantPool::_pool_holder"}),
           .pool_length = vm.offset({"ConstantPool::_length"}),
           .pool_entries = vm.size({"ConstantPool"}),
-          .source_file_index =
-              vm.offset({"ConstantPool::_source_file_name_index", "InstanceKlass::_source_file_name_index"}),
-          .source_file_in_class = !vm.has("ConstantPool::_source_file_name_index"),
           .class_name = vm.offset({"Klass::_name"}),
           .symbol_length = vm.offset({"Symbol::_length"}),
           .symbol_body = vm.offset({"Symbol::_body"})};
+}
+
+void add_lines(VmLookup& vm, VmLayout& layout) {
+  layout.method.has_line_table = static_cast<uint16_t>(
+      vm.constant({"ConstMethodFlags::_misc_has_linenumber_table", "ConstMethod::_has_linenumber_table"}));
+}
+
+void add_source_files(VmLookup& vm, VmLayout& layout) {
+  layout.method.source_file_index =
+      vm.offset({"ConstantPool::_source_file_name_index", "InstanceKlass::_source_file_name_index"});
+  layout.method.source_file_in_class = !vm.has("ConstantPool::_source_file_name_index");
 }
 
 VmLayout::Thread thread_layout(VmLookup& vm) {
@@ -88,62 +109,91 @@ VmLayout::Thread thread_layout(VmLookup& vm) {
           .call_wrapper_anchor = vm.offset({"JavaCallWrapper::_anchor"}),
           .os_thread = vm.offset({"Thread::_osthread", "JavaThread::_osthread"}),
           .tid = vm.offset({"OSThread::_thread_id"}),
-          .object = vm.offset({"JavaThread::_threadObj"}),
-          .name = static_cast<Offset>(vm.optional(Kind::offset, {"NamedThread::_name"}).value_or(kAbsent)),
-          .deoptimized_frames = vm.offset({"JavaThread::_vframe_array_head"}),
-          .deoptimized_frame_count = vm.offset({"vframeArray::_frames"})};
+          .name = static_cast<Offset>(vm.optional(Kind::offset, {"NamedThread::_name"}).value_or(kAbsent))};
 }
 
-VmLayout::Compiler compiler_layout(const VmStructs& structs) {
-  VmLookup vm(structs);
-  const Result<VmLayout::Compiler> layout =
-      vm.if_complete(VmLayout::Compiler{.env = vm.offset({"CompilerThread::_env"}),
-                                        .task = vm.offset({"ciEnv::_task"}),
-                                        .method = vm.offset({"CompileTask::_method"}),
-                                        .level = vm.offset({"CompileTask::_comp_level"}),
-                                        .osr_bci = vm.offset({"CompileTask::_osr_bci"})});
-  return layout ? *layout : VmLayout::Compiler{};
+void add_objects(VmLookup& vm, VmLayout& layout) {
+  layout.thread.object = vm.offset({"JavaThread::_threadObj"});
+  layout.heap = {
+      vm.address({"CompressedOops::_base", "CompressedOops::_narrow_oop._base", "Universe::_narrow_oop._base"}),
+      vm.address({"CompressedOops::_shift", "CompressedOops::_narrow_oop._shift", "Universe::_narrow_oop._shift"})};
 }
 
-VmLayout::Flags flags_layout(VmLookup& vm) {
-  return {.table = vm.address({"JVMFlag::flags", "Flag::flags"}),
-          .count = vm.address({"JVMFlag::numFlags", "Flag::numFlags"}),
-          .size = vm.size({"JVMFlag", "Flag"}),
-          .name = vm.offset({"JVMFlag::_name", "Flag::_name"}),
-          .value = vm.offset({"JVMFlag::_addr", "Flag::_addr"}),
-          .origin = vm.offset({"JVMFlag::_flags", "Flag::_flags"})};
+void add_deoptimizing(VmLookup& vm, VmLayout& layout) {
+  layout.deoptimizing = {.array = vm.offset({"JavaThread::_vframe_array_head"}),
+                         .frame_count = vm.offset({"vframeArray::_frames"}),
+                         .original = vm.offset({"vframeArray::_original"}),
+                         .caller = vm.offset({"vframeArray::_caller"})};
 }
+
+void add_compiler(VmLookup& vm, VmLayout& layout) {
+  layout.compiler = {.env = vm.offset({"CompilerThread::_env"}),
+                     .task = vm.offset({"ciEnv::_task"}),
+                     .method = vm.offset({"CompileTask::_method"}),
+                     .level = vm.offset({"CompileTask::_comp_level"}),
+                     .osr_bci = vm.offset({"CompileTask::_osr_bci"})};
+}
+
+void add_flags(VmLookup& vm, VmLayout& layout) {
+  layout.flags = {.table = vm.address({"JVMFlag::flags", "Flag::flags"}),
+                  .count = vm.address({"JVMFlag::numFlags", "Flag::numFlags"}),
+                  .size = vm.size({"JVMFlag", "Flag"}),
+                  .name = vm.offset({"JVMFlag::_name", "Flag::_name"}),
+                  .value = vm.offset({"JVMFlag::_addr", "Flag::_addr"}),
+                  .origin = vm.offset({"JVMFlag::_flags", "Flag::_flags"})};
+}
+
+// What a walk can do without.
+struct OptionalPart {
+  void (*add)(VmLookup&, VmLayout&);
+  std::string_view loss;
+};
+constexpr std::array kOptionalParts{
+    OptionalPart{add_scopes, "compiled code has no inlined methods and no lines"},
+    OptionalPart{add_deopt_handlers, "a frame that awaits deoptimization has no inlined methods and no line"},
+    OptionalPart{add_lines, "Java frames have no lines"},
+    OptionalPart{add_source_files, "Java frames have no source files"},
+    OptionalPart{add_objects, "Java's objects cannot be read, such as the names of threads"},
+    OptionalPart{add_deoptimizing, "a stack may be broken while its frames are deoptimized"},
+    OptionalPart{add_compiler, "the compilers' samples name no method"},
+    OptionalPart{add_flags,
+                 "its flags are unknown, and lines in compiled code are rough without "
+                 "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints"}};
 
 }  // namespace
 
-Result<VmLayout> read_vm_layout(const VmStructs& structs) {
+Result<VmLayout> read_vm_layout(const VmStructs& structs, std::vector<Lack>* lacks) {
   VmLookup vm(structs);
   const Address version_address = vm.address({"Abstract_VM_Version::_vm_major_version"});
   // JDK 8 has one code heap, and counts its JVM's version apart from its own: it would read 25, once it is set.
   const bool is_jdk_8 = vm.has("CodeCache::_heap");
   const int version = is_jdk_8 || version_address == 0 ? 8 : *reinterpret_cast<const int*>(version_address);
-
   VmLayout layout{.code_cache = code_cache_layout(vm),
                   .blob = blob_layout(vm),
                   .nmethod = nmethod_layout(vm),
                   .method = method_layout(vm),
                   .interpreter = {.code = vm.address({"AbstractInterpreter::_code"}),
                                   .buffer = vm.offset({"StubQueue::_stub_buffer"}),
-                                  .buffer_size = vm.offset({"StubQueue::_buffer_limit"}),
-                                  .bcp_slot = is_jdk_8 ? slots::kBcpWithoutMirror : slots::kBcp},
+                                  .buffer_size = vm.offset({"StubQueue::_buffer_limit"})},
                   .thread = thread_layout(vm),
-                  .compiler = compiler_layout(structs),
-                  .heap = {vm.address({"CompressedOops::_base", "CompressedOops::_narrow_oop._base",
-                                       "Universe::_narrow_oop._base"}),
-                           vm.address({"CompressedOops::_shift", "CompressedOops::_narrow_oop._shift",
-                                       "Universe::_narrow_oop._shift"})},
-                  .flags = flags_layout(vm),
                   .call_stub_return = vm.address({"StubRoutines::_call_stub_return_address"}),
                   .excluded_bytes = static_cast<uint8_t>(version >= 20 ? 1 : 0),
-                  .has_virtual_threads = vm.has("JavaThread::_vthread")};
+                  .has_virtual_threads = version >= 19};
+  // JDK 9 and 10 have not set their version yet when an agent starts.
+  set_conventions(is_jdk_8 ? 8 : std::max(version, 9), layout.interpreter);
   layout.thread.object_is_handle = version >= 16;
   if (is_jdk_8) layout.thread.kind = vm.offset({"OSThread::_interrupted"}) + 4;
 
+  for (const OptionalPart& part : kOptionalParts) {
+    VmLookup optional(structs);
+    VmLayout with_part = layout;
+    part.add(optional, with_part);
+    if (optional.missing().empty()) {
+      layout = with_part;
+    } else if (lacks != nullptr) {
+      lacks->push_back({optional.missing(), part.loss});
+    }
+  }
   return vm.if_complete(layout);
 }
 

@@ -6,6 +6,7 @@
 #include <climits>
 #include <ctime>
 
+#include "base/thread_id.hpp"
 #include "base/units.hpp"
 
 namespace hotseam::xlog {
@@ -41,7 +42,7 @@ std::string host_name() {
 }  // namespace
 
 Origin Origin::here() {
-  return {now_on(CLOCK_MONOTONIC), static_cast<uint32_t>(gettid())};
+  return {now_on(CLOCK_MONOTONIC), static_cast<uint32_t>(own_tid())};
 }
 
 std::string LineDecorator::prefix(const Origin& origin, Level level, std::string_view tag_set) {

@@ -32,6 +32,7 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
     {"live-table-full",
      "a sampled object is missing from the live view, because too many were followed at once; use a larger alloc=",
      Event::alloc},
+    {"jvm-lacks", "this JVM does not describe {}, so {}; a newer hotseam may know it"},
     {"deopt-capture-failed", "deoptimizations are not captured: {}"},
     {"no-frame-values", "the log has no values of frames: {}"},
     {"no-stub-list", "traps and deoptimized frames are not captured: this JVM does not list its stubs"},

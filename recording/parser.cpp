@@ -229,7 +229,7 @@ void Parser::registers(StackSnapshot& start) {
     if (number < start.registers.size()) start.registers[number] = value;
   }
   // Our unwinder cannot use the registers of another processor.
-  start.known_registers = out_.run.processor == kProcessor ? static_cast<uint32_t>(known) : 0;
+  start.known_registers = out_.run.processor == kProcessor ? known : 0;
 }
 
 void Parser::crash() {

@@ -64,6 +64,7 @@ with_huge_pages() {
   GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"
 }
 
+# shellcheck disable=SC2120 # the arguments are optional
 compile() {
-  with_huge_pages cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+  with_huge_pages cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@" >&2
 }

@@ -1,29 +1,53 @@
 # shellcheck shell=bash
 # The JDKs that the tests run on. Source common.sh first.
 
-# Prints the home of a JDK from conda-forge, which it installs if need be.
-conda_jdk() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/hotseam-dev/jdk$1 home
-  home=$prefix/lib/jvm
-  (($1 > 8)) || home=$prefix
-  if [[ ! -x $home/bin/javac ]]; then
-    command -v micromamba >/dev/null ||
-      die "JDK $1 comes from conda-forge, and micromamba is not on PATH; install it, or name JDKs in TEST_JDKS"
-    say "Installing JDK $1 from conda-forge into $prefix"
-    rm -rf "$prefix"
-    micromamba create --yes --quiet --no-deps --override-channels -c conda-forge -p "$prefix" "openjdk=$1" >&2 ||
-      die "micromamba could not install JDK $1"
-  fi
+source scripts/roots.sh
+
+# The whole suite runs on these, and a short one on the others. Neither Debian nor conda-forge has 12 to 16, 18 or 19.
+main_jdk_versions=(8 17 25 27)
+other_jdk_versions=(9 10 11 20 21 22 23 24 26)
+
+# Debian sid's JDKs need its glibc, so their programs are pointed at the loader and the libraries in its root.
+sid_jdk() {
+  local root home program
+  root=$(debian_root sid-amd64 sid amd64 openjdk-26-jdk-headless openjdk-27-jdk-headless) || return
+  home=$root/usr/lib/jvm/java-$1-openjdk-amd64
+  for program in "$home"/bin/{java,javac,jar,jcmd,jfr,jlink} "$home/lib/jspawnhelper"; do
+    [[ $(patchelf --print-interpreter "$program") != "$root"/* ]] || continue
+    patchelf --force-rpath --set-rpath "\$ORIGIN/../lib:$root/usr/lib/x86_64-linux-gnu" "$program" || return
+    patchelf --set-interpreter "$root/usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" "$program" || return
+  done
   echo "$home"
 }
 
-# Prints the homes of JDK 8, 11, 17, 21 and 25, separated by colons. 17 is Debian's, one of the test packages.
-five_jdks() {
+# jdk_home VERSION prints the home of that JDK for x86-64, which it installs if need be. 17 is one of the test packages.
+jdk_home() {
+  local prefix
+  case $1 in
+    17) echo /usr/lib/jvm/java-17-openjdk-amd64 ;;
+    26 | 27) sid_jdk "$1" ;;
+    *)
+      prefix=$(conda_prefix "jdk$1" --no-deps "openjdk=$1") || return
+      if [[ -d $prefix/lib/jvm ]]; then echo "$prefix/lib/jvm"; else echo "$prefix"; fi
+      ;;
+  esac
+}
+
+# jdk_homes VERSION... prints their homes, separated by colons.
+jdk_homes() {
   local version home homes=
-  for version in 8 11 17 21 25; do
-    home=/usr/lib/jvm/java-17-openjdk-amd64
-    ((version == 17)) || home=$(conda_jdk "$version") || return
+  for version; do
+    home=$(jdk_home "$version") || return
     homes+=${homes:+:}$home
   done
   echo "$homes"
+}
+
+# aarch64_jdk_root VERSION prints a root that has that JDK for aarch64. Source cross.sh first.
+aarch64_jdk_root() {
+  if (($1 == 17)); then
+    library_root aarch64
+  else
+    debian_root "sid-arm64-jdk$1" sid arm64 "openjdk-$1-jre-headless"
+  fi
 }

@@ -2,11 +2,12 @@
 # The Debian 12 packages that each script needs. PACKAGE:COMMAND is left out when COMMAND is on PATH already.
 # shellcheck disable=SC2034 # the lists are read by the scripts that source this file
 
-build_packages=(
-  g++ cmake:cmake ninja-build:ninja make default-jdk-headless:javac
+library_packages=(
   libdw-dev libelf-dev libunwind-dev libcli11-dev libfmt-dev nlohmann-json3-dev
-  libisal-dev libzstd-dev liblzma-dev zlib1g-dev libiberty-dev libprotozero-dev libzip-dev esbuild:esbuild
+  libisal-dev libzstd-dev liblzma-dev zlib1g-dev libiberty-dev libprotozero-dev libzip-dev
 )
+
+build_packages=(g++ cmake:cmake ninja-build:ninja make default-jdk-headless:javac esbuild:esbuild "${library_packages[@]}")
 
 # Real input for javac, and the source lines of libjvm and libc.
 subject_packages=(openjdk-17-source openjdk-17-dbg libc6-dbg)
@@ -23,6 +24,12 @@ test_packages=(
   "${unit_packages[@]}" "${subject_packages[@]}" "${node_packages[@]}"
   jtreg7 libdevel-nytprof-perl chromium:chromium rustc:rustc libh2-java dpkg-dev file git groff-base golang-1.19-go
 )
+
+# For scripts/dist, besides what it takes from conda-forge and from Debian's other processor.
+dist_packages=("${build_packages[@]}" g++-aarch64-linux-gnu qemu-user musl-dev patchelf)
+
+# For tests/platforms/.
+platform_packages=("${dist_packages[@]}" musl-tools)
 
 lint_packages=(
   "${build_packages[@]}" "${node_packages[@]}"

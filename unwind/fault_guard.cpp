@@ -9,6 +9,15 @@
 namespace hotseam::unwind {
 namespace {
 
+auto sigaction_of_c_library() {
+  static const auto function = [] {
+    void* libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    void* symbol = libc != nullptr ? dlsym(libc, "sigaction") : nullptr;
+    return symbol != nullptr ? reinterpret_cast<decltype(&sigaction)>(symbol) : &sigaction;
+  }();
+  return function;
+}
+
 // The next handler runs with the mask and the flags that it asked for.
 int stand_before(int signal, const struct sigaction& next) {
   next_handler(signal).flags = next.sa_flags;
@@ -47,12 +56,11 @@ int sigaction_behind_guard(int signal, const struct sigaction* action, struct si
 }
 
 int real_sigaction(int signal, const struct sigaction* action, struct sigaction* previous) {
-  static const auto function = [] {
-    void* libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
-    void* symbol = libc != nullptr ? dlsym(libc, "sigaction") : nullptr;
-    return symbol != nullptr ? reinterpret_cast<decltype(&sigaction)>(symbol) : &sigaction;
-  }();
-  return function(signal, action, previous);
+  return sigaction_of_c_library()(signal, action, previous);
+}
+
+const void* address_in_c_library() {
+  return reinterpret_cast<const void*>(sigaction_of_c_library());
 }
 
 }  // namespace hotseam::unwind

@@ -16,4 +16,7 @@ int sigaction_behind_guard(int signal, const struct sigaction* action, struct si
 // The C library's own sigaction. With libjsig preloaded, the usual one would queue us behind the JVM.
 int real_sigaction(int signal, const struct sigaction* action, struct sigaction* previous);
 
+// Whatever other libraries or hooks stand in for its functions.
+const void* address_in_c_library();
+
 }  // namespace hotseam::unwind

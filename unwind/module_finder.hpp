@@ -6,6 +6,7 @@
 #include <link.h>
 
 #include "unwind/arch.hpp"
+#include "unwind/common/dynamic_symbols.hpp"
 #include "unwind/common/module.hpp"
 
 namespace hotseam::unwind {
@@ -115,6 +116,11 @@ class ModuleFinder {
     return lasts;
   }
 
+  // Every library that Go builds for C exports this.
+  [[gnu::noinline]] bool has_go_code(const ModuleImage& image) const {
+    return DynamicSymbols(memory_, image).find("_cgo_topofstack") != 0;
+  }
+
   std::optional<Module> module_of(Address link) {
     if (link == 0) return std::nullopt;
     const std::optional<Module> known = cache_.by_link.find(link);
@@ -127,8 +133,8 @@ class ModuleFinder {
     Reads in(memory_);
     const TextRef path = path_of(in, link);
     if (fingerprint == 0 || !in.ok()) return std::nullopt;
-    const Module module{catalog_.define_module(*image, path), *image, link, fingerprint, is_lasting(link),
-                        has_go_code(memory_, *image)};
+    const Module module{
+        catalog_.define_module(*image, path), *image, link, fingerprint, is_lasting(link), has_go_code(*image)};
     if (module.id != 0) cache_.by_link.put(link, module);
     return module;
   }

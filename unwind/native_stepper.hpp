@@ -1,8 +1,8 @@
 #pragma once
 
-#include "unwind/arch.hpp"
 #include "unwind/common/noting_memory.hpp"
 #include "unwind/module_finder.hpp"
+#include "unwind/rule_finder.hpp"
 
 namespace hotseam::unwind {
 
@@ -34,7 +34,7 @@ class NativeStepper {
   // It sets `lasting_rule` if the frame's module is never unloaded.
   Step step(const Frame& frame, UnwindRule& lasting_rule) {
     const Module* module = modules_.find(frame.pc.instruction());
-    if (module == nullptr) return Step::stop(0, WalkEnd::unknown_code);
+    if (module == nullptr) return step_outside_modules(frame);
     const auto [module_id, site, rule] = describe(*module, frame.pc);
     if (module->lasts) lasting_rule = rule;
 
@@ -51,13 +51,33 @@ class NativeStepper {
       return Step::to(site, caller_by_running_ahead(*module, frame), WalkEnd::no_unwind_rule);
     const std::optional<Frame> caller = apply_rule(memory_, rule, frame);
     // Only a signal handler may be on another stack than its caller.
-    if (caller && caller->sp <= frame.sp && rule.kind != Kind::signal_frame) {
+    if (caller && !can_be_caller(*caller, frame) && rule.kind != Kind::signal_frame) {
       return Step::stop(site, WalkEnd::bad_stack_pointer);
     }
     return Step::to(site, caller, WalkEnd::bad_read);
   }
 
  private:
+  // An emulator keeps its signal trampoline on a page of its own.
+  [[gnu::noinline]] Step step_outside_modules(const Frame& frame) const {
+    if (!is_signal_return(memory_, frame.pc.value())) return Step::stop(0, WalkEnd::unknown_code);
+    return Step::to(0, apply_rule(memory_, {.kind = RuleKind::signal_frame}, frame), WalkEnd::bad_read);
+  }
+
+  // For a return address that has no call frame information, as none in musl has.
+  [[gnu::noinline]] static RuleKind kind_by_code(const NotingMemory<M>& memory, const Module& module, CodeAddress pc) {
+    constexpr int kBudget = 4;
+    if (is_signal_return(memory, pc.value())) return RuleKind::signal_frame;
+    if (is_in_start(memory, pc)) return RuleKind::outermost;
+    // The C library ends a thread, or the process, with the result of its first function.
+    RunAhead run(memory, Frame{pc}, module.image.range, kBudget);
+    const std::optional<Address> callee = run.run() == RunStop::after_call ? run.jump_target() : std::nullopt;
+    if (!callee) return RuleKind::missing;
+    const DynamicSymbols exported(memory, module.image);
+    const bool ends = callee == exported.find("pthread_exit") || callee == exported.find("exit");
+    return ends ? RuleKind::outermost : RuleKind::missing;
+  }
+
   NativeSite describe(const Module& module, CodeAddress pc) {
     const std::optional<NativeSite> known = cache_.sites.find(pc.key());
     if (known && known->module == module.id) return *known;
@@ -65,7 +85,7 @@ class NativeStepper {
     const NotingMemory memory(memory_);
     const Address table = module.image.eh_frame_hdr;
     UnwindRule rule = table != 0 ? find_unwind_rule(memory, table, pc.instruction()) : UnwindRule{};
-    if (rule.kind == UnwindRule::Kind::missing && is_in_start(memory, pc)) rule.kind = UnwindRule::Kind::outermost;
+    if (rule.kind == UnwindRule::Kind::missing && pc.is_return_address()) rule.kind = kind_by_code(memory, module, pc);
     if (memory.has_failed()) rule.kind = UnwindRule::Kind::unreadable;
     // No call leads to a signal trampoline: the return address is its first byte.
     const Address named_by = rule.kind == UnwindRule::Kind::signal_frame ? pc.value() : pc.instruction();
@@ -79,10 +99,9 @@ class NativeStepper {
     constexpr int kBudget = 200;
     RunAhead run(memory_, frame, module.image.range, kBudget);
     const RunStop stop = run.run_to_exit();
-    // A PLT entry leaves at once, by a jump through memory.
-    const bool is_plt = stop == RunStop::at_table_jump && run.pc() - frame.pc.value() <= 16;
-    const std::optional<Frame> caller = stop == RunStop::at_return || is_plt ? run.caller_on_top() : std::nullopt;
-    return caller && caller->sp > frame.sp && follows_call(memory_, caller->pc.value()) ? caller : std::nullopt;
+    const bool has_left = stop == RunStop::at_return || run.has_left_plt_entry(stop, frame.pc.value());
+    const std::optional<Frame> caller = has_left ? run.caller_at_exit() : std::nullopt;
+    return caller && can_be_caller(*caller, frame) && follows_call(memory_, caller->pc.value()) ? caller : std::nullopt;
   }
 
   const M& memory_;

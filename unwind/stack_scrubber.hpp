@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "unwind/arch.hpp"
 #include "unwind/module_finder.hpp"
+#include "unwind/rule_finder.hpp"
 
 namespace hotseam::unwind {
 
@@ -20,8 +20,8 @@ template <Memory M>
     const Module* module = modules.find(pc);
     const auto info = module != nullptr ? find_frame_info(memory, module->image.eh_frame_hdr, pc) : std::nullopt;
     if (!info) break;
-    CfaMachine<M> machine(memory, *info, pc);
-    const UnwindRule rule = machine.rule();
+    CfaMachine machine(memory, *info, pc, {kDwarfFp, kDwarfSp});
+    const UnwindRule rule = rule_at(memory, *info, pc, machine);
     if (rule.kind == UnwindRule::Kind::too_complex) return machine.registers_of_frame_end() & unchanged;
     const bool is_plain = rule.kind == UnwindRule::Kind::from_sp || rule.kind == UnwindRule::Kind::from_fp;
     const std::optional<Frame> caller = is_plain ? apply_rule(memory, rule, frame) : std::nullopt;
@@ -41,31 +41,31 @@ class StackScrubber {
 
   // Sets all other words to 0.
   void scrub(std::span<uint64_t> words) const {
-    for (uint64_t& word : words) {
-      if (!is_needed(word)) word = 0;
-    }
+    for (uint64_t& word : words) word = kept_of(word);
   }
 
-  void scrub(StackSnapshot& start, uint32_t operands) const {
-    operands |= 1U << kDwarfPc | 1U << kDwarfSp;
+  void scrub(StackSnapshot& start, uint64_t operands) const {
+    operands |= uint64_t{1} << kDwarfPc | uint64_t{1} << kDwarfSp;
     for (size_t r = 0; r < start.registers.size(); ++r) {
-      if ((operands >> r & 1) == 0 && !is_needed(start.registers[r])) start.registers[r] = 0;
+      if ((operands >> r & 1) == 0) start.registers[r] = kept_of(start.registers[r]);
     }
   }
 
  private:
   static constexpr Address kFarthestLink = 1 << 20;
 
-  bool is_needed(uint64_t word) const {
+  // A return address loses its signature, which no other process could check.
+  uint64_t kept_of(uint64_t word) const {
     constexpr uint64_t kSmallest = 1 << 16;
     constexpr uint64_t kLargest = uint64_t{1} << 57;
-    if (word < kSmallest || word > kLargest) return false;
-    if (stack_.contains(word)) return true;
+    const Address address = without_signature(word);
+    if (address < kSmallest || address > kLargest) return 0;
+    if (stack_.contains(word)) return word;
     for (const AddressRange& range : code_) {
       // A program that is not position-independent lies where ordinary numbers do.
-      if (range.contains(word)) return word > UINT32_MAX || follows_call(memory_, word);
+      if (range.contains(address)) return address > UINT32_MAX || follows_call(memory_, address) ? address : 0;
     }
-    return false;
+    return 0;
   }
 
   const M& memory_;

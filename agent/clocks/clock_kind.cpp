@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/thread_id.hpp"
 #include "base/units.hpp"
 
 namespace hotseam::agent {
@@ -18,7 +19,7 @@ Result<ClockKind> choose_cpu_clock(const SamplingOptions& options, int signal) {
   perf.signals_in_kernel = options.clock == CpuClock::perf_event && !options.user_time_only;
   if (perf.signals_in_kernel) perf.description = "perf_event";
   if (perf.user_time_only) perf.description = "perf_event, user mode only";
-  if (open_perf_event(perf.signalling_event(kSecond), gettid())) return perf;
+  if (open_perf_event(perf.signalling_event(kSecond), own_tid())) return perf;
 
   const std::string refusal = system_error("the kernel refuses perf events").message;
   if (options.clock == CpuClock::perf_event || options.user_time_only) {
@@ -29,14 +30,14 @@ Result<ClockKind> choose_cpu_clock(const SamplingOptions& options, int signal) {
 
 ClockKind without_cpu_samples(const SamplingOptions& options, int signal) {
   ClockKind kind{signal, false, false, "none", false};
-  kind.uses_perf_event = options.events.has(Event::wall) && open_perf_event(kind.signalling_event(kSecond), gettid());
+  kind.uses_perf_event = options.events.has(Event::wall) && open_perf_event(kind.signalling_event(kSecond), own_tid());
   return kind;
 }
 
 void choose_kernel_frames(ClockKind& kind) {
   const PerfRequest chains = ClockKind::kernel_chain_event(kSecond);
   const bool clock_sees_kernel =
-      kind.samples_cpu && kind.uses_perf_event && !kind.user_time_only && open_perf_event(chains, gettid());
+      kind.samples_cpu && kind.uses_perf_event && !kind.user_time_only && open_perf_event(chains, own_tid());
   const bool counter_sees_kernel = kind.named.kind != nullptr && !kind.named.user_mode_only;
   std::string obstacle = "they need perf_event with kernel.perf_event_paranoid at 1 or less, and no 'alluser'";
   if (clock_sees_kernel || counter_sees_kernel) {

@@ -13,6 +13,7 @@
 #include "agent/signal/vm_thread_finder.hpp"
 #include "agent/support/run_catching.hpp"
 #include "base/file.hpp"
+#include "base/thread_id.hpp"
 #include "log/xlog.hpp"
 
 namespace hotseam::agent {
@@ -20,6 +21,7 @@ namespace {
 
 using unwind::system_call;
 
+constexpr std::string_view kEnded = "ended threads";
 constexpr const char* kThreadsFolder = "/proc/self/task";
 constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;  // its fraction, in 64 bits
 
@@ -40,7 +42,7 @@ std::vector<int> list_threads() {
 
 // A thread may have inherited a mask that blocks all signals.
 void prepare_current_thread(int signal) {
-  use_signal_stack(signal_stack_of(gettid()));
+  use_signal_stack(signal_stack_of(own_tid()));
   const uint64_t ours = uint64_t{1} << (signal - 1);
   system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &ours, 0, sizeof ours);
 }
@@ -52,7 +54,8 @@ CpuClocks::CpuClocks(Sampler& sampler, ClockKind kind)
       kind_(std::move(kind)),
       phase_(read_clock(CLOCK_MONOTONIC) * kGoldenRatio),
       ledger_(sampler.account, [this](int tid, int64_t intervals) { write_off(tid, intervals); }),
-      settled_ns_(monotonic_ns()) {}
+      settled_ns_(monotonic_ns()),
+      closed_ns_(settled_ns_) {}
 
 void CpuClocks::start() {
   // A thread's count of ticks differs from its exact clock by a few, just by chance.
@@ -68,7 +71,8 @@ void CpuClocks::start() {
   prepare_current_thread(kind_.signal);
   add_listed_threads(list_threads(), Found::when_we_started);
   const std::lock_guard lock(mutex_);
-  if (!threads_.contains(gettid())) add(gettid(), Found::when_we_started, true);  // there is no /proc
+  if (!threads_.contains(own_tid())) add(own_tid(), Found::when_we_started, true);  // there is no /proc
+  explained_ns_ += static_cast<int64_t>(read_clock(CLOCK_PROCESS_CPUTIME_ID));
 }
 
 void CpuClocks::name_existing_threads() {
@@ -84,7 +88,7 @@ void CpuClocks::name_existing_threads() {
 void CpuClocks::add_current_thread(unwind::Address vm_thread) {
   const std::lock_guard lock(mutex_);
   if (stopped_) return;
-  const int tid = gettid();
+  const int tid = own_tid();
   Found found = Found::when_it_started;
   if (const auto known = threads_.find(tid); known != threads_.end()) {
     // The tid was reused, or a scan found this thread first. In that case `release` accounts for its time so far.
@@ -99,9 +103,10 @@ void CpuClocks::add_current_thread(unwind::Address vm_thread) {
 
 void CpuClocks::remove_current_thread() {
   const std::lock_guard lock(mutex_);
-  const auto known = threads_.find(gettid());
+  const auto known = threads_.find(own_tid());
   if (known != threads_.end()) release(known->second);
-  expect_end_of_signal_stack(gettid());
+  ++recent_exits_;
+  expect_end_of_signal_stack(own_tid());
 }
 
 void CpuClocks::rescan() {
@@ -155,7 +160,7 @@ void CpuClocks::settle() {
 
 void CpuClocks::close_accounts() {
   const std::lock_guard lock(mutex_);
-  if (keeps_accounts() && !stopped_) ledger_.close(accounts());
+  if (keeps_accounts() && !stopped_) close_ledger();
   settled_ns_ = monotonic_ns();
 }
 
@@ -193,7 +198,7 @@ void CpuClocks::stop() {
 }
 
 void CpuClocks::release_all() {
-  if (keeps_accounts() && !stopped_) run_catching([&] { ledger_.close(accounts()); });
+  if (keeps_accounts() && !stopped_) run_catching([&] { close_ledger(); });
   stopped_ = true;
   for (auto& thread : threads_) {
     run_catching([&] { release(thread.second); });  // it allocates only once the clock is stopped
@@ -244,7 +249,8 @@ void CpuClocks::add(int tid, Found found, bool may_be_signalled) {
 
   ThreadClock& clock = sampler_.tables.clocks[entry.slot];
   const auto cpu_ns = static_cast<int64_t>(read_clock(cpu_clock_of(tid)));
-  clock.account.origin_ns = (found == Found::when_we_started ? cpu_ns : 0) - next_phase_ns();
+  entry.accounted_from_ns = found == Found::when_we_started ? cpu_ns : 0;
+  clock.account.origin_ns = entry.accounted_from_ns - next_phase_ns();
   clock.account.counted = clock.account.balance = clock.account.measured = 0;
   clock.sleeps = -1;
   clock.account.credit = sampler_.account.tolerance;
@@ -283,8 +289,31 @@ std::vector<CpuLedger::Thread> CpuClocks::accounts() {
   return all;
 }
 
+void CpuClocks::close_ledger() {
+  ledger_.close(accounts());
+  send_exit_time();
+}
+
+// A thread goes on for some microseconds after its last hook, mostly in the kernel, and takes no more signals. Only the
+// process's clock has that time.
+void CpuClocks::send_exit_time() {
+  constexpr int64_t kLongestExitNs = 1'000'000;
+  int64_t exits_ns = static_cast<int64_t>(read_clock(CLOCK_PROCESS_CPUTIME_ID)) - explained_ns_;
+  for (const auto& [tid, entry] : threads_) {
+    const auto cpu_ns = static_cast<int64_t>(entry.has_ended ? 0 : read_clock(cpu_clock_of(tid)));
+    if (cpu_ns != 0) exits_ns -= cpu_ns - entry.accounted_from_ns;
+  }
+  const int64_t intervals = std::min(exits_ns, recent_exits_ * kLongestExitNs) / sampler_.interval_ns;
+  const uint64_t duration_ns = monotonic_ns() - closed_ns_;
+  closed_ns_ += duration_ns;
+  if (intervals <= 0 || !sampler_.running) return;
+  explained_ns_ += intervals * sampler_.interval_ns;
+  recent_exits_ = 0;
+  sampler_.outbox.send_thread_update(0, ThreadUpdate::vm_name, kEnded.data(), kEnded.size());
+  send_marked(sampler_, 0, static_cast<uint32_t>(intervals), duration_ns, "[thread exit]");
+}
+
 void CpuClocks::write_off(int tid, int64_t intervals) {
-  constexpr std::string_view kEnded = "ended threads";
   if (intervals <= 0 || !sampler_.running) return;
   if (tid == 0) sampler_.outbox.send_thread_update(0, ThreadUpdate::vm_name, kEnded.data(), kEnded.size());
   send_unsampled(sampler_, tid, static_cast<uint32_t>(intervals), monotonic_ns() - settled_ns_);
@@ -302,6 +331,7 @@ void CpuClocks::release(Entry& entry) {
   if (keeps_accounts() && !stopped_ && cpu_ns != 0) {
     ledger_.end({tid, &clock.account, clock.account.owed(cpu_ns, sampler_.interval_ns)});
   }
+  explained_ns_ += cpu_ns != 0 ? cpu_ns - entry.accounted_from_ns : clock.account.counted * sampler_.interval_ns;
   write_off(tid, clock.postponed);
   if (sampler_.running) {
     send_unsampled(sampler_, tid, Event::perf, periods, kind_.named.period, "");

@@ -53,6 +53,7 @@ class CpuClocks {
     bool has_ended = false;  // but the kernel may still list it
     bool may_be_signalled = true;
     unwind::Address vm_thread = 0;
+    int64_t accounted_from_ns = 0;  // on its CPU clock
   };
 
   void set_vm_thread(Entry& entry, unwind::Address vm_thread);
@@ -63,6 +64,8 @@ class CpuClocks {
   bool keeps_accounts() const { return kind_.samples_cpu && !kind_.user_time_only; }
   std::vector<CpuLedger::Thread> accounts();
   void write_off(int tid, int64_t intervals);
+  void close_ledger();
+  void send_exit_time();
   void release(Entry& entry);
   void change_signal();
   void release_all();
@@ -80,6 +83,10 @@ class CpuClocks {
   CpuLedger ledger_;
   uint64_t settled_ns_;
   uint64_t next_settling_ns_ = 0;
+  // The process's CPU time before the run, in the accounts of ended threads, and in samples of their exits.
+  int64_t explained_ns_ = 0;
+  int64_t recent_exits_ = 0;
+  uint64_t closed_ns_;
 };
 
 }  // namespace hotseam::agent

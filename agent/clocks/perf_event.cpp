@@ -12,6 +12,7 @@
 #include "agent/clocks/seccomp_probe.hpp"
 #include "agent/signal/kernel_chain.hpp"
 #include "base/text.hpp"
+#include "base/thread_id.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -67,7 +68,7 @@ UniqueFd open_perf_event(const PerfRequest& request, int tid) {
     attributes.disabled = 0;
     attributes.exclude_user = 1;
     attributes.sample_type |= PERF_SAMPLE_REGS_USER;
-    attributes.sample_regs_user = kChainRegisters;
+    attributes.sample_regs_user = unwind::kPerfRegisters;
   }
   UniqueFd fd(static_cast<int>(syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC)));
   if (request.signal == 0) return fd;
@@ -85,7 +86,7 @@ bool may_keep(int fd) {
 }
 
 unwind::Address map_perf_ring(int fd) {
-  void* ring = mmap(nullptr, kPerfRingSize, PROT_READ, MAP_SHARED, fd, 0);
+  void* ring = mmap(nullptr, perf_ring_size(), PROT_READ, MAP_SHARED, fd, 0);
   return ring == MAP_FAILED ? 0 : reinterpret_cast<unwind::Address>(ring);
 }
 
@@ -94,7 +95,7 @@ void close_perf_event(std::atomic<int>& fd, std::atomic<unwind::Address>& ring) 
   // number may be one of its own by now.
   const int number = fd.exchange(-1);
   if (number >= 0 && ioctl(number, PERF_EVENT_IOC_DISABLE, 0) == 0) close(number);
-  if (const unwind::Address pages = ring.exchange(0)) munmap(reinterpret_cast<void*>(pages), kPerfRingSize);
+  if (const unwind::Address pages = ring.exchange(0)) munmap(reinterpret_cast<void*>(pages), perf_ring_size());
 }
 
 Result<PerfRequest> choose_named_event(std::string_view name, uint64_t period, bool user_mode_only, int signal) {
@@ -107,16 +108,16 @@ Result<PerfRequest> choose_named_event(std::string_view name, uint64_t period, b
                  Error::Kind::mistaken_option};
   }
   PerfRequest request{kind, period != 0 ? period : kind->default_period, signal, user_mode_only};
-  if (open_perf_event(request, gettid())) return request;
+  if (open_perf_event(request, own_tid())) return request;
   request.user_mode_only = true;
-  if (!kind->happens_in_kernel && open_perf_event(request, gettid())) return request;
+  if (!kind->happens_in_kernel && open_perf_event(request, own_tid())) return request;
   return refusal_of(*kind);
 }
 
 std::string obstacle_to_kernel_frames(PerfRequest request) {
   if (!kernel_addresses_are_shown()) return "/proc/kallsyms hides its addresses; set kernel.kptr_restrict to 0";
   request.with_kernel_frames = true;
-  return open_perf_event(request, gettid()) ? "" : system_error("the kernel refuses call chains").message;
+  return open_perf_event(request, own_tid()) ? "" : system_error("the kernel refuses call chains").message;
 }
 
 }  // namespace hotseam::agent

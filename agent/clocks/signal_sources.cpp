@@ -51,6 +51,7 @@ void SignalSources::start_cpu_clock(uint16_t slot, int64_t cpu_ns) {
   const int tid = clock.tid;
   const int64_t interval_ns = sampler_.interval_ns;
   const int64_t first_period_ns = interval_ns - (cpu_ns - clock.account.origin_ns) % interval_ns;
+  if constexpr (!unwind::kRegistersShowKernelVisit) clock.kernel_ticks_ns = kernel_ticks_ns(tid);
   // The timer comes first and goes last, so that it samples what the perf events cost.
   if (!kind_.user_time_only) clock.timer = create_cpu_timer(tid, kind_.signal, slot);
   arm_cpu_timer(clock.timer, first_period_ns, interval_ns);
@@ -100,7 +101,7 @@ void SignalSources::start_without_descriptor(uint16_t slot, UniqueFd fd) {
   if (mappings_ >= kMostMappings || is_taken || (signals_once && kind_.user_time_only)) return;
   if (!signals_once && ioctl(fd.get(), PERF_EVENT_IOC_PERIOD, &sampler_.interval_ns) != 0) return;
   if (clock.perf_ring == 0) {
-    void* page = mmap(nullptr, kPerfPage, PROT_READ, MAP_SHARED, fd.get(), 0);
+    void* page = mmap(nullptr, unwind::page_size(), PROT_READ, MAP_SHARED, fd.get(), 0);
     if (page == MAP_FAILED) return;
     clock.perf_page = page;
     ++mappings_;
@@ -153,7 +154,7 @@ void SignalSources::stop(uint16_t slot) {
   delete_cpu_timer(clock.wall.timer.exchange(-1));
   clock.closed_fd = -1;
   mappings_ -= (clock.perf_page != nullptr ? 1 : 0) + (clock.perf_ring != 0 ? 1 : 0);
-  if (clock.perf_page != nullptr) munmap(std::exchange(clock.perf_page, nullptr), kPerfPage);
+  if (clock.perf_page != nullptr) munmap(std::exchange(clock.perf_page, nullptr), unwind::page_size());
   close_perf_event(clock.perf_fd, clock.perf_ring);
   close_perf_event(clock.counter.fd, clock.counter.ring);
   close_perf_event(clock.wall.event.fd, clock.wall.event.ring);

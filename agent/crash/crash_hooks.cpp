@@ -9,6 +9,7 @@
 #include "agent/patch/import_patch.hpp"
 #include "unwind/common/fault_handler.hpp"
 #include "unwind/fault_guard.hpp"
+#include "unwind/own_frame.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -22,23 +23,23 @@ struct CrashHooks {
 };
 constinit CrashHooks g_crash_hooks;
 
-// `frame` is the hook's frame pointer. The JVM's forked children leave through these imports too.
-[[gnu::noinline]] bool record_crash_above(const void* frame) {
+// `frame` is the hook's. The JVM's forked children leave through these imports too.
+[[gnu::noinline]] bool record_crash_above(unwind::OwnFrame frame) {
   if (!g_sampler.load()->is_own_process() || g_crash_hooks.run_end->crash_wait_ns == 0) return false;
   const int saved_errno = errno;
-  record_crash(*g_sampler, *g_crash_hooks.run_end, unwind::caller_by_frame_pointer(frame));
+  record_crash(*g_sampler, *g_crash_hooks.run_end, frame.caller());
   errno = saved_errno;
   return true;
 }
 
 int on_sigaction(int signal, const struct sigaction* action, struct sigaction* previous) {
-  if (signal == SIGSEGV && action != nullptr) record_crash_above(__builtin_frame_address(0));
+  if (signal == SIGSEGV && action != nullptr) record_crash_above(unwind::own_frame());
   before_handler_changes(signal, action);
   return sigaction(signal, action, previous);
 }
 
 void on_abort() {
-  if (record_crash_above(__builtin_frame_address(0))) report_crash(*g_crash_hooks.run_end);
+  if (record_crash_above(unwind::own_frame())) report_crash(*g_crash_hooks.run_end);
   g_crash_hooks.abort();
 }
 
@@ -52,7 +53,7 @@ void on_exit(int status) {
 
 // A failed assert, an uncaught C++ exception or malloc's own checks: the JVM does not handle these, and writes no log.
 void on_abort_signal(int signal, siginfo_t* /*info*/, void* /*context*/) {
-  if (record_crash_above(__builtin_frame_address(0))) report_crash(*g_crash_hooks.run_end);
+  if (record_crash_above(unwind::own_frame())) report_crash(*g_crash_hooks.run_end);
   // It stays blocked until we return, so the core dump shows the thread as it was.
   unwind::raise_with_default_action(signal);
 }

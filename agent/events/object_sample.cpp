@@ -5,6 +5,7 @@
 #include "agent/patch/module_extent.hpp"
 #include "agent/signal/stack_sender.hpp"
 #include "agent/support/jvmti_helpers.hpp"
+#include "base/thread_id.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -67,7 +68,7 @@ bool send_object_sample(Sampler& sampler, unwind::AddressRange libjvm, const Fra
     return std::optional(first_frame(sampler, workspace, libjvm, caller, sample.measured.hidden_sites));
   });
   // It saves each sample a system call.
-  thread_local const int tid = gettid();
+  thread_local const int tid = own_tid();
   return top &&
          send_stack(sampler, *top,
                     {.tid = tid,
@@ -79,7 +80,7 @@ bool send_object_sample(Sampler& sampler, unwind::AddressRange libjvm, const Fra
 }
 
 bool send_sample_without_stack(Sampler& sampler, const ObjectSample& sample) {
-  const int tid = gettid();
+  const int tid = own_tid();
   send_own_name(sampler, tid);
   SampleMessage message{monotonic_ns(), static_cast<uint32_t>(tid), 1, 0, WalkEnd::whole, false};
   message.event = sample.event;

@@ -94,7 +94,8 @@ bool run_child(const ChildCommand& command, uint64_t deadline_ns) {
   const std::string_view failure = child > 0 ? wait_for(child, deadline_ns) : "cannot start a process";
   if (failure.empty()) return true;
   constexpr std::string_view kDeleted = ". The recording has been deleted\n";
-  const bool is_deleted = command.recording != nullptr && system_call(SYS_access, command.recording, F_OK) == -ENOENT;
+  const bool is_deleted =
+      command.recording != nullptr && system_call(SYS_faccessat, AT_FDCWD, command.recording, F_OK) == -ENOENT;
   const std::array warning{piece("hotseam: warning: "), piece(failure), piece(is_deleted ? kDeleted : command.advice)};
   if (is_still_stream(STDERR_FILENO)) system_call(SYS_writev, STDERR_FILENO, warning.data(), warning.size());
   return false;

@@ -15,7 +15,6 @@ namespace {
 using unwind::Address;
 using unwind::AddressRange;
 
-constexpr size_t kPage = 4096;
 // Copies are in memory, and count toward a container's limit.
 constexpr size_t kMostCopiedBytes = 128 << 20;
 
@@ -38,7 +37,8 @@ bool is_clean(Address page) {
   constexpr uint64_t kPresentAndOfFile = uint64_t{1} << 63 | uint64_t{1} << 61;
   const UniqueFd map(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));
   uint64_t entry = 0;
-  return pread(map.get(), &entry, sizeof entry, static_cast<off_t>(page / kPage * sizeof entry)) == sizeof entry &&
+  return pread(map.get(), &entry, sizeof entry, static_cast<off_t>(page / unwind::page_size() * sizeof entry)) ==
+             sizeof entry &&
          (entry & kPresentAndOfFile) == kPresentAndOfFile;
 }
 
@@ -47,26 +47,28 @@ bool is_clean(Address page) {
 // The caller keeps the module loaded. Empty if it cannot be done.
 std::string_view map_whole_file(Address header, size_t most_bytes) {
   constexpr int kDontUnmap = 4;
+  const size_t page_size = unwind::page_size();
   auto* elf = reinterpret_cast<Elf64_Ehdr*>(header);
   const size_t size = elf->e_shoff + size_t{elf->e_shnum} * sizeof(Elf64_Shdr);
-  if (size < kPage || size > most_bytes || !is_clean(header)) return {};
-  void* page = mremap(elf, kPage, kPage, MREMAP_MAYMOVE | kDontUnmap, nullptr);
+  if (size < page_size || size > most_bytes || !is_clean(header)) return {};
+  void* page = mremap(elf, page_size, page_size, MREMAP_MAYMOVE | kDontUnmap, nullptr);
   if (page == MAP_FAILED) return {};
   // Tools that edit a library add to its end, after the section headers.
-  void* whole = mremap(page, kPage, most_bytes, MREMAP_MAYMOVE);
+  void* whole = mremap(page, page_size, most_bytes, MREMAP_MAYMOVE);
   if (whole != MAP_FAILED) return {static_cast<const char*>(whole), most_bytes};
-  munmap(page, kPage);
+  munmap(page, page_size);
   return {};
 }
 
 UniqueFd copy_file_at(Address header, size_t& room) {
+  constexpr unsigned kCloseOnExec = 1;
   std::string_view mapped;
   for_each_module([&](const dl_phdr_info& info) {
     if (info.dlpi_addr == header) mapped = map_whole_file(header, room);
     return info.dlpi_addr != header;
   });
   if (mapped.empty()) return {};
-  UniqueFd copy(memfd_create("hotseam", MFD_CLOEXEC));
+  UniqueFd copy(static_cast<int>(syscall(unwind::kMemfdCreateCall, "hotseam", kCloseOnExec)));
   // It stops short where the file ends.
   const ssize_t size = write(copy.get(), mapped.data(), mapped.size());
   munmap(const_cast<char*>(mapped.data()), mapped.size());

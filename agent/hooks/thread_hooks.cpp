@@ -10,6 +10,7 @@
 #include "agent/patch/import_patch.hpp"
 #include "agent/signal/gate.hpp"
 #include "agent/support/run_catching.hpp"
+#include "base/thread_id.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -39,7 +40,7 @@ void on_thread_end(void* /*unused*/) {
   const Gate gate(sampler);
   if (!is_profiling()) return;
   run_catching([&] {
-    send_own_kernel_name(sampler, gettid());
+    send_own_kernel_name(sampler, own_tid());
     sampler.clocks->remove_current_thread();
   });
 }
@@ -51,7 +52,7 @@ void on_thread_end(void* /*unused*/) {
   const Gate gate(sampler);
   if (!gate.is_open()) return copy;
   run_catching([&] {
-    sampler.outbox.send_thread_update(gettid(), ThreadUpdate::started, copy.inherited_name.data(),
+    sampler.outbox.send_thread_update(own_tid(), ThreadUpdate::started, copy.inherited_name.data(),
                                       copy.inherited_name.size());
     watch_for_end_of_current_thread();
     // HotSpot passes each of its threads its own record.

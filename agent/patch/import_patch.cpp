@@ -10,7 +10,8 @@ namespace {
 bool patch(const LoadedModule& module, std::string_view name, void* replacement) {
   bool patched = false;
   module.for_each_reference([&](const LoadedModule::Reference& reference) {
-    if (reference.type == R_X86_64_64 || reference.symbol.st_shndx != SHN_UNDEF || name != reference.name) return;
+    if (reference.type == unwind::kDataRelocation || reference.symbol.st_shndx != SHN_UNDEF || name != reference.name)
+      return;
     patched |= module.replace(reference.slot, reference.value(), reinterpret_cast<unwind::Address>(replacement));
   });
   return patched;

@@ -6,16 +6,18 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <mutex>
 
 #include <algorithm>
 #include <atomic>
 #include <span>
 
 #include "agent/patch/module_extent.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 
-// For use within for_each_module, whose lock keeps the module loaded and our patches apart.
+// For use within for_each_module, which keeps the module loaded.
 class LoadedModule {
  public:
   using Address = unwind::Address;
@@ -64,7 +66,8 @@ class LoadedModule {
       for (size_t i = start == DT_RELA ? tag(DT_RELACOUNT) : 0; i < count; ++i) {
         const uint32_t type = ELF64_R_TYPE(relocations[i].r_info);
         const Address slot = bias_ + relocations[i].r_offset;
-        if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64) continue;
+        if (type != unwind::kFunctionRelocation && type != unwind::kTableRelocation && type != unwind::kDataRelocation)
+          continue;
         const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocations[i].r_info)];
         if (slot % sizeof(Address) == 0) visit(Reference{slot, type, symbol, names + symbol.st_name});
       }
@@ -82,26 +85,30 @@ class LoadedModule {
   }
 
   // Whether the loader makes this word read-only once it has relocated the module. It protects only whole pages.
-  bool becomes_constant(Address word) const { return segment_at(PT_GNU_RELRO, word | (kPage - 1)) != nullptr; }
+  bool becomes_constant(Address word) const {
+    return segment_at(PT_GNU_RELRO, word | (unwind::page_size() - 1)) != nullptr;
+  }
 
   // False if the word cannot be written or holds something else. If it becomes constant, it must be so by now.
   bool replace(Address word, Address expected, Address value) const {
     const Elf64_Phdr* segment = segment_at(PT_LOAD, word);
     if (segment == nullptr) return false;
     if (word_at(word).load() == value) return true;
-    void* page = reinterpret_cast<void*>(word & ~(kPage - 1));
+    // musl holds no lock while it lists the modules.
+    static std::mutex protecting;
+    const std::lock_guard lock(protecting);
+    const size_t size = unwind::page_size();
+    void* page = reinterpret_cast<void*>(word & ~(size - 1));
     const int usual = PROT_READ | ((segment->p_flags & PF_X) != 0 ? PROT_EXEC : 0);
     // Another agent may have made the page writable for good, and will write there again.
     const bool is_protected = ((segment->p_flags & PF_W) == 0 || becomes_constant(word)) && !is_writable(word);
-    if (is_protected && mprotect(page, kPage, usual | PROT_WRITE) != 0) return false;
+    if (is_protected && mprotect(page, size, usual | PROT_WRITE) != 0) return false;
     const bool replaced = word_at(word).compare_exchange_strong(expected, value);
-    if (is_protected) mprotect(page, kPage, usual);
+    if (is_protected) mprotect(page, size, usual);
     return replaced;
   }
 
  private:
-  static constexpr Address kPage = 4096;
-
   // The kernel adds 0 to the word, atomically, and fails if it may not.
   static bool is_writable(Address word) {
     int unused = 0;

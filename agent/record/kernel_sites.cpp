@@ -8,17 +8,17 @@
 namespace hotseam::agent {
 
 void KernelSites::write(recording::Writer& writer, const NativeSiteMessage& site) {
-  if (is_in_kernel_image(site.address, text_start())) {
-    return writer.native_site(site.id, module_for(writer, text_id_, site.module), site.address - text_start());
+  if (image().contains(site.address)) {
+    return writer.native_site(site.id, module_for(writer, text_id_, site.module), site.address - image().start);
   }
   const std::string build_id = std::string(kKernelFunctionMark) + function_outside_image(site.address);
   writer.native_site(site.id, module_for(writer, build_id, site.module), 0);
 }
 
-uint64_t KernelSites::text_start() {
-  if (text_start_) return *text_start_;
+const KernelImage& KernelSites::image() {
+  if (image_) return *image_;
   text_id_ = kernel_text_id();
-  return text_start_.emplace(kernel_text_start(symbols_path_));
+  return image_.emplace(find_kernel_image(symbols_path_));
 }
 
 std::string KernelSites::function_outside_image(uint64_t address) {
@@ -28,7 +28,7 @@ std::string KernelSites::function_outside_image(uint64_t address) {
     const uint64_t cpu_before = read_clock(CLOCK_THREAD_CPUTIME_ID);
     outside_image_.clear();
     read_kernel_symbols(symbols_path_, [&](const KernelSymbol& symbol) {
-      if (!is_in_kernel_image(symbol.address, text_start())) outside_image_[symbol.address] = symbol.function;
+      if (!image().contains(symbol.address)) outside_image_[symbol.address] = symbol.function;
       return true;
     });
     next_reading_ns_ = now + kOneIn * std::max<uint64_t>(read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_before, 1'000'000);

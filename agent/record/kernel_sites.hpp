@@ -19,12 +19,12 @@ class KernelSites {
   void write(recording::Writer& writer, const NativeSiteMessage& site);
 
  private:
-  uint64_t text_start();
+  const KernelImage& image();
   std::string function_outside_image(uint64_t address);
   uint64_t module_for(recording::Writer& writer, const std::string& build_id, uint64_t unused_id);
 
   std::string symbols_path_;
-  std::optional<uint64_t> text_start_;  // 0 if it is hidden
+  std::optional<KernelImage> image_;
   std::string text_id_;
   std::map<uint64_t, std::string> outside_image_;  // by address; read only if a frame lies there
   uint64_t next_reading_ns_ = 0;

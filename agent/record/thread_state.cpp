@@ -11,18 +11,20 @@
 
 #include "agent/signal/messages.hpp"
 #include "base/file.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::agent {
 namespace {
 
-constexpr long kEpollPwait2 = 441;  // older headers lack it
-constexpr auto kInputAndOutput =
-    std::to_array<long>({SYS_read,     SYS_readv,     SYS_pread64,    SYS_preadv,       SYS_write,         SYS_writev,
-                         SYS_pwrite64, SYS_pwritev,   SYS_recvfrom,   SYS_recvmsg,      SYS_recvmmsg,      SYS_sendto,
-                         SYS_sendmsg,  SYS_sendmmsg,  SYS_accept,     SYS_accept4,      SYS_connect,       SYS_poll,
-                         SYS_ppoll,    SYS_select,    SYS_pselect6,   SYS_epoll_wait,   SYS_epoll_pwait,   kEpollPwait2,
-                         SYS_fsync,    SYS_fdatasync, SYS_msync,      SYS_sendfile,     SYS_splice,        SYS_open,
-                         SYS_openat,   SYS_close,     SYS_getdents64, SYS_io_getevents, SYS_io_uring_enter});
+// Older headers lack these two.
+constexpr long kIoUringEnter = 426;
+constexpr long kEpollPwait2 = 441;
+constexpr auto kInputAndOutput = std::to_array<long>(
+    {SYS_read,       SYS_readv,        SYS_pread64,  SYS_preadv,   SYS_write,    SYS_writev,      SYS_pwrite64,
+     SYS_pwritev,    SYS_recvfrom,     SYS_recvmsg,  SYS_recvmmsg, SYS_sendto,   SYS_sendmsg,     SYS_sendmmsg,
+     SYS_accept,     SYS_accept4,      SYS_connect,  SYS_ppoll,    SYS_pselect6, SYS_epoll_pwait, kEpollPwait2,
+     SYS_fsync,      SYS_fdatasync,    SYS_msync,    SYS_sendfile, SYS_splice,   SYS_openat,      SYS_close,
+     SYS_getdents64, SYS_io_getevents, kIoUringEnter});
 
 }  // namespace
 
@@ -49,7 +51,8 @@ std::string_view state_label(const KernelState& state, uint32_t java_status) {
   if (state.kind == KernelState::Kind::unknown) return "not running";
   if (state.call == SYS_futex) return "native wait";
   if (state.call == SYS_nanosleep || state.call == SYS_clock_nanosleep) return "sleeping";
-  const bool is_io = std::find(kInputAndOutput.begin(), kInputAndOutput.end(), state.call) != kInputAndOutput.end();
+  const bool is_io =
+      std::ranges::count(kInputAndOutput, state.call) + std::ranges::count(unwind::kOlderInputCalls, state.call) != 0;
   return is_io ? "native I/O" : "in the kernel";
 }
 

@@ -11,7 +11,6 @@
 #include "agent/support/private_heap.hpp"
 #include "base/file.hpp"
 #include "hotspot/layout/vm_flags.hpp"
-#include "hotspot/vm_layout_reader.hpp"
 #include "unwind/fault_guard.hpp"
 
 namespace hotseam::agent {
@@ -39,7 +38,8 @@ bool must_read_through_kernel(const hotspot::VmLayout& vm) {
 Result<AgentState*> AgentState::create(JavaVM* vm) {
   Result<hotspot::VmStructs> structs = structs_of(vm);
   if (!structs) return structs.error();
-  const Result<hotspot::VmLayout> layout = hotspot::read_vm_layout(*structs);
+  std::vector<hotspot::Lack> lacks;
+  const Result<hotspot::VmLayout> layout = hotspot::read_vm_layout(*structs, &lacks);
   if (!layout) return layout.error();
   jvmtiEnv* jvmti = nullptr;
   if (vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK) {
@@ -52,6 +52,7 @@ Result<AgentState*> AgentState::create(JavaVM* vm) {
 
   std::unique_ptr<AgentState> agent(
       new AgentState(vm, jvmti, std::move(*structs), *layout, *tables, {ring, ring_bytes / sizeof *ring}));
+  agent->lacks = std::move(lacks);
   // Only once: a handler that comes later passes faults on to ours, and ours must not pass them back.
   if (!agent->sampler.reads_through_kernel) {
     if (const Status guarded = unwind::install_fault_guard(); !guarded) return guarded.error();

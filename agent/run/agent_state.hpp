@@ -5,6 +5,7 @@
 #include "agent/crash/crash_handler.hpp"
 #include "agent/record/stub_names.hpp"
 #include "hotspot/layout/vm_structs.hpp"
+#include "hotspot/vm_layout_reader.hpp"
 
 namespace hotseam::agent {
 
@@ -32,6 +33,7 @@ class AgentState {
   StubNames stub_names;
   RunEnd run_end;
   hotspot::ThreadLayout thread_layout;  // what `sampler.threads` points to
+  std::vector<hotspot::Lack> lacks;
   std::string continuation_failure;
   bool has_code_with_coarse_lines = false;
   void (*on_vm_init)(JNIEnv* jni) = nullptr;

@@ -6,8 +6,9 @@
 #include "agent/signal/gate.hpp"
 #include "agent/support/jvmti_helpers.hpp"
 #include "agent/support/run_catching.hpp"
+#include "base/thread_id.hpp"
 #include "hotspot/code/started_layout.hpp"
-#include "hotspot/heap/heap_layout_reader.hpp"
+#include "hotspot/continuation_layout_reader.hpp"
 #include "hotspot/threads/thread_layout_reader.hpp"
 
 namespace hotseam::agent {
@@ -55,12 +56,12 @@ void JNICALL on_vm_death(jvmtiEnv* /*jvmti*/, JNIEnv* jni) {
 
 void JNICALL on_thread_start(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
   if (!g_agent->sampler.running) return disable_naming_events();
-  run_catching([&] { send_name(jvmti, jni, thread, gettid(), ThreadUpdate::java_started); });
+  run_catching([&] { send_name(jvmti, jni, thread, own_tid(), ThreadUpdate::java_started); });
 }
 
 void JNICALL on_thread_end(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
   watch_for_end_of_current_thread();
-  run_catching([&] { send_name(jvmti, jni, thread, gettid(), ThreadUpdate::java_ended); });
+  run_catching([&] { send_name(jvmti, jni, thread, own_tid(), ThreadUpdate::java_ended); });
 }
 
 void JNICALL on_generated_code(jvmtiEnv* /*jvmti*/, const char* name, const void* start, jint size) {

@@ -104,6 +104,7 @@ Profiler::Profiler(AgentState& agent, Options options, OutputFiles files, std::u
 
 Status Profiler::begin() {
   describe_jvm(recorder_);
+  for (const hotspot::Lack& lack : agent_.lacks) recorder_.report({"jvm-lacks", {lack.name, std::string(lack.loss)}});
   Status written = recorder_.write_chunk();
   if (!written && (!series_ || recorder_.has_partial_record())) return written;
   if (series_) series_->report(written, recorder_.files());

@@ -8,6 +8,7 @@ set(allowed
   memcpy memset        # the same; compilers call them to copy and clear
   pthread_getspecific  # in glibc, two loads from the thread's own record
   pthread_getcpuclockid pthread_self  # the same
+  getauxval            # a search of what the kernel gave the process at its start
   vfork                # a system call that keeps its return address in a register
 )
 
@@ -25,6 +26,8 @@ foreach(symbol IN LISTS symbols)
 endforeach()
 
 list(REMOVE_ITEM needed ${allowed})
+# libgcc's atomic operations, which choose the instructions that the processor has.
+list(FILTER needed EXCLUDE REGEX "^__aarch64_(cas|swp|ld)")
 if(needed)
   list(REMOVE_DUPLICATES needed)
   message(FATAL_ERROR "Code that runs in a signal handler must not use: ${needed}")

@@ -1,7 +1,6 @@
 // Finds the kernel's part of a sample in a perf event's ring. It is safe in a signal handler.
 #pragma once
 
-#include <asm/perf_regs.h>
 #include <linux/perf_event.h>
 #include <ucontext.h>
 
@@ -15,12 +14,9 @@ namespace hotseam::agent {
 
 // A perf event's ring is a page of bookkeeping and a page of samples, which the kernel writes backwards and over one
 // another. So it is only read, and with guarded loads, since the end of a run may unmap it under a handler.
-constexpr size_t kPerfPage = 4096;
-constexpr size_t kPerfRingSize = 2 * kPerfPage;
-
-// A sample of an event that sends no signal ends with these, in this order.
-constexpr uint64_t kChainRegisters =
-    1 << PERF_REG_X86_CX | 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP | 1 << PERF_REG_X86_FLAGS;
+inline size_t perf_ring_size() {
+  return 2 * unwind::page_size();
+}
 
 // A call chain in a ring: the kernel's pcs from the innermost, mixed with PERF_CONTEXT markers.
 struct KernelChain {
@@ -30,13 +26,13 @@ struct KernelChain {
   unwind::Address entry = 0;  // the outermost pc, if there are no words
 
   uint64_t word(unwind::Reads<unwind::ProcessMemory>& in, int64_t index) const {
-    return in.word(ring + kPerfPage + (start + index * 8) % kPerfPage);
+    return in.word(ring + unwind::page_size() + (start + index * 8) % unwind::page_size());
   }
 };
 
 // Of the record that starts at `at`.
 inline KernelChain kernel_chain_at(unwind::Reads<unwind::ProcessMemory>& in, unwind::Address ring, uint64_t at) {
-  constexpr uint64_t kLongestChain = kPerfPage / 16;
+  constexpr uint64_t kLongestChain = 256;
   KernelChain chain{ring, at + 16};
   if (static_cast<uint32_t>(chain.word(in, -2)) == PERF_RECORD_SAMPLE) chain.length = chain.word(in, -1);
   return chain.length <= kLongestChain ? chain : KernelChain{};
@@ -51,25 +47,25 @@ inline KernelChain newest_kernel_chain(const unwind::ProcessMemory& memory, unwi
 // For a tick that found the thread in the kernel: the newest chain that began at the same pc and stack pointer. If
 // there is none, all that is known is the kernel's entry, which `entries` learns from the chains of all threads.
 inline KernelChain kernel_chain_for(const unwind::ProcessMemory& memory, unwind::Address ring,
-                                    const ucontext_t& context, KernelEntries& entries) {
-  const auto* wanted = reinterpret_cast<const uint64_t*>(context.uc_mcontext.gregs);
+                                    const unwind::KernelVisit& wanted, KernelEntries& entries) {
   unwind::Reads in(memory);
   const uint64_t head = in.word(ring + offsetof(perf_event_mmap_page, data_head));
   for (uint64_t at = head, size = 0; in.ok(); at += size) {
     size = KernelChain{ring, at}.word(in, 0) >> 48;
-    if (size == 0 || at + size - head > kPerfPage) break;
+    if (size == 0 || at + size - head > unwind::page_size()) break;
     const KernelChain chain = kernel_chain_at(in, ring, at);
     if (chain.length == 0) continue;
     const auto end = static_cast<int64_t>(chain.length);
-    const uint64_t pc = chain.word(in, end + 3);
-    const bool is_call = chain.word(in, end + 1) == pc;
+    // The registers follow the chain, and a word that tells their size.
+    const unwind::KernelVisit visit =
+        unwind::kernel_visit_of_sample(memory, [&](int64_t number) { return chain.word(in, end + 1 + number); });
     // The first word is a context marker, and the second is not a return address.
-    if (end > 2 && (is_call || unwind::may_be_fault(chain.word(in, end + 4)))) {
-      (is_call ? entries.of_calls : entries.of_faults) = chain.word(in, end - 1);
+    if (end > 2 && (visit.is_system_call || visit.may_be_fault)) {
+      (visit.is_system_call ? entries.of_calls : entries.of_faults) = chain.word(in, end - 1);
     }
-    if (pc == wanted[REG_RIP] && chain.word(in, end + 2) == wanted[REG_RSP]) return chain;
+    if (visit.pc == wanted.pc && visit.sp == wanted.sp) return chain;
   }
-  return {.entry = unwind::is_back_from_system_call(context) ? entries.of_calls : entries.of_faults};
+  return {.entry = wanted.is_system_call ? entries.of_calls : entries.of_faults};
 }
 
 // 0 if the ring is full.

@@ -41,12 +41,31 @@ int64_t own_cpu_ns() {
   return static_cast<int64_t>(read_clock(CLOCK_THREAD_CPUTIME_ID));
 }
 
-// Whether the tick whose signal this is found the thread in the kernel.
-bool tick_was_in_kernel(ThreadClock& clock, const ucontext_t& context) {
-  if (unwind::is_back_from_system_call(context)) return true;
-  if (!unwind::may_be_back_from_fault(context)) return false;
-  const uint64_t now_ns = kernel_ticks_ns(clock.tid);
-  return std::exchange(clock.kernel_ticks_ns, now_ns) != now_ns;
+// Guarded reads may fault. Returning from the handler restores the mask.
+void prepare_for_faults(Sampler& sampler, const ucontext_t& context) {
+  const uint64_t faults = kFaultSignals;
+  if ((context.uc_sigmask.__val[0] & faults) != 0) system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, 0, 8);
+  // A handler that was installed past our hooks would take our faults for crashes.
+  if (!sampler.reads_through_kernel && !unwind::fault_guard_is_first(SIGSEGV)) sampler.reads_through_kernel = true;
+}
+
+unwind::KernelVisit last_kernel_visit(Sampler& sampler, const ucontext_t& context) {
+  if constexpr (!unwind::kRegistersShowKernelVisit) prepare_for_faults(sampler, context);
+  return unwind::last_kernel_visit(sampler.memory(), context);
+}
+
+// Whether the tick whose signal this is found the thread in the kernel. Its sample stands for `interval_ns`.
+bool tick_was_in_kernel(ThreadClock& clock, const unwind::KernelVisit& visit, uint64_t interval_ns) {
+  if constexpr (unwind::kRegistersShowKernelVisit) {
+    if (visit.is_system_call || !visit.may_be_fault) return visit.is_system_call;
+    const uint64_t now_ns = kernel_ticks_ns(clock.tid);
+    return std::exchange(clock.kernel_ticks_ns, now_ns) != now_ns;
+  }
+  // Any load or store looks like a fault, so it counts as one only while system calls leave kernel time unexplained.
+  const bool is_in_kernel = visit.is_system_call || (visit.may_be_fault && kernel_ticks_ns(clock.tid) >
+                                                                               clock.kernel_ticks_ns + interval_ns / 2);
+  if (is_in_kernel) clock.kernel_ticks_ns += interval_ns;
+  return is_in_kernel;
 }
 
 // A perf_event's first period is only part of an interval, and repeats until the handler changes it. If it ended in the
@@ -127,14 +146,6 @@ void walk_and_throttle_if_slow(const Sampler& sampler, ThreadClock& clock, Walk 
   clock.throttled_until_ns = cpu_ns + (cpu_ns - cpu_ns_before);
 }
 
-// Guarded reads may fault. Returning from the handler restores the mask.
-void prepare_for_faults(Sampler& sampler, const ucontext_t& context) {
-  const uint64_t faults = kFaultSignals;
-  if ((context.uc_sigmask.__val[0] & faults) != 0) system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, 0, 8);
-  // A handler that was installed past our hooks would take our faults for crashes.
-  if (!sampler.reads_through_kernel && !unwind::fault_guard_is_first(SIGSEGV)) sampler.reads_through_kernel = true;
-}
-
 // Samples the interrupted thread.
 void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequest& request) {
   const auto top = unwind::interrupted_frame(sampler.memory(), reinterpret_cast<Address>(&context));
@@ -144,7 +155,8 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
 [[gnu::noinline]] void sample_cpu(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
                                   const ucontext_t& context) {
   const bool is_tick = info.si_code == SI_TIMER;
-  const bool is_in_kernel = is_tick && tick_was_in_kernel(clock, context);
+  const unwind::KernelVisit visit = is_tick ? last_kernel_visit(sampler, context) : unwind::KernelVisit{};
+  const bool is_in_kernel = is_tick && tick_was_in_kernel(clock, visit, (1 + info.si_overrun) * sampler.interval_ns);
   const int64_t measured =
       is_tick ? measured_by_timer(sampler, clock, info, is_in_kernel) : measured_by_perf_event(sampler, clock);
   if (measured <= 0) return;
@@ -155,7 +167,7 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
   prepare_for_faults(sampler, context);
   if (const Address ring = clock.perf_ring; ring != 0 && (is_in_kernel || sampler.signals_in_kernel)) {
     const ProcessMemory memory = sampler.memory();
-    request.kernel = is_in_kernel ? kernel_chain_for(memory, ring, context, sampler.kernel_entries)
+    request.kernel = is_in_kernel ? kernel_chain_for(memory, ring, visit, sampler.kernel_entries)
                                   : newest_kernel_chain(memory, ring);
   }
   walk_and_throttle_if_slow(sampler, clock, [&] { send_own_stack(sampler, context, request); });
@@ -163,7 +175,7 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
 
 // The sample should show where the thread was just after it was seen running. If it was in the kernel, the perf event
 // comes late, so a tick that finds it in the kernel again is the better sample.
-bool should_sample_wall_now(ThreadClock& clock, const siginfo_t& info, const ucontext_t& context) {
+bool should_sample_wall_now(Sampler& sampler, ThreadClock& clock, const siginfo_t& info, const ucontext_t& context) {
   constexpr int kMostTicks = 32;
   constexpr uint64_t kLongestWaitNs = 2'000'000;
   WallRequest& wall = clock.wall;
@@ -172,7 +184,7 @@ bool should_sample_wall_now(ThreadClock& clock, const siginfo_t& info, const uco
     if (monotonic_ns() - wall.asked_ns > kLongestWaitNs) return true;
     if (wall.event.value().value_or(0) < WallRequest::kDelayNs * 7 / 4 || wall.timer < 0) return true;
     wall.ticks_to_wait = kMostTicks;
-  } else if (wall.ticks_to_wait-- <= 0 || tick_was_in_kernel(clock, context)) {
+  } else if (wall.ticks_to_wait-- <= 0 || tick_was_in_kernel(clock, last_kernel_visit(sampler, context), 0)) {
     return true;
   }
   return !arm_cpu_timer(wall.timer, 1);
@@ -181,7 +193,7 @@ bool should_sample_wall_now(ThreadClock& clock, const siginfo_t& info, const uco
 [[gnu::noinline]] void sample_wall(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
                                    const ucontext_t& context) {
   if (info.si_code != SI_TIMER) clock.wall.event_is_armed = false;
-  if (clock.wall_owed == 0 || !should_sample_wall_now(clock, info, context)) return;
+  if (clock.wall_owed == 0 || !should_sample_wall_now(sampler, clock, info, context)) return;
   const uint32_t count = clock.wall_owed.exchange(0);
   if (count == 0) return;
   prepare_for_faults(sampler, context);
@@ -197,7 +209,7 @@ bool should_sample_wall_now(ThreadClock& clock, const siginfo_t& info, const uco
   if (!before) return;
   const uint32_t count = counter.take_due(*before, sampler.perf_period);
   // Our signal woke the thread, so the switch when it goes back to sleep is not counted.
-  if (sampler.counts_switches && unwind::has_cut_system_call(context)) ++counter.accounted;
+  if (sampler.counts_switches && last_kernel_visit(sampler, context).is_cut_short) ++counter.accounted;
   if (count == 0) return;
   prepare_for_faults(sampler, context);
   const MeasuredMessage measured{count * sampler.perf_period};
@@ -289,6 +301,14 @@ void send_unsampled(Sampler& sampler, int tid, uint32_t count, uint64_t duration
   SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(tid), count, 0, WalkEnd::not_sampled, false};
   sample.duration_ns = duration_ns;
   if (!sampler.outbox.send_sample({Outbox::head(sample)})) sampler.dropped += count;
+}
+
+void send_marked(Sampler& sampler, int tid, uint32_t count, uint64_t duration_ns, std::string_view mark) {
+  const ProcessMemory memory = sampler.memory();
+  const unwind::Id site = RingCatalog(sampler.outbox, sampler.tables.ids, memory).define_mark(mark);
+  SampleMessage sample{monotonic_ns(), static_cast<uint32_t>(tid), count, 1, WalkEnd::whole, false};
+  sample.duration_ns = duration_ns;
+  if (site == 0 || !sampler.outbox.send_sample({Outbox::head(sample), Outbox::head(site)})) sampler.dropped += count;
 }
 
 void send_unsampled(Sampler& sampler, int tid, Event event, uint32_t count, uint64_t unit, std::string_view label) {

@@ -113,7 +113,9 @@ void send_own_kernel_name(Sampler& sampler, int tid);
 
 // Accounts for CPU time for which no signal arrived.
 void send_unsampled(Sampler& sampler, int tid, uint32_t count, uint64_t duration_ns = 0);
-// The same for another event, of which each of the `count` stands for `unit`.
+// The same for time whose use is known, and is named by `mark`.
+void send_marked(Sampler& sampler, int tid, uint32_t count, uint64_t duration_ns, std::string_view mark);
+// As send_unsampled, for another event, of which each of the `count` stands for `unit`.
 void send_unsampled(Sampler& sampler, int tid, Event event, uint32_t count, uint64_t unit, std::string_view label);
 void send_owed_wall(Sampler& sampler, int tid, std::atomic<uint32_t>& owed);
 

@@ -102,14 +102,13 @@ void reclaim_signal_stacks() {
 bool has_room_for_a_signal(int tid) {
   constexpr Address kPageBytes = 4096;
   constexpr Address kRoomyStack = 64 * 1024;
-  constexpr size_t kSignalFrame = 4608;  // with the registers of AVX-512, the red zone and the handler's first frames
   // The C library keeps that list at the top of the thread's stack, and a guard page below the bottom.
   const Address top = robust_list_of(tid) & ~(kPageBytes - 1);
   if (top == 0 || tid == getpid()) return true;
   const auto memory = unwind::ProcessMemory::through_kernel();
   Address bottom = top;
   while (top - bottom < kRoomyStack && unwind::read_word(memory, bottom - kPageBytes)) bottom -= kPageBytes;
-  std::array<char, kSignalFrame> lowest{};
+  std::array<char, unwind::kSignalFrameSize> lowest{};
   if (top - bottom == kRoomyStack || !memory.copy(bottom, lowest.data(), lowest.size())) return true;
   return std::all_of(lowest.begin(), lowest.end(), [](char byte) { return byte == 0; });
 }

@@ -109,7 +109,7 @@ struct ThreadClock {
   bool last_walk_was_slow;
   std::atomic<bool> lacks_vm_name;
   std::atomic<uint64_t> perf_ring;  // 0 without kernel frames
-  uint64_t kernel_ticks_ns;         // when a tick last seemed to have met a page fault
+  uint64_t kernel_ticks_ns;         // the kernel's time that ticks have been matched with
 
   PerfCounter counter;
   WallRequest wall;

@@ -1,6 +1,8 @@
 #include "agent/support/private_heap.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
+#include <algorithm>
 
 #include <bit>
 #include <cstdint>
@@ -24,9 +26,16 @@ void fill_pages(void* pages, size_t size) {
   madvise(pages, size, MADV_NOHUGEPAGE);
 }
 
-void zero_pages(void* pages, size_t size) {
+void zero_pages(void* memory, size_t size) {
+  // The kernel would round the end up, over whatever shares the last page.
+  const auto page = static_cast<size_t>(getpagesize());
+  auto* start = static_cast<char*>(memory);
+  const size_t head = std::min(size, -reinterpret_cast<uintptr_t>(start) % page);
+  const size_t whole = (size - head) / page * page;
   // The kernel refuses where the application has locked its memory.
-  if (madvise(pages, size, MADV_DONTNEED) != 0) std::memset(pages, 0, size);
+  const size_t given_back = madvise(start + head, whole, MADV_DONTNEED) == 0 ? whole : 0;
+  std::memset(start, 0, head);
+  std::memset(start + head + given_back, 0, size - head - given_back);
 }
 
 void* PrivateHeap::allocate(size_t size) {

@@ -27,7 +27,7 @@ class PrivateHeap {
   Header* take_block(size_t size);
 
   std::mutex mutex_;
-  std::array<Header*, 64> free_{};
+  std::array<Header*, 65> free_{};  // by the logarithm of the size
   char* unused_ = nullptr;
   size_t unused_size_ = 0;
 };
@@ -36,7 +36,7 @@ class PrivateHeap {
 void* zeroed_pages(size_t size);
 // Touches them all now, as huge pages where the system has some. It is only a hint.
 void fill_pages(void* pages, size_t size);
-// Zeroes them and returns their memory to the system.
-void zero_pages(void* pages, size_t size);
+// Zeroes a part of such pages, and returns the whole ones in it to the system.
+void zero_pages(void* memory, size_t size);
 
 }  // namespace hotseam::agent

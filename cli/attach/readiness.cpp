@@ -11,7 +11,9 @@ namespace {
 
 // Later JDKs catch the signal well before the thread that acts on it exists. JDK 8 does not, and may not name threads.
 bool has_signal_thread(const Target& target) {
-  if (target.libjvm().path.ends_with("/lib/amd64/server/libjvm.so")) return true;
+  for (const std::string_view of_jdk_8 : {"/lib/amd64/server/libjvm.so", "/lib/aarch64/server/libjvm.so"}) {
+    if (target.libjvm().path.ends_with(of_jdk_8)) return true;
+  }
   const std::vector<std::string> names = target.process().thread_names();
   // The second starts after the JVM has cleared away an old socket.
   return std::count(names.begin(), names.end(), "Signal Dispatch") != 0 &&

@@ -59,7 +59,7 @@ std::string debug_package_of_libjvm(const std::string& path) {
   constexpr std::string_view kDebianPrefix = "/usr/lib/jvm/java-";
   const std::string version =
       path.substr(0, path.find('-', kDebianPrefix.size())).substr(std::min(kDebianPrefix.size(), path.size()));
-  if (path.starts_with(std::string(kDebianPrefix) + version + "-openjdk-amd64/")) return "openjdk-" + version + "-dbg";
+  if (path.starts_with(std::string(kDebianPrefix) + version + "-openjdk-")) return "openjdk-" + version + "-dbg";
   return "this JDK's debug symbols (on Debian and Ubuntu openjdk-N-dbg, on Fedora java-N-openjdk-headless-debuginfo)";
 }
 

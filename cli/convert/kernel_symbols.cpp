@@ -16,7 +16,7 @@ using KernelList = std::vector<std::pair<uint64_t, std::string>>;
 
 struct RunningKernel {
   std::string text_id = kernel_text_id();
-  uint64_t text_start = kernel_text_start(kKernelSymbolsFile);
+  KernelImage image = find_kernel_image(kKernelSymbolsFile);
   Result<std::string> boot_id = read_file(std::string(kBootIdFile));
 };
 
@@ -91,7 +91,7 @@ symbols::Symbolized look_up_offsets(std::string_view text_id, std::span<const ui
   KernelList image;
   if (const RunningKernel& kernel = running_kernel(); text_id == kernel.text_id) {
     for (const auto& [address, name] : running_symbols()) {
-      if (is_in_kernel_image(address, kernel.text_start)) image.emplace_back(address - kernel.text_start, name);
+      if (kernel.image.contains(address)) image.emplace_back(address - kernel.image.start, name);
     }
   }
   if (!image.empty()) static_cast<void>(cache.save(table_of(image)));  // failing only costs time
@@ -104,8 +104,8 @@ symbols::Symbolized look_up_addresses(std::string_view boot_id, std::span<const 
   if (!kernel.boot_id || trim(*kernel.boot_id) != boot_id) return find_in_kernel_list({}, addresses);
   std::vector<uint64_t> offsets;
   for (const uint64_t address : addresses) {
-    if (!is_in_kernel_image(address, kernel.text_start)) return find_in_kernel_list(running_symbols(), addresses);
-    offsets.push_back(address - kernel.text_start);
+    if (!kernel.image.contains(address)) return find_in_kernel_list(running_symbols(), addresses);
+    offsets.push_back(address - kernel.image.start);
   }
   return look_up_offsets(kernel.text_id, offsets);
 }

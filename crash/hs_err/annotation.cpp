@@ -21,7 +21,8 @@ struct Batch {
 using Batches = std::map<std::string, Batch>;
 
 bool is_supported(const Crash& crash) {
-  return crash.platform.empty() || crash.platform.starts_with("linux-amd64");
+  return crash.platform.empty() || crash.platform.starts_with("linux-amd64") ||
+         crash.platform.starts_with("linux-aarch64");
 }
 
 std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
@@ -35,9 +36,10 @@ void pass_through(const Crash& crash, Annotation& annotation) {
     annotation.frames.push_back(
         {frame.library, frame.offset, frame.pc_kind == PcKind::exact, {}, std::string(kOtherPlatform)});
   }
-  annotation.notes.push_back({"this log is from " + printable(crash.platform) +
-                                  ", and only those from linux-amd64 are annotated; it is passed through unchanged",
-                              true});
+  annotation.notes.push_back(
+      {"this log is from " + printable(crash.platform) +
+           ", and only those from linux-amd64 and linux-aarch64 are annotated; it is passed through unchanged",
+       true});
 }
 
 void request(const Placement& placement, Location& location, Batches& batches) {
@@ -121,7 +123,7 @@ void add_notes(const Crash& crash, const Placement& placement, const Batches& ba
 
 }  // namespace
 
-std::vector<Annotation> annotate(const Log& log, const SearchPaths& paths, CallTest ends_with_call) {
+std::vector<Annotation> annotate(const Log& log, const SearchPaths& paths) {
   FileStore store(paths);
   std::vector<Annotation> annotations(log.crashes.size());
   std::map<size_t, Placement> placements;
@@ -132,8 +134,7 @@ std::vector<Annotation> annotate(const Log& log, const SearchPaths& paths, CallT
       pass_through(log.crashes[i], annotation);
       continue;
     }
-    const Placement& placement =
-        placements.try_emplace(i, log.crashes[i], store, ends_with_call, annotation).first->second;
+    const Placement& placement = placements.try_emplace(i, log.crashes[i], store, annotation).first->second;
     for (Location& location : annotation.frames) request(placement, location, batches);
     for (Guess& guess : annotation.guesses) request(placement, guess.location, batches);
   }

@@ -52,6 +52,6 @@ struct Annotation {
 };
 
 // One for each crash. Each file gets a single batch of look-ups.
-std::vector<Annotation> annotate(const Log& log, const SearchPaths& paths, CallTest ends_with_call);
+std::vector<Annotation> annotate(const Log& log, const SearchPaths& paths);
 
 }  // namespace hotseam::hs_err

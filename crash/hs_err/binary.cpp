@@ -40,7 +40,9 @@ Result<Binary> Binary::open(const std::string& path, const symbols::Settings& se
 
   Binary binary(std::move(*file), settings);
   const auto header = ByteReader(binary.file_.bytes()).fixed<Elf64_Ehdr>();
-  if (header.e_machine != EM_X86_64) return Error{quote(path) + " is not for x86-64"};
+  if (header.e_machine != EM_X86_64 && header.e_machine != EM_AARCH64) {
+    return Error{quote(path) + " is neither for x86-64 nor for aarch64"};
+  }
   ByteReader table(binary.file_.bytes());
   table.bytes(header.e_phoff);
   for (size_t i = 0; i < header.e_phnum && table.ok(); ++i) {

@@ -24,6 +24,8 @@ class Binary {
   const std::vector<Elf64_Phdr>& segments() const { return segments_; }
   // What a log's offsets count from: 0, but 0x400000 or so in an executable that is not position-independent.
   uint64_t image_start() const { return segments_.front().p_vaddr / kPageBytes * kPageBytes; }
+  // Else it is for x86-64.
+  bool is_aarch64() const { return file_.machine() == EM_AARCH64; }
   // A separate debug file has none.
   bool has_code() const { return has_code_; }
   bool is_code(uint64_t address) const;

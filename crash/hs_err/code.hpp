@@ -8,10 +8,7 @@
 
 namespace hotseam::hs_err {
 
-// Whether eight bytes of code end with a call. The unwinder has the decoder, and this folder may not include it.
-using CallTest = bool (*)(uint64_t bytes);
-
-bool follows_call(const Binary& binary, uint64_t address, CallTest ends_with_call);
+bool follows_call(const Binary& binary, uint64_t address);
 
 // Whether this is the trampoline that a signal handler returns to.
 bool is_signal_return(const Binary& binary, uint64_t address);

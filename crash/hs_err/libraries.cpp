@@ -33,8 +33,10 @@ void append(std::vector<std::string>& to, const std::vector<std::string>& more) 
 std::vector<std::string> files_in_jdk(const std::string& home, const std::string& name) {
   std::vector<std::string> paths;
   if (home.empty() || contains(name, "/")) return paths;
-  for (const char* folder : {"lib/server", "lib", "lib/jli", "bin", "lib/client", "lib/minimal", "jre/lib/amd64/server",
-                             "jre/lib/amd64", "jre/lib/amd64/jli", "lib/amd64/server", "lib/amd64", "lib/amd64/jli"}) {
+  for (const char* folder :
+       {"lib/server", "lib", "lib/jli", "bin", "lib/client", "lib/minimal", "jre/lib/amd64/server", "jre/lib/amd64",
+        "jre/lib/amd64/jli", "lib/amd64/server", "lib/amd64", "lib/amd64/jli", "jre/lib/aarch64/server",
+        "jre/lib/aarch64", "jre/lib/aarch64/jli", "lib/aarch64/server", "lib/aarch64", "lib/aarch64/jli"}) {
     std::string path = std::filesystem::path(home) / folder / name;
     if (access(path.c_str(), F_OK) == 0) paths.push_back(std::move(path));
   }
@@ -51,8 +53,7 @@ Result<Binary>& FileStore::open(const std::string& path) {
   return binaries_.emplace(path, Binary::open(path, settings_)).first->second;
 }
 
-LibraryFinder::LibraryFinder(const Crash& crash, FileStore& store, CallTest ends_with_call)
-    : crash_(crash), store_(store), ends_with_call_(ends_with_call) {
+LibraryFinder::LibraryFinder(const Crash& crash, FileStore& store) : crash_(crash), store_(store) {
   for (const Module& module : crash.modules) modules_by_stem_.emplace(library_stem(base_name(module.path)), &module);
 }
 
@@ -87,7 +88,8 @@ std::string LibraryFinder::matching_jdk() {
 // A small library of another release can pass every check of its own, and still have other lines.
 bool LibraryFinder::is_of_another_jdk(const std::string& path) {
   for (const char* way : {"/server/libjvm.so", "/../server/libjvm.so", "/../lib/server/libjvm.so",
-                          "/../jre/lib/amd64/server/libjvm.so", "/../../../jre/lib/amd64/server/libjvm.so"}) {
+                          "/../jre/lib/amd64/server/libjvm.so", "/../../../jre/lib/amd64/server/libjvm.so",
+                          "/../jre/lib/aarch64/server/libjvm.so", "/../../../jre/lib/aarch64/server/libjvm.so"}) {
     const Result<Binary>& libjvm = store_.open(folder_of(path) + way);
     if (!libjvm || path.ends_with("/libjvm.so")) continue;
     return !verify_vm_version(*libjvm, crash_).contradiction.empty();
@@ -116,7 +118,7 @@ Library LibraryFinder::find_one(const std::string& name, const Module* module, c
     if (library.binary != nullptr && library.binary->has_code() && !library.agrees_in.empty()) return;
     Result<Binary>& binary = store_.open(path);
     if (!binary) return library.rejections.push_back(binary.error().message);
-    Verdict verdict = verify(*binary, crash_, module, frames, ends_with_call_);
+    Verdict verdict = verify(*binary, crash_, module, frames);
     if (verdict.contradiction.empty() && is_of_another_jdk(path)) verdict.contradiction = "it belongs to another JDK";
     if (!verdict.contradiction.empty()) {
       library.state = Library::State::refused;

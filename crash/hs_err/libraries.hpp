@@ -49,7 +49,7 @@ class FileStore {
 
 class LibraryFinder {
  public:
-  LibraryFinder(const Crash& crash, FileStore& store, CallTest ends_with_call);
+  LibraryFinder(const Crash& crash, FileStore& store);
 
   // The log's modules that a frame's library name can stand for.
   std::vector<const Module*> modules_named(const std::string& name) const;
@@ -65,7 +65,6 @@ class LibraryFinder {
 
   const Crash& crash_;
   FileStore& store_;
-  CallTest ends_with_call_;
   std::multimap<std::string, const Module*> modules_by_stem_;
   std::optional<std::string> matching_jdk_;
 };

@@ -176,14 +176,16 @@ void CrashReader::read_dump(const DumpLine& line) {
   std::string_view values = line.values;
   const bool is_stack = stack_pointer_ && line.address - *stack_pointer_ < kMaxStackSlots * kSlotBytes;
   const bool is_code = crash_.pc && line.address - *crash_.pc + kCodeWindow < 2 * kCodeWindow;
+  std::string_view first = values;
+  // Code comes as bytes, and on aarch64 as whole instructions.
+  const uint64_t width = is_stack ? kSlotBytes : hex_word(take_word(first), 8) ? 4 : 1;
   // Newer JDKs print the same 16 bytes as text after them.
-  for (uint64_t i = 0; i < (is_stack ? 2 : 16) && (is_stack || is_code); ++i) {
-    const std::optional<uint64_t> value = hex_word(take_word(values), is_stack ? 16 : 2);
+  for (uint64_t at = 0; at < 16 && (is_stack || is_code); at += width) {
+    const std::optional<uint64_t> value = hex_word(take_word(values), 2 * width);
     if (!value) return;
-    if (is_stack) {
-      crash_.stack_slots[(line.address - *stack_pointer_) / kSlotBytes + i] = *value;
-    } else {
-      crash_.code_bytes[line.address + i] = static_cast<uint8_t>(*value);
+    if (is_stack) crash_.stack_slots[(line.address + at - *stack_pointer_) / kSlotBytes] = *value;
+    for (uint64_t i = 0; i < width && !is_stack; ++i) {
+      crash_.code_bytes[line.address + at + i] = static_cast<uint8_t>(*value >> 8 * i);
     }
   }
 }

@@ -4,8 +4,8 @@
 
 namespace hotseam::hs_err {
 
-Placement::Placement(const Crash& crash, FileStore& store, CallTest ends_with_call, Annotation& annotation)
-    : crash_(crash), finder_(crash, store, ends_with_call), ends_with_call_(ends_with_call), annotation_(annotation) {
+Placement::Placement(const Crash& crash, FileStore& store, Annotation& annotation)
+    : crash_(crash), finder_(crash, store), annotation_(annotation) {
   find_libraries();
   decide_exact_pcs();
   guess_dropped_frames();
@@ -60,7 +60,7 @@ void Placement::decide_exact_pcs() {
     // Above a signal frame is the interrupted pc, unless the walk followed frame pointers past it to its caller.
     const bool may_be_exact = frame.pc_kind == PcKind::either || (is_above_signal_frame && !frame.follows_java);
     location.is_exact = frame.pc_kind == PcKind::exact || is_signal_frame ||
-                        (may_be_exact && !(binary != nullptr && follows_call(*binary, address, ends_with_call_)));
+                        (may_be_exact && !(binary != nullptr && follows_call(*binary, address)));
     is_above_signal_frame = is_signal_frame;
     if (binary == nullptr || frame.symbol.empty()) continue;
     const Binary::Function* function = binary->function_at(*file_address(location));
@@ -69,6 +69,8 @@ void Placement::decide_exact_pcs() {
 }
 
 std::optional<Location> Placement::return_address_in(uint64_t slot_value) {
+  // On aarch64 a signature may lie above the address.
+  if (crash_.platform.starts_with("linux-aarch64")) slot_value &= (uint64_t{1} << 48) - 1;
   const Module* module = crash_.module_at(slot_value);
   if (module == nullptr) return std::nullopt;
   // This also avoids opening the JDK's class archives.
@@ -81,7 +83,7 @@ std::optional<Location> Placement::return_address_in(uint64_t slot_value) {
   if (is_new) libraries_[named->second] = finder_.find(std::string(base_name(module->path)), {module}, {});
   Location location{named->second, slot_value - *module->base};
   const Binary* binary = binary_of(location);
-  if (binary == nullptr || !follows_call(*binary, *file_address(location) + 1, ends_with_call_)) return std::nullopt;
+  if (binary == nullptr || !follows_call(*binary, *file_address(location) + 1)) return std::nullopt;
   return location;
 }
 

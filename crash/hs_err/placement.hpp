@@ -12,7 +12,7 @@ namespace hotseam::hs_err {
 class Placement {
  public:
   // Fills in the annotation's frames and guesses, all but their functions.
-  Placement(const Crash& crash, FileStore& store, CallTest ends_with_call, Annotation& annotation);
+  Placement(const Crash& crash, FileStore& store, Annotation& annotation);
 
   // Null if the location is in no library.
   const Library* library_of(const Location& location) const;
@@ -31,7 +31,6 @@ class Placement {
 
   const Crash& crash_;
   LibraryFinder finder_;
-  CallTest ends_with_call_;
   Annotation& annotation_;
   std::map<std::string, Library> libraries_;
   std::map<const Module*, std::string> name_of_module_;

@@ -20,7 +20,7 @@ std::string counted(size_t count, const std::string& noun) {
 
 // The string that libjvm prints as vm_info. Empty in any other file.
 std::string vm_info_of(const Binary& binary) {
-  constexpr std::string_view kMiddle = ") for linux-amd64";
+  constexpr std::string_view kMiddle = ") for linux-";
   const std::string_view data = binary.file().section(".rodata").bytes;
   const void* found = data.empty() ? nullptr : memmem(data.data(), data.size(), kMiddle.data(), kMiddle.size());
   if (found == nullptr) return {};
@@ -85,11 +85,9 @@ void check_symbols(Binary& binary, const std::vector<NativeFrame>& frames, Verdi
   if (!confirmed.empty()) verdict.agrees_in.push_back(counted(confirmed.size(), "symbol"));
 }
 
-uint64_t page_end(uint64_t address) {
-  return (address + kPageBytes - 1) / kPageBytes * kPageBytes;
-}
-
-void check_mappings(const Binary& binary, const Module& module, Verdict& verdict) {
+Verdict compare_mappings(const Binary& binary, const Module& module, uint64_t page) {
+  const auto page_end = [&](uint64_t address) { return (address + page - 1) / page * page; };
+  Verdict verdict;
   uint64_t logged_code = 0;
   uint64_t logged_data_end = 0;
   for (const auto& [start, range] : module.ranges) {
@@ -99,12 +97,12 @@ void check_mappings(const Binary& binary, const Module& module, Verdict& verdict
   uint64_t code = 0;
   bool has_data_end = logged_data_end == 0 || !binary.has_code();
   for (const Elf64_Phdr& segment : binary.segments()) {
-    if ((segment.p_flags & PF_X) != 0) code += page_end(segment.p_vaddr % kPageBytes + segment.p_memsz);
+    if ((segment.p_flags & PF_X) != 0) code += page_end(segment.p_vaddr % page + segment.p_memsz);
     has_data_end = has_data_end || page_end(segment.p_offset + segment.p_filesz) == logged_data_end;
   }
   // With an executable stack, old kernels make every mapping executable.
   const auto is_both = [](const auto& entry) { return entry.second.is_code && entry.second.is_writable; };
-  if (logged_code == 0 || std::any_of(module.ranges.begin(), module.ranges.end(), is_both)) return;
+  if (logged_code == 0 || std::any_of(module.ranges.begin(), module.ranges.end(), is_both)) return verdict;
   if (logged_code != code) {
     verdict.contradiction =
         "the log maps " + std::to_string(logged_code) + " bytes of code, and the file has " + std::to_string(code);
@@ -114,6 +112,18 @@ void check_mappings(const Binary& binary, const Module& module, Verdict& verdict
   } else {
     verdict.agrees_in.emplace_back(kMappingSizes);
   }
+  return verdict;
+}
+
+// The log does not say how large its pages were, and on aarch64 they come in three sizes.
+void check_mappings(const Binary& binary, const Module& module, Verdict& verdict) {
+  Verdict found = compare_mappings(binary, module, kPageBytes);
+  for (const uint64_t page : {4 * kPageBytes, 16 * kPageBytes}) {
+    if (!binary.is_aarch64() || found.contradiction.empty()) break;
+    if (const Verdict other = compare_mappings(binary, module, page); other.contradiction.empty()) found = other;
+  }
+  verdict.contradiction = found.contradiction;
+  verdict.agrees_in.insert(verdict.agrees_in.end(), found.agrees_in.begin(), found.agrees_in.end());
 }
 
 void check_instructions(const Binary& binary, const Crash& crash, uint64_t base, Verdict& verdict) {
@@ -133,14 +143,13 @@ void check_instructions(const Binary& binary, const Crash& crash, uint64_t base,
 
 // The only check left for a stripped library such as libc, whose updates keep their size. HotSpot's walk can be wrong,
 // so a file is refused only if most return addresses disagree.
-void check_calls(const Binary& binary, const std::vector<NativeFrame>& frames, CallTest ends_with_call,
-                 Verdict& verdict) {
+void check_calls(const Binary& binary, const std::vector<NativeFrame>& frames, Verdict& verdict) {
   std::set<uint64_t> after_call;
   std::set<uint64_t> elsewhere;
   for (const NativeFrame& frame : frames) {
     const uint64_t address = binary.image_start() + *frame.offset;
     if (!binary.has_code() || frame.pc_kind != PcKind::return_address || is_signal_return(binary, address)) continue;
-    (follows_call(binary, address, ends_with_call) ? after_call : elsewhere).insert(*frame.offset);
+    (follows_call(binary, address) ? after_call : elsewhere).insert(*frame.offset);
   }
   if (elsewhere.size() > after_call.size()) {
     verdict.contradiction =
@@ -165,9 +174,11 @@ Verdict verify_vm_version(const Binary& libjvm, const Crash& crash) {
   return contains(own, crash.vm_release + ")") ? Verdict{{"the VM's version"}} : differs(crash.vm_release);
 }
 
-Verdict verify(Binary& binary, const Crash& crash, const Module* module, const std::vector<NativeFrame>& frames,
-               CallTest ends_with_call) {
+Verdict verify(Binary& binary, const Crash& crash, const Module* module, const std::vector<NativeFrame>& frames) {
   Verdict verdict;
+  if (!crash.platform.empty() && crash.platform.starts_with("linux-aarch64") != binary.is_aarch64()) {
+    return {.contradiction = "the log is of " + printable(crash.platform) + ", and the file is for another processor"};
+  }
   if (base_name(binary.file().path()).starts_with("libjvm.")) verdict = verify_vm_version(binary, crash);
   if (verdict.contradiction.empty()) check_symbols(binary, frames, verdict);
   if (verdict.contradiction.empty() && module != nullptr) check_mappings(binary, *module, verdict);
@@ -180,7 +191,7 @@ Verdict verify(Binary& binary, const Crash& crash, const Module* module, const s
     check_instructions(binary, crash, *at_pc->address - *at_pc->offset, verdict);
   }
   const bool is_in_doubt = verdict.agrees_in.empty() || verdict.agrees_in == std::vector{std::string(kMappingSizes)};
-  if (verdict.contradiction.empty() && is_in_doubt) check_calls(binary, frames, ends_with_call, verdict);
+  if (verdict.contradiction.empty() && is_in_doubt) check_calls(binary, frames, verdict);
   return verdict;
 }
 

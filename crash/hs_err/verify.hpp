@@ -18,8 +18,7 @@ struct Verdict {
 };
 
 // `module` is null if the log does not say where the library was. `frames` are those in it, and have offsets.
-Verdict verify(Binary& binary, const Crash& crash, const Module* module, const std::vector<NativeFrame>& frames,
-               CallTest ends_with_call);
+Verdict verify(Binary& binary, const Crash& crash, const Module* module, const std::vector<NativeFrame>& frames);
 
 // The part of verify() that compares the JVM's version, which only libjvm.so contains.
 Verdict verify_vm_version(const Binary& libjvm, const Crash& crash);

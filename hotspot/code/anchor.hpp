@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hotspot/code/code_cache.hpp"
-#include "unwind/common/frame.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::hotspot {
 

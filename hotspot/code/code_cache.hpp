@@ -54,15 +54,7 @@ class CodeCache {
   template <class Visitor>
   void for_each_blob(Visitor visit) const {
     for (const Heap& heap : extent_.heaps) {
-      Reads in(memory_);
-      const Address map = in.word(heap.address + layout_.code_cache.segment_map);
-      const uint32_t bits = in.u32(heap.address + layout_.code_cache.segment_bits) % 32;
-      // It ends at the first read that fails: of the map, or of the heap, whose committed part may end sooner.
-      for (Address start = heap.range.start; start < heap.range.end && in.ok(); start += Address{1} << bits) {
-        const Address blob = start + layout_.code_cache.block_header_size;
-        if (in.u8(map + ((start - heap.range.start) >> bits)) != 0 || !in.ok()) continue;
-        if (in.u8(blob + layout_.code_cache.block_used) == 1 && !visit(blob)) return;
-      }
+      if (!for_each_blob_in(heap, visit)) return;
     }
   }
 
@@ -81,6 +73,24 @@ class CodeCache {
 
  private:
   using Heap = CodeExtent::Heap;
+
+  template <class Visitor>
+  bool for_each_blob_in(const Heap& heap, Visitor& visit) const {
+    Reads in(memory_);
+    const Address map = in.word(heap.address + layout_.code_cache.segment_map);
+    const uint32_t bits = in.u32(heap.address + layout_.code_cache.segment_bits) % 32;
+    std::array<uint8_t, 256> steps_back{};
+    // It ends at the first read that fails: of the map, or of the heap, whose committed part may end sooner.
+    for (Address first = 0; first << bits < heap.range.end - heap.range.start && in.ok(); first += steps_back.size()) {
+      if (!memory_.copy(map + first, steps_back.data(), steps_back.size())) break;
+      for (size_t i = 0; i < steps_back.size() && in.ok(); ++i) {
+        if (steps_back[i] != 0) continue;
+        const Address blob = heap.range.start + ((first + i) << bits) + layout_.code_cache.block_header_size;
+        if (heap.range.contains(blob) && in.u8(blob + layout_.code_cache.block_used) == 1 && !visit(blob)) return false;
+      }
+    }
+    return true;
+  }
 
   // The segment map has a byte for each segment: how many segments to go back toward the start of its block.
   Address blob_in(const Heap& heap, Address pc) const {

@@ -48,7 +48,9 @@ class MethodView {
 
   std::optional<MethodNames> names() const {
     Reads in(memory_);
-    const uint16_t source_file = in.u16((layout_.source_file_in_class ? holder_ : pool_) + layout_.source_file_index);
+    const Address file_holder = layout_.source_file_in_class ? holder_ : pool_;
+    const uint16_t source_file =
+        layout_.source_file_index != kAbsent ? in.u16(file_holder + layout_.source_file_index) : 0;
     const MethodNames names{
         symbol(in, in.word(holder_ + layout_.class_name)),
         symbol_in_pool(in, in.u16(const_method_ + layout_.name_index)),

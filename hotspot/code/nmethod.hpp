@@ -40,6 +40,7 @@ class NmethodView {
   // A PcDesc describes the instructions before it, so the one wanted is the first past the instruction at work.
   PcDescMatch pc_desc_for(unwind::CodeAddress pc) {
     const VmLayout::Nmethod& nmethod = layout_.nmethod;
+    if (nmethod.pc_desc_size == 0) return {};
     const Address code = part(layout_.blob.code);
     const Address table = part(nmethod.pc_descs);
     const uint64_t count = std::min<uint64_t>((part(nmethod.pc_descs_end) - table) / nmethod.pc_desc_size, 1 << 24);

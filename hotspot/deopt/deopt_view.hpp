@@ -41,7 +41,7 @@ class DeoptView {
     const Address field = nmethod + layout_.verified_entry;
     const Address entry =
         layout_.verified_entry_is_offset ? vm_.blob.code.in_blob(in, nmethod) + in.u16(field) : in.word(field);
-    return written.contains(entry) && in.u8(entry) == kJumpOpcode && is_in_use(nmethod);
+    return written.contains(entry) && is_closed_entry(memory_, entry) && is_in_use(nmethod);
   }
 
   Address last_java_sp(Address thread) const {
@@ -78,7 +78,7 @@ class DeoptView {
     Reads in(memory_);
     const Address stub = code_.blob_at(top.pc.instruction());
     if (stub == 0 || !(in.equals(name_of(stub), kTrapBlob) || in.equals(name_of(stub), kDeoptBlob))) return false;
-    return code_.range_of(nmethod).contains(in.word(top.sp + frame_size_of(stub) - kWord));
+    return code_.range_of(nmethod).contains(unwind::without_signature(in.word(top.sp + frame_size_of(stub) - kWord)));
   }
 
   StubPurpose purpose_of_stub_at(Address pc) const {
@@ -94,7 +94,7 @@ class DeoptView {
   // The Java thread that waits for this operation of the VM thread, or 0 if it is none. An operation lies on the stack
   // of its thread, and has that as its first field.
   Address requester_of(Address operation, const ThreadLayout& threads) const {
-    constexpr Address kHighestAddress = Address{1} << 47;
+    constexpr Address kHighestAddress = Address{1} << 48;
     if (operation % kWord != 0 || operation >= kHighestAddress) return 0;
     Reads in(memory_);
     const Address thread = in.word(operation + kWord);

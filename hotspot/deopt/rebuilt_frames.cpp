@@ -7,6 +7,9 @@ namespace hotseam::hotspot {
 Result<RebuiltFrames> RebuiltFrames::create(const VmStructs& structs, const VmLayout& layout) {
   const Result<ValueLayout> values = read_value_layout(structs, layout);
   if (!values) return values.error();
+  if (layout.deoptimizing.array == kAbsent || layout.nmethod.pc_desc_size == 0) {
+    return Error{"this JVM does not describe the frames that it rebuilds"};
+  }
   return RebuiltFrames(std::make_shared<const ValueLayout>(*values));
 }
 

@@ -41,7 +41,7 @@ class VframeArray {
         nmethod_(memory, layout.vm, nmethod),
         pc_desc_(nmethod_.pc_desc_for(unwind::CodeAddress::returning_to(pc))),
         scopes_(layout.vm.nmethod.scopes.in_blob(in_, nmethod)),
-        array_(in_.word(thread + layout.vm.thread.deoptimized_frames)) {}
+        array_(in_.word(thread + layout.vm.deoptimizing.array)) {}
 
   bool ok() const { return in_.ok(); }
 
@@ -65,7 +65,7 @@ class VframeArray {
   template <class Visitor>
   void for_each_frame(Visitor visit) {
     constexpr uint32_t kMostFrames = 1024;
-    const uint32_t count = in_.u32(array_ + at_.vm.thread.deoptimized_frame_count);
+    const uint32_t count = in_.u32(array_ + at_.vm.deoptimizing.frame_count);
     if (count > kMostFrames) return in_.fail();
     uint32_t offset = pc_desc_.scope;
     for (uint32_t number = 0; number < count && in_.ok(); ++number) {

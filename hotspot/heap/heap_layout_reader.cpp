@@ -1,8 +1,5 @@
 #include "hotspot/heap/heap_layout_reader.hpp"
 
-#include "hotspot/code/code_cache.hpp"
-#include "hotspot/code/method.hpp"
-#include "hotspot/heap/class_view.hpp"
 #include "hotspot/layout/vm_flags.hpp"
 #include "hotspot/layout/vm_lookup.hpp"
 
@@ -50,84 +47,6 @@ ReferenceLayout::Zgc read_zgc(Reads<ProcessMemory>& in, VmLookup& vm, const std:
   return zgc;
 }
 
-class ContinuationReader {
- public:
-  ContinuationReader(const ProcessMemory& memory, const VmLayout& vm, const ClassMetadata& classes)
-      : memory_(memory), in_(memory), vm_(vm), classes_(classes) {}
-
-  const std::string& missing() const { return missing_; }
-
-  // The JVM loads these classes as it starts.
-  Address subclass_of_object(std::string_view name) {
-    constexpr int kMostClasses = 1 << 22;
-    Address next = ClassView(in_, classes_, in_.word(classes_.object_class)).first_subclass();
-    for (int i = 0; i < kMostClasses && next != 0; ++i, next = ClassView(in_, classes_, next).next_sibling()) {
-      if (in_.equals(ClassView(in_, classes_, next).name(), name)) return next;
-    }
-    return lack(name);
-  }
-
-  Offset optional_field(Address holder, std::string_view name) {
-    Offset found = kAbsent;
-    ClassView(in_, classes_, holder).for_each_field([&](const Field& field) {
-      if (!field.is_static && in_.equals(field.name, name)) found = static_cast<Offset>(field.offset);
-    });
-    return found;
-  }
-
-  Offset field(Address holder, std::string_view name) {
-    const Offset offset = optional_field(holder, name);
-    return offset != kAbsent ? offset : lack(name);
-  }
-
-  Offset instance_size(Address holder) { return static_cast<Offset>(ClassView(in_, classes_, holder).instance_size()); }
-
-  Address method(Address methods, std::string_view name) {
-    for (Address i = 0, count = in_.u16(methods); i < count; ++i) {
-      const MethodView view(memory_, vm_, in_.word(methods + (i + 1) * kWord));
-      const std::optional<MethodNames> names = view.valid() ? view.names() : std::nullopt;
-      if (names && in_.equals(names->name, name)) return view.address();
-    }
-    return lack(name);
-  }
-
-  AddressRange stubs() {
-    constexpr uint32_t kLongestName = 64;
-    const CodeCache code(memory_, vm_);
-    AddressRange found;
-    code.for_each_blob([&](Address blob) {
-      const TextRef name = in_.c_string(in_.word(blob + vm_.blob.name), kLongestName);
-      std::string text(name.size, 0);
-      if (memory_.copy(name.address, text.data(), text.size()) && text.starts_with("StubRoutines (continuation")) {
-        found = {vm_.blob.code.in_blob(in_, blob), code.range_of(blob).end};
-      }
-      return found.start == 0;
-    });
-    return found;
-  }
-
-  // The return barrier begins with mov OFFSET(%r15), %rsp.
-  Offset entry_offset(AddressRange stubs) {
-    constexpr uint32_t kLoadStackPointer = 0xa78b49;
-    for (Address at = stubs.start; at + kWord <= stubs.end; ++at) {
-      if ((in_.u32(at) & 0xffffff) == kLoadStackPointer) return in_.i32(at + 3);
-    }
-    return lack("the return barrier");
-  }
-
- private:
-  int lack(std::string_view what) {
-    if (missing_.empty()) missing_ = what;
-    return 0;
-  }
-
-  const ProcessMemory& memory_;
-  Reads<ProcessMemory> in_;
-  const VmLayout& vm_;
-  const ClassMetadata& classes_;
-  std::string missing_;
-};
-
 }  // namespace
 
 ReferenceLayout read_reference_layout(const ProcessMemory& memory, const VmStructs& structs, const VmLayout& vm) {
@@ -147,36 +66,6 @@ ReferenceLayout read_reference_layout(const ProcessMemory& memory, const VmStruc
   layout.collector = is_generational ? Collector::generational_zgc : Collector::zgc;
   layout.zgc = zgc;
   return layout;
-}
-
-Result<ContinuationLayout> read_continuation_layout(const ProcessMemory& memory, const VmStructs& structs,
-                                                    const VmLayout& vm) {
-  if (!vm.has_virtual_threads || !flag_is_on(vm, "VMContinuations")) return ContinuationLayout{};
-  const Result<ClassMetadata> classes = read_class_metadata(structs);
-  if (!classes) return classes.error();
-  VmLookup lookup(structs);
-  ContinuationReader reader(memory, vm, *classes);
-  const Address continuation = reader.subclass_of_object("jdk/internal/vm/Continuation");
-  const Address chunk = reader.subclass_of_object("jdk/internal/vm/StackChunk");
-  const Address methods = Reads(memory).word(continuation + lookup.offset({"InstanceKlass::_methods"}));
-  const Offset code = lookup.offset({"Method::_code"});
-  const AddressRange stubs = reader.stubs();
-  ContinuationLayout layout{.entry = reader.entry_offset(stubs),
-                            .mounted_thread = lookup.offset({"JavaThread::_vthread"}),
-                            .stubs = stubs,
-                            .enter_code = reader.method(methods, "enterSpecial") + code,
-                            .yield_code = reader.method(methods, "doYield") + code,
-                            .outermost_method = reader.method(methods, "enter"),
-                            .thread_id = reader.field(reader.subclass_of_object("java/lang/Thread"), "tid"),
-                            .newest_chunk = reader.field(continuation, "tail"),
-                            .chunk_parent = reader.field(chunk, "parent"),
-                            .chunk_size = reader.field(chunk, "size"),
-                            .chunk_sp = reader.field(chunk, "sp"),
-                            .chunk_bottom = reader.optional_field(chunk, "bottom"),
-                            .chunk_frames = reader.instance_size(chunk)};
-  if (layout.chunk_bottom == kAbsent) layout.chunk_arguments = reader.field(chunk, "argsize");
-  if (!reader.missing().empty()) return Error{"cannot find " + reader.missing() + " in this JVM"};
-  return lookup.if_complete(layout);
 }
 
 }  // namespace hotseam::hotspot

@@ -1,8 +1,7 @@
-// What it takes to read objects from a signal handler. Both are for this process's JVM, once it has started.
+// What it takes to read objects from a signal handler. It is for this process's JVM, once it has started.
 #pragma once
 
 #include "hotspot/heap/references.hpp"
-#include "hotspot/layout/continuation_layout.hpp"
 #include "hotspot/layout/vm_structs.hpp"
 #include "unwind/process_memory.hpp"
 
@@ -10,9 +9,5 @@ namespace hotseam::hotspot {
 
 ReferenceLayout read_reference_layout(const unwind::ProcessMemory& memory, const VmStructs& structs,
                                       const VmLayout& vm);
-
-// It loads and initializes no class. For a JVM without continuations, `entry` stays absent.
-Result<ContinuationLayout> read_continuation_layout(const unwind::ProcessMemory& memory, const VmStructs& structs,
-                                                    const VmLayout& vm);
 
 }  // namespace hotseam::hotspot

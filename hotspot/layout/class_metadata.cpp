@@ -15,7 +15,7 @@ Result<ClassMetadata> read_class_metadata(const VmStructs& structs) {
       .super = vm.offset({"Klass::_super"}),
       .first_subclass = vm.offset({"Klass::_subklass"}),
       .next_sibling = vm.offset({"Klass::_next_sibling"}),
-      .access_flags = vm.offset({"Klass::_access_flags"}),
+      .access_flags = vm.offset({"InstanceKlass::_access_flags", "Klass::_access_flags"}),
       .layout_helper = vm.offset({"Klass::_layout_helper"}),
       .constants = vm.offset({"InstanceKlass::_constants"}),
       .fields = vm.offset({"InstanceKlass::_fieldinfo_stream", "InstanceKlass::_fields"}),

@@ -28,7 +28,7 @@ void read_reasons(const VmStructs& structs, VmLookup& vm, DeoptLayout& layout) {
     return;
   }
   constexpr std::string_view kPrefix = "Deoptimization::Reason_";
-  const bool has_jvmci = vm.optional(Kind::constant, {"Deoptimization::Reason_aliasing"}).has_value();
+  const bool has_jvmci = vm.optional(Kind::constant, {"Deoptimization::Reason_transfer_to_interpreter"}).has_value();
   for (const VmStructs::Entry& entry : structs.entries()) {
     if (entry.kind != Kind::constant || !entry.type.starts_with(kPrefix) || entry.type.ends_with("LIMIT")) continue;
     if (static_cast<size_t>(entry.value) >= count) continue;
@@ -49,15 +49,15 @@ TrapWords DeoptLayout::words_for(int32_t request) const {
 
 Result<DeoptLayout> read_deopt_layout(const VmStructs& structs) {
   VmLookup vm(structs);
-  // JDK 11 to 21 have a state for unused code before it.
+  // JDK 9 to 22 have a state for unused code before it.
   const bool is_second_state = vm.has("CodeCache::_heap") || vm.has("nmethod::_immutable_data");
   DeoptLayout layout{.state = vm.offset({"nmethod::_state"}),
                      .verified_entry = vm.offset({"nmethod::_verified_entry_offset", "nmethod::_verified_entry_point"}),
                      .verified_entry_is_offset = vm.has("nmethod::_verified_entry_offset"),
                      .not_entrant = static_cast<uint8_t>(is_second_state ? 1 : 2),
+                     .writes_over_entry = !vm.has("nmethod::_deopt_handler_entry_offset"),
                      .stack_base = vm.offset({"JavaThread::_stack_base"}),
-                     .stack_size = vm.offset({"JavaThread::_stack_size"}),
-                     .native_function = vm.size({"Method"})};
+                     .stack_size = vm.offset({"JavaThread::_stack_size"})};
   read_reasons(structs, vm, layout);
   return vm.if_complete(std::move(layout));
 }

@@ -20,10 +20,10 @@ struct DeoptLayout {
   bool verified_entry_is_offset = false;  // of 16 bits from the code, and not a pointer
   uint8_t not_entrant = 0;                // a state
 
+  bool writes_over_entry = false;  // of an nmethod that it invalidates; JDK 26 sets a bit in the entry barrier instead
+
   Offset stack_base = 0;  // these two in a JavaThread
   Offset stack_size = 0;
-  Offset native_function = 0;  // just past the Method of a native method
-
   std::array<std::string, 32> reasons;  // as the JVM's own logs spell them
 
   // `request` is the number that compiled code passes to the JVM.

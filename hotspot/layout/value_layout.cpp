@@ -87,6 +87,7 @@ ValueLayout::Heap heap_layout(VmLookup& vm, const VmLayout& layout) {
 Result<ValueLayout> read_value_layout(const VmStructs& structs, const VmLayout& layout) {
   const Result<ClassMetadata> classes = read_class_metadata(structs);
   if (!classes) return classes.error();
+  if (layout.thread.object == kAbsent || layout.flags.count == 0) return Error{"this JVM's objects cannot be read"};
   VmLookup vm(structs);
   const ValueLayout values{.vm = layout,
                            .classes = *classes,

@@ -9,7 +9,7 @@ T at(Address address) {
 }
 
 Address find_flag(const VmLayout::Flags& flags, std::string_view name) {
-  for (size_t i = 0; i < at<size_t>(flags.count); ++i) {
+  for (size_t i = 0; flags.count != 0 && i < at<size_t>(flags.count); ++i) {
     const Address flag = at<Address>(flags.table) + i * flags.size;
     const auto* flag_name = at<const char*>(flag + flags.name);
     if (flag_name != nullptr && name == flag_name) return flag;

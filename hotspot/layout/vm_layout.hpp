@@ -22,10 +22,12 @@ constexpr Offset kAbsent = -1;
 struct BlobPart {
   Offset pointer = kAbsent;
   Offset offset = kAbsent;
+  Offset short_offset = kAbsent;  // 16 more bits to add
 
   template <Memory M>
   Address in_blob(Reads<M>& in, Address blob) const {
-    return (pointer == kAbsent ? blob : in.word(blob + pointer)) + (offset == kAbsent ? 0 : in.i32(blob + offset));
+    return (pointer == kAbsent ? blob : in.word(blob + pointer)) + (offset == kAbsent ? 0 : in.i32(blob + offset)) +
+           (short_offset == kAbsent ? 0 : in.u16(blob + short_offset));
   }
 };
 
@@ -75,7 +77,7 @@ struct VmLayout {
     BlobPart pc_descs_end;
     BlobPart scopes;
     BlobPart metadata;
-    Offset pc_desc_size = 0;
+    Offset pc_desc_size = 0;  // 0 if the scopes cannot be read
     Offset pc_desc_pc = 0;
     Offset pc_desc_scope = 0;
   } nmethod;
@@ -92,7 +94,7 @@ struct VmLayout {
     Offset pool_holder = 0;  // from here in a ConstantPool
     Offset pool_length = 0;
     Offset pool_entries = 0;
-    Offset source_file_index = 0;  // in the pool, or with `source_file_in_class` in the class
+    Offset source_file_index = kAbsent;  // in the pool, or with `source_file_in_class` in the class
     bool source_file_in_class = false;
     Offset class_name = 0;
     Offset symbol_length = 0;
@@ -103,7 +105,10 @@ struct VmLayout {
     Address code = 0;  // points to its StubQueue
     Offset buffer = 0;
     Offset buffer_size = 0;
-    Offset bcp_slot = 0;  // from the frame pointer
+    Offset bcp_slot = 0;             // from the frame pointer
+    uint8_t caller_sp_register = 0;  // as a method is entered, where the processor's JDKs differ in that
+
+    Offset locals_slot() const { return static_cast<Offset>(bcp_slot + kWord); }
   } interpreter;
 
   struct Thread {
@@ -115,14 +120,19 @@ struct VmLayout {
     Offset os_thread = 0;
     Offset tid = 0;         // in the OSThread
     Offset kind = kAbsent;  // there too; needed only where the kernel has no names for the JVM's threads
-    Offset object = 0;
+    Offset object = kAbsent;
     bool object_is_handle = false;
     Offset name = kAbsent;  // in a NamedThread
-    Offset deoptimized_frames = 0;
-    Offset deoptimized_frame_count = 0;  // in that vframeArray
   } thread;
 
-  // A JVM may lack these, and then `env` is absent.
+  // A JVM may lack each of the next four groups, which then stays as it is here.
+  struct Deoptimizing {
+    Offset array = kAbsent;  // in a JavaThread: its vframeArray, while it has one
+    Offset frame_count = 0;  // from here in that
+    Offset original = 0;
+    Offset caller = 0;
+  } deoptimizing;
+
   struct Compiler {
     Offset env = kAbsent;  // in a CompilerThread
     Offset task = 0;       // in that ciEnv

@@ -20,8 +20,11 @@ class VmLookup {
   template <class Layout>
   Result<Layout> if_complete(Layout layout) const {
     if (missing_.empty()) return layout;
-    return Error{"this JVM does not describe " + missing_ + "; hotseam supports HotSpot of JDK 8, 11, 17, 21 and 25"};
+    return Error{"this JVM does not describe " + missing_ + "; hotseam knows HotSpot of JDK 8 to 27"};
   }
+
+  // Empty if nothing was.
+  const std::string& missing() const { return missing_; }
 
   bool has(std::string_view field) const {
     return structs_.find(Kind::offset, field) || structs_.find(Kind::address, field);

@@ -1,6 +1,6 @@
 #include "hotspot/threads/thread_layout_reader.hpp"
 
-#include <climits>
+#include <unistd.h>
 
 #include "hotspot/heap/heap_layout_reader.hpp"
 #include "hotspot/threads/thread_status.hpp"
@@ -26,6 +26,8 @@ Offset offset_of(jfieldID field) {
 // which we know is the right one.
 void find_name_layout(const unwind::ProcessMemory& memory, const VmLayout& vm, Address thread, std::string_view known,
                       ThreadLayout& layout) {
+  // How references are stored is told by flags.
+  if (vm.thread.object == kAbsent || vm.flags.count == 0) return;
   layout.can_read_java_names = true;
   for (const auto& [length, elements] : {std::pair(12, 16), {8, 12}, {16, 24}, {16, 20}}) {
     layout.array_length = length;
@@ -49,10 +51,12 @@ Result<ThreadLayout> read_thread_layout(const unwind::ProcessMemory& memory, con
                                         const VmLayout& vm, JNIEnv* jni, jobject thread, std::string_view name) {
   const Address java_thread = java_thread_of(jni, thread);
   ThreadLayout layout{.references = read_reference_layout(memory, structs, vm)};
-  while (layout.key < PTHREAD_KEYS_MAX && reinterpret_cast<Address>(pthread_getspecific(layout.key)) != java_thread) {
+  // musl has fewer keys than glibc, and does not check one.
+  const auto keys = static_cast<pthread_key_t>(sysconf(_SC_THREAD_KEYS_MAX));
+  while (layout.key < keys && reinterpret_cast<Address>(pthread_getspecific(layout.key)) != java_thread) {
     ++layout.key;
   }
-  if (java_thread == 0 || layout.key == PTHREAD_KEYS_MAX) return Error{"cannot find where this JVM keeps its threads"};
+  if (java_thread == 0 || layout.key == keys) return Error{"cannot find where this JVM keeps its threads"};
   layout.jni_env = static_cast<Offset>(reinterpret_cast<Address>(jni) - java_thread);
   layout.jni_functions = reinterpret_cast<Address>(jni->functions);
 

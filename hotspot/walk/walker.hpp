@@ -4,8 +4,10 @@
 #include <span>
 #include <utility>
 
-#include "hotspot/arch.hpp"
 #include "hotspot/code/anchor.hpp"
+#include "hotspot/walk/continuation_step.hpp"
+#include "hotspot/walk/deoptimizing_step.hpp"
+#include "hotspot/walk/seen_frames.hpp"
 #include "unwind/native_stepper.hpp"
 
 namespace hotseam::hotspot {
@@ -132,7 +134,12 @@ class Walker {
     }
     if (java_.is_return_barrier(frame.pc)) return Step::stop(0, WalkEnd::virtual_thread);
     Step step = StubStep(java_, frame, *info).step();
-    if (info->is_deopt_blob && lacks_deoptimized_frame(frame, step) && walk_.count + 1 < sites.size()) {
+    if (!info->is_deopt_blob || !DeoptimizingStep(java_, thread_).passes_over_frames(frame, step)) return step;
+    // The JVM's record of the caller leaves out what a virtual thread has in the heap.
+    if (step.caller && !frame.pc.is_return_address() && continuations_.is_its_code(step.caller->pc.value())) {
+      step = Step::stop(step.site, WalkEnd::virtual_thread);
+    }
+    if (walk_.count + 1 < sites.size()) {
       if (step.site != 0) sites[walk_.count++] = step.site;
       step.site = sites_.deoptimization_mark();
     }
@@ -149,28 +156,8 @@ class Walker {
     }
     if (frame.fp <= frame.sp) return Step::stop(site, WalkEnd::bad_stack_pointer);
     has_entered_java_ = true;
-    anchor_ = java_.slot(frame, slots::kCallWrapper) + layout_.thread.call_wrapper_anchor;
+    anchor_ = java_.slot(frame, kCallWrapperSlot) + layout_.thread.call_wrapper_anchor;
     return Step::to(site, unwind::caller_of_frame_ending_at(memory_, frame.fp + slots::kFrameEnd), WalkEnd::bad_read);
-  }
-
-  // Deoptimization pops the compiled frame, links interpreted frames into the stack, and fills them in afterwards.
-  // Until then their slots hold whatever was there before, so the step passes over them.
-  bool lacks_deoptimized_frame(const Frame& stub, Step& step) const {
-    constexpr uint32_t kMostInlined = 1024;
-    Reads in(memory_);
-    const Address rebuilt = in.word(thread_ + layout_.thread.deoptimized_frames);
-    const uint32_t count = in.u32(rebuilt + layout_.thread.deoptimized_frame_count);
-    if (!in.ok() || count > kMostInlined) return false;
-    if (!stub.pc.is_return_address()) return true;
-    std::optional<Frame> frame = unwind::caller_of_frame_ending_at(memory_, stub.fp + slots::kFrameEnd);
-    if (!frame || !code_.interpreter().contains(frame->pc.value())) return false;
-    for (uint32_t i = 0; i < count && frame; ++i) {
-      const Address caller_sp = java_.slot(*frame, slots::kCallerSp);
-      frame = unwind::caller_of_frame_ending_at(memory_, frame->fp + slots::kFrameEnd);
-      if (frame) frame->sp = caller_sp;
-    }
-    step.caller = java_.if_java_caller(frame);
-    return true;
   }
 
   // The native frames have ended at `frame`, with or without reason.

@@ -1,35 +1,12 @@
-#include "hotspot/x86_64/call_patch.hpp"
+// Only one byte of the operand changes, since the whole may straddle a cache line.
+#include "hotspot/frames/call_patch.hpp"
 
-#include <sys/mman.h>
-
-#include <atomic>
-#include <cstring>
+#include <array>
 
 namespace hotseam::hotspot {
 namespace {
 
 using unwind::Address;
-
-constexpr Address kPageSize = 4096;
-// jmp *0(%rip), and the address.
-constexpr std::array<uint8_t, 6> kJumpThroughNextWord{0xff, 0x25, 0, 0, 0, 0};
-constexpr Address kTrampolineSize = kJumpThroughNextWord.size() + unwind::kWord;
-
-bool map_trampoline(Address place, void* target) {
-  void* start = reinterpret_cast<void*>(place / kPageSize * kPageSize);
-  const size_t size = (place % kPageSize + kTrampolineSize + kPageSize - 1) / kPageSize * kPageSize;
-  void* mapped = mmap(start, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-  if (mapped == MAP_FAILED) return false;
-  // Kernels before 4.17 take the address as a hint.
-  if (mapped == start) {
-    auto* code = reinterpret_cast<uint8_t*>(place);
-    std::memcpy(code, kJumpThroughNextWord.data(), kJumpThroughNextWord.size());
-    std::memcpy(code + kJumpThroughNextWord.size(), &target, sizeof target);
-    if (mprotect(start, size, PROT_READ | PROT_EXEC) == 0) return true;
-  }
-  munmap(mapped, size);
-  return false;
-}
 
 // Where the call lands if the byte that we change has this value.
 Address landing_of(const RuntimeCall& call, uint8_t byte) {
@@ -41,21 +18,19 @@ Address landing_of(const RuntimeCall& call, uint8_t byte) {
 }  // namespace
 
 Result<CallPatch> CallPatch::prepare(const RuntimeCall& call, void* replacement) {
-  auto* byte = reinterpret_cast<uint8_t*>(call.operand + (call.is_far ? 4 : 3));
+  constexpr std::array<uint8_t, 6> kJump{0xff, 0x25, 0, 0, 0, 0};  // jmp *0(%rip)
+  const Address byte = call.operand + (call.is_far ? 4 : 3);
+  const Address place = byte / 4 * 4;
+  const Address shift = byte % 4 * 8;
+  const uint32_t present = *reinterpret_cast<const uint32_t*>(place);
   // The lowest places first, since the main thread's stack may need the room above the libraries.
   for (int step = 0; step < 256; ++step) {
     const auto value = static_cast<uint8_t>(call.is_far ? step : step + 128);
-    if (value != *byte && map_trampoline(landing_of(call, value), replacement)) return CallPatch(byte, value);
+    const uint32_t patched = (present & ~(0xffU << shift)) | uint32_t{value} << shift;
+    if (patched != present && map_trampoline(landing_of(call, value), kJump, replacement))
+      return CallPatch(place, patched);
   }
   return Error{"no page within the call's reach is free and may be executable"};
-}
-
-void CallPatch::apply() const {
-  std::atomic_ref(*byte_).store(patched_);
-}
-
-void CallPatch::restore() const {
-  std::atomic_ref(*byte_).store(original_);
 }
 
 }  // namespace hotseam::hotspot

@@ -2,7 +2,7 @@
 // is entered with its Method in rbx and the caller's sp in r13.
 #pragma once
 
-#include "hotspot/x86_64/java_context.hpp"
+#include "hotspot/frames/interpreted_frame.hpp"
 
 namespace hotseam::hotspot {
 
@@ -12,7 +12,7 @@ class InterpretedStep {
   InterpretedStep(const JavaContext<M>& java, const Frame& frame) : java_(java), frame_(frame) {}
 
   // After the step: whether the frame is calling a Java method, from a bytecode that is known.
-  bool is_at_known_call() const { return awaits_java_callee_ && knows_bci_; }
+  bool is_at_known_call() const { return awaits_java_callee_ && complete_.knows_bci(); }
 
   Step step() {
     if (frame_.pc.is_return_address()) {
@@ -34,54 +34,17 @@ class InterpretedStep {
  private:
   Address reg(unwind::Register which) const { return unwind::register_of(java_.memory, frame_, which).value_or(0); }
 
-  std::optional<Frame> caller_with_sp(Address sp) const {
-    std::optional<Frame> caller = unwind::caller_of_frame_ending_at(java_.memory, frame_.fp + slots::kFrameEnd);
-    if (caller) caller->sp = sp;
-    return sp > frame_.fp ? caller : std::nullopt;
-  }
-
-  std::optional<int32_t> bci_in(const MethodView<M>& method) const {
-    if (method.is_native()) return -1;
-    const AddressRange bytecodes = method.bytecodes();
-    if (frame_.context != 0) {
-      const std::optional<Address> running = unwind::register_of(java_.memory, frame_, unwind::r13);
-      if (!running) return std::nullopt;
-      if (bytecodes.contains(*running)) return *running - bytecodes.start;
-    }
-    // The slot is written before each call only. JDK 8 turns it into a bci while it collects garbage.
-    const std::optional<Address> bcp = unwind::read_word(java_.memory, frame_.fp + java_.layout.interpreter.bcp_slot);
-    if (!bcp) return std::nullopt;
-    if (bytecodes.contains(*bcp)) return *bcp - bytecodes.start;
-    return bytecodes.contains(bytecodes.start + *bcp) ? std::optional<int32_t>(*bcp) : std::nullopt;
-  }
-
-  Step regular() {
-    const Step broken = Step::stop(0, WalkEnd::bad_interpreted_frame);
-    if (frame_.fp <= frame_.sp) return broken;
-    const MethodView<M> method = java_.method_in(frame_);
-    if (!method.valid()) return broken;
-    const std::optional<int32_t> bci = bci_in(method);
-    knows_bci_ = bci.has_value();
-    const std::optional<Frame> caller = caller_with_sp(java_.slot(frame_, slots::kCallerSp));
-    // On its way to on-stack replacement, JDK 8 has another use for the bytecode pointer's slot.
-    if (!bci && !java_.if_java_caller(caller)) return broken;
-    const Id site = java_.sites.interpreted_site(method, bci.value_or(-1));
-    return site != 0 ? Step::to(site, caller, broken.end) : broken;
-  }
-
-  Id site_at_entry(Address method_address) const {
-    const MethodView method(java_.memory, java_.layout, method_address);
-    return method.valid() ? java_.sites.interpreted_site(method, method.is_native() ? -1 : 0) : 0;
-  }
+  Step regular() { return complete_.step(frame_); }
 
   // rbp is set, and the slots below it are being pushed.
   std::optional<Step> half_built() const {
     const auto pushed_or = [&](int32_t slot, unwind::Register which) {
       return frame_.fp + slot >= frame_.sp ? java_.slot(frame_, slot) : reg(which);
     };
-    const std::optional<Frame> caller = java_.if_java_caller(caller_with_sp(pushed_or(slots::kCallerSp, unwind::r13)));
+    const std::optional<Frame> caller =
+        java_.if_java_caller(java_.caller_of_interpreted(frame_, pushed_or(slots::kCallerSp, unwind::r13)));
     if (!caller) return std::nullopt;
-    return Step{site_at_entry(pushed_or(slots::kMethod, unwind::rbx)), caller};
+    return Step{complete_.site_at_entry(pushed_or(slots::kMethod, unwind::rbx)), caller};
   }
 
   // Before the frame is built, after it is removed, and in intrinsics that need none. Empty if rbp holds the frame.
@@ -96,12 +59,12 @@ class InterpretedStep {
     if (stop == RunStop::after_enter || stop == RunStop::at_jump_out) {
       // The jump out is the stack overflow check's.
       caller = stop == RunStop::after_enter ? run.caller_of_frame_ending_at(run.sp() + slots::kFrameEnd)
-                                            : run.caller_on_top();
+                                            : run.caller_at_exit();
       if (caller && reg(unwind::r13) >= frame_.sp) caller->sp = reg(unwind::r13);
-      site = site_at_entry(reg(unwind::rbx));
+      site = complete_.site_at_entry(reg(unwind::rbx));
     } else if (stop == RunStop::at_return || (stop == RunStop::at_table_jump && !java_.method_in(frame_).valid())) {
       // That jump leads into code compiled for on-stack replacement.
-      caller = run.caller_on_top();
+      caller = run.caller_at_exit();
     } else if (stop == RunStop::at_register_jump) {
       // Either a return, or a jump to the caller's exception handler with the return address in rdx.
       caller = java_.if_java_caller(run.caller_at(run.jump_target()));
@@ -113,8 +76,8 @@ class InterpretedStep {
 
   const JavaContext<M>& java_;
   const Frame& frame_;
+  InterpretedFrame<M> complete_{java_, unwind::r13};
   bool awaits_java_callee_ = false;
-  bool knows_bci_ = false;
 };
 
 }  // namespace hotseam::hotspot

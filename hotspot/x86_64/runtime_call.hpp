@@ -3,19 +3,17 @@
 
 #include <vector>
 
+#include "hotspot/frames/call_patch.hpp"
 #include "hotspot/layout/vm_layout.hpp"
 #include "unwind/arch.hpp"
 
 namespace hotseam::hotspot {
 
+// The JVM calls a stub through a pointer after each write to generated code, so those can be watched.
+constexpr bool kHasFlushStub = true;
+
 constexpr uint8_t kCallOpcode = 0xe8;
 constexpr uint8_t kJumpOpcode = 0xe9;
-
-struct RuntimeCall {
-  Address operand = 0;  // where the target is written
-  bool is_far = false;  // as a whole address, and not as 32 bits from the next instruction
-  Address target = 0;
-};
 
 // The calls from `code` into `library`, in order. It ends at the first bytes that are no instruction.
 template <Memory M>
@@ -46,6 +44,12 @@ template <Memory M>
 Address callee_before(const M& memory, Address pc) {
   Reads in(memory);
   return in.u8(pc - 5) == kCallOpcode ? pc + in.i32(pc - 4) : 0;
+}
+
+// Up to JDK 25, the JVM closes an nmethod by writing this over its entry.
+template <Memory M>
+bool is_closed_entry(const M& memory, Address entry) {
+  return Reads(memory).u8(entry) == kJumpOpcode;
 }
 
 // Whether `code` has a direct call that is followed by ud0. From JDK 21 on, whoever invalidates an nmethod writes that

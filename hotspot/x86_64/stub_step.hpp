@@ -1,7 +1,7 @@
 // Steps over the JVM's other generated code: runtime stubs, adapters, dispatch stubs and intrinsics.
 #pragma once
 
-#include "hotspot/x86_64/java_context.hpp"
+#include "hotspot/frames/java_context.hpp"
 
 namespace hotseam::hotspot {
 
@@ -67,7 +67,7 @@ class StubStep {
   // Adapters move the return address to make room for arguments, and pass the caller's own sp on in r13.
   std::optional<Frame> leaving(const RunAhead<M>& run, RunStop stop) const {
     constexpr Address kLargestArguments = 4096;
-    std::optional<Frame> caller = run.caller_on_top();
+    std::optional<Frame> caller = run.caller_at_exit();
     const Address caller_sp = run.get(unwind::r13).value_or(0);
     const bool enters_method =
         info_.is_adapter && (stop == RunStop::at_register_jump || stop == RunStop::at_table_jump);

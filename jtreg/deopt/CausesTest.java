@@ -7,10 +7,11 @@
  */
 
 import hotseam.Check;
+import hotseam.Jdk;
 import hotseam.Launch;
 
 public class CausesTest {
-  private static final int JDK = Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
+  private static final int JDK = Jdk.VERSION;
 
   public static void main(String[] args) throws Exception {
     // Settings that have nothing to do with each other share a run.

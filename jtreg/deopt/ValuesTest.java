@@ -8,6 +8,7 @@
  */
 
 import hotseam.Check;
+import hotseam.Jdk;
 import hotseam.Launch;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -20,7 +21,7 @@ import java.util.List;
 import java.util.function.IntSupplier;
 
 public class ValuesTest {
-  private static final int JDK = Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
+  private static final int JDK = Jdk.VERSION;
   private static final String C1 = "-XX:TieredStopAtLevel=1";
   private static final String C2 = "-XX:-TieredCompilation";
   private static final long BIG = 0x1122334455667788L;

@@ -1,3 +1,4 @@
+import hotseam.Jdk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Scanner;
@@ -97,7 +98,7 @@ public final class Contender {
     contend(kind + " stamped", threads, 1, 60, work -> lock(stamped.asWriteLock(), work));
     contend(kind + " semaphore", threads, 1, 60, work -> permit(semaphore, work));
     contend(kind + " own", threads, 1, 60, new Mutex()::around);
-    if (System.getProperty("java.specification.version").matches("1.8|11")) {
+    if (Jdk.VERSION <= 11) {
       takeTurns(kind + " turns", threads, stamped.asWriteLock());
     }
     Chime chime = new Chime();

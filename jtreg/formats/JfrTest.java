@@ -7,6 +7,7 @@
  */
 
 import hotseam.Check;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Profile;
 import hotseam.Source;
@@ -131,7 +132,7 @@ public class JfrTest {
   }
 
   private static void realRun() throws Exception {
-    boolean hasAlloc = !System.getProperty("java.specification.version").equals("1.8");
+    boolean hasAlloc = Jdk.SAMPLES_ALLOCATIONS;
     new Launch(EveryEvent.class).flags("-Xbatch")
         .options("event=cpu,interval=1ms,wall=10ms,lock=0,file=real.jfr" + (hasAlloc ? ",alloc=64k" : "")).run();
     JfrTest real = new JfrTest("real");

@@ -9,12 +9,13 @@
 import hotseam.Check;
 import hotseam.Child;
 import hotseam.Jcmd;
+import hotseam.Jdk;
 import hotseam.Launch;
 import java.io.File;
 import java.util.List;
 
 public class PhasesTest {
-  private static final int JDK = Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
+  private static final int JDK = Jdk.VERSION;
   private static final long INTERVAL_NANOS = 500_000;
   /** Room to copy much in one cycle, without that lack of free space setting off cycle after cycle. */
   private static final String RESERVE = "-XX:ShenandoahEvacReserve=35";

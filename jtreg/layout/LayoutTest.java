@@ -9,6 +9,7 @@
 import com.sun.management.ThreadMXBean;
 import hotseam.Check;
 import hotseam.Child;
+import hotseam.Jdk;
 import hotseam.Launch;
 import java.io.DataInputStream;
 import java.io.InputStream;
@@ -28,7 +29,7 @@ import javax.tools.ToolProvider;
 import sun.misc.Unsafe;
 
 public class LayoutTest {
-  private static final int JDK = Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
+  private static final int JDK = Jdk.VERSION;
   private static final String METHOD_DECL = "com.sun.tools.javac.tree.JCTree$JCMethodDecl";
   private static final String[] CLASSES = {
     "java.lang.Object", "java.util.HashMap", "java.util.concurrent.ConcurrentHashMap$CounterCell", METHOD_DECL,

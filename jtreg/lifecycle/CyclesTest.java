@@ -10,6 +10,7 @@
 import hotseam.Check;
 import hotseam.Child;
 import hotseam.Jcmd;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Profile;
 import java.io.File;
@@ -35,7 +36,7 @@ public class CyclesTest {
   private static final String H2 = "/usr/share/java/h2.jar";
   private static final String START =
       "start,quiet,event=cpu,page-faults,interval=1ms,wall=10ms,lock=0,nativemem=64k,live,file=cycle.hsr"
-      + (System.getProperty("java.version").startsWith("1.8") ? "" : ",alloc=64k");
+      + (Jdk.SAMPLES_ALLOCATIONS ? ",alloc=64k" : "");
   private static final int WARM_UP = 20;
   private static final int CYCLES = 200;
   private static final int CLIENTS = 3;

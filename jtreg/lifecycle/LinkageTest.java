@@ -17,7 +17,7 @@ public class LinkageTest {
     Check.contains(dynamic, "[libc.so.6]", "NOW");
     Matcher needed = Pattern.compile("\\(NEEDED\\).*\\[(.*)\\]").matcher(dynamic);
     while (needed.find()) {
-      Check.that(needed.group(1).matches("(lib(c|m|dl|rt|pthread)|ld-linux-x86-64)\\.so\\.\\d"),
+      Check.that(needed.group(1).matches("(lib(c|m|dl|rt|pthread)|ld-linux-(x86-64|aarch64))\\.so\\.\\d"),
           "the agent needs " + needed.group(1));
     }
 

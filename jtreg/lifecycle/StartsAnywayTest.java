@@ -8,6 +8,7 @@
 
 import hotseam.Check;
 import hotseam.Child;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Profile;
 import hotseam.Spinner;
@@ -79,7 +80,7 @@ public class StartsAnywayTest {
   private static void refusedEvents() throws Exception {
     Child child = new Launch(Spinner.class).under(System.getProperty("test.nativepath") + "/seccomp_launcher", "errno")
         .options("event=page-faults,event=cpu-clock,alloc,live,threads,file=rest.collapsed").run();
-    boolean lacksAlloc = System.getProperty("java.version").startsWith("1.8");
+    boolean lacksAlloc = !Jdk.SAMPLES_ALLOCATIONS;
     String warning = only(child, "The run goes on without that");
     Check.contains(warning, "cannot count 'page-faults'", "refuses perf events");
     Check.that(warning.contains("alloc needs JDK 11") == lacksAlloc, warning);

@@ -138,7 +138,7 @@ void take_faults(bool by_c_library) {
 
 }  // namespace subject
 
-// A walk from here reads through a wild pointer: x86_64/odd_frames.S.
+// A walk from here reads through a wild pointer: odd_frames.S.
 extern "C" void spin_with_garbage_frame_pointer(uint64_t garbage);
 
 extern "C" {

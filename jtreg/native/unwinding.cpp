@@ -10,7 +10,7 @@
 #include "jtreg/native/loaded_plugin.hpp"
 #include "jtreg/native/spin.hpp"
 
-// In x86_64/odd_frames.S.
+// In the processor's odd_frames.S.
 extern "C" {
 void call_with_computed_cfa(void (*function)());
 void spin_with_garbage_frame_pointer(uint64_t garbage);

@@ -10,6 +10,7 @@
 import hotseam.Check;
 import hotseam.Child;
 import hotseam.Jcmd;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Profile;
 import hotseam.Stack;
@@ -20,7 +21,7 @@ import java.nio.file.Paths;
 
 public class HarmlessTest {
   static final String EVERY_EVENT = "event=cpu,interval=1ms,wall=1ms,lock,nativemem"
-      + (System.getProperty("java.specification.version").equals("1.8") ? "" : ",alloc");
+      + (Jdk.SAMPLES_ALLOCATIONS ? ",alloc" : "");
   private static final String SECRET = "Tr0ub4dor&3-horse";
 
   public static void main(String[] args) throws Exception {

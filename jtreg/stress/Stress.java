@@ -1,5 +1,6 @@
 import hotseam.Check;
 import hotseam.Child;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Profile;
 import hotseam.Stack;
@@ -30,9 +31,9 @@ public final class Stress implements AutoCloseable {
   /** 1 in the short form, 5 in the full one. Subjects inherit it. */
   public static final int SCALE = Integer.parseInt(System.getenv().getOrDefault("HOTSEAM_STRESS_SCALE", "1"));
   /** 8, 11, 17 and so on. */
-  public static final int JDK = Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
-  /** Deoptimizations and GC pauses are on by default. JDK 8 cannot sample allocations. */
-  public static final String EVENTS = "event=cpu,wall=20ms,lock,nativemem=64k" + (JDK > 8 ? ",alloc=64k" : "");
+  public static final int JDK = Jdk.VERSION;
+  /** Deoptimizations and GC pauses are on by default. Older JDKs cannot sample allocations. */
+  public static final String EVENTS = "event=cpu,wall=20ms,lock,nativemem=64k" + (Jdk.SAMPLES_ALLOCATIONS ? ",alloc=64k" : "");
   public static final long INTERVAL_NANOS = 200_000;
 
   /** Only there to end a hang. */

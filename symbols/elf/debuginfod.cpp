@@ -35,6 +35,12 @@ Result<Library> load(const char* name) {
       find(library.set_progressfn, "debuginfod_set_progressfn") && find(library.get_url, "debuginfod_get_url")) {
     return library;
   }
+  const char* cause = dlerror();
+  // The download brings its own glibc, which may be older than the one that the system's library was built for.
+  if (cause != nullptr && contains(cause, "GLIBC_")) {
+    return Error{quote(name) + " needs a newer glibc than this hotseam runs on; fetch the file with debuginfod-find, " +
+                 "and name its folder with --debug-dir"};
+  }
   return Error{quote(name) + " is missing or too old; install libdebuginfod1"};
 }
 

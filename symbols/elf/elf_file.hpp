@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/byte_reader.hpp"
 #include "base/file.hpp"
 #include "base/result.hpp"
 #include "symbols/common/mapping.hpp"
@@ -38,6 +39,7 @@ class ElfFile {
   int fd() const { return fd_.get(); }  // -1 for one in memory
   std::string_view bytes() const { return bytes_; }
   std::string_view build_id() const { return build_id_; }
+  uint16_t machine() const { return ByteReader(bytes_).fixed<Elf64_Ehdr>().e_machine; }
   const std::vector<Section>& sections() const { return sections_; }
 
   // These give an empty section if there is no such one.

@@ -13,7 +13,7 @@ struct PltStub {
   uint64_t slot;  // the address of the GOT entry that it jumps through
 };
 
-// Decodes the stubs of the procedure linkage table. Each processor has its own definition.
+// Decodes the stubs of the procedure linkage table. The file may be for either processor.
 std::vector<PltStub> find_plt_stubs(const ElfFile& binary);
 
 }  // namespace hotseam::symbols

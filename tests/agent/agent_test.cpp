@@ -17,6 +17,7 @@
 #include "tests/hotspot/fake_jvm.hpp"
 #include "tests/recording/run_of.hpp"
 #include "unwind/fault_guard.hpp"
+#include "unwind/own_frame.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -99,7 +100,7 @@ std::vector<std::string> labels_of_samples(const recording::Recording& recording
 }
 
 BOOST_AUTO_TEST_CASE(the_labels_of_a_request_reach_the_recording) {
-  const unwind::Frame top = unwind::caller_by_frame_pointer(__builtin_frame_address(0));
+  const unwind::Frame top = unwind::own_frame().caller();
   const std::string long_text(1000, 'x');
   const std::array labels{SampleLabel{"tenant", "acme"}, SampleLabel{"retries", "", 3},
                           SampleLabel{"url", long_text, 7}};
@@ -268,10 +269,9 @@ BOOST_AUTO_TEST_CASE(keeps_to_its_stack_budget) {
   jvm.call_blob(compiled);
   sample();
   // The deepest: running ahead, in a stub or in the interpreter, to a compiled caller that is new.
-  jvm.push(jvm.pc);
-  jvm.pc = jvm.stub("stub", "\xc3", 0);
+  jvm.call(jvm.stub("stub", test::hex(test::processor::kReturn), 0));
   sample();
-  jvm.memory.write(jvm.pc = jvm.interpreter, "\xc3");
+  jvm.memory.write(jvm.pc = jvm.interpreter, test::hex(test::processor::kReturn));
   sample();
   jvm.call_native(jvm.kUncharted);
   sample();

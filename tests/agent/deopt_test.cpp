@@ -5,7 +5,7 @@
 #include <random>
 #include <thread>
 
-#include "agent/events/deopt/osr_watch.hpp"
+#include "agent/events/deopt/nmethod_watch.hpp"
 #include "agent/patch/module_extent.hpp"
 #include "agent/patch/pointer_patch.hpp"
 #include "agent/record/held_invalidations.hpp"
@@ -155,7 +155,7 @@ BOOST_AUTO_TEST_CASE(a_pointer_that_another_tool_has_patched_since_stays_chained
 }
 
 BOOST_AUTO_TEST_CASE(a_watched_nmethod_is_taken_once) {
-  const auto watch = std::make_unique<OsrWatch>();
+  const auto watch = std::make_unique<NmethodWatch>();
   BOOST_TEST((watch->add(0x100) && watch->add(0x200) && watch->add(0x100)));
   BOOST_TEST((watch->replace_newest(0x300) == 0U && watch->add(0x300)));
   watch->mark_old(0x200);

@@ -48,6 +48,16 @@ BOOST_AUTO_TEST_CASE(a_recording_is_the_same_wherever_the_kernel_and_its_modules
   }
 }
 
+// As on aarch64.
+BOOST_AUTO_TEST_CASE(a_module_just_above_the_kernel_is_not_taken_for_a_part_of_it) {
+  constexpr uint64_t kText = 0xffff800008010000;
+  const std::string symbols = hex(kText) + " T _stext\n" + hex(kText + 0x500) + " T vfs_read\n" +
+                              hex(kText + 0xb0'0000) + " D _etext\n" + hex(kText + 0x300'0000) +
+                              " t ext4_sync_file\t[ext4]\n";
+  BOOST_TEST(recorded_kernel_sites(symbols, {kText + 0x510, kText + 0x300'0008}) ==
+             "text+510 function:ext4_sync_file+0 ");
+}
+
 BOOST_AUTO_TEST_CASE(nothing_is_kept_of_an_address_if_the_symbols_are_hidden) {
   BOOST_TEST(recorded_kernel_sites("0000000000000000 T _stext\n", {0xffffffff81000510}) == "function:+0 ");
 }

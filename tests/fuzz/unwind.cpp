@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "tests/fuzz/targets.hpp"
-#include "unwind/arch.hpp"
+#include "unwind/rule_finder.hpp"
 
 namespace hotseam::fuzz {
 namespace {
@@ -51,7 +51,7 @@ void instructions(std::string_view input) {
   unwind::follows_call(memory, kStart + unwind::kWord);
   unwind::RunAhead run(memory, memory.frame_at(kStart), {kStart, kStart + input.size()}, 200);
   run.run_to_exit();
-  run.caller_on_top();
+  run.caller_at_exit();
   run.caller_just_popped();
 }
 

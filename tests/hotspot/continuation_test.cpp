@@ -51,8 +51,8 @@ struct Mounted : Scene {
     memory.put<std::array<Address, 2>>(words, {12, interpreter + 0x100});
     memory.put(frame - 8, 4);
     memory.put(frame - 24, task);
-    memory.put(frame - 56, 3);
-    memory.put(frame - 64, bytecodes_of(task) + 11);
+    memory.put(frame + layout.interpreter.locals_slot(), 3);
+    memory.put(frame + layout.interpreter.bcp_slot, bytecodes_of(task) + 11);
     memory.put(frame + 8, nmethod({at.outermost_method, Tier::c1, false, {{16, {{at.outermost_method, 1}}}}}) + 16);
 
     const Address newer = chunk(2 + kFrameWords, older);

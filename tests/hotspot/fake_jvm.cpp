@@ -64,14 +64,10 @@ VmLayout layout_of(Dialect dialect) {
                    .class_name = 8,
                    .symbol_length = 4,
                    .symbol_body = 6};
-  layout.interpreter = {.buffer = 8, .buffer_size = 16, .bcp_slot = old ? -56 : -64};
-  layout.thread = {.anchor = 64,
-                   .anchor_sp = 0,
-                   .anchor_pc = 8,
-                   .anchor_fp = 16,
-                   .call_wrapper_anchor = 32,
-                   .deoptimized_frames = 96,
-                   .deoptimized_frame_count = 8};
+  layout.interpreter = {.buffer = 8, .buffer_size = 16};
+  hotspot::set_conventions(old ? 8 : 25, layout.interpreter);
+  layout.thread = {.anchor = 64, .anchor_sp = 0, .anchor_pc = 8, .anchor_fp = 16, .call_wrapper_anchor = 32};
+  layout.deoptimizing = {.array = 96, .frame_count = 8, .original = 16, .caller = 64};
   layout.excluded_bytes = old ? 0 : 1;
   layout.has_virtual_threads = !old;
   return layout;
@@ -90,17 +86,18 @@ FakeJvm::FakeJvm(Dialect dialect)
   create_code_cache();
   thread = allocate(128);
 
-  const std::string dispatch = hex("41 0f b6 5d 00 41 ff 24 da");  // movzx ebx, [r13]; jmp [r10 + 8 * rbx]
+  const std::string dispatch = hex(processor::kDispatch);
+  const std::string call = hex(processor::kCall);
   interpreter = stub("Interpreter", "", 0);
-  memory.write(interpreter + kReturnEntry, hex("48 8b 65 f0") + dispatch);  // mov rsp, [rbp - 16]
-  memory.write(interpreter + kCallOut - 5, hex("e8 00 00 00 00") + dispatch);
+  memory.write(interpreter + kReturnEntry, hex(processor::kAfterJavaCall) + dispatch);
+  memory.write(interpreter + kCallOut - call.size(), call + dispatch);
   const Address queue = allocate(24);
   memory.put(layout.interpreter.code = allocate(8), queue);
   memory.put(queue + layout.interpreter.buffer, interpreter);
   memory.put<uint32_t>(queue + layout.interpreter.buffer_size, 0x300);
 
-  // call rsi; add rsp, 96; pop rbp; ret
-  memory.put(layout.call_stub_return = allocate(8), stub("call stub", hex("ff d6 48 83 c4 60 5d c3"), 0) + 2);
+  memory.put(layout.call_stub_return = allocate(8),
+             stub("call stub", call + hex(processor::kLeaveFourteenWords), 0) + call.size());
 
   // A stack is full of what earlier calls left. A walk that strays finds frames that look right.
   const Address stale = method("Stale.frame");
@@ -205,14 +202,15 @@ Address FakeJvm::stub(const std::string& name, const std::string& code, int fram
   memory.put<uint32_t>(blob + layout.blob.frame_words, frame_words);
   if (dialect_ == Dialect::jdk8) memory.put<int32_t>(blob + layout.blob.code.offset, kBlobHeader);
   if (dialect_ != Dialect::jdk8) memory.put(blob + layout.blob.code.pointer, blob + kBlobHeader);
-  memory.write(blob + kBlobHeader, code + std::string(kBlockSize - header - kBlobHeader - code.size(), '\xf4'));
+  memory.write(blob + kBlobHeader, code + repeated(processor::kTrap, kBlockSize - header - kBlobHeader - code.size()));
   return blob + kBlobHeader;
 }
 
 Address FakeJvm::nmethod(const FakeNmethod& nmethod, Address at) {
+  const std::string call = hex(processor::kCall);
   std::string code = nmethod.code;
-  for (int i = 0; nmethod.code.empty() && i < 8; ++i) code += std::string(11, '\x90') + hex("e8 00 00 00 00");
-  if (nmethod.code.empty()) code += hex("48 83 c4 20 5d c3");  // add rsp, 32; pop rbp; ret
+  for (int i = 0; nmethod.code.empty() && i < 8; ++i) code += repeated(processor::kNop, 16 - call.size()) + call;
+  if (nmethod.code.empty()) code += hex(processor::kLeaveSixWords);
   const bool is_wrapper = memory.text({memory.word(nmethod.method + 8) + layout.method.code_size, 2}) == hex("00 00");
   const Address blob = stub(is_wrapper ? "native nmethod" : "nmethod", code, kFrameWords, at) - kBlobHeader;
 
@@ -264,7 +262,7 @@ void FakeJvm::call_into_java() {
   push(fp());
   fp() = sp();
   sp() -= 96;
-  memory.put(fp() - 48, wrapper);
+  memory.put(fp() + hotspot::kCallWrapperSlot, wrapper);
   pc = memory.word(layout.call_stub_return);
 }
 

@@ -9,10 +9,6 @@
 namespace hotseam::test {
 namespace {
 
-using namespace unwind;  // the registers
-
-constexpr std::array kDialects{Dialect::jdk8, Dialect::jdk25};
-
 #define SCENE_TEST(name)                                                                \
   void name##_in(Scene& jvm);                                                           \
   BOOST_AUTO_TEST_CASE(name) {                                                          \
@@ -36,7 +32,8 @@ const char* build_mixed_stack(Scene& jvm) {
   jvm.call_interpreted(jvm.method("App.callback"), 3);
   const Address outer = jvm.method("Map.put");
   jvm.call_blob(jvm.nmethod({.method = outer, .scopes = {{32, {{outer, 35}, {jvm.method("Map.hash"), 9}}}}}) + 32);
-  jvm.call_blob(jvm.stub("_new_array_Java", hex("e8 00 00 00 00 48 83 c4 10 5d c3"), 4) + 5, 4);
+  const std::string call = hex(processor::kCall);
+  jvm.call_blob(jvm.stub("_new_array_Java", call + hex(processor::kLeaveFourWords), 4) + call.size(), 4);
   jvm.set_anchor();
   jvm.call_native(Scene::kPlain);
   return "plain | _new_array_Java | c2 Map.hash@9:100<Map.put@35:103 | int App.callback@3:100 | call stub | plain | "
@@ -50,14 +47,14 @@ SCENE_TEST(one_stack_holds_every_kind) {
   BOOST_CHECK_EQUAL(jvm.observer.signatures_and_files.at(0), "(IJ)V Map.java");
 }
 
-SCENE_TEST(a_running_interpreted_frame_has_its_bci_in_r13) {
+SCENE_TEST(a_running_interpreted_frame_has_its_bci_in_a_register) {
   const Address method = jvm.method("A.run");
   jvm.call_interpreted(method, 3);
   jvm.memory.put(jvm.fp() - 16, 0);
   jvm.pc += 4;
-  jvm.registers[r13] = jvm.bytecodes_of(method) + 25;
+  jvm.registers[processor::kBcp] = jvm.bytecodes_of(method) + 25;
   jvm.expect("int A.run@25:102");
-  jvm.registers[r13] = 0x99;
+  jvm.registers[processor::kBcp] = 0x99;
   jvm.expect("int A.run@3:100");
 }
 
@@ -71,7 +68,7 @@ SCENE_TEST(a_compile_task_is_believed_only_from_the_threads_own_stack) {
   jvm.memory.put(task + layout.method, method);
   jvm.memory.put<int32_t>(task + layout.level, 3);
   jvm.memory.put<int32_t>(task + layout.osr_bci, 0);
-  const AddressRange stack{env, env + 16};
+  const unwind::AddressRange stack{env, env + 16};
 
   const hotspot::CompileTask found = compile_task_of(jvm.memory, layout, jvm.thread, stack).value();
   BOOST_CHECK(found.method == method && found.tier == Tier::c1_profiling && found.osr);
@@ -104,6 +101,19 @@ SCENE_TEST(a_frame_that_awaits_deoptimization_keeps_its_place) {
   jvm.set_anchor();
   jvm.call_native(Scene::kPlain);
   jvm.expect("plain | int A.callee@1:100 | c2 A.doomed@22:102");
+}
+
+SCENE_TEST(amid_a_deoptimization_the_caller_comes_from_the_jvms_record) {
+  jvm.call_compiled("A.caller", 12);
+  const hotspot::VmLayout::Deoptimizing& at = jvm.layout.deoptimizing;
+  const Address array = jvm.allocate(128);
+  jvm.memory.put<std::array<Address, 6>>(array + at.caller, {jvm.sp(), jvm.pc, 0, 0, jvm.fp(), jvm.sp()});
+  jvm.memory.put(jvm.thread + at.array, array);
+  // The stub has removed the compiled frame, and stale words lie where it is building the new ones.
+  jvm.sp() -= 256;
+  jvm.pc = jvm.stub("DeoptimizationBlob", hex(processor::kLeaveFourWords), 4);
+  jvm.reading.reset();
+  jvm.expect("DeoptimizationBlob | [frame being deoptimized] | c2 A.caller@12:101");
 }
 
 SCENE_TEST(a_deep_stack_is_truncated_at_the_root) {
@@ -175,148 +185,6 @@ SCENE_TEST(what_is_replaced_at_the_same_address_is_read_again) {
 
   jvm.free_blob(code);
   BOOST_CHECK_EQUAL(jvm.observer.walk().text, "plain | [broken: unknown code]");
-}
-
-BOOST_AUTO_TEST_SUITE_END()
-BOOST_AUTO_TEST_SUITE(every_pc)
-
-// An instruction, what it does, and the frames that a walk should find inside its caller just before that.
-struct Line {
-  const char* bytes;
-  std::function<void()> effect;
-  std::string frames;
-};
-
-std::string code_of(const std::vector<Line>& lines) {
-  std::string code;
-  for (const Line& line : lines) code += hex(line.bytes);
-  return code;
-}
-
-// Calls the code from each kind of Java caller, and walks at each of its instructions.
-void single_step(const std::function<Address(Scene&, std::vector<Line>&)>& assemble) {
-  constexpr ptrdiff_t kTurns = 12;
-  ptrdiff_t scenes = 0;
-  for (const Dialect dialect : kDialects) {
-    for (const std::string caller : {"", "int A.caller@11:101", "c2 A.caller@11:101"}) {
-      Scene jvm(dialect);
-      if (caller.starts_with("int")) jvm.call_interpreted(jvm.method("A.caller"), 11);
-      if (caller.starts_with("c2")) jvm.call_compiled("A.caller", 11);
-      jvm.registers[r13] = jvm.sp();
-      jvm.push(jvm.pc);
-      std::vector<Line> lines;
-      jvm.pc = assemble(jvm, lines);
-      const ptrdiff_t turn = 2 * scenes++;
-      for (const Line& line : lines) {
-        // Failing each read is slow, so the six scenes share out half of the lines.
-        jvm.reading.reset();
-        if ((&line - lines.data()) % kTurns == turn) jvm.reading = Reading::guessed;
-        BOOST_TEST_CONTEXT("at " << line.bytes << ", line " << &line - lines.data()) {
-          jvm.expect(line.frames + (line.frames.empty() || caller.empty() ? "" : " | ") + caller);
-        }
-        jvm.pc += hex(line.bytes).size();
-        if (line.effect) line.effect();
-      }
-    }
-  }
-}
-
-BOOST_AUTO_TEST_CASE(of_a_compiled_method) {
-  single_step([](Scene& jvm, std::vector<Line>& lines) {
-    const std::string entry = "c2 A.hot@0:100";
-    const std::string body = "c2 A.inlined@2:100<A.hot@21:102";
-    const std::string exit = "c2 A.hot@39:103";
-    lines = {{"89 84 24 00 c0 fe ff", {}, entry},              // mov [rsp - 0x14000], eax
-             {"55", [&] { jvm.push(jvm.fp()); }, entry},       // push rbp
-             {"48 83 ec 20", [&] { jvm.sp() -= 32; }, entry},  // sub rsp, 32
-             {"48 8b ee", [&] { jvm.fp() = 77; }, body},       // mov rbp, rsi
-             {"50", [&] { jvm.push(0); }, body},               // push rax
-             {"48 f7 f1", {}, body},                           // div rcx
-             {"58", [&] { jvm.pop(); }, body},                 // pop rax
-             {"e8 00 10 00 00", {}, body},                     // call
-             {"48 83 c4 20", [&] { jvm.sp() += 32; }, exit},   // add rsp, 32
-             {"5d", [&] { jvm.fp() = jvm.pop(); }, exit},      // pop rbp
-             {"49 3b a7 40 03 00 00", {}, exit},               // cmp rsp, [r15 + 0x340]
-             {"0f 87 01 00 00 00", {}, exit},                  // ja to the safepoint
-             {"c3", {}, exit}};
-    const Address method = jvm.method("A.hot");
-    return jvm.nmethod({.method = method,
-                        .scopes = {{25, {{method, 21}, {jvm.method("A.inlined"), 2}}}, {44, {{method, 39}}}},
-                        .code = code_of(lines),
-                        .frame_complete = 12});
-  });
-}
-
-BOOST_AUTO_TEST_CASE(of_an_interpreted_method) {
-  single_step([](Scene& jvm, std::vector<Line>& lines) {
-    const Address method = jvm.registers[rbx] = jvm.method("A.cold");
-    const Address start = jvm.bytecodes_of(method);
-    auto& r = jvm.registers;
-    const auto push = [&](Register which) { return [&, which] { jvm.push(r[which]); }; };
-    const auto push_zero = [&] { jvm.push(0); };
-    const std::string entry = "int A.cold@0:100";
-    lines = {{"48 8b 53 08", {}, entry},                  // mov rdx, [rbx + 8]
-             {"58", [&] { r[rax] = jvm.pop(); }, entry},  // pop rax: the return address
-             {"4c 8d 74 cc f8", {}, entry},               // lea r14, [rsp + 8 * rcx - 8]
-             {"7e 09", {}, entry},                        // jle over the loop
-             {"68 00 00 00 00", push_zero, entry},        // a local
-             {"ff ca", {}, entry},                        // dec edx
-             {"7f f7", {}, entry},                        // jg to the next local
-             {"50", push(rax), entry},
-             {"55", push(rbp), entry},
-             {"48 8b ec", [&] { jvm.fp() = jvm.sp(); }, entry},       // mov rbp, rsp
-             {"41 55", push(r13), entry},                             // the caller's sp
-             {"68 00 00 00 00", push_zero, entry},                    // the sp at a call
-             {"4c 8d 6a 38", [&, start] { r[r13] = start; }, entry},  // lea r13, [rdx + 56]
-             {"53", push(rbx), entry}};                               // the Method
-    for (int slot = -32; slot > jvm.layout.interpreter.bcp_slot; slot -= 8) lines.push_back({"52", push(rdx), entry});
-    lines.insert(lines.end(),
-                 {{"41 55", push(r13), entry},  // the bytecode pointer
-                  {"68 00 00 00 00", push_zero, entry},
-                  {"49 83 c5 27", [&] { r[r13] += 39; }, entry},  // add r13, 39
-                  {"48 8b 5d f8", [&] { r[rbx] = jvm.memory.word(jvm.fp() - 8); }, "int A.cold@39:103"},
-                  {"c9", [&] { jvm.sp() = jvm.fp(), jvm.fp() = jvm.pop(); }, "int A.cold@39:103"},  // leave
-                  {"41 5d", [&] { r[r13] = jvm.pop(); }, ""},                                       // pop r13
-                  {"48 8b e3", [&] { jvm.sp() = r[rbx]; }, ""},                                     // mov rsp, rbx
-                  {"41 ff e5", {}, ""}});                                                           // jmp r13
-    jvm.memory.write(jvm.interpreter, code_of(lines));
-    return jvm.interpreter;
-  });
-}
-
-BOOST_AUTO_TEST_CASE(of_an_adapter_that_moves_the_return_address) {
-  single_step([](Scene& jvm, std::vector<Line>& lines) {
-    auto& r = jvm.registers;
-    r[r13] = 5;
-    const std::string name = "I2C/C2I adapters";
-    lines = {{"58", [&] { r[rax] = jvm.pop(); }, name},                           // pop rax
-             {"4c 8b ec", [&] { r[r13] = jvm.sp(); }, name},                      // mov r13, rsp
-             {"48 83 ec 20", [&] { jvm.sp() -= 32; }, name},                      // sub rsp, 32
-             {"48 89 04 24", [&] { jvm.memory.put(jvm.sp(), r[rax]); }, name},    // mov [rsp], rax
-             {"48 89 74 24 08", [&] { jvm.memory.put(jvm.sp() + 8, 0); }, name},  // mov [rsp + 8], rsi
-             {"48 8b 4b 38", {}, name},                                           // mov rcx, [rbx + 56]
-             {"ff e1", {}, name}};                                                // jmp rcx
-    return jvm.stub(name, code_of(lines), 0);
-  });
-}
-
-BOOST_AUTO_TEST_CASE(of_stubs_with_and_without_a_frame) {
-  single_step([](Scene& jvm, std::vector<Line>& lines) {
-    lines = {{"8b 46 08", {}, "vtable chunks"},
-             {"48 8b 98 d0 01 00 00", {}, "vtable chunks"},
-             {"ff 63 40", {}, "vtable chunks"}};
-    return jvm.stub("vtable chunks", code_of(lines), 0);
-  });
-  single_step([](Scene& jvm, std::vector<Line>& lines) {
-    lines = {{"55", [&] { jvm.push(jvm.fp()); }, "copy"},
-             {"48 8b ec", [&] { jvm.fp() = jvm.sp(); }, "copy"},
-             {"53", [&] { jvm.push(0); }, "copy"},
-             {"c5 fe 6f 07", {}, "copy"},  // vmovdqu ymm0, [rdi]
-             {"75 fa", {}, "copy"},        // jne back
-             {"c9", [&] { jvm.sp() = jvm.fp(), jvm.fp() = jvm.pop(); }, "copy"},
-             {"c3", {}, "copy"}};
-    return jvm.stub("copy", code_of(lines), 0);
-  });
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,4 +1,4 @@
-hotseam_units(hs_err SOURCES hs_err_test.cpp USES hotseam_crash hotseam_unwind)
+hotseam_units(hs_err SOURCES hs_err_test.cpp USES hotseam_crash)
 target_compile_definitions(hs_err_units PRIVATE HOTSEAM_SUBJECTS="${CMAKE_CURRENT_BINARY_DIR}")
 
 # hs_err_subject(KIND flag...) builds KIND/subject.

@@ -5,7 +5,6 @@
 #include "crash/hs_err/render.hpp"
 #include "tests/hs_err/transit.hpp"
 #include "tests/scratch_dir.hpp"
-#include "unwind/arch.hpp"
 
 namespace hotseam::hs_err {
 namespace {
@@ -27,7 +26,7 @@ std::string error_of(const std::string& text) {
 
 std::string annotated(const std::string& text, const SearchPaths& paths = {}) {
   const Log log = read(text);
-  return render_text(log, annotate(log, paths, unwind::ends_with_call));
+  return render_text(log, annotate(log, paths));
 }
 
 // "inlined:3 < outer:9" or the reason, a line for each frame and guess.
@@ -42,7 +41,7 @@ std::string findings(const std::string& text, const SearchPaths& paths = {}) {
     return line + (location.functions.empty() ? location.unresolved : "") + "\n";
   };
   std::string out;
-  for (const Annotation& annotation : annotate(read(text), paths, unwind::ends_with_call)) {
+  for (const Annotation& annotation : annotate(read(text), paths)) {
     for (const Location& location : annotation.frames) out += describe(location);
     for (const Guess& guess : annotation.guesses) out += "guess " + describe(guess.location);
   }
@@ -138,7 +137,7 @@ BOOST_AUTO_TEST_CASE(other_platforms_pass_through_with_a_note) {
       "# An unexpected error has been detected by Java Runtime Environment:\n"
       "# Java VM: Client VM (11.0-b16 mixed mode PLATFORM)\n" +
       kHeading + "C  [libc.so.6+0x30000]\n";
-  for (const char* platform : {"windows-x86", "bsd-aarch64", "linux-aarch64"}) {
+  for (const char* platform : {"windows-x86", "bsd-aarch64", "linux-ppc64le"}) {
     const std::string log = replaced(pattern, "PLATFORM", platform);
     const std::string output = annotated(log);
     BOOST_TEST(output.starts_with(log + "# hotseam crash: this log is from " + platform));
@@ -285,7 +284,7 @@ BOOST_AUTO_TEST_CASE(damaged_logs_keep_their_lines) {
     const Result<Log> damaged = read_log(text);
     if (!damaged) continue;
     ++read_count;
-    const auto annotations = annotate(*damaged, {}, unwind::ends_with_call);
+    const auto annotations = annotate(*damaged, {});
     BOOST_TEST(keeps_lines(*decode_lines(text), render_text(*damaged, annotations)), text);
     BOOST_TEST(render_json(*damaged, annotations).starts_with("{"));
   }

@@ -47,7 +47,13 @@ volatile uintptr_t stale;
 }
 
 // What a signal handler returns to.
+#ifdef __x86_64__
 asm(".text\nsignal_return: mov $15, %rax\nsyscall\n");
+#define PLATFORM "linux-amd64"
+#else
+asm(".text\nsignal_return: mov x8, #139\nsvc #0\n");
+#define PLATFORM "linux-aarch64"
+#endif
 extern "C" const char signal_return[];
 
 }  // namespace shop
@@ -60,7 +66,7 @@ int main() {
   const auto start = reinterpret_cast<uintptr_t>(&listed);
   std::printf("#\n# A fatal error has been detected by the Java Runtime Environment:\n#\n");
   std::printf("#  SIGSEGV (0xb) at pc=0x%016" PRIxPTR ", pid=7, tid=8\n#\n", pc);
-  std::printf("# Java VM: OpenJDK 64-Bit Server VM (99.1+2, mixed mode, g1 gc, linux-amd64)\n# Problematic frame:\n");
+  std::printf("# Java VM: OpenJDK 64-Bit Server VM (99.1+2, mixed mode, g1 gc, " PLATFORM ")\n# Problematic frame:\n");
   std::printf("# C  [subject+0x%" PRIxPTR "]  shop::fault()+0x0\n#\n\n", pc - base);
   std::printf("Native frames: (J=compiled Java code, j=interpreted, Vv=VM code, C=native code)\n");
   std::printf("C  [subject+0x%" PRIxPTR "]  shop::fault()+0x0\n", pc - base);

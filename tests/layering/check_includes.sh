@@ -39,7 +39,7 @@ check_include() {
     complain "${file%/*}/ has no layer; give it one in layers.txt"
   elif [[ /$path == */../* || /$path == */./* || ($bracket == '"' && $path != */*) ]]; then
     complain "$place: write $path from the root of the project"
-  elif [[ $path == */x86_64/* && $file != "$target"/arch.hpp && ${file%/*} != "${path%/*}" ]]; then
+  elif [[ $path =~ /(x86_64|aarch64)/ && $file != "$target"/arch.hpp && ${file%/*} != "${path%/*}" ]]; then
     complain "$place: only arch.hpp may name a processor's folder"
   elif [[ $target == "$folder" ]]; then
     find_part "$path"

@@ -1,5 +1,12 @@
-find_file(HOTSEAM_UNWIND_LIBJVM libjvm.so PATHS ${HOTSEAM_JDK}/lib/server ${HOTSEAM_JDK}/jre/lib/amd64/server
-  NO_DEFAULT_PATH REQUIRED)
-hotseam_units(unwind SOURCES expression_frame.S reference_test.cpp scrubber_test.cpp stepping_test.cpp
+set(jdk ${HOTSEAM_JDK})
+if(CMAKE_CROSSCOMPILING)
+  file(GLOB jdk ${CMAKE_SYSROOT}/usr/lib/jvm/java-17-*)
+endif()
+find_file(HOTSEAM_UNWIND_LIBJVM libjvm.so PATHS ${jdk}/lib/server ${jdk}/jre/lib/amd64/server ${jdk}/jre/lib/aarch64/server
+  NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+hotseam_sources(sources)
+hotseam_keep_own_processor(sources)
+hotseam_units(unwind SOURCES ${sources} ${CMAKE_SYSTEM_PROCESSOR}/expression_frame.S
   USES hotseam_copied_stack Threads::Threads)
-target_compile_definitions(unwind_units PRIVATE HOTSEAM_LIBJVM="${HOTSEAM_UNWIND_LIBJVM}" HOTSEAM_OBJDUMP="${CMAKE_OBJDUMP}")
+target_compile_definitions(unwind_units PRIVATE HOTSEAM_LIBJVM="${HOTSEAM_UNWIND_LIBJVM}" HOTSEAM_OBJDUMP="${CMAKE_OBJDUMP}"
+  HOTSEAM_SYSROOT="${CMAKE_SYSROOT}")

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "unwind/arch.hpp"
+#include "tests/unwind/processor.hpp"
 #include "unwind/module_finder.hpp"
 
 namespace hotseam::test {
@@ -24,6 +24,13 @@ inline std::string hex(std::string_view digits) {
     bytes += static_cast<char>(std::stoi(std::string(digits.substr(at, 2)), nullptr, 16));
   }
   return bytes;
+}
+
+// The instructions, again and again.
+inline std::string repeated(const char* digits, size_t size) {
+  std::string bytes;
+  while (bytes.size() < size) bytes += hex(digits);
+  return bytes.substr(0, size);
 }
 
 // The caches are large, start as zeros, and are touched in few places.
@@ -112,17 +119,18 @@ struct FakeProcess {
   static constexpr Address kStack = 0x7000'0000;
   static constexpr Address kStackEnd = kStack + 0x4000;
 
-  // The library's functions, 256 bytes each. All but the first have frames of four words that save rbp.
+  // The library's functions, 256 bytes each. All but the first have frames of four words that save fp.
   static constexpr Address kFirst = kLibrary + 0x1000;      // a thread's first frame
-  static constexpr Address kPlain = kLibrary + 0x1100;      // its frame ends at rsp + 32
-  static constexpr Address kComplex = kLibrary + 0x1200;    // its frame ends at rbx + 32
+  static constexpr Address kPlain = kLibrary + 0x1100;      // its frame ends at sp + 32
+  static constexpr Address kComplex = kLibrary + 0x1200;    // its frame ends 32 past another register
   static constexpr Address kUncharted = kLibrary + 0x1300;  // it has no call frame information
 
   FakeProcess() {
     memory.map(kStack, kStackEnd - kStack);
     memory.map(kLibrary, 0x2000);
-    memory.map(kLink, 0x1000);
+    memory.map(kLink, 0x2000);
     load_library("first build");
+    sp() = kStackEnd - 64;
   }
 
   void load_library(const std::string& build_id) {
@@ -142,10 +150,9 @@ struct FakeProcess {
     memory.put(kLink + offsetof(link_map, l_name), kLink + 0x100);
     memory.put(kLink + offsetof(link_map, l_ld), kLibrary + kDynamic);
 
-    // No augmentation, so addresses are absolute; the frame ends at rsp + 8 with the return address.
-    memory.write(kLibrary + kCie, hex("10 00 00 00 00 00 00 00 01 00 01 78 10 0c 07 08 90 01 00 00"));
+    memory.write(kLibrary + kCie, hex(processor::kCie));
     memory.write(kLibrary + kIndex, hex("01 1b 03 3b 00 00 00 00 03 00 00 00"));
-    const std::array programs{"07 10 00 00 00 00 00 00", "0e 20 86 02 00 00 00 00", "0c 03 20 86 02 00 00 00"};
+    const auto& programs = processor::kFramePrograms;
     for (uint32_t i = 0; i < programs.size(); ++i) {
       const uint32_t fde = kCie + 32 * (i + 1);
       memory.put<uint32_t>(kLibrary + fde, 28);
@@ -156,14 +163,26 @@ struct FakeProcess {
       memory.put<uint32_t>(kLibrary + kIndex + 12 + 8 * i, 0x1000 + 0x100 * i - kIndex);
       memory.put<uint32_t>(kLibrary + kIndex + 16 + 8 * i, fde - kIndex);
     }
-    memory.write(kFirst, std::string(0x400, '\xcc'));
-    for (const Address function : {kFirst, kPlain, kComplex, kUncharted}) memory.write(function + 11, "\xe8");
+    memory.write(kFirst, repeated(processor::kTrap, 0x400));
+    const std::string call = hex(processor::kCall);
+    for (const Address function : {kFirst, kPlain, kComplex, kUncharted})
+      memory.write(function + 16 - call.size(), call);
   }
 
-  Address& sp() { return registers[unwind::rsp]; }
-  Address& fp() { return registers[unwind::rbp]; }
+  Address& sp() { return registers[processor::kSp]; }
+  Address& fp() { return registers[processor::kFp]; }
   void push(Address value) { memory.put(sp() -= kWord, value); }
   Address pop() { return memory.word((sp() += kWord) - kWord); }
+
+  // The present frame calls code that has not run yet.
+  void call(Address function) {
+#ifdef __x86_64__
+    push(pc);
+#else
+    registers[unwind::kLr] = pc;
+#endif
+    pc = function;
+  }
 
   // The present frame calls `function`, which comes to a call of its own.
   void call_native(Address function) {
@@ -175,18 +194,16 @@ struct FakeProcess {
   }
 
   unwind::Frame interrupt() {
-    static constexpr std::array kSlots{REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
-                                       REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
     ucontext_t context{};
-    for (size_t i = 0; i < kSlots.size(); ++i) context.uc_mcontext.gregs[kSlots[i]] = registers[i];
-    context.uc_mcontext.gregs[REG_RIP] = pc;
+    for (size_t i = 0; i < registers.size(); ++i) processor::register_in(context, i) = registers[i];
+    processor::register_in(context, registers.size()) = pc;
     memory.put<ucontext_t>(kContext, context);
     return {unwind::CodeAddress::interrupted_at(pc), sp(), fp(), kContext};
   }
 
   FakeMemory memory;
   unwind::LoaderList loader{kLink, kLibrary};
-  std::array<Address, unwind::kRegisters> registers{0, 0, 0, 0, kStackEnd - 64};
+  std::array<Address, unwind::kRegisters> registers{};
   Address pc = kFirst + 16;
 };
 

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/file.hpp"
 #include "unwind/common/copied_stack.hpp"
+#include "unwind/fault_guard.hpp"
 #include "unwind/module_finder.hpp"
 #include "unwind/process_memory.hpp"
 
@@ -25,6 +27,15 @@ struct CollectingCatalog final : unwind::NativeCatalog {
   std::vector<std::pair<unwind::Id, unwind::Address>> sites;
 };
 
+// An emulator may lack the system call.
+inline std::vector<unwind::ProcessMemory> ways_to_read() {
+  std::vector ways{unwind::ProcessMemory::guarded()};
+  if (unwind::system_call(SYS_process_vm_readv, 0, 0, 0, 0, 0, 0) != -ENOSYS) {
+    ways.push_back(unwind::ProcessMemory::through_kernel());
+  }
+  return ways;
+}
+
 struct OwnModule {
   unwind::MappedFile file;
   unwind::Address eh_frame_hdr;
@@ -34,7 +45,8 @@ inline std::vector<OwnModule> own_modules() {
   const auto text = [](unwind::TextRef ref) {
     return std::string(reinterpret_cast<const char*>(ref.address), ref.size);
   };
-  const auto memory = unwind::ProcessMemory::through_kernel();
+  if (!unwind::install_fault_guard()) throw std::runtime_error("no fault guard");
+  const auto memory = unwind::ProcessMemory::guarded();
   const unwind::LoaderList list = unwind::own_loader_list();
   const auto cache = std::make_unique<unwind::ModuleCache>();
   CollectingCatalog catalog;
@@ -46,6 +58,13 @@ inline std::vector<OwnModule> own_modules() {
                        image.eh_frame_hdr});
   }
   return modules;
+}
+
+inline OwnModule module_named(std::string_view name) {
+  for (const OwnModule& module : own_modules()) {
+    if (base_name(module.file.path) == name) return module;
+  }
+  throw std::runtime_error(std::string(name) + " is not loaded");
 }
 
 }  // namespace hotseam::test

@@ -1,4 +1,4 @@
-// The fast rules against libunwind, and the instruction decoder against objdump.
+// The fast rules against libunwind.
 #include <dlfcn.h>
 #include <libunwind.h>
 
@@ -6,23 +6,13 @@
 #include <iostream>
 #include <random>
 
-#include "base/file.hpp"
 #include "tests/unwind/fake_process.hpp"
 #include "tests/unwind/own_process.hpp"
-#include "unwind/arch.hpp"
 #include "unwind/fault_guard.hpp"
+#include "unwind/rule_finder.hpp"
 
 namespace hotseam::unwind {
 namespace {
-
-using RuleKind = UnwindRule::Kind;
-
-test::OwnModule module_named(std::string_view name) {
-  for (const test::OwnModule& module : test::own_modules()) {
-    if (base_name(module.file.path) == name) return module;
-  }
-  throw std::runtime_error(std::string(name) + " is not loaded");
-}
 
 // Steps once from a pc, on a stack whose words all differ. The reference is libunwind's local unwinder, which finds
 // the module and reads its tables by itself.
@@ -30,8 +20,9 @@ class Comparison {
  public:
   explicit Comparison(test::OwnModule module) : module_(std::move(module)) {
     for (size_t i = 0; i < stack_.size(); ++i) stack_[i] = address_of(i ^ 0x155);
-    for (size_t i = 0; i < NGREG; ++i) context_.uc_mcontext.gregs[i] = address_of(stack_.size() / 2 + 64 * i);
-    context_.uc_mcontext.gregs[REG_RSP] = address_of(1024);
+    for (size_t i = 0; i < kRegisters; ++i)
+      test::processor::register_in(context_, i) = address_of(stack_.size() / 2 + 64 * i);
+    test::processor::register_in(context_, test::processor::kSp) = address_of(1024);
   }
 
   // Empty if the two agree.
@@ -43,7 +34,7 @@ class Comparison {
     if (is_covered != (rule.kind != RuleKind::missing)) return "only one finds an FDE";
     if (rule.kind == RuleKind::missing || rule.kind == RuleKind::too_complex) return "";
 
-    context_.uc_mcontext.gregs[REG_RIP] = pc;
+    test::processor::register_in(context_, kRegisters) = pc;
     const std::optional<Frame> expected = step_with_libunwind();
     if (expected.has_value() != (rule.kind != RuleKind::outermost)) return "only one finds a caller";
     if (!expected) return "";
@@ -68,7 +59,8 @@ class Comparison {
 
   std::optional<Frame> step_with_libunwind() {
     unw_cursor_t cursor;
-    if (unw_init_local2(&cursor, &context_, UNW_INIT_SIGNAL_FRAME) != 0) throw std::runtime_error("unw_init_local2");
+    if (unw_init_local2(&cursor, reinterpret_cast<unw_context_t*>(&context_), UNW_INIT_SIGNAL_FRAME) != 0)
+      throw std::runtime_error("unw_init_local2");
     const int stepped = unw_step(&cursor);
     if (stepped < 0) throw std::runtime_error("libunwind cannot step");
     const auto get = [&](int number) {
@@ -77,7 +69,7 @@ class Comparison {
       return value;
     };
     if (stepped == 0) return std::nullopt;
-    return calling_frame(get(UNW_REG_IP), get(UNW_REG_SP), get(UNW_X86_64_RBP));
+    return calling_frame(get(UNW_REG_IP), get(UNW_REG_SP), get(kDwarfFp));
   }
 
   test::OwnModule module_;
@@ -90,7 +82,7 @@ class Comparison {
 // Takes both ends of every FDE, the byte after it, and `inner_pcs` more from within.
 void compare_with_libunwind(std::string_view name, int inner_pcs) {
   BOOST_REQUIRE(install_fault_guard());
-  const test::OwnModule module = module_named(name);
+  const test::OwnModule module = test::module_named(name);
   const ProcessMemory memory = ProcessMemory::guarded();
   const SearchTable table = search_table_of(memory, module.eh_frame_hdr).value();
   Comparison comparison(module);
@@ -130,39 +122,6 @@ BOOST_AUTO_TEST_CASE(fast_rules_agree_with_libunwind_across_libc) {
 BOOST_AUTO_TEST_CASE(fast_rules_agree_with_libunwind_across_libjvm) {
   BOOST_REQUIRE_MESSAGE(dlopen(HOTSEAM_LIBJVM, RTLD_LAZY) != nullptr, "cannot load " HOTSEAM_LIBJVM);
   compare_with_libunwind("libjvm.so", 3);
-}
-
-BOOST_AUTO_TEST_CASE(instruction_lengths_agree_with_objdump_across_libc) {
-  const std::string command =
-      HOTSEAM_OBJDUMP " -d --insn-width=16 -j .text '" + module_named("libc.so.6").file.path + "'";
-  FILE* listing = popen(command.c_str(), "r");
-  if (listing == nullptr) throw std::runtime_error("cannot run " + command);
-  size_t total = 0;
-  size_t unknown = 0;
-  size_t wrong = 0;
-  for (std::array<char, 512> buffer{}; fgets(buffer.data(), buffer.size(), listing) != nullptr;) {
-    const std::string_view line = buffer.data();
-    const size_t start = line.find(":\t");
-    if (start == std::string_view::npos) continue;
-    const std::string bytes = test::hex(line.substr(start + 2, line.find("  ", start) - start - 2));
-    InstructionBytes padded{};
-    std::memcpy(padded.data(), bytes.data(), std::min(bytes.size(), padded.size()));
-    const size_t length = decode_instruction(padded).length;
-    ++total;
-    unknown += length == 0 ? 1 : 0;
-    // objdump shows fwait and the x87 instruction after it as one.
-    bool agrees = length == 0 || length == bytes.size() || (padded[0] == 0x9b && length == 1);
-    if (line.find("\tcall") != std::string_view::npos && bytes.size() <= kWord) {
-      uint64_t tail = 0;
-      std::memcpy(reinterpret_cast<char*>(&tail) + kWord - bytes.size(), bytes.data(), bytes.size());
-      agrees &= ends_with_call(tail);
-    }
-    if (!agrees && ++wrong <= 10) BOOST_ERROR("length " << length << " for " << line);
-  }
-  BOOST_CHECK_EQUAL(pclose(listing), 0);
-  std::cout << "libc.so.6: " << total << " instructions, " << wrong << " differ, " << unknown << " unknown\n";
-  BOOST_CHECK_GT(total, 100'000U);
-  BOOST_CHECK_LT(unknown, total / 1000);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,6 +1,7 @@
 // Native stepping on the test's own stack and on hand-built ones.
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -10,10 +11,12 @@
 #include <functional>
 #include <thread>
 
+#include "base/byte_reader.hpp"
 #include "tests/unwind/fake_process.hpp"
 #include "tests/unwind/own_process.hpp"
 #include "unwind/fault_guard.hpp"
 #include "unwind/native_stepper.hpp"
+#include "unwind/own_frame.hpp"
 
 extern "C" void call_through_expression_frame(void (*)());
 
@@ -32,12 +35,8 @@ struct Capture {
     const int count = backtrace(found.data(), found.size());
     for (int i = 1; i < count; ++i) callers.push_back(reinterpret_cast<Address>(found[i]));
     ucontext_t context{};
-    Address pc = 0;
-    greg_t* registers = context.uc_mcontext.gregs;
-    asm volatile("lea 0(%%rip), %0; mov %%rsp, %1; mov %%rbp, %2"
-                 : "=&r"(pc), "=m"(registers[REG_RSP]), "=m"(registers[REG_RBP]));
-    registers[REG_RIP] = pc;
-    use(interrupted_frame(ProcessMemory::through_kernel(), reinterpret_cast<Address>(&context)).value());
+    test::processor::capture_place(context);
+    use(interrupted_frame(ProcessMemory::guarded(), reinterpret_cast<Address>(&context)).value());
   }
 
   std::function<void(const Frame&)> use;
@@ -52,11 +51,15 @@ void take_capture() {
 
 // The signal comes from within the C library, which has no frame pointers.
 void capture_in_a_signal_handler() {
-  const auto previous = std::signal(SIGUSR1, [](int) { take_capture(); });
+  struct sigaction action {};
+  action.sa_handler = [](int) { take_capture(); };
+  test::processor::set_signal_return(action);
+  struct sigaction previous {};
+  sigaction(SIGUSR1, &action, &previous);
   std::array<int, 2> numbers{2, 1};
   std::qsort(numbers.data(), numbers.size(), sizeof(int),
              [](const void*, const void*) { return g_capture->callers.empty() ? std::raise(SIGUSR1) : 0; });
-  std::signal(SIGUSR1, previous);
+  sigaction(SIGUSR1, &previous, nullptr);
 }
 
 WalkEnd walk(const ProcessMemory& memory, Frame frame, Pcs& callers) {
@@ -76,7 +79,7 @@ BOOST_AUTO_TEST_SUITE(own_stack)
 
 BOOST_AUTO_TEST_CASE(a_walk_through_a_signal_frame_matches_backtrace) {
   BOOST_REQUIRE(install_fault_guard());
-  for (const ProcessMemory memory : {ProcessMemory::guarded(), ProcessMemory::through_kernel()}) {
+  for (const ProcessMemory memory : test::ways_to_read()) {
     for (const bool on_main_thread : {true, false}) {
       Pcs callers;
       WalkEnd end = WalkEnd::not_sampled;
@@ -92,7 +95,8 @@ BOOST_AUTO_TEST_CASE(a_walk_through_a_signal_frame_matches_backtrace) {
 }
 
 BOOST_AUTO_TEST_CASE(libunwind_finishes_a_copy_through_an_expression_frame) {
-  const ProcessMemory memory = ProcessMemory::through_kernel();
+  BOOST_REQUIRE(install_fault_guard());
+  const ProcessMemory memory = ProcessMemory::guarded();
   StackSnapshot start;
   std::string stack;
   Pcs fast;
@@ -105,6 +109,12 @@ BOOST_AUTO_TEST_CASE(libunwind_finishes_a_copy_through_an_expression_frame) {
   g_capture = &capture;
   std::thread([] { call_through_expression_frame(capture_in_a_signal_handler); }).join();
   BOOST_CHECK(fast_end == WalkEnd::no_unwind_rule);
+  // As in a recording, no return address keeps its signature.
+  for (size_t at = 0; at + kWord <= stack.size(); at += kWord) {
+    const Address word = without_signature(ByteReader(std::string_view(stack).substr(at)).fixed<Address>());
+    std::memcpy(&stack[at], &word, kWord);
+  }
+  for (uint64_t& value : start.registers) value = without_signature(value);
   BOOST_CHECK_LT(fast.size(), capture.callers.size());
 
   std::vector<MappedFile> files;
@@ -127,24 +137,24 @@ BOOST_AUTO_TEST_SUITE(guarded_reads)
 BOOST_AUTO_TEST_CASE(fail_where_nothing_can_be_read) {
   BOOST_REQUIRE(install_fault_guard());
   // A page of a file, then one past the file's end (SIGBUS), then one with no access (SIGSEGV).
-  constexpr size_t kPage = 4096;
+  const size_t page = page_size();
   const int file = memfd_create("page", 0);
-  BOOST_REQUIRE_EQUAL(pwrite(file, "12345678", 8, kPage - 8), 8);
-  char* pages = static_cast<char*>(mmap(nullptr, 3 * kPage, PROT_READ, MAP_SHARED, file, 0));
-  BOOST_REQUIRE_EQUAL(mprotect(pages + 2 * kPage, kPage, PROT_NONE), 0);
-  const Address end = reinterpret_cast<Address>(pages) + kPage;
-  for (const ProcessMemory memory : {ProcessMemory::guarded(), ProcessMemory::through_kernel()}) {
+  BOOST_REQUIRE_EQUAL(pwrite(file, "12345678", 8, page - 8), 8);
+  char* pages = static_cast<char*>(mmap(nullptr, 3 * page, PROT_READ, MAP_SHARED, file, 0));
+  BOOST_REQUIRE_EQUAL(mprotect(pages + 2 * page, page, PROT_NONE), 0);
+  const Address end = reinterpret_cast<Address>(pages) + page;
+  for (const ProcessMemory memory : test::ways_to_read()) {
     Reads in(memory);
     BOOST_CHECK(in.word(end - 8) == 0x3837363534333231 && in.u32(end - 4) == 0x38373635 && in.u16(end - 2) == 0x3837);
     BOOST_CHECK(in.u8(end - 1) == '8' && in.ok());
     std::array<char, 16> buffer{};
     BOOST_CHECK(!read_word(memory, end - 4) && !memory.copy(end - 8, buffer.data(), buffer.size()));
-    for (const Address bad : {Address{0}, Address{8}, end, end + kPage, Address{1} << 63, ~Address{0}}) {
+    for (const Address bad : {Address{0}, Address{8}, end, end + page, Address{1} << 63, ~Address{0}}) {
       uint8_t byte = 0;
       BOOST_CHECK(!memory.read(bad, byte) && !read_word(memory, bad) && !memory.copy(bad, buffer.data(), 1));
     }
   }
-  munmap(pages, 3 * kPage);
+  munmap(pages, 3 * page);
   close(file);
 }
 
@@ -185,11 +195,6 @@ BOOST_AUTO_TEST_SUITE_END()
 struct HandBuilt : FakeProcess {
   Step step() { return NativeStepper(memory, loader, *cache, catalog).step(interrupt()); }
 
-  RunAhead<test::FakeMemory> run_ahead(const char* code) {
-    memory.write(pc = kUncharted, hex(code));
-    return {memory, interrupt(), {kUncharted, kUncharted + 0x100}, 50};
-  }
-
   decltype(test::zeroed<NativeCache>()) cache = test::zeroed<NativeCache>();
   test::CollectingCatalog catalog;
 };
@@ -213,42 +218,12 @@ BOOST_AUTO_TEST_CASE(code_with_no_unwind_information_is_run_ahead) {
   fp() = 0xf00d;
   const Address caller_sp = sp();
   call_native(kUncharted);
-  memory.write(pc, hex("48 ff c9 75 fb 48 83 c4 10 5d c3"));  // dec rcx; jne back; add rsp, 16; pop rbp; ret
+  memory.write(pc, hex(test::processor::kLoop) + hex(test::processor::kLeaveFourWords));
   const Frame caller = step().caller.value();
   BOOST_CHECK(caller.pc.value() == kFirst + 16 && caller.sp == caller_sp && caller.fp == 0xf00d);
 
   memory.put(caller_sp - kWord, kFirst + 64);  // no call leads there
   BOOST_CHECK(!step().caller && step().end == WalkEnd::no_unwind_rule);
-}
-
-BOOST_AUTO_TEST_CASE(running_ahead_finds_the_return) {
-  fp() = 0xf00d;
-  push(0xca11);
-  for (const char* code : {
-           "55 48 89 e5 48 83 e4 c0 48 81 ec 00 01 00 00 c9 c3",     // a realigned frame, left by leave
-           "55 53 31 ed e8 00 00 00 00 5b 5d c3",                    // rbp saved around a call
-           "55 48 89 e5 41 54 48 83 ec 08 48 8d 65 f8 41 5c 5d c3",  // left by lea rsp, [rbp - 8]
-           "58 48 83 ec 08 48 89 04 24 c3",                          // the return address goes through rax
-           "53 74 03 90 eb fb 5b c3",                                // a loop that only a branch leaves
-           "74 02 0f 0b c3",                                         // a branch over a dead end
-       }) {
-    auto run = run_ahead(code);
-    BOOST_CHECK_MESSAGE(run.run_to_exit() == RunStop::at_return, code);
-    const Frame caller = run.caller_on_top().value_or(Frame{});
-    BOOST_CHECK_MESSAGE(caller.pc.value() == 0xca11 && caller.sp == sp() + kWord && caller.fp == 0xf00d, code);
-  }
-}
-
-BOOST_AUTO_TEST_CASE(running_ahead_tells_why_it_stopped) {
-  BOOST_CHECK(run_ahead("e9 00 10 00 00").run() == RunStop::at_jump_out);
-  BOOST_CHECK(run_ahead("ff 24 c8").run() == RunStop::at_table_jump);
-  BOOST_CHECK(run_ahead("eb fe").run() == RunStop::out_of_budget);
-  BOOST_CHECK(run_ahead("06").run() == RunStop::out_of_budget);
-  registers[rsi] = 0x1000;
-  auto known = run_ahead("48 8d 46 08 ff e0");  // lea rax, [rsi + 8]; jmp rax
-  BOOST_CHECK(known.run() == RunStop::at_register_jump && known.jump_target() == 0x1008);
-  auto clobbered = run_ahead("e8 00 00 00 00 ff e6");  // call; jmp rsi
-  BOOST_CHECK(clobbered.run_to_exit() == RunStop::at_register_jump && !clobbered.jump_target());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

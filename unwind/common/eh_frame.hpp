@@ -87,6 +87,7 @@ struct FrameInfo {
   AddressRange program;
   uint64_t code_alignment = 1;
   int64_t data_alignment = 0;
+  uint8_t return_column = 0;
   uint8_t address_encoding = 0;
   bool has_augmentation = false;
   bool is_signal_frame = false;
@@ -121,7 +122,7 @@ bool read_cie(const M& memory, Address cie, FrameInfo& info) {
   }
   info.code_alignment = in.uleb();
   info.data_alignment = in.sleb();
-  in.uleb();  // the return address column, the same in every x86-64 file
+  info.return_column = static_cast<uint8_t>(in.uleb());
 
   const uint8_t first = letters.byte();
   info.has_augmentation = first == 'z';

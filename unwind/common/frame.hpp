@@ -35,10 +35,6 @@ struct Frame {
   Address context = 0;  // an interrupted frame's ucontext_t, which has the other registers
 };
 
-inline Frame calling_frame(Address return_address, Address sp, Address fp) {
-  return Frame{CodeAddress::returning_to(return_address), sp, fp};
-}
-
 // Names a module, method or site that has been defined. 0 is none.
 using Id = uint64_t;
 

@@ -1,33 +1,11 @@
 // Of a thread that is blocked, the kernel tells the pc and sp but not rbp, which frames further out may need.
 #pragma once
 
-#include <cerrno>
-
+#include "unwind/common/kernel_visit.hpp"
 #include "unwind/x86_64/run_ahead.hpp"
 #include "unwind/x86_64/unwind_rule.hpp"
 
 namespace hotseam::unwind {
-
-// Whether the signal came as a system call returned. The instruction leaves its end in rcx.
-inline bool is_back_from_system_call(const ucontext_t& context) {
-  return context.uc_mcontext.gregs[REG_RCX] == context.uc_mcontext.gregs[REG_RIP];
-}
-
-// A fault sets the resume flag. So does an interrupt amid a string instruction.
-constexpr bool may_be_fault(uint64_t flags) {
-  return (flags >> 16 & 1) != 0;
-}
-
-inline bool may_be_back_from_fault(const ucontext_t& context) {
-  return may_be_fault(context.uc_mcontext.gregs[REG_EFL]);
-}
-
-// Whether a signal has ended a system call, or set it back to start again.
-inline bool has_cut_system_call(const ucontext_t& context) {
-  const greg_t* registers = context.uc_mcontext.gregs;
-  const greg_t to_end = registers[REG_RCX] - registers[REG_RIP];
-  return to_end == 2 || (to_end == 0 && registers[REG_RAX] == -EINTR);
-}
 
 // For a function that keeps a frame pointer: what its prologue takes off sp after setting it.
 template <Memory M>
@@ -76,6 +54,18 @@ Address recover_frame_pointer(const M& memory, Stepper& stepper, Frame frame, Ad
     return room && follows_call(memory, read_word(memory, frame.sp + *room + kWord).value_or(0)) ? frame.sp + *room : 0;
   }
   return 0;
+}
+
+// The innermost frame of a blocked thread. `java_fp` is that of its last Java frame, or 0. The frame may point to
+// `room`.
+template <Memory M, class Stepper>
+Frame blocked_frame(const M& memory, Stepper& stepper, const KernelVisit& visit, Address java_fp,
+                    ucontext_t& /*room*/) {
+  // A system call may be the last instruction of its function.
+  Frame frame{visit.is_system_call ? CodeAddress::returning_to(visit.pc) : CodeAddress::interrupted_at(visit.pc),
+              visit.sp};
+  frame.fp = recover_frame_pointer(memory, stepper, frame, java_fp);
+  return frame;
 }
 
 }  // namespace hotseam::unwind

@@ -1,16 +1,9 @@
 // Go's code has no .eh_frame, but keeps frame pointers in every function that calls another.
 #pragma once
 
-#include "unwind/common/dynamic_symbols.hpp"
 #include "unwind/x86_64/run_ahead.hpp"
 
 namespace hotseam::unwind {
-
-// Every library that Go builds for C exports this.
-template <Memory M>
-[[gnu::noinline]] bool has_go_code(const M& memory, const ModuleImage& image) {
-  return DynamicSymbols(memory, image).find("_cgo_topofstack") != 0;
-}
 
 template <Memory M>
 class GoStep {
@@ -40,7 +33,7 @@ class GoStep {
     RunAhead run(memory_, frame_, code_, kBudget);
     RunStop stop = run.run();
     while (stop == RunStop::after_enter || stop == RunStop::after_leave) stop = run.run();
-    if (stop == RunStop::at_return) return run.caller_on_top();
+    if (stop == RunStop::at_return) return run.caller_at_exit();
     if (stop == RunStop::after_call) return run.caller_of_frame_ending_at(run.get(rbp).value_or(0) + 2 * kWord);
     const std::optional<Frame> on_top = caller_before_first_instruction(memory_, frame_);
     return on_top && code_.contains(on_top->pc.value()) && follows_call(memory_, on_top->pc.value())

@@ -3,6 +3,8 @@
 // carry flag.
 #pragma once
 
+#include <ucontext.h>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -37,5 +39,17 @@ template <class T>
 }
 
 #undef HOTSEAM_GUARDED
+
+// For a fault in our own code. False if that was not a guarded load.
+inline bool skip_guarded_load(ucontext_t& context) {
+  constexpr greg_t kCarry = 1;
+  greg_t& pc = context.uc_mcontext.gregs[REG_RIP];
+  std::array<uint32_t, 2> guard{};
+  __builtin_memcpy(guard.data(), reinterpret_cast<const void*>(pc - sizeof guard), sizeof guard);
+  if (guard[0] != kGuardOpcode) return false;
+  context.uc_mcontext.gregs[REG_EFL] |= kCarry;
+  pc += static_cast<int32_t>(guard[1]);
+  return true;
+}
 
 }  // namespace hotseam::unwind

@@ -157,16 +157,4 @@ Instruction decode_instruction(const InstructionBytes& bytes) {
   return Decoder(bytes).decode();
 }
 
-bool ends_with_call(uint64_t bytes) {
-  if ((bytes >> 24 & 0xff) == 0xe8) return true;
-  for (int length = 2; length < 8; ++length) {
-    const uint64_t tail = bytes >> (64 - 8 * length);
-    if ((tail & 0x38ff) != 0x10ff) continue;
-    if (decode_instruction(std::bit_cast<InstructionBytes>(std::array<uint64_t, 2>{tail, 0})).length == length) {
-      return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace hotseam::unwind

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "base/call_instructions.hpp"
 #include "unwind/x86_64/registers.hpp"
 
 namespace hotseam::unwind {
@@ -40,11 +41,19 @@ Instruction instruction_at(const M& memory, Address pc) {
 }
 
 // Whether the eight bytes end with a call instruction.
-bool ends_with_call(uint64_t bytes);
+constexpr bool ends_with_call(uint64_t bytes) {
+  return ends_with_x86_64_call(bytes);
+}
 
 template <Memory M>
 bool follows_call(const M& memory, Address return_address) {
   return ends_with_call(read_word(memory, return_address - kWord).value_or(0));
+}
+
+// Whether a signal handler returns there: mov $SYS_rt_sigreturn, %rax; syscall.
+template <Memory M>
+bool is_signal_return(const M& memory, Address pc) {
+  return read_word(memory, pc) == 0x0f00'0000'0fc0'c748 && Reads(memory).u8(pc + kWord) == 0x05;
 }
 
 }  // namespace hotseam::unwind

@@ -21,6 +21,25 @@ constexpr uint32_t kKeptByCalls = 1 << kDwarfNumber[rbx] | 1 << kDwarfFp | 0xf <
 
 // A leaf function may keep data this far below the stack pointer.
 constexpr Address kRedZone = 128;
+// What a signal takes from a stack: the registers of AVX-512, the red zone and the handler's first frames.
+constexpr size_t kSignalFrameSize = 4608;
+
+constexpr Address page_size() {
+  return 4096;
+}
+
+constexpr Address without_signature(Address return_address) {
+  return return_address;
+}
+
+inline Frame calling_frame(Address return_address, Address sp, Address fp) {
+  return Frame{CodeAddress::returning_to(return_address), sp, fp};
+}
+
+// A call pushes its return address.
+inline bool can_be_caller(const Frame& caller, const Frame& callee) {
+  return caller.sp > callee.sp;
+}
 
 // A signal handler inherits the alignment check flag, under which any unaligned access is a SIGBUS. HotSpot sets it for
 // a moment as it identifies the processor. Returning from the handler restores it.
@@ -36,6 +55,14 @@ constexpr Address kRedZone = 128;
 
 constexpr Address context_slot(Address context, int index) {
   return context + offsetof(ucontext_t, uc_mcontext.gregs) + index * kWord;
+}
+
+inline Address pc_in(const ucontext_t& context) {
+  return context.uc_mcontext.gregs[REG_RIP];
+}
+
+inline Address sp_in(const ucontext_t& context) {
+  return context.uc_mcontext.gregs[REG_RSP];
 }
 
 template <Memory M>
@@ -72,10 +99,9 @@ std::optional<Frame> caller_before_first_instruction(const M& memory, const Fram
   return return_address ? std::optional(calling_frame(*return_address, frame.sp + kWord, frame.fp)) : std::nullopt;
 }
 
-// The caller of one of our own functions, given its __builtin_frame_address(0).
-inline Frame caller_by_frame_pointer(const void* frame) {
-  const auto* slots = static_cast<const Address*>(frame);
-  return calling_frame(slots[1], reinterpret_cast<Address>(slots + 2), slots[0]);
+// The ucontext_t of the frame that a signal handler returns to.
+constexpr Address context_in_signal_frame(Address sp) {
+  return sp;
 }
 
 // The kernel puts the siginfo_t after its own ucontext, whose signal mask is one word.

@@ -5,20 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "unwind/common/paper_stack.hpp"
 #include "unwind/x86_64/instruction.hpp"
 
 namespace hotseam::unwind {
-
-enum class RunStop : uint8_t {
-  at_return,
-  at_jump_out,       // a direct jump out of the code
-  at_register_jump,  // to jump_target(), if that is known
-  at_table_jump,
-  after_call,     // the call was stepped over
-  after_enter,    // rbp was set to rsp
-  after_leave,    // rsp was set to rbp, and rbp popped
-  out_of_budget,  // or the instruction is unknown
-};
 
 template <Memory M>
 class RunAhead {
@@ -26,7 +16,7 @@ class RunAhead {
   using Value = std::optional<Address>;
 
   RunAhead(const M& memory, const Frame& frame, AddressRange code, int budget)
-      : memory_(memory), code_(code), pc_(frame.pc.value()), lowest_live_(frame.sp - kRedZone), budget_(budget) {
+      : memory_(memory), code_(code), pc_(frame.pc.value()), budget_(budget), stack_(memory, frame.sp - kRedZone) {
     for (uint8_t r = 0; r < kRegisters; ++r) set(r, register_of(memory, frame, static_cast<Register>(r)));
   }
 
@@ -56,27 +46,27 @@ class RunAhead {
     return stop;
   }
 
+  // After a stop: whether the code was an entry of the procedure linkage table, which began at `start`.
+  bool has_left_plt_entry(RunStop stop, Address start) const {
+    return stop == RunStop::at_table_jump && pc_ - start <= 16;
+  }
+
   Address pc() const { return pc_; }
   Address sp() const { return registers_[rsp]; }
   Value get(unsigned r) const { return r < kRegisters && (known_ >> r & 1) != 0 ? Value(registers_[r]) : Value(); }
+  // Of the jump or the direct call at which it has stopped.
   Value jump_target() const { return jump_target_; }
 
   // The caller if `return_address` has already been taken off the stack.
   std::optional<Frame> caller_at(Value return_address) const { return frame_of(return_address, sp(), get(rbp)); }
   std::optional<Frame> caller_just_popped() const { return caller_at(load(sp() - kWord)); }
-  // The caller if the return address is on top of the stack.
-  std::optional<Frame> caller_on_top() const { return frame_of(load(sp()), sp() + kWord, get(rbp)); }
+  // The caller if the code returned now, by the address on top of the stack.
+  std::optional<Frame> caller_at_exit() const { return frame_of(load(sp()), sp() + kWord, get(rbp)); }
   std::optional<Frame> caller_of_frame_ending_at(Address end) const {
     return frame_of(load(end - kWord), end, load(end - 2 * kWord));
   }
 
  private:
-  struct Store {
-    int32_t offset;  // from lowest_live_
-    bool known;
-    Address value;
-  };
-
   // Compiled code may hold anything in rbp, so an unknown one does not stop the walk.
   static std::optional<Frame> frame_of(Value return_address, Address sp, Value fp) {
     return return_address ? std::optional(calling_frame(*return_address, sp, fp.value_or(0))) : std::nullopt;
@@ -88,22 +78,11 @@ class RunAhead {
     if (value || r != rsp) known_ = (known_ & ~(1U << r)) | (value ? 1U << r : 0);
   }
 
-  Value load(Value address) const {
-    if (!address) return std::nullopt;
-    for (size_t i = store_count_; i-- > 0;) {
-      if (lowest_live_ + stores_[i].offset == *address) return stores_[i].known ? Value(stores_[i].value) : Value();
-    }
-    return *address >= lowest_live_ ? read_word(memory_, *address) : std::nullopt;
-  }
-
-  void store(Address address, Value value) {
-    if (store_count_ == stores_.size()) return;
-    stores_[store_count_++] = {static_cast<int32_t>(address - lowest_live_), value.has_value(), value.value_or(0)};
-  }
+  Value load(Value address) const { return stack_.load(address); }
 
   void push(Value value) {
     registers_[rsp] -= kWord;
-    store(sp(), value);
+    stack_.store(sp(), value);
   }
 
   Value pop() {
@@ -130,12 +109,11 @@ class RunAhead {
     return in_thread ? read_word(memory_, *in_thread) : load(stack_address_of(instruction));
   }
 
-  // Conditional branches fall through. At a loop or a dead end, the last forward one is taken instead.
   bool take_other_branch() {
-    if (other_branch_ == 0) return false;
-    pc_ = other_branch_;
-    registers_[rsp] = sp_at_other_branch_;
-    other_branch_ = 0;
+    const std::optional<BranchGuess::Place> other = branches_.take_other_branch();
+    if (!other) return false;
+    pc_ = other->pc;
+    registers_[rsp] = other->sp;
     return true;
   }
 
@@ -144,20 +122,16 @@ class RunAhead {
     const uint16_t opcode = instruction.opcode;
     const Address target = pc_ + instruction.immediate;
     if ((opcode & ~0xf) == 0x70 || (opcode & ~0xf) == kTwoByte + 0x80) {
-      if (target > pc_ && code_.contains(target)) {
-        other_branch_ = target;
-        sp_at_other_branch_ = sp();
-      }
+      if (target > pc_ && code_.contains(target)) branches_.pass_forward_branch({target, sp()});
     } else if (opcode == 0xe9 || opcode == 0xeb) {
       if (!code_.contains(target)) return RunStop::at_jump_out;
-      const bool is_loop = target < pc_ && target == last_backward_target_;
-      if (target < pc_) last_backward_target_ = target;
-      if (!is_loop || !take_other_branch()) pc_ = target;
+      if (target >= pc_ || !branches_.is_loop(target) || !take_other_branch()) pc_ = target;
     } else if (opcode == 0xf4 || opcode == 0xcc || opcode == kTwoByte + 0x0b) {  // hlt, int3, ud2
       if (!take_other_branch()) return RunStop::out_of_budget;
     } else if (opcode == 0xc3) {
       return RunStop::at_return;
     } else if (opcode == 0xe8 || (opcode == 0xff && instruction.group() == 2)) {
+      jump_target_ = opcode == 0xe8 ? Value(target) : Value();
       for (const Register r : {rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11}) set(r, std::nullopt);
       return RunStop::after_call;
     } else if (opcode == 0xff && instruction.group() == 4) {
@@ -203,7 +177,7 @@ class RunAhead {
     if (!instruction.wide) value.reset();
     if (to_rm && instruction.rm_is_memory) {
       const Value address = stack_address_of(instruction);
-      if (address && instruction.wide) store(*address, value);
+      if (address && instruction.wide) stack_.store(*address, value);
       return std::nullopt;
     }
     const unsigned to = to_rm ? uint8_t{instruction.rm} : instruction.reg;
@@ -229,15 +203,11 @@ class RunAhead {
   const M& memory_;
   AddressRange code_;
   Address pc_;
-  Address lowest_live_;
   int budget_;
   std::array<Address, kRegisters> registers_{};
   unsigned known_ = 0;
-  std::array<Store, 40> stores_;
-  size_t store_count_ = 0;
-  Address other_branch_ = 0;
-  Address sp_at_other_branch_ = 0;
-  Address last_backward_target_ = 0;
+  PaperStack<M, 40> stack_;
+  BranchGuess branches_;
   Value jump_target_;
 };
 

@@ -2,23 +2,14 @@
 
 #include <sys/syscall.h>
 
-#include <cstdint>
-#include <type_traits>
+#include "unwind/common/system_call_words.hpp"
 
 namespace hotseam::unwind {
 
 // Goes straight to the kernel, past any interposed library, and leaves errno alone. A failure is -errno.
 template <class... Arguments>
 long system_call(long number, Arguments... arguments) {
-  const auto as_long = [](auto value) {
-    if constexpr (std::is_pointer_v<decltype(value)>) {
-      return reinterpret_cast<long>(value);
-    } else {
-      return static_cast<long>(value);
-    }
-  };
-  const long values[6] = {as_long(arguments)...};
-  (void)as_long;
+  const long values[6] = {as_system_call_word(arguments)...};
   register long fourth asm("r10") = values[3];
   register long fifth asm("r8") = values[4];
   register long sixth asm("r9") = values[5];

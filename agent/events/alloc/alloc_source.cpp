@@ -6,6 +6,7 @@
 #include "agent/signal/gate.hpp"
 #include "agent/signal/writer_wait.hpp"
 #include "agent/support/run_catching.hpp"
+#include "unwind/own_frame.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -109,7 +110,7 @@ void sample_object(JNIEnv* jni, const unwind::Frame& caller, jobject object, jcl
 
 void JNICALL on_allocation(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread /*thread*/, jobject object, jclass type,
                            jlong size) {
-  const unwind::Frame caller = unwind::caller_by_frame_pointer(__builtin_frame_address(0));
+  const unwind::Frame caller = unwind::own_frame().caller();
   if (!g_alloc->is_on) {
     run_catching([&] { switch_off(jni); });
     return;

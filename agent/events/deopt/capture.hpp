@@ -6,7 +6,7 @@
 
 #include <mutex>
 
-#include "agent/events/deopt/osr_watch.hpp"
+#include "agent/events/deopt/code_scan.hpp"
 #include "agent/patch/module_extent.hpp"
 #include "agent/patch/pointer_patch.hpp"
 #include "agent/record/degradations.hpp"
@@ -15,6 +15,7 @@
 #include "hotspot/arch.hpp"
 #include "hotspot/deopt/deopt_view.hpp"
 #include "hotspot/deopt/rebuilt_frames.hpp"
+#include "hotspot/heap/jdk_classes.hpp"
 
 namespace hotseam::agent {
 
@@ -61,6 +62,7 @@ struct DeoptCapture {
   jvmtiEnv* jvmti;
   hotspot::DeoptLayout layout;
   Result<hotspot::RebuiltFrames> values;
+  Result<hotspot::JdkClasses> classes;
   ModuleExtent libjvm;
 
   BlobHooks blobs{};
@@ -71,7 +73,8 @@ struct DeoptCapture {
   Degradations* degradations = nullptr;  // null between runs; guarded by `hooks_mutex`
   std::atomic<bool> is_on{false};
   uint32_t run = 0;
-  OsrWatch osr;
+  NmethodWatch watch;
+  CodeScan scan;
   // By JavaThread: the caller of the frame that it last deoptimized, if that caller's code is invalid too.
   struct InvalidCaller {
     unwind::Address sp, pc;
@@ -87,7 +90,7 @@ struct DeoptCapture {
 
   // The key includes the run, so that entries from an earlier run are not found.
   uint64_t key_of(unwind::Address thread) const {
-    return thread ^ uint64_t { run } << 47;
+    return thread ^ uint64_t { run } << 48;
   }
 
   // Calls work(view) unless the run is over, and keeps it from ending meanwhile.

@@ -5,6 +5,7 @@
 #include "agent/events/deopt/invalidation_hooks.hpp"
 #include "agent/events/deopt/invalidations.hpp"
 #include "agent/events/event_source.hpp"
+#include "agent/events/vm_thread.hpp"
 #include "agent/support/run_catching.hpp"
 #include "hotspot/layout/vm_flags.hpp"
 #include "log/tags.hpp"
@@ -45,8 +46,6 @@ Status prepare_once(const SourceContext& context) {
   if (g_deopt_capture != nullptr) return kOk;
   Result<hotspot::DeoptLayout> layout = hotspot::read_deopt_layout(context.structs);
   if (!layout) return layout.error();
-  // The JVM would store the hooked blobs, and fail on a call that it does not know.
-  if (hotspot::flag_is_on(context.sampler.vm, "AOTStubCaching")) return Error{"-XX:+AOTStubCaching is on; remove it"};
   jvmtiEventCallbacks callbacks{};
   callbacks.DynamicCodeGenerated = on_blob;
   callbacks.ClassLoad = callbacks.ClassPrepare = on_class;
@@ -55,8 +54,11 @@ Status prepare_once(const SourceContext& context) {
       jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) {
     return Error{"this JVM refuses a JVMTI environment"};
   }
-  g_deopt_capture = new DeoptCapture{context.sampler, jvmti, std::move(*layout),
+  g_deopt_capture = new DeoptCapture{context.sampler,
+                                     jvmti,
+                                     std::move(*layout),
                                      hotspot::RebuiltFrames::create(context.structs, context.sampler.vm),
+                                     hotspot::JdkClasses::of(context.structs, context.sampler.vm),
                                      extent_of(reinterpret_cast<const void*>(jvmti->functions->GetPhase))};
   return kOk;
 }
@@ -69,7 +71,7 @@ class DeoptSource final : public EventSource {
       return degradations_->report({"deopt-capture-failed", {prepared.error().message}});
     }
     capture_ = g_deopt_capture;
-    capture_->osr.clear();
+    capture_->watch.clear();
     ++capture_->run;
     capture_->dropped = capture_->unreadable = capture_->without_values = capture_->unwatched = 0;
     capture_->is_on = true;
@@ -89,17 +91,20 @@ class DeoptSource final : public EventSource {
   void on_vm_ready(JNIEnv* jni) override {
     if (capture_ == nullptr) return;
     const CallSiteMethods call_sites = find_call_site_methods(jni);
+    const unwind::Address vm_thread = find_vm_thread(capture_->sampler);
     const bool has_class_events = set_events(JVMTI_ENABLE);
     const std::lock_guard lock(capture_->hooks_mutex);
     if (capture_->degradations == nullptr) return;
-    for (const std::string& failure : hook_invalidations(capture_->jvmti, call_sites))
+    for (const std::string& failure : hook_invalidations(
+             capture_->jvmti, call_sites,
+             vm_thread != 0 ? hotspot::tid_of(capture_->sampler.memory(), capture_->sampler.vm, vm_thread) : 0))
       degradations_->report({"no-invalidation-hook", {failure}});
     if (!has_class_events) degradations_->report({"no-class-events"});
   }
 
   void poll() override {
     if (capture_ == nullptr) return;
-    report_unexplained_invalidations();
+    report_unexplained_invalidations(/*is_last=*/false);
     degradations_->report_if_any("deopt-dropped", capture_->dropped);
     degradations_->report_if_any("deopt-frame-unreadable", capture_->unreadable);
     degradations_->report_if_any("frame-values-refused", capture_->without_values);
@@ -108,9 +113,7 @@ class DeoptSource final : public EventSource {
 
   void stop() override {
     if (capture_ == nullptr) return;
-    // Twice, since an invalidation is reported only when a second call still finds it.
-    report_unexplained_invalidations();
-    report_unexplained_invalidations();
+    report_unexplained_invalidations(/*is_last=*/true);
     const std::lock_guard lock(capture_->hooks_mutex);
     capture_->degradations = nullptr;
     capture_->is_on = false;

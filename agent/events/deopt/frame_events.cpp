@@ -1,5 +1,6 @@
 #include "agent/events/deopt/frame_events.hpp"
 
+#include "agent/events/deopt/invalidations.hpp"
 #include "log/tags.hpp"
 
 namespace hotseam::agent {
@@ -101,9 +102,15 @@ void send_frame_event(Address thread, Address blob_frame_size, std::optional<int
     FrameEvent event{thread, *frame, nmethod};
     if (request) {
       event.words = capture.layout.words_for(*request);
-      if (!view.is_in_use(nmethod) && view.is_osr(nmethod)) capture.osr.take(nmethod);
+      const bool is_gone = !view.is_in_use(nmethod);
+      if (is_gone && (capture.scan.is_on() ? !capture.scan.claim(view, nmethod) : view.is_osr(nmethod))) {
+        capture.watch.take(nmethod);
+      }
     } else {
       explain_frame(view, capture.sampler.memory(), event);
+      if (const std::string_view cause = event.words.reason; cause == "predicate" || cause == "patching") {
+        on_invalidated_by_itself(view, thread, *frame, nmethod, cause);
+      }
     }
     const bool with_fields = xlog::enabled(xlog::Level::trace, "deoptimization+oops");
     const bool with_values = capture.values && (with_fields || xlog::enabled(xlog::Level::trace, "deoptimization"));
@@ -115,10 +122,11 @@ void send_frame_event(Address thread, Address blob_frame_size, std::optional<int
 
 // These loads cannot fail: the blob has just written what they read.
 TrapUnderWay::TrapUnderWay(Address thread, Address blob_frame_size)
-    : slot_(g_deopt_capture->osr.trap_slot(thread)), outer_pc_(slot_.load(std::memory_order_relaxed)) {
+    : slot_(g_deopt_capture->watch.trap_slot(thread)), outer_pc_(slot_.load(std::memory_order_relaxed)) {
   const hotspot::VmLayout::Thread& layout = g_deopt_capture->sampler.vm.thread;
   const Address sp = *reinterpret_cast<const Address*>(thread + layout.anchor + layout.anchor_sp);
-  slot_.store(*reinterpret_cast<const Address*>(sp + blob_frame_size - unwind::kWord), std::memory_order_release);
+  slot_.store(unwind::without_signature(*reinterpret_cast<const Address*>(sp + blob_frame_size - unwind::kWord)),
+              std::memory_order_release);
 }
 
 }  // namespace hotseam::agent

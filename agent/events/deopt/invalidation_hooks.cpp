@@ -57,17 +57,35 @@ Address find_flush_pointer() {
   return found;
 }
 
+// A wrapper that was compiled before the run calls the JVM directly. Like one that is compiled during a run, it goes on
+// calling the hook afterwards.
+void hook_wrapper(Address method, Address original, void* hook) {
+  DeoptCapture& capture = *g_deopt_capture;
+  const unwind::ProcessMemory memory = capture.sampler.memory();
+  unwind::Reads in(memory);
+  const Address wrapper = in.word(capture.classes->place_of_code(method));
+  if (wrapper == 0) return;
+  const unwind::AddressRange code{capture.sampler.vm.blob.code.in_blob(in, wrapper),
+                                  hotspot::CodeCache(memory, capture.sampler.vm).range_of(wrapper).end};
+  for (const hotspot::RuntimeCall& call : hotspot::calls_into(memory, code, {original, original + 1})) {
+    if (const Result<hotspot::CallPatch> patch = hotspot::CallPatch::prepare(call, hook)) patch->apply();
+  }
+}
+
 // Not by RegisterNatives, of which the JVM would warn on the application's standard output.
 bool hook_call_sites(const CallSiteMethods& methods) {
-  const DeoptCapture& capture = *g_deopt_capture;
+  DeoptCapture& capture = *g_deopt_capture;
   const unwind::ProcessMemory memory = capture.sampler.memory();
   set_call_site_methods(methods);
   for (size_t i = 0; i < methods.size(); ++i) {
-    const Address place = methods[i] + capture.layout.native_function;
     const hotspot::MethodView view(memory, capture.sampler.vm, methods[i]);
-    if (!view.valid() || !view.is_native() || !capture.libjvm.whole.contains(unwind::Reads(memory).word(place)))
-      return false;
-    g_deopt_capture->patches.set_target[i].apply(place, i == 0 ? on_set_target<0> : on_set_target<1>);
+    if (!view.valid() || !view.is_native()) return false;
+    const Address place = capture.classes->place_of_native_function(methods[i]);
+    const Address original = unwind::Reads(memory).word(place);
+    if (!capture.libjvm.whole.contains(original)) return false;
+    auto* hook = i == 0 ? on_set_target<0> : on_set_target<1>;
+    capture.patches.set_target[i].apply(place, hook);
+    if (capture.scan.is_on()) hook_wrapper(methods[i], original, reinterpret_cast<void*>(hook));
   }
   return true;
 }
@@ -75,27 +93,29 @@ bool hook_call_sites(const CallSiteMethods& methods) {
 }  // namespace
 
 CallSiteMethods find_call_site_methods(JNIEnv* jni) {
-  constexpr std::array kNames{"setCallSiteTargetNormal", "setCallSiteTargetVolatile"};
-  CallSiteMethods methods{};
-  jclass natives = jni->FindClass("java/lang/invoke/MethodHandleNatives");
-  for (size_t i = 0; i < methods.size() && jni->ExceptionCheck() == JNI_FALSE; ++i) {
-    jmethodID id =
-        jni->GetStaticMethodID(natives, kNames[i], "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V");
-    methods[i] = unwind::read_word(g_deopt_capture->sampler.memory(), reinterpret_cast<Address>(id)).value_or(0);
-  }
+  constexpr const char* kNatives = "java/lang/invoke/MethodHandleNatives";
+  const DeoptCapture& capture = *g_deopt_capture;
+  // This initializes the class, which gives its native methods their functions.
+  jclass natives = jni->FindClass(kNatives);
   jni->ExceptionClear();
   if (natives != nullptr) jni->DeleteLocalRef(natives);
-  return methods;
+  if (!capture.classes) return {};
+  const unwind::ProcessMemory memory = capture.sampler.memory();
+  const Address holder = capture.classes->find_class(memory, kNatives);
+  return {capture.classes->find_method(memory, holder, "setCallSiteTargetNormal"),
+          capture.classes->find_method(memory, holder, "setCallSiteTargetVolatile")};
 }
 
-std::vector<std::string> hook_invalidations(jvmtiEnv* jvmti, const CallSiteMethods& call_sites) {
+std::vector<std::string> hook_invalidations(jvmtiEnv* jvmti, const CallSiteMethods& call_sites, int vm_tid) {
+  DeoptCapture& capture = *g_deopt_capture;
   std::vector<std::string> failures;
-  if (const Address place = find_flush_pointer()) {
-    g_deopt_capture->patches.flush.apply(place, on_flush);
-  } else {
-    failures.emplace_back("cannot hook this JVM's writes to compiled code, so invalidated code is not reported");
+  const Address flush = hotspot::kHasFlushStub ? find_flush_pointer() : 0;
+  if (flush == 0 || !capture.layout.writes_over_entry) {
+    capture.if_on([&](const DeoptView& view) { capture.scan.start(view, vm_tid); });
+    if (!capture.scan.is_on()) failures.emplace_back("there is no memory to search for invalidated code");
   }
-  watch_existing_nmethods();
+  if (flush != 0) capture.patches.flush.apply(flush, on_flush);
+  if (!capture.scan.is_on()) watch_existing_nmethods();
   if (!hook_call_sites(call_sites)) {
     failures.emplace_back("cannot hook this JVM's call sites, so code that they invalidate may have cause=unknown");
   }
@@ -111,6 +131,7 @@ std::vector<std::string> hook_invalidations(jvmtiEnv* jvmti, const CallSiteMetho
 }
 
 void unhook_invalidations() {
+  g_deopt_capture->scan.stop();
   g_deopt_capture->patches.flush.restore();
   for (auto& patch : g_deopt_capture->patches.set_target) patch.restore();
   g_deopt_capture->patches.redefine.restore();

@@ -15,9 +15,9 @@ Address invalidator_mark(const DeoptView& view, Address thread) {
 }
 
 // An empty `cause` means that a CauseMessage may follow. `invalidator` is a JavaThread that is not running Java code,
-// or 0.
+// or 0. Its stack is walked from `top`, or else from its last Java frame.
 void send_invalidation(const DeoptView& view, Address nmethod, Address invalidator, std::string_view cause,
-                       std::string_view class_name = {}) {
+                       std::string_view class_name = {}, std::optional<unwind::Frame> top = {}) {
   DeoptCapture& capture = *g_deopt_capture;
   Sampler& sampler = capture.sampler;
   const unwind::ProcessMemory memory = sampler.memory();
@@ -27,7 +27,7 @@ void send_invalidation(const DeoptView& view, Address nmethod, Address invalidat
                           .kind = DeoptKind::invalidated,
                           .reason_size = static_cast<uint8_t>(cause.size()),
                           .detail_size = static_cast<uint16_t>(class_name.size())};
-  const std::optional<unwind::Frame> top = invalidator != 0 ? view.last_java_frame(invalidator) : std::nullopt;
+  if (!top && invalidator != 0) top = view.last_java_frame(invalidator);
   const bool sent =
       head.site != 0 && send_stack(sampler, top.value_or(unwind::Frame{}),
                                    {.tid = invalidator != 0 ? hotspot::tid_of(memory, sampler.vm, invalidator) : 0,
@@ -95,21 +95,22 @@ std::string_view cause_from_frame(const DeoptView& view, const unwind::Frame& to
 }
 
 bool is_worth_watching(const DeoptView& view, Address blob) {
-  return view.code().blob_at(blob) == blob && view.is_osr(blob) && view.is_optimized(blob);
+  return view.code().blob_at(blob) == blob && (g_deopt_capture->scan.is_on() || view.is_osr(blob)) &&
+         view.is_optimized(blob);
 }
 
-void watch(const DeoptView& view, Address blob) {
+void start_watching(const DeoptView& view, Address blob) {
   DeoptCapture& capture = *g_deopt_capture;
-  if (is_worth_watching(view, blob) && !capture.osr.add(blob)) ++capture.unwatched;
+  if (is_worth_watching(view, blob) && !capture.watch.add(blob)) ++capture.unwatched;
 }
 
 // Calls visit(nmethod, is_old) for the watched nmethods that were invalidated, and not by a trap of their own.
 template <class Visitor>
-void for_each_invalid_osr(const DeoptView& view, Visitor visit) {
-  OsrWatch& osr = g_deopt_capture->osr;
-  osr.for_each([&](Address nmethod, bool is_old) {
+void for_each_invalid(const DeoptView& view, Visitor visit) {
+  NmethodWatch& watch = g_deopt_capture->watch;
+  watch.for_each([&](Address nmethod, bool is_old) {
     if (view.is_not_entrant(nmethod) && is_worth_watching(view, nmethod) &&
-        !osr.has_trap_in(view.code().range_of(nmethod))) {
+        !watch.has_trap_in(view.code().range_of(nmethod))) {
       visit(nmethod, is_old);
     }
   });
@@ -124,16 +125,22 @@ void on_code_written(AddressRange lines) {
   capture.if_on([&](const DeoptView& view) {
     const Address blob = view.code().blob_at(lines.start);
     if (blob == 0) return;
-    if (lines.end - lines.start > kLongestPatch) {
+    const bool is_patch = lines.end - lines.start <= kLongestPatch;
+    if (capture.scan.is_on()) {
+      // This names the invalidator for certain, but only of code that calls a Java method.
+      const bool is_invalidator = is_patch && view.is_not_entrant(blob) && view.is_optimized(blob) &&
+                                  hotspot::has_closed_call(capture.sampler.memory(), lines);
+      if (is_invalidator && (capture.scan.claim(view, blob) || capture.watch.take(blob))) on_invalidating(view, blob);
+    } else if (!is_patch) {
       if (!view.is_nmethod(blob)) return;
-      const Address before = capture.osr.replace_newest(blob);
-      if (before != 0 && before != blob && !is_worth_watching(view, before)) capture.osr.take(before);
-      if (!capture.osr.add(blob)) ++capture.unwatched;
+      const Address before = capture.watch.replace_newest(blob);
+      if (before != 0 && before != blob && !is_worth_watching(view, before)) capture.watch.take(before);
+      if (!capture.watch.add(blob)) ++capture.unwatched;
     } else if (view.is_osr(blob)) {
       // Other threads write to invalid code too: to pass its entry barrier, or to resolve or clean a call.
-      const bool is_invalidator = view.is_not_entrant(blob) && view.is_optimized(blob) && capture.osr.has(blob) &&
+      const bool is_invalidator = view.is_not_entrant(blob) && view.is_optimized(blob) && capture.watch.has(blob) &&
                                   hotspot::has_closed_call(capture.sampler.memory(), lines);
-      if (is_invalidator && capture.osr.take(blob)) on_invalidating(view, blob);
+      if (is_invalidator && capture.watch.take(blob)) on_invalidating(view, blob);
     } else if (view.is_being_closed(blob, lines) && view.is_optimized(blob)) {
       const uint32_t id = view.compile_id(blob);
       if (invalidations().last_closed_id.exchange(id) != id) on_invalidating(view, blob);
@@ -144,7 +151,7 @@ void on_code_written(AddressRange lines) {
 void watch_existing_nmethods() {
   g_deopt_capture->if_on([](const DeoptView& view) {
     view.code().for_each_blob([&](Address blob) {
-      if (view.is_in_use(blob) && view.is_osr(blob)) watch(view, blob);
+      if (view.is_in_use(blob) && view.is_osr(blob)) start_watching(view, blob);
       return true;
     });
   });
@@ -155,9 +162,14 @@ void set_call_site_methods(const CallSiteMethods& methods) {
 }
 
 InvalidationCause::InvalidationCause(bool is_beginning) : has_begun_(is_beginning) {
-  if (!has_begun_ || invalidations().causes_under_way++ != 0) return;
-  g_deopt_capture->if_on([](const DeoptView& view) {
-    for_each_invalid_osr(view, [](Address nmethod, bool) { g_deopt_capture->osr.mark_old(nmethod); });
+  if (!has_begun_) return;
+  DeoptCapture& capture = *g_deopt_capture;
+  const bool is_only_one = invalidations().causes_under_way++ == 0;
+  capture.if_on([&](const DeoptView& view) {
+    if (capture.scan.is_on() && is_only_one) capture.scan.search_if_vm_thread_ran(view, capture.watch);
+    if (is_only_one) for_each_invalid(view, [&](Address nmethod, bool) { capture.watch.mark_old(nmethod); });
+    const Address thread = capture.scan.is_on() ? own_java_thread(capture.sampler) : 0;
+    if (thread != 0) capture.scan.has_waited(thread);
   });
 }
 
@@ -172,7 +184,11 @@ bool InvalidationCause::has_invalidated_code() const {
     if (thread == 0) return;
     has_invalidated = invalidations().invalidators.find(thread) == invalidator_mark(view, thread);
     if (!has_begun_ && invalidations().causes_under_way != 0) return;
-    for_each_invalid_osr(view, [&](Address, bool is_old) { has_invalidated |= !is_old; });
+    if (CodeScan& scan = g_deopt_capture->scan; scan.is_on()) {
+      if (!scan.has_waited(thread)) return;
+      scan.search_if_vm_thread_ran(view, g_deopt_capture->watch);
+    }
+    for_each_invalid(view, [&](Address, bool is_old) { has_invalidated |= !is_old; });
   });
   return has_invalidated;
 }
@@ -191,19 +207,39 @@ void InvalidationCause::report(std::string_view cause, std::string_view class_na
                           {Outbox::head(head), Outbox::text(cause), Outbox::text(class_name)});
     }
     if (!has_begun_ && invalidations().causes_under_way != 0) return;
-    for_each_invalid_osr(view, [&](Address nmethod, bool is_old) {
-      if (!is_old && capture.osr.take(nmethod)) send_invalidation(view, nmethod, thread, cause, class_name);
-    });
+    // A redefinition can invalidate more code than the watch has room for at once.
+    for (bool has_more = true, has_sent = true; has_more && has_sent;) {
+      has_more = capture.scan.is_on() && !capture.scan.search_if_vm_thread_ran(view, capture.watch);
+      has_sent = false;
+      for_each_invalid(view, [&](Address nmethod, bool is_old) {
+        if (is_old || !capture.watch.take(nmethod)) return;
+        send_invalidation(view, nmethod, thread, cause, class_name);
+        has_sent = true;
+      });
+    }
   });
 }
 
-void report_unexplained_invalidations() {
-  OsrWatch& osr = g_deopt_capture->osr;
+void on_invalidated_by_itself(const DeoptView& view, Address thread, const unwind::Frame& frame, Address nmethod,
+                              std::string_view cause) {
+  DeoptCapture& capture = *g_deopt_capture;
+  if (!capture.scan.is_on() || !view.is_not_entrant(nmethod) || !view.is_optimized(nmethod)) return;
+  if (capture.scan.claim(view, nmethod) || capture.watch.take(nmethod)) {
+    send_invalidation(view, nmethod, thread, cause, {}, frame);
+  }
+}
+
+void report_unexplained_invalidations(bool is_last) {
+  NmethodWatch& watch = g_deopt_capture->watch;
+  CodeScan& scan = g_deopt_capture->scan;
   g_deopt_capture->if_on([&](const DeoptView& view) {
-    osr.drop_if([&](Address nmethod) { return !is_worth_watching(view, nmethod); });
+    watch.drop_if([&](Address nmethod) { return !is_worth_watching(view, nmethod); });
     if (invalidations().causes_under_way != 0) return;
-    for_each_invalid_osr(view, [&](Address nmethod, bool is_old) {
-      if ((is_old || osr.is_seen_again(nmethod)) && osr.take(nmethod)) send_invalidation(view, nmethod, 0, "unknown");
+    if (scan.is_on() && is_last) scan.search(view, watch);
+    if (scan.is_on() && !is_last) scan.search_if_due(view, watch);
+    for_each_invalid(view, [&](Address nmethod, bool is_old) {
+      const bool has_no_cause = is_last || is_old || watch.is_seen_again(nmethod);
+      if (has_no_cause && watch.take(nmethod)) send_invalidation(view, nmethod, 0, "unknown");
     });
   });
 }

@@ -32,7 +32,11 @@ class InvalidationCause {
   bool has_begun_;
 };
 
-// Reports the invalidations for which no cause has come since the last call.
-void report_unexplained_invalidations();
+// For a frame that the current thread deoptimizes, because C1's code has asked the JVM to invalidate it.
+void on_invalidated_by_itself(const DeoptView& view, unwind::Address thread, const unwind::Frame& frame,
+                              unwind::Address nmethod, std::string_view cause);
+
+// Reports the invalidations for which no cause has come since the last call, or as a run ends, all.
+void report_unexplained_invalidations(bool is_last);
 
 }  // namespace hotseam::agent

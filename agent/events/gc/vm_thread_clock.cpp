@@ -2,9 +2,9 @@
 
 #include <ctime>
 
+#include "agent/events/vm_thread.hpp"
 #include "agent/patch/import_patch.hpp"
 #include "agent/patch/module_extent.hpp"
-#include "agent/signal/vm_thread_finder.hpp"
 #include "base/units.hpp"
 
 namespace hotseam::agent {
@@ -12,7 +12,7 @@ namespace {
 
 // On a cache line of its own, since each System.nanoTime reads it.
 struct alignas(64) ClockHook {
-  std::atomic<unwind::Address> listened_thread{0};  // its pthread_t, which is its thread pointer
+  std::atomic<unwind::Address> listened_thread{0};  // its thread pointer
   int (*original)(clockid_t, timespec*) = nullptr;
   std::atomic<ClockListener*> listener{nullptr};
   bool is_placed = false;
@@ -47,37 +47,28 @@ bool place_clock_hook(const void* address_in_libjvm) {
 }
 
 // Its pthread_t, or 0.
-unwind::Address find_vm_thread(const SourceContext& context) {
-  const Sampler& sampler = context.sampler;
+unwind::Address pthread_of_vm_thread(const SourceContext& context) {
   const auto pthread_id = context.structs.find(hotspot::VmStructs::Kind::offset, "OSThread::_pthread_id");
-  if (sampler.threads == nullptr || !pthread_id) return 0;
-  const unwind::ProcessMemory memory = sampler.memory();
-  const VmThreadFinder finder(sampler);
-  for (const ThreadClock& clock : std::span(sampler.tables.clocks.data(), sampler.tables.used_clocks)) {
-    if (clock.tid == 0) continue;
-    for (const unwind::Address guess : {clock.vm_thread.load(), finder.find(clock.tid)}) {
-      const hotspot::ThreadView thread(memory, sampler.vm, *sampler.threads, guess);
-      hotspot::ThreadName name;
-      if (guess == 0 || thread.tid() != clock.tid || thread.is_java_thread() || !thread.read_name(name)) continue;
-      if (std::string_view(name.text.data(), name.size) != "VM Thread") continue;
-      unwind::Reads in(memory);
-      return in.word(in.word(guess + sampler.vm.thread.os_thread) + *pthread_id);
-    }
-  }
-  return 0;
+  const unwind::Address thread = find_vm_thread(context.sampler);
+  if (thread == 0 || !pthread_id) return 0;
+  const unwind::ProcessMemory memory = context.sampler.memory();
+  unwind::Reads in(memory);
+  return in.word(in.word(thread + context.sampler.vm.thread.os_thread) + *pthread_id);
 }
 
 }  // namespace
 
 Status listen_to_vm_thread_clock(const SourceContext& context, ClockListener* listener) {
-  const unwind::Address thread = find_vm_thread(context);
+  const unwind::Address thread = pthread_of_vm_thread(context);
   if (thread == 0) return Error{"its VM thread cannot be found"};
   if (!g_clock_hook.is_placed) {
     g_clock_hook.is_placed = place_clock_hook(reinterpret_cast<const void*>(context.vm->functions->GetEnv));
   }
   if (!g_clock_hook.is_placed) return Error{"its clock cannot be hooked"};
   g_clock_hook.listener = listener;
-  g_clock_hook.listened_thread = thread;
+  // The C library keeps the two the same distance apart for every thread.
+  g_clock_hook.listened_thread =
+      thread + reinterpret_cast<unwind::Address>(__builtin_thread_pointer()) - pthread_self();
   return kOk;
 }
 

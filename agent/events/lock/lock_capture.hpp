@@ -5,6 +5,7 @@
 #include "agent/events/lock/class_edits.hpp"
 #include "agent/events/lock/wait_table.hpp"
 #include "agent/events/object_sample.hpp"
+#include "hotspot/heap/jdk_classes.hpp"
 #include "hotspot/threads/blocked_timer.hpp"
 
 namespace hotseam::agent {
@@ -18,9 +19,9 @@ struct ThreadFields {
 
 struct ParkHooks {
   jclass helper;
-  int64_t native_function;  // the offset of a native method's function pointer from its Method
+  std::optional<hotspot::JdkClasses> classes;
   jclass unsafe;
-  jmethodID park;
+  unwind::Address unsafe_class;  // the JVM's own record
   void (*original_park)(JNIEnv*, jobject unsafe, jboolean is_absolute, jlong time);
   std::atomic<bool> is_park_hooked;
 };

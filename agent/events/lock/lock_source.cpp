@@ -9,6 +9,7 @@
 #include "agent/signal/stack_sender.hpp"
 #include "agent/support/run_catching.hpp"
 #include "base/own_thread.hpp"
+#include "unwind/own_frame.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -37,8 +38,7 @@ void JNICALL on_contended(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobj
 
 void JNICALL on_entered(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor) {
   if (!g_lock_capture->is_on) return;
-  g_lock_capture->end_wait(jni, thread, WaitKind::monitor, monitor,
-                           unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
+  g_lock_capture->end_wait(jni, thread, WaitKind::monitor, monitor, unwind::own_frame().caller());
 }
 
 // A notified thread keeps sleeping until the monitor is released, and JVMTI does not report that as contention.
@@ -50,8 +50,7 @@ void JNICALL on_wait(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject m
 // It has woken, but another thread may take the monitor first.
 void JNICALL on_waited(jvmtiEnv* /*jvmti*/, JNIEnv* jni, jthread thread, jobject monitor, jboolean /*timed_out*/) {
   if (!g_lock_capture->is_on) return switch_off(jni);
-  g_lock_capture->end_wait(jni, thread, WaitKind::monitor, monitor,
-                           unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
+  g_lock_capture->end_wait(jni, thread, WaitKind::monitor, monitor, unwind::own_frame().caller());
   g_lock_capture->begin_wait(jni, thread, WaitKind::reentry, monitor);
 }
 

@@ -5,6 +5,7 @@
 #include "agent/events/lock/helper_class.hpp"
 #include "agent/events/lock/lock_capture.hpp"
 #include "hotspot/layout/vm_flags.hpp"
+#include "unwind/own_frame.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -35,8 +36,7 @@ void JNICALL on_acquiring(JNIEnv* jni, jclass /*helper*/, jthread thread, jobjec
 template <WaitKind kKind, uint64_t kHelperFrames>
 void JNICALL on_wait_ended(JNIEnv* jni, jclass /*helper*/, jthread thread, jobject lock) {
   if (!g_lock_capture->is_on) return;
-  g_lock_capture->end_wait(jni, thread, kKind, lock, unwind::caller_by_frame_pointer(__builtin_frame_address(0)),
-                           kHelperFrames);
+  g_lock_capture->end_wait(jni, thread, kKind, lock, unwind::own_frame().caller(), kHelperFrames);
 }
 
 // A function of its own, because a local whose address is taken would prevent the caller's tail call.
@@ -57,7 +57,7 @@ void JNICALL on_park(JNIEnv* jni, jobject unsafe, jboolean is_absolute, jlong ti
   // Thread.stop may have left an exception, with which JNI must not be called.
   jthrowable pending = jni->ExceptionOccurred();
   if (pending != nullptr) jni->ExceptionClear();
-  capture.end_wait(jni, thread, WaitKind::park, blocker, unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
+  capture.end_wait(jni, thread, WaitKind::park, blocker, unwind::own_frame().caller());
   if (pending != nullptr) jni->Throw(pending);
 }
 
@@ -71,34 +71,42 @@ Address word_at(Address address) {
   return unwind::read_word(g_lock_capture->sampler.memory(), address).value_or(0);
 }
 
-Address place_of_native_function(jmethodID method) {
-  return word_at(reinterpret_cast<Address>(method)) + parking().native_function;
+Address class_named(std::string_view name) {
+  return parking().classes->find_class(g_lock_capture->sampler.memory(), name);
+}
+
+// A redefinition of the class gives it new methods, so this is looked up each time.
+Address place_of_native_function(Address holder, std::string_view name) {
+  const Address method = parking().classes->find_method(g_lock_capture->sampler.memory(), holder, name);
+  return parking().classes->place_of_native_function(method);
 }
 
 // Sets a native method's function directly, since RegisterNatives would print a warning. The method has never run, so
 // it still points to the JVM's code that throws UnsatisfiedLinkError.
-bool bind(JNIEnv* jni, jclass helper, const char* name, const char* signature, void* function) {
-  jmethodID method = jni->GetStaticMethodID(helper, name, signature);
-  jni->ExceptionClear();
-  const Address place = place_of_native_function(method);
-  if (method == nullptr || !g_lock_capture->libjvm.contains(word_at(place))) return false;
+bool bind(Address helper, const char* name, void* function) {
+  const Address place = place_of_native_function(helper, name);
+  if (!g_lock_capture->libjvm.contains(word_at(place))) return false;
   *reinterpret_cast<void**>(place) = function;
   return true;
 }
 
 Status define_helper(JNIEnv* jni, const hotspot::VmStructs& structs) {
   if (parking().helper != nullptr) return kOk;
-  parking().native_function = structs.find(hotspot::VmStructs::Kind::size, "Method").value_or(0);
+  const Result<hotspot::JdkClasses> classes = hotspot::JdkClasses::of(structs, g_lock_capture->sampler.vm);
+  if (!classes) return classes.error();
+  parking().classes = *classes;
   const std::string file = helper_class_file();
   jclass helper = kept_class(jni, jni->DefineClass(kHelperClass, nullptr, reinterpret_cast<const jbyte*>(file.data()),
                                                    static_cast<jsize>(file.size())));
-  if (helper == nullptr || parking().native_function == 0 ||
-      !bind(jni, helper, "begin", kTakesThreadAndBlocker, reinterpret_cast<void*>(on_blocker_set)) ||
-      !bind(jni, helper, "end", kTakesThreadAndBlocker, reinterpret_cast<void*>(on_wait_ended<WaitKind::park, 2>)) ||
-      !bind(jni, helper, "acquiring", kTakesThreadAndBlocker, reinterpret_cast<void*>(on_acquiring)) ||
-      !bind(jni, helper, "acquired", kTakesThreadAndBlocker,
-            reinterpret_cast<void*>(on_wait_ended<WaitKind::acquire, 1>)) ||
-      !bind(jni, helper, "inside", "()V", reinterpret_cast<void*>(register_park))) {
+  // Asking for a method links the class, which gives its native methods their first function.
+  const bool is_linked = helper != nullptr && jni->GetStaticMethodID(helper, "relay", "()V") != nullptr;
+  jni->ExceptionClear();
+  const Address holder = is_linked ? class_named(kHelperClass) : 0;
+  if (holder == 0 || !bind(holder, "begin", reinterpret_cast<void*>(on_blocker_set)) ||
+      !bind(holder, "end", reinterpret_cast<void*>(on_wait_ended<WaitKind::park, 2>)) ||
+      !bind(holder, "acquiring", reinterpret_cast<void*>(on_acquiring)) ||
+      !bind(holder, "acquired", reinterpret_cast<void*>(on_wait_ended<WaitKind::acquire, 1>)) ||
+      !bind(holder, "inside", reinterpret_cast<void*>(register_park))) {
     return Error{"this JVM refuses the agent's helper class"};
   }
   parking().helper = helper;
@@ -109,14 +117,14 @@ Status define_helper(JNIEnv* jni, const hotspot::VmStructs& structs) {
 Status hook_unsafe(JNIEnv* jni) {
   if (parking().is_park_hooked) return kOk;
   const Error failure{"cannot hook Unsafe.park"};
-  parking().unsafe = kept_class(jni, jni->FindClass("jdk/internal/misc/Unsafe"));
-  if (parking().unsafe == nullptr) parking().unsafe = kept_class(jni, jni->FindClass("sun/misc/Unsafe"));
-  if (parking().unsafe == nullptr) return failure;
-  parking().park = jni->GetMethodID(parking().unsafe, "park", "(ZJ)V");
-  jni->ExceptionClear();
-  parking().original_park =
-      reinterpret_cast<decltype(ParkHooks::original_park)>(word_at(place_of_native_function(parking().park)));
-  if (parking().park == nullptr || parking().original_park == nullptr) return failure;
+  for (const char* name : {"jdk/internal/misc/Unsafe", "sun/misc/Unsafe"}) {
+    if (parking().unsafe != nullptr) break;
+    parking().unsafe = kept_class(jni, jni->FindClass(name));
+    parking().unsafe_class = class_named(name);
+  }
+  parking().original_park = reinterpret_cast<decltype(ParkHooks::original_park)>(
+      word_at(place_of_native_function(parking().unsafe_class, "park")));
+  if (parking().unsafe == nullptr || parking().original_park == nullptr) return failure;
   jni->CallStaticVoidMethod(parking().helper, jni->GetStaticMethodID(parking().helper, "relay", "()V"));
   jni->ExceptionClear();
   return parking().is_park_hooked ? Status(kOk) : failure;
@@ -170,7 +178,7 @@ std::vector<std::string> hook_parks(JNIEnv* jni, const SourceContext& context) {
 bool park_hooks_are_in_place() {
   return g_lock_capture->class_edits.are_in_place() &&
          (!parking().is_park_hooked ||
-          word_at(place_of_native_function(parking().park)) == reinterpret_cast<Address>(on_park));
+          word_at(place_of_native_function(parking().unsafe_class, "park")) == reinterpret_cast<Address>(on_park));
 }
 
 }  // namespace hotseam::agent

@@ -1,6 +1,7 @@
 #include "agent/events/lock/waiter_stack.hpp"
 
 #include "agent/signal/stack_sender.hpp"
+#include "hotspot/walk/frozen_frames.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -37,7 +38,7 @@ class OutsideWalk {
         hotspot::References(in, threads_.references).in_field(continuation + layout.newest_chunk);
     const unwind::Address sp = chunk + layout.chunk_frames + in.u32(chunk + layout.chunk_sp) * unwind::kWord;
     const WalkEnd failure = count == room().size() ? WalkEnd::truncated : WalkEnd::virtual_thread;
-    keep(unwind::CodeAddress::returning_to(in.word(sp - unwind::kWord)), count, is_whole ? WalkEnd::whole : failure,
+    keep(unwind::calling_frame(in.word(sp - unwind::kWord), sp, 0).pc, count, is_whole ? WalkEnd::whole : failure,
          stack);
   }
 

@@ -1,13 +1,13 @@
 #include "agent/events/nativemem/interposer.hpp"
 
 #include <dlfcn.h>
-#include <gnu/libc-version.h>
 #include <linux/futex.h>
 
 #include <cerrno>
 
 #include "agent/patch/loaded_module.hpp"
 #include "unwind/arch.hpp"
+#include "unwind/fault_guard.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -16,9 +16,8 @@ using unwind::Address;
 using Function = Interposer::Function;
 using Reference = LoadedModule::Reference;
 
-// Tests the address of data, since a function's address may be that of a stub in the program.
 bool is_libc(const LoadedModule& module) {
-  return module.contains(gnu_get_libc_version());
+  return module.contains(unwind::address_in_c_library());
 }
 
 // True for a library such as jemalloc. Not for the C library, whose own calls of malloc, as in strdup, must be hooked.
@@ -119,7 +118,7 @@ Interposer::Misses Interposer::point_references_at(Target target, bool loads_are
       }
       // An import that is not bound yet points into its own module.
       const bool is_foreign = value != first.original && value != first.hook && value != 0 && !module.contains(value);
-      if (is_foreign && reference.type != R_X86_64_64 && first.name == reference.name) ++misses.foreign;
+      if (is_foreign && reference.type != unwind::kDataRelocation && first.name == reference.name) ++misses.foreign;
     });
     return true;
   });
@@ -132,7 +131,7 @@ void Interposer::bind_within_allocator() const {
     const LoadedModule module(info);
     if (!is_allocator(module, functions_)) return !is_libc(module);
     module.for_each_reference([&](const Reference& reference) {
-      if (reference.type != R_X86_64_JUMP_SLOT || !module.contains(reference.value())) return;
+      if (reference.type != unwind::kFunctionRelocation || !module.contains(reference.value())) return;
       for (const Function& function : functions_) {
         if (function.definition != nullptr && function.name == reference.name)
           module.replace(reference.slot, reference.value(), function.original);

@@ -8,6 +8,7 @@
 
 #include "agent/support/private_heap.hpp"
 #include "base/file.hpp"
+#include "unwind/own_frame.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -94,8 +95,7 @@ constexpr Word size_asked(Shape shape, Word first, Word second, Word third) {
   Word block = result;
   if (hooked.shape == Shape::posix) block = static_cast<int>(result) == 0 ? *reinterpret_cast<Word*>(first) : 0;
   if (choice.thread != nullptr && block != 0) {
-    g_malloc.capture->tracker.allocated(choice, block, hooked.label,
-                                        unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
+    g_malloc.capture->tracker.allocated(choice, block, hooked.label, unwind::own_frame().caller());
   }
   return result;
 }
@@ -106,8 +106,7 @@ constexpr Word size_asked(Shape shape, Word first, Word second, Word third) {
   const Word resized = g_malloc.tables->blocks.holds(block) ? g_malloc.capture->tracker.resize(resize, block, size)
                                                             : resize(block, size, 0);
   if (choice.thread != nullptr && resized != 0) {
-    g_malloc.capture->tracker.allocated(choice, resized, kHooked[index].label,
-                                        unwind::caller_by_frame_pointer(__builtin_frame_address(0)));
+    g_malloc.capture->tracker.allocated(choice, resized, kHooked[index].label, unwind::own_frame().caller());
   }
   return resized;
 }

@@ -6,6 +6,7 @@
 #include "agent/clocks/cpu_clocks.hpp"
 #include "agent/record/thread_names.hpp"
 #include "agent/signal/stack_sender.hpp"
+#include "base/thread_id.hpp"
 #include "base/units.hpp"
 
 namespace hotseam::agent {
@@ -22,24 +23,19 @@ constexpr uint32_t kMostWakingLooks = 256;
 // After this long, running time is recorded without a stack: the thread may block the signal, or never meet a tick.
 constexpr uint64_t kLongestWaitForStackNs = 5 * kSecond;
 
-// If the kernel does not give a pc, this is the last Java frame, if there is one.
-std::optional<Frame> top_frame(Sampler& sampler, const KernelState& state, Address java_thread) {
+// If the kernel does not give a pc, this is the last Java frame, if there is one. It may point to `room`.
+std::optional<Frame> top_frame(Sampler& sampler, const KernelState& state, Address java_thread, ucontext_t& room) {
   const unwind::ProcessMemory memory = sampler.memory();
   const std::optional<Frame> java =
       java_thread == 0 ? std::nullopt
                        : hotspot::anchored_frame(memory, sampler.vm, hotspot::CodeCache(memory, sampler.vm),
                                                  java_thread + sampler.vm.thread.anchor);
   if (state.pc == 0) return java;
-  // A system call may be the last instruction of its function.
-  Frame top{
-      state.call >= 0 ? unwind::CodeAddress::returning_to(state.pc) : unwind::CodeAddress::interrupted_at(state.pc),
-      state.sp};
-  top.fp = with_workspace(sampler, [&](Workspace& /*unused*/) {
+  return with_workspace(sampler, [&](Workspace& /*unused*/) -> std::optional<Frame> {
     RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
     unwind::NativeStepper stepper(memory, sampler.loader, sampler.tables.cache().native, catalog);
-    return unwind::recover_frame_pointer(memory, stepper, top, java ? java->fp : 0);
+    return unwind::blocked_frame(memory, stepper, {state.pc, state.sp, state.call >= 0}, java ? java->fp : 0, room);
   });
-  return top;
 }
 
 }  // namespace
@@ -63,14 +59,14 @@ void WallRounds::make_round(uint32_t count, uint64_t end_ns) {
   // A loop drops the ids of a cache some seconds after it has changed over, and may change back.
   const uint32_t cache = sampler_.tables.cache_in_use;
   if (std::exchange(cache_, cache) != cache || since_last_round_ns_ > 2 * kSecond) forget_stacks();
-  const int own_tid = gettid();
+  const int rounds_tid = own_tid();
   watches_.resize(sampler_.tables.used_clocks);
   for (uint32_t slot = 0; slot < watches_.size(); ++slot) {
     Watch& watch = watches_[slot];
     if (const int tid = sampler_.tables.clocks[slot].tid; tid != watch.tid) {
       watch = {tid};
     }
-    if (watch.tid != 0 && watch.tid != own_tid) visit(slot, watch);
+    if (watch.tid != 0 && watch.tid != rounds_tid) visit(slot, watch);
     if (still_.size() == kMostStillInMessage) send_still();
   }
   send_still();
@@ -150,7 +146,8 @@ bool WallRounds::send_blocked_stack(Watch& watch) {
   const bool is_java = watch.vm_thread != 0 &&
                        hotspot::ThreadView(memory, sampler_.vm, *sampler_.threads, watch.vm_thread).is_java_thread();
   const Address java_thread = is_java ? watch.vm_thread : 0;
-  const std::optional<Frame> top = top_frame(sampler_, watch.state, java_thread);
+  ucontext_t room{};
+  const std::optional<Frame> top = top_frame(sampler_, watch.state, java_thread, room);
   const uint32_t status = status_of(java_thread);
   watch.waiter = (status & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0 ? java_thread : 0;
   const std::string_view label = watch.is_woken ? kRunningLabel : state_label(watch.state, status);

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 /** A process that a test started, and what it has printed. */
 public final class Child implements AutoCloseable {
   /** Only there to end a hang. */
-  private static final long PATIENCE_SECONDS = 90;
+  private static final long PATIENCE_SECONDS = Jdk.IS_EMULATED ? 900 : 90;
 
   private final Process process;
   private final Path pidFile = Files.createTempFile(Paths.get("."), "child", ".pid");

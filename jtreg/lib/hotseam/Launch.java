@@ -8,7 +8,8 @@ import java.util.List;
 
 /** The command line of a child JVM of the JDK under test, with the agent. It runs in the test's scratch folder. */
 public final class Launch {
-  public static final String JDK = System.getProperty("test.jdk");
+  public static final String JDK =
+      Jdk.IS_EMULATED ? System.getenv("HOTSEAM_EMULATED_JDK") : System.getProperty("test.jdk");
   public static final String JAVA = JDK + "/bin/java";
   public static final String AGENT = System.getenv("HOTSEAM_BUILD") + "/lib/libhotseam.so";
   public static final String CLI = System.getenv("HOTSEAM_BUILD") + "/bin/hotseam";

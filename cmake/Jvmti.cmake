@@ -1,0 +1,11 @@
+# The JVMTI headers come from JAVA_HOME, else from the JDK of the javac on PATH.
+find_program(HOTSEAM_JAVAC javac HINTS ENV JAVA_HOME PATH_SUFFIXES bin NO_CMAKE_FIND_ROOT_PATH)
+if(HOTSEAM_JAVAC)
+  file(REAL_PATH ${HOTSEAM_JAVAC} javac)
+  get_filename_component(HOTSEAM_JDK ${javac}/../.. ABSOLUTE)
+endif()
+if(NOT EXISTS ${HOTSEAM_JDK}/include/jvmti.h)
+  message(FATAL_ERROR "jvmti.h is missing: install default-jdk-headless, or set JAVA_HOME to a JDK")
+endif()
+add_library(dep::jvmti INTERFACE IMPORTED GLOBAL)
+target_include_directories(dep::jvmti INTERFACE ${HOTSEAM_JDK}/include ${HOTSEAM_JDK}/include/linux)

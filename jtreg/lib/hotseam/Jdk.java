@@ -1,0 +1,13 @@
+package hotseam;
+
+/** The JDK under test. */
+public final class Jdk {
+  /** 8, 11, 17 and so on. */
+  public static final int VERSION =
+      Integer.parseInt(System.getProperty("java.specification.version").replaceFirst("^1\\.", ""));
+  public static final boolean SAMPLES_ALLOCATIONS = VERSION >= 11;
+  /** Whether subjects run under an emulator, which is slow and has no perf_event. */
+  public static final boolean IS_EMULATED = System.getenv("HOTSEAM_EMULATED_JDK") != null;
+
+  private Jdk() {}
+}
