@@ -16,6 +16,9 @@
 #include "base/text.hpp"
 #include "base/thread_id.hpp"
 
+// glibc and musl have different functions named strerror_r, and this one in common.
+extern "C" int posix_strerror_r(int error, char* text, size_t size) asm("__xpg_strerror_r");
+
 namespace hotseam {
 namespace {
 
@@ -79,7 +82,8 @@ std::optional<int> descriptor_named(std::string_view path) {
 
 Error system_error(std::string_view what) {
   std::array<char, 128> buffer{};
-  const char* reason = strerror_r(errno, buffer.data(), buffer.size());
+  posix_strerror_r(errno, buffer.data(), buffer.size());
+  const char* reason = buffer.data();
   return Error{std::string(what) + ": " + reason};
 }
 

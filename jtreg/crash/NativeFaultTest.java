@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary A fault in native code leaves a report with the whole mixed stack and its lines, and the profile
+ * @key short
  * @library /lib
  * @build hotseam.*
  * @run main NativeFaultTest

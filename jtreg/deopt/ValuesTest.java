@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary A trace log has the values of each rebuilt frame, and nothing else has them
+ * @key short
  * @library /lib
  * @build hotseam.*
  * @compile -g ValuesTest.java

@@ -9,6 +9,7 @@
 import hotseam.Check;
 import hotseam.Child;
 import hotseam.Jcmd;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Profile;
 import hotseam.Source;
@@ -18,24 +19,23 @@ import java.util.function.Predicate;
 
 public class AllocTest {
   private static final String OPTIONS = "event=alloc,live,file=alloc.hsr";
-  private static final String VERSION = System.getProperty("java.specification.version");
   private static final String UNEXAMINED = "[not yet examined]";
   private static final Source SOURCE = new Source("events/Allocator.java");
 
   public static void main(String[] args) throws Exception {
-    if (VERSION.equals("1.8")) {
+    if (!Jdk.SAMPLES_ALLOCATIONS) {
       refusals();
       return;
     }
     try (Check check = new Check(AllocTest.class)) {
       play(check, false, "-XX:+UseG1GC");
-      play(check, true, VERSION.equals("11") ? "-XX:+UseParallelGC" : "-XX:+UseZGC");
+      play(check, true, Jdk.VERSION == 11 ? "-XX:+UseParallelGC" : "-XX:+UseZGC");
     }
     firstAllocations("-XX:+UseTLAB");
     firstAllocations("-XX:-UseTLAB");
     Child serial = new Launch("-version").flags("-XX:-UseTLAB", "-XX:+UseSerialGC").options(OPTIONS).run();
     boolean warns = serial.err().contains("most allocations are not sampled");
-    Check.that(warns == Integer.parseInt(VERSION) < 20, serial.err());
+    Check.that(warns == Jdk.VERSION < 20, serial.err());
   }
 
   private static void refusals() throws Exception {
@@ -62,7 +62,7 @@ public class AllocTest {
 
   private static void play(Check check, boolean attaches, String collector) throws Exception {
     String how = attaches ? "by attach, " : "at launch, ";
-    boolean hasVirtual = Integer.parseInt(VERSION) >= 21;
+    boolean hasVirtual = Jdk.VERSION >= 21;
     Launch launch =
         new Launch(Allocator.class).flags(collector, "-Xms256m", "-Xmx256m", "-Xbatch", "-Dvirtual=" + hasVirtual);
     try (Child child = (attaches ? launch.agent(null) : launch.options(OPTIONS)).start()) {

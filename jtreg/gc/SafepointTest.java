@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary Pauses are the whole time for which the JVM's log says that threads were stopped, whatever the operation
+ * @key short
  * @library /lib
  * @build hotseam.* Stopper PauseLog Report
  * @run main/native SafepointTest

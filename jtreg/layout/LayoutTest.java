@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary hotseam layout agrees with Unsafe.objectFieldOffset and with the JVM's count of allocated bytes
+ * @key short
  * @library /lib
  * @build hotseam.*
  * @run main/native LayoutTest

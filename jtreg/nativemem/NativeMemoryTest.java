@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary Allocated and leaked native bytes are right, at launch, by attach and with a preloaded allocator
+ * @key short
  * @library /lib
  * @build hotseam.* Allocations
  * @run main/native NativeMemoryTest

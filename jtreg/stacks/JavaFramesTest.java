@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary Java frames have their line, tier and inlining, also in OSR code and between safepoints; deep stacks
+ * @key short
  * @library /lib
  * @build hotseam.*
  * @run main JavaFramesTest

@@ -1,7 +1,7 @@
 /*
  * @test
  * @summary One stack holds Java, optimized and inlined C++, and Java again, each with its line; also under -Xcheck:jni
- * @key accuracy
+ * @key accuracy short emulated
  * @library /lib
  * @build hotseam.*
  * @run main/native MixedStackTest

@@ -1,6 +1,7 @@
 /*
  * @test
  * @summary Virtual threads that yield 40 frames down have whole stacks and their own identity, while the collector runs
+ * @key short
  * @requires jdk.version.major >= 21
  * @library /lib
  * @build hotseam.* VirtualWork

@@ -37,7 +37,7 @@ Result<Library> load(const char* name) {
   }
   const char* cause = dlerror();
   // The download brings its own glibc, which may be older than the one that the system's library was built for.
-  if (cause != nullptr && contains(cause, "GLIBC_")) {
+  if (cause != nullptr && std::string_view(cause).find("GLIBC_") != std::string_view::npos) {
     return Error{quote(name) + " needs a newer glibc than this hotseam runs on; fetch the file with debuginfod-find, " +
                  "and name its folder with --debug-dir"};
   }

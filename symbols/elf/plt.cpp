@@ -37,7 +37,7 @@ std::vector<PltStub> aarch64_stubs(const ElfFile& binary) {
   constexpr uint32_t kJumpToX17 = 0xd61f'0220;
   const Section& section = binary.section(".plt");
   std::vector<PltStub> stubs;
-  std::optional<PltStub> open;
+  PltStub open{};
   std::array<uint32_t, 3> last{};  // the newest first
   for (ByteReader reader(section.bytes); reader.remaining() >= 4;) {
     last = {reader.fixed<uint32_t>(), last[0], last[1]};
@@ -46,9 +46,9 @@ std::vector<PltStub> aarch64_stubs(const ElfFile& binary) {
       const int64_t pages = int64_t{static_cast<int32_t>(last[1] << 8) >> 13} * 4 + (last[1] >> 29 & 3);
       open = {end - (last[2] == kLandingPad ? 12 : 8), 0,
               ((end - 8) & ~uint64_t{0xfff}) + pages * 4096 + uint64_t{last[0] >> 10 & 0xfff} * 8};
-    } else if (open && last[0] == kJumpToX17) {
-      stubs.push_back({open->address, end - open->address, open->slot});
-      open.reset();
+    } else if (open.slot != 0 && last[0] == kJumpToX17) {
+      stubs.push_back({open.address, end - open.address, open.slot});
+      open = {};
     }
   }
   return stubs;

@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "agent/support/c_library.hpp"
 #include "agent/support/private_heap.hpp"
 #include "base/file.hpp"
 #include "unwind/own_frame.hpp"
@@ -152,7 +153,7 @@ Result<MallocCapture*> hook_allocator(Sampler& sampler) {
       g_malloc.originals[i] = reinterpret_cast<Call>(g_malloc.capture->interposer.functions()[i].original);
     }
     // A forked child has no writer.
-    pthread_atfork(nullptr, nullptr, [] { g_malloc.capture->tracker.stop(); });
+    run_in_forked_children([] { g_malloc.capture->tracker.stop(); });
   }
   if (const Status installed = g_malloc.capture->interposer.install(); !installed) return installed.error();
   return g_malloc.capture;
