@@ -17,7 +17,7 @@ library_root() {
   if [[ $1 == x86_64 ]]; then
     echo /
   else
-    debian_root bookworm-arm64 bookworm arm64 "${library_packages[@]}" libboost-test-dev musl-dev openjdk-17-jdk-headless
+    debian_root bookworm-arm64 bookworm arm64 "${library_packages[@]}" libboost-test-dev libc6-dbg musl-dev openjdk-17-jdk-headless
   fi
 }
 

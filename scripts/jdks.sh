@@ -10,7 +10,7 @@ other_jdk_versions=(9 10 11 20 21 22 23 24 26)
 # Debian sid's JDKs need its glibc, so their programs are pointed at the loader and the libraries in its root.
 sid_jdk() {
   local root home program
-  root=$(debian_root sid-amd64 sid amd64 openjdk-26-jdk-headless openjdk-27-jdk-headless) || return
+  root=$(debian_root sid-amd64 sid amd64 libc6-dbg openjdk-26-jdk-headless openjdk-27-jdk-headless) || return
   home=$root/usr/lib/jvm/java-$1-openjdk-amd64
   for program in "$home"/bin/{java,javac,jar,jcmd,jfr,jlink} "$home/lib/jspawnhelper"; do
     [[ $(patchelf --print-interpreter "$program") != "$root"/* ]] || continue
@@ -48,6 +48,6 @@ aarch64_jdk_root() {
   if (($1 == 17)); then
     library_root aarch64
   else
-    debian_root "sid-arm64-jdk$1" sid arm64 "openjdk-$1-jre-headless"
+    debian_root "sid-arm64-jdk$1" sid arm64 libc6-dbg "openjdk-$1-jre-headless"
   fi
 }

@@ -17,6 +17,16 @@ conda_prefix() {
   echo "$prefix"
 }
 
+# A debugger looks for a library's symbols beside it, or else in this machine's /usr/lib/debug and not in the root's.
+link_debug_files() {
+  local folder
+  [[ -d $1/usr/lib/debug/.build-id ]] || return 0
+  for folder in "$1"/usr/lib/*-linux-gnu; do
+    mkdir -p "$folder/.debug"
+    ln -sfr "$1"/usr/lib/debug/.build-id/*/*.debug "$folder/.debug/"
+  done
+}
+
 # debian_root NAME SUITE ARCHITECTURE PACKAGE...: prints a folder that holds these packages and all that they need.
 debian_root() {
   local root=$dev_cache/$1 suite=$2 architecture=$3 state mirror archive link
@@ -43,6 +53,7 @@ debian_root() {
     find "$root" -type l -lname '/*' | while read -r link; do
       ln -sfnr "$root$(readlink "$link")" "$link"
     done
+    link_debug_files "$root"
     rm -rf "$state"
     echo "${*:2}" >"$root/.packages"
   fi

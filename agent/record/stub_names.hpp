@@ -10,9 +10,9 @@ namespace hotseam::agent {
 // The names that JVMTI gives to generated code. They are finer than the blobs' own: one blob holds all intrinsics.
 class StubNames {
  public:
-  void add(uint64_t start, uint64_t size, std::string name) {
+  void add(uint64_t start, uint64_t size, std::string_view name) {
     const std::lock_guard lock(mutex_);
-    stubs_[start] = {start + size, std::move(name)};
+    stubs_[start] = {start + size, std::string(plain(name))};
   }
 
   std::string name_at(uint64_t pc, std::string_view blob_name) {
@@ -25,6 +25,16 @@ class StubNames {
   }
 
  private:
+  // What JDK 25 calls call_stub is "Stub Generator call_stub_stub" in 26, and "call_stub_stub (stub gen)" in 27.
+  static std::string_view plain(std::string_view name) {
+    using Affixes = std::pair<std::string_view, std::string_view>;
+    for (const auto& [before, after] : {Affixes{"Stub Generator ", "_stub"}, Affixes{"", "_stub (stub gen)"}}) {
+      if (!name.starts_with(before) || !name.ends_with(after)) continue;
+      return name.substr(before.size(), name.size() - before.size() - after.size());
+    }
+    return name;
+  }
+
   struct Stub {
     uint64_t end;
     std::string name;

@@ -15,13 +15,6 @@ namespace {
 // A native thread's first name of its own also applies to its earlier samples, if it comes within this time.
 constexpr uint64_t kLongestNamingNs = 2 * kSecond;
 
-// The JVM shortens a long name for the kernel, at its end or in its middle.
-bool may_be_shortened_from(std::string_view kernel_name, std::string_view name) {
-  constexpr size_t kLongestInKernel = 15;
-  if (kernel_name.size() < kLongestInKernel) return kernel_name == name;
-  return name.starts_with(kernel_name.substr(0, kernel_name.find("..")));
-}
-
 }  // namespace
 
 std::string_view name_in_update(ThreadUpdate update, std::string_view bytes) {
@@ -50,15 +43,15 @@ void ThreadNames::apply(uint32_t tid, ThreadUpdate update, std::string_view name
   if (update == ThreadUpdate::java_started || thread.source != Source::vm) thread.first_java_name = name;
   set_name(
       tid, thread, name,
-      thread.source < Source::kernel || (thread.source == Source::kernel && may_be_shortened_from(thread.name, name)));
+      thread.source < Source::kernel || (thread.source == Source::kernel && hotspot::is_kernel_name_of(thread.name, name)));
   thread.source = update == ThreadUpdate::java_ended ? Source::ended_java : Source::vm;
 }
 
 void ThreadNames::apply_kernel_name(uint32_t tid, Thread& thread, std::string_view name) {
   if (thread.source == Source::vm) return;
   const bool is_inherited = name == thread.inherited_name || name == process_name_;
-  if (thread.source == Source::ended_java && (is_inherited || may_be_shortened_from(name, thread.name) ||
-                                              may_be_shortened_from(name, thread.first_java_name))) {
+  if (thread.source == Source::ended_java && (is_inherited || hotspot::is_kernel_name_of(name, thread.name) ||
+                                              hotspot::is_kernel_name_of(name, thread.first_java_name))) {
     return;
   }
   const bool is_first = thread.source < Source::kernel;

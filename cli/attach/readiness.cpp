@@ -5,6 +5,7 @@
 
 #include "cli/attach/perf_data.hpp"
 #include "hotspot/heap/remote_jvm.hpp"
+#include "hotspot/threads/kernel_name.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -15,9 +16,11 @@ bool has_signal_thread(const Target& target) {
     if (target.libjvm().path.ends_with(of_jdk_8)) return true;
   }
   const std::vector<std::string> names = target.process().thread_names();
+  const auto has = [&](std::string_view thread) {
+    return std::ranges::any_of(names, [&](const std::string& name) { return hotspot::is_kernel_name_of(name, thread); });
+  };
   // The second starts after the JVM has cleared away an old socket.
-  return std::count(names.begin(), names.end(), "Signal Dispatch") != 0 &&
-         std::count(names.begin(), names.end(), "Service Thread") != 0;
+  return has("Signal Dispatcher") && has("Service Thread");
 }
 
 // From the JVM itself, since a flag can come from variables, files, the runtime image or a launcher's code.

@@ -9,6 +9,7 @@
 
 #include "hotspot/heap/references.hpp"
 #include "hotspot/layout/continuation_layout.hpp"
+#include "hotspot/threads/kernel_name.hpp"
 
 namespace hotseam::hotspot {
 
@@ -38,16 +39,6 @@ struct ThreadName {
   std::array<char, kLongestThreadName> text;
   uint32_t size = 0;
 };
-
-constexpr std::string_view kWatcherName = "VM Periodic Task Thread";
-
-// A few of the JVM's threads have their name only as a constant in its code, and in the kernel's 15 bytes.
-constexpr std::string_view complete_kernel_name(std::string_view name) {
-  for (const std::string_view whole : {kWatcherName, {"ArchiveWorkerThread"}, {"JFR Sampler Thread"}}) {
-    if (name == whole.substr(0, 15)) return whole;
-  }
-  return name;
-}
 
 template <Memory M>
 int tid_of(const M& memory, const VmLayout& vm, Address thread) {

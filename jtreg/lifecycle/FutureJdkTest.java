@@ -33,7 +33,7 @@ public class FutureJdkTest {
       for (String[] lack : LACKS) {
         String field = lack[0].split("\\+")[0];
         Child child = new Launch(Subject.class).under("env", "JAVA_TOOL_OPTIONS=" + hider + lack[0])
-            .options(events + ",interval=1ms,file=lack.collapsed").run();
+            .options(events + ",interval=1ms,threads,file=lack.collapsed").run();
         Check.that(child.errLines(lack[1]).stream().anyMatch(line -> line.contains(field)), child.err());
         Profile working = Profile.read("lack.collapsed").where(stack -> stack.has("hotseam/Work.compute"));
         check.share("whole without " + field, working, 50, 95,

@@ -12,6 +12,7 @@ import hotseam.Crash;
 import hotseam.Launch;
 import hotseam.Work;
 import java.io.File;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
@@ -79,7 +80,8 @@ public class XlogTest {
 
   private static void checkTagSets(String file, String[] selection, String first, String second) throws Exception {
     Set<String> seen = new TreeSet<>();
-    for (String line : Files.readAllLines(Paths.get(file))) {
+    // JDK 27 logs some bytes that are not UTF-8.
+    for (String line : Files.readAllLines(Paths.get(file), StandardCharsets.ISO_8859_1)) {
       if (line.startsWith("[")) seen.add(line.substring(1, line.indexOf(']')).trim());
     }
     seen.retainAll(Arrays.asList(first, first + "," + second));

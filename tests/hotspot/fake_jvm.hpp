@@ -8,7 +8,7 @@ namespace hotseam::test {
 
 // The two ends of what the walker supports: they differ in every choice that a VmLayout has.
 enum class Dialect { jdk8, jdk25 };
-constexpr std::array kDialects{Dialect::jdk8, Dialect::jdk25};
+inline constexpr std::array kDialects{Dialect::jdk8, Dialect::jdk25};
 
 struct LineEntry {
   int32_t bci;
