@@ -10,13 +10,15 @@ other_jdk_versions=(9 10 11 20 21 22 23 24 26)
 # Debian sid's JDKs need its glibc, so their programs are pointed at the loader and the libraries in its root.
 sid_jdk() {
   local root home program
-  root=$(debian_root sid-amd64 sid amd64 libc6-dbg openjdk-26-jdk-headless openjdk-27-jdk-headless) || return
+  root=$(debian_root sid-amd64 sid amd64 libc6-dbg openjdk-{26,27}-jdk-headless +openjdk-{26,27}-source) || return
   home=$root/usr/lib/jvm/java-$1-openjdk-amd64
   for program in "$home"/bin/{java,javac,jar,jcmd,jfr,jlink} "$home/lib/jspawnhelper"; do
     [[ $(patchelf --print-interpreter "$program") != "$root"/* ]] || continue
     patchelf --force-rpath --set-rpath "\$ORIGIN/../lib:$root/usr/lib/x86_64-linux-gnu" "$program" || return
     patchelf --set-interpreter "$root/usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" "$program" || return
   done
+  # Debian's own link to it leads nowhere.
+  ln -sfn "../../openjdk-$1/lib/src.zip" "$home/lib/src.zip"
   echo "$home"
 }
 

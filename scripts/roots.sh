@@ -28,8 +28,9 @@ link_debug_files() {
 }
 
 # debian_root NAME SUITE ARCHITECTURE PACKAGE...: prints a folder that holds these packages and all that they need.
+# A package with a plus before its name comes without what it needs.
 debian_root() {
-  local root=$dev_cache/$1 suite=$2 architecture=$3 state mirror archive link
+  local root=$dev_cache/$1 suite=$2 architecture=$3 state mirror package whole=() alone=() archive link
   if [[ $(cat "$root/.packages" 2>/dev/null) != "${*:2}" ]]; then
     say "Unpacking from Debian $suite ($architecture) into $root: ${*:4}"
     state=$root.apt
@@ -45,7 +46,12 @@ debian_root() {
       -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=- -o Acquire::Languages=none
       -o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture" -o "APT::Sandbox::User=$(id -un)"
       -o Acquire::Retries=3)
-    { "${apt[@]}" update && "${apt[@]}" install --download-only --no-install-recommends -y "${@:4}"; } >&2 ||
+    for package in "${@:4}"; do
+      if [[ $package == +* ]]; then alone+=("${package#+}"); else whole+=("$package"); fi
+    done
+    (cd "$state/archives" && "${apt[@]}" update &&
+      "${apt[@]}" install --download-only --no-install-recommends -y "${whole[@]}" &&
+      { ((${#alone[@]} == 0)) || "${apt[@]}" download "${alone[@]}"; }) >&2 ||
       die "apt-get could not download ${*:4} from Debian $suite"
     for archive in "$state"/archives/*.deb; do
       dpkg-deb --fsys-tarfile "$archive" | tar -x --keep-directory-symlink -C "$root" || die "cannot unpack $archive"

@@ -28,6 +28,7 @@ public final class Allocator {
 
   static final class Small {
     private long value;
+    private int more;
   }
 
   static final class Scalar {
@@ -37,7 +38,7 @@ public final class Allocator {
   /** What a JVM's main thread allocates first, with no collection after it. */
   static final class First {
     static final int COUNT = 10_000;
-    /** A header of 12 bytes, 4 of padding, and the field. */
+    /** The fields, and a header of 12 bytes, or a compact one of 8 with 4 of padding. */
     static final int SIZE = 24;
 
     public static void main(String[] args) {

@@ -9,6 +9,7 @@
 import hotseam.Check;
 import hotseam.Child;
 import hotseam.Jcmd;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Profile;
 import java.io.File;
@@ -21,7 +22,7 @@ import java.util.regex.Pattern;
 public class OpenWaitsTest {
   private static final String OPTIONS = "quiet,nodeopt,event=lock,file=";
   private static final String SYNC = "java/util/concurrent/locks/ReentrantLock$NonfairSync";
-  private static final boolean HAS_VIRTUAL = Double.parseDouble(System.getProperty("java.specification.version")) >= 21;
+  private static final boolean HAS_VIRTUAL = Jdk.VERSION >= 21;
   private static final String[] KINDS = HAS_VIRTUAL ? new String[] {"platform", "virtual"} : new String[] {"platform"};
   /** Each is a thread's name, a frame of its stack and the leaf. */
   private static final String[][] WAITS = {
@@ -108,8 +109,11 @@ public class OpenWaitsTest {
   }
 
   private static long waited(Profile profile, String kind, String[] wait) {
+    // JDK 24 alone cannot tell an attached agent which monitor an unmounted thread waits for.
+    boolean mayBeUnknown = Jdk.VERSION == 24 && kind.equals("virtual") && wait[2].startsWith("Deadlock");
     return profile.thread(kind + " " + wait[0])
-        .where(stack -> LockTest.isWhole(stack) && stack.has(wait[1], "...", wait[2], "$")).count();
+        .where(stack -> LockTest.isWhole(stack) && (stack.has(wait[1], "...", wait[2], "$")
+            || mayBeUnknown && stack.has(wait[1], "...", "unknown class", "$"))).count();
   }
 
   private static void judge(Check check, String what, String recording, long nanos) throws Exception {

@@ -62,7 +62,7 @@ public class PerfEventsTest {
   private static void kernelFrames(Check check) throws Exception {
     new Launch(Subject.class, "mmap").options("event=cpu,event=page-faults,file=k.hsr").run();
     Profile calls = Profile.convert("k.hsr", "-e", "cpu").thread("populating").where(Stack::isSampled);
-    check.share("kernel frames of mmap and munmap", calls, 40, 90, stack -> stack.isWhole()
+    check.share("kernel frames of mmap and munmap", calls, 160, 90, stack -> stack.isWhole()
         && stack.has("hotseam/Natives.populateMemory")
         && stack.kernelFrames.stream().anyMatch(name -> name.matches(".*(sys_|vm_)m(un)?map.*")));
   }
@@ -105,7 +105,7 @@ public class PerfEventsTest {
       long faults = Waits.pageFaults();
       Waits.touchPages(10_000);
       System.out.println("faults=" + (Waits.pageFaults() - faults));
-      if (args[0].equals("mmap")) Work.repeat("populating", 600, Natives::populateMemory);
+      if (args[0].equals("mmap")) Work.repeat("populating", 2400, Natives::populateMemory);
     }
 
     private static void nap() {

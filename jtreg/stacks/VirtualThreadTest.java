@@ -33,7 +33,8 @@ public class VirtualThreadTest {
       if (is21) {
         play(check, "generational ZGC, by attach", true, "-XX:+UseZGC", "-XX:+ZGenerational");
       } else {
-        play(check, "Shenandoah, by attach", true, "-XX:+UseShenandoahGC", "-XX:+UseCompactObjectHeaders");
+        play(check, "Shenandoah, by attach", true, "-XX:+UseShenandoahGC", "-XX:+UnlockExperimentalVMOptions",
+            Jdk.VERSION >= 24 ? "-XX:+UseCompactObjectHeaders" : "-Xshare:auto");
       }
     }
   }

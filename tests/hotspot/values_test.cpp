@@ -50,6 +50,7 @@ struct PaperFrame {
                          .metadata = {.offset = 12},
                          .pc_desc_size = 12,
                          .pc_desc_scope = 4};
+    layout.vm.deoptimizing.array = 0;
     layout.vm.code_cache.array_data = 8;
     layout.frames = {8, 40, 0, 8, 16, 8};
     layout.scopes = {8, 15, 0, 2, 9, 4, 6, true};

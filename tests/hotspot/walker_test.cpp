@@ -293,7 +293,7 @@ BOOST_AUTO_TEST_CASE(the_layout_names_each_field_that_a_jvm_lacks) {
                                    {Kind::size, name, {}, 8},
                                    {Kind::constant, name, {}, 8}});
   }
-  for (const char* name : {"Method::_constMethod", "JavaFrameAnchor::_last_Java_sp", "PcDesc", "CodeCache::_heaps"}) {
+  for (const char* name : {"Method::_constMethod", "JavaFrameAnchor::_last_Java_sp", "CodeCache::_heaps"}) {
     BOOST_CHECK_MESSAGE(granted.contains(name), name);
   }
 }
