@@ -71,8 +71,8 @@ function(hotseam_units name)
   add_executable(${name}_units ${ARG_SOURCES})
   target_link_libraries(${name}_units PRIVATE hotseam_test_main ${ARG_USES})
   hotseam_compile_by_folder(${name}_units)
-  # Boost.Test's macros take several times longer to optimize than the tests take to run.
-  target_compile_options(${name}_units PRIVATE -O0 -g1)
+  # Boost.Test's macros take several times longer to optimize than the tests take to run, unless they are emulated.
+  target_compile_options(${name}_units PRIVATE $<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,-Og,-O0> -g1)
   list(TRANSFORM ARG_APART PREPEND --run_test=!@ OUTPUT_VARIABLE without)
   add_test(NAME ${name}_units COMMAND ${name}_units --report_level=short ${without})
   set(properties TIMEOUT 600 ENVIRONMENT HOTSEAM_CACHE=${PROJECT_BINARY_DIR}/tests/cache)

@@ -117,7 +117,8 @@ void add_notes(const Crash& crash, const Placement& placement, const Batches& ba
   }
   if (crash.frames.empty()) annotation.notes.push_back({"the log has no native frames to annotate"});
   if (annotation.guesses.empty()) return;
-  annotation.notes.push_back({std::string(kGuessMark) + " marks a return address from the log's stack slots: " +
+  annotation.notes.push_back({std::string(kGuessMark) +
+                              " marks a return address from the log's stack slots or link register: " +
                               "a frame that HotSpot dropped, or one left over from an earlier call"});
 }
 

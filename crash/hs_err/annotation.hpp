@@ -26,8 +26,8 @@ struct Location {
 
 // A frame that HotSpot may have dropped.
 struct Guess {
-  size_t callee = 0;  // the log's frame that it comes after
-  uint64_t slot = 0;
+  size_t callee = 0;             // the log's frame that it comes after
+  std::optional<uint64_t> slot;  // none for the link register
   Location location;
 };
 

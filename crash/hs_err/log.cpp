@@ -87,6 +87,7 @@ void CrashReader::read(size_t number, std::string_view raw, const PlainLine& lin
       after_java_ = true;
     }
     if (const auto dump = parse_dump_line(text)) read_dump(*dump);
+    if (!may_be_cut && !crash_.link_register) crash_.link_register = hex_after(text, "R30=0x");
     if (!may_be_cut) read_mention(text);
   }
 }

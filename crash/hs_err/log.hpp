@@ -68,6 +68,7 @@ struct Crash {
   std::vector<Module> modules;
   std::map<uint64_t, size_t> module_at_base;
   std::map<uint64_t, uint64_t> stack_slots;  // by their number from the stack pointer
+  std::optional<uint64_t> link_register;     // of aarch64
   std::map<uint64_t, uint8_t> code_bytes;    // around the pc, by address
   bool has_guess_lines = false;              // from an earlier annotation
 

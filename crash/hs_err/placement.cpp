@@ -93,6 +93,13 @@ bool Placement::may_call(const Location& caller, const Location& callee) const {
   return !from || !to || may_have_called(*binary_of(caller), *from + 1, *binary_of(callee), *to);
 }
 
+bool Placement::is_same_function(const Location& one, const Location& other) const {
+  Binary* binary = binary_of(one);
+  if (binary == nullptr || binary != binary_of(other)) return false;
+  const Binary::Function* function = binary->function_at(*file_address(one));
+  return function != nullptr && *file_address(other) - function->begin < function->end - function->begin;
+}
+
 bool Placement::is_jni_entry(const Location& location) const {
   const std::optional<uint64_t> address = file_address(location);
   const Binary::Function* function = address ? binary_of(location)->function_at(*address) : nullptr;
@@ -118,10 +125,19 @@ void Placement::guess_dropped_frames() {
   if (current == frames.size() || frames[current].follows_java) return;
   Location callee = annotation_.frames[current];
   bool is_gap = !is_complete_after(current);
+  bool is_from_register = false;
 
-  for (const auto& [slot, value] : crash_.stack_slots) {
+  // A function that calls none has its return address in the link register alone.
+  std::vector<std::pair<std::optional<uint64_t>, uint64_t>> places;
+  if (crash_.link_register && callee.is_exact) places.emplace_back(std::nullopt, *crash_.link_register);
+  places.insert(places.end(), crash_.stack_slots.begin(), crash_.stack_slots.end());
+
+  for (const auto& [slot, value] : places) {
     const std::optional<Location> found = return_address_in(value);
-    if (!found) continue;
+    if (!found || (!slot && is_same_function(*found, callee))) continue;
+    // The link register has often been saved to a slot as well.
+    if (found->offset == callee.offset && found->library == callee.library && is_from_register) continue;
+    is_from_register = !slot;
     size_t listed = current + 1;
     const auto is_in_stack = [&] { return listed < frames.size() && frames[listed].block == frames[current].block; };
     while (is_in_stack() && (annotation_.frames[listed].offset != found->offset ||

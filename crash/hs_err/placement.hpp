@@ -25,6 +25,7 @@ class Placement {
   void guess_dropped_frames();
   std::optional<Location> return_address_in(uint64_t slot_value);
   bool is_complete_after(size_t frame) const;
+  bool is_same_function(const Location& one, const Location& other) const;
   bool is_jni_entry(const Location& location) const;
   bool may_call(const Location& caller, const Location& callee) const;
   Binary* binary_of(const Location& location) const;

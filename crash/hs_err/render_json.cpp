@@ -55,7 +55,7 @@ Json crash_json(const Crash& crash, const Annotation& annotation) {
   }
   Json guesses = Json::array();
   for (const Guess& guess : annotation.guesses) {
-    Json json{{"after_frame", index_in_frames[guess.callee]}, {"slot", guess.slot}};
+    Json json{{"after_frame", index_in_frames[guess.callee]}, {"slot", guess.slot ? Json(*guess.slot) : Json()}};
     add_location(json, guess.location);
     guesses.push_back(std::move(json));
   }

@@ -18,6 +18,8 @@ inline void set_conventions(int jdk_version, VmLayout::Interpreter& interpreter)
   // JDK 8 does not keep the class in the frame, nor a word beside it.
   interpreter.bcp_slot = jdk_version == 8 ? -56 : -72;
   interpreter.caller_sp_register = jdk_version < 20 ? 13 : 19;
+  // A frame has room for all its operands below it, and a callee's frame begins right after those in use.
+  interpreter.most_overlap = 1 << 20;
 }
 
 // The place in a JavaThread from which the return barrier loads sp, if that begins at `pc`.

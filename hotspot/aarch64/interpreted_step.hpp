@@ -20,7 +20,7 @@ class InterpretedStep {
       // A Java callee returns to an entry of its own. Only the interpreter's calls out of Java follow an instruction.
       awaits_java_callee_ = !unwind::follows_call(java_.memory, frame_.pc.value());
       if (awaits_java_callee_) return complete_.step(frame_);
-    } else if (frame_.sp == frame_.fp + java_.layout.interpreter.bcp_slot - kWord) {
+    } else if (frame_.fp - frame_.sp <= kFixedPart) {
       if (const std::optional<Step> step = half_built()) return *step;
     }
     // If the frame in x29 is in the midst of a call, the code at work may be a callee's that has no frame just now.
@@ -34,6 +34,7 @@ class InterpretedStep {
 
  private:
   static constexpr int kBudget = 96;
+  static constexpr Address kFixedPart = 10 * kWord;  // below x29, at most
 
   bool is_running(const Frame& frame) const { return java_.slot(frame, slots::kSpAtCall) == 0; }
 
@@ -53,7 +54,7 @@ class InterpretedStep {
     const Id site = complete_.site_at_entry(run.load(fp + slots::kMethod).value_or(0));
     std::optional<Frame> caller = run.caller_of_frame_ending_at(fp + slots::kFrameEnd);
     if (site == 0 || !caller) return std::nullopt;
-    caller->sp = run.load(fp + slots::kCallerSp).value_or(0);
+    caller->sp = java_.layout.interpreter.caller_sp(fp, run.load(fp + slots::kCallerSp).value_or(0));
     return java_.if_java_caller(caller) ? std::optional(Step{site, caller}) : std::nullopt;
   }
 

@@ -31,7 +31,17 @@ class StubStep {
     // Up to JDK 23, C2's stubs push the return address before they call the JVM.
     const bool has_pushed = unwind::read_word(java_.memory, frame_.sp + kWord) == frame_.pc.value();
     const Address sp = frame_.sp + (has_pushed ? 2 * kWord : 0);
-    return java_.if_any_caller(unwind::caller_of_frame_ending_at(java_.memory, sp + info_.frame_size()));
+    return if_caller(unwind::caller_of_frame_ending_at(java_.memory, sp + info_.frame_size()),
+                     frame_.pc.is_return_address());
+  }
+
+  // C1 jumps to the stub that leaves a monitor, with a return address of its choice that follows no call. Such a one
+  // is believed only where the stub is at a known point: in a call, or where it leaves.
+  std::optional<Frame> if_caller(const std::optional<Frame>& guess, bool is_at_known_point) const {
+    if (!guess || java_.if_any_caller(guess)) return guess;
+    if (!is_at_known_point || info_.frame_words < 2) return std::nullopt;
+    const std::optional<CodeInfo> info = java_.sites.describe(guess->pc);
+    return info && info->is_nmethod && !info->in_prologue ? guess : std::nullopt;
   }
 
   [[gnu::noinline]] std::optional<Frame> by_running_ahead(int budget) const {
@@ -43,7 +53,7 @@ class StubStep {
       if (stop == RunStop::after_call && info_.is_deopt_blob) return by_frame_size(run);
     }
     std::optional<Frame> caller;
-    if (stop == RunStop::at_return) caller = java_.if_any_caller(run.caller_at_exit());
+    if (stop == RunStop::at_return) caller = if_caller(run.caller_at_exit(), true);
     if (stop == RunStop::at_register_jump || stop == RunStop::at_jump_out) caller = at_jump(run, stop);
     if (!caller && stop != RunStop::out_of_budget) caller = at_compiled_target(run);
     if (caller) return caller;
@@ -57,7 +67,7 @@ class StubStep {
 
   std::optional<Frame> by_frame_size(const RunAhead<M>& run) const {
     if (info_.frame_words < 2) return std::nullopt;
-    return java_.if_any_caller(run.caller_of_frame_ending_at(run.sp() + info_.frame_size()));
+    return if_caller(run.caller_of_frame_ending_at(run.sp() + info_.frame_size()), true);
   }
 
   std::optional<Frame> at_jump(const RunAhead<M>& run, RunStop stop) const {

@@ -31,8 +31,8 @@ struct JavaContext {
   // The caller of an interpreted frame, given the sp that it had at the call.
   std::optional<Frame> caller_of_interpreted(const Frame& frame, Address sp) const {
     std::optional<Frame> caller = unwind::caller_of_frame_ending_at(memory, frame.fp + slots::kFrameEnd);
-    if (caller) caller->sp = sp;
-    return sp > frame.fp ? caller : std::nullopt;
+    if (caller) caller->sp = layout.interpreter.caller_sp(frame.fp, sp);
+    return caller && caller->sp != 0 ? caller : std::nullopt;
   }
 
   // Passes on a guessed caller only if a Java method could return there.

@@ -107,6 +107,13 @@ struct VmLayout {
     Offset buffer_size = 0;
     Offset bcp_slot = 0;             // from the frame pointer
     uint8_t caller_sp_register = 0;  // as a method is entered, where the processor's JDKs differ in that
+    // How far an interpreted frame may reach into its caller's unused room for operands.
+    uint32_t most_overlap = 0;
+
+    // The sp to go on with, given the one that the frame at `fp` has saved for its caller. 0 if that cannot be.
+    Address caller_sp(Address fp, Address saved) const {
+      return saved > fp ? saved : fp - saved < most_overlap ? fp + 2 * kWord : 0;
+    }
 
     Offset locals_slot() const { return static_cast<Offset>(bcp_slot + kWord); }
   } interpreter;

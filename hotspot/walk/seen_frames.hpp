@@ -209,8 +209,9 @@ class SeenFrames {
     Address pc = 0;
     Address sp = 0;
     Address fp = 0;
-    if (value == 0 || !memory_.read(at.fp + slots::kCallerSp, sp) || sp <= at.fp) return 0;
-    if (!read_pc(at.fp + kWord, pc) || !memory_.read(at.fp, fp)) return 0;
+    if (value == 0 || !memory_.read(at.fp + slots::kCallerSp, sp)) return 0;
+    sp = java_.layout.interpreter.caller_sp(at.fp, sp);
+    if (sp == 0 || !read_pc(at.fp + kWord, pc) || !memory_.read(at.fp, fp)) return 0;
     at = {pc, sp, fp};
     return static_cast<uint32_t>(value);
   }

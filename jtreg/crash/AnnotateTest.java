@@ -8,6 +8,7 @@
 
 import hotseam.Check;
 import hotseam.Child;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Source;
 import java.io.File;
@@ -61,7 +62,7 @@ public class AnnotateTest {
   private static void checkJvmFrame(String output) {
     String frame = "V  \\[libjvm.so\\+0x\\p{XDigit}+\\]  JavaCalls::call_helper\\(.*";
     String line = "  \\(javaCalls\\.cpp:\\d+\\)\n";
-    boolean isDebian17 = new File("/usr/share/doc/openjdk-17-dbg").exists()
+    boolean isDebian17 = !Jdk.IS_EMULATED && new File("/usr/share/doc/openjdk-17-dbg").exists()
         && System.getProperty("java.vm.version").matches("17\\..*Debian.*");
     expect(output, frame + (isDebian17 ? line : "(" + line + "|  \\[unresolved: no debug information\\]\n)"));
   }

@@ -9,6 +9,7 @@
 
 import hotseam.Check;
 import hotseam.Crash;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Source;
 
@@ -28,9 +29,12 @@ public class NativeFaultTest {
     Check.contains(store.report(), "SIGSEGV", "touching address 0x10", "\"doomed\"", buildId, "C  " + offset,
         "hotseam/Work.compute (Work.java:", " ms  libfaults.so, ");
 
-    Crash divide = crash("divide")
-        .startsWith(CPP.at("faults::divide", "divide"), CPP.at("faults::dispatch", "to_divide"));
-    Check.contains(divide.report(), "SIGFPE");
+    // On aarch64, a division by zero is no fault.
+    if (!Jdk.IS_AARCH64) {
+      Crash divide = crash("divide")
+          .startsWith(CPP.at("faults::divide", "divide"), CPP.at("faults::dispatch", "to_divide"));
+      Check.contains(divide.report(), "SIGFPE");
+    }
     crash("call")
         .startsWith(CPP.at("faults::call_through", "call_through"), CPP.at("faults::dispatch", "to_call_through"));
     crash("realigned").has(CPP.at("faults::store", "store"), CPP.at("faults::realigned", "realigned"),

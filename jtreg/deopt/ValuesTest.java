@@ -67,9 +67,10 @@ public class ValuesTest {
     for (String event : values.split("(?m)^(?=kind=)")) {
       if (event.contains("Frame 1: ValuesTest$Subject.outer(")) events.add(event);
     }
-    Check.that(events.size() == (isC2 ? 2 : 1), "the wrong number of events in: " + values);
+    // On aarch64, C1 does not patch its code for a class that was not loaded, but deoptimizes.
+    Check.that(events.size() == (isC2 || Jdk.IS_AARCH64 ? 2 : 1), "the wrong number of events in: " + values);
     for (int i = 0; i < events.size(); i++) {
-      Check.contains(events.get(i), i == 0 ? "kind=frame" : "kind=trap");
+      Check.contains(events.get(i), i == 0 ? "kind=frame" : isC2 ? "kind=trap" : "cause=patching");
       checkFrames(events.get(i), isC2, hasTable);
     }
     Check.that(!values.contains(" - Field "), "fields in the log of values");

@@ -20,7 +20,7 @@ namespace subject {
 }
 
 [[gnu::always_inline]] inline uint64_t scramble(uint64_t value) {
-  for (int i = 0; i < 200'000; ++i) value = (value ^ value >> 29) * 0x9e3779b97f4a7c15 + 1;  // line: hot
+  for (int i = 0; i < 1'000'000; ++i) value = (value ^ value >> 29) * 0x9e3779b97f4a7c15 + 1;  // line: hot
   return value;
 }
 

@@ -1,7 +1,7 @@
 /*
  * @test
  * @summary On a generated call graph with interface calls, locks and exceptions, 99.9% of stacks are true paths
- * @key accuracy
+ * @key accuracy emulated
  * @library /lib
  * @build hotseam.* CallGraph
  * @run main CallGraphTest

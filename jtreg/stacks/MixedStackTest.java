@@ -9,6 +9,7 @@
 
 import hotseam.Check;
 import hotseam.Child;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Natives;
 import hotseam.Profile;
@@ -51,7 +52,8 @@ public class MixedStackTest {
   public static class Subject {
     public static void main(String[] args) throws InterruptedException {
       Natives.load();
-      Work.repeat("mixed", 800, Subject::outer);
+      // An emulator takes long over code that runs for the first time.
+      Work.repeat("mixed", Jdk.IS_EMULATED ? 2400 : 800, Subject::outer);
     }
 
     static void outer() {

@@ -9,6 +9,7 @@
 
 import hotseam.Check;
 import hotseam.Child;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Natives;
 import hotseam.Profile;
@@ -25,13 +26,16 @@ public class NativeFramesTest {
 
     try (Check check = new Check(NativeFramesTest.class)) {
       checkWhole(check, profile, "vdso", "readClock");
-      check.share("leaf in the vDSO", Profile.convert("native.hsr", "--lib").thread("vdso"), 200, 50,
-          stack -> stack.isWhole() && stack.leaf().name.contains("vdso"));
+      // qemu has no vDSO, and never maps a library where another was.
+      if (!Jdk.IS_EMULATED) {
+        check.share("leaf in the vDSO", Profile.convert("native.hsr", "--lib").thread("vdso"), 200, 50,
+            stack -> stack.isWhole() && stack.leaf().name.contains("vdso"));
+        Check.that(child.value("reused") > 0, "the second library never took the first one's place");
+      }
       checkWhole(check, profile, "signal", "workInSignalHandler", "...", "subject::on_signal", "subject::leaf");
       checkWhole(check, profile, "realigned", "workInRealignedFrame", "subject::realigned", "subject::leaf");
       checkWhole(check, profile, "computed CFA", "workBelowComputedCfa", "call_with_computed_cfa", "subject::leaf");
 
-      Check.that(child.value("reused") > 0, "the second library never took the first one's place");
       for (String plugin : new String[] {"first", "second"}) {
         String caller = "NativeFramesTest$Subject." + plugin;
         check.share(plugin + " library at one address", profile.where(stack -> stack.has(caller)), 200, 95,

@@ -11,6 +11,7 @@
 import hotseam.Check;
 import hotseam.Child;
 import hotseam.Jcmd;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Profile;
 import hotseam.Source;
@@ -26,7 +27,7 @@ public class VirtualThreadTest {
   private static final long CPU_NANOS = 1_500_000_000;
 
   public static void main(String[] args) throws Exception {
-    boolean is21 = System.getProperty("java.specification.version").equals("21");
+    boolean is21 = Jdk.VERSION == 21;
     try (Check check = new Check(VirtualThreadTest.class)) {
       play(check, "G1", false, "-XX:+UseG1GC");
       play(check, "ZGC", false, "-XX:+UseZGC");

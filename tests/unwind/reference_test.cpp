@@ -89,7 +89,9 @@ void compare_with_libunwind(std::string_view name, int inner_pcs) {
   std::mt19937_64 random(3);
   size_t total = 0;
   size_t wrong = 0;
-  for (uint64_t i = 0; i < table.count; ++i) {
+  // libunwind makes many system calls, which are slow under an emulator.
+  const uint64_t stride = std::string_view(HOTSEAM_SYSROOT).empty() ? 1 : table.count / 300;
+  for (uint64_t i = 0; i < table.count; i += stride) {
     const AddressRange code =
         read_fde(memory, module.eh_frame_hdr + Reads(memory).i32(table.entries + 8 * i + 4)).value().code;
     const Address size = std::max<Address>(code.end - code.start, 1);

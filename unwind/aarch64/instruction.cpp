@@ -40,7 +40,8 @@ class Decoder {
   bool moves_vector_to_integer() const {
     const bool converts =
         (bits_ & 0x5f20'fc00) == 0x1e20'0000 && field(16, 3) != 2 && field(16, 3) != 3 && field(16, 3) != 7;
-    return converts || (bits_ & 0xbfe0'ec00) == 0x0e00'2c00;
+    const bool converts_to_fixed_point = (bits_ & 0x5f3e'0000) == 0x1e18'0000;
+    return converts || converts_to_fixed_point || (bits_ & 0xbfe0'ec00) == 0x0e00'2c00;
   }
 
   Instruction with_immediate() const {

@@ -8,6 +8,7 @@ public final class Jdk {
   public static final boolean SAMPLES_ALLOCATIONS = VERSION >= 11;
   /** Whether subjects run under an emulator, which is slow and has no perf_event. */
   public static final boolean IS_EMULATED = System.getenv("HOTSEAM_EMULATED_JDK") != null;
+  public static final boolean IS_AARCH64 = IS_EMULATED || System.getProperty("os.arch").equals("aarch64");
 
   private Jdk() {}
 }

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 public final class Stack {
   private static final Pattern LINE = Pattern.compile("(.+) (\\d+)");
   private static final Pattern THREAD = Pattern.compile("\\[(.*?) ?(?:tid|vthread)=(\\d+)\\]");
-  private static final Pattern FIRST_FRAME = Pattern.compile("(.*`)?(_+(GI_+)?)?(clone3?|start)");
+  private static final Pattern FIRST_FRAME = Pattern.compile("(.*`)?(_+(GI_+)?)?(clone3?|(thread_)?start)");
 
   public final String text;
   public final long count;

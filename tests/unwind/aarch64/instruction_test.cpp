@@ -74,13 +74,13 @@ BOOST_AUTO_TEST_CASE(instructions_agree_with_objdump_across_libc) {
   size_t wrong = 0;
   for (std::array<char, 512> buffer{}; fgets(buffer.data(), buffer.size(), listing) != nullptr;) {
     char* at = buffer.data();
-    const Address pc = std::strtoull(at, &at, 16);
+    const Address place = std::strtoull(at, &at, 16);
     if (at[0] != ':' || at[1] != '\t') continue;
     const auto bits = static_cast<uint32_t>(std::strtoul(at + 1, &at, 16));
     const std::string text = at + 2;
     ++total;
     const bool is_call = text.starts_with("bl\t") || text.starts_with("blr");
-    if (agrees(decode_instruction(bits), pc, text) && ends_with_call(uint64_t{bits} << 32) == is_call) continue;
+    if (agrees(decode_instruction(bits), place, text) && ends_with_call(uint64_t{bits} << 32) == is_call) continue;
     if (++wrong <= 10) BOOST_ERROR(buffer.data());
   }
   BOOST_CHECK_EQUAL(pclose(listing), 0);
