@@ -27,10 +27,12 @@ struct Target {
   std::vector<Address> signing_instructions{};
 
   const MappedFile* file_at(Address address) const {
+    // A library may lie in a hole of another.
+    const MappedFile* inner = nullptr;
     for (const MappedFile& file : files) {
-      if (file.range.contains(address)) return &file;
+      if (file.range.contains(address) && (inner == nullptr || file.range.start > inner->range.start)) inner = &file;
     }
-    return nullptr;
+    return inner;
   }
 
   bool copy(Address address, void* buffer, size_t size) const {

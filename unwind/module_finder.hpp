@@ -37,14 +37,14 @@ class ModuleFinder {
   ModuleFinder(const M& memory, const LoaderList& list, ModuleCache& cache, NativeCatalog& catalog)
       : memory_(memory), list_(list), cache_(cache), catalog_(catalog) {}
 
-  // Null if no module is there. Valid until the next call.
+  // Null if no module has code there. Valid until the next call.
   const Module* find(Address address) {
-    if (last_.image.range.contains(address)) return &last_;
+    if (last_.image.has_code_at(address)) return &last_;
     const uint64_t region = (address >> kRegionBits) + 1;
     std::optional<Module> module = cache_.by_region.find(region);
-    if (!module || !module->image.range.contains(address) || !is_current(*module)) {
+    if (!module || !module->image.has_code_at(address) || !is_current(*module)) {
       module = module_of(nearest_link_below(address));
-      if (!module || !module->image.range.contains(address)) return nullptr;
+      if (!module || !module->image.has_code_at(address)) return nullptr;
       if (module->id != 0) cache_.by_region.put(region, *module);
     }
     last_ = *module;

@@ -1,9 +1,16 @@
 #include "agent/support/c_library.hpp"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sys/auxv.h>
 
 #include <initializer_list>
+
+// A libstdc++ for an old glibc locks no mutex unless this name exists, and musl lacks it. This one is not exported.
+extern "C" int __pthread_key_create(pthread_key_t* key,
+                                    void (*destroy)(void*)) {  // NOLINT(bugprone-reserved-identifier)
+  return pthread_key_create(key, destroy);
+}
 
 #ifdef __aarch64__
 // libgcc asks by this name whether the processor has atomic instructions. This one is not exported.

@@ -69,9 +69,13 @@ class References {
   Address without_colour(Address pointer) const {
     constexpr int kFirstBit = 12;
     constexpr Address kRemembered = 0x30;
-    const auto colour_of = [](Address bits) { return std::countr_zero(bits >> kFirstBit & 15) % 4; };
+    // On aarch64 the four bits are inverted, and the shift is fixed.
+    const bool is_fixed = std::popcount(pointer >> kFirstBit & 15) == 3;
+    const auto colour_of = [&](Address bits) {
+      return std::countr_zero((is_fixed ? ~bits : bits) >> kFirstBit & 15) % 4;
+    };
     if (pointer >> (kFirstBit + 4) == 0) return 0;
-    const Address address = pointer >> (kFirstBit + 1 + colour_of(pointer));
+    const Address address = pointer >> (kFirstBit + 1 + (is_fixed ? 3 : colour_of(pointer)));
     const int outdated = colour_of(pointer) ^ colour_of(in_.word(layout_.zgc.good_mask));
     const bool may_be_young = outdated == 1 || (outdated == 3 && (pointer & kRemembered) != kRemembered);
     Address forwarding = may_be_young ? forwarding_of(address, 0) : 0;

@@ -25,6 +25,11 @@ public class AnnotateTest {
   public static void main(String[] args) throws Exception {
     new Launch(Subject.class).agent(null).under("prlimit", "--core=0").flags("-Xint", "-XX:ErrorFile=crash.log")
         .start().finish(128 + 6);
+    if (Jdk.IS_EMULATED) {
+      // qemu lists code as it has mapped it for itself, which is only to read.
+      String log = new String(Files.readAllBytes(Paths.get("crash.log")), StandardCharsets.UTF_8);
+      write("crash.log", log.replaceAll(" r--p (00000000 .*\\.so)", " r-xp $1"));
+    }
     String output = crash("crash.log").out();
     String fault = "C  " + LIBRARY + frame("ledger::post", "post");
     expect(output, "# Problematic frame:\n#    \\[inlined\\]  " + frame("ledger::store", "store") + "# " + fault);

@@ -28,7 +28,7 @@ public class MixedStackTest {
       cpp.at("subject::relay", "relay"),
       cpp.at("subject::call_java", "upcall"),
       "...",
-      "JavaCalls::call_helper",
+      Jdk.HAS_SYMBOLS ? "JavaCalls::call_helper" : "call_stub",
       "...",
       java.at("MixedStackTest$Subject.callback", "callback"),
       "hotseam/Natives.hash",

@@ -201,6 +201,15 @@ struct HandBuilt : FakeProcess {
 
 BOOST_FIXTURE_TEST_SUITE(hand_built, HandBuilt)
 
+BOOST_AUTO_TEST_CASE(a_hole_before_a_modules_data_is_not_its_code) {
+  constexpr Address kData = 0x200000;
+  memory.put<Elf64_Phdr>(kLibrary + 64 + 3 * sizeof(Elf64_Phdr),
+                         {.p_type = PT_LOAD, .p_flags = PF_R | PF_W, .p_vaddr = kData, .p_memsz = 0x1000});
+  const ModuleImage image = read_module_image(memory, kLibrary, kLibrary).value();
+  BOOST_CHECK(image.has_code_at(kPlain) && image.range.contains(kLibrary + kData));
+  BOOST_CHECK(!image.has_code_at(kLibrary + kData / 2));
+}
+
 BOOST_AUTO_TEST_CASE(a_module_replaced_at_the_same_address_gets_a_new_id) {
   call_native(kPlain);
   const Id site = step().site;

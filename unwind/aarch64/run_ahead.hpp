@@ -30,6 +30,8 @@ class RunAhead {
       case Kind::dead_end:
         return take_other_branch() ? std::nullopt : std::optional(RunStop::out_of_budget);
       case Kind::conditional_jump:
+        // JDK 8 takes sp from x29 after a call to a method handle only. In other compiled code, x29 holds anything.
+        if (target == pc_ + kInstructionSize && takes_sp_from_fp(instruction_at(memory_, pc_))) pc_ = target;
         if (target > pc_ && code_.contains(target)) branches_.pass_forward_branch({target, sp()});
         return std::nullopt;
       case Kind::jump:
@@ -97,6 +99,10 @@ class RunAhead {
   // Compiled code may hold anything in x29, so an unknown one does not stop the walk.
   static std::optional<Frame> frame_of(Value return_address, Address sp, Value fp) {
     return return_address ? std::optional(calling_frame(*return_address, sp, fp.value_or(0))) : std::nullopt;
+  }
+
+  static bool takes_sp_from_fp(const Instruction& instruction) {
+    return instruction.kind == Kind::add && instruction.to == kSp && instruction.base == kFp;
   }
 
   // An unknown value leaves sp as it is: the likeliest one is the saved copy of itself.

@@ -15,6 +15,10 @@ struct ModuleImage {
   Address dynamic = 0;
   Address eh_frame_hdr = 0;  // 0 if it has none
   TextRef build_id;
+  Address code_end = 0;  // past it there is only data
+
+  // The kernel leaves a hole before an old loader's data, in which other libraries may lie.
+  bool has_code_at(Address address) const { return address >= range.start && address < code_end; }
 };
 
 template <Memory M>
@@ -48,6 +52,8 @@ std::optional<ModuleImage> read_module_image(const M& memory, Address header, Ad
     const Address start = bias + in.word(entry + offsetof(Elf64_Phdr, p_vaddr));
     const Address end = start + in.word(entry + offsetof(Elf64_Phdr, p_memsz));
     if (type == PT_LOAD) image.range.end = std::max(image.range.end, end);
+    const bool is_data = (in.u32(entry + offsetof(Elf64_Phdr, p_flags)) & (PF_W | PF_X)) == PF_W;
+    if (type == PT_LOAD && !is_data) image.code_end = std::max(image.code_end, end);
     if (type == PT_DYNAMIC) image.dynamic = start;
     if (type == PT_GNU_EH_FRAME) image.eh_frame_hdr = start;
     if (type == PT_NOTE && image.build_id.size == 0) {
