@@ -70,7 +70,8 @@ class References {
     constexpr int kFirstBit = 12;
     constexpr Address kRemembered = 0x30;
     // On aarch64 the four bits are inverted, and the shift is fixed.
-    const bool is_fixed = std::popcount(pointer >> kFirstBit & 15) == 3;
+    const Address colour = pointer >> kFirstBit & 15;
+    const bool is_fixed = (colour & (colour - 1)) != 0;
     const auto colour_of = [&](Address bits) {
       return std::countr_zero((is_fixed ? ~bits : bits) >> kFirstBit & 15) % 4;
     };

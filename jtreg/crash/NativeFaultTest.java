@@ -1,7 +1,7 @@
 /*
  * @test
  * @summary A fault in native code leaves a report with the whole mixed stack and its lines, and the profile
- * @key short
+ * @key short emulated
  * @library /lib
  * @build hotseam.*
  * @run main NativeFaultTest

@@ -1,7 +1,7 @@
 /*
  * @test
  * @summary Traps, frames and invalidations have their true causes, with each collector and way to compile
- * @key short
+ * @key short emulated
  * @library /lib
  * @build hotseam.* Shop ShopRun CodeSnapshot
  * @run main CausesTest
