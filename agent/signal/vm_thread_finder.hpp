@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agent/signal/musl_threads.hpp"
 #include "agent/signal/sampler.hpp"
 
 namespace hotseam::agent {
@@ -26,10 +27,13 @@ class VmThreadFinder {
     for (unwind::Address distance = 0; list != 0 && distance < kFarthest && !distance_; distance += sizeof own) {
       if (unwind::read_word(memory_, list + distance) == own) distance_ = distance;
     }
+    // musl registers no such list.
+    if (own != 0 && !distance_) musl_ = MuslThreads::measure(memory_, layout->key);
   }
 
   // A guess, which send_vm_name checks; or 0.
   unwind::Address find(int tid) const {
+    if (musl_) return musl_->value_in(memory_, tid);
     const unwind::Address list = distance_ ? robust_list_of(tid) : 0;
     return list != 0 ? unwind::read_word(memory_, list + *distance_).value_or(0) : 0;
   }
@@ -37,6 +41,7 @@ class VmThreadFinder {
  private:
   unwind::ProcessMemory memory_;
   std::optional<unwind::Address> distance_;
+  std::optional<MuslThreads> musl_;
 };
 
 }  // namespace hotseam::agent

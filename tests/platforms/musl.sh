@@ -41,5 +41,10 @@ started=($!)
 await served.txt started
 grep -q musl "/proc/${started[0]}/maps" || fail "the JVM does not run on musl"
 ! grep 'libc[-.].*so\.6\|ld-linux' "/proc/${started[0]}/maps" || fail "the JVM has loaded glibc"
-x86_64/bin/hotseam attach -d 1 --lines -f attached.collapsed "${started[0]}"
+x86_64/bin/hotseam attach -d 1 --lines -f attached.collapsed "${started[0]}" 2>&1 | tee attach.txt
+! grep 'cannot be' attach.txt || fail "a feature is missing after an attach"
 (($(sum_of attached.collapsed "$hot_path") >= 20)) || fail "attach gave: $(cat attached.collapsed)"
+x86_64/bin/hotseam attach -d 1 -e wall -f waiting.collapsed "${started[0]}"
+(($(sum_of waiting.collapsed 'Finalizer.FinalizerThread.run;.*Object.wait;JVM_MonitorWait') > 0)) ||
+  fail "a thread that waits has no stack: $(cat waiting.collapsed)"
+! grep 'broken' waiting.collapsed || fail "a stack through musl is broken"
