@@ -43,7 +43,10 @@ std::optional<Frame> caller_between_safepoints(const JavaContext<M>& java, const
   for (const int budget : {16, 200}) {
     if (const std::optional<Frame> caller = caller_by_running_ahead(java, frame, info, budget)) return caller;
   }
-  const std::optional<Frame> regular = unwind::caller_of_frame_ending_at(java.memory, frame.sp + info.frame_size());
+  // What was pushed for a call is popped right after it.
+  RunAhead run(java.memory, frame, java.code.range_of(info.blob), 1);
+  if (frame.pc.is_return_address()) run.step();
+  const std::optional<Frame> regular = unwind::caller_of_frame_ending_at(java.memory, run.sp() + info.frame_size());
   return regular && java.is_return_barrier(regular->pc) ? regular : java.if_java_caller(regular);
 }
 
