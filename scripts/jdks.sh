@@ -50,6 +50,6 @@ aarch64_jdk_root() {
   if (($1 == 17)); then
     library_root aarch64
   else
-    debian_root "sid-arm64-jdk$1" sid arm64 libc6-dbg "openjdk-$1-jre-headless"
+    debian_root "sid-arm64-jdk$1" sid arm64 libc6-dbg "openjdk-$1-jdk-headless"
   fi
 }

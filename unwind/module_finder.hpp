@@ -121,14 +121,31 @@ class ModuleFinder {
     return DynamicSymbols(memory_, image).find("_cgo_topofstack") != 0;
   }
 
+  // Where the program headers have been moved, the loader's own pointer to them is somewhere in the rest of its record.
+  [[gnu::noinline]] std::optional<ModuleImage> image_of(Address link) const {
+    constexpr size_t kLargestRecord = 1280;
+    const Address header = header_of(link);
+    const Address bias = field(link, offsetof(link_map, l_addr));
+    const Address dynamic = field(link, offsetof(link_map, l_ld));
+    std::optional<ModuleImage> image = read_module_image(memory_, header, bias);
+    if (image && image->dynamic == dynamic) return image;
+    if (field(header, offsetof(Elf64_Ehdr, e_phoff)) <= sizeof(Elf64_Ehdr)) return std::nullopt;
+    for (size_t offset = sizeof(link_map); offset < kLargestRecord; offset += kWord) {
+      const Address table = field(link, offset);
+      if (table < page_size() || table % kWord != 0) continue;
+      image = read_module_image(memory_, header, bias, table);
+      if (image && image->dynamic == dynamic) return image;
+    }
+    return std::nullopt;
+  }
+
   std::optional<Module> module_of(Address link) {
     if (link == 0) return std::nullopt;
     const std::optional<Module> known = cache_.by_link.find(link);
     if (known && is_current(*known)) return known;
 
-    const std::optional<ModuleImage> image =
-        read_module_image(memory_, header_of(link), field(link, offsetof(link_map, l_addr)));
-    if (!image || image->dynamic != field(link, offsetof(link_map, l_ld))) return std::nullopt;
+    const std::optional<ModuleImage> image = image_of(link);
+    if (!image) return std::nullopt;
     const uint64_t fingerprint = fingerprint_of(link, *image);
     Reads in(memory_);
     const TextRef path = path_of(in, link);

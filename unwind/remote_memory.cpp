@@ -3,10 +3,10 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
+#include <sstream>
 
 #include <array>
 #include <cerrno>
-#include <charconv>
 
 #include "base/file.hpp"
 #include "base/text.hpp"
@@ -70,13 +70,24 @@ Result<std::vector<ModuleImage>> RemoteMemory::libraries_named(std::string_view 
 
   constexpr std::string_view kDeleted = " (deleted)";
   std::vector<ModuleImage> images;
+  Address header = 0;
+  uint64_t table_offset = 0;
   for (std::string_view line : split(*maps, '\n')) {
     if (line.ends_with(kDeleted)) line.remove_suffix(kDeleted.size());
     if (base_name(line) != file_name) continue;
     Address start = 0;
-    std::from_chars(line.data(), line.data() + line.size(), start, 16);
-    // Only a library's first mapping starts with an ELF header.
-    if (const std::optional<ModuleImage> image = read_module_image(*this, start, start)) images.push_back(*image);
+    Address end = 0;
+    uint64_t offset = 0;
+    char may_read = 0;
+    std::istringstream fields{std::string(line)};
+    (fields >> std::hex >> start).ignore() >> end >> may_read;
+    if (!(fields.ignore(3) >> offset) || may_read != 'r') continue;
+    if (offset == 0 && read(start + offsetof(Elf64_Ehdr, e_phoff), table_offset)) header = start;
+    // patchelf may have moved the program headers to a later mapping.
+    if (header == 0 || table_offset - offset >= end - start) continue;
+    const std::optional<ModuleImage> image = read_module_image(*this, header, header, start + table_offset - offset);
+    if (image) images.push_back(*image);
+    header = 0;
   }
   return images;
 }

@@ -2,6 +2,7 @@ import hotseam.Check;
 import hotseam.Child;
 import hotseam.CompilationLog;
 import hotseam.DeoptLog;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Profile;
 import hotseam.Source;
@@ -58,7 +59,10 @@ final class ShopRun {
       shop.type(String.join("\n", scenes) + "\n");
       shop.finish(0);
       String expected = Arrays.stream(scenes).map(scene -> "done " + scene + "\n").collect(Collectors.joining());
-      Check.that(shop.out().equals(expected), name + " printed: " + shop.out());
+      // The launcher of JDK 9 fails -Xcheck:jni with no agent too.
+      String printed = Jdk.VERSION == 9 ? shop.out().replaceFirst("^(WARNING .* CallStaticObjectMethod\n)+", "")
+          : shop.out();
+      Check.that(printed.equals(expected), name + " printed: " + shop.out());
       checkNothingLost(shop);
     }
     return new ShopRun(name);

@@ -44,7 +44,9 @@ public class MixedStackTest {
             .options("interval=1ms,threads,lines,file=mixed.collapsed").run();
         check.share("whole path to the hot inlined line, " + flag, Profile.read("mixed.collapsed").thread("mixed"),
             700, 95, stack -> stack.isWhole() && stack.has(path));
-        Check.that(child.out().matches("cpu\\.mixed=\\d+\n"), "more than the subject's own output: " + child.out());
+        // The launcher of JDK 9 fails -Xcheck:jni with no agent too.
+        String launcher = Jdk.VERSION == 9 ? "(WARNING .* CallStaticObjectMethod\n)*" : "";
+        Check.that(child.out().matches(launcher + "cpu\\.mixed=\\d+\n"), "more than the subject's own output: " + child.out());
       }
     }
   }

@@ -210,6 +210,14 @@ BOOST_AUTO_TEST_CASE(a_hole_before_a_modules_data_is_not_its_code) {
   BOOST_CHECK(!image.has_code_at(kLibrary + kData / 2));
 }
 
+BOOST_AUTO_TEST_CASE(program_headers_that_were_moved_are_found_through_the_loader) {
+  memory.put<uint64_t>(kLibrary + offsetof(Elf64_Ehdr, e_phoff), 0x1461000);
+  call_native(kPlain);
+  BOOST_CHECK(step().end == WalkEnd::unknown_code);
+  memory.put(kLink + sizeof(link_map), kLibrary + 64);
+  BOOST_CHECK(step().caller.has_value());
+}
+
 BOOST_AUTO_TEST_CASE(a_module_replaced_at_the_same_address_gets_a_new_id) {
   call_native(kPlain);
   const Id site = step().site;

@@ -53,7 +53,13 @@ bool ElfImage::load(const std::string& build_id) {
   }
   if (segments_.empty()) return false;
 
-  const std::optional<ModuleImage> image = read_module_image(*this, segments_[0].p_vaddr - segments_[0].p_offset, 0);
+  Address table_address = 0;
+  for (const Elf64_Phdr& segment : segments_) {
+    const uint64_t within = header.e_phoff - segment.p_offset;
+    if (within < segment.p_filesz) table_address = segment.p_vaddr + within;
+  }
+  const std::optional<ModuleImage> image =
+      read_module_image(*this, segments_[0].p_vaddr - segments_[0].p_offset, 0, table_address);
   if (!image) return false;
   eh_frame_hdr_ = image->eh_frame_hdr;
   if (is_digest(build_id)) {

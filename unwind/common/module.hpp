@@ -12,6 +12,7 @@ namespace hotseam::unwind {
 struct ModuleImage {
   AddressRange range;
   Address bias = 0;
+  Address program_headers = 0;
   Address dynamic = 0;
   Address eh_frame_hdr = 0;  // 0 if it has none
   TextRef build_id;
@@ -37,15 +38,17 @@ TextRef build_id_in_notes(Reads<M>& in, AddressRange notes, uint64_t alignment) 
   return {};
 }
 
+// `table` is the address of the program headers. Without it they must lie as far from the header as in the file, which
+// patchelf does not always leave so.
 template <Memory M>
-std::optional<ModuleImage> read_module_image(const M& memory, Address header, Address bias) {
+std::optional<ModuleImage> read_module_image(const M& memory, Address header, Address bias, Address table = 0) {
   constexpr uint32_t kElfMagic = 0x464c457f;
   Reads in(memory);
   if (in.u32(header) != kElfMagic) return std::nullopt;
-  const Address table = header + in.word(header + offsetof(Elf64_Ehdr, e_phoff));
+  if (table == 0) table = header + in.word(header + offsetof(Elf64_Ehdr, e_phoff));
   const uint16_t count = in.u16(header + offsetof(Elf64_Ehdr, e_phnum));
 
-  ModuleImage image{.range = {header, header}, .bias = bias};
+  ModuleImage image{.range = {header, header}, .bias = bias, .program_headers = table};
   for (uint16_t i = 0; i < count && in.ok(); ++i) {
     const Address entry = table + i * sizeof(Elf64_Phdr);
     const uint32_t type = in.u32(entry + offsetof(Elf64_Phdr, p_type));

@@ -42,8 +42,7 @@ template <Memory M>
   };
   const Address header = image.range.start;
   add_end_of(header, sizeof(Elf64_Ehdr));
-  add_end_of(header + in.word(header + offsetof(Elf64_Ehdr, e_phoff)),
-             in.u16(header + offsetof(Elf64_Ehdr, e_phnum)) * sizeof(Elf64_Phdr));
+  add_end_of(image.program_headers, in.u16(header + offsetof(Elf64_Ehdr, e_phnum)) * sizeof(Elf64_Phdr));
   const AddressRange names = dynamic_strings(in, image);
   add_end_of(names.start, names.end - names.start);
   // Every linker's version and encodings. A count and a table of pairs follow the pointer to .eh_frame.
