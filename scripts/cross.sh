@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Toolchains and libraries for the downloads, on Debian 12 for x86-64. Source common.sh first.
+# shellcheck disable=SC2034,SC2154 # it shares variables with the scripts that source it
 
 source scripts/roots.sh
 
@@ -31,6 +32,7 @@ configure_old_glibc() {
 }
 
 # configure_aarch64 [CMAKE_ARGUMENT...] configures $build_dir with Debian's cross compiler.
+# shellcheck disable=SC2120 # the arguments are optional
 configure_aarch64() {
   local root
   root=$(library_root aarch64) || return

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # The JDKs that the tests run on. Source common.sh first.
+# shellcheck disable=SC2034 # the lists are read by the scripts that source this file
 
 source scripts/roots.sh
 

@@ -41,9 +41,9 @@ void ThreadNames::apply(uint32_t tid, ThreadUpdate update, std::string_view name
   // One kernel thread can be several Java threads in turn: main comes back as DestroyJavaVM.
   if (thread.source == Source::ended_java && update != ThreadUpdate::java_started && !thread.has_ended) return;
   if (update == ThreadUpdate::java_started || thread.source != Source::vm) thread.first_java_name = name;
-  set_name(
-      tid, thread, name,
-      thread.source < Source::kernel || (thread.source == Source::kernel && hotspot::is_kernel_name_of(thread.name, name)));
+  set_name(tid, thread, name,
+           thread.source < Source::kernel ||
+               (thread.source == Source::kernel && hotspot::is_kernel_name_of(thread.name, name)));
   thread.source = update == ThreadUpdate::java_ended ? Source::ended_java : Source::vm;
 }
 

@@ -17,7 +17,8 @@ bool has_signal_thread(const Target& target) {
   }
   const std::vector<std::string> names = target.process().thread_names();
   const auto has = [&](std::string_view thread) {
-    return std::ranges::any_of(names, [&](const std::string& name) { return hotspot::is_kernel_name_of(name, thread); });
+    return std::ranges::any_of(names,
+                               [&](const std::string& name) { return hotspot::is_kernel_name_of(name, thread); });
   };
   // The second starts after the JVM has cleared away an old socket.
   return has("Signal Dispatcher") && has("Service Thread");

@@ -82,8 +82,8 @@ std::optional<Location> Placement::return_address_in(uint64_t slot_value) {
   if (is_new && libraries_.contains(named->second)) named->second = module->path;
   if (is_new) libraries_[named->second] = finder_.find(std::string(base_name(module->path)), {module}, {});
   Location location{named->second, slot_value - *module->base};
-  const Binary* binary = binary_of(location);
-  if (binary == nullptr || !follows_call(*binary, *file_address(location) + 1)) return std::nullopt;
+  const std::optional<uint64_t> address = file_address(location);
+  if (!address || !follows_call(*binary_of(location), *address + 1)) return std::nullopt;
   return location;
 }
 
@@ -94,10 +94,11 @@ bool Placement::may_call(const Location& caller, const Location& callee) const {
 }
 
 bool Placement::is_same_function(const Location& one, const Location& other) const {
-  Binary* binary = binary_of(one);
-  if (binary == nullptr || binary != binary_of(other)) return false;
-  const Binary::Function* function = binary->function_at(*file_address(one));
-  return function != nullptr && *file_address(other) - function->begin < function->end - function->begin;
+  const std::optional<uint64_t> first = file_address(one);
+  const std::optional<uint64_t> second = file_address(other);
+  if (!first || !second || binary_of(one) != binary_of(other)) return false;
+  const Binary::Function* function = binary_of(one)->function_at(*first);
+  return function != nullptr && *second - function->begin < function->end - function->begin;
 }
 
 bool Placement::is_jni_entry(const Location& location) const {

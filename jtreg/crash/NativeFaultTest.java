@@ -46,7 +46,8 @@ public class NativeFaultTest {
 
     Crash unsafe = crash("unsafe").has(JAVA.at("hotseam.Doomed.writeToNowhere", "unsafe"),
         JAVA.at("hotseam.Doomed.die", "to_unsafe"));
-    Check.that(!Jdk.HAS_SYMBOLS || unsafe.frames().stream().anyMatch(frame -> frame.matches("Unsafe_(Put|SetNative)Int.*")),
+    Check.that(!Jdk.HAS_SYMBOLS
+        || unsafe.frames().stream().anyMatch(frame -> frame.matches("Unsafe_(Put|SetNative)Int.*")),
         "no Unsafe_PutInt in " + unsafe.frames());
 
     // With one arena, any thread that calls malloc after this waits for ever. A compiler thread could trip first.

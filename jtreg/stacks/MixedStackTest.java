@@ -46,7 +46,8 @@ public class MixedStackTest {
             700, 95, stack -> stack.isWhole() && stack.has(path));
         // The launcher of JDK 9 fails -Xcheck:jni with no agent too.
         String launcher = Jdk.VERSION == 9 ? "(WARNING .* CallStaticObjectMethod\n)*" : "";
-        Check.that(child.out().matches(launcher + "cpu\\.mixed=\\d+\n"), "more than the subject's own output: " + child.out());
+        Check.that(child.out().matches(launcher + "cpu\\.mixed=\\d+\n"),
+            "more than the subject's own output: " + child.out());
       }
     }
   }

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What the tests of this folder share. Sourcing it moves to a scratch folder. Run scripts/dist first.
+# shellcheck disable=SC2154 # scripts/cross.sh sets dist_dir
 
 # shellcheck source=scripts/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"

@@ -42,9 +42,9 @@ timeout 600 qemu-system-aarch64 -M virt -cpu neoverse-n1 -smp 2 -m 2G -nic none 
 grep -v '^RESULT ' console.txt
 sed -n 's/^RESULT //p' console.txt | base64 -d | tar -xz
 
-hotseam=$build_dir/bin/hotseam
-"$hotseam" convert launch.hsr --summary -f - | grep 'perf_event' || fail "the guest did not sample with perf_event"
-check_profile "in the guest" output.txt launch.hsr "$hotseam"
+unpack x86_64 host
+host/bin/hotseam convert launch.hsr --summary -f - | grep 'perf_event' || fail "the guest did not sample with perf_event"
+check_profile "in the guest" output.txt launch.hsr host/bin/hotseam
 (($(sum_of attached.collapsed "$hot_path") >= 20)) || fail "attach gave: $(cat attached.collapsed)"
 (($(sum_of waiting.collapsed 'Finalizer.FinalizerThread.run;.*Object.wait;JVM_MonitorWait') > 0)) ||
   fail "a thread that waits has no stack: $(cat waiting.collapsed)"

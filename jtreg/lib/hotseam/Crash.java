@@ -69,7 +69,8 @@ public final class Crash {
     List<String> frames = frames();
     Check.that(Collections.indexOfSubList(frames, Arrays.asList(expected)) >= 0,
         "no " + Arrays.toString(expected) + " in " + frames);
-    Check.that(frames.get(frames.size() - 1).matches("(_*clone3?|thread_start)( .*)?"), "the stack is not whole: " + frames);
+    Check.that(frames.get(frames.size() - 1).matches("(_*clone3?|thread_start)( .*)?"),
+        "the stack is not whole: " + frames);
     return this;
   }
 
