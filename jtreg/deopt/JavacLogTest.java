@@ -9,6 +9,7 @@
 import hotseam.Check;
 import hotseam.CompilationLog;
 import hotseam.DeoptLog;
+import hotseam.Jdk;
 import hotseam.Launch;
 import hotseam.Profile;
 import hotseam.Stack;
@@ -54,9 +55,11 @@ public class JavacLogTest {
       Set<String> queued = jvm.queuedTasks.stream().filter(task -> task.level().equals("4") == compiler.equals("C2"))
           .map(task -> withoutNumbers(task.methodName())).collect(Collectors.toSet());
       Profile threads = profile.where(stack -> stack.thread.startsWith(compiler + " CompilerThread"));
-      check.share(compiler + " at work that names a method", threads.where(stack -> stack.has(
-          compiler.equals("C2") ? "C2Compiler::compile_method" : "Compiler::compile_method")), 100, 99,
-          stack -> !taskOf(stack).isEmpty());
+      if (Jdk.HAS_SYMBOLS) {
+        check.share(compiler + " at work that names a method", threads.where(stack -> stack.has(
+            compiler.equals("C2") ? "C2Compiler::compile_method" : "Compiler::compile_method")), 100, 99,
+            stack -> !taskOf(stack).isEmpty());
+      }
       check.share(compiler + " methods that the JVM queued for it", threads.where(stack -> !taskOf(stack).isEmpty()),
           100, 100, stack -> queued.contains(withoutNumbers(taskOf(stack))));
     }
