@@ -65,12 +65,13 @@ class NativeStepper {
   }
 
   // For a return address that has no call frame information, as none in musl has.
-  [[gnu::noinline]] static RuleKind kind_by_code(const NotingMemory<M>& memory, const Module& module, CodeAddress pc) {
+  [[gnu::noinline]] RuleKind kind_by_code(const NotingMemory<M>& memory, const Module& module, CodeAddress pc) const {
     constexpr int kBudget = 4;
     if (is_signal_return(memory, pc.value())) return RuleKind::signal_frame;
     if (is_in_start(memory, pc)) return RuleKind::outermost;
-    // The C library ends a thread, or the process, with the result of its first function.
-    RunAhead run(memory, Frame{pc}, module.image.range, kBudget);
+    // The C library ends a thread, or the process, with the result of its first function. This run has no stack, so a
+    // read that fails in it means nothing.
+    RunAhead run(memory_, Frame{pc}, module.image.range, kBudget);
     const std::optional<Address> callee = run.run() == RunStop::after_call ? run.jump_target() : std::nullopt;
     if (!callee) return RuleKind::missing;
     const DynamicSymbols exported(memory, module.image);

@@ -15,12 +15,12 @@ import java.io.File;
 import java.util.UUID;
 
 public class AttachCommandTest {
-  /** For each byte of its input, spends half a second of CPU on a thread that is named after it. */
+  /** For each byte of its input, spends a second and a half of CPU on a thread that is named after it. */
   public static class Subject {
     public static void main(String[] args) throws Exception {
       System.out.println("ready");
       for (int letter = System.in.read(); letter >= 0; letter = System.in.read()) {
-        Work.repeat("work-" + (char) letter, 500, Work::compute);
+        Work.repeat("work-" + (char) letter, 1500, Work::compute);
       }
     }
   }
