@@ -16,6 +16,7 @@ class GoStep {
 
   // It may be on another stack, at any address.
   [[gnu::noinline]] std::optional<Frame> caller() const {
+    if (const std::optional<Frame> in_c = caller_of_entry_from_c(frame_)) return in_c;
     const std::optional<Frame> found = frame_.pc.is_return_address() ? by_frame_pointer() : of_interrupted();
     return found && (follows_call(memory_, found->pc.value()) || is_goexit(found->pc)) ? found : std::nullopt;
   }
@@ -28,14 +29,28 @@ class GoStep {
            instruction_at(memory_, pc.value()).kind == Instruction::Kind::call;
   }
 
-  // The caller's own record tells where its sp is.
-  static std::optional<Frame> with_sp(std::optional<Frame> caller) {
-    if (caller) caller->sp = caller->fp + kWord;
-    return caller;
+  // crosscall2, by which C calls Go, has no record. After its call it restores C's registers, from x19 to x29.
+  std::optional<Frame> caller_of_entry_from_c(const Frame& frame) const {
+    constexpr int kBudget = 32;
+    constexpr uint8_t kFirstKept = 19;
+    const Instruction next = instruction_at(memory_, frame.pc.value());
+    if (!frame.pc.is_return_address() || next.kind != Instruction::Kind::load || next.to != kFirstKept) return {};
+    RunAhead run(memory_, frame, code_, kBudget);
+    const std::optional<Frame> caller = run.run_to_exit() == RunStop::at_return ? run.caller_at_exit() : std::nullopt;
+    return caller && caller->fp == frame.fp && follows_call(memory_, caller->pc.value()) ? caller : std::nullopt;
   }
 
   std::optional<Frame> by_frame_pointer() const {
-    return with_sp(caller_of_frame_ending_at(memory_, frame_.fp + 2 * kWord));
+    constexpr Address kLargestCallbackFrame = 96;
+    std::optional<Frame> caller = caller_of_frame_ending_at(memory_, frame_.fp + 2 * kWord);
+    if (!caller) return caller;
+    for (Address size = 2 * kWord; size <= kLargestCallbackFrame; size += 2 * kWord) {
+      caller->sp = frame_.fp + kWord + size;
+      if (caller_of_entry_from_c(*caller)) return caller;
+    }
+    // Any other caller's own record tells where its sp is.
+    caller->sp = caller->fp + kWord;
+    return caller;
   }
 
   // The function may have no frame, or not yet, or no longer. By its next call it has one.
