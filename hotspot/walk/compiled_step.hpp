@@ -37,16 +37,22 @@ template <Memory M>
   return caller;
 }
 
+// What was pushed for a call is popped right after it.
+template <Memory M>
+[[gnu::noinline]] Address sp_after_call(const JavaContext<M>& java, const Frame& frame, const CodeInfo& info) {
+  RunAhead run(java.memory, frame, java.code.range_of(info.blob), 1);
+  run.step();
+  return run.sp();
+}
+
 template <Memory M>
 std::optional<Frame> caller_between_safepoints(const JavaContext<M>& java, const Frame& frame, const CodeInfo& info) {
   // The slow paths of collectors' barriers save and restore dozens of registers.
   for (const int budget : {16, 200}) {
     if (const std::optional<Frame> caller = caller_by_running_ahead(java, frame, info, budget)) return caller;
   }
-  // What was pushed for a call is popped right after it.
-  RunAhead run(java.memory, frame, java.code.range_of(info.blob), 1);
-  if (frame.pc.is_return_address()) run.step();
-  const std::optional<Frame> regular = unwind::caller_of_frame_ending_at(java.memory, run.sp() + info.frame_size());
+  const Address sp = frame.pc.is_return_address() ? sp_after_call(java, frame, info) : frame.sp;
+  const std::optional<Frame> regular = unwind::caller_of_frame_ending_at(java.memory, sp + info.frame_size());
   return regular && java.is_return_barrier(regular->pc) ? regular : java.if_java_caller(regular);
 }
 
