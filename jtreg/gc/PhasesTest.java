@@ -45,7 +45,7 @@ public class PhasesTest {
 
   public static void main(String[] args) throws Exception {
     // Timers take a sample only once in several intervals.
-    stageNanos = Launch.usesTimers() ? 800_000_000 : 200_000_000;
+    stageNanos = Launch.usesTimers() ? 800_000_000 : 450_000_000;
     try (Check check = new Check(PhasesTest.class)) {
       loop(check);
       for (String collector : new String[] {"Serial", "Parallel", "G1"}) {
