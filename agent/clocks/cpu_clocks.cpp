@@ -294,14 +294,19 @@ void CpuClocks::close_ledger() {
   send_exit_time();
 }
 
+// A thread that has gone without a hook, as the agent's own do, has no clock any more.
+int64_t CpuClocks::accounted_ns(const Entry& entry, int64_t cpu_ns) const {
+  if (cpu_ns != 0) return cpu_ns - entry.accounted_from_ns;
+  return sampler_.tables.clocks[entry.slot].account.counted * sampler_.interval_ns;
+}
+
 // A thread goes on for some microseconds after its last hook, mostly in the kernel, and takes no more signals. Only the
 // process's clock has that time.
 void CpuClocks::send_exit_time() {
-  constexpr int64_t kLongestExitNs = 1'000'000;
+  constexpr int64_t kLongestExitNs = 250'000;
   int64_t exits_ns = static_cast<int64_t>(read_clock(CLOCK_PROCESS_CPUTIME_ID)) - explained_ns_;
   for (const auto& [tid, entry] : threads_) {
-    const auto cpu_ns = static_cast<int64_t>(entry.has_ended ? 0 : read_clock(cpu_clock_of(tid)));
-    if (cpu_ns != 0) exits_ns -= cpu_ns - entry.accounted_from_ns;
+    if (!entry.has_ended) exits_ns -= accounted_ns(entry, static_cast<int64_t>(read_clock(cpu_clock_of(tid))));
   }
   const int64_t intervals = std::min(exits_ns, recent_exits_ * kLongestExitNs) / sampler_.interval_ns;
   const uint64_t duration_ns = monotonic_ns() - closed_ns_;
@@ -331,7 +336,7 @@ void CpuClocks::release(Entry& entry) {
   if (keeps_accounts() && !stopped_ && cpu_ns != 0) {
     ledger_.end({tid, &clock.account, clock.account.owed(cpu_ns, sampler_.interval_ns)});
   }
-  explained_ns_ += cpu_ns != 0 ? cpu_ns - entry.accounted_from_ns : clock.account.counted * sampler_.interval_ns;
+  explained_ns_ += accounted_ns(entry, cpu_ns);
   write_off(tid, clock.postponed);
   if (sampler_.running) {
     send_unsampled(sampler_, tid, Event::perf, periods, kind_.named.period, "");

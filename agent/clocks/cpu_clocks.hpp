@@ -65,6 +65,7 @@ class CpuClocks {
   std::vector<CpuLedger::Thread> accounts();
   void write_off(int tid, int64_t intervals);
   void close_ledger();
+  int64_t accounted_ns(const Entry& entry, int64_t cpu_ns) const;
   void send_exit_time();
   void release(Entry& entry);
   void change_signal();

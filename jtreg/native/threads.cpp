@@ -29,9 +29,12 @@ extern "C" JNIEXPORT void JNICALL Java_hotseam_Natives_runNativeThread(JNIEnv*, 
 
 // Each mmap stays in the kernel for several intervals, so the signals of its samples merge into one.
 extern "C" JNIEXPORT void JNICALL Java_hotseam_Natives_populateMemory(JNIEnv*, jclass) {
-  constexpr size_t kSize = 16 << 20;
-  void* memory = mmap(nullptr, kSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-  if (memory != MAP_FAILED) munmap(memory, kSize);
+  // The size varies, or a round could fall in step with the interval and one of the calls never meet a sample.
+  static uint32_t state = 1;
+  state = state * 1664525 + 1013904223;
+  const size_t size = size_t{8 + (state >> 28)} << 20;
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (memory != MAP_FAILED) munmap(memory, size);
 }
 
 extern "C" JNIEXPORT jboolean JNICALL Java_hotseam_Natives_mayOpenPerfEvent(JNIEnv*, jclass, jboolean kernel_time) {

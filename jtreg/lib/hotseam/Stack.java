@@ -50,6 +50,8 @@ public final class Stack {
 
   /** Judged by the root being where the kernel starts a thread, not by the lack of a marker. */
   public boolean isWhole() {
+    // A thread that is ending has no frames left.
+    if (root().name.equals("[thread exit]")) return true;
     return FIRST_FRAME.matcher(root().name).matches()
         && frames.stream().noneMatch(frame -> frame.name.startsWith("[broken") || frame.name.equals("[truncated]"));
   }
