@@ -19,7 +19,7 @@ import java.lang.management.MemoryPoolMXBean;
 import java.util.function.LongUnaryOperator;
 
 public class DeoptStormTest {
-  private static final int STORM_ROUNDS = Stress.scaled(300);
+  private static final int STORM_ROUNDS = Stress.scaled(1500);
   private static final int DEPTH = 100;
   private static final int DESCENTS = 40;
   private static final int COPIES = Stress.scaled(500);
