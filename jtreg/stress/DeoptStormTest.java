@@ -19,10 +19,11 @@ import java.lang.management.MemoryPoolMXBean;
 import java.util.function.LongUnaryOperator;
 
 public class DeoptStormTest {
-  private static final int STORM_ROUNDS = Stress.scaled(1500);
+  /** Also in the short form, since there one tick or one stall would weigh more than the target allows. */
+  private static final int STORM_ROUNDS = 1500;
   private static final int DEPTH = 100;
   private static final int DESCENTS = 40;
-  private static final int COPIES = Stress.scaled(500);
+  private static final int COPIES = 2000;
   private static final int CALLS = 1000;
 
   public static void main(String[] args) throws Exception {

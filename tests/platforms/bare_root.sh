@@ -33,7 +33,7 @@ check_attach() {
   "${inside[@]}" "${java[@]}" Subject serve >served.txt &
   started=($!)
   await served.txt started
-  "${@:3}" attach -d 1 --lines -f attached.collapsed "${started[0]}"
+  "${@:3}" attach -d 2 --lines -f attached.collapsed "${started[0]}"
   kill "${started[0]}"
   wait "${started[0]}" || true
   started=()

@@ -9,7 +9,7 @@ arm_root=$(library_root aarch64)
 jdk=$(jdk_home 8)
 cd "$scratch"
 unpack x86_64 x86_64
-unpack aarch64 aarch64
+install -D {"$dist_dir"/aarch64,aarch64/lib}/libhotseam.so
 loader=/usr/lib/x86_64-linux-musl/libc.so
 "$loader" --list x86_64/lib/libhotseam.so || fail "an import does not resolve on x86-64"
 qemu-aarch64 "$arm_root/usr/lib/aarch64-linux-musl/libc.so" --list aarch64/lib/libhotseam.so ||
@@ -41,7 +41,7 @@ started=($!)
 await served.txt started
 grep -q musl "/proc/${started[0]}/maps" || fail "the JVM does not run on musl"
 ! grep 'libc[-.].*so\.6\|ld-linux' "/proc/${started[0]}/maps" || fail "the JVM has loaded glibc"
-x86_64/bin/hotseam attach -d 1 --lines -f attached.collapsed "${started[0]}" 2>&1 | tee attach.txt
+x86_64/bin/hotseam attach -d 2 --lines -f attached.collapsed "${started[0]}" 2>&1 | tee attach.txt
 ! grep 'cannot be' attach.txt || fail "a feature is missing after an attach"
 (($(sum_of attached.collapsed "$hot_path") >= 20)) || fail "attach gave: $(cat attached.collapsed)"
 x86_64/bin/hotseam attach -d 1 -e wall -f waiting.collapsed "${started[0]}"
