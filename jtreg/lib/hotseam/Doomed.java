@@ -15,7 +15,9 @@ public final class Doomed {
   public static void main(String[] args) throws Exception {
     System.loadLibrary("faults");
     Thread thread = new Thread(() -> {
-      while (Work.cpuNanos(Thread.currentThread()) < 300_000_000) Work.compute();
+      // The first reading of the clock loads classes, which takes an emulator longer than the work.
+      long start = Work.cpuNanos(Thread.currentThread());
+      while (Work.cpuNanos(Thread.currentThread()) - start < 300_000_000) Work.compute();
       System.out.println(new StringBuilder("dies_at=").append(System.currentTimeMillis()));
       die(args[0]); // line: run
     }, "doomed");
