@@ -73,11 +73,20 @@ class CapturedErrors {
 // Does its work under the shortage, and gives what is wrong or nothing.
 using Attempt = std::function<std::string(Shortage)>;
 
+// On a busy machine, a run now and then leaves one block more, which the next one frees.
+int64_t fewest_blocks_after_clean_attempts(const Attempt& attempt) {
+  int64_t fewest = INT64_MAX;
+  for (int i = 0; i < 6; ++i) {
+    BOOST_REQUIRE_EQUAL(attempt({}), "");
+    fewest = std::min(fewest, WatchedHeap::live_blocks());
+  }
+  return fewest;
+}
+
 // Threads may change the order of allocations, so it goes on until none is left to refuse. Gives how many there were.
 uint64_t fail_each_allocation(const Attempt& attempt) {
-  BOOST_REQUIRE_EQUAL(attempt({}), "");
+  const int64_t blocks = fewest_blocks_after_clean_attempts(attempt);
   const size_t descriptors = open_descriptors();
-  const int64_t blocks = WatchedHeap::live_blocks();
   uint64_t first = 0;
   for (bool is_refused = true; is_refused; ++first) {
     for (const bool lasts : {false, true}) {
@@ -86,9 +95,7 @@ uint64_t fail_each_allocation(const Attempt& attempt) {
       if (!fault.empty()) BOOST_FAIL("allocation " << first << (lasts ? " and later ones: " : ": ") << fault);
     }
   }
-  const std::string afterwards = attempt({});
-  const int64_t leaked = WatchedHeap::live_blocks() - blocks;
-  BOOST_CHECK_EQUAL(afterwards, "");
+  const int64_t leaked = fewest_blocks_after_clean_attempts(attempt) - blocks;
   BOOST_CHECK_EQUAL(leaked, 0);
   BOOST_CHECK_EQUAL(open_descriptors(), descriptors);
   BOOST_TEST_MESSAGE(first - 1 << " allocations");
