@@ -12,6 +12,7 @@
 #include "agent/hooks/thread_hooks.hpp"
 #include "agent/record/file_series.hpp"
 #include "agent/signal/gate.hpp"
+#include "agent/signal/signal_stacks.hpp"
 #include "agent/support/private_heap.hpp"
 #include "agent/support/run_catching.hpp"
 #include "hotspot/layout/deopt_layout.hpp"
@@ -73,19 +74,15 @@ class CapturedErrors {
 // Does its work under the shortage, and gives what is wrong or nothing.
 using Attempt = std::function<std::string(Shortage)>;
 
-// On a busy machine, a run now and then leaves one block more, which the next one frees.
-int64_t fewest_blocks_after_clean_attempts(const Attempt& attempt) {
-  int64_t fewest = INT64_MAX;
-  for (int i = 0; i < 6; ++i) {
-    BOOST_REQUIRE_EQUAL(attempt({}), "");
-    fewest = std::min(fewest, WatchedHeap::live_blocks());
-  }
-  return fewest;
+// The first ones make what lasts as long as the process.
+int64_t blocks_after_clean_attempts(const Attempt& attempt) {
+  for (int i = 0; i < 3; ++i) BOOST_REQUIRE_EQUAL(attempt({}), "");
+  return WatchedHeap::live_blocks();
 }
 
 // Threads may change the order of allocations, so it goes on until none is left to refuse. Gives how many there were.
 uint64_t fail_each_allocation(const Attempt& attempt) {
-  const int64_t blocks = fewest_blocks_after_clean_attempts(attempt);
+  const int64_t blocks = blocks_after_clean_attempts(attempt);
   const size_t descriptors = open_descriptors();
   uint64_t first = 0;
   for (bool is_refused = true; is_refused; ++first) {
@@ -95,7 +92,7 @@ uint64_t fail_each_allocation(const Attempt& attempt) {
       if (!fault.empty()) BOOST_FAIL("allocation " << first << (lasts ? " and later ones: " : ": ") << fault);
     }
   }
-  const int64_t leaked = fewest_blocks_after_clean_attempts(attempt) - blocks;
+  const int64_t leaked = blocks_after_clean_attempts(attempt) - blocks;
   BOOST_CHECK_EQUAL(leaked, 0);
   BOOST_CHECK_EQUAL(open_descriptors(), descriptors);
   BOOST_TEST_MESSAGE(first - 1 << " allocations");
@@ -203,6 +200,8 @@ class AttachedAgent {
     }
     Agent_OnAttach(&jvm_.vm, stop.data(), nullptr);
     if (!other_threads_end()) return "a thread does not end: " + errors.text();
+    // The next run would do this. How many of this run's threads got a signal stack depends on when they started.
+    reclaim_signal_stacks();
     if (const Sampler* sampler = g_sampler; sampler != nullptr && sampler->running) return "it is still sampling";
     size_t found = 0;
     const std::string fault = fault_in_recording(recording, sent, found);
