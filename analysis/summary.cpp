@@ -117,10 +117,10 @@ std::vector<Degradation> caveats(const RunData& data, Event event) {
 
 std::vector<Degradation> caveats_of_options(const Profile& profile, const ViewOptions& options) {
   std::vector<Degradation> all;
-  if (!options.include.empty() || !options.exclude.empty()) {
+  if (options.has_patterns()) {
     if (const std::optional<Degradation> why = why_patterns_leave_nothing(profile, options)) all.push_back(*why);
   }
-  if (options.group_by.empty()) return all;
+  if (options.group_by.empty() || options.groups_by_compile_task()) return all;
   const std::vector<std::string> keys = recording::label_keys(profile);
   if (std::ranges::count(keys, quote(options.group_by)) == 0) {
     all.push_back({"no-such-label", {quote(options.group_by), list_some(keys, 10)}});

@@ -29,17 +29,22 @@ struct EventKind {
     std::string_view key;  // empty if it has none
     std::string_view title;
     Style style = Style::plain;
+    std::string_view preposition;  // before it in a finding: "mostly with malloc"
   };
   struct Words {
     std::string_view title;
-    std::string_view self_caption;  // of the page's legend
-    std::string_view kinds_title;   // these three head the summary's tables
+    std::string_view kinds_title;  // these three head the summary's tables
     std::string_view functions_title;
     std::string_view lines_title;
     std::string_view after_amount;  // follows the sum of a run: "1.2 GiB allocated"
     std::string_view after_interval;
     std::string_view every_one;    // for an interval of 0 or 1
     std::string_view why_nothing;  // follows "the recording holds no samples of NAME"
+  };
+  // A finding about a function reads "NAME VERB 12.0% of WHOLE".
+  struct Claim {
+    std::string_view verb = "has";
+    std::string_view whole = "the samples";
   };
   // For allocations, which may be freed.
   struct Lifetime {
@@ -64,6 +69,7 @@ struct EventKind {
   bool is_wait = false;         // its amount is its duration, so a window may cut it anywhere
   Leaf leaf;
   Words words;
+  Claim claim;
   Lifetime lifetime;
   PprofTypes pprof;
 };
@@ -73,13 +79,15 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
      .sampling = EventKind::Sampling::by_time,
      .unit = "ns",
      .default_interval = 10 * kMillisecond,
-     .words = {"CPU profile", "Self time", "Where the time went", "Hottest functions", "Hottest source lines"},
+     .words = {"CPU profile", "Where the time went", "Hottest functions", "Hottest source lines"},
+     .claim = {"takes", "the CPU time"},
      .pprof = {"samples", "cpu", "cpu"}},
     {.name = "deopt",
      .sampling = EventKind::Sampling::every,
-     .leaf = {"reason", "Reasons, which hotseam report explains"},
-     .words = {"Deoptimizations", "Deoptimized code", "Which code was deoptimized", "Methods with the most events",
+     .leaf = {"reason", "Reasons, which hotseam report explains", EventKind::Leaf::Style::plain, "for "},
+     .words = {"Deoptimizations", "Which code was deoptimized", "Methods with the most events",
                "Source lines with the most events"},
+     .claim = {"has", "the deoptimizations"},
      .pprof = {"deoptimizations", "", "deoptimizations"}},
     {.name = "wall",
      .help = "sample every thread, running or not, every TIME (default 50ms)",
@@ -87,8 +95,9 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
      .unit = "ns",
      .default_interval = 50 * kMillisecond,
      .leaf = {"state", "Thread states", EventKind::Leaf::Style::state},
-     .words = {"Wall-clock profile", "Self time", "Where the threads were", "Functions with the most time",
+     .words = {"Wall-clock profile", "Where the threads were", "Functions with the most time",
                "Source lines with the most time", ", summed over the threads"},
+     .claim = {"takes", "the threads' time"},
      .pprof = {"samples", "wall", "wall"}},
     {.name = "alloc",
      .help = "sample Java allocations, one every BYTES (default 512k)",
@@ -96,8 +105,9 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
      .unit = "bytes",
      .default_interval = 512 * kKibibyte,
      .leaf = {"class", "Classes", EventKind::Leaf::Style::java_class},
-     .words = {"Allocation profile", "Allocated by", "Which code allocated", "Functions that allocate the most",
+     .words = {"Allocation profile", "Which code allocated", "Functions that allocate the most",
                "Source lines that allocate the most", " allocated", "", "every allocation"},
+     .claim = {"allocates", "the bytes"},
      .lifetime = {"live", "Live objects", "still live", "survived a collection and had not been collected"},
      .pprof = {"alloc_samples", "alloc_space", "space"}},
     {.name = "lock",
@@ -107,27 +117,29 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
      .default_interval = 10 * kMicrosecond,
      .zero_takes_all = true,
      .is_wait = true,
-     .leaf = {"class", "Locks", EventKind::Leaf::Style::java_class},
-     .words = {"Lock profile", "Waiting in", "Which code waited", "Functions that waited longest",
-               "Source lines that waited longest", " of waiting, summed over the threads", " of waiting", "every wait",
+     .leaf = {"class", "Locks", EventKind::Leaf::Style::java_class, "for a lock of class "},
+     .words = {"Lock profile", "Which code waited", "Functions that waited longest", "Source lines that waited longest",
+               " of waiting, summed over the threads", " of waiting", "every wait",
                ", as no thread waited long enough for a lock"},
+     .claim = {"accounts for", "the waiting"},
      .pprof = {"lock_samples", "delay", "delay"}},
     {.name = "nativemem",
      .help = "sample malloc and its family, one call every BYTES (default all)",
      .sampling = EventKind::Sampling::by_amount,
      .unit = "bytes",
      .zero_takes_all = true,
-     .leaf = {"allocator", "Allocators"},
-     .words = {"Native memory profile", "Allocated by", "Which code allocated", "Functions that allocate the most",
+     .leaf = {"allocator", "Allocators", EventKind::Leaf::Style::plain, "with "},
+     .words = {"Native memory profile", "Which code allocated", "Functions that allocate the most",
                "Source lines that allocate the most", " allocated", "", "every allocation"},
+     .claim = {"allocates", "the bytes"},
      .lifetime = {"nativemem-live", "Native memory not freed", "not freed", "had not been freed"},
      .pprof = {"native_alloc_samples", "native_alloc_space", "space"}},
     // Its title and its types in pprof take the name of the counter.
     {.name = "perf",
      .sampling = EventKind::Sampling::by_count,
      .unit = "events",
-     .words = {"", "Events in", "Where the events happened", "Functions with the most events",
-               "Source lines with the most events"}},
+     .words = {"", "Where the events happened", "Functions with the most events", "Source lines with the most events"},
+     .claim = {"causes", "the events"}},
     {.name = "crash", .sampling = EventKind::Sampling::internal},
 });
 

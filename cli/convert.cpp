@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "cli/convert/inputs.hpp"
 #include "cli/convert/sources.hpp"
+#include "cli/convert/terminal.hpp"
 #include "cli/flags/commands.hpp"
 #include "log/log.hpp"
 #include "recording/event_totals.hpp"
@@ -56,6 +57,7 @@ Result<int> convert(const ConvertArguments& arguments) {
   // An HTML input would also be the default output. Report first that it cannot be read, which is the real mistake.
   if (!format && names_output) return format.error();
 
+  const Progress progress(*options);
   Result<OpenRecording> opened = open_for_conversion(inputs, options->view);
   if (!opened) return opened.error();
   if (!format) return format.error();

@@ -8,6 +8,7 @@
 #include "base/units.hpp"
 #include "cli/convert/conversion.hpp"
 #include "cli/convert/inputs.hpp"
+#include "cli/convert/terminal.hpp"
 #include "cli/flags/commands.hpp"
 #include "log/log.hpp"
 #include "output/diff/wording.hpp"
@@ -121,8 +122,9 @@ Result<hotseam::diff::Settings> settings_from(const DiffArguments& arguments) {
   return settings;
 }
 
-std::string render_diff(const Comparison& comparison, DiffFormat format, const ViewOptions& view, size_t rows) {
+Result<std::string> render_diff(const Comparison& comparison, DiffFormat format, const ViewOptions& view, size_t rows) {
   if (!format) return output::diff::write_json(comparison);
+  if (view.wants_tree()) return output::diff::write_tree(comparison);
   if (format == Format::text) return output::diff::write_text(comparison, rows);
   if (format == Format::html) return output::diff::write_page(comparison, view);
   if (format == Format::svg) return output::diff::write_svg(comparison, view);
@@ -148,11 +150,16 @@ Result<int> diff(const DiffArguments& arguments) {
   if (!format) return format.error();
   if (!options->view.sources.empty()) log::warning("a comparison shows no source text, so --source has no effect");
 
+  const Progress progress(*options);
   Result<DiffInputs> inputs = open_both(arguments.inputs, options->view);
   if (!inputs) return inputs.error();
   if (const Status applied = apply_view(*inputs, *options); !applied) return applied.error();
+  const bool is_tree = options->view.wants_tree();
   settings->options = options->view;
-  settings->wants_graph = *format && *format != Format::text;
+  settings->options.reverse &= options->view.callers.empty();
+  settings->wants_graph = is_tree || (*format && *format != Format::text);
+  settings->keeps_compile_tasks = *format == Format::collapsed || options->view.groups_by_compile_task();
+  Progress::step("comparing");
   const auto side = [&](DiffInput& input) {
     return hotseam::diff::Input{input.name, build_profile(std::move(input.recording))};
   };
@@ -160,10 +167,12 @@ Result<int> diff(const DiffArguments& arguments) {
   if (!comparison) return comparison.error();
 
   // The text on a terminal has them already.
-  if (options->file != "-" || *format != Format::text) {
+  if (is_tree || options->file != "-" || *format != Format::text) {
     for (const std::string& caveat : output::diff::caveats_of(*comparison)) log::warning(caveat);
   }
-  const Status written = write_output(options->file, render_diff(*comparison, *format, options->view, *rows));
+  const Result<std::string> contents = render_diff(*comparison, *format, options->view, *rows);
+  if (!contents) return contents.error();
+  const Status written = write_output(options->file, *contents);
   if (!written) return written.error();
   if (options->file != "-") log::note("wrote " + options->file);
   return 0;

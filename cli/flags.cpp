@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/convert/terminal.hpp"
 #include "log/log.hpp"
 #include "options/ported.hpp"
 
@@ -29,8 +30,8 @@ std::string format_list() {
 std::string check_format_name(const std::string& value) {
   const std::string name = value.substr(0, value.find_first_of(",="));
   const std::vector<std::string_view> formats = format_names();
-  const bool is_lacking = name == "traces" || name == "tree" || name == "otlp";
-  if (is_lacking || std::find(formats.begin(), formats.end(), name) != formats.end()) return "";
+  const bool is_lacking = name == "traces" || name == "otlp";
+  if (is_lacking || name == "tree" || std::find(formats.begin(), formats.end(), name) != formats.end()) return "";
   return quote(name) + " is no format" +
          suggestion(name, formats, "the formats are " + format_list() + ", and -f names the file");
 }
@@ -141,6 +142,7 @@ Result<Options> options_from(const std::vector<Command::GivenOption>& given, Pur
   Options options;
   if (const Status applied = apply_options(options, given, purpose); !applied) return applied.error();
   log::set_quiet(options.quiet);
+  fit_to_terminal(options);
   // For a new run the agent prints these notes itself.
   if (purpose == Purpose::show) std::for_each(options.notes.begin(), options.notes.end(), log::note);
   return options;

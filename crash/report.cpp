@@ -105,7 +105,8 @@ std::string last_moments(const Profile& profile) {
                                : fmt::format("CPU time was not sampled. {}: {}", view.measure.title, amount);
   const output::Overview overview{.title = fmt::format("{}, in the {} before the crash", what,
                                                        format_time(std::min(crashed.time_ns, kLastMomentsNs)))};
-  return output::write_summary(view, selection, {}, overview, 10) + last_samples_of_crashed_thread(view, crashed);
+  return output::write_overview(overview) + output::write_tables(view, selection, {}, 10) +
+         last_samples_of_crashed_thread(view, crashed);
 }
 
 }  // namespace

@@ -12,9 +12,12 @@ namespace hotseam::log {
 namespace {
 
 std::atomic<bool> g_quiet;
+std::atomic<bool> g_has_status;
+
+constexpr std::string_view kEraseLine = "\r\033[K";
 
 void write_line(const char* prefix, std::string_view message) {
-  write_to_stream(STDERR_FILENO, prefix + printable(message) + "\n");
+  write_to_stream(STDERR_FILENO, std::string(g_has_status ? kEraseLine : "") + prefix + printable(message) + "\n");
 }
 
 }  // namespace
@@ -32,6 +35,11 @@ void warning(std::string_view message) {
 void error(std::string_view message) {
   write_line("hotseam: error: ", message);
   HOTSEAM_XLOG(error, "hotseam", std::string(message));
+}
+
+void show_status(std::string_view message) {
+  if (!g_has_status.exchange(!message.empty()) && message.empty()) return;
+  write_to_stream(STDERR_FILENO, std::string(kEraseLine) + (message.empty() ? "" : "hotseam: " + printable(message)));
 }
 
 void set_quiet(bool quiet) {

@@ -10,6 +10,9 @@ void note(std::string_view message);
 void warning(std::string_view message);
 void error(std::string_view message);
 
+// For a terminal: a line that the next one replaces, whatever its kind. An empty one takes it away.
+void show_status(std::string_view message);
+
 // Silences notes. Warnings and errors always show.
 void set_quiet(bool quiet);
 

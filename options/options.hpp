@@ -11,6 +11,7 @@
 #include "base/result.hpp"
 #include "base/stack.hpp"
 #include "log/config.hpp"
+#include "options/clock_time.hpp"
 #include "options/formats.hpp"
 
 namespace hotseam {
@@ -61,13 +62,21 @@ struct ViewOptions {
   bool reverse = false;        // stacks from the leaf to the root
   bool inverted = false;       // a graph with its root at the other edge
   std::string title;
+  bool tree = false;    // the text is a call tree
+  std::string callers;  // the text is the callers and callees of the function that matches this
+  uint32_t rows = 0;    // the lines that those two may take; 0 to fit the terminal
+  uint32_t width = 0;   // of the terminal that shows them; 0 if none does
+  bool idle = false;    // those two and the page show idle threads' wall-clock time from the start
   // Patterns for a whole frame name; * matches any text. A stack stays if it has a frame that is included (or
-  // nothing is), and none that is excluded.
+  // nothing is), a frame for each one that is required, and none that is excluded.
   std::vector<std::string> include;
+  std::vector<std::string> require;
   std::vector<std::string> exclude;
-  // These four narrow the recording itself: its samples of all events, its deoptimizations and its pauses.
+  // These six narrow the recording itself: its samples of all events, its deoptimizations and its pauses.
   uint64_t from_ns = 0;  // since it began
   uint64_t to_ns = UINT64_MAX;
+  std::optional<ClockTime> from_clock;  // in place of those
+  std::optional<ClockTime> to_clock;
   std::vector<std::string> thread_patterns;  // for a whole name or a tid
   std::vector<std::string> label_patterns;   // KEY=PATTERN; a sample must match them all
   std::string group_by;                      // the key of the label that each stack goes under
@@ -77,6 +86,11 @@ struct ViewOptions {
   // Where else debug files are looked for.
   std::vector<std::string> debug_dirs;
   bool uses_debuginfod = false;
+
+  bool has_patterns() const { return !include.empty() || !require.empty() || !exclude.empty(); }
+  bool wants_tree() const { return tree || !callers.empty(); }
+  // In a picture, a label for each compiled method cuts the compiler into slivers, so it has them only on request.
+  bool groups_by_compile_task() const { return group_by == "compiling"; }
 };
 
 struct Options {

@@ -53,7 +53,6 @@ constexpr auto kPorted = std::to_array<OptionSpec>({
     lacking("target-cpu", "N"),
     lacking("trace", "METHOD"),
     lacking("traces", "", "'collapsed' lists the stacks, and 'summary' the hottest functions"),
-    lacking("tree", "", "'flamegraph' is the nearest format"),
     lacking("ttsp"),
     lacking("version", "", "run hotseam --version"),
 });

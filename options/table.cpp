@@ -36,6 +36,25 @@ Status set_columns(Options& options, std::string_view text) {
   return kOk;
 }
 
+Status set_rows(Options& options, std::string_view text) {
+  const Result<uint64_t> rows = parse_number(text, 10, 1'000'000);
+  if (!rows) return rows.error();
+  options.view.rows = static_cast<uint32_t>(*rows);
+  return kOk;
+}
+
+template <uint64_t ViewOptions::*kOffset, std::optional<ClockTime> ViewOptions::*kClock>
+Status set_window_end(Options& options, std::string_view text) {
+  options.view.*kOffset = ViewOptions{}.*kOffset;
+  (options.view.*kClock).reset();
+  const bool is_by_clock = text.find_first_of(":-", 1) != std::string_view::npos;
+  if (!is_by_clock) return set_seconds(options.view.*kOffset, text);
+  Result<ClockTime> time = parse_clock_time(text);
+  if (!time) return time.error();
+  options.view.*kClock = std::move(*time);
+  return kOk;
+}
+
 // Makes a setter of a change that cannot fail.
 template <auto Change>
 Status always(Options& options, std::string_view value) {
@@ -65,6 +84,11 @@ constexpr auto kOwnRows = std::to_array<OptionSpec>({
      always<[](Options& o, auto) { o.sampling.events.remove(Event::deopt); }>},
     {"file", 'f', "FILE", Use::output, "the output, in the format of its ending; .hsr is the recording alone",
      always<[](Options& o, auto file) { o.file = file; }>},
+    {"tree", 0, "", Use::output, "print a call tree that fits the screen", &ViewOptions::tree},
+    {"callers", 0, "PATTERN", Use::output, "print the callers, callees and lines of one function",
+     &ViewOptions::callers},
+    {"rows", 0, "N", Use::output, "lines that tree or callers may take (default: the terminal's, or 50)", set_rows},
+    {"idle", 0, "", Use::output, "with wall: show idle threads too in the page, tree or callers", &ViewOptions::idle},
     {"threads", 't', "", Use::output, "show each thread apart", &ViewOptions::threads},
     {"total", 0, "", Use::output, "count nanoseconds, bytes or events, not samples", &ViewOptions::total},
     {"samples", 0, "", Use::output, "count samples (default): undoes an earlier total",
@@ -81,14 +105,18 @@ constexpr auto kOwnRows = std::to_array<OptionSpec>({
     {"title", 0, "TEXT", Use::output, "the flame graph's title", &ViewOptions::title},
     {"include", 'I', "PATTERN", Use::output, "keep only stacks with such a frame; * matches any text",
      &ViewOptions::include},
+    {"require", 0, "PATTERN", Use::output, "as include, but every one must match", &ViewOptions::require},
     {"exclude", 'X', "PATTERN", Use::output, "drop stacks with such a frame", &ViewOptions::exclude},
-    {"from", 0, "TIME", Use::output, "leave out what came earlier than this after the start", &ViewOptions::from_ns},
-    {"to", 0, "TIME", Use::output, "leave out what came later than this after the start", &ViewOptions::to_ns},
+    {"from", 0, "TIME", Use::output, "leave out what came earlier: 90s after the start, or 14:03:20 by the clock",
+     set_window_end<&ViewOptions::from_ns, &ViewOptions::from_clock>},
+    {"to", 0, "TIME", Use::output, "leave out what came later",
+     set_window_end<&ViewOptions::to_ns, &ViewOptions::to_clock>},
     {"thread", 0, "PATTERN", Use::output, "keep only threads with such a name or tid; * matches any text",
      &ViewOptions::thread_patterns},
     {"label", 0, "KEY=VALUE", Use::output, "keep only samples with such a label; * matches any text",
      &ViewOptions::label_patterns},
-    {"by", 0, "KEY", Use::output, "put each stack under its value of this label", &ViewOptions::group_by},
+    {"by", 0, "KEY", Use::output, "put each stack under its value of this label; 'compiling' splits the JIT by method",
+     &ViewOptions::group_by},
     {"source", 0, "PATH", Use::output,
      "embed source text in the page, from a folder, a jar or a zip, or 'jdk' for the JDK's src.zip; may be repeated",
      &ViewOptions::sources, absolute_source},
@@ -131,7 +159,6 @@ const auto* member_for(const OptionSpec& spec) {
 Status set_field(Options& options, const OptionSpec& spec, const std::string& value) {
   ViewOptions& view = options.view;
   if (const auto* setter = std::get_if<OptionSpec::Setter>(&spec.field)) return (*setter)(options, value);
-  if (const auto* time = member_for<uint64_t>(spec)) return set_seconds(view.**time, value);
   if (const auto* format = std::get_if<Format>(&spec.field)) options.format = *format;
   if (const auto* on = member_for<bool>(spec)) view.** on = true;
   if (const auto* text = member_for<std::string>(spec)) view.** text = value;
@@ -149,11 +176,22 @@ void add_field(std::vector<GivenOption>& given, const Options& options, const Op
   };
   if (const auto* format = std::get_if<Format>(&spec.field); format != nullptr && options.format == *format) add({});
   if (const auto* on = member_for<bool>(spec); on != nullptr && view.**on) add({});
-  if (const auto* time = member_for<uint64_t>(spec); time != nullptr && view.**time != ViewOptions{}.**time) {
-    add(std::to_string(view.**time) + "ns");
-  }
   if (const auto* text = member_for<std::string>(spec); text != nullptr && !(view.**text).empty()) add(view.**text);
   if (const auto* list = member_for<std::vector<std::string>>(spec)) std::ranges::for_each(view.**list, add);
+}
+
+// A tree is text, and goes to the terminal unless a file is named.
+Status settle_tree(Options& options) {
+  if (!options.view.wants_tree()) return kOk;
+  if (options.view.tree && !options.view.callers.empty()) return Error{"'tree' and 'callers' are two views; give one"};
+  const Result<Format> format = options.file.empty() ? options.format.value_or(Format::text) : output_format(options);
+  if (format && *format != Format::text) {
+    return Error{quote(options.view.tree ? "tree" : "callers") +
+                 " writes text; leave the other format out, or give the file the ending .txt"};
+  }
+  options.format = Format::text;
+  if (options.file.empty()) options.file = "-";
+  return kOk;
 }
 
 Error unknown_option(std::string_view name, const std::string& written) {
@@ -224,6 +262,7 @@ Status apply_options(Options& options, std::span<const GivenOption> given, Purpo
     if (pattern.find('=') != std::string::npos) continue;
     return Error{"bad option " + quote("label=" + pattern) + ": write a key and a value, as in pid=4242"};
   }
+  if (Status settled = settle_tree(options); !settled) return settled;
   return apply_event_options(options, given, purpose);
 }
 
@@ -234,6 +273,14 @@ std::vector<GivenOption> view_options_of(const Options& options) {
     given.push_back({"event", events.name_of(options.view.event)});
   }
   if (options.view.live) given.push_back({"live"});
+  const ViewOptions& view = options.view;
+  if (view.from_clock || view.from_ns != 0) {
+    given.push_back({"from", view.from_clock ? view.from_clock->text : std::to_string(view.from_ns) + "ns"});
+  }
+  if (view.to_clock || view.to_ns != UINT64_MAX) {
+    given.push_back({"to", view.to_clock ? view.to_clock->text : std::to_string(view.to_ns) + "ns"});
+  }
+  if (view.rows != 0) given.push_back({"rows", std::to_string(view.rows)});
   for (const OptionSpec& spec : kTable) add_field(given, options, spec);
   if (options.quiet) given.push_back({"quiet"});
   return given;

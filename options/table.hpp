@@ -18,9 +18,9 @@ struct OptionSpec {
   };
 
   using Setter = Status (*)(Options& options, std::string_view value);
-  // Where the value goes; a number is a time. The options of options/events.hpp have none of these.
-  using Field = std::variant<std::monostate, Setter, Format, bool ViewOptions::*, uint64_t ViewOptions::*,
-                             std::string ViewOptions::*, std::vector<std::string> ViewOptions::*>;
+  // Where the value goes. The options of options/events.hpp have none of these.
+  using Field = std::variant<std::monostate, Setter, Format, bool ViewOptions::*, std::string ViewOptions::*,
+                             std::vector<std::string> ViewOptions::*>;
 
   std::string_view name;
   char letter;             // the short flag, or 0

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string_view>
 
+#include "analysis/deopt/analysis.hpp"
 #include "options/formats.hpp"
 #include "output/source/source_finder.hpp"
 #include "output/words/overview.hpp"
@@ -29,6 +30,7 @@ struct ShownEvent {
 
   View view;
   Selection selection;
+  deopt::Analysis deopts;
   Overview overview;
 };
 

@@ -24,6 +24,7 @@ struct CallTree {
   std::vector<uint32_t> entry_nodes;  // in `unmerged`, by entry of the selection
 };
 
-CallTree build_call_tree(const View& view, const Selection& selection, const ViewOptions& options);
+CallTree build_call_tree(const View& view, const Selection& selection, const ViewOptions& options,
+                         bool keeps_compile_tasks);
 
 }  // namespace hotseam

@@ -30,7 +30,7 @@ enum class FrameKind : uint8_t {
 };
 
 struct KindName {
-  std::string_view id;  // the viewer's style sheet has a colour for each
+  std::string_view id;  // for the viewer
   std::string_view text;
 };
 // By FrameKind.

@@ -9,26 +9,27 @@ namespace {
 
 Measure words_for(const recording::RunInfo& run, const ViewOptions& options) {
   // Another tool's counts may be of anything.
-  constexpr EventKind kUnknown{.words = {"Profile", "Self samples", "Kinds of code", "Functions with the most samples",
-                                         "Source lines with the most samples"}};
+  constexpr EventKind kUnknown{
+      .words = {"Profile", "Kinds of code", "Functions with the most samples", "Source lines with the most samples"}};
   const EventKind& kind = options.event == Event::cpu && !run.has_times() ? kUnknown : kind_of(options.event);
   Measure measure{.event = options.event,
                   .title = kind.words.title.empty() ? "Profile of " + run.events.name_of(options.event)
                                                     : std::string(kind.words.title),
                   .unit = kind.unit,
                   .decimals = run.decimals,
-                  .self_caption = kind.words.self_caption,
                   .labels_title = kind.leaf.title,
                   .label_name = kind.leaf.key,
                   .kinds_title = kind.words.kinds_title,
                   .functions_title = kind.words.functions_title,
-                  .lines_title = kind.words.lines_title};
+                  .lines_title = kind.words.lines_title,
+                  .claim = kind.claim};
   if (kind.sampling == EventKind::Sampling::every) {
     measure.one = "event";
     measure.many = "events";
   }
   if (options.live && has_lifetime(options.event)) {
     measure.title = kind.lifetime.title;
+    measure.claim = {"allocated", "the bytes that remain"};
     measure.functions_title = "Functions that allocated the most of it";
     measure.lines_title = "Source lines that allocated the most of it";
   }

@@ -20,12 +20,12 @@ struct Measure {
   bool is_by_amount = false;  // a sample counts for its amount, so the counts are in `unit` already
   uint32_t decimals = 0;      // counts are in tenths, hundredths and so on, where another tool's file had fractions
 
-  std::string_view self_caption;  // of the page's legend
   std::string_view labels_title;  // the rest are for the summary's tables; this one is empty if there are no labels
   std::string_view label_name;
   std::string_view kinds_title;
   std::string_view functions_title;
   std::string_view lines_title;
+  EventKind::Claim claim;
 
   // What `total` makes of a count, and the name of that.
   uint64_t amount(uint64_t count, bool total) const { return total ? count * units_per_count : count; }

@@ -10,9 +10,6 @@
 namespace hotseam {
 namespace {
 
-constexpr uint8_t kIncluded = 1;
-constexpr uint8_t kExcluded = 2;
-
 // A pattern, and the ways to spell a frame that it is tried on.
 class Pattern {
  public:
@@ -77,26 +74,27 @@ class Pattern {
   std::vector<ViewOptions> spellings_;
 };
 
-class PatternFilter {
- public:
-  explicit PatternFilter(const ViewOptions& options) {
-    for (const std::string& text : options.include) include_.emplace_back(text, options);
-    for (const std::string& text : options.exclude) exclude_.emplace_back(text, options);
+// By sample: whether a frame of its stack, or with `threads` its thread, matches any of the patterns.
+std::vector<bool> samples_matching(const View& view, const std::vector<std::string>& texts,
+                                   const ViewOptions& options) {
+  std::vector<bool> of_frame(view.frames.size());
+  std::vector<bool> of_thread(view.threads.size());
+  for (const std::string& text : texts) {
+    Pattern pattern(text, options);
+    for (size_t i = 0; i < of_frame.size(); ++i) of_frame[i] = of_frame[i] || pattern.matches(view, view.frames[i]);
+    for (size_t i = 0; i < of_thread.size() && options.threads; ++i) {
+      of_thread[i] = of_thread[i] || of_frame[view.threads[i].frame] || pattern.matches(view.threads[i].name);
+    }
   }
-
-  // On a thread's name, or on a profile's frame.
-  template <class... Subject>
-  uint8_t verdict_on(const Subject&... subject) {
-    const auto any_matches = [&](std::vector<Pattern>& patterns) {
-      return std::any_of(patterns.begin(), patterns.end(), [&](Pattern& each) { return each.matches(subject...); });
-    };
-    return (any_matches(include_) ? kIncluded : 0) | (any_matches(exclude_) ? kExcluded : 0);
+  std::vector<bool> of_stack(view.stacks.size());
+  for (uint32_t node = 1; node < view.stacks.size(); ++node) {
+    of_stack[node] = of_stack[view.stacks.parent(node)] || of_frame[view.stacks.key(node)];
   }
-
- private:
-  std::vector<Pattern> include_;
-  std::vector<Pattern> exclude_;
-};
+  std::vector<bool> matching;
+  matching.reserve(view.samples.size());
+  for (const ViewSample& sample : view.samples) matching.push_back(of_stack[sample.stack] || of_thread[sample.thread]);
+  return matching;
+}
 
 void sum_equal_entries(std::vector<Selection::Entry>& entries) {
   const auto key = [](const Selection::Entry& entry) { return std::tie(entry.thread, entry.stack); };
@@ -115,27 +113,24 @@ void sum_equal_entries(std::vector<Selection::Entry>& entries) {
 }  // namespace
 
 std::vector<bool> selected_samples(const View& view, const ViewOptions& options) {
-  PatternFilter filter(options);
-  std::vector<uint8_t> of_frame;
-  of_frame.reserve(view.frames.size());
-  for (const Frame& frame : view.frames) of_frame.push_back(filter.verdict_on(view, frame));
-  std::vector<uint8_t> of_stack(view.stacks.size());
-  for (uint32_t node = 1; node < view.stacks.size(); ++node) {
-    of_stack[node] = of_stack[view.stacks.parent(node)] | of_frame[view.stacks.key(node)];
-  }
-  std::vector<uint8_t> of_thread;
-  of_thread.reserve(view.threads.size());
-  for (const ViewThread& thread : view.threads) {
-    of_thread.push_back(options.threads ? of_frame[thread.frame] | filter.verdict_on(thread.name) : 0);
-  }
-
-  const uint8_t wanted = options.include.empty() ? 0 : kIncluded;
-  std::vector<bool> selected;
-  selected.reserve(view.samples.size());
-  for (const ViewSample& sample : view.samples) {
-    selected.push_back((of_stack[sample.stack] | of_thread[sample.thread]) == wanted);
-  }
+  std::vector<bool> selected(view.samples.size(), true);
+  const auto keep = [&](const std::vector<std::string>& patterns, bool wanted) {
+    if (patterns.empty()) return;
+    const std::vector<bool> matching = samples_matching(view, patterns, options);
+    for (size_t i = 0; i < selected.size(); ++i) selected[i] = selected[i] && matching[i] == wanted;
+  };
+  keep(options.include, true);
+  for (const std::string& pattern : options.require) keep({pattern}, true);
+  keep(options.exclude, false);
   return selected;
+}
+
+std::vector<bool> frames_matching(const View& view, const std::string& pattern, const ViewOptions& options) {
+  Pattern compiled(pattern, options);
+  std::vector<bool> matching;
+  matching.reserve(view.frames.size());
+  for (const Frame& frame : view.frames) matching.push_back(compiled.matches(view, frame));
+  return matching;
 }
 
 Selection select_samples(const View& view, const ViewOptions& options) {

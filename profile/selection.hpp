@@ -9,7 +9,7 @@
 
 namespace hotseam {
 
-// The samples that `include` and `exclude` leave, summed by thread and stack.
+// The samples that `include`, `require` and `exclude` leave, summed by thread and stack.
 struct Selection {
   struct Entry {
     uint32_t thread = 0;
@@ -21,8 +21,11 @@ struct Selection {
   uint64_t left_out = 0;
 };
 
-// By sample of the profile: whether `include` and `exclude` leave it.
+// By sample of the profile: whether `include`, `require` and `exclude` leave it.
 std::vector<bool> selected_samples(const View& view, const ViewOptions& options);
+
+// By frame: whether it matches, as it would for `include`.
+std::vector<bool> frames_matching(const View& view, const std::string& pattern, const ViewOptions& options);
 
 Selection select_samples(const View& view, const ViewOptions& options);
 

@@ -141,7 +141,7 @@ class ViewBuilder {
 
   uint32_t grouped(uint32_t stack, const Sample& sample) {
     const std::string& key = options_.group_by;
-    if (key.empty()) return stack;
+    if (key.empty() || options_.groups_by_compile_task()) return stack;
     const std::optional<std::string> value = recording::label_value(profile_, sample.labels, key);
     const std::string name = value ? "[" + printable(key) + "=" + *value + "]" : "[no " + printable(key) + "]";
     return with_frames(labelled(StackTree::kRoot, name), frames_in(stack));

@@ -179,7 +179,7 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
      Event::cpu},
     {"filter-leaves-nothing", "the filter leaves no samples of {}; {}"},
     {"patterns-leave-nothing",
-     "include and exclude leave no stack; a pattern must match a whole frame, with * for any text, and the stacks end "
+     "the patterns leave no stack; a pattern must match a whole frame, with * for any text, and the stacks end "
      "in {}"},
     {"no-such-label", "no sample has the label {}; the labels are {}"},
     {"zero-counts", "every count in the collapsed stacks is 0"},

@@ -47,6 +47,7 @@ enum class RecordType : uint8_t {
   label_set = 25,
   lengthened = 26,
   span = 27,
+  clock_jump = 28,
 };
 
 // An allocation whose key has this bit is unexamined until a `survived` record names it.

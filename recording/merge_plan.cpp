@@ -103,6 +103,10 @@ std::string lay_out_in_time(MergePlan& plan) {
       ++gaps;
       removed_ns += part.offset_ns - heading.run.duration_ns - kShortenedGapNs;
       part.offset_ns = heading.run.duration_ns + kShortenedGapNs;
+      heading.run.clock_jumps.push_back({part.offset_ns, part.recording.run.start_unix_ns});
+    }
+    for (const ClockJump& jump : part.recording.run.clock_jumps) {
+      heading.run.clock_jumps.push_back({part.offset_ns + jump.offset_ns, jump.unix_ns});
     }
     heading.run.duration_ns = std::max(heading.run.duration_ns, part.offset_ns + part.recording.run.duration_ns);
   }

@@ -6,6 +6,7 @@
 
 #include "base/figures.hpp"
 #include "base/text.hpp"
+#include "recording/clock_window.hpp"
 #include "recording/event_totals.hpp"
 #include "recording/label_values.hpp"
 #include "recording/merge.hpp"
@@ -15,7 +16,7 @@ namespace hotseam::recording {
 namespace {
 
 bool narrows_time(const ViewOptions& view) {
-  return view.from_ns != 0 || view.to_ns != UINT64_MAX;
+  return view.from_ns != 0 || view.to_ns != UINT64_MAX || view.from_clock || view.to_clock;
 }
 
 bool narrows_samples(const ViewOptions& view) {
@@ -45,8 +46,11 @@ std::string describe_whole(const Recording& recording, const ViewOptions& view) 
 
 std::string describe_narrowing(const ViewOptions& view, uint64_t duration_ns) {
   std::string text;
-  if (view.from_ns != 0) text = "from " + format_time(view.from_ns) + " ";
-  if (view.to_ns != UINT64_MAX) text += "up to " + format_time(view.to_ns) + " ";
+  const auto describe = [](uint64_t offset_ns, const std::optional<ClockTime>& clock) {
+    return clock ? clock->text + ", at " + format_time(offset_ns) + " " : format_time(offset_ns) + " ";
+  };
+  if (view.from_ns != 0 || view.from_clock) text = "from " + describe(view.from_ns, view.from_clock);
+  if (view.to_ns != UINT64_MAX) text += "up to " + describe(view.to_ns, view.to_clock);
   if (!text.empty()) text += "of " + format_time(duration_ns) + (view.from_ns != 0 ? " (times count from there)" : "");
   for (const std::string& pattern : view.thread_patterns)
     text += (text.empty() ? "thread " : ", thread ") + quote(pattern);
@@ -144,11 +148,14 @@ bool narrows(const ViewOptions& view) {
   return narrows_time(view) || narrows_samples(view);
 }
 
-Status narrow(Recording& recording, const ViewOptions& view) {
-  if (!narrows(view)) return kOk;
-  if (!recording.run.has_times() && narrows_time(view)) {
+Status narrow(Recording& recording, const ViewOptions& asked) {
+  if (!narrows(asked)) return kOk;
+  if (!recording.run.has_times() && narrows_time(asked)) {
     return Error{"has no times, as collapsed stacks never do; leave out --from and --to"};
   }
+  const Result<ViewOptions> resolved = with_offsets(asked, recording.run);
+  if (!resolved) return resolved.error();
+  const ViewOptions& view = *resolved;
   if (view.from_ns > view.to_ns) return Error{"has nothing between a 'from' and an earlier 'to'; swap them"};
   RunInfo& run = recording.run;
   run.filter += (run.filter.empty() ? "" : "; then ") + describe_narrowing(view, run.duration_ns);
@@ -169,9 +176,9 @@ Status narrow(Recording& recording, const ViewOptions& view) {
   const uint64_t skipped_ns = std::min(view.from_ns, run.duration_ns);
   run.ended = run.ended || view.to_ns <= run.duration_ns;
   run.duration_ns = std::min(view.to_ns, run.duration_ns) - skipped_ns;
-  if (run.start_unix_ns != 0) {
-    run.start_unix_ns = static_cast<int64_t>(static_cast<uint64_t>(run.start_unix_ns) + skipped_ns);
-  }
+  if (run.start_unix_ns != 0) run.start_unix_ns = run.unix_ns_at(skipped_ns);
+  std::erase_if(run.clock_jumps, [&](const ClockJump& jump) { return jump.offset_ns <= skipped_ns; });
+  for (ClockJump& jump : run.clock_jumps) jump.offset_ns -= skipped_ns;
   return kOk;
 }
 

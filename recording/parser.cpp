@@ -29,6 +29,8 @@ void Parser::parse_record(RecordType type) {
       return sample();
     case RecordType::run_info:
       return get_run_info(in_, out_.run);
+    case RecordType::clock_jump:
+      return out_.run.clock_jumps.push_back({in_.get(), in_.get_signed()});
     case RecordType::span:
       return span();
     case RecordType::progress:

@@ -20,6 +20,22 @@ std::vector<SourceId> RunInfo::source_ids() const {
   return sources.empty() && start_unix_ns != 0 ? std::vector<SourceId>{{pid, start_unix_ns}} : sources;
 }
 
+int64_t RunInfo::unix_ns_at(uint64_t offset_ns) const {
+  ClockJump last{0, start_unix_ns};
+  for (const ClockJump& jump : clock_jumps) last = jump.offset_ns <= offset_ns ? jump : last;
+  return static_cast<int64_t>(static_cast<uint64_t>(last.unix_ns) + (offset_ns - last.offset_ns));
+}
+
+uint64_t RunInfo::offset_ns_at(int64_t unix_ns) const {
+  const auto counted_from = [&](const ClockJump& jump) {
+    return jump.offset_ns +
+           (static_cast<uint64_t>(std::max(unix_ns, jump.unix_ns)) - static_cast<uint64_t>(jump.unix_ns));
+  };
+  uint64_t offset_ns = counted_from({0, start_unix_ns});
+  for (const ClockJump& jump : clock_jumps) offset_ns = std::min(offset_ns, counted_from(jump));
+  return offset_ns;
+}
+
 void put_run_info(IntWriter& out, const RunInfo& run) {
   out.put_signed(run.start_unix_ns);
   out.put(run.pid);
@@ -60,6 +76,7 @@ void get_run_info(IntReader& in, RunInfo& run) {
   run.compile_id_stride = in.get();
   run.sources.resize(in.get_count());
   for (SourceId& source : run.sources) source = {in.get_at_most(UINT32_MAX), in.get_signed()};
+  run.clock_jumps.clear();
   if (!run.has_times() || kind_of(run.main_event).sampling == EventKind::Sampling::internal) in.fail();
 }
 

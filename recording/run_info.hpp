@@ -16,6 +16,12 @@ constexpr const char* kProcessor = HOTSEAM_PROCESSOR;
 // The pid and the start of a file that the agent wrote.
 using SourceId = std::pair<uint32_t, int64_t>;
 
+// The time axis goes on at `offset_ns` with what happened at `unix_ns`.
+struct ClockJump {
+  uint64_t offset_ns = 0;
+  int64_t unix_ns = 0;
+};
+
 struct RunInfo {
   int64_t start_unix_ns = 0;
   uint32_t pid = 0;
@@ -38,6 +44,7 @@ struct RunInfo {
 
   // After merging or narrowing.
   std::vector<SourceId> sources;
+  std::vector<ClockJump> clock_jumps;    // where long gaps between the inputs were cut out, in order
   PerEvent<bool> has_mixed_intervals{};  // then only the amounts of its samples can be added up
   uint64_t compile_id_stride = 0;        // a compile id divided by this numbers its process
   // These four are only for people to read.
@@ -61,10 +68,13 @@ struct RunInfo {
   // Other tools' counts have neither a time nor a unit.
   bool has_times() const { return interval_ns() != 0; }
   std::vector<SourceId> source_ids() const;
+  int64_t unix_ns_at(uint64_t offset_ns) const;
+  // A time before the start gives 0, and one in a gap gives the end of the gap.
+  uint64_t offset_ns_at(int64_t unix_ns) const;
 };
 
 void put_run_info(IntWriter& out, const RunInfo& run);
-// Leaves alone what that record does not hold.
+// Leaves alone what that record does not hold, but for the jumps of the clock, which follow it.
 void get_run_info(IntReader& in, RunInfo& run);
 
 }  // namespace hotseam::recording

@@ -11,6 +11,11 @@ void Writer::run_info(RunInfo run) {
   run_ = std::move(run);
   begin(RecordType::run_info);
   put_run_info(out_, run_);
+  for (const ClockJump& jump : run_.clock_jumps) {
+    begin(RecordType::clock_jump);
+    out_.put(jump.offset_ns);
+    out_.put_signed(jump.unix_ns);
+  }
 }
 
 void Writer::progress(uint64_t duration_ns, uint64_t process_cpu_ns, bool ended) {

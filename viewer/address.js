@@ -1,4 +1,5 @@
-// All that the user has chosen, kept after the # of the URL. Every value is text, and whoever reads one checks it.
+// The one owner of all that the user has chosen, which it keeps after the # of the URL and in the browser's history.
+// Every value is text, and whoever reads one checks it.
 
 const BLANK_STATE = {
   event: '',
@@ -11,8 +12,14 @@ const BLANK_STATE = {
   open: '',
   /** off, to open every fold */
   fold: '',
+  /** on or off: whether the JIT's frames stand on the method that it was compiling */
+  compiling: '',
+  /** tiers, to colour Java frames by how they ran */
+  colours: '',
   /** The function whose callees or callers the graph shows. */
   focus: '',
+  /** callers or callees */
+  side: '',
   /** Seconds */
   from: '',
   to: '',
@@ -20,28 +27,48 @@ const BLANK_STATE = {
   threads: '',
   /** An activity, or gc.PHASE */
   work: '',
+  /** Of wall-clock time: working, idle, profiler or all */
+  occupation: '',
   /** A deoptimization site's place in the page's list. */
   site: '',
   panel: '',
   /** A column; with - before it, the other way round. */
   sort: '',
-  /** The function whose callers and callees are listed. */
+  /** How many rows a table shows. */
+  rows: '',
+  /** What the panels about one function show, until the next zoom. */
   function: '',
   file: '',
   line: '',
-  /** off, to hide it */
-  summary: '',
-  theme: '',
   /** In a comparison: a or b, the side that the frames are as wide as. */
   widths: '',
   /** In a comparison: share, absolute or per-second. */
   basis: '',
-  /** In a comparison: the table of the row that the search names. */
+  /** In a comparison: the row whose frames are marked, and its table. */
+  row: '',
   table: '',
+  /** off, to hide the findings */
+  summary: '',
+  theme: '',
+  /** The panel's, in per cent. */
+  width: '',
 };
 
 /** @typedef {typeof BLANK_STATE} State */
-/** @typedef {(change: Partial<State>) => void} Go */
+/**
+ * Steps in a row that are of the same `gesture`, such as the letters of a search, are one step for Back.
+ * @typedef {(change: Partial<State>, gesture?: string) => void} Go
+ */
+
+/**
+ * @typedef {object} Showing  what the address needs of the page
+ * @property {(places?: number[]) => void} show  the state; after Back or Forward, with what `places` gave on leaving it
+ * @property {() => number[]} places  how far its parts are scrolled
+ * @property {(state: State) => string} graphOf  the same text for states in which a zoom means the same
+ */
+
+/** They are about the window and not about the profile, so they are no steps, and Back leaves them alone. */
+const PREFERENCES = /** @type {const} */ (['summary', 'theme', 'width']);
 
 function stateInUrl() {
   const parameters = new URLSearchParams(location.hash.slice(1));
@@ -50,33 +77,85 @@ function stateInUrl() {
 }
 
 export class Address {
-  #changed;
+  #page;
+  /** Names the present entry of the history. */
+  #entry = history.state?.entry ?? Math.random();
+  #gesture = '';
+  /** @type {Map<number, number[]>} */
+  #placesOfEntries = new Map();
+  /** @type {Map<string, Partial<State>>} */
+  #zoomsOfGraphs = new Map();
   state = stateInUrl();
 
-  /** @param {() => void} changed */
-  constructor(changed) {
-    this.#changed = changed;
-    addEventListener('hashchange', () => this.#adopt(stateInUrl()));
+  /** @param {Showing} page */
+  constructor(page) {
+    this.#page = page;
+    this.#write(false);
+    addEventListener('popstate', () => this.#arrive());
+  }
+
+  /** @type {Go} */
+  go = (change, gesture = '') => {
+    const state = {...this.state, ...this.#consequences({...this.state, ...change}), ...change};
+    const changed = /** @type {(keyof State)[]} */ (Object.keys(state)).filter((key) => state[key] !== this.state[key]);
+    if (changed.length === 0) return;
+    const isPreference = changed.every((key) => PREFERENCES.some((preference) => preference === key));
+    const isStep = !isPreference && (gesture === '' || gesture !== this.#gesture);
+    if (!isPreference) this.#gesture = gesture;
+    this.#leave(isStep ? Math.random() : this.#entry);
+    this.state = state;
+    this.#write(isStep);
+    this.#page.show();
+  };
+
+  /** Makes the next change a step of its own. */
+  endGesture() {
+    this.#gesture = '';
   }
 
   /**
-   * @param {Partial<State>} change
-   * @param {boolean} replaces  whether it only amends the last step, so that Back undoes both
+   * Each graph has a zoom of its own, and each panel an order and a length.
+   * @param {State} next
+   * @returns {Partial<State>}
    */
-  go(change, replaces = false) {
-    const state = {...this.state, ...change};
-    if (JSON.stringify(state) === JSON.stringify(this.state)) return;
-    const hash = `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value !== ''))}`;
-    this.#adopt(state);
-    if (replaces) location.replace(hash);
-    else location.hash = hash;
+  #consequences(next) {
+    const graph = this.#page.graphOf(next);
+    return {
+      ...(graph === this.#page.graphOf(this.state) ? {} : this.#zoomsOfGraphs.get(graph) ?? {zoom: '', open: ''}),
+      ...(next.panel === this.state.panel ? {} : {sort: ''}),
+      ...(next.panel === this.state.panel && next.sort === this.state.sort ? {} : {rows: ''}),
+    };
   }
 
-  /** @param {State} state */
-  #adopt(state) {
-    if (JSON.stringify(state) === JSON.stringify(this.state)) return;
+  /** @param {number} nextEntry */
+  #leave(nextEntry) {
+    const {zoom, open} = this.state;
+    this.#zoomsOfGraphs.set(this.#page.graphOf(this.state), {zoom, open});
+    this.#placesOfEntries.set(this.#entry, this.#page.places());
+    this.#entry = nextEntry;
+  }
+
+  /** After Back, Forward, a link or an edit of the URL. Only the first two have been here before. */
+  #arrive() {
+    const known = history.state?.entry;
+    const state = stateInUrl();
+    for (const key of known === undefined ? [] : PREFERENCES) state[key] = this.state[key];
+    this.#gesture = '';
+    this.#leave(known ?? Math.random());
     this.state = state;
-    this.#changed();
+    this.#write(false);
+    this.#page.show(this.#placesOfEntries.get(this.#entry));
+  }
+
+  /** @param {boolean} isStep */
+  #write(isStep) {
+    const hash = String(new URLSearchParams(Object.entries(this.state).filter(([, value]) => value !== '')));
+    const url = `${location.href.split('#')[0]}${hash === '' ? '' : '#'}${hash}`;
+    try {
+      history[isStep ? 'pushState' : 'replaceState']({entry: this.#entry}, '', url);
+    } catch {
+      // Browsers refuse a flood of changes, as from a key that is held down. The next one writes the whole state.
+    }
   }
 }
 

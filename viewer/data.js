@@ -2,7 +2,9 @@
 // A member that is said to hold numbers is a text for NumberReader.
 
 /** @typedef {{id: string, text: string}} Name */
-/** @typedef {Name} Kind  of frame; its id names a colour of the style sheet */
+/** @typedef {Name} Kind  of frame */
+/** @typedef {Name} Colour  its id is in the style sheet */
+/** @typedef {Name & {activity: string}} Work  an activity, such as gc, or a phase of one, such as gc.marking */
 
 /**
  * @typedef {object} Measure  what the counts stand for
@@ -12,9 +14,8 @@
  * @property {number} unitsPerCount
  * @property {boolean} byAmount  whether samples count for their amounts, so that the counts are in the unit already
  * @property {number} decimals  counts are in tenths, hundredths and so on
- * @property {string} selfCaption
+ * @property {string} kindsTitle
  * @property {string} labelsTitle  empty unless the stacks end in labels
- * @property {string} linesTitle
  */
 
 /** @typedef {{measure: Measure, total: boolean}} Units  `total` shows the measure's unit in place of counts */
@@ -23,6 +24,7 @@
 /**
  * @typedef {object} StackData
  * @property {Kind[]} kinds
+ * @property {Colour[]} colours
  * @property {string[]} strings  the labels come first, sorted
  * @property {number} labelCount
  * @property {string} functions  numbers, in the order of readFunctions
@@ -39,18 +41,22 @@
  * @typedef {object} SampleData
  * @property {string} id  cpu, alloc, live and so on
  * @property {Measure} measure
- * @property {boolean} hasActivities
+ * @property {Finding[]} findings
+ * @property {Work[]} works  empty unless the event is of CPU time, a counter or wall-clock time
+ * @property {boolean} hasIdleAndWorking
  * @property {boolean} hasDurations
  * @property {number} tick  the unit of the samples' times
  * @property {number} sampleCount
  * @property {string} samples  numbers: for each twice how far its stack is after the last one's, and its time. If the
- *     first has 1 added, there follows what else is as in the last: its thread; its count; with hasActivities, its
- *     activity, or its GC phase counted on from the last activity; and with hasDurations, its duration
+ *     first has 1 added, there follows what else is as in the last: its thread; its count; its place among the works,
+ *     if there are any; and with hasDurations, its duration
  */
 
 /** @typedef {Overview & StackData & SampleData} EventData */
 
 /** @typedef {{functionName: string, position: string, file: number, line: number}} Place */
+
+/** @typedef {{kind: string, share: number, text: string, place: Place | null}} Finding */
 
 /**
  * @typedef {object} DeoptSite
@@ -58,6 +64,7 @@
  * @property {Place} at
  * @property {string} compiled  the method whose code was given up
  * @property {string[]} actions
+ * @property {Place | null} culprit  what invalidated its code
  * @property {number} costNs
  * @property {string[]} storms  those that it leads
  */
@@ -87,8 +94,8 @@
  * @property {number} end
  * @property {string} pauses  numbers: for each its start, its length in nanoseconds, and twice the nanoseconds
  *     that went on reaching the safepoint, with 1 added if it collected garbage
- * @property {Name[]} activities
- * @property {Name[]} gcPhases
+ * @property {boolean} idle  whether to open with idle threads shown
+ * @property {boolean} compiling  whether to open with the JIT grouped by method
  * @property {{name: string, tid: number, virtualId: string}[]} threads
  * @property {DeoptData | null} deopts
  * @property {string} whyNoDeopts  empty if they were captured
@@ -100,6 +107,8 @@
 /**
  * @typedef {object} Frame
  * @property {Kind} kind
+ * @property {Colour} colour
+ * @property {number} rank  as in profile/ownership.hpp
  * @property {string} label  as in collapsed stacks
  * @property {number} labelId  its rank among the labels
  * @property {string} functionName  the label without line or annotation
@@ -114,6 +123,7 @@
  * @property {boolean} isLauncher  these three as in profile/folding.hpp
  * @property {boolean} isTrivial
  * @property {boolean} lacksSymbol
+ * @property {boolean} isCompileTask
  */
 
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
@@ -185,6 +195,7 @@ function readFunctions({functions, strings}) {
     read.push({
       id, functionName: strings[id], className: strings[numbers.next()], name: strings[numbers.next()],
       library: strings[numbers.next()], isLauncher: numbers.next() === 1, lacksSymbol: numbers.next() === 1,
+      isCompileTask: numbers.next() === 1,
     });
   }
   return read;
@@ -200,7 +211,7 @@ class EncodedFrame {
    * @param {StackData} data
    * @param {ReturnType<typeof readFunctions>} functions
    */
-  constructor(numbers, {kinds, strings}, functions) {
+  constructor(numbers, {kinds, colours, strings}, functions) {
     this.kind = kinds[numbers.next()];
     this.labelId = numbers.next();
     this.label = strings[this.labelId];
@@ -209,9 +220,12 @@ class EncodedFrame {
     this.ranAs = strings[numbers.next()];
     this.file = numbers.next();
     this.line = numbers.next();
-    this.isTrivial = numbers.next() === 1;
+    this.colour = colours[numbers.next()];
+    this.traits = numbers.next();
   }
 
+  get rank() { return this.traits >> 1; }
+  get isTrivial() { return (this.traits & 1) === 1; }
   get position() { return this.line === 0 ? '' : `${this.fileName}:${this.line}`; }
   get functionId() { return this.function.id; }
   get functionName() { return this.function.functionName; }
@@ -220,6 +234,7 @@ class EncodedFrame {
   get library() { return this.function.library; }
   get isLauncher() { return this.function.isLauncher; }
   get lacksSymbol() { return this.function.lacksSymbol; }
+  get isCompileTask() { return this.function.isCompileTask; }
 }
 
 /**

@@ -76,6 +76,7 @@ export function barred(target, part, whole) {
 }
 
 /**
+ * A child that is there already stays untouched, since moving it would end what the user is doing in it.
  * @param {string} id
  * @param {(Node | string)[]} children
  */
@@ -83,9 +84,15 @@ export function refill(id, children) {
   const parent = byId(id, HTMLElement);
   const {activeElement} = document;
   const key = activeElement instanceof HTMLElement && parent.contains(activeElement) && activeElement.dataset.key;
-  parent.replaceChildren();
-  for (const child of children) parent.append(child);
-  if (!key) return;
+  const wanted = new Set(children);
+  for (const old of [...parent.childNodes]) if (!wanted.has(old)) old.remove();
+  let next = parent.firstChild;
+  for (const child of children) {
+    if (child === next) next = next.nextSibling;
+    else if (next) next.before(child);
+    else parent.append(child);
+  }
+  if (!key || parent.contains(document.activeElement)) return;
   for (const each of parent.querySelectorAll('[data-key]')) {
     if (each instanceof HTMLElement && each.dataset.key === key) each.focus({preventScroll: true});
   }

@@ -4,27 +4,23 @@ import {decodeNumbers} from './data.js';
 /** @import {EventData, PageData} from './data.js' */
 
 /**
- * @typedef {object} Work  an activity, or a phase of the collector
- * @property {string} id  gc, or gc.marking
- * @property {string} text
- * @property {string} activity
- */
-
-/**
- * @param {PageData} data
- * @returns {Work[]}
- */
-export function worksOf({activities, gcPhases}) {
-  return [...activities.map(({id, text}) => ({id, text, activity: id})),
-    ...gcPhases.map(({id, text}) => ({id: `gc.${id}`, text, activity: 'gc'}))];
-}
-
-/**
  * @param {string} seconds
  * @param {number} otherwise
  */
 function parseTime(seconds, otherwise) {
   return /^\d{1,10}(\.\d*)?$/.test(seconds) ? Math.round(Number(seconds) * 1e6) : otherwise;
+}
+
+/**
+ * Wall-clock time opens on the threads that are working.
+ * @param {PageData} data
+ * @param {EventData} event
+ * @param {State} state
+ */
+function chosenWork({idle}, {id: event, works, hasIdleAndWorking}, state) {
+  const key = event === 'wall' ? 'occupation' : 'work';
+  const first = hasIdleAndWorking && !idle ? 'working' : '';
+  return {key, all: first && 'all', work: works.find(({id}) => id === (state[key] || first))};
 }
 
 /** Which samples count. What makes no sense in the state filters nothing. */
@@ -47,10 +43,15 @@ export class Filter {
     this.takesThread = new Uint8Array(data.threads.length).fill(this.threads.length === 0 ? 1 : 0);
     for (const thread of this.threads) this.takesThread[thread] = 1;
 
-    this.works = worksOf(data);
-    const work = this.work = event.hasActivities ? this.works.find(({id}) => id === state.work) : undefined;
-    this.takesWork = Uint8Array.from(this.works, ({id, activity}) =>
-      Number(!work || work.id === id || work.id === activity));
+    this.works = event.works;
+    this.activities = event.works.filter(({id, activity}) => id === activity);
+    const {key, all, work} = chosenWork(data, event, state);
+    /** The part of the state that chooses among them, and its value for all. */
+    this.workKey = key;
+    this.allWork = all;
+    this.work = work;
+    this.takesWork = this.works.length === 0 ? Uint8Array.of(1) :
+      Uint8Array.from(this.works, ({id, activity}) => Number(!work || work.id === id || work.id === activity));
 
     const {deopts} = data;
     const site = event.id === 'deopt' && /^\d+$/.test(state.site) ? Number(state.site) : -1;

@@ -10,6 +10,7 @@ const ROW = 17;
 const FONT = '12px system-ui, sans-serif';
 const PADDING = 3;
 const NARROWEST_OPENED = 0.5;
+const NARROWEST_SEEN = 2;
 const NARROWEST_MEASURED = 8;
 const NARROWEST_LABELLED = 24;
 const CALLERS_KEPT_IN_VIEW = 3;
@@ -41,7 +42,7 @@ export class Graph {
    * @param {Tree} tree
    * @param {(node: TreeNode) => string} colourOf  gives #rrggbb, or the name of a colour of the style sheet
    */
-  constructor(tree, colourOf = (node) => node.frame.kind.id) {
+  constructor(tree, colourOf = (node) => node.frame.colour.id) {
     this.tree = tree;
     /** The node that fills the width. */
     this.zoomed = tree.root;
@@ -59,19 +60,37 @@ export class Graph {
   show(tree, zoomed = tree.root) {
     const stays = zoomed.depth === this.zoomed.depth && tree.stacks === this.tree.stacks &&
         tree.leafFirst === this.tree.leafFirst;
-    if (tree !== this.tree) this.selected = null;
+    const {selected} = this;
+    const isInView = selected && (zoomed.contains(selected) || selected.contains(zoomed));
+    if (tree !== this.tree || !isInView) this.selected = null;
     this.tree = tree;
     this.zoomed = zoomed;
     this.#layOut(stays ? this.#offset : (zoomed.depth - CALLERS_KEPT_IN_VIEW) * ROW);
   }
 
+  /** How far it is scrolled away from the root. */
+  get offset() {
+    return this.#offset;
+  }
+
+  set offset(offset) {
+    this.#scrollRange = Math.max(this.#scrollRange, offset);
+    this.#scrollTo(offset);
+    this.draw();
+  }
+
+  /** The samples that a node needs to be seen in the present zoom. */
+  get fewestSeen() {
+    return NARROWEST_SEEN / this.#scale;
+  }
+
   /**
-   * The zoom, as near to the present one as can be, in which a node is wide enough to see.
+   * `scope` if a node within it is wide enough to see there, and else a zoom nearer to the node.
    * @param {TreeNode} node
+   * @param {TreeNode} scope
    */
-  zoomFor(node) {
-    const zoomed = this.zoomed.contains(node) || node.contains(this.zoomed) ? this.zoomed : this.tree.root;
-    if (node.total * this.#width / zoomed.total >= 2) return zoomed;
+  zoomFor(node, scope) {
+    if (node.total * this.#width / scope.total >= NARROWEST_SEEN) return scope;
     let around = node;
     const mostSamples = node.total * this.#width / NARROWEST_LABELLED;
     while (around.parent && around.parent.total <= mostSamples) around = around.parent;

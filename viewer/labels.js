@@ -43,7 +43,7 @@ function shortNames({kind, className, name, library}) {
  * @param {Frame} frame
  */
 export function briefName(frame) {
-  if (frame.kind.id === 'label') return frame.functionName;
+  if (frame.kind.id === 'label' && !frame.isCompileTask) return frame.functionName;
   return shortNames(frame)[frame.library ? 2 : 0];
 }
 

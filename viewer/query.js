@@ -76,6 +76,21 @@ function parseRegex(query) {
 }
 
 /**
+ * The rows that a query leaves of a table that is not of frames: by text if any has it, else as a regular expression.
+ * @template Row
+ * @param {Row[]} rows
+ * @param {string} query
+ * @param {(row: Row) => string[]} textsOf
+ */
+export function narrowRows(rows, query, textsOf) {
+  const having = (/** @type {(text: string) => boolean} */ matches) =>
+    rows.filter((row) => textsOf(row).some((text) => matches(text) || matches(text.replaceAll('/', '.'))));
+  const byText = having(containing(query));
+  const pattern = byText.length === 0 ? parseRegex(query) : null;
+  return pattern ? having((text) => pattern.test(text)) : byText;
+}
+
+/**
  * The query as a part of a name or, failing that, of a position such as Shop.java:31. Null if it is neither.
  * @param {string} query
  * @param {Stacks} stacks

@@ -5,13 +5,13 @@ import {NumberReader} from './data.js';
 /** The samples of one event, a column for each of their properties. */
 export class Samples {
   /** @param {EventData} data */
-  constructor({sampleCount, samples, hasActivities, hasDurations, tick}) {
+  constructor({sampleCount, samples, works, hasDurations, tick}) {
     this.length = sampleCount;
     const time = this.time = new Float64Array(sampleCount);
     const thread = this.thread = new Uint32Array(sampleCount);
     const stack = this.stack = new Uint32Array(sampleCount);
     const count = this.count = new Float64Array(sampleCount);
-    /** An index of `worksOf`; 0 if the event has no activities. */
+    /** An index of the event's works; 0 if it has none. */
     const work = this.work = new Uint8Array(sampleCount);
     /** A sample's count is spread evenly over so long a time, which ends at its own. Null if none has any. */
     const duration = this.duration = hasDurations ? new Float64Array(sampleCount) : null;
@@ -25,11 +25,25 @@ export class Samples {
       const differs = (step & 1) === 1;
       thread[i] = differs ? numbers.next() : thread[i - 1];
       count[i] = differs ? numbers.next() : count[i - 1];
-      if (hasActivities) work[i] = differs ? numbers.next() : work[i - 1];
+      if (works.length > 0) work[i] = differs ? numbers.next() : work[i - 1];
       if (duration) duration[i] = differs ? numbers.next() * tick : duration[i - 1];
       sum += count[i];
     }
     this.sum = sum;
+  }
+
+  /**
+   * The samples are in the order of their stacks. This is the first of that stack or of a later one.
+   * @param {number} stack
+   */
+  firstFrom(stack) {
+    let [low, high] = [0, this.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.stack[middle] < stack) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
   /**

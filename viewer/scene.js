@@ -2,14 +2,16 @@ import {Changes} from './address.js';
 import {decodeNumbers} from './data.js';
 import {Filter} from './filter.js';
 import {readIncidents, tallySites} from './incidents.js';
+import {follow} from './paths.js';
 import {compileQuery} from './query.js';
 import {Search} from './search.js';
 import {Slice} from './slice.js';
 import {Tree} from './tree.js';
 
 /** @import {Go, State} from './address.js' */
-/** @import {DeoptSite, PageData} from './data.js' */
+/** @import {DeoptSite, PageData, Place} from './data.js' */
 /** @import {Events} from './events.js' */
+/** @import {TreeNode} from './tree.js' */
 
 export const VIEWS = ['flame', 'icicle', 'inverted'];
 
@@ -37,35 +39,57 @@ export class Scenery {
     this.#incidents = readIncidents(data);
   }
 
+  /**
+   * The same text for states whose graphs have the same labels in the same order.
+   * @param {State} state
+   */
+  graphOf(state) {
+    const event = this.#events.named(state.event);
+    return [event.id, this.#viewOf(state) === 'inverted', event.id === 'deopt' && state.site, state.focus].join(' ');
+  }
+
   /** @param {State} state */
   sceneOf(state) {
     const data = this.#data;
     const event = this.#events.named(state.event);
     const {stacks, samples} = this.#events.decoded(event);
-    const slice = this.#keep('slice', [event, state.from, state.to, state.threads, state.work, state.site],
+    const slice = this.#keep('slice',
+        [event, state.from, state.to, state.threads, state.work, state.occupation, state.site],
         () => new Slice(stacks, samples, new Filter(data, event, state)));
 
-    const firstView = data.reverse ? 'inverted' : VIEWS[Number(data.inverted)];
-    const view = VIEWS.includes(state.view) ? state.view : firstView;
+    const view = this.#viewOf(state);
     const leafFirst = view === 'inverted';
     const opened = this.#openedFolds(state);
     const foldsLauncher = !opened.has(stacks.launcherFrame.labelId);
-    const tree = this.#keep('tree', [slice, leafFirst, state.focus, state.fold, opened, foldsLauncher], () =>
-      new Tree(stacks, slice, {
-        leafFirst, focus: state.focus, folds: ({labelId}) => state.fold !== 'off' && !opened.has(labelId),
-      }));
+    const hidesCompileTasks = state.compiling === 'off' || (state.compiling !== 'on' && !data.compiling);
+    const inputs = [slice, leafFirst, state.focus, state.fold, opened, foldsLauncher, hidesCompileTasks];
+    const tree = this.#keep('tree', inputs, () => new Tree(stacks, slice, {
+      leafFirst, hidesCompileTasks, focus: state.focus,
+      folds: ({labelId}) => state.fold !== 'off' && !opened.has(labelId),
+    }));
     if (this.#changes.affect('chains', state.open)) tree.openChains();
     return {
       data, state, event, slice, view, tree,
       go: this.#go,
       units: {measure: event.measure, total: data.total},
       rootOnTop: leafFirst ? !(data.reverse && data.inverted) : view === 'icicle',
-      zoomed: tree.follow(decodeNumbers(state.zoom)),
+      zoomed: follow(tree, state.zoom),
       search: this.#keep('search', [tree, state.search, state.open],
           () => (state.search ? new Search(tree, compileQuery(state.search, stacks)) : null)),
       incidents: this.#incidents,
       sites: this.#keep('sites', [slice], () => tallySites(this.#incidents, slice.filter)),
     };
+  }
+
+  /**
+   * A focus brings its own direction, so that taking it off leaves the view as it was.
+   * @param {State} state
+   */
+  #viewOf({view, focus, side}) {
+    const first = this.#data.reverse ? 'inverted' : VIEWS[Number(this.#data.inverted)];
+    const chosen = VIEWS.includes(view) ? view : first;
+    if (focus && side === 'callers') return 'inverted';
+    return focus && side === 'callees' && chosen === 'inverted' ? 'flame' : chosen;
   }
 
   /**
@@ -93,12 +117,26 @@ export class Scenery {
 
 /** @typedef {ReturnType<Scenery['sceneOf']>} Scene */
 
+/** The change that lets the panels about one function follow the zoom again. */
+export const NO_SUBJECT = {function: '', file: '', line: ''};
+
 /**
- * Labels are numbered for each event, so what names them does not carry over.
- * @param {string} event
+ * The line of a node that has the most samples.
+ * @param {Tree} tree
+ * @param {TreeNode} node
+ * @returns {Place}
  */
-export function switchTo(event) {
-  return {event, zoom: '', open: '', focus: '', work: '', site: ''};
+export function placeOf(tree, node) {
+  return tree.parts(node).find(({frame}) => frame.file !== 0)?.frame ?? node.frame;
+}
+
+/**
+ * The node that the graph is about: the zoomed one, or else the focus. Null if it is about everything.
+ * @param {Scene} scene
+ */
+export function subjectNode({tree, zoomed}) {
+  if (zoomed.frame.kind.id !== 'root') return zoomed;
+  return tree.focus && tree.root.total > 0 ? tree.widestChild(tree.root) : null;
 }
 
 /** @param {{functionName: string, file: number, line: number}} place */
@@ -124,5 +162,5 @@ export function callersOfLine(place) {
  * @param {DeoptSite} site
  */
 export function eventsOf({deopts}, site) {
-  return {...switchTo('deopt'), site: String(deopts?.sites.indexOf(site)), panel: 'deopts'};
+  return {event: 'deopt', focus: '', side: '', site: String(deopts?.sites.indexOf(site)), panel: 'deopts'};
 }

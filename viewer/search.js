@@ -4,18 +4,14 @@ import {formatShare} from './figures.js';
 /** @import {Query} from './query.js' */
 /** @import {Tree, TreeNode} from './tree.js' */
 
+/** So that a search of a huge graph stays quick. */
+const MOST_MATCHES = 1000;
+const MOST_VISITS = 50_000;
+
 export class Search {
   #tree;
   #query;
   #matchesLauncher;
-  /**
-   * The matches that lie in no other, the widest first, as far as they were asked for.
-   * @type {TreeNode[]}
-   */
-  #found = [];
-  /** Where to look for more, the most promising last. */
-  #pending;
-  #position = -1;
 
   /**
    * @param {Tree} tree
@@ -27,13 +23,12 @@ export class Search {
     this.#query = query;
     this.#matchesLauncher = [...stacks.launcherFrames].some(query.matches);
     const matched = new Float64Array(stacks.size);
-    for (const first of stacks.outermost((frame) => this.matchesFrame(frame), totalByStack)) {
+    for (const first of stacks.outermost((frame) => this.#matchesShown(frame), totalByStack)) {
       for (let stack = first; stack < stacks.end[first]; stack++) matched[stack] = selfByStack[stack];
     }
     /** The samples of a node whose stacks have a match, each counted once. */
     this.samplesIn = tree.weigher(matched);
     this.matchedAsRegex = query.isRegex === true && this.samplesIn(tree.root) > 0;
-    this.#pending = [tree.root];
   }
 
   /** @param {Frame} frame */
@@ -50,15 +45,19 @@ export class Search {
   }
 
   /**
-   * Forwards it starts again after the last; backwards it stops at the first.
-   * @param {1 | -1} step
-   * @returns {TreeNode | undefined}
+   * The matches above a node that lie in no other there, the widest first; or else the node, if it matches.
+   * @param {TreeNode} scope
    */
-  nextMatch(step) {
-    this.#position = Math.max(0, this.#position + step);
-    if (this.#position === this.#found.length) this.#findAnother();
-    if (this.#position === this.#found.length) this.#position = 0;
-    return this.#found[this.#position];
+  matchesIn(scope) {
+    const nodes = [];
+    // The most promising comes last.
+    const pending = [scope];
+    for (let visits = 0; pending.length > 0 && nodes.length < MOST_MATCHES && visits < MOST_VISITS; visits++) {
+      const node = /** @type {TreeNode} */ (pending.pop());
+      if (node !== scope && this.matches(node)) nodes.push(node);
+      else for (const child of this.#tree.children(node)) this.#addPromising(pending, child);
+    }
+    return {nodes: nodes.length === 0 && this.matches(scope) ? [scope] : nodes, isAll: pending.length === 0};
   }
 
   /**
@@ -72,20 +71,24 @@ export class Search {
     return `Matched ${formatShare(this.samplesIn(root), whole)}${inZoom}`;
   }
 
-  #findAnother() {
-    const pending = this.#pending;
-    for (let node = pending.pop(); node; node = pending.pop()) {
-      if (this.matches(node)) {
-        this.#found.push(node);
-        return;
-      }
-      for (const child of this.#tree.children(node)) {
-        const samples = this.samplesIn(child);
-        if (samples === 0) continue;
-        let place = pending.length;
-        while (place > 0 && this.samplesIn(pending[place - 1]) > samples) place--;
-        pending.splice(place, 0, child);
-      }
+  /** @param {Frame} frame */
+  #matchesShown(frame) {
+    return !(frame.isCompileTask && this.#tree.hidesCompileTasks) && this.matchesFrame(frame);
+  }
+
+  /**
+   * @param {TreeNode[]} pending
+   * @param {TreeNode} node
+   */
+  #addPromising(pending, node) {
+    const samples = this.samplesIn(node);
+    if (samples === 0) return;
+    let [low, high] = [0, pending.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.samplesIn(pending[middle]) > samples) high = middle;
+      else low = middle + 1;
     }
+    pending.splice(low, 0, node);
   }
 }

@@ -6,7 +6,7 @@ import {EMPTY_STACK} from './stacks.js';
 /** @import {Samples} from './samples.js' */
 /** @import {Stacks, Weights} from './stacks.js' */
 
-/** @typedef {{frame: Frame, self: number, total: number}} Tally  of some frames, for which `frame` speaks */
+/** @typedef {{frame: Frame, self: number, total: number, charged: number}} Tally  `frame` is the hottest */
 /** @typedef {(frame: Frame) => number | string | null} Grouping  equal keys join frames, and null leaves one out */
 
 /** @param {Frame} frame */
@@ -33,6 +33,8 @@ export const BY_LABEL = (frame) => (frame.kind.id === 'label' ? frame.functionId
 export class Slice {
   /** @type {Weights | null} */
   #self = null;
+  /** @type {Float64Array | null} */
+  #charged = null;
 
   /**
    * @param {Stacks} stacks
@@ -64,15 +66,23 @@ export class Slice {
     return self;
   }
 
-  /**
-   * The groups with the most self time, the largest first. This is quick, and their totals are left 0.
-   * @param {Grouping} grouping
-   * @param {number} most
-   */
-  hottest(grouping, most) {
-    const {tallies} = this.#groups(grouping, true);
-    const least = new Float64Array(tallies.map(({self}) => self)).sort().at(-most) ?? 0;
-    return tallies.filter(({self}) => self >= least).sort((a, b) => b.self - a.self).slice(0, most);
+  /** By frame: the samples in which it is the innermost of the highest rank, as in profile/ownership.hpp. */
+  get chargedByFrame() {
+    if (this.#charged) return this.#charged;
+    const {totals, stacks: {frames, frameOf, end, size}} = this;
+    const charged = this.#charged = new Float64Array(frames.length);
+    const ranks = Uint8Array.from(frames, ({rank}) => rank);
+    /** @type {number[]} The callers that would be charged if they called nothing. */
+    const holders = [];
+    for (let stack = 1; stack < size; stack = totals[stack] === 0 ? end[stack] : stack + 1) {
+      while (holders.length > 0 && end[holders[holders.length - 1]] <= stack) holders.pop();
+      const holder = holders.length > 0 ? frameOf[holders[holders.length - 1]] : -1;
+      if (ranks[frameOf[stack]] < (holder < 0 ? 1 : ranks[holder])) continue;
+      charged[frameOf[stack]] += totals[stack];
+      if (holder >= 0) charged[holder] -= totals[stack];
+      holders.push(stack);
+    }
+    return charged;
   }
 
   /**
@@ -89,14 +99,18 @@ export class Slice {
    * The functions that call one, or that it calls, each with the samples in such calls as its total.
    * @param {string} functionName
    * @param {'callers' | 'callees'} side
+   * @param {boolean} hidesCompileTasks
    */
-  neighbours(functionName, side) {
+  neighbours(functionName, side, hidesCompileTasks) {
     const {frames, frameOf, parent} = this.stacks;
     const {tallies, groupOf} = this.#groups((frame) => (frame.kind.id === 'root' ? null : frame.functionId));
     const isIt = Uint8Array.from(frames, (frame) => Number(frame.functionName === functionName));
+    const isHidden = frames.map((frame, i) => hidesCompileTasks && frame.isCompileTask && !isIt[i]);
+    const callerOf = (/** @type {number} */ stack) =>
+      frameOf[isHidden[frameOf[parent[stack]]] ? parent[parent[stack]] : parent[stack]];
     return this.#addTotals(tallies, side === 'callers' ?
-      (stack) => (isIt[frameOf[stack]] ? groupOf[frameOf[parent[stack]]] : -1) :
-      (stack) => (isIt[frameOf[parent[stack]]] ? groupOf[frameOf[stack]] : -1));
+      (stack) => (isIt[frameOf[stack]] ? groupOf[callerOf(stack)] : -1) :
+      (stack) => (isIt[callerOf(stack)] && !isHidden[frameOf[stack]] ? groupOf[frameOf[stack]] : -1));
   }
 
   #addSamples() {
@@ -121,29 +135,28 @@ export class Slice {
     }
   }
 
-  /**
-   * @param {Grouping} grouping
-   * @param {boolean} needsSelf  whether to leave out the frames that have no self time
-   */
-  #groups(grouping, needsSelf = false) {
-    const {frames} = this.stacks;
+  /** @param {Grouping} grouping */
+  #groups(grouping) {
+    const {chargedByFrame, stacks: {frames}} = this;
     /** @type {Tally[]} */
     const tallies = [];
     const groupOf = new Int32Array(frames.length).fill(-1);
     /** @type {Map<number | string, number>} */
     const groups = new Map();
     /** @type {number[]} */
-    const hottestSelf = [];
+    const hottest = [];
     for (let i = 0; i < frames.length; i++) {
       const frame = frames[i];
-      const key = needsSelf && this.selfByFrame[i] === 0 ? null : grouping(frame);
+      const key = grouping(frame);
       if (key === null) continue;
-      const group = groups.get(key) ?? tallies.push({frame, self: 0, total: 0}) - 1;
+      const group = groups.get(key) ?? tallies.push({frame, self: 0, total: 0, charged: 0}) - 1;
       groups.set(key, group);
       groupOf[i] = group;
       tallies[group].self += this.selfByFrame[i];
-      if (this.selfByFrame[i] <= (hottestSelf[group] ?? -1)) continue;
-      hottestSelf[group] = this.selfByFrame[i];
+      tallies[group].charged += chargedByFrame[i];
+      const heat = Math.max(this.selfByFrame[i], chargedByFrame[i]);
+      if (heat <= (hottest[group] ?? -1)) continue;
+      hottest[group] = heat;
       tallies[group].frame = frame;
     }
     return {tallies, groupOf};

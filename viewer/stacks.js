@@ -18,7 +18,7 @@ function ownFrame(label, labelId) {
   return {
     kind: {id: 'root', text: ''}, label, labelId, functionName: label, functionId: -1, className: '', name: label,
     library: '', position: '', ranAs: '', file: 0, line: 0, isLauncher: false, isTrivial: false,
-    lacksSymbol: false,
+    lacksSymbol: false, isCompileTask: false, colour: {id: 'root', text: ''}, rank: 0,
   };
 }
 
@@ -34,12 +34,14 @@ export class Stacks {
    */
   constructor(data, frames = readFrames(data), links = decodeLinks(data)) {
     this.size = data.stackCount;
-    this.kinds = data.kinds;
+    this.colours = data.colours;
     this.launcherFrame = ownFrame('thread start', data.labelCount);
     this.rootFrame = ownFrame('all', data.labelCount + 1);
     this.labelCount = data.labelCount + 2;
     this.frames = [...frames, this.rootFrame];
     this.labelOfFrame = new Uint32Array(this.frames.map(({labelId}) => labelId));
+    /** By frame: 1 for those that only say which method the JIT was compiling. */
+    this.isCompileTask = new Uint8Array(this.frames.map(({isCompileTask}) => Number(isCompileTask)));
     this.parent = links.parent;
     this.end = links.end;
     /** The innermost, as an index of `frames`. */

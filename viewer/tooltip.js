@@ -1,4 +1,4 @@
-import {byId, element, swatch} from './elements.js';
+import {byId, element} from './elements.js';
 import {formatAmount, formatCount, formatShare} from './figures.js';
 
 /** @import {Frame, Units} from './data.js' */
@@ -52,7 +52,7 @@ function lineRows(parts, total) {
  */
 function kindRows(parts, total) {
   return groupParts(parts, ({ranAs, library}) => (library ? `${ranAs}, in ${library}` : ranAs))
-      .map(({text, frame, count}) => shareRow('kind', formatShare(count, total), swatch(frame.kind.id), text));
+      .map(({text, count}) => shareRow('kind', formatShare(count, total), text));
 }
 
 /**

@@ -8,6 +8,8 @@ import {CalleeWalk, CallerWalk, Members} from './walks.js';
 /**
  * @typedef {object} TreeOptions
  * @property {boolean} [leafFirst]  whether stacks run from the running function to its callers
+ * @property {boolean} [byWidth]  whether the widest of siblings comes first, and not the first by name
+ * @property {boolean} [hidesCompileTasks]
  * @property {string} [focus]  a function: the tree then holds only its callees, or its callers
  * @property {(frame: Frame) => boolean} [folds]  whether to fold the launcher, or a chain that begins with this frame
  */
@@ -54,6 +56,11 @@ export class TreeNode {
   }
 }
 
+/** @type {(a: TreeNode, b: TreeNode) => number} */
+const byLabel = (a, b) => a.frame.labelId - b.frame.labelId;
+/** @type {typeof byLabel} */
+const widestFirst = (a, b) => b.total - a.total || byLabel(a, b);
+
 /** The stacks merged by label. A node's children are made when they are first asked for, so most never are. */
 export class Tree {
   #members = new Members();
@@ -63,6 +70,7 @@ export class Tree {
   #weights;
   #folds;
   #weighsLeaves;
+  #order;
   /** By label: its place among the children that are being made, counted from 1. */
   #slots;
   #frameWeights;
@@ -77,7 +85,8 @@ export class Tree {
    * @param {Float64Array | {self: Weights, totals: Weights}} self  by stack: the samples that end there
    * @param {TreeOptions} options
    */
-  constructor(stacks, self, {leafFirst = false, focus = '', folds = () => false} = {}) {
+  constructor(stacks, self, options = {}) {
+    const {leafFirst = false, byWidth = leafFirst, hidesCompileTasks = false, focus = ''} = options;
     this.#samples = self instanceof Float64Array ? {self, totals: stacks.totals(self)} : self;
     const {totals} = this.#samples;
     this.stacks = stacks;
@@ -86,10 +95,14 @@ export class Tree {
     this.focus = focus;
     /** What shares are of. It exceeds the root's total only with a focus. */
     this.whole = totals[EMPTY_STACK];
-    this.#walk = leafFirst ? new CallerWalk(stacks, this.selfByStack) : new CalleeWalk(stacks, totals);
+    this.hidesCompileTasks = hidesCompileTasks;
+    const isHidden = hidesCompileTasks ? stacks.isCompileTask : new Uint8Array(stacks.frames.length);
+    this.#walk = leafFirst ? new CallerWalk(stacks, this.selfByStack, isHidden) :
+      new CalleeWalk(stacks, totals, isHidden);
+    this.#order = byWidth ? widestFirst : byLabel;
     this.#weighsLeaves = leafFirst && !focus;
     this.#weights = this.#weighsLeaves ? this.selfByStack : totals;
-    this.#folds = folds;
+    this.#folds = options.folds ?? (() => false);
     this.#slots = new Uint32Array(stacks.labelCount);
     this.#frameWeights = new Float64Array(stacks.frames.length);
     this.root = new TreeNode(null, stacks.rootFrame);
@@ -194,6 +207,14 @@ export class Tree {
   }
 
   /**
+   * Those that give a node its samples.
+   * @param {TreeNode} node
+   */
+  stacksOf(node) {
+    return this.#members.origin.subarray(node.from, node.to);
+  }
+
+  /**
    * @param {TreeNode} node
    * @returns {Part[]}  the largest first
    */
@@ -218,21 +239,22 @@ export class Tree {
   }
 
   /**
-   * The next node on the same row within `scope`, or the node itself if there is none.
+   * The next node on the same row within `scope` that has so many samples, if there is one.
    * @param {TreeNode} node
    * @param {1 | -1} step
    * @param {TreeNode} scope
+   * @param {number} fewestSamples
    */
-  neighbour(node, step, scope) {
+  neighbour(node, step, scope, fewestSamples) {
     const pending = [scope];
     for (let other = pending.pop(); other; other = pending.pop()) {
       const liesBeyond = step > 0 ? other.start + other.total > node.start + node.total : other.start < node.start;
-      if (!liesBeyond) continue;
+      if (!liesBeyond || other.total < fewestSamples) continue;
       if (other.depth === node.depth) return other;
       const children = other.depth < node.depth ? this.children(other) : [];
       for (const child of step > 0 ? [...children].reverse() : children) pending.push(child);
     }
-    return node;
+    return null;
   }
 
   /**
@@ -246,33 +268,6 @@ export class Tree {
       node = this.children(node).find(({start, total}) => start <= sample && sample < start + total);
     }
     return node ?? null;
-  }
-
-  /**
-   * The labels that lead to a node, folded or not.
-   * @param {TreeNode} node
-   */
-  pathTo(node) {
-    const path = [];
-    for (let at = node; at.parent; at = at.parent) {
-      path.push(at.frame.labelId);
-      for (let i = at.folded.length - 1; i >= 0; i--) path.push(at.folded[i].labelId);
-    }
-    return path.reverse();
-  }
-
-  /**
-   * Follows a path as far as the tree has it.
-   * @param {number[]} path
-   */
-  follow(path) {
-    let node = this.root;
-    for (let step = 0; step < path.length; step += node.folded.length + 1) {
-      const child = this.children(node).find(({folded, frame}) => (folded[0] ?? frame).labelId === path[step]);
-      if (!child) break;
-      node = child;
-    }
-    return node;
   }
 
   /**
@@ -325,7 +320,7 @@ export class Tree {
       }
     }
     this.#keepMembers(children, foldsLauncher);
-    if (children.length > 1) children.sort((a, b) => a.frame.labelId - b.frame.labelId);
+    if (children.length > 1) children.sort(this.#order);
     let {start} = parent;
     for (const child of children) {
       slots[child.frame.labelId] = 0;

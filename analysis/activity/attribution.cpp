@@ -102,6 +102,7 @@ FunctionRole role_of(const Function& function, FrameKind kind) {
 // The state of a stack, from that of its callers.
 Attributor::State enter(Attributor::State state, FunctionRole role) {
   Attribution& now = state.attribution;
+  state.has_java |= role.owner == Owner::java;
   state.has_named |= role.owner == Owner::jvm;
   state.has_nameless |= role.owner == Owner::nameless_jvm;
   const Scope place = now.activity == Activity::gc ? within(static_cast<Phase>(now.gc_phase)) : kOutsideGc;

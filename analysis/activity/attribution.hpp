@@ -43,6 +43,8 @@ class Attributor {
   // Whether the stack has frames of the JVM and no name for any of them.
   bool lacks_symbols(uint32_t stack) const { return of_stack_[stack].has_nameless && !of_stack_[stack].has_named; }
 
+  bool has_java(uint32_t stack) const { return of_stack_[stack].has_java; }
+
   // Such as "G1". Empty if nothing tells, and a list if recordings of several were merged.
   std::string collector() const;
 
@@ -50,7 +52,8 @@ class Attributor {
   struct State {
     Attribution attribution;
     bool is_settled : 1 = false;  // whatever the thread is called
-    bool has_named : 1 = false;   // these two are about frames of the JVM
+    bool has_java : 1 = false;
+    bool has_named : 1 = false;  // these two are about frames of the JVM
     bool has_nameless : 1 = false;
   };
 

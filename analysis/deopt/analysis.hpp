@@ -80,7 +80,8 @@ struct Storm {
 struct Culprit {
   std::string cause;
   std::string class_name;     // that was loaded or redefined, or empty
-  std::vector<Place> frames;  // the innermost of the application's, after the JDK method that they called
+  std::vector<Place> frames;  // the innermost of the application's, after the method that they called
+  size_t own_frame = 0;       // the first of the application's among them
   std::string thread;         // the first that did it
   uint64_t count = 0;
   std::map<uint32_t, uint64_t> count_by_site;
@@ -107,6 +108,9 @@ struct Analysis {
   std::vector<Reason> reasons;       // by count
 
   std::vector<uint32_t> site_of_deopt;  // by the recording's deoptimization; meaningless for a routine one
+
+  // The one that invalidated the site's code most often, or null.
+  const Culprit* main_culprit(uint32_t site) const;
 };
 
 Analysis analyze(const Profile& profile);

@@ -3,32 +3,43 @@
 
 #include "analysis/deopt/incidents.hpp"
 #include "base/text.hpp"
-#include "profile/jdk_classes.hpp"
 #include "profile/names.hpp"
+#include "profile/ownership.hpp"
 
 namespace hotseam::deopt {
 namespace {
 
-// The innermost frames of the application, after the method of the JDK that they called. The rest of the JDK's frames
-// are the same machinery every time.
-std::vector<Place> nearest_own_frames(const Profile& profile, uint32_t stack) {
-  constexpr ptrdiff_t kFrames = 4;
+// The innermost frames of the user's own code, after the method that they called. The other frames of the JDK and of a
+// language's runtime are the same machinery every time.
+void add_nearest_own_frames(Culprit& culprit, const Profile& profile, uint32_t stack) {
+  constexpr size_t kFrames = 4;
   std::vector<Line> frames;
   for (uint32_t node = stack; node != 0; node = profile.stacks.parent(node)) {
     const Location& location = profile.locations[profile.stacks.key(node)];
     if (location.kind == Location::Kind::java)
       frames.insert(frames.end(), location.lines.begin(), location.lines.end());
   }
-  auto first = std::find_if_not(frames.begin(), frames.end(),
-                                [&](const Line& frame) { return is_in_jdk(profile.function_of(frame).class_name); });
-  first = first == frames.end() || first == frames.begin() ? frames.begin() : first - 1;
-  std::vector<Place> places;
-  std::transform(first, first + std::min(kFrames, frames.end() - first), std::back_inserter(places),
-                 [&](const Line& frame) { return place_of(profile, frame); });
-  return places;
+  if (frames.empty()) return;
+  const auto rank = [&](const Line& frame) { return rank_of(profile.frame_of(frame), profile.function_of(frame)); };
+  const auto own = std::ranges::max_element(frames, {}, rank);
+  const auto callee = std::find_if(std::make_reverse_iterator(own), frames.rend(),
+                                   [&](const Line& frame) { return !is_adapter(profile.function_of(frame)); });
+  if (callee != frames.rend()) culprit.frames.push_back(place_of(profile, *callee));
+  culprit.own_frame = culprit.frames.size();
+  for (auto frame = own; frame != frames.end() && culprit.frames.size() < kFrames; ++frame) {
+    if (rank(*frame) == rank(*own)) culprit.frames.push_back(place_of(profile, *frame));
+  }
 }
 
 }  // namespace
+
+const Culprit* Analysis::main_culprit(uint32_t site) const {
+  const auto count = [&](const Culprit& culprit) {
+    return culprit.count_by_site.contains(site) ? culprit.count_by_site.at(site) : 0;
+  };
+  const auto most = std::ranges::max_element(culprits, {}, count);
+  return most == culprits.end() || count(*most) == 0 ? nullptr : &*most;
+}
 
 std::vector<Culprit> find_culprits(const Profile& profile, const std::vector<Incident>& incidents) {
   std::vector<Culprit> culprits;
@@ -36,8 +47,10 @@ std::vector<Culprit> find_culprits(const Profile& profile, const std::vector<Inc
   for (const Incident& incident : incidents) {
     if (incident.deopt->kind != DeoptKind::invalidated) continue;
     const Sample& sample = profile.samples[incident.deopt->sample];
-    Culprit found{printable(incident.reason), printable(stable_class_name(profile.labels.text(incident.deopt->detail))),
-                  nearest_own_frames(profile, sample.stack), printable(profile.threads[sample.thread].name)};
+    Culprit found{.cause = printable(incident.reason),
+                  .class_name = printable(stable_class_name(profile.labels.text(incident.deopt->detail))),
+                  .thread = printable(profile.threads[sample.thread].name)};
+    add_nearest_own_frames(found, profile, sample.stack);
     if (sample.stack == 0 && found.class_name.empty()) continue;
     const auto [entry, is_new] = indexes.try_emplace({found.cause, found.class_name, found.frames}, culprits.size());
     if (is_new) culprits.push_back(std::move(found));

@@ -23,7 +23,7 @@ Status check_side(const Input& input, const Side& side, const Side& other, const
   const std::string name = quote(input.name);
   if (side.observations.empty()) {
     return Error{name +
-                 (side.selection.left_out != 0 ? " has no sample that --include and --exclude leave"
+                 (side.selection.left_out != 0 ? " has no sample that --include, --require and --exclude leave"
                                                : " has no samples in this view") +
                  ", so there is nothing to compare; hotseam convert shows one profile"};
   }
@@ -80,7 +80,7 @@ Result<Comparison> compare(Both<Input> inputs, const Settings& settings) {
   inputs = {};  // the views have all that is needed now, and the trees will want the memory
 
   if (const Status added = add_tables(comparison, sides, settings); !added) return added.error();
-  if (settings.wants_graph) add_graph(comparison, sides, settings.options);
+  if (settings.wants_graph) add_graph(comparison, sides, settings);
   return comparison;
 }
 

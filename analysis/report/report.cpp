@@ -1,6 +1,7 @@
 #include "analysis/report/report.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace hotseam {
 namespace {
@@ -21,17 +22,23 @@ std::optional<PauseTotals> pause_totals(const Profile& profile) {
   return totals;
 }
 
-std::optional<activity::Split> cpu_split(const Profile& profile) {
-  if (!totals_of(profile, Event::cpu)) return std::nullopt;
-  const View view = build_view(profile, {});
-  return activity::split_cpu(view, select_samples(view, {}));
-}
-
 }  // namespace
 
 Report build_report(const Profile& profile) {
-  return {summarize_all(profile), totals_of(profile, Event::cpu).value_or(recording::EventTotals{}).samples,
-          cpu_split(profile), pause_totals(profile), deopt::analyze(profile)};
+  const std::optional<recording::EventTotals> cpu = totals_of(profile, Event::cpu);
+  Report report{.summary = summarize_all(profile),
+                .cpu_samples = cpu ? cpu->samples : 0,
+                .pauses = pause_totals(profile),
+                .deopts = deopt::analyze(profile)};
+  for (const Event event : std::set{profile.run.main_event, Event::cpu}) {
+    const View view = build_view(profile, {.event = event});
+    const Selection selection = select_samples(view, {});
+    if (event == Event::cpu && cpu) report.cpu = activity::split_cpu(view, selection);
+    if (event == profile.run.main_event) {
+      report.findings = findings::find(profile, view, selection, {.event = event}, report.deopts);
+    }
+  }
+  return report;
 }
 
 }  // namespace hotseam

@@ -6,6 +6,7 @@
 
 #include "analysis/activity/split.hpp"
 #include "analysis/deopt/analysis.hpp"
+#include "analysis/findings/findings.hpp"
 #include "profile/profile.hpp"
 #include "recording/event_totals.hpp"
 
@@ -28,6 +29,7 @@ struct Report {
   std::optional<activity::Split> cpu;  // if it was sampled
   std::optional<PauseTotals> pauses;   // if they were recorded
   deopt::Analysis deopts;
+  findings::Findings findings;  // of the run's main event
 };
 
 Report build_report(const Profile& profile);

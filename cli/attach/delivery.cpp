@@ -16,7 +16,9 @@
 #include "cli/convert/conversion.hpp"
 #include "cli/convert/kernel_symbols.hpp"
 #include "cli/convert/sources.hpp"
+#include "cli/convert/terminal.hpp"
 #include "log/log.hpp"
+#include "output/text/tree.hpp"
 
 namespace hotseam::cli {
 namespace {
@@ -188,7 +190,11 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
   if (Status prepared = prepare_view(file->recording, shown); !prepared) return prepared;
   if (format_ != Format::recording) {
     std::string contents;
-    render_with_sources(profile_for(std::move(file->recording), shown), shown, format_, [&](std::string_view piece) {
+    const Progress progress(options_);
+    Progress::step("writing " + options_.file);
+    const Profile profile = profile_for(std::move(file->recording), shown);
+    if (Status found = output::check_callers(profile, shown); !found) return found;
+    render_with_sources(profile, shown, format_, [&](std::string_view piece) {
       contents += piece;
       return true;
     });

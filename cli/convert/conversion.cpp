@@ -14,7 +14,9 @@
 #include "base/text.hpp"
 #include "cli/convert/finishing.hpp"
 #include "cli/convert/sources.hpp"
+#include "cli/convert/terminal.hpp"
 #include "log/log.hpp"
+#include "output/text/tree.hpp"
 #include "recording/encode.hpp"
 #include "recording/narrow.hpp"
 
@@ -73,8 +75,9 @@ std::string default_output(const std::vector<std::string>& inputs, std::optional
 
 Result<std::string> recording_bytes(const OpenRecording& input, const ViewOptions& view,
                                     std::string_view finish_chunk) {
-  if (!view.include.empty() || !view.exclude.empty()) {
-    log::warning("a recording keeps every stack; include and exclude apply when it is converted to another format");
+  if (view.has_patterns()) {
+    log::warning(
+        "a recording keeps every stack; include, require and exclude apply when it is converted to another format");
   }
   // An older file may hold raw stack memory and kernel addresses, which encoding leaves out.
   const bool is_older = input.file.recording.format_version < recording::kFormatVersion;
@@ -96,15 +99,23 @@ Status write_view(OpenRecording& input, const ViewOptions& view, Format format, 
     const Result<std::string> bytes = recording_bytes(input, view, finish_chunk);
     return bytes ? write_output(path, *bytes) : bytes.error();
   }
+  Progress::step("writing " + (path == "-" ? "the output" : path));
   const Profile profile = profile_for(std::move(input.file.recording), view);
+  if (Status found = output::check_callers(profile, view); !found) return found;
   return write_in_pieces(path, [&](int fd) {
-    return render_with_sources(profile, view, format, [fd](std::string_view text) { return write_all(fd, text); });
+    // A pager at the other end of a pipe has the terminal too.
+    const bool is_shown = lseek(fd, 0, SEEK_CUR) < 0;
+    return render_with_sources(profile, view, format, [&](std::string_view text) {
+      if (is_shown) Progress::end();
+      return write_all(fd, text);
+    });
   });
 }
 
 }  // namespace
 
 Status write_output(const std::string& path, std::string_view bytes) {
+  Progress::end();
   return write_in_pieces(path, [bytes](int fd) { return write_all(fd, bytes); });
 }
 
@@ -198,6 +209,7 @@ Status write_conversion(OpenRecording& input, const Options& options, Format for
     if (!appended && is_in_place) return appended;
     if (!appended) log::warning(appended.error().message);
   }
+  Progress::end();
   if (written && options.file != "-") log::note("wrote " + options.file);
   return written;
 }

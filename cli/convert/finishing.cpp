@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "cli/convert/function_starts.hpp"
 #include "cli/convert/kernel_symbols.hpp"
+#include "cli/convert/terminal.hpp"
 #include "log/xlog.hpp"
 #include "unwind/common/copied_stack.hpp"
 #include "unwind/common/eh_frame.hpp"
@@ -218,6 +219,7 @@ void Finisher::look_up(const symbols::BinaryId& id, const std::vector<NativeAddr
     known_earlier = std::max(known_earlier, known_by(earlier_chain(address)));
   }
 
+  Progress::step("looking up symbols in " + std::string(base_name(id.path)));
   Binary& binary = binaries_[{id.path, id.build_id}];
   std::vector<Chain> chains(addresses.size());
   if (scope_ == Scope::everything || known_earlier != Known::line) {

@@ -6,6 +6,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "cli/convert/terminal.hpp"
 #include "profile/import/gzip.hpp"
 #include "profile/import/import.hpp"
 #include "recording/merge.hpp"
@@ -23,6 +24,7 @@ std::string readable_path(const std::string& path) {
 }
 
 Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
+  Progress::step("reading " + std::string(base_name(path)));
   Result<std::string> bytes = read_file(readable_path(path));
   if (!bytes) return bytes.error();
   const bool is_packed = input::is_gzip(*bytes);
@@ -85,6 +87,7 @@ Result<recording::Recording> open_inputs(const std::vector<std::string>& paths, 
     recordings.push_back(std::move(opened->file.recording));
     recordings.back().run.file_name = path;
   }
+  Progress::step("merging " + std::to_string(recordings.size()) + " inputs");
   return recording::merge(std::move(recordings));
 }
 

@@ -5,7 +5,7 @@
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
 #include "output/formats/flame_svg.hpp"
-#include "output/formats/label_forms.hpp"
+#include "output/words/label_forms.hpp"
 #include "profile/running_nodes.hpp"
 
 namespace hotseam::output::diff {

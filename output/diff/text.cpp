@@ -7,26 +7,14 @@
 #include "base/text.hpp"
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
+#include "output/words/paragraph.hpp"
 
 namespace hotseam::output::diff {
 namespace {
 
 using Cells = std::vector<std::string>;
 
-std::string wrapped(const std::string& paragraph, std::string_view first, std::string_view indent) {
-  constexpr size_t kWidth = 110;
-  std::string text;
-  std::string line(first);
-  for (const std::string_view word : split(paragraph, ' ')) {
-    if (line.size() + word.size() > kWidth && line.size() > first.size()) {
-      line.back() = '\n';
-      text += std::exchange(line, indent);
-    }
-    line.append(word) += ' ';
-  }
-  line.back() = '\n';
-  return text + line;
-}
+constexpr size_t kParagraphWidth = 110;
 
 // The last two columns are words, and the others figures.
 std::string aligned(const std::vector<Cells>& lines) {
@@ -110,10 +98,10 @@ std::string facts_text(const Comparison& comparison, const Comparison::Side& sid
 std::string write_text(const Comparison& comparison, size_t rows) {
   std::string text = heading(comparison) + "\n\n";
   for (size_t side = 0; side < 2; ++side) text += facts_text(comparison, comparison.sides[side], kSideNames[side]);
-  for (const std::string& paragraph : explanations(comparison, comparison.basis))
-    text += "\n" + wrapped(paragraph, "", "");
+  for (const std::string& each : explanations(comparison, comparison.basis))
+    text += "\n" + paragraph("", each, kParagraphWidth);
   if (!caveats_of(comparison).empty()) text += "\nCaveats\n";
-  for (const std::string& caveat : caveats_of(comparison)) text += wrapped(caveat, "  - ", "    ");
+  for (const std::string& caveat : caveats_of(comparison)) text += paragraph("  - ", caveat, kParagraphWidth);
   for (const Table& table : comparison.tables) {
     if (comparison.shows(table)) text += table_text(comparison, table, rows);
   }

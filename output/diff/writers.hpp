@@ -19,6 +19,9 @@ std::string write_json(const Comparison& comparison);
 std::string write_columns(const Comparison& comparison);
 double column_factor(const Comparison& comparison);
 
+// The options' `tree` or `callers`, which fails if no function matches.
+Result<std::string> write_tree(const Comparison& comparison);
+
 // One HTML file that needs nothing else.
 std::string write_page(const Comparison& comparison, const ViewOptions& options);
 

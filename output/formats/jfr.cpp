@@ -78,6 +78,8 @@ class JfrWriter {
     chunk_.add_event(JfrType::active_recording, fields.number(profile_.run.duration_ns / kNanosPerMilli));
 
     for (const std::string& pattern : options_.include) add_caveat("only stacks with a frame like " + quote(pattern));
+    for (const std::string& pattern : options_.require)
+      add_caveat("only stacks that also have a frame like " + quote(pattern));
     for (const std::string& pattern : options_.exclude) add_caveat("only stacks with no frame like " + quote(pattern));
   }
 

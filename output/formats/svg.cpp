@@ -3,7 +3,8 @@
 
 #include "base/figures.hpp"
 #include "output/formats/flame_svg.hpp"
-#include "output/formats/label_forms.hpp"
+#include "output/words/colours.hpp"
+#include "output/words/label_forms.hpp"
 #include "output/writer.hpp"
 #include "profile/call_tree.hpp"
 #include "profile/names.hpp"
@@ -12,10 +13,6 @@
 namespace hotseam::output {
 namespace {
 
-// By FrameKind. A test holds these to the page's style sheet.
-constexpr std::array<uint32_t, kKindNames.size()> kKindColours{0xba92e4, 0x45c0a4, 0x3b72c4, 0x3b72c4, 0x99ddff,
-                                                               0x2a2f8f, 0xb5411f, 0xeb8570, 0xe9aa23, 0xf3e296,
-                                                               0xd9dcdc, 0x703070, 0x8040e0, 0x626262, 0x5c0a18};
 constexpr uint32_t kRootColour = 0xe9ebee;
 
 // By node: of the frames that were merged into it, the heaviest one of the heaviest kind.
@@ -40,13 +37,14 @@ std::vector<uint32_t> typical_frames(const View& view, const CallTree& tree) {
 }
 
 std::vector<SvgKey> legend_of(const View& view, const std::vector<uint32_t>& typical) {
-  std::array<bool, kKindNames.size()> is_used{};
+  std::array<bool, kColours.size()> is_used{};
   for (size_t node = 1; node < typical.size(); ++node) {
-    is_used[static_cast<size_t>(view.frames[typical[node]].kind)] = true;
+    const Frame& frame = view.frames[typical[node]];
+    is_used[colour_of(frame, view.functions[frame.function])] = true;
   }
   std::vector<SvgKey> legend;
-  for (size_t kind = 0; kind < is_used.size(); ++kind) {
-    if (is_used[kind]) legend.push_back({kKindColours[kind], std::string(kKindNames[kind].text)});
+  for (size_t colour = 0; colour < is_used.size(); ++colour) {
+    if (is_used[colour]) legend.push_back({kColours[colour].rgb, std::string(kColours[colour].text)});
   }
   return legend;
 }
@@ -57,7 +55,7 @@ bool write_svg(const Request& request, const TextSink& sink) {
   const ShownEvent shown(request, Format::svg);
   const View& view = shown.view;
   const ViewOptions& options = request.options;
-  const CallTree tree = build_call_tree(view, shown.selection, options);
+  const CallTree tree = build_call_tree(view, shown.selection, options, options.groups_by_compile_task());
   const std::vector<uint32_t> typical = typical_frames(view, tree);
   const std::vector<uint32_t> running =
       running_nodes(tree.nodes, options.reverse, [&](uint32_t node) { return view.frames[typical[node]].kind; });
@@ -80,7 +78,8 @@ bool write_svg(const Request& request, const TextSink& sink) {
     if (node == StackTree::kRoot) return SvgBox{{"all"}, "all\n" + graph.describe(shown.selection.count), kRootColour};
     const Frame& frame = view.frames[typical[node]];
     const auto kind = static_cast<size_t>(frame.kind);
-    SvgBox box{.labels = label_forms(view, frame, options), .colour = kKindColours[kind]};
+    SvgBox box{.labels = label_forms(view, frame, options),
+               .colour = kColours[colour_of(frame, view.functions[frame.function])].rgb};
     std::string figures = graph.describe(graph.totals[node]);
     if (!options.reverse) {
       if (self[node] != 0) figures += ", self " + graph.describe(self[node]);

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "analysis/deopt/analysis.hpp"
+#include "base/file.hpp"
 #include "base/interner.hpp"
 #include "output/page/json.hpp"
 #include "output/words/deopt_glossary.hpp"
@@ -14,18 +15,10 @@
 namespace hotseam::output::page {
 namespace {
 
-Json place_json(const deopt::Place& place, const ViewOptions& options, SourceTable& sources) {
-  const std::string file = place.file.empty() ? "unknown" : place.file;
-  return {{"functionName", function_name(place.method, options)},
-          {"position", place.line == 0 ? "" : fmt::format("{}:{}", file, place.line)},
-          {"file", sources.add(place.method, place.file, place.line)},
-          {"line", place.line}};
-}
-
 Json storms_json(const deopt::Analysis& analysis, uint32_t site, const ViewOptions& options) {
   Json storms = Json::array();
   for (const deopt::Storm& storm : analysis.storms) {
-    if (storm.site == site) storms.push_back(describe_storm(analysis, storm, options));
+    if (storm.site == site) storms.push_back(describe_storm(analysis.sites[site], storm, options));
   }
   return storms;
 }
@@ -37,11 +30,24 @@ Json reason_json(const std::pair<DeoptKind, std::string>& reason) {
           {"advice", explanation.advice}};
 }
 
+// Its frames may be among those that patterns leave out.
+Json culprit_json(const deopt::Culprit* culprit, const ViewOptions& options, SourceTable& sources) {
+  if (culprit == nullptr || culprit->frames.empty() || options.has_patterns()) return {};
+  return place_json(culprit->frames[culprit->own_frame], options, sources);
+}
+
 }  // namespace
 
-Json deopts_json(const Profile& profile, const std::vector<ViewSample>& samples, const ViewOptions& options,
-                 SourceTable& sources) {
-  const deopt::Analysis analysis = deopt::analyze(profile);
+Json place_json(const deopt::Place& place, const ViewOptions& options, SourceTable& sources) {
+  const std::string_view file = place.file.empty() ? "unknown" : base_name(place.file);
+  return {{"functionName", function_name(place.method, options)},
+          {"position", place.line == 0 ? "" : fmt::format("{}:{}", file, place.line)},
+          {"file", sources.add(place.method, place.file, place.line)},
+          {"line", place.line}};
+}
+
+Json deopts_json(const Profile& profile, const deopt::Analysis& analysis, const std::vector<ViewSample>& samples,
+                 const ViewOptions& options, SourceTable& sources) {
   std::unordered_map<uint32_t, uint32_t> deopt_of_sample;
   for (uint32_t i = 0; i < profile.deopts.size(); ++i) deopt_of_sample[profile.deopts[i].sample] = i;
 
@@ -61,6 +67,7 @@ Json deopts_json(const Profile& profile, const std::vector<ViewSample>& samples,
                 {"at", place_json(site.scopes.front(), options, sources)},
                 {"compiled", function_name(site.scopes.back().method, options)},
                 {"actions", json_array(site.actions, [](const auto& action) { return action.first; })},
+                {"culprit", culprit_json(analysis.main_culprit(index), options, sources)},
                 {"costNs", site.cost.total()},
                 {"storms", storms_json(analysis, index, options)}};
   });

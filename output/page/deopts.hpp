@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/deopt/analysis.hpp"
 #include "options/options.hpp"
 #include "output/page/source_table.hpp"
 #include "profile/profile.hpp"
@@ -11,7 +12,10 @@
 namespace hotseam::output::page {
 
 // The DeoptData of viewer/data.js: the sites of these samples of the event deopt, and no others.
-Json deopts_json(const Profile& profile, const std::vector<ViewSample>& samples, const ViewOptions& options,
-                 SourceTable& sources);
+Json deopts_json(const Profile& profile, const deopt::Analysis& analysis, const std::vector<ViewSample>& samples,
+                 const ViewOptions& options, SourceTable& sources);
+
+// The Place of viewer/data.js.
+Json place_json(const deopt::Place& place, const ViewOptions& options, SourceTable& sources);
 
 }  // namespace hotseam::output::page

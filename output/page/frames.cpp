@@ -4,6 +4,7 @@
 
 #include "base/file.hpp"
 #include "output/page/json.hpp"
+#include "output/words/colours.hpp"
 #include "profile/folding.hpp"
 #include "profile/names.hpp"
 
@@ -46,7 +47,12 @@ Json FrameEncoder::json() && {
   const auto kind_json = [&](const KindName& kind) {
     return Json{{"id", kind.id}, {"text", kind_text(static_cast<FrameKind>(&kind - kKindNames.data()), view_.measure)}};
   };
+  const auto colour_json = [&](const Colour& colour) {
+    return Json{{"id", colour.id},
+                {"text", colour.id == "label" ? kind_text(FrameKind::label, view_.measure) : colour.text}};
+  };
   return {{"kinds", json_array(kKindNames, kind_json)},
+          {"colours", json_array(kColours, colour_json)},
           {"labelCount", label_count},
           {"strings", std::move(strings_).values()},
           {"functions", std::move(functions_)},
@@ -63,7 +69,9 @@ void FrameEncoder::put_frame(const Frame& frame, uint32_t label) {
   put_number(frames_, strings_.intern(how_it_ran(frame, function, view_.measure)));
   put_number(frames_, sources_ == nullptr ? 0 : sources_->add(function, file, frame.line));
   put_number(frames_, frame.line);
-  put_number(frames_, is_trivial(frame, function, file) ? 1 : 0);
+  put_number(frames_, colour_of(frame, function));
+  put_number(frames_,
+             static_cast<uint64_t>(rank_of(frame, function)) * 2 + (is_trivial(frame, function, file) ? 1 : 0));
 }
 
 uint32_t FrameEncoder::function_number(uint32_t index) {
@@ -75,6 +83,7 @@ uint32_t FrameEncoder::function_number(uint32_t index) {
   }
   put_number(functions_, is_launcher(function) ? 1 : 0);
   put_number(functions_, lacks_symbol(function) ? 1 : 0);
+  put_number(functions_, function.language == Function::Language::compile_task ? 1 : 0);
   return function_numbers_[index] = function_count_++;
 }
 

@@ -30,7 +30,7 @@ class FrameEncoder {
 
   uint32_t count() const { return static_cast<uint32_t>(used_.size()); }
 
-  // "kinds", "labelCount", "strings", "functions" and "frames".
+  // "kinds", "colours", "labelCount", "strings", "functions" and "frames".
   Json json() &&;
 
  private:

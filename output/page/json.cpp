@@ -21,9 +21,8 @@ Json measure_json(const Measure& measure) {
           {"unitsPerCount", measure.units_per_count},
           {"byAmount", measure.is_by_amount},
           {"decimals", measure.decimals},
-          {"selfCaption", measure.self_caption},
           {"labelsTitle", measure.labels_title},
-          {"linesTitle", measure.lines_title}};
+          {"kindsTitle", measure.kinds_title}};
 }
 
 Json overview_json(const Overview& overview) {

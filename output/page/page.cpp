@@ -3,19 +3,18 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
-#include <span>
 #include <tuple>
 #include <utility>
 
-#include "analysis/activity/attribution.hpp"
 #include "base/interner.hpp"
 #include "base/units.hpp"
 #include "output/page/deopts.hpp"
 #include "output/page/joining.hpp"
 #include "output/page/json.hpp"
 #include "output/page/stacks.hpp"
+#include "output/page/work.hpp"
 #include "output/words/deopts.hpp"
+#include "output/words/findings.hpp"
 #include "output/words/overview.hpp"
 #include "output/writer.hpp"
 #include "profile/selection.hpp"
@@ -106,17 +105,14 @@ void sort_by_stack(std::vector<ViewSample>& samples, std::vector<uint32_t>& stac
   samples = std::move(sorted);
 }
 
-Json names_json(std::span<const activity::Name> names) {
-  return json_array(names, [](const activity::Name& name) { return Json{{"id", name.id}, {"text", name.text}}; });
-}
-
 class PageWriter {
  public:
   PageWriter(const Profile& profile, const ViewOptions& options, source::SourceFinder* finder)
       : profile_(profile),
         options_(options),
+        analysis_(deopt::analyze(profile)),
         // The lines around a frame's own may belong to a function that was filtered out.
-        sources_(finder, options.include.empty() && options.exclude.empty() ? kSourceContext : 0),
+        sources_(finder, options.has_patterns() ? 0 : kSourceContext),
         tick_ns_(tick_for(profile.run.duration_ns)),
         end_ns_(profile.run.duration_ns) {}
 
@@ -129,8 +125,8 @@ class PageWriter {
                  {"inverted", options_.inverted},
                  {"end", end_ns_ / kMicrosecond},
                  {"pauses", pauses()},
-                 {"activities", names_json(activity::activity_names())},
-                 {"gcPhases", names_json(activity::gc_phase_names())},
+                 {"idle", options_.idle},
+                 {"compiling", options_.groups_by_compile_task()},
                  {"threads", json_array(threads_.values(), thread_json)},
                  {"deopts", std::move(deopts_)},
                  {"whyNoDeopts", profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})}});
@@ -152,20 +148,24 @@ class PageWriter {
 
   Json event_json(const ViewOptions& options) {
     View view = build_view(profile_, options, Format::html);
+    const findings::Findings found = findings::find(profile_, view, select_samples(view, options), options, analysis_);
+    const page::WorkTable works(view);
     const Selection selection = keep_selected(view, options);
     page::join_steady_samples(view, tick_ns_);
     page::EncodedStacks stacks = page::encode_stacks(view, view.samples, options, &sources_);
     sort_by_stack(view.samples, stacks.of_sample);
-    const bool has_activities = options.event == Event::cpu || options.event == Event::perf;
     const bool has_durations = std::any_of(view.samples.begin(), view.samples.end(),
                                            [](const ViewSample& sample) { return sample.duration_ns != 0; });
     Json event = page::overview_json(overview_of(summarize(profile_, options, selection), options));
-    event.update({{"id", view_id(profile_, options)},
-                  {"measure", page::measure_json(view.measure)},
-                  {"hasActivities", has_activities},
-                  {"hasDurations", has_durations},
-                  {"tick", tick_ns_ / kMicrosecond},
-                  {"sampleCount", view.samples.size()}});
+    event.update(
+        {{"id", view_id(profile_, options)},
+         {"measure", page::measure_json(view.measure)},
+         {"findings", json_array(word_findings(found), [&](const WordedFinding& each) { return finding_json(each); })},
+         {"works", works.json()},
+         {"hasIdleAndWorking", found.idle != 0},
+         {"hasDurations", has_durations},
+         {"tick", tick_ns_ / kMicrosecond},
+         {"sampleCount", view.samples.size()}});
     event.update(stacks.frames);
     // The first event's links stand apart, so that the page can decode them while it reads the rest.
     if (options.event == options_.event && options.live == options_.live) {
@@ -173,26 +173,25 @@ class PageWriter {
     } else {
       event.update(stacks.links);
     }
-    event["samples"] = encode_samples(view, selection, stacks.of_sample, has_activities, has_durations);
-    if (options.event == Event::deopt) deopts_ = page::deopts_json(profile_, view.samples, options, sources_);
+    event["samples"] = encode_samples(view, selection, stacks.of_sample, works, has_durations);
+    if (options.event == Event::deopt)
+      deopts_ = page::deopts_json(profile_, analysis_, view.samples, options, sources_);
     return event;
   }
 
   std::string encode_samples(const View& view, const Selection& selection, const std::vector<uint32_t>& stacks,
-                             bool has_activities, bool has_durations) {
+                             const page::WorkTable& works, bool has_durations) {
     std::vector<uint32_t> thread_numbers(view.threads.size());
     for (const Selection::Entry& entry : selection.entries) {
       const ViewThread& thread = view.threads[entry.thread];
       thread_numbers[entry.thread] = threads_.intern({thread.tid, thread.virtual_id, thread.name});
     }
-    std::optional<activity::Attributor> attributor;
-    if (has_activities) attributor.emplace(view);
 
     std::string out;
     std::array<uint64_t, 4> last_traits{};
     for (size_t i = 0; i < stacks.size(); ++i) {
       const ViewSample& sample = view.samples[i];
-      const uint64_t work = attributor ? work_of(attributor->of(sample.thread, sample.stack)) : 0;
+      const uint64_t work = works.work_of(sample);
       const uint64_t ticks = (std::min(sample.duration_ns, sample.time_ns) + tick_ns_ / 2) / tick_ns_;
       const std::array<uint64_t, 4> traits{thread_numbers[sample.thread], sample.count, work, ticks};
       const bool differs = std::exchange(last_traits, traits) != traits || i == 0;
@@ -202,16 +201,17 @@ class PageWriter {
       if (!differs) continue;
       put_number(out, thread_numbers[sample.thread]);
       put_number(out, sample.count);
-      if (has_activities) put_number(out, work);
+      if (!works.is_empty()) put_number(out, work);
       if (has_durations) put_number(out, ticks);
     }
     return out;
   }
 
-  // The collector's phases are numbered after the activities.
-  static uint64_t work_of(activity::Attribution attribution) {
-    if (attribution.activity != activity::Activity::gc) return static_cast<uint64_t>(attribution.activity);
-    return activity::activity_names().size() + attribution.gc_phase;
+  Json finding_json(const WordedFinding& finding) {
+    return {{"kind", finding.kind},
+            {"share", finding.share},
+            {"text", finding.sentence},
+            {"place", finding.place ? page::place_json(*finding.place, options_, sources_) : Json()}};
   }
 
   std::string pauses() const {
@@ -226,6 +226,7 @@ class PageWriter {
 
   const Profile& profile_;
   const ViewOptions& options_;
+  deopt::Analysis analysis_;
   page::SourceTable sources_;
 
   uint64_t tick_ns_;

@@ -17,9 +17,10 @@ namespace {
 // A checkout also holds keys and passwords, which a recording must not be able to ask for.
 bool is_source(std::string_view path) {
   constexpr auto kEndings = std::to_array<std::string_view>(
-      {"java", "kt",  "kts", "scala", "sc",  "groovy", "clj", "cljc", "c",   "cc",  "cpp", "cxx", "c++",
-       "C",    "h",   "hh",  "hpp",   "hxx", "h++",    "inl", "ipp",  "tcc", "inc", "def", "ad",  "S",
-       "s",    "asm", "rs",  "go",    "zig", "f",      "f90", "F",    "F90", "cu",  "y",   "l"});
+      {"java", "kt",  "kts", "scala", "sc",  "groovy", "gvy", "gy",  "gsh", "clj", "cljc", "rb",
+       "rake", "py",  "js",  "mjs",   "c",   "cc",     "cpp", "cxx", "c++", "C",   "h",    "hh",
+       "hpp",  "hxx", "h++", "inl",   "ipp", "tcc",    "inc", "def", "ad",  "S",   "s",    "asm",
+       "rs",   "go",  "zig", "f",     "f90", "F",      "F90", "cu",  "y",   "l"});
   const std::string_view name = base_name(path);
   const size_t dot = name.rfind('.');
   // The standard library's headers have no ending.

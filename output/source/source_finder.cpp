@@ -1,6 +1,7 @@
 #include "output/source/source_finder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/file.hpp"
@@ -28,6 +29,11 @@ PathParts parts_of(std::string_view path) {
 
 size_t shared_end(const PathParts& a, const PathParts& b) {
   return std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
+}
+
+bool is_script(std::string_view file) {
+  return std::ranges::any_of(std::array{".rb", ".rake", ".py", ".js", ".mjs"},
+                             [&](const char* ending) { return file.ends_with(ending); });
 }
 
 // Keeps those with the highest score, and none with a score of 0. Returns that score.
@@ -128,7 +134,7 @@ struct SourceFinder::State {
     return choose(std::move(fitting), wanted);
   }
 
-  Answer find_native(const std::string& wanted) {
+  Answer find_by_path(const std::string& wanted, bool is_script) {
     // Unrelated projects share such ends as src/util.c, but hardly longer ones.
     constexpr size_t kConvincingParts = 3;
     const PathParts parts = parts_of(wanted);
@@ -141,7 +147,8 @@ struct SourceFinder::State {
     if (is_by_name) keep_best(fitting, [](const Entry& entry) { return entry.path.find('/') == std::string::npos; });
     Answer answer = choose(fitting, wanted);
     if (answer.kind != Answer::Kind::found || shared >= kConvincingParts) return answer;
-    answer.kind = Answer::Kind::unconfirmed;
+    // The names of a script's compiled methods are not in its text.
+    if (!is_script) answer.kind = Answer::Kind::unconfirmed;
     if (is_by_name) {
       answer.caveat = quote(catalog.full_path(*fitting[0])) + " is shown for " + quote(wanted) +
                       ", though its folder has another name; check that it is the same file";
@@ -177,11 +184,15 @@ const SourceFile* SourceFinder::find(const Function& function, std::string_view 
   if (file.empty()) return nullptr;
   const bool is_java = !function.class_name.empty();
   const std::string folder = function.class_name.substr(0, function.class_name.rfind('/') + 1);
-  const std::string wanted = folder + std::string(is_java ? base_name(file) : file);
+  // A script's class has a made-up name, and its path as the runtime saw it says more.
+  const bool is_by_package = is_java && !is_script(file);
+  const std::string wanted = is_by_package ? folder + std::string(base_name(file)) : std::string(file);
   const auto [known, is_new] = state_->answers.try_emplace({function.library, wanted});
   State::Answer& answer = known->second;
-  if (is_new)
-    answer = is_java ? state_->find_java(wanted, folder.substr(0, folder.rfind('/'))) : state_->find_native(wanted);
+  if (is_new) {
+    answer = is_by_package ? state_->find_java(wanted, folder.substr(0, folder.rfind('/')))
+                           : state_->find_by_path(wanted, is_java);
+  }
   if (answer.kind == Kind::unconfirmed && mentions(answer.file->lines, function.name)) answer.kind = Kind::found;
   return answer.kind == Kind::found ? answer.file : nullptr;
 }

@@ -10,6 +10,7 @@
 #include "output/text/summary.hpp"
 #include "output/words/deopt_glossary.hpp"
 #include "output/words/deopts.hpp"
+#include "output/words/paragraph.hpp"
 #include "profile/names.hpp"
 
 namespace hotseam::output {
@@ -21,21 +22,6 @@ using deopt::Site;
 using deopt::Storm;
 
 constexpr std::string_view kNoCpu = "not known, since the run did not sample CPU time; add the option 'cpu'";
-
-// Lines that fit a terminal, unless one word does not.
-std::string paragraph(size_t indent, std::string_view text) {
-  constexpr size_t kWidth = 100;
-  std::string out;
-  std::string line;
-  for (const std::string_view word : split(text, ' ')) {
-    if (!line.empty() && indent + line.size() + 1 + word.size() > kWidth) {
-      out += fmt::format("{:{}}{}\n", "", indent, line);
-      line.clear();
-    }
-    line.append(line.empty() ? "" : " ").append(word);
-  }
-  return out + fmt::format("{:{}}{}\n", "", indent, line);
-}
 
 std::string time_or_dash(uint64_t nanoseconds) {
   return nanoseconds == 0 ? "-" : format_time(nanoseconds);
@@ -80,7 +66,7 @@ std::string pause_section(const Report& report) {
                      format_time(pauses.longest.start_ns));
   const bool is_slow_to_stop = pauses.reaching_ns > std::max(pauses.total_ns / 2, report.summary.run.duration_ns / 100);
   if (!is_slow_to_stop) return out;
-  return out + paragraph(2,
+  return out + paragraph("  ",
                          "Most of that was spent waiting for the last thread to stop. It may be in a long counted "
                          "loop or a large array copy, or have no free core. -XX:+SafepointTimeout with "
                          "-XX:SafepointTimeoutDelay=MILLISECONDS names it.");
@@ -93,7 +79,7 @@ class DeoptSection {
   std::string write() const {
     const std::string title = "\nDeoptimizations\n";
     if (!all_.is_captured) {
-      return title + paragraph(2, fmt::format("Not known: {}.", recording::describe({"no-deopts"})));
+      return title + paragraph("  ", fmt::format("Not known: {}.", recording::describe({"no-deopts"})));
     }
     if (all_.sites.empty()) return title + "  None.\n" + routine();
     return title + totals() + routine() + storms() + by_count() + by_cost() + methods() + culprits() + reasons();
@@ -149,19 +135,10 @@ class DeoptSection {
            (culprit.thread.empty() ? "" : ", on thread \"" + culprit.thread + "\"");
   }
 
-  const Culprit* main_culprit(uint32_t site) const {
-    const auto count = [&](const Culprit& culprit) {
-      return culprit.count_by_site.contains(site) ? culprit.count_by_site.at(site) : 0;
-    };
-    const auto most = std::max_element(all_.culprits.begin(), all_.culprits.end(),
-                                       [&](const Culprit& a, const Culprit& b) { return count(a) < count(b); });
-    return most == all_.culprits.end() || count(*most) == 0 ? nullptr : &*most;
-  }
-
   std::string storm_lines(const Storm& storm, const Storm* previous) const {
     const Site& site = all_.sites[storm.site];
     std::string text =
-        fmt::format("  {}\n    When     from {} to {} of the recording\n    Cost     {}\n", describe_storm(all_, storm),
+        fmt::format("  {}\n    When     from {} to {} of the recording\n    Cost     {}\n", describe_storm(site, storm),
                     format_time(storm.first_ns), format_time(storm.last_ns), describe(storm.cost));
     text += fmt::format("    Site     {}, {} in {}\n", short_reason(site), format_count(site.count, "time"),
                         format_count(site.compilations, "compilation"));
@@ -169,8 +146,8 @@ class DeoptSection {
       text +=
           fmt::format("{:15}{} {}\n", "", &scope == &site.scopes.front() ? "at" : "inlined into", place_label(scope));
     }
-    if (const Culprit* culprit = main_culprit(storm.site)) {
-      if (previous != nullptr && main_culprit(previous->site) == culprit) return text + "    Culprit  the same\n";
+    if (const Culprit* culprit = all_.main_culprit(storm.site)) {
+      if (previous != nullptr && all_.main_culprit(previous->site) == culprit) return text + "    Culprit  the same\n";
       text += fmt::format("    Culprit  {}\n{}", culprit_title(*culprit), culprit_lines(*culprit, 15));
     }
     std::string why = explanation(site.kind, site.reason);
@@ -180,7 +157,7 @@ class DeoptSection {
           "own, or look for what made the JVM give up on recompiling this one.",
           explain(site.kind, site.reason).meaning);
     }
-    return text + "    Why      " + paragraph(13, why).substr(13);
+    return text + paragraph("    Why      ", why);
   }
 
   std::string storms() const {
@@ -281,7 +258,7 @@ class DeoptSection {
       text += fmt::format("  {:>9}  {}, at {}{}\n", format_count(reason.count), reason_label(reason.kind, reason.name),
                           format_count(reason.sites, "site"),
                           reason.cost.total() == 0 ? "" : ", costing " + format_time(reason.cost.total()));
-      text += paragraph(15, explanation(reason.kind, reason.name));
+      text += paragraph(std::string(15, ' '), explanation(reason.kind, reason.name));
     }
     return text;
   }
@@ -294,7 +271,7 @@ class DeoptSection {
 }  // namespace
 
 std::string write_report_text(const Report& report, size_t rows) {
-  return write_overview(overview_of(report)) + cpu_section(report) + pause_section(report) +
+  return write_overview(overview_of(report), &report.findings) + cpu_section(report) + pause_section(report) +
          DeoptSection(report, rows).write();
 }
 

@@ -2,6 +2,8 @@
 
 #include "output/text/report.hpp"
 #include "output/words/deopt_glossary.hpp"
+#include "output/words/deopts.hpp"
+#include "output/words/findings.hpp"
 #include "output/words/json.hpp"
 
 namespace hotseam::output {
@@ -154,6 +156,13 @@ Json events_json(const std::vector<recording::EventTotals>& events, const Measur
   return json;
 }
 
+Json finding_json(const WordedFinding& finding) {
+  return {{"kind", finding.kind},
+          {"share", finding.share},
+          {"text", finding.sentence},
+          {"at", finding.place ? Json(place_label(*finding.place)) : Json()}};
+}
+
 }  // namespace
 
 std::string write_report_json(const Report& report) {
@@ -162,6 +171,7 @@ std::string write_report_json(const Report& report) {
   for (const Overview::Fact& fact : words.facts) overview[fact.name] = fact.value;
   const Measure measure = report.cpu ? report.cpu->measure : Measure{};
   const Json json{
+      {"findings", json_array(word_findings(report.findings), finding_json)},
       {"overview", std::move(overview)},
       {"caveats", words.caveats},
       {"duration_ns", report.summary.run.duration_ns},

@@ -6,12 +6,15 @@
 #include <numeric>
 
 #include "analysis/activity/split.hpp"
+#include "analysis/idle.hpp"
 #include "base/figures.hpp"
 #include "base/interner.hpp"
 #include "output/text/activities.hpp"
+#include "output/text/tree.hpp"
+#include "output/words/findings.hpp"
 #include "output/writer.hpp"
-#include "profile/jdk_classes.hpp"
 #include "profile/names.hpp"
+#include "profile/ownership.hpp"
 
 namespace hotseam::output {
 namespace {
@@ -102,33 +105,30 @@ class SummaryWriter {
         frame_self_);
   }
 
-  // Waits and allocations end in a few functions of the JDK or libc, which do not tell who asked for them.
-  std::string callers() const {
-    if (view_.measure.event == Event::cpu || view_.measure.event == Event::deopt) return "";
-    constexpr uint32_t kNone = UINT32_MAX;
-    std::vector<uint32_t> innermost(view_.stacks.size(), kNone);
-    for (uint32_t node = 1; node < innermost.size(); ++node) {
-      const Frame& frame = view_.top_frame(node);
-      const Function& function = view_.functions[frame.function];
-      const bool is_own =
-          function.language == Function::Language::java && frame.line != 0 && !is_in_jdk(function.class_name);
-      innermost[node] = is_own ? view_.stacks.key(node) : innermost[view_.stacks.parent(node)];
-    }
+  // Most stacks end in the JDK, a stub or libc, which do not tell who asked for the work. Idle threads are left out.
+  std::string charged_lines() const {
+    if (view_.measure.event == Event::deopt) return "";
+    const Charges charges(view_);
+    const Occupations occupations(view_);
     std::vector<uint64_t> by_frame(view_.frames.size());
     uint64_t found = 0;
     for (const Selection::Entry& entry : selection_.entries) {
-      if (innermost[entry.stack] == kNone) continue;
-      by_frame[innermost[entry.stack]] += entry.count;
+      const uint32_t charged = charges.charged(entry.stack);
+      if (charged == StackTree::kRoot || occupations.of(entry.thread, entry.stack) != Occupation::working) continue;
+      const uint32_t frame = view_.stacks.key(charged);
+      if (charges.rank_of_frame(frame) != Rank::application || view_.frames[frame].line == 0) continue;
+      by_frame[frame] += entry.count;
       found += entry.count;
     }
     if (found == 0) return "";
-    return line_table(fmt::format("Innermost Java lines outside the JDK ({} of the {})",
+    return line_table(fmt::format("The application's lines, with what they caused outside it ({} of the {})",
                                   format_share(found, selection_.count), view_.measure.noun()),
-                      by_frame);
+                      by_frame, "share");
   }
 
  private:
-  std::string line_table(std::string_view title, const std::vector<uint64_t>& by_frame) const {
+  std::string line_table(std::string_view title, const std::vector<uint64_t>& by_frame,
+                         std::string_view share_name = "self") const {
     Interner<std::pair<std::string, uint32_t>> places;  // position and function
     std::vector<uint64_t> counts;
     for (size_t frame = 0; frame < by_frame.size(); ++frame) {
@@ -142,10 +142,13 @@ class SummaryWriter {
     for (size_t row = 0; row < std::min(order.size(), hot_rows_); ++row) {
       width = std::max(width, places.values()[order[row]].first.size());
     }
-    return table(title, fmt::format("{:<{}}  function", "line", width), counts, hot_rows_, [&](uint32_t id) {
-      const auto& [position, function] = places.values()[id];
-      return fmt::format("{:<{}}  {}", position, width, functions_.texts[function]);
-    });
+    return table(
+        title, fmt::format("{:<{}}  function", "line", width), counts, hot_rows_,
+        [&](uint32_t id) {
+          const auto& [position, function] = places.values()[id];
+          return fmt::format("{:<{}}  {}", position, width, functions_.texts[function]);
+        },
+        share_name);
   }
 
   // A recursive function counts once in a stack, at its outermost frame.
@@ -168,7 +171,7 @@ class SummaryWriter {
 
   template <class Describe>
   std::string table(std::string_view title, std::string_view heading, const std::vector<uint64_t>& counts,
-                    size_t most_rows, Describe describe) const {
+                    size_t most_rows, Describe describe, std::string_view share_name = "self") const {
     const Measure& measure = view_.measure;
     // A part of 1.0 GiB can be 1023.0 MiB.
     const size_t width =
@@ -180,7 +183,7 @@ class SummaryWriter {
     const std::vector<uint32_t> order = ranking(counts);
     std::string out = fmt::format("\n{}\n", title);
     if (order.empty()) return out;
-    out += fmt::format("  {:>{}}  {:>6}  {}\n", measure.amount_name(options_.total), width, "self", heading);
+    out += fmt::format("  {:>{}}  {:>6}  {}\n", measure.amount_name(options_.total), width, share_name, heading);
     uint64_t rest = 0;
     for (size_t rank = 0; rank < order.size(); ++rank) {
       if (rank < most_rows) {
@@ -200,10 +203,21 @@ class SummaryWriter {
   std::vector<uint64_t> frame_self_;
 };
 
+// A sentence stays on one line, so that grep finds it whole.
+std::string write_findings(const findings::Findings& found) {
+  if (found.ranked.empty()) return "";
+  std::string out = "\nFindings\n";
+  size_t rank = 0;
+  for (const WordedFinding& finding : word_findings(found)) out += fmt::format("  {}. {}\n", ++rank, finding.sentence);
+  if (found.idle != 0)
+    out += "  " + describe_idle(found.measure, found.idle, found.whole) + ", and are left out here.\n";
+  return out + "\nThe run\n";
+}
+
 }  // namespace
 
-std::string write_overview(const Overview& overview) {
-  std::string out = overview.title + "\n";
+std::string write_overview(const Overview& overview, const findings::Findings* found) {
+  std::string out = overview.title + "\n" + (found != nullptr ? write_findings(*found) : "");
   size_t width = 9;
   for (const Overview::Fact& fact : overview.facts) width = std::max(width, fact.name.size());
   for (const Overview::Fact& fact : overview.facts) out += fmt::format("  {:<{}} {}\n", fact.name, width, fact.value);
@@ -212,20 +226,21 @@ std::string write_overview(const Overview& overview) {
   return out;
 }
 
-std::string write_summary(const View& view, const Selection& selection, const ViewOptions& options,
-                          const Overview& overview, size_t hot_rows) {
-  std::string out = write_overview(overview);
-  if (selection.count == 0) return out;
-
+std::string write_tables(const View& view, const Selection& selection, const ViewOptions& options, size_t hot_rows) {
+  if (selection.count == 0) return "";
   const SummaryWriter writer(view, selection, options, hot_rows);
-  if (view.measure.event == Event::cpu) out += write_split(activity::split_cpu(view, selection), options.total);
-  return out + writer.labels() + writer.callers() + writer.kinds() + writer.threads() + writer.functions() +
+  const std::string split =
+      view.measure.event == Event::cpu ? write_split(activity::split_cpu(view, selection), options.total) : "";
+  return split + writer.labels() + writer.charged_lines() + writer.kinds() + writer.threads() + writer.functions() +
          writer.lines();
 }
 
 bool write_text(const Request& request, const TextSink& sink) {
+  const ViewOptions& options = request.options;
   const ShownEvent shown(request, Format::text);
-  return sink(write_summary(shown.view, shown.selection, request.options, shown.overview));
+  if (options.wants_tree()) return sink(write_tree(shown.view, shown.selection, options, shown.overview.title));
+  const findings::Findings found = findings::find(request.profile, shown.view, shown.selection, options, shown.deopts);
+  return sink(write_overview(shown.overview, &found) + write_tables(shown.view, shown.selection, options));
 }
 
 }  // namespace hotseam::output

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "analysis/findings/findings.hpp"
 #include "options/options.hpp"
 #include "output/words/overview.hpp"
 #include "profile/selection.hpp"
@@ -9,11 +10,11 @@
 
 namespace hotseam::output {
 
-// The title, the facts and the caveats, as plain text.
-std::string write_overview(const Overview& overview);
+// The title, the findings if there are any, the facts and the caveats, as plain text.
+std::string write_overview(const Overview& overview, const findings::Findings* found = nullptr);
 
-// The overview and then tables of where the samples fell, as plain text.
-std::string write_summary(const View& view, const Selection& selection, const ViewOptions& options,
-                          const Overview& overview, size_t hot_rows = 25);
+// Tables of where the samples fell, as plain text.
+std::string write_tables(const View& view, const Selection& selection, const ViewOptions& options,
+                         size_t hot_rows = 25);
 
 }  // namespace hotseam::output

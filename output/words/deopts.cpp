@@ -6,6 +6,7 @@
 
 #include "analysis/deopt/incidents.hpp"
 #include "base/figures.hpp"
+#include "base/file.hpp"
 #include "base/text.hpp"
 #include "profile/names.hpp"
 
@@ -34,7 +35,8 @@ std::string latest_row(const Profile& profile, const deopt::Incident& incident, 
 
 std::string place_label(const deopt::Place& place, const ViewOptions& options) {
   const std::string name = function_name(place.method, options);
-  if (place.line != 0) return fmt::format("{} ({}:{})", name, place.file.empty() ? "unknown" : place.file, place.line);
+  if (place.line != 0)
+    return fmt::format("{} ({}:{})", name, place.file.empty() ? "unknown" : base_name(place.file), place.line);
   return place.bci > 0 ? fmt::format("{} (bci {})", name, place.bci) : name;
 }
 
@@ -43,8 +45,7 @@ std::string describe_counts(const DeoptCounts& counts) {
                      format_count(counts.invalidations, "invalidation"), format_count(counts.frames, "running frame"));
 }
 
-std::string describe_storm(const deopt::Analysis& analysis, const deopt::Storm& storm, const ViewOptions& options) {
-  const deopt::Site& site = analysis.sites[storm.site];
+std::string describe_storm(const deopt::Site& site, const deopt::Storm& storm, const ViewOptions& options) {
   const std::string span = " in " + format_time(storm.last_ns - storm.first_ns);
   if (storm.kind == deopt::Storm::Kind::recompilation) {
     return function_name(site.scopes.back().method, options) + " lost " + format_count(storm.count, "compilation") +
@@ -56,11 +57,12 @@ std::string describe_storm(const deopt::Analysis& analysis, const deopt::Storm& 
 std::string storm_notice(const deopt::Analysis& analysis, const ViewOptions& options) {
   if (analysis.storms.empty()) return "";
   // A filtered profile must not give away a name that was filtered out.
-  if (!options.include.empty() || !options.exclude.empty()) {
+  if (options.has_patterns()) {
     return format_count(analysis.storms.size(), "deoptimization storm") + "; see hotseam report";
   }
   const size_t others = analysis.storms.size() - 1;
-  return fmt::format("{}{}; see hotseam report", describe_storm(analysis, analysis.storms.front(), options),
+  const deopt::Storm& first = analysis.storms.front();
+  return fmt::format("{}{}; see hotseam report", describe_storm(analysis.sites[first.site], first, options),
                      others == 0 ? "" : ", and " + format_count(others, "other storm"));
 }
 

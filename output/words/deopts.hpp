@@ -16,7 +16,7 @@ std::string place_label(const deopt::Place& place, const ViewOptions& options = 
 std::string describe_counts(const DeoptCounts& counts);
 
 // "Shop.poll lost 12 compilations in 3.20 s"
-std::string describe_storm(const deopt::Analysis& analysis, const deopt::Storm& storm, const ViewOptions& options = {});
+std::string describe_storm(const deopt::Site& site, const deopt::Storm& storm, const ViewOptions& options = {});
 
 // One line for the head of a profile. Empty if there is no storm.
 std::string storm_notice(const deopt::Analysis& analysis, const ViewOptions& options);

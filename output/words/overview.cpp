@@ -87,6 +87,7 @@ std::string filter(const Summary& summary, const ViewOptions& options) {
   const Measure& measure = summary.measure;
   std::string patterns;
   for (const std::string& pattern : options.include) patterns += "include " + quote(pattern) + ", ";
+  for (const std::string& pattern : options.require) patterns += "require " + quote(pattern) + ", ";
   for (const std::string& pattern : options.exclude) patterns += "exclude " + quote(pattern) + ", ";
   std::string narrowed = printable(summary.run.filter);
   if (patterns.empty()) return narrowed;

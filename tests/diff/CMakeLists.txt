@@ -5,6 +5,8 @@ if(HOTSEAM_SANITIZE)
   return()
 endif()
 
-add_test(NAME diff_page COMMAND node --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/diff.test.js)
-set_tests_properties(diff_page PROPERTIES LABELS viewer TIMEOUT 600 ENVIRONMENT
-  "WRITE_PAGES=${CMAKE_CURRENT_SOURCE_DIR}/write_pages.sh;HOTSEAM_BUILD=${PROJECT_BINARY_DIR};HOTSEAM_JDK=${HOTSEAM_JDK}")
+foreach(browser chromium firefox-esr)
+  add_test(NAME diff_page_${browser} COMMAND node --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/diff.test.js)
+  set_tests_properties(diff_page_${browser} PROPERTIES LABELS viewer TIMEOUT 600 ENVIRONMENT
+    "WRITE_PAGES=${CMAKE_CURRENT_SOURCE_DIR}/write_pages.sh;HOTSEAM_BUILD=${PROJECT_BINARY_DIR};HOTSEAM_JDK=${HOTSEAM_JDK};TEST_BROWSER=${browser}")
+endforeach()

@@ -1,4 +1,5 @@
-// Opens the pages of write_pages.cpp in Chromium, and sees the canvas as a user does: by its labels and its pixels.
+// Opens the pages of write_pages.cpp in Chromium, or in the TEST_BROWSER firefox-esr, and sees the canvas as a user
+// does: by its labels and its pixels.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
 import {existsSync, mkdtempSync, readFileSync, rmSync} from 'node:fs';
@@ -6,12 +7,13 @@ import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {after, before, test} from 'node:test';
 import {pathToFileURL} from 'node:url';
-import {chromium} from 'playwright-core';
+import playwright from 'playwright-core';
 
-const {WRITE_PAGES, PATH} = process.env;
+const {WRITE_PAGES, PATH, TEST_BROWSER = 'chromium'} = process.env;
 assert.ok(WRITE_PAGES, 'run these tests with: ctest --test-dir build -L viewer');
-const CHROMIUM = PATH.split(':').map((each) => join(each, 'chromium')).find(existsSync);
-assert.ok(CHROMIUM, 'chromium is not on PATH: install it, or run scripts/test, which does');
+const executablePath = PATH.split(':').map((each) => join(each, TEST_BROWSER)).find(existsSync);
+assert.ok(executablePath, `${TEST_BROWSER} is not on PATH: install it, or run scripts/test, which does`);
+export const IS_FIREFOX = TEST_BROWSER.startsWith('firefox');
 
 let folder;
 let browser;
@@ -21,7 +23,9 @@ let sharedPage;
 before(async () => {
   folder = mkdtempSync(join(tmpdir(), 'hotseam-viewer-'));
   execFileSync(WRITE_PAGES, [folder]);
-  browser = await chromium.launch({executablePath: CHROMIUM});
+  // Playwright drives a Firefox that it has not patched only through WebDriver BiDi.
+  browser = await (IS_FIREFOX ? playwright._bidiFirefox.launch({executablePath, channel: 'moz-firefox'}) :
+    playwright.chromium.launch({executablePath}));
 });
 
 after(async () => {

@@ -24,10 +24,11 @@ function withoutLine(label) {
  * @param {ComparedStacks} compared
  * @param {State} state
  */
-function rowsMeant(data, {stacks}, {search, table: linked}) {
+function rowsMeant(data, {stacks}, {search, row, table: ofRow}) {
+  const linked = row && ofRow;
   const table = data.tables.find(({id}) => id === (linked || 'lines'));
   if (!table || (!linked && queryAsText(search, stacks))) return [];
-  const isMeant = linked ? (/** @type {string} */ name) => name === search : containing(search);
+  const isMeant = linked ? (/** @type {string} */ name) => name === row : containing(search);
   return table.names.some(isMeant) ? rowsOf(data, table).filter(({name}) => isMeant(name)) : [];
 }
 
@@ -57,12 +58,12 @@ function queryForRows(data, compared, table, names) {
 export function findFrames(data, compared, tree, state) {
   const rows = rowsMeant(data, compared, state);
   if (rows.length === 0) {
-    const search = new Search(tree, compileQuery(state.search, compared.stacks));
+    const search = new Search(tree, compileQuery(state.search || state.row, compared.stacks));
     const amounts = compared.amountsWith(data, (frame) => search.matchesFrame(frame));
     const isFound = amounts.some((amount) => amount > 0);
     return {search, text: isFound ? `Matched ${bothSidesText(data, amounts)}` : 'No match'};
   }
-  const table = state.table || 'lines';
+  const table = (state.row && state.table) || 'lines';
   const amounts = data.sides.map((_, side) => rows.reduce((sum, row) => sum + row.amounts[side], 0));
   const where = table === 'lines' && !data.lines ? ', within the marked frames' : '';
   return {

@@ -1,12 +1,14 @@
 // The page of a comparison. It shows the state that the URL holds, and changes it when the user acts.
 import {Address, Changes} from '../address.js';
-import {decodeNumbers, encodeNumbers} from '../data.js';
 import {button, byId, element, pressed, refill, swatch, titled} from '../elements.js';
 import {Explorer} from '../explorer.js';
 import {formatCount} from '../figures.js';
 import {Graph} from '../graph.js';
-import {fillHeader} from '../header.js';
+import {factRows, fillTitle} from '../header.js';
 import {applyTheme, followSystemTheme, otherTheme} from '../palette.js';
+import {panelPlace, refillPanel, returnToPanelPlace} from '../panels/scrolling.js';
+import {follow, pathTo} from '../paths.js';
+import {showPanelWidth, startSplitter} from '../splitter.js';
 import {EMPTY_STACK} from '../stacks.js';
 import {describeWidth, shareRow, Tooltip} from '../tooltip.js';
 import {amountText, bothSidesText, colourOfChange, differenceText, Figures, SIDE_NAMES, sideTexts, valueText,
@@ -56,27 +58,35 @@ function changeRows(data, change) {
 /** @param {Compared} data */
 function fillDiffHeader(data) {
   const {amounts} = new Figures(data.changes, 1).change(data, EMPTY_STACK);
-  fillHeader({...data, facts: data.sides.map(({title}, side) =>
-    ({name: SIDE_NAMES[side], value: `${title}, ${amountText(data, amounts[side])} in all`}))});
+  fillTitle(data.title);
+  refill('facts', factRows(data.sides.map(({title}, side) =>
+    ({name: SIDE_NAMES[side], value: `${title}, ${amountText(data, amounts[side])} in all`}))));
   byId('basis', HTMLElement).textContent = data.basis.explanations.slice(0, 2).join(' ');
   refill('caveats', data.caveats.map((caveat) => element('li', '', caveat)));
   const keys = {...COLOUR_KEYS, ...(data.basis.id === 'share' ? {'share-only': 'share only'} : {})};
   refill('legend', [
     ...Object.entries(keys).map(([colour, text]) => element('li', '', swatch(colour), text)),
-    element('li', 'caption', 'A frame\'s colour is for all the samples in its box.'),
+    element('li', 'caption', 'for all the samples in a box'),
   ]);
 }
 
 class DiffViewer {
-  #address = new Address(() => this.#show());
+  /** @type {Address} */
+  #address = new Address({
+    show: (places) => this.#show(places),
+    places: () => [this.#graph.offset, panelPlace()],
+    graphOf: () => '',
+  });
   /** @type {Go} */
-  #go = (change) => this.#address.go(change);
+  #go = this.#address.go;
   #changes = new Changes();
   /** The comparison on each basis that both sides allow. */
   #choices;
   #stacks;
+  /** @type {Graph} */
   #graph;
   #tooltip;
+  #explorer;
 
   /** @param {ComparisonData} data */
   constructor(data) {
@@ -85,6 +95,16 @@ class DiffViewer {
     this.#graph = new Graph(this.#stacks.tree(this.#data, this.#widths),
         (node) => colourOfChange(this.#data, this.#stacks.changeAt(this.#data, node)));
     this.#tooltip = new Tooltip((tree, node) => this.#figureRows(tree, node), '', false);
+    const choices = this.#choices;
+    this.#explorer = new Explorer(this.#graph, this.#tooltip, {
+      zoom: (node) => this.#go({zoom: pathTo(node)}),
+      search: (search) => this.#go({search, row: '', table: ''}, search && 'search'),
+      endSearch: () => this.#address.endGesture(),
+      keys: () => ({
+        a: () => this.#go({basis: choices[(choices.indexOf(this.#data) + 1) % choices.length].basis.id}),
+        w: () => this.#go({widths: WIDTHS[(WIDTHS.indexOf(this.#widths) + 1) % WIDTHS.length].id}),
+      }),
+    });
   }
 
   start() {
@@ -93,17 +113,10 @@ class DiffViewer {
       flip: () => this.#go({view: this.#graph.rootOnTop ? 'flame' : 'icicle'}),
       theme: () => this.#go({theme: otherTheme()}),
     })) byId(id, HTMLElement).addEventListener('click', action);
+    startSplitter(this.#go);
     followSystemTheme(() => this.#show());
     this.#show();
-    const choices = this.#choices;
-    new Explorer(this.#graph, this.#tooltip, {
-      zoom: (node) => this.#go({zoom: encodeNumbers(this.#graph.tree.pathTo(node))}),
-      search: (search) => this.#address.go({search, table: ''}, this.#address.state.search !== '' && search !== ''),
-      keys: () => ({
-        a: () => this.#go({basis: choices[(choices.indexOf(this.#data) + 1) % choices.length].basis.id}),
-        w: () => this.#go({widths: WIDTHS[(WIDTHS.indexOf(this.#widths) + 1) % WIDTHS.length].id}),
-      }),
-    }).start();
+    this.#explorer.start();
   }
 
   get #data() {
@@ -127,21 +140,28 @@ class DiffViewer {
     return [element('h2', 'width', text), ...changeRows(data, this.#stacks.changeAt(data, node)), ...self];
   }
 
-  #show() {
+  /** @param {number[]} [places] */
+  #show(places) {
     const {state} = this.#address;
     const data = this.#data;
     const tree = this.#stacks.tree(data, this.#widths);
-    const zoomed = tree.follow(decodeNumbers(state.zoom));
+    const zoomed = follow(tree, state.zoom);
     this.#tooltip.hide();
     applyTheme(state.theme);
+    showPanelWidth(state.width);
     this.#showSwitches();
     if (this.#changes.affect('header', data)) fillDiffHeader(data);
-    if (this.#changes.affect('panel', data, state.panel, state.sort)) this.#showPanel();
-    if (this.#changes.affect('search', state.search, state.table, tree)) this.#showSearch(tree);
+    const isSameList = !this.#changes.affect('list', state.panel, state.sort, state.search);
+    if (this.#changes.affect('panel', data, state.rows, state.row) || !isSameList) this.#showPanel(isSameList);
+    if (this.#changes.affect('search', state.search, state.row, state.table, tree)) this.#showSearch(tree);
     byId('reset', HTMLButtonElement).disabled = zoomed === tree.root;
     byId('status', HTMLElement).textContent = zoomed === tree.root ? '' : `Zoomed to ${zoomed.frame.label}`;
     this.#graph.rootOnTop = state.view === 'icicle' || (state.view !== 'flame' && data.reverse !== data.inverted);
     this.#graph.show(tree, zoomed);
+    this.#explorer.show(state.search);
+    if (!places) return;
+    this.#graph.offset = places[0];
+    returnToPanelPlace(places[1]);
   }
 
   #showSwitches() {
@@ -154,24 +174,23 @@ class DiffViewer {
         widths === this.#widths)));
   }
 
-  #showPanel() {
+  /** @param {boolean} isSameList */
+  #showPanel(isSameList) {
     const data = this.#data;
     const {state} = this.#address;
     const tabs = tabsOf(data);
     const chosen = state.panel === 'off' ? null : tabs.find(({id}) => id === state.panel) ?? tabs[0];
     refill('tabs', tabs.map((tab) => pressed(
         button('', tab.id, () => this.#go({panel: tab === chosen ? 'off' : tab.id}), tab.text), tab === chosen)));
-    byId('panel', HTMLElement).hidden = !chosen;
-    refill('panel', chosen?.id === 'about' ? aboutElements(data) :
-      (chosen?.tables ?? []).flatMap((table) => tableElements({data, state, go: this.#go}, table)));
+    const contents = chosen?.id === 'about' ? aboutElements(data) :
+      chosen?.tables.flatMap((table) => tableElements({data, state, go: this.#go}, table));
+    refillPanel(contents ?? null, isSameList);
   }
 
   /** @param {Tree} tree */
   #showSearch(tree) {
     const {state} = this.#address;
-    const input = byId('search', HTMLInputElement);
-    if (input.value !== state.search) input.value = state.search;
-    const found = state.search === '' ? null : findFrames(this.#data, this.#stacks, tree, state);
+    const found = state.search === '' && state.row === '' ? null : findFrames(this.#data, this.#stacks, tree, state);
     this.#graph.search = found?.search ?? null;
     byId('matched', HTMLElement).textContent = found?.text ?? '';
     byId('as-regex', HTMLElement).hidden = !found?.search.matchedAsRegex;

@@ -1,6 +1,8 @@
 // What stands beside the graph.
 import {button, element, swatch, titled} from '../elements.js';
+import {factRows} from '../header.js';
 import {sortableTable} from '../panels/table.js';
+import {narrowRows} from '../query.js';
 import {colourOfChange, differenceText, Figures, ratioText, SIDE_NAMES, sideTexts, valueText, VERDICT_MEANINGS,
   VERDICTS, verdictText} from './comparison.js';
 
@@ -32,8 +34,9 @@ export function tabsOf(data) {
  * @param {TableData} table
  * @param {string} name
  */
-function searchLink({go}, table, name) {
-  return button('link', name, () => go({search: name, table: table.id}), name);
+function rowLink({go, state}, table, name) {
+  const isChosen = state.row === name && state.table === table.id;
+  return button(isChosen ? 'link chosen' : 'link', name, () => go({row: name, table: table.id}), name);
 }
 
 /**
@@ -73,7 +76,7 @@ function changeColumns(scene, table) {
   }, {
     id: 'name', title: table.column.replace(/^./, (letter) => letter.toUpperCase()) || 'Name', value: ({name}) => name,
     cell: ({name}) =>
-      titled(element('td', 'name', Object.hasOwn(OWN_TABS, table.id) ? searchLink(scene, table, name) : name), name),
+      titled(element('td', 'name', Object.hasOwn(OWN_TABS, table.id) ? rowLink(scene, table, name) : name), name),
   }];
 }
 
@@ -92,8 +95,10 @@ export function rowsOf(data, table) {
  * @param {TableData} table
  */
 export function tableElements(scene, table) {
-  const rows = rowsOf(scene.data, table);
-  return [element('h2', '', table.title), sortableTable(scene, changeColumns(scene, table), rows)];
+  const {search} = scene.state;
+  const rows = narrowRows(rowsOf(scene.data, table), search, ({name}) => [name]);
+  const note = search ? [element('p', 'note', 'Only those that match the search.')] : [];
+  return [element('h2', '', table.title), ...note, sortableTable(scene, changeColumns(scene, table), rows)];
 }
 
 /** @param {Compared} data */
@@ -103,7 +108,7 @@ export function aboutElements({basis: {explanations}, sides}) {
     ...explanations.map((paragraph) => element('p', '', paragraph)),
     ...sides.flatMap(({title, facts}, side) => [
       element('h2', '', `${SIDE_NAMES[side]}: ${title}`),
-      element('dl', '', ...facts.flatMap(({name, value}) => [element('dt', '', name), element('dd', '', value)])),
+      element('dl', '', ...factRows(facts)),
     ]),
   ];
 }

@@ -32,9 +32,10 @@ export class ComparedStacks {
    * @param {Compared} data
    * @param {typeof WIDTHS[number]} widths
    */
-  tree({basis}, {id, sides}) {
+  tree({basis, reverse}, {id, sides}) {
     const key = `${basis.id} ${id}`;
-    const tree = this.#trees.get(key) ?? new Tree(this.stacks, this.#selfWidths(sides, basis.scales));
+    const tree = this.#trees.get(key) ??
+        new Tree(this.stacks, this.#selfWidths(sides, basis.scales), {byWidth: reverse});
     this.#trees.set(key, tree);
     this.#stackOfNode.set(tree.root, EMPTY_STACK);
     return tree;

@@ -5,7 +5,7 @@ import {formatCount, formatTime} from '../figures.js';
 /** @typedef {{start: number, reached: number, end: number, collects: boolean}} Pause  `reached` is the safepoint */
 
 /** The colours of collecting, of any other operation, and of waiting for threads to stop. */
-export const PAUSE_PARTS = ['pause', 'other-pause', 'reaching'];
+export const PAUSE_PARTS = ['work-gc', 'work-jvm', 'reaching'];
 
 /**
  * @param {number} start
@@ -36,27 +36,31 @@ export class Pauses {
   }
 
   /**
-   * A text for each of the parts that the recording has.
+   * A text for each of the parts that the recording has, and a shorter one.
    * @param {number} from
    * @param {number} to
    */
   describe(from, to) {
     const all = this.#all;
-    if (all.length === 0) return [{colour: PAUSE_PARTS[0], text: 'no pause recorded'}];
+    if (all.length === 0) return [{colour: PAUSE_PARTS[0], brief: 'no pause recorded', text: 'no pause recorded'}];
     const within = all.filter(({start, end}) => start < to && end > from);
     const sumUp = (/** @type {boolean} */ collects, /** @type {string} */ name) => {
       const pauses = within.filter((pause) => pause.collects === collects);
       const sum = pauses.reduce((time, {start, end}) => time + overlap(start, end, from, to), 0);
       const longest = pauses.reduce((most, {start, end}) => Math.max(most, end - start), 0);
-      return formatCount(pauses.length, name, `${name}s`) +
-          (pauses.length === 0 ? '' : `, ${formatLength(sum)} in all, longest ${formatLength(longest)}`);
+      const count = formatCount(pauses.length, name, `${name}s`);
+      return pauses.length === 0 ? {brief: count, text: count} : {
+        brief: `${count}, ${formatLength(sum)}`,
+        text: `${count}, ${formatLength(sum)} in all, longest ${formatLength(longest)}`,
+      };
     };
     const reaching = within.reduce((time, {start, reached}) => time + overlap(start, reached, from, to), 0);
     return [
       sumUp(true, 'GC pause'),
-      all.some(({collects}) => !collects) ? sumUp(false, 'other pause') : '',
-      reaching > 0 ? `${formatLength(reaching)} of these went on reaching safepoints` : '',
-    ].map((text, part) => ({colour: PAUSE_PARTS[part], text})).filter(({text}) => text !== '');
+      all.some(({collects}) => !collects) && sumUp(false, 'other pause'),
+      reaching > 0 &&
+          {brief: 'stopping threads', text: `${formatLength(reaching)} of these went on reaching safepoints`},
+    ].flatMap((words, part) => (words ? [{colour: PAUSE_PARTS[part], ...words}] : []));
   }
 
   /**

@@ -21,6 +21,7 @@ export class RangeChooser {
   #filter = null;
   /** @type {MouseEvent | null} */
   #dragStart = null;
+  #isTyped = false;
 
   /**
    * @param {Timeline} timeline
@@ -41,7 +42,15 @@ export class RangeChooser {
     this.#track.addEventListener('pointercancel', () => this.#filter && this.show(this.#filter));
     this.#track.addEventListener('pointerleave', () => tooltip.hide());
     this.#track.addEventListener('keydown', (event) => this.#press(event));
-    for (const input of this.#ends) input.addEventListener('change', () => this.#type());
+    // The two ends are one choice, which the first alone would often make backwards.
+    const ends = byId('ends', HTMLElement);
+    ends.addEventListener('keydown', (event) => event.key === 'Enter' && this.#type(true));
+    ends.addEventListener('focusout', ({relatedTarget}) =>
+      !this.#ends.some((input) => input === relatedTarget) && this.#type(false));
+    ends.addEventListener('input', () => {
+      this.#isTyped = true;
+      this.#ends[1].setCustomValidity('');
+    });
   }
 
   /** @param {Filter} filter */
@@ -49,6 +58,8 @@ export class RangeChooser {
     const {span} = this.#timeline;
     this.#filter = filter;
     this.#dragStart = null;
+    this.#isTyped = false;
+    this.#ends[1].setCustomValidity('');
     this.#ends[0].value = filter.from > 0 ? formatSeconds(filter.from) : '';
     this.#ends[1].value = filter.to < Infinity ? formatSeconds(filter.to) : '';
     this.#ends[1].placeholder = formatSeconds(Math.ceil(span / 1e3) * 1e3);
@@ -112,6 +123,8 @@ export class RangeChooser {
   /** @param {KeyboardEvent} event */
   #press(event) {
     if (!this.#filter || event.altKey || !['ArrowLeft', 'ArrowRight', 'Escape'].includes(event.key)) return;
+    // With no range to take off, Escape goes on to the zoom.
+    if (event.key === 'Escape' && !this.#filter.hasRange) return;
     event.preventDefault();
     const {span} = this.#timeline;
     const step = roundStep(span / KEY_STEPS);
@@ -119,26 +132,34 @@ export class RangeChooser {
     const move = event.key === 'ArrowLeft' ? -Math.min(step, event.shiftKey ? step : from) :
       Math.min(step, span - to);
     if (event.key === 'Escape') this.#choose(0, Infinity);
-    else if (!this.#filter.hasRange) this.#choose(0, KEYED_RANGE * step);
-    else if (!event.shiftKey) this.#choose(from + move, to + move);
-    else if (to + move > from) this.#choose(from, to + move);
+    else if (!this.#filter.hasRange) this.#choose(0, KEYED_RANGE * step, 'range');
+    else if (!event.shiftKey) this.#choose(from + move, to + move, 'range');
+    else if (to + move > from) this.#choose(from, to + move, 'range');
   }
 
-  #type() {
+  /** @param {boolean} isEntered  or else left behind */
+  #type(isEntered) {
+    if (!this.#isTyped || !this.#filter) return;
     const [from, to] = this.#ends.map(({value}) => (value === '' ? NaN : Number(value) * 1e6));
-    const isBackwards = from >= to;
-    this.#ends[1].setCustomValidity(isBackwards ? 'The range must end after it begins.' : '');
-    if (isBackwards) this.#ends[1].reportValidity();
-    else this.#choose(from, to);
+    if (from >= to && isEntered) {
+      this.#ends[1].setCustomValidity('The range must end after it begins.');
+      this.#ends[1].reportValidity();
+    } else if (from >= to) {
+      this.show(this.#filter);
+    } else {
+      this.#isTyped = false;
+      this.#choose(from, to);
+    }
   }
 
   /**
    * An end that reaches the recording's is left open, so that the last sample is not lost.
    * @param {number} from
    * @param {number} to
+   * @param {string} [gesture]
    */
-  #choose(from, to) {
+  #choose(from, to, gesture) {
     const {span} = this.#timeline;
-    this.#go({from: from > 0 ? formatSeconds(from) : '', to: to < span ? formatSeconds(to) : ''});
+    this.#go({from: from > 0 ? formatSeconds(from) : '', to: to < span ? formatSeconds(to) : ''}, gesture);
   }
 }

@@ -1,5 +1,5 @@
 // The list that filters by thread and by pool.
-import {barred, element, refill} from '../elements.js';
+import {barred, byId, element, refill} from '../elements.js';
 import {formatCount, formatShare} from '../figures.js';
 
 /** @import {PageData} from '../data.js' */
@@ -38,6 +38,7 @@ export function describeThreads({data, slice: {filter: {threads, takesThread}}})
 
 /** @param {Scene} scene */
 export function fillThreads({data, slice, go}) {
+  if (!byId('threads', HTMLDetailsElement).open) return;
   const chosen = new Set(slice.filter.threads);
   const countOf = (/** @type {number[]} */ threads) => threads.reduce((sum, each) => sum + slice.byThread[each], 0);
   const whole = slice.byThread.reduce((sum, count) => sum + count, 0);
@@ -68,4 +69,27 @@ export function fillThreads({data, slice, go}) {
     if (members.length === 1) return alone('thread');
     return [...choice('pool', `${name} (${members.length} threads)`, members), ...alone('member')];
   }));
+}
+
+export function toggleThreadList() {
+  const list = byId('threads', HTMLDetailsElement);
+  list.open = !list.open;
+  (list.open ? list.querySelector('summary') : byId('scroller', HTMLElement))?.focus();
+}
+
+/** @param {() => Scene} scene  gives the present one */
+export function startThreadList(scene) {
+  const list = byId('threads', HTMLDetailsElement);
+  list.addEventListener('toggle', () => fillThreads(scene()));
+  list.addEventListener('keydown', (event) => {
+    if (!list.open || !['Escape', 'ArrowUp', 'ArrowDown'].includes(event.key)) return;
+    event.preventDefault();
+    const boxes = [...list.querySelectorAll('input')];
+    const place = boxes.findIndex((box) => box === event.target);
+    if (event.key === 'Escape') toggleThreadList();
+    else boxes[place + (event.key === 'ArrowUp' ? -1 : 1)]?.focus();
+  });
+  document.addEventListener('pointerdown', ({target}) => {
+    if (target instanceof Node && !list.contains(target)) list.open = false;
+  });
 }

@@ -1,5 +1,5 @@
 // The samples over time, under the JVM's pauses and the deoptimizations.
-import {byId, element, refill, swatch} from '../elements.js';
+import {byId, element, refill, swatch, titled} from '../elements.js';
 import {formatAmount, formatCount} from '../figures.js';
 import {followPixelRatio, Palette, sizeCanvas} from '../palette.js';
 import {PAUSE_PARTS, Pauses} from './pauses.js';
@@ -8,7 +8,7 @@ import {PAUSE_PARTS, Pauses} from './pauses.js';
 /** @import {Scene} from '../scene.js' */
 
 const LANE = 8;
-const BARS = 34;
+const BARS = 26;
 const LOWEST_PAUSE = 2;
 const AXIS = 14;
 const NARROWEST_BIN = 3;
@@ -39,6 +39,14 @@ function deoptTimes({incidents, slice: {filter}}) {
       .map(({time}) => time);
 }
 
+/**
+ * By activity, of which an event that has none has one.
+ * @param {Scene} scene
+ */
+function coloursOf({slice: {filter: {activities}}}) {
+  return activities.length === 0 ? ['amount'] : activities.map(({id}) => `work-${id}`);
+}
+
 export class Timeline {
   #track = byId('track', HTMLElement);
   #context = /** @type {CanvasRenderingContext2D} */ (byId('history', HTMLCanvasElement).getContext('2d'));
@@ -54,7 +62,7 @@ export class Timeline {
   constructor(data) {
     this.#pauses = new Pauses(data.pauses);
     this.span = data.end;
-    byId('timeline', HTMLElement).hidden = this.span === 0;
+    for (const id of ['track', 'marks', 'ends']) byId(id, HTMLElement).hidden = this.span === 0;
     new ResizeObserver(() => this.#width !== this.#track.clientWidth && this.#draw()).observe(this.#track);
     followPixelRatio(() => this.#draw());
   }
@@ -63,8 +71,8 @@ export class Timeline {
   show(scene) {
     this.#scene = scene;
     const {from, to} = scene.slice.filter;
-    const marks = this.#describeMarks(scene, from, to);
-    refill('marks', marks.flatMap(({colour, text}) => [' ', element('span', '', swatch(colour), text)]).slice(1));
+    refill('marks', this.#describeMarks(scene, from, to).map(({colour, brief, text}) =>
+      titled(element('span', '', swatch(colour), brief), text)));
     this.#draw();
   }
 
@@ -76,7 +84,7 @@ export class Timeline {
     if (!this.#scene) return [];
     const bin = Math.floor(time / this.#binLength);
     const from = bin * this.#binLength;
-    const kinds = this.#scene.data.activities.length;
+    const kinds = coloursOf(this.#scene).length;
     const count = this.#bins.subarray(bin * kinds, (bin + 1) * kinds).reduce((a, b) => a + b, 0);
     const to = from + this.#binLength;
     return [`${formatSeconds(from)} to ${formatSeconds(to)} s`, formatAmount(Math.round(count), this.#scene.units),
@@ -91,8 +99,8 @@ export class Timeline {
   #describeMarks(scene, from, to) {
     const deopts = deoptTimes(scene).filter((time) => time >= from && time < to);
     const deoptCount = formatCount(deopts.length, 'deoptimization', 'deoptimizations');
-    return [...this.#pauses.describe(from, to),
-      {colour: 'deopt', text: scene.data.whyNoDeopts ? 'deoptimizations not captured' : deoptCount}];
+    const text = scene.data.whyNoDeopts ? 'deoptimizations not captured' : deoptCount;
+    return [...this.#pauses.describe(from, to), {colour: 'deopt', brief: text, text}];
   }
 
   /** @param {number} time */
@@ -114,11 +122,13 @@ export class Timeline {
   }
 
   /** @param {Scene} scene */
-  #fillBins({data: {activities}, slice: {samples, filter}}) {
+  #fillBins(scene) {
+    const {samples, filter} = scene.slice;
+    const activities = coloursOf(scene);
     const wanted = Math.min(this.#width / NARROWEST_BIN, Math.max(FEWEST_BINS, samples.length / SAMPLES_FOR_A_BIN));
     const length = this.#binLength = roundStep(this.span / wanted);
     const bins = this.#bins = new Float64Array((Math.floor(this.span / length) + 1) * activities.length);
-    const activityOf = filter.works.map(({activity}) => activities.findIndex(({id}) => id === activity));
+    const activityOf = [...filter.works.map(({activity}) => activities.indexOf(`work-${activity}`)), 0];
     const {time, duration, thread, work} = samples;
     const {takesThread, takesWork, takesSample} = filter;
     for (let i = 0; i < samples.length; i++) {
@@ -137,7 +147,8 @@ export class Timeline {
    * @param {Scene} scene
    * @param {Palette} palette
    */
-  #drawBars({data: {activities}}, palette) {
+  #drawBars(scene, palette) {
+    const activities = coloursOf(scene);
     const tops = new Float64Array(this.#bins.length / activities.length);
     this.#bins.forEach((count, i) => {
       tops[Math.floor(i / activities.length)] += count;
@@ -146,7 +157,7 @@ export class Timeline {
     const edge = (/** @type {number} */ bin) =>
       Math.round(this.#x(bin * this.#binLength) * devicePixelRatio) / devicePixelRatio;
     for (let activity = activities.length - 1; activity >= 0; activity--) {
-      this.#context.fillStyle = palette.paint(`work-${activities[activity].id}`).fill;
+      this.#context.fillStyle = palette.paint(activities[activity]).fill;
       tops.forEach((top, bin) => {
         const count = this.#bins[bin * activities.length + activity];
         if (count === 0) return;

@@ -1,8 +1,9 @@
 // One function: who calls it, what it calls, and its lines.
 import {button, element} from '../elements.js';
 import {formatAmount, formatShare} from '../figures.js';
+import {subjectNode} from '../scene.js';
 import {BY_FUNCTION, BY_LINE} from '../slice.js';
-import {lineColumns, nameColumn} from './hot.js';
+import {costliest, lineColumns, nameColumn} from './hot.js';
 import {amountCell, sortableTable} from './table.js';
 
 /** @import {Scene} from '../scene.js' */
@@ -24,13 +25,12 @@ function callersSection(id, heading, table) {
  * @param {'callers' | 'callees'} side
  */
 function neighbourSection(scene, name, whole, side) {
-  const forwards = scene.view === 'inverted' ? 'flame' : scene.view;
-  const graph = button('link', side, () =>
-    scene.go({focus: name, view: side === 'callers' ? 'inverted' : forwards, zoom: ''}), `graph of all its ${side}`);
+  const graph = button('link', side, () => scene.go({focus: name, side}), `graph of all its ${side}`);
+  const rows = scene.slice.neighbours(name, side, scene.tree.hidesCompileTasks);
   return callersSection(side, [side === 'callers' ? 'Called by' : 'Calls', ' ', graph], sortableTable(scene, [
     {id: 'total', title: 'Of its total', value: ({total}) => total, cell: ({total}) => amountCell(scene, total, whole)},
-    nameColumn(scene, 'Function'),
-  ], scene.slice.neighbours(name, side)));
+    nameColumn(scene, rows, 'Function'),
+  ], rows));
 }
 
 /**
@@ -38,15 +38,16 @@ function neighbourSection(scene, name, whole, side) {
  * @param {string} subject
  * @param {Tally} tally
  */
-function figuresNote({slice, units}, subject, {total, self}) {
+function figuresNote({slice, units}, subject, {total, self, charged}) {
   const amount = (/** @type {number} */ count) => `${formatShare(count, slice.total)}, ${formatAmount(count, units)}`;
-  return element('p', 'note', `${subject}Total ${amount(total)}. Self ${amount(self)}.`);
+  const more = charged === self ? '' : ` Charged ${amount(charged)}.`;
+  return element('p', 'note', `${subject}Total ${amount(total)}. Self ${amount(self)}.${more}`);
 }
 
 /** @param {Scene} scene */
 export function callersPanel(scene) {
   const {slice, state, units} = scene;
-  const name = state.function || slice.hottest(BY_FUNCTION, 1)[0]?.frame.functionName || '';
+  const name = state.function || (subjectNode(scene) ?? costliest(slice.tally(BY_FUNCTION)))?.frame.functionName || '';
   const [own] = slice.tally((frame) => (frame.functionName === name ? 0 : null));
   const heading = element('h2', '', name);
   if (!own) return [heading, element('p', 'note', `It has no ${units.measure.many} here.`)];

@@ -1,6 +1,7 @@
 // The sites where compiled code was given up.
 import {button, element, titled} from '../elements.js';
 import {formatNumber, formatTime} from '../figures.js';
+import {narrowRows} from '../query.js';
 import {eventsOf} from '../scene.js';
 import {positionLink, sortableTable} from './table.js';
 
@@ -26,13 +27,15 @@ export function describeSite({deopts}, {reason, at}) {
  * @param {DeoptSite} site
  */
 function siteCell(scene, site) {
-  const {at, compiled, storms} = site;
+  const {at, compiled, storms, culprit} = site;
   const events = eventsOf(scene.data, site);
   const link = button('link', `site ${events.site}`, () => scene.go(events), withoutPackage(at.functionName));
   return element('td', site === scene.slice.filter.site ? 'site chosen' : 'site',
       titled(link, `Graph the events of this site in ${at.functionName}`), ' ',
       positionLink(scene, at, {site: events.site}),
       ...(compiled === at.functionName ? [] : [element('div', 'faint', `inlined into ${withoutPackage(compiled)}`)]),
+      ...(culprit ? [element('div', 'culprit', `invalidated by ${withoutPackage(culprit.functionName)} `,
+          positionLink(scene, culprit))] : []),
       ...storms.map((storm) => element('div', 'storm', `Storm: ${storm}`)));
 }
 
@@ -53,7 +56,10 @@ export function deoptsPanel(scene) {
   if (!deopts || sites.length === 0) return [element('p', 'note', 'No compiled code was given up here.')];
   const note = 'A few at each site are normal while the JIT learns; storms come first. Cost is the CPU time of ' +
       'recompiling and of running slower code, over the whole run.';
-  return [element('p', 'note', note), sortableTable(scene, [{
+  const {search} = scene.state;
+  const rows = narrowRows(sites, search, ({site: {at, compiled, reason, culprit}}) =>
+    [at.functionName, at.position, compiled, deopts.reasons[reason].label, culprit?.position ?? '']);
+  return [element('p', 'note', search ? 'Only those that match the search.' : note), sortableTable(scene, [{
     id: 'count',
     title: 'Count',
     value: ({site, count}) => count + (site.storms.length > 0 && !scene.state.sort ? 2 ** 40 : 0),
@@ -71,5 +77,5 @@ export function deoptsPanel(scene) {
     cell: ({site}) => reasonCell(deopts.reasons[site.reason], site.actions),
   }, {
     id: 'site', title: 'Site', value: ({site}) => site.at.functionName, cell: ({site}) => siteCell(scene, site),
-  }], sites)];
+  }], rows)];
 }

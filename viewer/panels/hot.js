@@ -1,9 +1,9 @@
-// The tables of functions, of lines and of labels.
-import {element} from '../elements.js';
+// The tables of functions, of lines, of labels and of compiled methods.
+import {button, element, pressed} from '../elements.js';
 import {briefName} from '../labels.js';
 import {callersOf, callersOfLine} from '../scene.js';
 import {BY_FUNCTION, BY_LABEL, BY_LINE} from '../slice.js';
-import {amountCell, functionCell, positionLink, sortableTable} from './table.js';
+import {amountCell, distinctNames, functionCell, positionLink, sortableTable} from './table.js';
 
 /** @import {State} from '../address.js' */
 /** @import {Frame} from '../data.js' */
@@ -11,26 +11,37 @@ import {amountCell, functionCell, positionLink, sortableTable} from './table.js'
 /** @import {Grouping, Tally} from '../slice.js' */
 /** @import {Column} from './table.js' */
 
+const AMOUNT_WORDS = {
+  charged: ['Charged', 'Its own code, and what it caused in the JDK, stubs, native code and the kernel'],
+  self: ['Self', 'While it was running itself'],
+  total: ['Total', 'With all that it called'],
+};
+
 /**
  * @param {Scene} scene
+ * @param {Tally[]} rows
  * @param {string} title
  * @param {(frame: Frame) => Partial<State>} target  of its links
  * @returns {Column<Tally>}
  */
-export function nameColumn(scene, title, target = callersOf) {
+export function nameColumn(scene, rows, title, target = callersOf) {
+  const nameOf = distinctNames(rows);
   return {
-    id: 'name', title, value: ({frame}) => briefName(frame), cell: ({frame}) => functionCell(scene, frame, target),
+    id: 'name', title, value: ({frame}) => briefName(frame),
+    cell: ({frame}) => functionCell(scene, frame, nameOf(frame), target(frame)),
   };
 }
 
 /**
  * @param {Scene} scene
- * @param {'self' | 'total'} id
- * @returns {Column<Tally>}
+ * @param {(keyof AMOUNT_WORDS)[]} ids
+ * @returns {Column<Tally>[]}
  */
-function amountColumn(scene, id) {
-  const title = id === 'self' ? 'Self' : 'Total';
-  return {id, title, value: (row) => row[id], cell: (row) => amountCell(scene, row[id])};
+function amountColumns(scene, ids = ['charged', 'self', 'total']) {
+  return ids.map((id) => ({
+    id, title: AMOUNT_WORDS[id][0], hint: AMOUNT_WORDS[id][1], value: (row) => row[id],
+    cell: (row) => amountCell(scene, row[id]),
+  }));
 }
 
 /**
@@ -38,7 +49,7 @@ function amountColumn(scene, id) {
  * @returns {Column<Tally>[]}
  */
 export function lineColumns(scene) {
-  return [amountColumn(scene, 'self'), amountColumn(scene, 'total'), {
+  return [...amountColumns(scene), {
     id: 'line',
     title: 'Line',
     value: ({frame}) => frame.position.replace(/\d+$/, (line) => line.padStart(10, '0')),
@@ -49,29 +60,60 @@ export function lineColumns(scene) {
 /**
  * @param {Scene} scene
  * @param {Grouping} grouping
- * @param {Column<Tally>[]} columns
+ * @param {(rows: Tally[]) => Column<Tally>[]} columnsFor
  */
-function hotTable(scene, grouping, columns) {
+function hotTable(scene, grouping, columnsFor) {
   const {slice, search} = scene;
   // A row keeps its whole figures, even if the search matches only some of its frames.
   const found = search && new Set(slice.stacks.frames.filter((frame) => search.matchesFrame(frame)).map(grouping));
   const rows = slice.tally(grouping).filter(({frame}) => !found || found.has(grouping(frame)));
   const note = search ? [element('p', 'note', 'Only those that match the search.')] : [];
-  return [...note, sortableTable(scene, columns, rows.sort((a, b) => b.total - a.total))];
+  return [...note, sortableTable(scene, columnsFor(rows), rows.sort((a, b) => b.total - a.total))];
+}
+
+/**
+ * The one that is charged the most, of those of the highest rank.
+ * @param {Tally[]} tallies
+ * @returns {Tally | undefined}
+ */
+export function costliest(tallies) {
+  const rank = (/** @type {Tally} */ {frame, charged}) => (charged > 0 ? frame.rank : 0);
+  return [...tallies]
+      .sort((a, b) => rank(b) - rank(a) || b.charged - a.charged || b.self - a.self || b.total - a.total)[0];
+}
+
+function chargedNote() {
+  return element('p', 'note', `Charged: ${AMOUNT_WORDS.charged[1].replace('Its', 'a function\'s')}.`);
 }
 
 /** @param {Scene} scene */
 export function functionsPanel(scene) {
-  return hotTable(scene, BY_FUNCTION,
-      [amountColumn(scene, 'self'), amountColumn(scene, 'total'), nameColumn(scene, 'Function')]);
+  return [chargedNote(),
+    ...hotTable(scene, BY_FUNCTION, (rows) => [...amountColumns(scene), nameColumn(scene, rows, 'Function')])];
 }
 
 /** @param {Scene} scene */
 export function linesPanel(scene) {
-  return hotTable(scene, BY_LINE, [...lineColumns(scene), nameColumn(scene, 'Function', callersOfLine)]);
+  return [chargedNote(),
+    ...hotTable(scene, BY_LINE, (rows) => [...lineColumns(scene), nameColumn(scene, rows, 'Function', callersOfLine)])];
 }
 
 /** @param {Scene} scene */
 export function labelsPanel(scene) {
-  return hotTable(scene, BY_LABEL, [amountColumn(scene, 'total'), nameColumn(scene, 'Name')]);
+  return hotTable(scene, BY_LABEL, (rows) => [...amountColumns(scene, ['total']), nameColumn(scene, rows, 'Name')]);
+}
+
+/** @param {Scene} scene */
+export function toggleCompileTasks({go, tree}) {
+  go({compiling: tree.hidesCompileTasks ? 'on' : 'off'});
+}
+
+/** @param {Scene} scene */
+export function compilationsPanel(scene) {
+  const toggle = button('', 'group', () => toggleCompileTasks(scene), 'Group the graph by these');
+  const graphOf = (/** @type {Frame} */ {functionName}) => ({focus: functionName, side: 'callees'});
+  pressed(toggle, !scene.tree.hidesCompileTasks);
+  return [element('p', 'note', 'The methods that the JIT was compiling. ', toggle),
+    ...hotTable(scene, (frame) => (frame.isCompileTask ? frame.functionId : null),
+        (rows) => [...amountColumns(scene, ['total']), nameColumn(scene, rows, 'Method', graphOf)])];
 }

@@ -1,40 +1,46 @@
 // What can stand beside the graph.
-import {byId, refill} from '../elements.js';
+import {Changes} from '../address.js';
+import {byId} from '../elements.js';
+import {subjectNode} from '../scene.js';
 import {callersPanel} from './callers.js';
 import {deoptsPanel} from './deopts.js';
-import {functionsPanel, labelsPanel, linesPanel} from './hot.js';
+import {compilationsPanel, functionsPanel, labelsPanel, linesPanel} from './hot.js';
+import {overviewPanel} from './overview.js';
+import {refillPanel} from './scrolling.js';
 import {sourcePanel} from './source.js';
 
 /** @import {Scene} from '../scene.js' */
 
+const changes = new Changes();
+
 /** @param {Scene} scene */
-export function panelsOf({event: {measure: {labelsTitle}, id}}) {
+export function panelsOf({event: {measure: {labelsTitle}, id, works}}) {
   // The table of sites says more about deoptimizations than one of their reasons would.
   const labels = labelsTitle && id !== 'deopt' ? [{id: 'labels', title: labelsTitle, content: labelsPanel}] : [];
+  const hasJit = works.some((work) => work.id === 'jit');
   return [
+    {id: 'overview', title: 'Overview', content: overviewPanel},
     {id: 'functions', title: 'Functions', content: functionsPanel},
     {id: 'lines', title: 'Lines', content: linesPanel},
     ...labels,
     {id: 'callers', title: 'Callers', content: callersPanel},
     {id: 'source', title: 'Source', content: sourcePanel},
+    ...(hasJit ? [{id: 'compilations', title: 'JIT', content: compilationsPanel}] : []),
     {id: 'deopts', title: 'Deopts', content: deoptsPanel},
   ];
 }
 
 /** @param {Scene} scene */
 export function fillPanel(scene) {
-  const panel = panelsOf(scene).find(({id}) => id === scene.state.panel);
-  const aside = byId('panel', HTMLElement);
-  const hadFocus = aside.contains(document.activeElement);
-  aside.hidden = !panel;
-  aside.setAttribute('aria-label', panel?.title ?? '');
-  refill('panel', panel?.content(scene) ?? []);
-  if (hadFocus && !aside.contains(document.activeElement)) aside.focus();
-  if (!panel) return;
-  aside.scrollTo(0, 0);
-  const chosen = aside.querySelector('.chosen');
-  if (!chosen) return;
-  const listing = chosen.closest('.scrolling') ?? aside;
-  const distance = chosen.getBoundingClientRect().top - listing.getBoundingClientRect().top;
-  listing.scrollTop = distance - listing.clientHeight / 2;
+  const {state, slice, tree} = scene;
+  const panel = panelsOf(scene).find(({id}) => id === state.panel);
+  const isAboutOne = state.panel === 'callers' || state.panel === 'source';
+  const subject = isAboutOne ? [state.function, state.file, state.line,
+    state.function || state.file ? '' : subjectNode(scene)?.frame.functionName] : [state.search, '', '', ''];
+  const list = [panel?.id, state.sort, ...subject];
+  const isSameList = !changes.affect('list', ...list);
+  const isChanged = changes.affect('contents', slice, state.rows, tree.hidesCompileTasks, isAboutOne && state.zoom);
+  if (isSameList && !isChanged) return;
+  byId('panel', HTMLElement).setAttribute('aria-label', panel?.title ?? '');
+  refillPanel(panel?.content(scene) ?? null, isSameList);
 }

@@ -2,13 +2,18 @@
 import {button, element, pressed} from '../elements.js';
 import {formatCount} from '../figures.js';
 import {briefName} from '../labels.js';
-import {callersOfLine, eventsOf} from '../scene.js';
+import {callersOfLine, eventsOf, placeOf, subjectNode} from '../scene.js';
 import {BY_LINE} from '../slice.js';
+import {costliest} from './hot.js';
 import {amountCell} from './table.js';
 
 /** @import {SourceFile} from '../data.js' */
 /** @import {Scene} from '../scene.js' */
 /** @import {Tally} from '../slice.js' */
+
+/** Each letter that is typed into it chooses a file, and a new list would forget the letters before. */
+const chooser = document.createElement('select');
+chooser.setAttribute('aria-label', 'Source file, the costliest first');
 
 /**
  * @param {Scene} scene
@@ -31,14 +36,18 @@ function sourceNotes({data}, file, lastLine) {
  * @param {Tally[]} files
  */
 function fileChooser({data, go}, shown, files) {
-  const chooser = document.createElement('select');
-  const numbers = new Set([...files.map(({frame}) => frame.file), shown]);
-  for (const number of numbers) {
-    chooser.add(new Option(data.files[number - 1].name, String(number), false, number === shown));
+  const numbers = [...new Set([...files.map(({frame}) => frame.file), shown])];
+  if (numbers.join() !== [...chooser.options].map(({value}) => value).join()) {
+    chooser.replaceChildren();
+    for (const number of numbers) {
+      // The name comes first, since typing picks by the first letters.
+      const {name} = data.files[number - 1];
+      const slash = name.lastIndexOf('/');
+      chooser.add(new Option(slash < 0 ? name : `${name.slice(slash + 1)} (${name.slice(0, slash)})`, String(number)));
+    }
   }
-  chooser.dataset.key = 'file';
-  chooser.setAttribute('aria-label', 'Source file, the hottest first');
-  chooser.addEventListener('change', () => go({file: chooser.value, line: '', function: ''}));
+  chooser.value = String(shown);
+  chooser.onchange = () => go({file: chooser.value, line: '', function: ''}, 'file');
   return chooser;
 }
 
@@ -53,7 +62,7 @@ function deoptMarks({sites, data, state, go}, file) {
   for (const {site, count} of sites.filter((each) => each.site.at.file === file)) {
     const text = `${count} \u00d7 ${data.deopts?.reasons[site.reason].label}`;
     const events = eventsOf(data, site);
-    const mark = pressed(button('chip deopt', text, () => go({...events, sort: ''}), text), events.site === state.site);
+    const mark = pressed(button('chip deopt', text, () => go(events), text), events.site === state.site);
     marks.set(site.at.line, [...(marks.get(site.at.line) ?? []), mark]);
   }
   return marks;
@@ -98,8 +107,9 @@ function functionsByLine({slice}, file) {
 /**
  * @param {Scene} scene
  * @param {number} number  of the file
+ * @param {{functionName: string, line: number}} place  to mark; with no line, the costliest is
  */
-function sourceListing(scene, number) {
+function sourceListing(scene, number, place) {
   const file = scene.data.files[number - 1];
   const hot = scene.slice.tally((frame) => (frame.file === number ? frame.line : null));
   const tallies = new Map(hot.map((tally) => [tally.frame.line, tally]));
@@ -107,7 +117,7 @@ function sourceListing(scene, number) {
   const marks = deoptMarks(scene, number);
   const lines = [...new Set([...tallies.keys(), ...marks.keys(), ...Object.keys(file.text ?? {}).map(Number)])]
       .sort((a, b) => a - b);
-  const chosen = Number(scene.state.line) || hot.sort((a, b) => b.self - a.self || b.total - a.total)[0]?.frame.line;
+  const chosen = place.line || costliest(hot)?.frame.line;
   const most = hot.reduce((a, b) => ({self: Math.max(a.self, b.self), total: Math.max(a.total, b.total)}),
       {self: 0, total: 0});
   /** A line that several functions share, such as a lambda's or a template's, is followed by a row for each. */
@@ -115,10 +125,10 @@ function sourceListing(scene, number) {
     const here = functions.get(line) ?? [];
     const content = file.text?.[line] ?? (here.length === 1 ? functionLink(scene, here[0]) : '');
     const row = sourceRow(scene, most, tallies.get(line), String(line), content);
-    row.lastElementChild?.append(...marks.get(line) ?? []);
+    if (marks.has(line)) row.lastElementChild?.append(element('div', 'marks', ...marks.get(line) ?? []));
     const parts = here.length === 1 ? [] : here.map((tally) =>
       Object.assign(sourceRow(scene, most, tally, '', functionLink(scene, tally)), {className: 'part'}));
-    const part = parts[here.findIndex(({frame}) => frame.functionName === scene.state.function)];
+    const part = parts[here.findIndex(({frame}) => frame.functionName === place.functionName)];
     if (line === chosen) (part ?? row).classList.add('chosen');
     return [row, ...parts];
   };
@@ -131,22 +141,39 @@ function sourceListing(scene, number) {
     }
     body.append(...rowsOf(line));
   });
-  const heads = [element('th', 'amount', 'Self'), element('th', 'amount', 'Total'), element('th', 'number', 'Line'),
-    element('th', '', file.text ? '' : 'Function')];
+  const heads = [element('th', 'amount self', 'Self'), element('th', 'amount total', 'Total'),
+    element('th', 'number', 'Line'), element('th', '', file.text ? '' : 'Function')];
   return [...sourceNotes(scene, file, lines.at(-1) ?? 0).map((text) => element('p', 'note', text)),
     element('div', 'scrolling', element('table', 'listing', element('thead', '', element('tr', '', ...heads)), body))];
 }
 
+/**
+ * The line that was chosen, or else the costliest of the function that was, or else that of the graph's subject.
+ * @param {Scene} scene
+ * @returns {{functionName: string, file: number, line: number} | undefined}
+ */
+function wantedPlace(scene) {
+  const {data, state, slice, tree} = scene;
+  const file = Number(state.file);
+  if (state.file === '0' || data.files[file - 1]) {
+    return {functionName: state.function, file, line: Number(state.line) || 0};
+  }
+  const ownLines = slice.tally((frame) => (frame.functionName === state.function ? BY_LINE(frame) : null));
+  const node = subjectNode(scene);
+  return costliest(ownLines)?.frame ?? (node ? placeOf(tree, node) : undefined);
+}
+
 /** @param {Scene} scene */
 export function sourcePanel(scene) {
-  const {data, state, slice} = scene;
-  if (state.file === '0') {
-    return [element('p', 'note', 'The source line of this frame is not known. Stubs have none; native code needs ' +
-        'its debug information, and Java code its line numbers.')];
+  const {data, slice} = scene;
+  const place = wantedPlace(scene);
+  if (place?.file === 0) {
+    return [element('h2', '', place.functionName), element('p', 'note', 'The source line of this frame is not known. ' +
+        'Stubs have none; native code needs its debug information, and Java code its line numbers.')];
   }
-  const files = slice.tally((frame) => frame.file || null).sort((a, b) => b.self - a.self || b.total - a.total);
-  const hottest = files.find(({frame}) => data.files[frame.file - 1].text) ?? files[0];
-  const number = data.files[Number(state.file) - 1] ? Number(state.file) : hottest?.frame.file;
+  const files = slice.tally((frame) => frame.file || null).sort((a, b) => b.charged - a.charged || b.total - a.total);
+  const number = place?.file ??
+      (costliest(files.filter(({frame}) => data.files[frame.file - 1].text)) ?? costliest(files))?.frame.file;
   if (!number) return [element('p', 'note', 'No frame here has a source line.')];
-  return [fileChooser(scene, number, files), ...sourceListing(scene, number)];
+  return [fileChooser(scene, number, files), ...sourceListing(scene, number, place ?? {functionName: '', line: 0})];
 }

@@ -1,4 +1,4 @@
-#include "output/formats/label_forms.hpp"
+#include "output/words/label_forms.hpp"
 
 #include <algorithm>
 

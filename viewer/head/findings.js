@@ -1,0 +1,53 @@
+// The sentences that the page opens with, each a link to its evidence.
+import {barred, button, element, refill} from '../elements.js';
+import {callersOf, callersOfLine, NO_SUBJECT, sourceOf} from '../scene.js';
+
+/** @import {State} from '../address.js' */
+/** @import {Finding, PageData, Place} from '../data.js' */
+/** @import {Scene} from '../scene.js' */
+
+/** A finding is about the whole recording, so its evidence must be too. */
+const NO_FILTERS = {from: '', to: '', threads: '', work: '', occupation: '', site: '', focus: '', side: '', search: ''};
+
+/**
+ * The graph of what a function calls, beside its source text or else its figures.
+ * @param {PageData} data
+ * @param {Place} place
+ */
+function evidenceAt({files}, place) {
+  const panel = files[place.file - 1]?.text ? sourceOf : place.file ? callersOfLine : callersOf;
+  return {focus: place.functionName, side: 'callees', zoom: '', ...panel(place)};
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Finding} finding
+ * @returns {Partial<State>}
+ */
+function evidenceOf({data, event}, {kind, place}) {
+  const hasActivities = event.works.some(({id}) => id === 'gc');
+  if (kind === 'storm') return {...NO_SUBJECT, event: 'deopt', panel: 'deopts', sort: ''};
+  if (kind === 'jit' && !hasActivities) {
+    const compilers = data.threads.flatMap(({name}, thread) => (name.includes('CompilerThre') ? [thread] : []));
+    return {...NO_SUBJECT, threads: compilers.join('.'), panel: 'functions', zoom: ''};
+  }
+  if (kind === 'jit') return {...NO_SUBJECT, work: 'jit', panel: 'compilations', zoom: ''};
+  if (!place) return {...NO_SUBJECT, work: hasActivities ? 'gc' : '', panel: 'overview', zoom: ''};
+  return {
+    ...evidenceAt(data, place),
+    ...(kind === 'lock' ? {event: 'lock'} : {}),
+    ...(event.hasIdleAndWorking && data.idle ? {occupation: 'working'} : {}),
+  };
+}
+
+/** @param {Scene} scene */
+export function fillFindings(scene) {
+  const {event: {findings}, slice: {filter}} = scene;
+  const rows = findings.map((finding) => {
+    const link = button('link', finding.text, () => scene.go({...NO_FILTERS, ...evidenceOf(scene, finding)}),
+        finding.text);
+    return element('li', finding.kind, barred(element('span', 'gauge'), finding.share, 1), link);
+  });
+  if (filter.hasRange || filter.threads.length > 0) rows[0]?.append(element('span', 'scope', 'of the whole recording'));
+  refill('findings', rows);
+}
