@@ -13,6 +13,9 @@ const NARROWEST_OPENED = 0.5;
 const NARROWEST_SEEN = 2;
 const NARROWEST_MEASURED = 8;
 const NARROWEST_LABELLED = 24;
+const NARROWEST_TAGGED = 10;
+const WIDEST_TAGGED = 40;
+const LONGEST_TAG = 220;
 const CALLERS_KEPT_IN_VIEW = 3;
 const FADED = 0.3;
 
@@ -143,6 +146,7 @@ export class Graph {
       for (const node of nodes) {
         if (node.total * this.#scale >= NARROWEST_LABELLED) this.#drawLabel(node, palette);
       }
+      if (this.tree.leafFirst) this.#drawTags(nodes, palette);
       if (this.selected) this.#outline(this.box(this.selected), palette);
       // Thin towers are not measured beforehand, so there may be more to scroll to than was known.
       if (this.#offset + ROW > this.#scrollRange && nodes.some(({depth}) => depth === lastRow)) {
@@ -283,6 +287,30 @@ export class Graph {
     const snap = (/** @type {number} */ at) => Math.round(at * devicePixelRatio) / devicePixelRatio;
     this.#context.fillStyle = faded ? palette.paint('text').fill : palette.paint(colour).ink;
     this.#context.fillText(label, snap(x + PADDING), snap(y + ROW / 2));
+  }
+
+  /**
+   * In a flat profile even the hottest functions are too narrow for a label, so their names run along their callers.
+   * @param {TreeNode[]} nodes
+   * @param {Palette} palette
+   */
+  #drawTags(nodes, palette) {
+    const context = this.#context;
+    for (const node of nodes) {
+      const {x, y, width} = this.box(node);
+      if (node.depth !== 1 || width < NARROWEST_TAGGED || width > WIDEST_TAGGED) continue;
+      const name = this.#fitter.fit(node.frame, LONGEST_TAG);
+      context.save();
+      context.translate(Math.round(x + width / 2), this.rootOnTop ? y + ROW : y);
+      context.rotate(this.rootOnTop ? Math.PI / 2 : -Math.PI / 2);
+      context.fillStyle = palette.paint('page').fill;
+      context.globalAlpha = 1 - FADED / 2;
+      context.fillRect(0, -NARROWEST_TAGGED / 2, context.measureText(name).width + 2 * PADDING, NARROWEST_TAGGED);
+      context.fillStyle = palette.paint('text').fill;
+      context.globalAlpha = 1;
+      context.fillText(name, PADDING, 0);
+      context.restore();
+    }
   }
 
   /**

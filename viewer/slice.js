@@ -9,6 +9,8 @@ import {EMPTY_STACK} from './stacks.js';
 /** @typedef {{frame: Frame, self: number, total: number, charged: number}} Tally  `frame` is the hottest */
 /** @typedef {(frame: Frame) => number | string | null} Grouping  equal keys join frames, and null leaves one out */
 
+const LOWEST_JAVA_RANK = 4;
+
 /** @param {Frame} frame */
 function isCode({kind: {id}}) {
   return id !== 'label' && id !== 'thread' && id !== 'root';
@@ -66,7 +68,10 @@ export class Slice {
     return self;
   }
 
-  /** By frame: the samples in which it is the innermost of the highest rank, as in profile/ownership.hpp. */
+  /**
+   * By frame: the samples in which it is the innermost of the highest rank, as in profile/ownership.hpp. Beside Java
+   * code, the JVM's own threads are charged to nobody, or they would crowd it out of the tables.
+   */
   get chargedByFrame() {
     if (this.#charged) return this.#charged;
     const {totals, stacks: {frames, frameOf, end, size}} = this;
@@ -81,6 +86,9 @@ export class Slice {
       charged[frameOf[stack]] += totals[stack];
       if (holder >= 0) charged[holder] -= totals[stack];
       holders.push(stack);
+    }
+    if (charged.some((count, frame) => count > 0 && ranks[frame] >= LOWEST_JAVA_RANK)) {
+      for (let frame = 0; frame < ranks.length; frame++) if (ranks[frame] < LOWEST_JAVA_RANK) charged[frame] = 0;
     }
     return charged;
   }

@@ -1,6 +1,7 @@
 #include "output/text/tree_rows.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <tuple>
 
@@ -14,27 +15,26 @@ namespace {
 // Chooses the nodes that get a line. Most lines go to the branches, and the rest to frames on the way to them.
 class RowChooser {
  public:
-  RowChooser(const TextTree& tree, size_t rows) : tree_(tree), rows_(rows), children_(tree.nodes.size()) {
+  RowChooser(const TextTree& tree, size_t rows) : tree_(tree), children_(tree.nodes.size()) {
     // So that a screen is not filled with the small change of a profile that has one large item.
     const double least = tree.weights[StackTree::kRoot] / static_cast<double>(rows * 10);
-    std::vector<double> limits;
     for (uint32_t node = 1; node < tree.nodes.size(); ++node) {
-      if (tree.weights[node] <= 0 || (tree.weights[node] < least && tree.nodes.size() > rows)) continue;
-      candidates_.push_back(node);
-      limits.push_back(tree.weights[node]);
+      if (tree.weights[node] > 0 && (tree.weights[node] >= least || tree.nodes.size() <= rows))
+        candidates_.push_back(node);
     }
-    std::ranges::sort(limits);
+    std::ranges::stable_sort(candidates_, std::greater(), [&](uint32_t node) { return tree.weights[node]; });
     const size_t for_branches = candidates_.size() <= rows ? rows : rows - rows / 4;
-    const auto fitting =
-        std::ranges::partition_point(limits, [&](double limit) { return choose(limit) > for_branches; });
-    if (limits.empty()) return;
-    size_t used = choose(fitting != limits.end() ? *fitting : limits.back());
-    unfold(rows_ - std::min(used, rows_));
+    size_t fitting = 0;
+    for (size_t too_many = candidates_.size() + 1; fitting + 1 < too_many;) {
+      const size_t tried = std::midpoint(fitting, too_many);
+      (choose(tried) <= for_branches ? fitting : too_many) = tried;
+    }
+    unfold(rows - choose(fitting));
   }
 
-  bool is_kept(uint32_t node) const { return tree_.weights[node] >= limit_ && tree_.weights[node] > 0; }
+  // Callers come before their callees.
+  std::span<const uint32_t> kept() const { return kept_; }
   bool is_shown(uint32_t node) const { return is_shown_[node]; }
-  const std::vector<uint32_t>& candidates() const { return candidates_; }
 
  private:
   struct Children {
@@ -42,19 +42,18 @@ class RowChooser {
     double weight = 0;
   };
 
-  // Keeps the nodes that weigh at least so much, and gives the number of those that need a line.
-  size_t choose(double limit) {
-    limit_ = limit;
+  // Keeps so many of the heaviest nodes, and gives the number of those that need a line.
+  size_t choose(size_t count) {
+    kept_ = std::span(candidates_).first(count);
+    const double limit = count == 0 ? 0 : tree_.weights[kept_.back()];
     is_shown_.assign(tree_.nodes.size(), false);
-    for (const uint32_t node : candidates_) children_[node] = {};
-    for (const uint32_t node : candidates_) {
-      if (!is_kept(node)) continue;
+    for (const uint32_t node : kept_) children_[node] = {};
+    for (const uint32_t node : kept_) {
       ++children_[tree_.nodes.parent(node)].count;
       children_[tree_.nodes.parent(node)].weight += tree_.weights[node];
     }
     size_t shown = 0;
-    for (const uint32_t node : candidates_) {
-      if (!is_kept(node)) continue;
+    for (const uint32_t node : kept_) {
       const bool only_passes_on = children_[node].count == 1 && tree_.weights[node] - children_[node].weight < limit;
       const bool is_thread_start =
           is_launcher(function_at(node)) && (children_[node].count != 0 || tree_.starts_at_callee);
@@ -78,8 +77,7 @@ class RowChooser {
   void unfold(size_t spare) {
     std::vector<bool> is_edge(tree_.nodes.size());
     std::vector<uint32_t> folded;
-    for (const uint32_t node : candidates_) {
-      if (!is_kept(node)) continue;
+    for (const uint32_t node : kept_) {
       const uint32_t parent = tree_.nodes.parent(node);
       const bool is_own = rank_at(node) == Rank::application;
       if (parent != StackTree::kRoot && is_own != (rank_at(parent) == Rank::application)) {
@@ -99,10 +97,9 @@ class RowChooser {
   }
 
   const TextTree& tree_;
-  size_t rows_;
-  double limit_ = 0;
-  std::vector<uint32_t> candidates_;  // callers before callees
-  std::vector<Children> children_;    // those that are kept
+  std::vector<uint32_t> candidates_;  // the heaviest first
+  std::span<const uint32_t> kept_;
+  std::vector<Children> children_;  // those that are kept
   std::vector<bool> is_shown_;
 };
 
@@ -117,8 +114,7 @@ std::vector<TreeRow> rows_in_order(const TextTree& tree, size_t rows) {
   // By node: the rows that hang from it, and where a folded one leads back to.
   std::vector<std::vector<TreeRow>> below(1);
   std::vector<std::pair<uint32_t, uint32_t>> place(tree.nodes.size());  // in `below`, and the frames folded so far
-  for (const uint32_t node : chooser.candidates()) {
-    if (!chooser.is_kept(node)) continue;
+  for (const uint32_t node : chooser.kept()) {
     const auto [list, folded] = place[tree.nodes.parent(node)];
     place[node] = {list, folded + 1};
     if (!chooser.is_shown(node)) continue;
@@ -129,13 +125,12 @@ std::vector<TreeRow> rows_in_order(const TextTree& tree, size_t rows) {
   std::vector<TreeRow> ordered;
   std::vector<TreeRow> pending;
   const auto add_below = [&](uint32_t node, const std::string& guides) {
-    std::vector<TreeRow>& children = below[place[node].first];
-    std::ranges::stable_sort(children, std::greater(), [&](const TreeRow& row) { return tree.weights[row.node]; });
+    const std::vector<TreeRow>& children = below[place[node].first];
     for (auto row = children.rbegin(); row != children.rend(); ++row) {
       pending.push_back({row->node, row->folded, guides + (row == children.rbegin() ? ' ' : '|')});
     }
   };
-  for (add_below(StackTree::kRoot, ""); !pending.empty() && ordered.size() < rows;) {
+  for (add_below(StackTree::kRoot, ""); !pending.empty();) {
     ordered.push_back(std::move(pending.back()));
     pending.pop_back();
     add_below(ordered.back().node, ordered.back().guides);

@@ -102,6 +102,40 @@ BOOST_AUTO_TEST_CASE(kernel_names_are_the_same_from_the_cache_and_after_its_dama
   BOOST_TEST((contents_of(dir / cached) != damaged));
 }
 
+BOOST_AUTO_TEST_CASE(a_tree_goes_to_standard_output_and_is_only_text) {
+  write("a.folded", "main;load 3\nmain;save 1\n");
+  for (const char* command : {"convert a.folded --tree", "report a.folded --tree", "convert -o tree a.folded"}) {
+    BOOST_TEST((run(command) == 0 && out.find("3  75.0%  75.0%    load\n") != std::string::npos), out << err);
+  }
+  BOOST_TEST((run("convert a.folded --callers save -f a.txt") == 0 &&
+              contents_of(dir / "a.txt").find("save: total 25.0%") != std::string::npos));
+  expect_error("convert a.folded --callers safe", "no function with samples has a name like 'safe'");
+  expect_error("convert a.folded --tree -f a.html", "'tree' writes text");
+  expect_error("convert a.folded --tree --callers main", "two views");
+  expect_error("convert a.folded --from 14:03 -f -", "has no times");
+}
+
+BOOST_AUTO_TEST_CASE(a_terminal_gets_progress_and_a_tree_of_its_size) {
+  std::string stacks;
+  for (int i = 0; i < 100; ++i) stacks += "main;" + std::string(100, 'f') + std::to_string(i) + " 1\n";
+  write("a.folded", stacks);
+  // The input comes once the progress is on the screen, or after 20 s.
+  const auto on_terminal = [&](const std::string& input, const std::string& flags) {
+    write("run.sh", "stty rows 24 cols 70; { " + input + "; } | '" HOTSEAM_PROGRAM "' convert - --tree " + flags);
+    const std::string command = "cd '" + dir.path() + "' && script -qfec 'sh run.sh' /dev/null </dev/null >out";
+    BOOST_REQUIRE(std::system(command.c_str()) == 0);
+    return contents_of(dir / "out");
+  };
+  const std::string slow =
+      on_terminal("for i in $(seq 200); do grep -q reading out && break; sleep 0.1; done; cat a.folded", "");
+  BOOST_TEST(slow.find(" s: reading -") != std::string::npos, slow);
+  const std::string tree = slow.substr(slow.rfind("\r\033[K") + 4);
+  BOOST_TEST(tree.starts_with("Profile: 100 samples"), tree);
+  BOOST_TEST((std::ranges::count(tree, '\n') > 15 && std::ranges::count(tree, '\n') <= 22), tree);
+  for (const std::string_view line : split(tree, '\n')) BOOST_TEST(trim(line).size() <= 70U, line);
+  BOOST_CHECK_EQUAL(on_terminal("sleep 1.3; cat a.folded", "-q"), tree);
+}
+
 BOOST_AUTO_TEST_CASE(a_mistyped_word_gets_a_suggestion) {
   expect_error("convrt v1.hsr", "did you mean 'convert'");
   expect_error("convert v1.hsr --linse", "did you mean '--lines'");

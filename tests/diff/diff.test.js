@@ -129,6 +129,17 @@ pageTest('a row of self marks only the boxes that have some', 'links-reverse#pan
   assert.equal(await flames.text('#tooltip .width'), 'self');
 });
 
+pageTest('a search narrows a table, and names are legible at 960 px', 'many#panel=functions', async (flames, page) => {
+  await page.setViewportSize({width: 960, height: 700});
+  await page.fill('#search', 'reconcile399');
+  assert.equal((await flames.cells()).length, 10);
+  const {height, width} = await page.locator('td.name button').first().boundingBox();
+  assert.ok(height < 20 && width > 250, `a name is ${width} by ${height}`);
+  await flames.choose('#panel', 'reconcile3993');
+  assert.equal((await flames.cells()).length, 10);
+  assert.match(await flames.text('#matched'), /^Self 0\.03% \(10\) in A and 0\.05% \(13\) in B/);
+});
+
 pageTest('markup stays text', 'markup#panel=functions', async (flames, page) => {
   const name = '</script><img src=x onerror=alert(1)>';
   await flames.hover(name);

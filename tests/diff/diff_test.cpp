@@ -11,6 +11,7 @@
 #include "recording/encode.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
+#include "tests/output/server_recording.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::output::diff {
@@ -360,6 +361,36 @@ BOOST_FIXTURE_TEST_CASE(the_command_reads_and_writes_each_form, DiffShell) {
     BOOST_TEST(run(std::string("diff ") + arguments) == 1, arguments);
     BOOST_TEST(has(err, message));
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_compiler_that_is_gone_is_one_change_in_the_tree) {
+  // Each method is compiled for one sample, which is too little to tell from noise.
+  const auto run = [](int compiled_methods) {
+    test::StackBuilder b;
+    for (int i = 0; i < 400; ++i) {
+      b.cpu({"a/Shop.main:1"}, 1);
+      if (i >= compiled_methods) continue;
+      b.cpu({"libjvm.so`CompileBroker::invoke_compiler_on_method", "libjvm.so`C2Compiler::compile_method"}, 1);
+      b.recording.samples.back().labels = b.compiling(b.site("a/Shop.m" + std::to_string(i) + ":0"));
+    }
+    return b.recording;
+  };
+  const std::string text =
+      *write_tree(compared(run(150), run(0), {.options = {.tree = true}, .basis = Basis::absolute}));
+  BOOST_TEST(has(text, "-1.50 s lower   | C2Compiler::compile_method\n"));
+  BOOST_TEST(!has(text, "compiling"));
+}
+
+BOOST_AUTO_TEST_CASE(callers_are_compared_too) {
+  const auto callers_of = [](const char* pattern) {
+    return write_tree(compared(imported("a;f;x 30\nb;f 20\nb 50"), imported("a;f;x 10\nb;f 70\nb 20"),
+                               {.options = {.callers = pattern}}));
+  };
+  const std::string text = *callers_of("f");
+  BOOST_TEST(has(text, "f: total 50.00% in A, 80.00% in B\n"));
+  BOOST_TEST(has(text, "called by\n 20.00%  70.00%  +50.00%         b\n 30.00%  10.00%  -20.00%         a\n"));
+  BOOST_TEST(has(text, "calls\n 30.00%  10.00%  -20.00%         x\n"));
+  BOOST_TEST(!callers_of("g"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -23,6 +23,9 @@ printf 'main;grown 1000 2000\nmain;same 2000 2010\nmain;lost 1000 0\n' >even.fol
 printf 'main;app 6070 4120\nmain;jit 9000 900\n' >fell.folded
 "$hotseam" diff -q fell.folded -f fell.html
 
+for i in $(seq 1000 3999); do echo "main;com/acme/warehouse/inventory/StockKeeper.reconcile$i 10 $((i % 20))"; done >many.folded
+"$hotseam" diff -q many.folded -f many.html
+
 cat >links.folded <<'END'
 Shop.main (Shop.java:3);java/util/HashMap$Node.find (HashMap.java:5) 100 200
 Shop.main (Shop.java:3);java/util/HashMap$Node.find (HashMap.java:7) 200 100

@@ -61,6 +61,7 @@ std::vector<SameMeaning> same_meanings() {
     {[](auto& o) { return o.view.live; }, {{"alloc", 0}, {"alloc,live", 1}}},
     {[](auto& o) { return o.sampling.tracks_frees; }, {{"nativemem", 1}, {"nativemem,nofree", 0}}},
     {[](auto& o) { return o.view.total; }, {{"total", 1}, {"total,samples", 0}, {"samples,total", 1}}},
+    {[](auto& o) { return o.view.tree; }, {{"tree", 1}}},
     {[](auto& o) { return o.view.threads; }, {{"threads", 1}}},
     {[](auto& o) { return o.view.simple; }, {{"simple", 1}}},
     {[](auto& o) { return o.view.dotted; }, {{"dot", 1}}},

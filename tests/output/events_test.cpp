@@ -93,7 +93,7 @@ BOOST_AUTO_TEST_CASE(a_wait_is_traced_to_the_line_that_called_the_jdk) {
   b.measured(Event::lock, take, 3000, "Lock");
   b.measured(Event::lock, b.stub("idle"), 1000, "Lock");
   const std::string text = summary({.event = Event::lock}, b.recording);
-  BOOST_TEST(has(text, "outside the JDK (75.0% of the time)\n"));
+  BOOST_TEST(has(text, "what they caused outside it (75.0% of the time)\n"));
   BOOST_TEST(has(text, "3.0 us   75.0%  Shop.java:7  Shop.serve\n\n"));
 }
 

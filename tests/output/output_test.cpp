@@ -171,7 +171,8 @@ BOOST_AUTO_TEST_SUITE(text_summary)
 BOOST_AUTO_TEST_CASE(says_what_was_measured_and_where_the_time_went) {
   const std::string text = test::render(shop_recording(), {.title = "Shop"}, Format::text);
   for (const char* part : {
-           "Shop\n  Command   com.acme.Shop --open\n  JVM       OpenJDK 17.0.9\n",
+           "Shop\n\nFindings\n",
+           "\nThe run\n  Command   com.acme.Shop --open\n  JVM       OpenJDK 17.0.9\n",
            "  Started   2023-11-14 22:13:20 UTC\n  Duration  2.50 s\n  Clock     perf_event\n  Interval  10 ms\n",
            "100 (1.00 s), 98.0% of the process's 1.02 s of CPU time\n",
            "Caveats\n  - 5.0% of the stacks could not be walked",

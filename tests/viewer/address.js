@@ -43,15 +43,15 @@ pageTest('Back and Forward go through the steps, and typing a search is one', 's
 
 pageTest('a damaged URL is harmless', 'sources', async (flames, page) => {
   const keys = ['event', 'view', 'zoom', 'open', 'fold', 'from', 'to', 'threads', 'work', 'sort', 'function', 'file',
-    'line', 'site', 'summary', 'theme'];
-  const states = ['functions', 'callers', 'source', 'deopts', 'constructor'].flatMap((panel) =>
+    'line', 'site', 'summary', 'theme', 'compiling', 'colours', 'side', 'occupation', 'rows', 'width'];
+  const states = ['overview', 'functions', 'callers', 'source', 'deopts', 'constructor'].flatMap((panel) =>
     ['%E0%A4%A', '__proto__', '-1', '1e999', '.', '_'.repeat(400)].map((value) =>
       `panel=${panel}&${keys.map((key) => `${key}=${value}`).join('&')}`));
   const totals = await page.evaluate(async (all) => {
     const seen = new Set();
     for (const state of [...all, 'from=9&to=1', 'threads=77', '&&==&search=(?<']) {
       await new Promise((resolve) => {
-        addEventListener('hashchange', resolve, {once: true});
+        addEventListener('popstate', resolve, {once: true});
         location.replace(`#${state}`);
       });
       seen.add(document.querySelector('#shown').textContent);

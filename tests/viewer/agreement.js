@@ -35,7 +35,7 @@ function collapsed(event, hasLabels) {
 
 function tableRows(page) {
   return page.locator('#panel tbody tr').evaluateAll((rows) =>
-    rows.map(({cells}) => ({self: cells[0].textContent, total: cells[1].textContent, name: cells[2].title})));
+    rows.map(({cells}) => ({self: cells[1].textContent, total: cells[2].textContent, name: cells[3].title})));
 }
 
 for (const name of ['mixed', 'mixed_threads']) {
@@ -88,7 +88,8 @@ pageTest('a deoptimization site\'s link graphs its own events and no others', 'm
 /** In the page: follows each link of the panel's table, and gives its row's self and total and those that it led to. */
 function followLinks() {
   const {hash} = location;
-  const sharesIn = (row) => [0, 1].map((i) => row.cells[i].querySelector('.share')?.textContent ?? '0.0%');
+  const sharesIn = (row) => [...row.querySelectorAll('.amount')].slice(-2)
+      .map((cell) => cell.querySelector('.share')?.textContent ?? '0.0%');
   return [...document.querySelectorAll('#panel tbody button')].map((link) => {
     const row = sharesIn(link.closest('tr'));
     link.click();

@@ -17,19 +17,28 @@ export const IS_FIREFOX = TEST_BROWSER.startsWith('firefox');
 
 let folder;
 let browser;
+const moreBrowsers = [];
 /** Opening a page takes longer than most tests, so those that need no options share one. */
 let sharedPage;
+
+/** Playwright drives a Firefox that it has not patched only through WebDriver BiDi, which emulates less. */
+function launch(colorScheme) {
+  const firefoxUserPrefs = {
+    'dom.events.testing.asyncClipboard': true,
+    'layout.css.prefers-color-scheme.content-override': colorScheme === 'dark' ? 0 : 1,
+  };
+  return IS_FIREFOX ? playwright._bidiFirefox.launch({executablePath, channel: 'moz-firefox', firefoxUserPrefs}) :
+    playwright.chromium.launch({executablePath});
+}
 
 before(async () => {
   folder = mkdtempSync(join(tmpdir(), 'hotseam-viewer-'));
   execFileSync(WRITE_PAGES, [folder]);
-  // Playwright drives a Firefox that it has not patched only through WebDriver BiDi.
-  browser = await (IS_FIREFOX ? playwright._bidiFirefox.launch({executablePath, channel: 'moz-firefox'}) :
-    playwright.chromium.launch({executablePath}));
+  browser = await launch();
 });
 
 after(async () => {
-  await browser?.close();
+  for (const each of [browser, ...moreBrowsers]) await each?.close();
   rmSync(folder, {recursive: true, force: true});
 });
 
@@ -73,7 +82,8 @@ class Flames {
   async hover(text) {
     const {x, y} = await this.find(text);
     const canvas = await this.page.locator('#graph').boundingBox();
-    await this.page.mouse.move(canvas.x + x + 2, canvas.y + y);
+    // Firefox reports no move to where the pointer is already.
+    for (const across of [3, 2]) await this.page.mouse.move(canvas.x + x + across, canvas.y + y);
   }
 
   async click(text) {
@@ -105,6 +115,27 @@ class Flames {
       rows.map((row) => [...row.cells].map((cell) => cell.textContent.trim())));
   }
 
+  titles(selector) {
+    return this.page.locator(selector).evaluateAll((all) => all.map(({title}) => title));
+  }
+
+  /** Drags along a timeline of 10 s. */
+  async drag(fromSeconds, toSeconds) {
+    const {x, y, width} = await this.page.locator('#track').boundingBox();
+    await this.page.mouse.move(x + width * fromSeconds / 10, y + 30);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + width * toSeconds / 10, y + 30);
+    await this.page.mouse.up();
+  }
+
+  /** Goes back by one step, or forward, and waits for the page to show it. */
+  back(steps = 1) {
+    return this.page.evaluate((distance) => new Promise((resolve) => {
+      addEventListener('popstate', () => resolve(), {once: true});
+      history.go(distance);
+    }), -steps);
+  }
+
   /** Clicks the button within `selector` whose text holds `text`. */
   choose(selector, text) {
     return this.page.locator(`${selector} button`, {hasText: text}).first().click();
@@ -131,8 +162,8 @@ class Flames {
 
   /** Goes to a state, as a link to the same page would. */
   go(state) {
-    return this.page.evaluate((hash) => location.hash === hash || new Promise((resolve) => {
-      addEventListener('hashchange', () => resolve(), {once: true});
+    return this.page.evaluate((hash) => location.hash === hash.replace(/#$/, '') || new Promise((resolve) => {
+      addEventListener('popstate', () => resolve(), {once: true});
       location.replace(hash);
     }), `#${state}`);
   }
@@ -145,7 +176,11 @@ class Flames {
 const VIEWPORT = {width: 1200, height: 800};
 
 async function openPage(options) {
-  const page = await browser.newPage({viewport: VIEWPORT, offline: true, ...options});
+  const own = IS_FIREFOX && options?.colorScheme ? await launch(options.colorScheme) : browser;
+  if (own !== browser) moreBrowsers.push(own);
+  const page = await own.newPage(
+      {viewport: VIEWPORT, offline: true, ...options, ...(IS_FIREFOX && {permissions: undefined})});
+  page.setDefaultTimeout(15_000);
   await page.addInitScript(recordLabels);
   return page;
 }

@@ -1,14 +1,6 @@
-// The summary, the events, the threads and the timeline. The figures follow from the table in store_recording.hpp.
+// The activities, the events, the threads and the timeline. The figures follow from the table in store_recording.hpp.
 import assert from 'node:assert/strict';
 import {pageTest} from './browser.js';
-
-async function drag(page, fromSeconds, toSeconds) {
-  const {x, y, width} = await page.locator('#track').boundingBox();
-  await page.mouse.move(x + width * fromSeconds / 10, y + 30);
-  await page.mouse.down();
-  await page.mouse.move(x + width * toSeconds / 10, y + 30);
-  await page.mouse.up();
-}
 
 /** Of these times, the ones at which the timeline has paint at this height. */
 function paintedAt(page, y, times) {
@@ -16,26 +8,21 @@ function paintedAt(page, y, times) {
     canvas.getContext('2d').getImageData(canvas.width * seconds / 10, place.y, 1, 1).data[3] > 0), {y, times});
 }
 
-pageTest('the summary splits the CPU time, and names hot lines and storms', 'store', async (flames) => {
+pageTest('the CPU time is split by activity, GC phase and kind of code', 'store#panel=overview', async (flames) => {
   assert.deepEqual(await flames.rows('#activities li'),
       ['65.0% application', '20.0% GC', '6.0% JIT', '5.0% native code', '4.0% rest of the JVM']);
   assert.deepEqual(await flames.rows('#phases li'), ['60.0% remembered-set scan', '40.0% evacuation']);
-  assert.deepEqual((await flames.rows('#hottest li')).slice(0, 3),
-      ['25.0% Money.get Money.java:4', '20.0% Tree.walk Tree.java:7', '12.0% G1RemSet::scan_heap_roots ']);
-  assert.deepEqual(await flames.rows('#warnings li'),
-      ['Deoptimization storm: shop/Store.price lost 12 compilations in 110.0 ms']);
-  await flames.choose('#warnings', 'storm');
-  assert.equal(await flames.text('#tabs [aria-pressed=true]'), 'Deopts');
+  assert.deepEqual((await flames.rows('#kinds li')).slice(0, 2), ['40.0% Java C2', '25.0% Java inlined']);
 });
 
-pageTest('missing symbols are a warning, which a hidden summary still counts', 'shop', async (flames, page) => {
+pageTest('missing symbols are a warning, which stays when the findings are hidden', 'shop', async (flames, page) => {
+  await page.click('#show-findings');
+  assert.ok(await page.isHidden('#findings'));
+  await flames.choose('#warning-line', '⚠ 2 warnings: 5.0% of the stacks');
   assert.equal((await flames.rows('#warnings li'))[1], '5.0% is in code with no symbol: libz.so.1');
-  await page.click('#show-summary');
-  assert.ok(await page.isHidden('#summary'));
-  assert.equal(await flames.text('#warning-count'), '⚠ 2');
 });
 
-pageTest('an activity or a phase filters the graph', 'store', async (flames) => {
+pageTest('an activity or a phase filters the graph', 'store#panel=overview', async (flames) => {
   await flames.choose('#activities', 'GC');
   assert.equal(await flames.total('all'), '100.0% total: 20 samples (200.0 ms)');
   await flames.choose('#phases', 'evacuation');
@@ -46,7 +33,7 @@ pageTest('an activity or a phase filters the graph', 'store', async (flames) => 
   assert.equal(await flames.total('all'), '100.0% total: 100 samples (1.00 s)');
 });
 
-pageTest('the page switches between the recording\'s events', 'store', async (flames) => {
+pageTest('the page switches between the recording\'s events', 'store#panel=overview', async (flames) => {
   assert.deepEqual(await flames.rows('#events button'), ['cpu', 'alloc', 'live', 'lock', 'deopt']);
   for (const [event, title, total] of [['alloc', 'Allocation profile', '4.0 MiB'], ['live', 'Live objects', '1.0 MiB'],
     ['lock', 'Lock profile', '25.0 us'], ['deopt', 'Deoptimizations', '14 events']]) {
@@ -58,11 +45,11 @@ pageTest('the page switches between the recording\'s events', 'store', async (fl
 
 pageTest('each event has its own facts and labels', 'alloc', async (flames) => {
   assert.deepEqual(await flames.rows('#events button'), ['wall', 'alloc', 'live', 'lock', 'nativemem', 'page-faults']);
-  assert.deepEqual(await flames.rows('#labels li'), ['75.0% byte[]', '25.0% java/lang/String']);
   await flames.choose('#tabs', 'Classes');
   assert.deepEqual(await flames.cells(), [['3.0 MiB 75.0%', 'byte[]'], ['1.0 MiB 25.0%', 'java/lang/String']]);
   await flames.choose('#events', 'wall');
-  assert.deepEqual(await flames.rows('#labels li'), ['75.0% [sleeping]', '25.0% [running]']);
+  assert.deepEqual(await flames.cells(), [['3 75.0%', '[sleeping]'], ['1 25.0%', '[running]']]);
+  await flames.choose('#tabs', 'Overview');
   await flames.choose('#events', 'nativemem');
   assert.equal(await flames.total('malloc'), '100.0% total: 100 B');
   await flames.choose('#events', 'page-faults');
@@ -79,8 +66,8 @@ pageTest('threads and pools filter everything', 'store#panel=functions', async (
   await page.click('#thread-list .pool input');
   assert.deepEqual(await flames.rows('#filters button'), ['pool-1-thread-*']);
   assert.deepEqual(await flames.rows('#activities li'), ['87.5% application', '12.5% native code']);
-  assert.deepEqual((await flames.cells())[0], ['25 62.5%', '25 62.5%', 'Money.get shop']);
-  assert.deepEqual(await paintedAt(page, 48, [1.5, 3.5, 4.5, 6.5]), [3.5, 4.5]);
+  assert.deepEqual((await flames.cells())[0], ['25 62.5%', '25 62.5%', '25 62.5%', 'Money.get shop']);
+  assert.deepEqual(await paintedAt(page, 41, [1.5, 3.5, 4.5, 6.5]), [3.5, 4.5]);
   await page.getByLabel('pool-1-thread-1 tid=201').click();
   await flames.press('Escape');
   assert.ok(await page.isHidden('#thread-list'));
@@ -89,26 +76,27 @@ pageTest('threads and pools filter everything', 'store#panel=functions', async (
 });
 
 pageTest('the timeline marks samples, pauses and deoptimizations', 'store', async (flames, page) => {
-  assert.equal(await flames.text('#marks'), '2 GC pauses, 250.0 ms in all, longest 200.0 ms 13 deoptimizations');
+  assert.deepEqual(await flames.rows('#marks > span'), ['2 GC pauses, 250.0 ms', '13 deoptimizations']);
   const times = [0.5, 2.05, 5.5, 6.65, 7, 9.02];
   assert.deepEqual(await paintedAt(page, 3, times), [6.65, 9.02]);
   assert.deepEqual(await paintedAt(page, 9, times), [2.05, 7]);
-  assert.deepEqual(await paintedAt(page, 48, times), [0.5, 6.65]);
+  assert.deepEqual(await paintedAt(page, 41, times), [0.5, 6.65]);
   const {x, y, width} = await page.locator('#track').boundingBox();
   await page.mouse.move(x + width * 0.65, y + 30);
   assert.deepEqual(await flames.rows('#tooltip div'),
       ['6.4 to 6.6 s', '12 samples (120.0 ms)', '1 GC pause, 100.0 ms in all, longest 200.0 ms', '0 deoptimizations']);
 });
 
-pageTest('dragging on the timeline chooses a range, and a click takes it off', 'store', async (flames, page) => {
-  await drag(page, 8, 4);
+pageTest('dragging on the timeline chooses a range, and a click takes it off', 'store', async (flames) => {
+  await flames.drag(8, 4);
   assert.equal(await flames.total('all'), '100.0% total: 35 samples (350.0 ms)');
   assert.deepEqual(await flames.rows('#activities li'), ['57.1% GC', '28.6% application', '14.3% native code']);
-  assert.equal(await flames.text('#marks'), '1 GC pause, 200.0 ms in all, longest 200.0 ms 1 deoptimization');
-  assert.deepEqual(await flames.rows('#warnings li'), []);
-  await drag(page, 5, 6);
+  assert.deepEqual(await flames.titles('#marks > span'),
+      ['1 GC pause, 200.0 ms in all, longest 200.0 ms', '1 deoptimization']);
+  assert.equal(await flames.text('#findings .scope'), 'of the whole recording');
+  await flames.drag(5, 6);
   assert.equal(await flames.text('#empty'), 'The filters leave no samples.');
-  await drag(page, 2, 2);
+  await flames.drag(2, 2);
   assert.equal(await flames.total('all'), '100.0% total: 100 samples (1.00 s)');
 });
 
@@ -125,10 +113,10 @@ pageTest('the keyboard chooses a range too', 'store', async (flames, page) => {
 });
 
 pageTest('crowds of threads and functions lose no sample', 'crowd#panel=functions', async (flames, page) => {
-  assert.ok(await page.isHidden('#timeline'));
+  assert.ok(await page.isHidden('#track'));
   assert.equal((await flames.cells()).length, 200);
-  await flames.choose('#panel', 'Show more of the 50 other rows');
-  assert.equal((await flames.cells()).reduce((sum, [self]) => sum + parseInt(self), 0), 2005);
+  await flames.choose('#panel', 'Show the 50 other rows');
+  assert.equal((await flames.cells()).reduce((sum, [, self]) => sum + parseInt(self), 0), 2005);
   await page.fill('#search', '5 more virtual');
   await flames.press('Enter');
   assert.equal(await flames.text('#tooltip .total'), '0.2% total: 5 samples (50.0 ms)');

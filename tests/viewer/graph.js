@@ -8,14 +8,14 @@ const PRICE = 'com/acme/Shop.price';
 const GET = 'java/util/HashMap.get';
 const SCAN = 'G1RemSet::scan_heap_roots';
 
-pageTest('the header says what was measured and what is missing', 'shop', async (flames) => {
+pageTest('the overview says what was measured and what is missing', 'shop#panel=overview', async (flames) => {
   const facts = await flames.rows('#facts div');
   for (const fact of ['Commandcom.acme.Shop --open', 'JVMOpenJDK 17.0.9', 'Duration2.50 s', 'Clockperf_event',
     'Interval10 ms', 'Samples100 (1.00 s), 98.0% of the process\'s 1.02 s of CPU time']) {
     assert.ok(facts.includes(fact), fact);
   }
   assert.match(await flames.text('#warnings li:first-child'), /^5\.0% of the stacks could not be walked/);
-  assert.ok((await flames.rows('#legend li')).includes('Java inlined 40.0%'));
+  assert.ok((await flames.rows('#kinds li')).includes('40.0% Java inlined'));
 });
 
 pageTest('frames stand on their callers, as wide as their share', 'shop#fold=off', async (flames, page) => {
@@ -145,10 +145,11 @@ pageTest('the keyboard moves, zooms, searches and copies', 'shop#fold=off', asyn
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), MAIN);
   await flames.press('Enter');
   assert.ok(!(await flames.texts()).includes(SCAN));
-  await flames.press('/');
+  await flames.press('Escape', '/');
   await page.keyboard.type('scan|price');
   await flames.press('Enter');
   assert.equal(await described(), PRICE);
+  await page.focus('#scroller');
   await flames.press('n');
   assert.equal(await described(), SCAN);
   await flames.find(SCAN);
@@ -180,8 +181,7 @@ pageTest('going to a match that is too narrow to see zooms in on it', 'deep', as
 
 pageTest('allocations are as wide as their bytes, under their class', 'alloc', async (flames, page) => {
   assert.equal(await flames.text('#title'), 'Allocation profile');
-  assert.deepEqual(await flames.rows('#legend li'),
-      ['Allocated by', 'Java interpreted 75.0%', 'Java C2 25.0%', 'class']);
+  assert.deepEqual(await flames.rows('#legend li'), ['application', 'class']);
   const [root, bytes] = await Promise.all(['all', 'byte[]'].map((text) => flames.find(text)));
   const {width} = await page.locator('#graph').boundingBox();
   assert.equal(Math.round(100 * (bytes.x - root.x) / width), 25);
@@ -195,6 +195,6 @@ pageTest('allocations are as wide as their bytes, under their class', 'alloc', a
 pageTest('a profile with no samples says so', 'empty', async (flames, page) => {
   await flames.press('ArrowUp', 'Enter', '/', 'x', 'Enter');
   assert.ok(await page.isVisible('#empty'));
-  assert.match(await flames.text('#warnings .caveat'), /no samples/);
+  assert.match(await flames.text('#warning-line'), /no samples/);
   assert.deepEqual(await flames.texts(), []);
 });

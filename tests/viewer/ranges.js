@@ -39,13 +39,13 @@ test('a page has one sample for a thread that was idle throughout', () => {
 pageTest('a range has what --from and --to give', 'restless', async (flames) => {
   for (const from of [0, 333300, 1010500, 2765400]) {
     await flames.go(`panel=functions&from=${from / 1e6}&to=${(from + 300100) / 1e6}`);
-    const rows = (await flames.cells()).map(([self, , name]) => `${name} ${parseInt(self)}`);
+    const rows = (await flames.cells()).map(([, self, , name]) => `${name} ${parseInt(self)}`);
     assert.deepEqual(rows.sort(), pageText(`from${from}`, 'collapsed').trim().split('\n'), `from ${from} us`);
   }
 });
 
 pageTest('pauses are told apart by operation, with the time to reach them', 'idle', async (flames, page) => {
-  const marks = async () => (await flames.rows('#marks > span')).slice(0, 3);
+  const marks = async () => (await flames.titles('#marks > span')).slice(0, 3);
   assert.deepEqual(await marks(), ['1 GC pause, 200.0 ms in all, longest 200.0 ms',
     '1 other pause, 1.00 s in all, longest 1.00 s', '900.0 ms of these went on reaching safepoints']);
   const keys = await page.locator('#marks .swatch').evaluateAll((swatches) => swatches.slice(0, 3).map((swatch) =>

@@ -11,9 +11,12 @@ async function assertNoMarkupRan(page) {
 }
 
 pageTest('markup in a title, a fact, a frame or a thread stays text', 'markup', async (flames, page) => {
-  for (const selector of ['h1', '#facts div:first-child dd', '#warnings .caveat']) {
+  await flames.press('v');
+  for (const selector of ['h1', '#facts div:first-child dd', '#warnings li']) {
     assert.equal(await flames.text(selector), MARKUP);
   }
+  assert.ok((await flames.text('#findings')).includes(MARKUP));
+  await flames.press('v');
   for (const label of [`[${MARKUP} tid=1]`, MARKUP, 'Größe.<b>😀\\x0a']) {
     await flames.click(label);
     await flames.hover(label);

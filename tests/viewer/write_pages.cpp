@@ -9,6 +9,7 @@
 #include "output/source/source_finder.hpp"
 #include "recording/narrow.hpp"
 #include "tests/output/render.hpp"
+#include "tests/output/server_recording.hpp"
 #include "tests/viewer/mixed_recording.hpp"
 #include "tests/viewer/store_recording.hpp"
 
@@ -139,6 +140,31 @@ Recording restless_recording() {
   return b.recording;
 }
 
+// Crowded as a real one is, over 10 s. Under App.main are 300 steps of 3 samples, and 3 parts of 300 that each call
+// find. A sliver lies between the first two parts, and one more find on another thread. 250 sites deoptimize under 60
+// frames, at lines 2 to 5 of Store.java, and two instances of a template have one brief name.
+Recording crowded_recording() {
+  test::StackBuilder b;
+  b.recording.run.duration_ns = 10'000'000'000;
+  const auto numbered = [](const char* stem, int number) { return stem + std::to_string(1000 + number) + ":1"; };
+  for (int step = 0; step < 300; ++step) b.cpu({"a/App.main:1", "a/App.steps:2", numbered("a/Steps.step", step)}, 3);
+  for (const char* part : {"a/App.part1:3", "a/App.part2:4", "a/App.part3:5"})
+    b.cpu({"a/App.main:1", part, "a/Map.find:9"}, 300);
+  b.cpu({"a/App.main:1", "a/App.part1sliver:3"}, 1);
+  b.cpu({"libjvm.so`Compile::run", "libjvm.so`Table<Key, 1>::find"}, 500, b.thread("C2 CompilerThread0"));
+  b.cpu({"libjvm.so`Compile::run", "libjvm.so`Table<Key, 2>::find"}, 100, 1);
+  for (size_t i = 0; i < b.recording.samples.size(); ++i) b.recording.samples[i].time_ns = i * 32'000'000;
+  std::vector<uint32_t> stack(60, b.site("a/App.recurse:6"));
+  stack.push_back(0);
+  for (uint32_t site = 0; site < 250; ++site) {
+    stack.back() =
+        b.site("shop/Store.trap" + std::to_string(1000 + site) + ":" + std::to_string(site == 0 ? 21 : 2 + site % 4));
+    b.deopt(site * uint64_t{1'000'000}, stack, DeoptKind::trap, stack.back(), site,
+            "bimorphic_or_optimized_type_check");
+  }
+  return b.recording;
+}
+
 // What the other writers make of the recordings that the pages show.
 Status write_references(const std::string& folder) {
   std::vector<std::pair<std::string, std::string>> files;
@@ -202,6 +228,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
   write("lines", shop, {.threads = true, .total = true, .lines = true, .title = "Shop by line"});
   write("reverse", shop, {.reverse = true});
   write("markup", markup_recording(), {.threads = true, .title = kMarkup}, true);
+  write("server", test::server_recording(), {});
+  write("server_idle", test::server_recording(), {.event = Event::wall, .idle = true, .group_by = "compiling"});
+  write("crowded", crowded_recording(), {}, true);
   write("deep", deep_recording(), {});
   write("large", large_recording(), {});
   write("long_names", long_names_recording(), {});

@@ -40,7 +40,7 @@ function neighbourSection(scene, name, whole, side) {
  */
 function figuresNote({slice, units}, subject, {total, self, charged}) {
   const amount = (/** @type {number} */ count) => `${formatShare(count, slice.total)}, ${formatAmount(count, units)}`;
-  const more = charged === self ? '' : ` Charged ${amount(charged)}.`;
+  const more = charged === self || charged === 0 ? '' : ` Charged ${amount(charged)}.`;
   return element('p', 'note', `${subject}Total ${amount(total)}. Self ${amount(self)}.${more}`);
 }
 

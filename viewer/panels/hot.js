@@ -68,7 +68,7 @@ function hotTable(scene, grouping, columnsFor) {
   const found = search && new Set(slice.stacks.frames.filter((frame) => search.matchesFrame(frame)).map(grouping));
   const rows = slice.tally(grouping).filter(({frame}) => !found || found.has(grouping(frame)));
   const note = search ? [element('p', 'note', 'Only those that match the search.')] : [];
-  return [...note, sortableTable(scene, columnsFor(rows), rows.sort((a, b) => b.total - a.total))];
+  return [...note, sortableTable(scene, columnsFor(rows), rows.sort((a, b) => b.self - a.self || b.total - a.total))];
 }
 
 /**
