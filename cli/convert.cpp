@@ -75,7 +75,8 @@ Result<int> convert(const ConvertArguments& arguments) {
   const std::string finish_chunk = add_symbols(opened->file, arguments.finish, options->view);
   const Status written = write_conversion(*opened, *options, *format, finish_chunk, arguments.finish);
   if (!written) return written.error();
-  if (!others.empty() && !has_trait(*format, kHasEveryEvent)) log::note(others);
+  // A tree has filled the screen already.
+  if (!others.empty() && !has_trait(*format, kHasEveryEvent) && !options->view.wants_tree()) log::note(others);
   return 0;
 }
 
