@@ -1,8 +1,7 @@
 // What the colours of frames stand for.
 import {element, refill, swatch} from './elements.js';
 
-/** @import {Colour, Frame, Work} from './data.js' */
-/** @import {Samples} from './samples.js' */
+/** @import {Colour, Frame} from './data.js' */
 /** @import {Scene} from './scene.js' */
 /** @import {TreeNode} from './tree.js' */
 
@@ -12,40 +11,31 @@ const TIER_COLOURS = new Map([['interpreted', 'interpreted'], ['c1', 'C1'], ['c2
 
 /** The JVM's frames have the timeline's colour of these activities, where they are part of one. */
 const JVM_ACTIVITIES = [{activity: 'gc', id: 'work-gc', text: 'GC'}, {activity: 'jit', id: 'work-jit', text: 'JIT'}];
-const MOST_STACKS_ASKED = 16;
+const MOST_STACKS_ASKED = 4;
+const MOST_SAMPLES_ASKED = 20;
 
-/** @type {WeakMap<Samples, Uint32Array[]>} */
-const runningCounts = new WeakMap();
 /** @type {WeakMap<TreeNode, string>} */
 const coloursOfJvmNodes = new WeakMap();
 
 /**
- * For each of those activities, by sample: how many earlier ones are part of it.
- * @param {Samples} samples
- * @param {Work[]} works
- */
-function countsOf(samples, works) {
-  const known = runningCounts.get(samples) ?? JVM_ACTIVITIES.map(({activity}) => {
-    const isIt = Uint8Array.from(works, (work) => Number(work.activity === activity));
-    const counts = new Uint32Array(samples.length + 1);
-    for (let i = 0; i < samples.length && works.length > 0; i++) counts[i + 1] = counts[i] + isIt[samples.work[i]];
-    return counts;
-  });
-  runningCounts.set(samples, known);
-  return known;
-}
-
-/**
+ * The colour of the activity that nearly all of a node's samples are part of, judged by a few of them.
  * @param {Scene} scene
  * @param {TreeNode} node
  */
-function colourInJvm({tree, event, slice: {samples}}, node) {
-  const ranges = [...tree.stacksOf(node).subarray(0, MOST_STACKS_ASKED)]
-      .map((stack) => [samples.firstFrom(stack), samples.firstFrom(tree.stacks.end[stack])]);
-  const sum = (/** @type {(place: number) => number} */ upTo) =>
-    ranges.reduce((count, [first, end]) => count + upTo(end) - upTo(first), 0);
-  const most = sum((place) => place) * 0.9;
-  return JVM_ACTIVITIES[countsOf(samples, event.works).findIndex((counts) => sum((place) => counts[place]) > most)]?.id;
+function colourInJvm({tree, event: {works}, slice: {samples}}, node) {
+  const stacks = tree.stacksOf(node);
+  /** @type {Map<string, number>} */
+  const weights = new Map();
+  let whole = 0;
+  for (let i = 0; i < stacks.length && works.length > 0; i += Math.ceil(stacks.length / MOST_STACKS_ASKED)) {
+    const [first, end] = [samples.firstFrom(stacks[i]), samples.firstFrom(tree.stacks.end[stacks[i]])];
+    const step = Math.ceil((end - first) / MOST_SAMPLES_ASKED);
+    for (let sample = first; sample < end; sample += step, whole += step) {
+      const {activity} = works[samples.work[sample]];
+      weights.set(activity, (weights.get(activity) ?? 0) + step);
+    }
+  }
+  return JVM_ACTIVITIES.find(({activity}) => (weights.get(activity) ?? 0) > 0.9 * whole)?.id;
 }
 
 /**
@@ -77,7 +67,8 @@ export function fillLegend(scene) {
   for (const frame of frames) {
     if (!(frame.isCompileTask && tree.hidesCompileTasks)) used.add(colourOfFrame(scene, frame));
   }
-  const activities = JVM_ACTIVITIES.filter((_, i) => countsOf(samples, event.works)[i][samples.length] > 0);
+  const activities = JVM_ACTIVITIES.filter(({activity}) =>
+    event.works.some((work, i) => work.activity === activity && samples.work.includes(i)));
   refill('legend', [...TIER_COLOURS.values(), ...colours].filter((colour) => used.has(colour))
       .flatMap((colour) => (colour.id === 'jvm' ? [colour, ...activities] : [colour]))
       .map(({id, text}) => element('li', '', swatch(id), text)));

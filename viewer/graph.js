@@ -1,3 +1,4 @@
+import {soon} from './deferring.js';
 import {byId} from './elements.js';
 import {LabelFitter} from './labels.js';
 import {followPixelRatio, Palette, sizeCanvas} from './palette.js';
@@ -218,16 +219,25 @@ export class Graph {
   #layOut(offset) {
     this.#width = this.#scroller.clientWidth;
     this.#height = this.#scroller.clientHeight;
-    let deepest = 0;
+    sizeCanvas(this.#context, this.#width, this.#height);
+    this.#context.font = FONT;
+    this.#context.textBaseline = 'middle';
+    this.#scrollRange = Math.max(0, offset);
+    this.#scrollTo(offset);
+    soon(this.tree.stacks, () => this.#measureDepth() && this.draw());
+    this.draw();
+  }
+
+  /** Sets how far there is to scroll, and tells whether that has moved the view. */
+  #measureDepth() {
+    const offset = this.#offset;
+    let deepest = this.selected?.depth ?? 0;
     this.#visit(Infinity, NARROWEST_MEASURED, ({depth}) => {
       deepest = Math.max(deepest, depth);
     });
     this.#scrollRange = Math.max(0, (deepest + 2) * ROW - this.#height);
-    sizeCanvas(this.#context, this.#width, this.#height);
-    this.#context.font = FONT;
-    this.#context.textBaseline = 'middle';
     this.#scrollTo(offset);
-    this.draw();
+    return this.#offset !== offset;
   }
 
   /** @param {number} offset */

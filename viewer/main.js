@@ -2,6 +2,7 @@
 import {Address, Changes} from './address.js';
 import {colourOf, fillLegend} from './colouring.js';
 import {decodeNumbers, encodeNumbers} from './data.js';
+import {soon} from './deferring.js';
 import {button, byId, refill} from './elements.js';
 import {loadEvents} from './events.js';
 import {Explorer} from './explorer.js';
@@ -140,13 +141,15 @@ class Viewer {
     fillControls(scene);
     if (changes.affect('findings', event, slice)) fillFindings(scene);
     if (changes.affect('filters', slice)) {
-      fillWarningLine(scene);
+      soon(tree.stacks, () => fillWarningLine(this.#scene));
       fillActivities(scene);
       fillThreads(scene);
       this.#range.show(slice.filter);
     }
-    if (changes.affect('legend', event, state.colours, tree.hidesCompileTasks)) fillLegend(scene);
-    if (changes.affect('timeline', slice, otherTheme())) this.#timeline.show(scene);
+    if (changes.affect('legend', event, state.colours, tree.hidesCompileTasks)) {
+      soon(tree.stacks, () => fillLegend(this.#scene));
+    }
+    if (changes.affect('timeline', slice, otherTheme())) soon(tree.stacks, () => this.#timeline.show(this.#scene));
     fillPanel(scene);
     this.#showStatus();
     this.#graph.search = search;
