@@ -158,7 +158,7 @@ Result<int> diff(const DiffArguments& arguments) {
   settings->options = options->view;
   settings->options.reverse &= options->view.callers.empty();
   settings->wants_graph = is_tree || (*format && *format != Format::text);
-  settings->keeps_compile_tasks = *format == Format::collapsed || options->view.groups_by_compile_task();
+  settings->is_picture = *format == Format::html || *format == Format::svg;
   Progress::step("comparing");
   const auto side = [&](DiffInput& input) {
     return hotseam::diff::Input{input.name, build_profile(std::move(input.recording))};

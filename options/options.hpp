@@ -89,7 +89,6 @@ struct ViewOptions {
 
   bool has_patterns() const { return !include.empty() || !require.empty() || !exclude.empty(); }
   bool wants_tree() const { return tree || !callers.empty(); }
-  // In a picture, a label for each compiled method cuts the compiler into slivers, so it has them only on request.
   bool groups_by_compile_task() const { return group_by == "compiling"; }
 };
 

@@ -7,27 +7,21 @@ namespace {
 // common prefix once.
 class StackCopier {
  public:
-  StackCopier(const View& view, StackTree& to, bool keeps_compile_tasks)
-      : from_(view.stacks), to_(to), copies_(from_.size()) {
-    for (const Frame& frame : view.frames) {
-      is_kept_.push_back(keeps_compile_tasks ||
-                         view.functions[frame.function].language != Function::Language::compile_task);
-    }
-  }
+  StackCopier(const StackTree& from, StackTree& to) : from_(from), to_(to), copies_(from.size()) {}
 
   uint32_t copy(uint32_t stack, uint32_t base) {
     copies_[StackTree::kRoot] = {base, base};
     for (; copies_[stack].base != base; stack = from_.parent(stack)) pending_.push_back(stack);
     uint32_t node = copies_[stack].node;
     for (; !pending_.empty(); pending_.pop_back()) {
-      node = with_top_of(pending_.back(), node);
+      node = to_.child(node, from_.key(pending_.back()));
       copies_[pending_.back()] = {base, node};
     }
     return node;
   }
 
   uint32_t copy_reversed(uint32_t stack, uint32_t base) {
-    for (; stack != StackTree::kRoot; stack = from_.parent(stack)) base = with_top_of(stack, base);
+    for (; stack != StackTree::kRoot; stack = from_.parent(stack)) base = to_.child(base, from_.key(stack));
     return base;
   }
 
@@ -37,20 +31,14 @@ class StackCopier {
     uint32_t node = 0;
   };
 
-  uint32_t with_top_of(uint32_t stack, uint32_t base) {
-    return is_kept_[from_.key(stack)] ? to_.child(base, from_.key(stack)) : base;
-  }
-
   const StackTree& from_;
   StackTree& to_;
-  std::vector<bool> is_kept_;  // by frame
   std::vector<Copy> copies_;
   std::vector<uint32_t> pending_;
 };
 
-void arrange_stacks(CallTree& tree, const View& view, const Selection& selection, const ViewOptions& options,
-                    bool keeps_compile_tasks) {
-  StackCopier copier(view, tree.unmerged, keeps_compile_tasks);
+void arrange_stacks(CallTree& tree, const View& view, const Selection& selection, const ViewOptions& options) {
+  StackCopier copier(view.stacks, tree.unmerged);
   tree.unmerged_self.resize(1);
   for (const Selection::Entry& entry : selection.entries) {
     const uint32_t base =
@@ -76,10 +64,9 @@ void merge_by_label(CallTree& tree) {
 
 }  // namespace
 
-CallTree build_call_tree(const View& view, const Selection& selection, const ViewOptions& options,
-                         bool keeps_compile_tasks) {
+CallTree build_call_tree(const View& view, const Selection& selection, const ViewOptions& options) {
   CallTree tree{.labels = label_frames(view, options)};
-  arrange_stacks(tree, view, selection, options, keeps_compile_tasks);
+  arrange_stacks(tree, view, selection, options);
   merge_by_label(tree);
   return tree;
 }

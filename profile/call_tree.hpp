@@ -24,7 +24,6 @@ struct CallTree {
   std::vector<uint32_t> entry_nodes;  // in `unmerged`, by entry of the selection
 };
 
-CallTree build_call_tree(const View& view, const Selection& selection, const ViewOptions& options,
-                         bool keeps_compile_tasks);
+CallTree build_call_tree(const View& view, const Selection& selection, const ViewOptions& options);
 
 }  // namespace hotseam

@@ -74,7 +74,7 @@ class Pattern {
   std::vector<ViewOptions> spellings_;
 };
 
-// By sample: whether a frame of its stack, or with `threads` its thread, matches any of the patterns.
+// By sample: whether a frame of its stack, its compile task, or with `threads` its thread, matches any pattern.
 std::vector<bool> samples_matching(const View& view, const std::vector<std::string>& texts,
                                    const ViewOptions& options) {
   std::vector<bool> of_frame(view.frames.size());
@@ -92,7 +92,10 @@ std::vector<bool> samples_matching(const View& view, const std::vector<std::stri
   }
   std::vector<bool> matching;
   matching.reserve(view.samples.size());
-  for (const ViewSample& sample : view.samples) matching.push_back(of_stack[sample.stack] || of_thread[sample.thread]);
+  for (const ViewSample& sample : view.samples) {
+    const bool is_of_task = sample.compile_task != kNoFrame && of_frame[sample.compile_task];
+    matching.push_back(of_stack[sample.stack] || of_thread[sample.thread] || is_of_task);
+  }
   return matching;
 }
 

@@ -29,6 +29,8 @@ class ViewBuilder {
 
   View build(Format format, uint64_t since_ns) && {
     view_.measure = measure_of(profile_, options_, format);
+    const bool is_drawn = format == Format::svg || options_.wants_tree();
+    stacks_have_tasks_ = format != Format::html && (!is_drawn || options_.groups_by_compile_task());
     std::unordered_set<uint32_t> tids;
     for (const recording::Thread& thread : profile_.threads) {
       const std::string name = printable(thread.name);
@@ -64,15 +66,16 @@ class ViewBuilder {
       if (count == 0) continue;
       uint32_t stack = stack_of(sample);
       if (stack == StackTree::kRoot) stack = with_location(stack, profile_.marker_of(sample));
-      if (const uint32_t task = profile_.compile_task_of(sample); task != recording::kNoSite) {
-        stack = with_compile_task(stack, task);
-      }
+      const uint32_t site = profile_.compile_task_of(sample);
+      const uint32_t task =
+          site == recording::kNoSite ? kNoFrame : own_frame(profile_.locations[site].lines.front().frame);
+      if (task != kNoFrame && stacks_have_tasks_) stack = with_compile_task(stack, task);
       // Under the class, which readers of a profile expect on top.
       if (options_.live && sample.life == Sample::Life::unexamined)
         stack = labelled(stack, std::string(kNotYetExamined));
       if (const recording::Word leaf = profile_.leaf_of(sample); leaf != 0)
         stack = view_.stacks.child(stack, leaf_frame(leaf));
-      view_.samples.push_back({sample.time_ns, thread_of(sample), grouped(stack, sample), count, origin,
+      view_.samples.push_back({sample.time_ns, thread_of(sample), grouped(stack, sample), count, origin, task,
                                std::min(sample.duration_ns, sample.time_ns)});
     }
   }
@@ -135,7 +138,7 @@ class ViewBuilder {
     const auto caller = std::ranges::max_element(frames, {}, [&](uint32_t frame) {
       return fitness_for_compile_task(frames_[frame], functions_[frames_[frame].function]);
     });
-    frames.insert(caller + 1, own_frame(profile_.locations[task].lines.front().frame));
+    frames.insert(caller + 1, task);
     return with_frames(StackTree::kRoot, frames);
   }
 
@@ -193,6 +196,7 @@ class ViewBuilder {
 
   const Profile& profile_;
   const ViewOptions& options_;
+  bool stacks_have_tasks_ = true;
   std::vector<uint32_t> leaf_frames_;  // by word
   std::vector<uint32_t> function_of_;  // these two by the profile's numbers
   std::vector<uint32_t> frame_of_;

@@ -28,12 +28,15 @@ struct ViewThread {
   bool is_one_of_many() const { return virtual_id != 0 || shares_tid; }
 };
 
+constexpr uint32_t kNoFrame = UINT32_MAX;
+
 struct ViewSample {
   uint64_t time_ns = 0;
   uint32_t thread = 0;
-  uint32_t stack = 0;   // never the empty one
-  uint64_t count = 0;   // of what the view's measure counts
-  uint32_t origin = 0;  // in the profile's samples
+  uint32_t stack = 0;                // never the empty one
+  uint64_t count = 0;                // of what the view's measure counts
+  uint32_t origin = 0;               // in the profile's samples
+  uint32_t compile_task = kNoFrame;  // the frame that says what the JIT was compiling
   // `count` is spread evenly over so long a time, which ends at `time_ns` and is never longer than that.
   uint64_t duration_ns = 0;
 };
@@ -57,6 +60,8 @@ struct View : FrameTables {
 
 // The options say which samples there are (`event`, `live`), what they weigh (`total`, with the format), what they
 // stand under (`by`) and whether a virtual thread stands in for its carrier (`threads`).
+// A compile task is also a frame of its stack, except in pictures and trees, where it would cut the JIT into slivers.
+// Those have it on request, and the page adds it by itself.
 View build_view(const Profile& profile, const ViewOptions& options, Format format = Format::text,
                 uint64_t since_ns = 0);
 

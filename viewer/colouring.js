@@ -62,10 +62,10 @@ export function colourOf(scene, node) {
 
 /** @param {Scene} scene */
 export function fillLegend(scene) {
-  const {tree, event, slice: {samples, stacks: {frames, colours}}} = scene;
+  const {isByTask, event, slice: {samples, stacks: {frames, colours}}} = scene;
   const used = new Set();
   for (const frame of frames) {
-    if (!(frame.isCompileTask && tree.hidesCompileTasks)) used.add(colourOfFrame(scene, frame));
+    if (isByTask || !frame.isCompileTask) used.add(colourOfFrame(scene, frame));
   }
   const activities = JVM_ACTIVITIES.filter(({activity}) =>
     event.works.some((work, i) => work.activity === activity && samples.work.includes(i)));

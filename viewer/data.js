@@ -50,6 +50,8 @@
  * @property {string} samples  numbers: for each twice how far its stack is after the last one's, and its time. If the
  *     first has 1 added, there follows what else is as in the last: its thread; its count; its place among the works,
  *     if there are any; and with hasDurations, its duration
+ * @property {string} compileTasks  numbers: for each sample that has one, twice the frame that says what the JIT was
+ *     compiling. If that has 1 added, the next is how many samples before it have none
  */
 
 /** @typedef {Overview & StackData & SampleData} EventData */

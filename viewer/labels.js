@@ -52,7 +52,7 @@ export function briefName(frame) {
  * @param {Frame} frame
  */
 export function labelForms(frame) {
-  const names = shortNames(frame);
+  const names = shortNames(frame).map((name) => (frame.isCompileTask ? `[compiling ${name}]` : name));
   const withLine = frame.position !== '' && frame.label.includes(` (${frame.position})`);
   const line = withLine ? frame.position.slice(frame.position.lastIndexOf(':')) : '';
   return [...new Set([frame.label, ...names.map((name) => name + line), names[names.length - 1]])];

@@ -146,7 +146,7 @@ class Viewer {
       fillThreads(scene);
       this.#range.show(slice.filter);
     }
-    if (changes.affect('legend', event, state.colours, tree.hidesCompileTasks)) {
+    if (changes.affect('legend', event, state.colours, scene.isByTask)) {
       soon(tree.stacks, () => fillLegend(this.#scene));
     }
     if (changes.affect('timeline', slice, otherTheme())) soon(tree.stacks, () => this.#timeline.show(this.#scene));

@@ -33,6 +33,19 @@ export class Samples {
   }
 
   /**
+   * A copy with other stacks, in their order.
+   * @param {Uint32Array} stacks  by sample
+   * @returns {Samples}
+   */
+  movedTo(stacks) {
+    const order = stacks.map((_, sample) => sample).sort((a, b) => stacks[a] - stacks[b]);
+    const {time, thread, count, work, duration} = this;
+    const columns = Object.entries({time, thread, count, work, duration, stack: stacks})
+        .map(([name, column]) => [name, column?.map((_, place) => column[order[place]]) ?? null]);
+    return Object.assign(Object.create(Samples.prototype), this, Object.fromEntries(columns));
+  }
+
+  /**
    * The samples are in the order of their stacks. This is the first of that stack or of a later one.
    * @param {number} stack
    */

@@ -1,4 +1,5 @@
 import {Changes} from './address.js';
+import {groupByTask} from './compiling.js';
 import {decodeNumbers} from './data.js';
 import {Filter} from './filter.js';
 import {readIncidents, tallySites} from './incidents.js';
@@ -52,24 +53,25 @@ export class Scenery {
   sceneOf(state) {
     const data = this.#data;
     const event = this.#events.named(state.event);
-    const {stacks, samples} = this.#events.decoded(event);
+    const isByTask = event.compileTasks !== '' && (state.compiling === 'on' || (data.compiling && !state.compiling));
+    const decoded = this.#events.decoded(event);
+    const {stacks, samples} = isByTask ? this.#keep('by task', [event], () => groupByTask(event, decoded)) : decoded;
     const slice = this.#keep('slice',
-        [event, state.from, state.to, state.threads, state.work, state.occupation, state.site],
+        [stacks, state.from, state.to, state.threads, state.work, state.occupation, state.site],
         () => new Slice(stacks, samples, new Filter(data, event, state)));
 
     const view = this.#viewOf(state);
     const leafFirst = view === 'inverted';
     const opened = this.#openedFolds(state);
     const foldsLauncher = !opened.has(stacks.launcherFrame.labelId);
-    const hidesCompileTasks = state.compiling === 'off' || (state.compiling !== 'on' && !data.compiling);
-    const inputs = [slice, leafFirst, state.focus, state.fold, opened, foldsLauncher, hidesCompileTasks];
+    const inputs = [slice, leafFirst, state.focus, state.fold, opened, foldsLauncher];
     const tree = this.#keep('tree', inputs, () => new Tree(stacks, slice, {
-      leafFirst, hidesCompileTasks, focus: state.focus,
+      leafFirst, focus: state.focus,
       folds: ({labelId}) => state.fold !== 'off' && !opened.has(labelId),
     }));
     if (this.#changes.affect('chains', state.open)) tree.openChains();
     return {
-      data, state, event, slice, view, tree,
+      data, state, event, slice, view, tree, isByTask,
       go: this.#go,
       units: {measure: event.measure, total: data.total},
       rootOnTop: leafFirst ? !(data.reverse && data.inverted) : view === 'icicle',

@@ -23,7 +23,7 @@ export class Search {
     this.#query = query;
     this.#matchesLauncher = [...stacks.launcherFrames].some(query.matches);
     const matched = new Float64Array(stacks.size);
-    for (const first of stacks.outermost((frame) => this.#matchesShown(frame), totalByStack)) {
+    for (const first of stacks.outermost((frame) => this.matchesFrame(frame), totalByStack)) {
       for (let stack = first; stack < stacks.end[first]; stack++) matched[stack] = selfByStack[stack];
     }
     /** The samples of a node whose stacks have a match, each counted once. */
@@ -69,11 +69,6 @@ export class Search {
     if (this.samplesIn(root) === 0) return 'No match';
     const inZoom = zoomed === root ? '' : `, ${formatShare(this.samplesIn(zoomed), zoomed.total)} of the zoom`;
     return `Matched ${formatShare(this.samplesIn(root), whole)}${inZoom}`;
-  }
-
-  /** @param {Frame} frame */
-  #matchesShown(frame) {
-    return !(frame.isCompileTask && this.#tree.hidesCompileTasks) && this.matchesFrame(frame);
   }
 
   /**

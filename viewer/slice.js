@@ -94,6 +94,16 @@ export class Slice {
   }
 
   /**
+   * What the filter leaves of a sample.
+   * @param {number} sample
+   */
+  countOf(sample) {
+    const {samples, filter: {from, to, takesThread, takesWork}} = this;
+    const isTaken = takesThread[samples.thread[sample]] && takesWork[samples.work[sample]];
+    return isTaken ? samples.countWithin(sample, from, to) : 0;
+  }
+
+  /**
    * The groups that have samples. A sample counts once for a total, however many of its frames are in the group.
    * @param {Grouping} grouping
    */
@@ -107,18 +117,14 @@ export class Slice {
    * The functions that call one, or that it calls, each with the samples in such calls as its total.
    * @param {string} functionName
    * @param {'callers' | 'callees'} side
-   * @param {boolean} hidesCompileTasks
    */
-  neighbours(functionName, side, hidesCompileTasks) {
+  neighbours(functionName, side) {
     const {frames, frameOf, parent} = this.stacks;
     const {tallies, groupOf} = this.#groups((frame) => (frame.kind.id === 'root' ? null : frame.functionId));
     const isIt = Uint8Array.from(frames, (frame) => Number(frame.functionName === functionName));
-    const isHidden = frames.map((frame, i) => hidesCompileTasks && frame.isCompileTask && !isIt[i]);
-    const callerOf = (/** @type {number} */ stack) =>
-      frameOf[isHidden[frameOf[parent[stack]]] ? parent[parent[stack]] : parent[stack]];
     return this.#addTotals(tallies, side === 'callers' ?
-      (stack) => (isIt[frameOf[stack]] ? groupOf[callerOf(stack)] : -1) :
-      (stack) => (isIt[callerOf(stack)] && !isHidden[frameOf[stack]] ? groupOf[frameOf[stack]] : -1));
+      (stack) => (isIt[frameOf[stack]] ? groupOf[frameOf[parent[stack]]] : -1) :
+      (stack) => (isIt[frameOf[parent[stack]]] ? groupOf[frameOf[stack]] : -1));
   }
 
   #addSamples() {

@@ -40,8 +40,6 @@ export class Stacks {
     this.labelCount = data.labelCount + 2;
     this.frames = [...frames, this.rootFrame];
     this.labelOfFrame = new Uint32Array(this.frames.map(({labelId}) => labelId));
-    /** By frame: 1 for those that only say which method the JIT was compiling. */
-    this.isCompileTask = new Uint8Array(this.frames.map(({isCompileTask}) => Number(isCompileTask)));
     this.parent = links.parent;
     this.end = links.end;
     /** The innermost, as an index of `frames`. */

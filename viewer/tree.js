@@ -9,7 +9,6 @@ import {CalleeWalk, CallerWalk, Members} from './walks.js';
  * @typedef {object} TreeOptions
  * @property {boolean} [leafFirst]  whether stacks run from the running function to its callers
  * @property {boolean} [byWidth]  whether the widest of siblings comes first, and not the first by name
- * @property {boolean} [hidesCompileTasks]
  * @property {string} [focus]  a function: the tree then holds only its callees, or its callers
  * @property {(frame: Frame) => boolean} [folds]  whether to fold the launcher, or a chain that begins with this frame
  */
@@ -86,7 +85,7 @@ export class Tree {
    * @param {TreeOptions} options
    */
   constructor(stacks, self, options = {}) {
-    const {leafFirst = false, byWidth = leafFirst, hidesCompileTasks = false, focus = ''} = options;
+    const {leafFirst = false, byWidth = leafFirst, focus = ''} = options;
     this.#samples = self instanceof Float64Array ? {self, totals: stacks.totals(self)} : self;
     const {totals} = this.#samples;
     this.stacks = stacks;
@@ -95,10 +94,7 @@ export class Tree {
     this.focus = focus;
     /** What shares are of. It exceeds the root's total only with a focus. */
     this.whole = totals[EMPTY_STACK];
-    this.hidesCompileTasks = hidesCompileTasks;
-    const isHidden = hidesCompileTasks ? stacks.isCompileTask : new Uint8Array(stacks.frames.length);
-    this.#walk = leafFirst ? new CallerWalk(stacks, this.selfByStack, isHidden) :
-      new CalleeWalk(stacks, totals, isHidden);
+    this.#walk = leafFirst ? new CallerWalk(stacks, this.selfByStack) : new CalleeWalk(stacks, totals);
     this.#order = byWidth ? widestFirst : byLabel;
     this.#weighsLeaves = leafFirst && !focus;
     this.#weights = this.#weighsLeaves ? this.selfByStack : totals;

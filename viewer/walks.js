@@ -35,11 +35,9 @@ export class CalleeWalk {
   /**
    * @param {Stacks} stacks
    * @param {Weights} totals
-   * @param {Uint8Array} isHidden  by frame: those that are passed over
    */
-  constructor(stacks, totals, isHidden) {
+  constructor(stacks, totals) {
     this.stacks = stacks;
-    this.isHidden = isHidden;
     this.totals = totals;
   }
 
@@ -54,11 +52,9 @@ export class CalleeWalk {
    * @param {Members} out
    */
   next(at, _origin, out) {
-    const {end, frameOf} = this.stacks;
-    for (let callee = at + 1; callee < end[at];) {
-      const isHidden = this.isHidden[frameOf[callee]] === 1;
-      if (!isHidden && this.totals[callee] > 0) out.push(callee, callee);
-      callee = isHidden ? callee + 1 : end[callee];
+    const {end} = this.stacks;
+    for (let callee = at + 1; callee < end[at]; callee = end[callee]) {
+      if (this.totals[callee] > 0) out.push(callee, callee);
     }
   }
 
@@ -67,11 +63,9 @@ export class CalleeWalk {
    * @param {Members} out
    */
   pastLauncher(at, out) {
-    const {end, frameOf, inLauncher} = this.stacks;
-    for (let callee = at + 1; callee < end[at];) {
-      const isPassed = inLauncher[callee] === 1 || this.isHidden[frameOf[callee]] === 1;
-      if (!isPassed && this.totals[callee] > 0) out.push(callee, callee);
-      callee = isPassed ? callee + 1 : end[callee];
+    const {end, inLauncher} = this.stacks;
+    for (let callee = at + 1; callee < end[at]; callee = inLauncher[callee] ? callee + 1 : end[callee]) {
+      if (!inLauncher[callee] && this.totals[callee] > 0) out.push(callee, callee);
     }
   }
 }
@@ -81,11 +75,9 @@ export class CallerWalk {
   /**
    * @param {Stacks} stacks
    * @param {Weights} self
-   * @param {Uint8Array} isHidden  by frame: those that are passed over
    */
-  constructor(stacks, self, isHidden) {
+  constructor(stacks, self) {
     this.stacks = stacks;
-    this.isHidden = isHidden;
     this.self = self;
     this.hasThreads = stacks.size > 1 && stacks.frame(1).kind.id === 'thread';
   }
@@ -95,7 +87,7 @@ export class CallerWalk {
     const {parent, size} = this.stacks;
     for (let stack = 1, outermost = 1; stack < size; stack++) {
       if (parent[stack] === EMPTY_STACK) outermost = stack;
-      if (this.self[stack] > 0) out.push(this.hasThreads ? outermost : this.#shown(stack), stack);
+      if (this.self[stack] > 0) out.push(this.hasThreads ? outermost : stack, stack);
     }
   }
 
@@ -106,9 +98,9 @@ export class CallerWalk {
    */
   next(at, origin, out) {
     const {parent} = this.stacks;
-    const caller = this.#shown(parent[at]);
+    const caller = parent[at];
     if (caller === EMPTY_STACK) {
-      if (this.hasThreads && at !== this.#shown(origin)) out.push(this.#shown(origin), origin);
+      if (this.hasThreads && at !== origin) out.push(origin, origin);
     } else if (!this.hasThreads || parent[caller] !== EMPTY_STACK) {
       out.push(caller, origin);
     }
@@ -116,10 +108,4 @@ export class CallerWalk {
 
   /** Nothing calls the launcher. */
   pastLauncher() {}
-
-  /** @param {number} stack */
-  #shown(stack) {
-    const {frameOf, parent} = this.stacks;
-    return this.isHidden[frameOf[stack]] === 1 ? parent[stack] : stack;
-  }
 }

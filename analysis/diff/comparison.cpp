@@ -59,7 +59,8 @@ Result<Comparison> compare(Both<Input> inputs, const Settings& settings) {
   Both<View> views;
   bool as_counts = false;
   for (size_t i = 0; i < 2; ++i) {
-    views[i] = build_view(inputs[i].profile, view_for(inputs[i].profile, settings.options), Format::text);
+    views[i] = build_view(inputs[i].profile, view_for(inputs[i].profile, settings.options),
+                          settings.is_picture ? Format::svg : Format::text);
     drop_run_specific_names(views[i], inputs);
     as_counts |= !has_unit(views[i].measure);
   }
@@ -80,7 +81,7 @@ Result<Comparison> compare(Both<Input> inputs, const Settings& settings) {
   inputs = {};  // the views have all that is needed now, and the trees will want the memory
 
   if (const Status added = add_tables(comparison, sides, settings); !added) return added.error();
-  if (settings.wants_graph) add_graph(comparison, sides, settings);
+  if (settings.wants_graph) add_graph(comparison, sides, settings.options);
   return comparison;
 }
 

@@ -121,7 +121,7 @@ struct Settings {
   uint64_t sample_weight = 0;     // the count that one sample has in a collapsed file; 0: guess it
   std::vector<std::string> sums;  // each is the ids of GC phases joined by +
   bool wants_graph = true;
-  bool keeps_compile_tasks = false;  // in the graph
+  bool is_picture = false;
 };
 
 // Both recordings have the view's event. Fails where the result would mislead.

@@ -35,12 +35,9 @@ std::vector<uint32_t> add_stacks(StackTree& nodes, const CallTree& tree, const s
   return ends;
 }
 
-Both<std::vector<uint32_t>> merge_trees(Graph& graph, const Both<Side>& sides, const Settings& settings) {
-  const ViewOptions& options = settings.options;
-  const auto tree_of = [&](const Side& side) {
-    return build_call_tree(side.view, side.selection, options, settings.keeps_compile_tasks);
-  };
-  const Both<CallTree> trees{tree_of(sides[0]), tree_of(sides[1])};
+Both<std::vector<uint32_t>> merge_trees(Graph& graph, const Both<Side>& sides, const ViewOptions& options) {
+  const Both<CallTree> trees{build_call_tree(sides[0].view, sides[0].selection, options),
+                             build_call_tree(sides[1].view, sides[1].selection, options)};
   SharedNames labels = share_names(trees[0].labels.texts, trees[1].labels.texts);
   graph.labels = std::move(labels.texts);
   graph.view.measure = sides[1].view.measure;
@@ -68,9 +65,9 @@ size_t count_tests(const StackTree& nodes, std::vector<double> samples) {
 
 }  // namespace
 
-void add_graph(Comparison& comparison, const Both<Side>& sides, const Settings& settings) {
+void add_graph(Comparison& comparison, const Both<Side>& sides, const ViewOptions& options) {
   Graph& graph = comparison.graph;
-  const Both<std::vector<uint32_t>> ends = merge_trees(graph, sides, settings);
+  const Both<std::vector<uint32_t>> ends = merge_trees(graph, sides, options);
   const StackTree& nodes = graph.view.stacks;
   graph.self.resize(nodes.size());
   std::vector<double> own_samples(nodes.size());

@@ -59,7 +59,6 @@ class Finder {
   void split_off_jvm_work() {
     const activity::Attributor attributor(view_);
     std::vector<uint64_t> by_phase(activity::gc_phase_names().size());
-    std::map<uint32_t, uint64_t> by_task;
     Compilation compilation;
     std::erase_if(selection_.entries, [&](const Selection::Entry& entry) {
       const auto [activity, phase] = attributor.of(entry.thread, entry.stack);
@@ -70,23 +69,30 @@ class Finder {
       }
       if (activity != activity::Activity::jit) return false;
       compilation.count += entry.count;
-      for (uint32_t stack = entry.stack; stack != StackTree::kRoot; stack = view_.stacks.parent(stack)) {
-        const uint32_t function = view_.top_frame(stack).function;
-        if (view_.functions[function].language == Function::Language::compile_task) by_task[function] += entry.count;
-      }
       return true;
     });
     // The last phase is "other".
     const auto phase = std::max_element(by_phase.begin(), by_phase.end() - 1);
     if (*phase > collection_.count / 2) collection_.phase = phase - by_phase.begin();
-    for (const auto& [task, count] : by_task) {
-      if (count <= compilation.of_costliest) continue;
-      compilation.costliest = view_.functions[task];
-      compilation.costliest->language = Function::Language::java;
-      compilation.of_costliest = count;
-    }
     const double share = ratio(compilation.count, found_.whole);
-    if (share >= kNotableShare) found_.ranked.push_back({share, compilation});
+    if (share < kNotableShare) return;
+    find_costliest_task(compilation);
+    found_.ranked.push_back({share, std::move(compilation)});
+  }
+
+  void find_costliest_task(Compilation& compilation) const {
+    const std::vector<bool> selected = selected_samples(view_, options_);
+    std::vector<uint64_t> by_function(view_.functions.size());
+    for (size_t i = 0; i < selected.size(); ++i) {
+      const ViewSample& sample = view_.samples[i];
+      if (selected[i] && sample.compile_task != kNoFrame)
+        by_function[view_.frames[sample.compile_task].function] += sample.count;
+    }
+    const auto most = std::ranges::max_element(by_function);
+    if (*most == 0) return;
+    compilation.costliest = view_.functions[most - by_function.begin()];
+    compilation.costliest->language = Function::Language::java;
+    compilation.of_costliest = *most;
   }
 
   void add_pauses() {

@@ -55,7 +55,7 @@ bool write_svg(const Request& request, const TextSink& sink) {
   const ShownEvent shown(request, Format::svg);
   const View& view = shown.view;
   const ViewOptions& options = request.options;
-  const CallTree tree = build_call_tree(view, shown.selection, options, options.groups_by_compile_task());
+  const CallTree tree = build_call_tree(view, shown.selection, options);
   const std::vector<uint32_t> typical = typical_frames(view, tree);
   const std::vector<uint32_t> running =
       running_nodes(tree.nodes, options.reverse, [&](uint32_t node) { return view.frames[typical[node]].kind; });

@@ -105,6 +105,19 @@ void sort_by_stack(std::vector<ViewSample>& samples, std::vector<uint32_t>& stac
   samples = std::move(sorted);
 }
 
+// The samples have the page's numbers of those frames by now.
+std::string encode_compile_tasks(const std::vector<ViewSample>& samples) {
+  std::string out;
+  size_t next = 0;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    if (samples[i].compile_task == kNoFrame) continue;
+    put_number(out, uint64_t{samples[i].compile_task} * 2 + (i == next ? 0 : 1));
+    if (i != next) put_number(out, i - next);
+    next = i + 1;
+  }
+  return out;
+}
+
 class PageWriter {
  public:
   PageWriter(const Profile& profile, const ViewOptions& options, source::SourceFinder* finder)
@@ -153,6 +166,7 @@ class PageWriter {
     const Selection selection = keep_selected(view, options);
     page::join_steady_samples(view, tick_ns_);
     page::EncodedStacks stacks = page::encode_stacks(view, view.samples, options, &sources_);
+    for (size_t i = 0; i < view.samples.size(); ++i) view.samples[i].compile_task = stacks.compile_tasks[i];
     sort_by_stack(view.samples, stacks.of_sample);
     const bool has_durations = std::any_of(view.samples.begin(), view.samples.end(),
                                            [](const ViewSample& sample) { return sample.duration_ns != 0; });
@@ -174,6 +188,7 @@ class PageWriter {
       event.update(stacks.links);
     }
     event["samples"] = encode_samples(view, selection, stacks.of_sample, works, has_durations);
+    event["compileTasks"] = encode_compile_tasks(view.samples);
     if (options.event == Event::deopt)
       deopts_ = page::deopts_json(profile_, analysis_, view.samples, options, sources_);
     return event;

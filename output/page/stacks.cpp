@@ -144,8 +144,13 @@ EncodedStacks encode_stacks(const View& view, const std::vector<ViewSample>& sam
   for (const ViewSample& sample : samples) leaves.push_back(sample.stack);
   const StackTree threaded = options.threads ? under_threads(view, samples, leaves) : StackTree();
   FrameEncoder frames(view, options, sources);
+  std::vector<uint32_t> tasks;
+  tasks.reserve(samples.size());
+  for (const ViewSample& sample : samples) {
+    tasks.push_back(sample.compile_task == kNoFrame ? kNoFrame : frames.number_of(sample.compile_task));
+  }
   Json links = links_json(in_preorder(options.threads ? threaded : view.stacks, leaves), frames);
-  return {std::move(frames).json(), std::move(links), std::move(leaves)};
+  return {std::move(frames).json(), std::move(links), std::move(leaves), std::move(tasks)};
 }
 
 }  // namespace hotseam::output::page

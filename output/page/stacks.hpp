@@ -14,7 +14,8 @@ namespace hotseam::output::page {
 struct EncodedStacks {
   Json frames;
   Json links;
-  std::vector<uint32_t> of_sample;  // the number that each sample's stack has in the page
+  std::vector<uint32_t> of_sample;      // the number that each sample's stack has in the page
+  std::vector<uint32_t> compile_tasks;  // by sample: the number of that frame, or kNoFrame
 };
 
 // Writes the stacks of `samples`, under their threads if the view says so, and no other frame: a page says nothing

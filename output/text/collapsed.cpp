@@ -94,7 +94,7 @@ bool write_collapsed(const Request& request, const TextSink& sink) {
   spelling.threads = false;
   // Input with no tiers has no other mark, so it keeps this one unasked.
   spelling.marks_inlined = !profile.run.has_demangled_names && (options.annotate || !profile.run.has_tiers);
-  CallTree tree = build_call_tree(view, selection, spelling, true);
+  CallTree tree = build_call_tree(view, selection, spelling);
   // Who says that the input has one column can say so of the output too.
   if (options.columns != 1) {
     for (std::string& label : tree.labels.texts) label = with_number_joined(std::move(label));

@@ -31,7 +31,7 @@ class TreeWriter {
       : view_(view),
         options_(options),
         whole_(selection.count),
-        tree_(build_call_tree(view, selection, options, options.groups_by_compile_task())),
+        tree_(build_call_tree(view, selection, options)),
         self_(tree_.unmerged_self.begin(), tree_.unmerged_self.end()),
         amount_width_(std::max<size_t>(view.measure.is_by_amount ? 10 : 7, amount(whole_).size())),
         frame_of_label_(tree_.labels.texts.size()) {

@@ -57,15 +57,17 @@ pageTest('the JIT is grouped by method only on request', 'server', async (flames
   assert.match(await flames.total('C2Compiler::compile_method'), /^40\.0%/);
   await page.fill('#search', 'Shop.handle');
   assert.equal(await flames.text('#matched'), 'Matched 45.0%');
-  await flames.press('Escape', '3');
-  await flames.click('C2Compiler::compile_method');
-  await flames.press('b');
-  assert.deepEqual(await flames.cells('#callers'),
-      [['400 100.0%', 'CompileBroker::invoke_compiler_on_method libjvm.so']]);
+  await flames.press('Escape');
   assert.ok(!(await flames.texts()).some((text) => text.includes('compiling')));
+  await flames.choose('#tabs', 'JIT');
+  const methods = await flames.cells();
+  assert.equal(methods.length, 151);
   await flames.press('j');
-  assert.equal((await flames.cells('#callers')).length, 151);
-  await flames.find('[compiling a/Shop.handle]');
+  assert.match(await flames.total('[compiling Shop.handle]'), /^25\.0%/);
+  assert.deepEqual([await samplesShown(flames), await flames.cells()], ['1,000', methods]);
+  await flames.press('j');
+  await flames.choose('#panel', 'Other.m7');
+  assert.match(await flames.total('C2Compiler::compile_method'), /total: 1 sample /);
 });
 
 pageTest('the inverted view begins with the widest', 'server#view=inverted', async (flames) => {

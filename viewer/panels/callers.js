@@ -26,7 +26,7 @@ function callersSection(id, heading, table) {
  */
 function neighbourSection(scene, name, whole, side) {
   const graph = button('link', side, () => scene.go({focus: name, side}), `graph of all its ${side}`);
-  const rows = scene.slice.neighbours(name, side, scene.tree.hidesCompileTasks);
+  const rows = scene.slice.neighbours(name, side);
   return callersSection(side, [side === 'callers' ? 'Called by' : 'Calls', ' ', graph], sortableTable(scene, [
     {id: 'total', title: 'Of its total', value: ({total}) => total, cell: ({total}) => amountCell(scene, total, whole)},
     nameColumn(scene, rows, 'Function'),

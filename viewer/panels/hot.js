@@ -1,4 +1,5 @@
 // The tables of functions, of lines, of labels and of compiled methods.
+import {tallyTasks} from '../compiling.js';
 import {button, element, pressed} from '../elements.js';
 import {briefName} from '../labels.js';
 import {callersOf, callersOfLine} from '../scene.js';
@@ -61,12 +62,13 @@ export function lineColumns(scene) {
  * @param {Scene} scene
  * @param {Grouping} grouping
  * @param {(rows: Tally[]) => Column<Tally>[]} columnsFor
+ * @param {Tally[]} tallies
  */
-function hotTable(scene, grouping, columnsFor) {
+function hotTable(scene, grouping, columnsFor, tallies = scene.slice.tally(grouping)) {
   const {slice, search} = scene;
   // A row keeps its whole figures, even if the search matches only some of its frames.
   const found = search && new Set(slice.stacks.frames.filter((frame) => search.matchesFrame(frame)).map(grouping));
-  const rows = slice.tally(grouping).filter(({frame}) => !found || found.has(grouping(frame)));
+  const rows = tallies.filter(({frame}) => !found || found.has(grouping(frame)));
   const note = search ? [element('p', 'note', 'Only those that match the search.')] : [];
   return [...note, sortableTable(scene, columnsFor(rows), rows.sort((a, b) => b.self - a.self || b.total - a.total))];
 }
@@ -104,16 +106,20 @@ export function labelsPanel(scene) {
 }
 
 /** @param {Scene} scene */
-export function toggleCompileTasks({go, tree}) {
-  go({compiling: tree.hidesCompileTasks ? 'on' : 'off'});
+export function toggleCompileTasks({go, isByTask, state}) {
+  const isOnTask = state.focus.startsWith('[compiling ');
+  go({compiling: isByTask ? 'off' : 'on', ...(isOnTask ? {focus: '', side: ''} : {})});
 }
 
 /** @param {Scene} scene */
 export function compilationsPanel(scene) {
   const toggle = button('', 'group', () => toggleCompileTasks(scene), 'Group the graph by these');
-  const graphOf = (/** @type {Frame} */ {functionName}) => ({focus: functionName, side: 'callees'});
-  pressed(toggle, !scene.tree.hidesCompileTasks);
+  const graphOf = (/** @type {Frame} */ {functionName}) => ({compiling: 'on', focus: functionName, side: 'callees'});
+  pressed(toggle, scene.isByTask);
+  /** @type {Grouping} */
+  const byTask = (frame) => (frame.isCompileTask ? frame.functionId : null);
   return [element('p', 'note', 'The methods that the JIT was compiling. ', toggle),
-    ...hotTable(scene, (frame) => (frame.isCompileTask ? frame.functionId : null),
-        (rows) => [...amountColumns(scene, ['total']), nameColumn(scene, rows, 'Method', graphOf)])];
+    ...hotTable(scene, byTask,
+        (rows) => [...amountColumns(scene, ['total']), nameColumn(scene, rows, 'Method', graphOf)],
+        scene.isByTask ? undefined : tallyTasks(scene.event, scene.slice))];
 }

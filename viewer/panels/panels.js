@@ -32,14 +32,14 @@ export function panelsOf({event: {measure: {labelsTitle}, id, works}}) {
 
 /** @param {Scene} scene */
 export function fillPanel(scene) {
-  const {state, slice, tree} = scene;
+  const {state, slice} = scene;
   const panel = panelsOf(scene).find(({id}) => id === state.panel);
   const isAboutOne = state.panel === 'callers' || state.panel === 'source';
   const subject = isAboutOne ? [state.function, state.file, state.line,
     state.function || state.file ? '' : subjectNode(scene)?.frame.functionName] : [state.search, '', '', ''];
   const list = [panel?.id, state.sort, ...subject];
   const isSameList = !changes.affect('list', ...list);
-  const isChanged = changes.affect('contents', slice, state.rows, tree.hidesCompileTasks, isAboutOne && state.zoom);
+  const isChanged = changes.affect('contents', slice, state.rows, isAboutOne && state.zoom);
   if (isSameList && !isChanged) return;
   byId('panel', HTMLElement).setAttribute('aria-label', panel?.title ?? '');
   refillPanel(panel?.content(scene) ?? null, isSameList);
