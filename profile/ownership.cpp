@@ -71,6 +71,8 @@ Rank rank_of_class(std::string_view class_name) {
 }
 
 bool is_adapter(const Function& function) {
+  // JRuby gives each call in a script a method of its own, such as invokeOther3:price.
+  if (function.name.starts_with("invokeOther") && function.name.find(':') != std::string::npos) return true;
   return std::ranges::any_of(
       std::array{"$$Lambda", "/$Proxy", "invoke/LambdaForm$", "Handle$Holder", "Invokers$Holder"},
       [&](const char* part) { return function.class_name.find(part) != std::string::npos; });

@@ -23,7 +23,7 @@ enum class Rank : uint8_t {
 // One of the last three.
 Rank rank_of_class(std::string_view class_name);
 
-// Generated code that only passes a call on: a lambda's class, a proxy or a method handle's adapter.
+// Generated code that only passes a call on: a lambda's class, a proxy, a method handle's adapter or a script's call.
 bool is_adapter(const Function& function);
 
 Rank rank_of(const Frame& frame, const Function& function);

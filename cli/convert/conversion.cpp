@@ -210,7 +210,7 @@ Status write_conversion(OpenRecording& input, const Options& options, Format for
     if (!appended) log::warning(appended.error().message);
   }
   Progress::end();
-  if (written && options.file != "-") log::note("wrote " + options.file);
+  if (written && options.file != "-" && !descriptor_named(options.file)) log::note("wrote " + options.file);
   return written;
 }
 

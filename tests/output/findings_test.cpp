@@ -91,6 +91,15 @@ BOOST_AUTO_TEST_CASE(of_wall_clock_time_are_about_the_working_threads) {
   BOOST_TEST(!has(text, "futex"));
 }
 
+BOOST_AUTO_TEST_CASE(charge_a_call_in_a_script_to_the_method_that_has_it) {
+  StackBuilder b;
+  const uint32_t method = b.java(Tier::c2, {{{"rates", "RUBY$method$sum$0", "()V", "rates.rb"}, 4}});
+  const uint32_t call = b.java(Tier::c2, {{{"rates", "invokeOther1:+", "()V", "rates.rb"}, 4}});
+  b.sample({method, call}, 10);
+  BOOST_CHECK_EQUAL(findings_of(b.recording),
+                    "  1. rates.RUBY$method$sum$0 takes 100.0% of the CPU time, at rates.rb:4.\n");
+}
+
 BOOST_AUTO_TEST_CASE(reach_a_script_through_its_runtime) {
   StackBuilder b;
   const uint32_t reload = b.java(Tier::c2, {{{"tmp/rates", "RUBY$method$reload$1", "()V", "/tmp/rates.rb"}, 12}});
