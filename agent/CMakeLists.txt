@@ -5,9 +5,10 @@ list(REMOVE_ITEM sources ${signal_safe} ${library_only})
 
 hotseam_signal_safe_objects(agent SOURCES ${signal_safe})
 hotseam_library(agent SOURCES ${sources} $<TARGET_OBJECTS:hotseam_agent_signal_safe>
-  USES hotseam_hotspot hotseam_recording Threads::Threads)
+  USES hotseam_hotspot hotseam_recording hotseam_java_helper Threads::Threads)
 # Whatever the build type: the hooks rely on tail calls.
-set_source_files_properties(events/nativemem/malloc_hooks.cpp PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
+set_source_files_properties(events/nativemem/malloc_hooks.cpp events/lock/native_lock_source.cpp
+  PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
 if(HOTSEAM_SANITIZE)
   return()
 endif()

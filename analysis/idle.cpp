@@ -68,7 +68,7 @@ Occupations::Occupations(const View& view) {
     const Frame& frame = view.top_frame(stack);
     const uint8_t has = signs[stack] = signs[view.stacks.parent(stack)] | of_function[frame.function];
     const std::string& state = view.functions[frame.function].name;
-    if (frame.kind != FrameKind::label || state == "[running]") continue;
+    if (frame.kind != FrameKind::label || state == "[running]" || state == "[no core]") continue;
     const bool is_java = (has & kInJava) != 0;
     const bool is_held_up = (has & kTakesLock) != 0 || state == "[blocked on a monitor]";
     const bool is_own_choice = state == "[sleeping]" || state == "[waiting]" || state == "[parked]";

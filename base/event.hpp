@@ -13,7 +13,21 @@
 namespace hotseam {
 
 // The numbers are part of the file format: add at the end.
-enum class Event : uint8_t { cpu, deopt, wall, alloc, lock, nativemem, perf, crash };
+enum class Event : uint8_t {
+  cpu,
+  deopt,
+  wall,
+  alloc,
+  lock,
+  nativemem,
+  perf,
+  crash,
+  spans,
+  safepoint,
+  nativelock,
+  holders,
+  span_holders,
+};
 
 struct EventKind {
   enum class Sampling : uint8_t {
@@ -67,6 +81,8 @@ struct EventKind {
   uint64_t default_interval = 0;
   bool zero_takes_all = false;  // else an interval of 0 means the default
   bool is_wait = false;         // its amount is its duration, so a window may cut it anywhere
+  bool hides_counts = false;    // its samples come at a rate that varies, so only their amounts mean something
+  std::optional<Event> source;  // the event that records it too
   Leaf leaf;
   Words words;
   Claim claim;
@@ -141,6 +157,64 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
      .words = {"", "Where the events happened", "Functions with the most events", "Source lines with the most events"},
      .claim = {"causes", "the events"}},
     {.name = "crash", .sampling = EventKind::Sampling::internal},
+    {.name = "spans",
+     .sampling = EventKind::Sampling::by_amount,
+     .unit = "ns",
+     .zero_takes_all = true,
+     .hides_counts = true,
+     .leaf = {"state", "Thread states", EventKind::Leaf::Style::state},
+     .words = {"Time in spans", "Where the threads were", "Functions with the most time",
+               "Source lines with the most time", " inside spans", "", "varies with the load",
+               ", as no span was sampled; check the pattern of trace=, or profile for longer"},
+     .claim = {"takes", "the time in spans"},
+     .pprof = {"span_samples", "wall", "wall"}},
+    {.name = "safepoint",
+     .help = "sample the threads that delay safepoints, every TIME of delay (default 1ms)",
+     .sampling = EventKind::Sampling::by_amount,
+     .unit = "ns",
+     .default_interval = kMillisecond,
+     .hides_counts = true,
+     .leaf = {"operation", "Operations that asked", EventKind::Leaf::Style::state, "for "},
+     .words = {"Delays of safepoints", "Which code was slow to stop", "Functions that were slowest to stop",
+               "Source lines that were slowest to stop", " of waiting for threads to stop", " of delay", "",
+               ", as no safepoint was delayed for long enough"},
+     .claim = {"causes", "the delay"},
+     .pprof = {"safepoint_samples", "delay", "delay"}},
+    {.name = "nativelock",
+     .help = "sample waits for pthread mutexes and rwlocks, one every TIME of waiting (default 10us)",
+     .sampling = EventKind::Sampling::by_amount,
+     .unit = "ns",
+     .default_interval = 10 * kMicrosecond,
+     .zero_takes_all = true,
+     .is_wait = true,
+     .leaf = {"lock_function", "Locks", EventKind::Leaf::Style::plain, "in "},
+     .words = {"Native lock profile", "Which code waited", "Functions that waited longest",
+               "Source lines that waited longest", " of waiting, summed over the threads", " of waiting", "every wait",
+               ", as no thread waited long enough for a native lock"},
+     .claim = {"accounts for", "the waiting"},
+     .pprof = {"native_lock_samples", "delay", "delay"}},
+    {.name = "holders",
+     .sampling = EventKind::Sampling::by_amount,
+     .unit = "ns",
+     .hides_counts = true,
+     .source = Event::lock,
+     .leaf = {"class", "Locks", EventKind::Leaf::Style::java_class, "with a lock of class "},
+     .words = {"Holders of locks", "Which code held the locks", "Functions that made others wait longest",
+               "Source lines that made others wait longest", " that others waited", "", "varies with the load",
+               ", as no thread was seen waiting for a lock"},
+     .claim = {"causes", "the waiting"},
+     .pprof = {"holder_samples", "delay", "delay"}},
+    {.name = "span-holders",
+     .sampling = EventKind::Sampling::by_amount,
+     .unit = "ns",
+     .hides_counts = true,
+     .source = Event::spans,
+     .leaf = {"class", "Locks", EventKind::Leaf::Style::java_class, "with a lock of class "},
+     .words = {"Threads that held spans up", "Which code held them up", "Functions that made spans wait longest",
+               "Source lines that made spans wait longest", " that spans waited", "", "varies with the load",
+               ", as no span was seen waiting for another thread"},
+     .claim = {"causes", "the spans' waiting"},
+     .pprof = {"holder_samples", "delay", "delay"}},
 });
 
 template <class T>
@@ -156,6 +230,11 @@ constexpr const EventKind& kind_of(Event event) {
 
 constexpr std::string_view event_name(Event event) {
   return kind_of(event).name;
+}
+
+// The event that a run must record to have this one.
+constexpr Event source_of(Event event) {
+  return kind_of(event).source.value_or(event);
 }
 
 constexpr bool has_lifetime(Event event) {

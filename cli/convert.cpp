@@ -66,6 +66,9 @@ Result<int> convert(const ConvertArguments& arguments) {
   }
   const recording::Recording& recording = opened->file.recording;
   if (options->view.event_option.empty()) options->view.event = recording.run.main_event;
+  if (options->view.event_option == kBlameAlone && !recording.run.events.has(Event::lock) && !recording.spans.empty()) {
+    options->view.event = Event::span_holders;
+  }
   if (const Status has = check_view(recording, options->view); !has) {
     return Error{(is_single ? quote(input) : "the sum of the inputs") + " " + has.error().message};
   }

@@ -60,7 +60,8 @@ Action define_report(Command command) {
   command.add_operands("INPUT", arguments->inputs,
                        "recordings or collapsed stacks, gzipped or not, or - for standard input; several are merged");
   command.add_table_options(OptionSpec::Use::input, arguments->options);
-  command.add_table_options({"from", "to", "thread", "label", "debug-dir", "debuginfod"}, arguments->options);
+  command.add_table_options({"from", "to", "thread", "label", "span", "latency", "debug-dir", "debuginfod"},
+                            arguments->options);
   command.add_table_options({"tree", "callers", "rows", "idle", "include", "require", "exclude"}, arguments->options);
   command.add_switch("--json", arguments->json, "print everything as JSON");
   command.add_value("--top", arguments->rows, "N", "rows in each ranking of the text (default 10)");

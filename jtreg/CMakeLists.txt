@@ -3,7 +3,7 @@ set(HOTSEAM_SHORT_TEST_JDKS "" CACHE STRING "Homes of JDKs for the short suite")
 
 add_subdirectory(native)
 add_custom_target(jtreg_needs)
-add_dependencies(jtreg_needs hotseam_library hotseam jtreg_subjects primes)
+add_dependencies(jtreg_needs hotseam_library hotseam hotseam_jars jtreg_subjects primes)
 
 # jtreg itself needs Java 11 or later, whatever the JDK under test.
 find_program(HOTSEAM_JTREG_JAVA java HINTS /usr/lib/jvm/java-17-openjdk-amd64/bin ${HOTSEAM_JDK}/bin)

@@ -51,7 +51,13 @@ Result<uint64_t> parse_interval(Event event, std::string_view text) {
   if (interval && kind.unit == "bytes" && *interval > kGibibyte) {
     return Error{"the interval must be at most 1g, such as 512k"};
   }
-  return kind.sampling == EventKind::Sampling::by_time ? checked_period(interval) : interval;
+  return kind.sampling == EventKind::Sampling::by_time || event == Event::safepoint ? checked_period(interval)
+                                                                                    : interval;
+}
+
+// What `blame` shows in place of an event.
+Event holders_for(Event event) {
+  return source_of(event) == Event::spans ? Event::span_holders : Event::holders;
 }
 
 // Gathers what the options say, and decides at the end.
@@ -62,6 +68,7 @@ class EventChoice {
   Status take(const GivenOption& option) {
     if (option.name == "interval") interval_ = &option;
     if (option.name == "live") is_live_ = true;
+    if (option.name == "blame") blames_ = true;
     if (option.name == "event") return take_event(option.value.value_or(""), true);
     if (!event_named(option.name)) return kOk;
     if (Status taken = take_event(option.name, false); !taken || !option.value) return taken;
@@ -74,8 +81,12 @@ class EventChoice {
   }
 
   Status settle() {
+    if (!options_.sampling.traces.empty()) add(Event::spans);
+    if (blames_ && !events_.has(Event::spans)) add(Event::lock);
     const Event main = main_.value_or(named_.empty() ? Event::cpu : named_.front());
-    options_.view.event = main;
+    options_.view.event = blames_ ? holders_for(events_.has(Event::lock) ? main : Event::spans) : main;
+    // A span's running time is sampled as CPU time.
+    if (events_.has(Event::spans)) named_.push_back(Event::cpu);
     // The cost of a deoptimization is measured in CPU samples.
     if (!named_.empty() && !has(named_, Event::cpu) && !has(named_, Event::deopt)) events_.remove(Event::cpu);
     events_.tracks_live = is_live_;
@@ -89,6 +100,11 @@ class EventChoice {
  private:
   static bool has(const std::vector<Event>& events, Event event) {
     return std::find(events.begin(), events.end(), event) != events.end();
+  }
+
+  void add(Event event) {
+    events_.set(event, events_.interval(event));
+    named_.push_back(event);
   }
 
   Status take_event(std::string_view name, bool is_main) {
@@ -105,7 +121,7 @@ class EventChoice {
       events_.perf_name = name;
       events_.set(Event::perf, find_perf_event(name)->default_period);
     } else if (is_sampled(*event)) {
-      events_.set(*event, events_.interval(*event));
+      events_.set(source_of(*event), events_.interval(source_of(*event)));
     }
     named_.push_back(*event);
     if (is_main) main_ = event;
@@ -115,7 +131,7 @@ class EventChoice {
   // interval= applies to the main event. As in async-profiler, it skips alloc, lock and nativemem if another event is
   // on.
   Status apply_interval(Event main) {
-    Event event = main;
+    Event event = source_of(main);
     if (has(with_own_interval_, main) || kind_of(main).sampling >= EventKind::Sampling::by_amount) {
       if (events_.has(Event::perf)) event = Event::perf;
       if (events_.has(Event::cpu)) event = Event::cpu;
@@ -141,6 +157,7 @@ class EventChoice {
   std::optional<Event> main_;
   const GivenOption* interval_ = nullptr;
   bool is_live_ = false;
+  bool blames_ = false;
 };
 
 Status choose_what_to_show(Options& options, std::span<const GivenOption> given) {
@@ -156,6 +173,15 @@ Status choose_what_to_show(Options& options, std::span<const GivenOption> given)
     options.view.event = *event;
     options.view.event_option = name;
   }
+  if (std::ranges::count(given, "blame", &GivenOption::name) != 0) {
+    ViewOptions& view = options.view;
+    const Event source = source_of(view.event);
+    if (!view.event_option.empty() && source != Event::lock && source != Event::spans) {
+      return Error{"'blame' is for event=lock and event=spans; remove it, or choose one of those"};
+    }
+    view.event = holders_for(view.event);
+    if (view.event_option.empty()) view.event_option = kBlameAlone;
+  }
   options.view.live = is_live || (options.view.live && options.view.event == before);
   return kOk;
 }
@@ -164,6 +190,7 @@ Status choose_what_to_show(Options& options, std::span<const GivenOption> given)
 
 std::optional<Event> event_named(std::string_view name) {
   if (is_perf_event(name)) return Event::perf;
+  if (name == "ttsp") return Event::safepoint;
   if (std::find(kClockNames.begin(), kClockNames.end(), name) != kClockNames.end()) return Event::cpu;
   for (const Event event : kEvents) {
     if (has_own_name(event) && name == event_name(event)) return event;
@@ -195,7 +222,7 @@ Status check_view_is_recorded(const Options& options) {
   const RecordedEvents& events = options.sampling.events;
   const ViewOptions& view = options.view;
   const bool is_other_counter = is_perf_event(view.event_option) && view.event_option != events.perf_name;
-  if (!events.has(view.event) || is_other_counter) {
+  if (!events.has(source_of(view.event)) || is_other_counter) {
     std::string list;
     for (const Event event : events.sampled()) list.append(list.empty() ? "" : ", ") += events.name_of(event);
     return Error{"this run does not record " +
@@ -214,6 +241,7 @@ std::string describe_sampling(const SamplingOptions& sampling) {
     return "sampling every " + format_duration(events.interval(Event::cpu));
   std::string text;
   for (const Event event : events.sampled()) {
+    if (event == Event::spans) continue;
     const uint64_t interval = events.interval(event);
     const std::string_view unit = kind_of(event).unit;
     text += (text.empty() ? "sampling " : ", ") + events.name_of(event);
@@ -226,6 +254,7 @@ std::string describe_sampling(const SamplingOptions& sampling) {
     }
     if (has_lifetime(event) && events.tracks_live) text += " (live)";
   }
+  for (const Trace& trace : sampling.traces) text += ", tracing " + quote(trace.text);
   return text;
 }
 

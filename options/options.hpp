@@ -13,6 +13,7 @@
 #include "log/config.hpp"
 #include "options/clock_time.hpp"
 #include "options/formats.hpp"
+#include "options/trace.hpp"
 
 namespace hotseam {
 
@@ -35,6 +36,7 @@ struct SamplingOptions {
   CpuClock clock = CpuClock::best;
   bool user_time_only = false;
   uint32_t max_depth = 2048;
+  std::vector<Trace> traces;
 
   // The run ends after `timeout_ns` or at `timeout_at`. With neither, it ends with the JVM.
   uint64_t timeout_ns = 0;
@@ -44,6 +46,9 @@ struct SamplingOptions {
   std::optional<TimeOfDay> loop_at;
   std::optional<uint32_t> keep;  // how many finished files of a loop stay; 0 for all
 };
+
+// The `event_option` for a `blame` with no event, which is of locks if the recording has those.
+constexpr std::string_view kBlameAlone = "blame";
 
 // How a recording is shown. None of this changes what is recorded.
 struct ViewOptions {
@@ -72,13 +77,15 @@ struct ViewOptions {
   std::vector<std::string> include;
   std::vector<std::string> require;
   std::vector<std::string> exclude;
-  // These six narrow the recording itself: its samples of all events, its deoptimizations and its pauses.
+  // These eight narrow the recording itself: its samples of all events, its deoptimizations and its pauses.
   uint64_t from_ns = 0;  // since it began
   uint64_t to_ns = UINT64_MAX;
   std::optional<ClockTime> from_clock;  // in place of those
   std::optional<ClockTime> to_clock;
   std::vector<std::string> thread_patterns;  // for a whole name or a tid
   std::vector<std::string> label_patterns;   // KEY=PATTERN; a sample must match them all
+  std::vector<std::string> span_patterns;    // for the name of a span around the sample, with or without its package
+  uint64_t latency_ns = 0;                   // how long that span must be
   std::string group_by;                      // the key of the label that each stack goes under
   // Where the page's source text comes from. It has none unless this says so.
   std::vector<std::string> sources;

@@ -42,7 +42,6 @@ constexpr auto kPorted = std::to_array<OptionSpec>({
     lacking("jfrsync", "CONFIG", "'jfr' writes hotseam's own events in that format"),
     lacking("list", "", "hotseam run --help names the events"),
     lacking("metrics", "", "'status' tells whether a run goes on"),
-    lacking("nativelock", "TIME"),
     lacking("nostop"),
     lacking("otlp", "", "'pprof' is the nearest format"),
     lacking("proc", "TIME"),
@@ -51,9 +50,7 @@ constexpr auto kPorted = std::to_array<OptionSpec>({
     lacking("sched"),
     lacking("server", "ADDRESS"),
     lacking("target-cpu", "N"),
-    lacking("trace", "METHOD"),
     lacking("traces", "", "'collapsed' lists the stacks, and 'summary' the hottest functions"),
-    lacking("ttsp"),
     lacking("version", "", "run hotseam --version"),
 });
 

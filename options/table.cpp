@@ -43,6 +43,21 @@ Status set_rows(Options& options, std::string_view text) {
   return kOk;
 }
 
+Status add_trace(Options& options, std::string_view text) {
+  Result<Trace> trace = parse_trace(text);
+  if (!trace) return trace.error();
+  options.sampling.traces.push_back(std::move(*trace));
+  return kOk;
+}
+
+// Nobody means 50 ns or 50 s by a bare 50.
+Status set_latency(Options& options, std::string_view text) {
+  const Result<uint64_t> time = parse_duration(text, kMillisecond);
+  if (!time) return time.error();
+  options.view.latency_ns = *time;
+  return kOk;
+}
+
 template <uint64_t ViewOptions::*kOffset, std::optional<ClockTime> ViewOptions::*kClock>
 Status set_window_end(Options& options, std::string_view text) {
   options.view.*kOffset = ViewOptions{}.*kOffset;
@@ -64,10 +79,15 @@ Status always(Options& options, std::string_view value) {
 
 constexpr auto kOwnRows = std::to_array<OptionSpec>({
     {"event", 'e', "EVENT", Use::output,
-     "cpu (default), wall, alloc, lock, nativemem, deopt, a perf event such as page-faults, or CPU by one clock: "
-     "cpu-clock, ctimer; "
+     "cpu (default), wall, alloc, lock, nativemem, nativelock, safepoint, spans, deopt, a perf event such as "
+     "page-faults, or CPU by one clock: cpu-clock, ctimer; "
      "a run takes several, as in cpu,alloc,lock"},
     {"interval", 'i', "N", Use::sampling, "time, bytes or events between samples of the main event (CPU: 10ms)"},
+    {"trace", 0, "METHOD", Use::sampling,
+     "time each call of CLASS.METHOD[:TIME], and explain the slow ones; * matches any text; may be repeated",
+     add_trace},
+    {"ttsp", 0, "", Use::sampling, "the same as event=safepoint"},
+    {"blame", 0, "", Use::output, "with lock or spans: show the threads that made others wait"},
     {"live", 0, "", Use::output, "with alloc or nativemem: only what was not freed"},
     {"nofree", 0, "", Use::sampling, "with nativemem: do not record frees",
      always<[](Options& o, auto) { o.sampling.tracks_frees = false; }>},
@@ -115,6 +135,9 @@ constexpr auto kOwnRows = std::to_array<OptionSpec>({
      &ViewOptions::thread_patterns},
     {"label", 0, "KEY=VALUE", Use::output, "keep only samples with such a label; * matches any text",
      &ViewOptions::label_patterns},
+    {"span", 0, "PATTERN", Use::output, "keep only samples inside spans with such a name; * matches any text",
+     &ViewOptions::span_patterns},
+    {"latency", 0, "TIME", Use::output, "keep only samples inside spans that took at least this long", set_latency},
     {"by", 0, "KEY", Use::output, "put each stack under its value of this label; 'compiling' splits the JIT by method",
      &ViewOptions::group_by},
     {"source", 0, "PATH", Use::output,
@@ -280,6 +303,7 @@ std::vector<GivenOption> view_options_of(const Options& options) {
   if (view.to_clock || view.to_ns != UINT64_MAX) {
     given.push_back({"to", view.to_clock ? view.to_clock->text : std::to_string(view.to_ns) + "ns"});
   }
+  if (view.latency_ns != 0) given.push_back({"latency", std::to_string(view.latency_ns) + "ns"});
   if (view.rows != 0) given.push_back({"rows", std::to_string(view.rows)});
   for (const OptionSpec& spec : kTable) add_field(given, options, spec);
   if (options.quiet) given.push_back({"quiet"});

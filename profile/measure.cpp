@@ -86,8 +86,9 @@ Measure measure_of(const recording::RunData& data, const ViewOptions& options, F
   if (options.event == Event::cpu || !is_sampled(options.event)) return measure;
   const uint64_t weight = common_weight(data, options.event);
   if (weight != 0) measure.units_per_count = weight;
-  measure.is_by_amount = weight == 0 && (options.total || format != Format::collapsed ||
-                                         data.run.has_mixed_intervals[index_of(options.event)]);
+  measure.is_by_amount =
+      weight == 0 && (options.total || format != Format::collapsed || kind_of(options.event).hides_counts ||
+                      data.run.has_mixed_intervals[index_of(options.event)]);
   return measure;
 }
 

@@ -225,7 +225,8 @@ Status check_view(const recording::RunData& data, const ViewOptions& options) {
   const std::optional<recording::EventTotals> totals = recording::totals_of(data, options.event);
   const bool is_by_name = is_perf_event(options.event_option);
   // Why there are no deoptimizations is a caveat of their view.
-  if (options.event != Event::deopt && (!totals || (is_by_name && totals->name != options.event_option))) {
+  const bool is_recorded = totals || recording::totals_of(data, source_of(options.event));
+  if (options.event != Event::deopt && (!is_recorded || (is_by_name && totals->name != options.event_option))) {
     std::string names;
     for (const recording::EventTotals& each : recording::recorded_events(data))
       names += (names.empty() ? "" : ", ") + each.name;

@@ -124,6 +124,35 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
     {"no-thread-layout", "{}"},
     {"lock-hook-failed", "{}", Event::lock},
     {"forgotten-frame", "a frame's name was forgotten too early and shows as [forgotten]; please report this"},
+    {"no-trace", "no method is traced: {}"},
+    {"trace-matches-nothing", "trace={} matched no method; {}"},
+    {"trace-not-called",
+     "trace={} matched, but no call ended; a call that began before the run is not traced, so name a method that it "
+     "calls"},
+    {"method-not-traced", "{} is not traced: {}"},
+    {"too-many-traced", "a method is not traced, since a run traces at most {}; use a narrower pattern"},
+    {"trace-synchronized",
+     "{} is synchronized, and its span begins once it has the monitor; trace its caller to see that wait"},
+    {"trace-recompiled",
+     "the first trace by attach may have made this JVM compile its code anew, so the first calls were slower; profile "
+     "again, or launch with trace"},
+    {"trace-not-removed", "the traced methods could not be restored, and keep two calls that do nothing: {}"},
+    {"no-span-samples", "spans are counted, but their waits are not sampled: {}"},
+    {"no-wakers", "a span that waits for a pool, a queue or a future has no culprit: {}"},
+    {"span-not-opened", "a span has no samples or labels, since {} were open; close each span, and nest fewer"},
+    {"too-many-span-names",
+     "a span or a label has no name, since there were over {}; put what varies into a label's value"},
+    {"label-cut", "a label was cut to {} characters; use shorter values"},
+    {"label-dropped", "a label was dropped, since a thread's labels may take {}; use fewer or shorter ones"},
+    {"span-on-other-thread",
+     "a span was closed or labelled twice or by another thread, which does not count; use it on the thread that began "
+     "it, and hand work over with wrap"},
+    {"span-dropped", "a span was dropped because the writer fell behind; use a longer interval"},
+    {"no-holders", "the holders of locks are not sampled: {}", Event::holders},
+    {"no-safepoint-delays", "the threads that delay safepoints are not sampled: {}", Event::safepoint},
+    {"nativelock-dropped",
+     "a wait for a native lock was dropped because the writer fell behind; use a larger nativelock=",
+     Event::nativelock},
 
     // Symbols.
     {"symbol-error", "{}"},
@@ -161,6 +190,8 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
     {"some-captured-deopts", "only {} of the {} inputs captured deoptimizations", Event::deopt},
     {"mixed-intervals",
      "the inputs sampled {} at different intervals, so collapsed stacks have amounts, as with --total"},
+    {"span-counts-estimated",
+     "with a filter by thread or label, the counts and percentiles of spans are estimated from those that were kept"},
     {"before-filter", "before the filter, {}", Event::cpu},
 
     // What the samples show.

@@ -20,10 +20,8 @@ class RecordingEncoder {
       writer_.degradation(each, true);
     }
     put_definitions();
+    put_spans();
     put_samples();
-    for (const Span& span : in_.spans) {
-      writer_.span(word(span.name), span.thread + 1, span.begin_ns, span.end_ns, label_set(span.labels, Event::cpu));
-    }
     for (const GcPause& pause : in_.gc_pauses) writer_.gc_pause(pause);
     writer_.progress(in_.run.duration_ns, in_.run.process_cpu_ns, in_.run.ended);
     return bytes_ + writer_.take_chunk() + encode_finish(finish_);
@@ -71,6 +69,20 @@ class RecordingEncoder {
     writer_.java_site(id, site.tier, site.osr, frames);
   }
 
+  void put_spans() {
+    uint64_t id = 0;
+    for (const Span& span : in_.spans) {
+      const uint64_t flags =
+          (span.has_ended ? kSpanHasEnded : 0) | (span.is_task ? kSpanIsTask : 0) | (span.is_short ? kSpanIsShort : 0);
+      writer_.span({++id, word(span.name), span.thread + 1, span.begin_ns, span.duration_ns,
+                    label_set(span.labels, Event::cpu), span.parent == kNoSpan ? 0 : span.parent + 1, span.weight,
+                    flags});
+    }
+    for (const SpanCounts& counts : in_.span_counts) {
+      writer_.span_counts(word(counts.name), counts.time_ns, counts.longest_ns, counts.buckets);
+    }
+  }
+
   void put_samples() {
     constexpr size_t kChunkSize = size_t{1} << 20;
     auto deopt = in_.deopts.begin();
@@ -91,6 +103,7 @@ class RecordingEncoder {
         writer_.virtual_thread(mounted->number, word(mounted->text));
       }
       if (const uint32_t task = in_.compile_task_of(sample); task != kNoSite) writer_.compiling(task + 1);
+      if (sample.span != kNoSpan) writer_.in_span(sample.span + 1);
       if (in_.crash && in_.crash->sample == index) writer_.crash(*in_.crash);
       if (writer_.pending_size() >= kChunkSize) bytes_ += writer_.take_chunk();
     }

@@ -48,7 +48,12 @@ enum class RecordType : uint8_t {
   lengthened = 26,
   span = 27,
   clock_jump = 28,
+  in_span = 29,
+  span_counts = 30,
 };
+
+// The bits of a span's flags.
+constexpr uint64_t kSpanHasEnded = 1, kSpanIsTask = 2, kSpanIsShort = 4;
 
 // An allocation whose key has this bit is unexamined until a `survived` record names it.
 constexpr uint64_t kUnexaminedKey = uint64_t{1} << 62;

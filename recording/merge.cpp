@@ -18,6 +18,9 @@ constexpr uint64_t kVirtualThreadStride = 1'000'000'000'000;
 // From a part's indexes to the merged recording's.
 struct Renumbering {
   std::vector<uint32_t> modules, methods, sites, stacks, threads, words, label_sets;
+  uint32_t first_span = 0;
+
+  uint32_t span(uint32_t own) const { return own == kNoSpan ? kNoSpan : first_span + own; }
 };
 
 class Merger {
@@ -35,6 +38,7 @@ class Merger {
     }
     for (Thread& thread : in.threads) to.threads.push_back(thread_of(std::move(thread), part.process));
     add_labels(part, to);
+    add_spans(part, to);
     add_samples(part, to);
   }
 
@@ -105,11 +109,29 @@ class Merger {
     }
   }
 
+  void add_spans(MergePart& part, Renumbering& to) {
+    to.first_span = out_.spans.size();
+    for (Span span : part.recording.spans) {
+      span.name = to.words[span.name];
+      span.thread = to.threads[span.thread];
+      span.begin_ns = static_cast<int64_t>(static_cast<uint64_t>(span.begin_ns) + part.offset_ns);
+      span.labels = to.label_sets[span.labels];
+      span.parent = to.span(span.parent);
+      out_.spans.push_back(span);
+    }
+    for (SpanCounts& counts : part.recording.span_counts) {
+      counts.name = to.words[counts.name];
+      counts.time_ns += part.offset_ns;
+      out_.span_counts.push_back(std::move(counts));
+    }
+  }
+
   static Sample renumbered(Sample sample, const MergePart& part, const Renumbering& to) {
     sample.time_ns += part.offset_ns;
     sample.thread = to.threads[sample.thread];
     sample.stack = to.stacks[sample.stack];
     sample.labels = to.label_sets[sample.labels];
+    sample.span = to.span(sample.span);
     return sample;
   }
 
@@ -127,10 +149,6 @@ class Merger {
       out_.deopts.push_back({places[deopt.sample], deopt.kind, to.sites[deopt.site],
                              static_cast<uint32_t>(deopt.compile_id + part.process * stride_), to.words[deopt.reason],
                              to.words[deopt.detail]});
-    }
-    for (const Span& span : in.spans) {
-      out_.spans.push_back({to.words[span.name], to.threads[span.thread], span.begin_ns + part.offset_ns,
-                            span.end_ns + part.offset_ns, to.label_sets[span.labels]});
     }
     for (GcPause pause : in.gc_pauses) {
       pause.start_ns += part.offset_ns;

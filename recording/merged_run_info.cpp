@@ -140,7 +140,11 @@ Status join_events(MergePlan& plan) {
   run.events.tracks_live = count_runs(plan, [](const RunInfo& each) { return each.events.tracks_live; }) != 0;
   for (const auto& [event, in] : *events) {
     if (event == Event::perf) run.events.perf_name = in.name;
-    note_if_only_some(in.parts.size(), plan.parts.size(), {"some-recorded", {in.name}, 0, event});
+    // Some events are recorded unasked, whenever they happen.
+    if (!kind_of(event).source &&
+        count_runs(plan, [&, asked = event](const RunInfo& each) { return each.events.has(asked); }) != 0) {
+      note_if_only_some(in.parts.size(), plan.parts.size(), {"some-recorded", {in.name}, 0, event});
+    }
     note_if_only_some(in.tracking_live, in.parts.size(), {"some-tracked-live", {in.name}, 0, event});
     if (event == Event::cpu) {
       if (Status weighed = weigh_cpu(run, in); !weighed) return weighed;

@@ -10,6 +10,7 @@
 #include "recording/event_totals.hpp"
 #include "recording/label_values.hpp"
 #include "recording/merge.hpp"
+#include "recording/narrow_spans.hpp"
 #include "recording/window.hpp"
 
 namespace hotseam::recording {
@@ -20,13 +21,16 @@ bool narrows_time(const ViewOptions& view) {
 }
 
 bool narrows_samples(const ViewOptions& view) {
-  return !view.thread_patterns.empty() || !view.label_patterns.empty();
+  return !view.thread_patterns.empty() || !view.label_patterns.empty() || narrows_by_span(view);
 }
 
 std::string describe_whole(const Recording& recording, const ViewOptions& view) {
   std::string text = narrows_time(view) ? "the recording lasts " + format_time(recording.run.duration_ns) : "";
   if (!view.label_patterns.empty()) {
     text += (text.empty() ? "the labels are " : ", and the labels are ") + list_some(label_keys(recording), 10);
+  }
+  if (narrows_by_span(view)) {
+    text += (text.empty() ? "the spans are " : ", and the spans are ") + list_span_names(recording);
   }
   if (view.thread_patterns.empty()) return text;
   std::vector<uint64_t> by_thread(recording.threads.size());
@@ -56,6 +60,9 @@ std::string describe_narrowing(const ViewOptions& view, uint64_t duration_ns) {
     text += (text.empty() ? "thread " : ", thread ") + quote(pattern);
   for (const std::string& pattern : view.label_patterns)
     text += (text.empty() ? "label " : ", label ") + quote(pattern);
+  for (const std::string& pattern : view.span_patterns) text += (text.empty() ? "span " : ", span ") + quote(pattern);
+  if (view.latency_ns != 0)
+    text += (text.empty() ? "" : ", ") + ("spans of at least " + format_duration(view.latency_ns));
   return text;
 }
 
@@ -63,6 +70,7 @@ std::string describe_narrowing(const ViewOptions& view, uint64_t duration_ns) {
 class SampleFilter {
  public:
   SampleFilter(const Recording& recording, const ViewOptions& view) : patterns_(view.thread_patterns) {
+    if (narrows_by_span(view)) spans_ = spans_asked_for(recording, view);
     for (const Thread& thread : recording.threads) {
       const std::string name = printable(thread.name);
       threads_.push_back(patterns_.empty() || matches(name) || matches(without_process(name)) || is_id(thread.tid));
@@ -82,7 +90,8 @@ class SampleFilter {
   }
 
   // A virtual thread's samples are its carrier's too.
-  bool keeps(uint32_t thread, uint32_t labels) const {
+  bool keeps(uint32_t thread, uint32_t labels, uint32_t span) const {
+    if (spans_ && (span == kNoSpan || !(*spans_)[span])) return false;
     return (threads_[thread] || virtual_threads_[labels]) && label_sets_[labels];
   }
 
@@ -96,17 +105,8 @@ class SampleFilter {
   std::vector<bool> threads_;
   std::vector<bool> virtual_threads_;
   std::vector<bool> label_sets_;
+  std::optional<std::vector<bool>> spans_;
 };
-
-void narrow_spans(std::vector<Span>& spans, const SampleFilter& filter, const ViewOptions& view) {
-  std::erase_if(spans, [&](const Span& span) {
-    return span.begin_ns >= view.to_ns || span.end_ns < view.from_ns || !filter.keeps(span.thread, span.labels);
-  });
-  for (Span& span : spans) {
-    span.begin_ns = std::max(span.begin_ns, view.from_ns) - view.from_ns;
-    span.end_ns = std::min(span.end_ns, view.to_ns) - view.from_ns;
-  }
-}
 
 void narrow_samples(Recording& recording, const SampleFilter& filter, const ViewOptions& view) {
   constexpr uint32_t kGone = UINT32_MAX;
@@ -114,7 +114,7 @@ void narrow_samples(Recording& recording, const SampleFilter& filter, const View
   uint32_t kept = 0;
   for (size_t index = 0; index < places.size(); ++index) {
     std::optional<Sample> part = part_in_window(recording.samples[index], view.from_ns, view.to_ns);
-    if (!part || !filter.keeps(part->thread, part->labels)) continue;
+    if (!part || !filter.keeps(part->thread, part->labels, part->span)) continue;
     part->time_ns -= view.from_ns;
     places[index] = kept;
     recording.samples[kept++] = *part;
@@ -171,7 +171,9 @@ Status narrow(Recording& recording, const ViewOptions& asked) {
   }
   const SampleFilter filter(recording, view);
   narrow_samples(recording, filter, view);
-  narrow_spans(recording.spans, filter, view);
+  narrow_spans(recording, view, [&](uint32_t index) {
+    return filter.keeps(recording.spans[index].thread, recording.spans[index].labels, index);
+  });
   narrow_pauses(recording.gc_pauses, view);
   const uint64_t skipped_ns = std::min(view.from_ns, run.duration_ns);
   run.ended = run.ended || view.to_ns <= run.duration_ns;

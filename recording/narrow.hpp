@@ -7,7 +7,7 @@
 
 namespace hotseam::recording {
 
-// Whether the view has `from`, `to`, `thread` or `label`.
+// Whether the view has `from`, `to`, `thread`, `label`, `span` or `latency`.
 bool narrows(const ViewOptions& view);
 
 // Keeps the samples, spans, deoptimizations and pauses from `from` up to but not at `to`, and of the threads and labels

@@ -18,6 +18,7 @@ bool Parser::parse_chunk(std::string_view payload) {
 
 void Parser::end_of_file() {
   out_.stacks.forget_branches();
+  link_spans();
   if (!out_.deopts.empty()) out_.run.events.set(Event::deopt);
   out_.run.has_pauses |= !out_.gc_pauses.empty();
 }
@@ -33,6 +34,10 @@ void Parser::parse_record(RecordType type) {
       return out_.run.clock_jumps.push_back({in_.get(), in_.get_signed()});
     case RecordType::span:
       return span();
+    case RecordType::in_span:
+      return in_span();
+    case RecordType::span_counts:
+      return span_counts();
     case RecordType::progress:
       return progress();
     case RecordType::module:
@@ -165,15 +170,6 @@ void Parser::label_set() {
 void Parser::label_last_sample(const Label& label) {
   if (out_.samples.empty() || out_.labels.find(out_.samples.back().labels, label.key) != nullptr) return in_.fail();
   out_.samples.back().labels = out_.labels.with(out_.samples.back().labels, label);
-}
-
-void Parser::span() {
-  const Word name = word();
-  const uint32_t thread = threads_.index_of(in_, in_.get());
-  const uint64_t begin_ns = last_span_ns_ += in_.get_signed();
-  const uint64_t end_ns = begin_ns + at_most(UINT64_MAX - begin_ns);
-  const uint32_t labels = label_sets_[at_most(label_sets_.size() - 1)];
-  if (in_.ok()) out_.spans.push_back({name, known_threads_[thread].present_name, begin_ns, end_ns, labels});
 }
 
 void Parser::get_duration_and_labels(Sample& sample) {

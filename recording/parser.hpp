@@ -82,6 +82,8 @@ class Parser {
   void renamed();
   void label_set();
   void span();
+  void in_span();
+  void span_counts();
   void sample();
   void copied_stack();
   void crash();
@@ -92,6 +94,7 @@ class Parser {
   void survived(uint64_t allocation);
   void gc_pause();
 
+  void link_spans();
   void registers(StackSnapshot& start);
   bool retype_last_sample(Event event);
   void label_last_sample(const Label& label);
@@ -108,7 +111,8 @@ class Parser {
   RecordingFile& file_;
   TextBudget& budget_;
   bool has_run_info_ = false;
-  Numbering modules_, methods_, sites_, threads_;
+  Numbering modules_, methods_, sites_, threads_, spans_;
+  std::vector<uint64_t> parent_ids_;  // by span
   std::vector<KnownThread> known_threads_;
   uint32_t last_sampled_ = 0;  // in `known_threads_`
   std::map<std::pair<uint32_t, std::string>, uint32_t> later_names_;

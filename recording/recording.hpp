@@ -12,6 +12,7 @@
 #include "recording/format.hpp"
 #include "recording/labels.hpp"
 #include "recording/run_info.hpp"
+#include "recording/span.hpp"
 
 namespace hotseam::recording {
 
@@ -89,6 +90,7 @@ struct Sample {
   Life life = Life::untracked;
   uint32_t labels = 0;
   uint64_t duration_ns = 0;  // the sample is spread evenly over so long a time, which ends at `time_ns`
+  uint32_t span = kNoSpan;   // the innermost; for the holder of a lock, the waiter's
 };
 
 // The page's numbers are doubles, which are exact up to here.
@@ -101,15 +103,6 @@ inline void add_counted(std::vector<Sample>& samples, Sample sample, uint64_t co
     samples.push_back(sample);
   }
 }
-
-// A stretch of one thread's work that the application has named.
-struct Span {
-  Word name = 0;
-  uint32_t thread = 0;
-  uint64_t begin_ns = 0;
-  uint64_t end_ns = 0;
-  uint32_t labels = 0;
-};
 
 // Its sample has the time, and a count of 1. For a trap or a frame that has the thread and the stack, which ends in
 // `site`; a routine one has no callers. For invalidated code it has the culprit's, or tid 0 and no stack.
@@ -169,6 +162,7 @@ struct RunData {
   Labels labels;
   std::vector<Sample> samples;
   std::vector<Span> spans;
+  std::vector<SpanCounts> span_counts;
   std::vector<Deopt> deopts;
   std::vector<GcPause> gc_pauses;  // in order
   std::optional<Crash> crash;

@@ -145,16 +145,33 @@ uint64_t Writer::label_set(std::span<const LabelText> labels) {
   return file_.label_sets;
 }
 
-void Writer::span(std::string_view name, uint64_t thread, uint64_t begin_ns, uint64_t end_ns, uint64_t labels) {
-  const uint64_t text = number_of(name);
-  // What began in an earlier file is cut to the start of this one.
-  const auto in_file = [&](uint64_t time_ns) { return time_ns - std::min(time_ns, file_.start_ns); };
+void Writer::span(const SpanInfo& info) {
+  const uint64_t text = number_of(info.name);
+  const uint64_t begin_ns = static_cast<uint64_t>(info.begin_ns) - file_.start_ns;
   begin(RecordType::span);
+  for (const uint64_t field : {info.id, info.parent, text, info.thread}) out_.put(field);
+  out_.put_signed(static_cast<int64_t>(begin_ns - std::exchange(file_.last_span_ns, begin_ns)));
+  for (const uint64_t field : {info.duration_ns, info.labels, info.weight, info.flags}) out_.put(field);
+}
+
+void Writer::in_span(uint64_t id) {
+  begin(RecordType::in_span);
+  out_.put(id);
+}
+
+void Writer::span_counts(std::string_view name, uint64_t time_ns, uint64_t longest_ns,
+                         std::span<const BucketCount> buckets) {
+  const uint64_t text = number_of(name);
+  begin(RecordType::span_counts);
   out_.put(text);
-  out_.put(thread);
-  out_.put_signed(static_cast<int64_t>(in_file(begin_ns) - std::exchange(file_.last_span_ns, in_file(begin_ns))));
-  out_.put(in_file(end_ns) - in_file(begin_ns));
-  out_.put(labels);
+  out_.put(time_ns - std::min(time_ns, file_.start_ns));
+  out_.put(longest_ns);
+  out_.put(buckets.size());
+  uint32_t next = 0;
+  for (const auto& [bucket, count] : buckets) {
+    out_.put(bucket - std::exchange(next, bucket + 1));
+    out_.put(count - 1);
+  }
 }
 
 void Writer::sample(const SampleInfo& info, std::span<const uint64_t> sites_from_leaf) {

@@ -31,6 +31,18 @@ class Writer {
     uint64_t labels = 0;  // from `label_set`
   };
 
+  struct SpanInfo {
+    uint64_t id;  // not 0
+    std::string_view name;
+    uint64_t thread;
+    int64_t begin_ns;
+    uint64_t duration_ns;
+    uint64_t labels = 0;  // from `label_set`
+    uint64_t parent = 0;  // an id, which need not be defined
+    uint64_t weight = 0;
+    uint64_t flags = kSpanHasEnded;
+  };
+
   struct LabelText {
     std::string_view key;
     std::string_view text;
@@ -60,8 +72,11 @@ class Writer {
   void renamed(uint64_t thread, std::string_view name);
   // The number by which samples and spans in this file can have these labels.
   uint64_t label_set(std::span<const LabelText> labels);
-  // `labels` is 0 or from `label_set`.
-  void span(std::string_view name, uint64_t thread, uint64_t begin_ns, uint64_t end_ns, uint64_t labels);
+  // It replaces one with the same id that had not ended.
+  void span(const SpanInfo& info);
+  // Says which span the last sample lies in. This file must have it already.
+  void in_span(uint64_t id);
+  void span_counts(std::string_view name, uint64_t time_ns, uint64_t longest_ns, std::span<const BucketCount> buckets);
 
   void sample(const SampleInfo& info, std::span<const uint64_t> sites_from_leaf);
   // Belongs to the last sample.

@@ -30,7 +30,10 @@ Result<ClockKind> choose_cpu_clock(const SamplingOptions& options, int signal) {
 
 ClockKind without_cpu_samples(const SamplingOptions& options, int signal) {
   ClockKind kind{signal, false, false, "none", false};
-  kind.uses_perf_event = options.events.has(Event::wall) && open_perf_event(kind.signalling_event(kSecond), own_tid());
+  // These ask running threads for their stacks.
+  const RecordedEvents& events = options.events;
+  const bool asks = events.has(Event::wall) || events.has(Event::lock) || events.has(Event::safepoint);
+  kind.uses_perf_event = asks && open_perf_event(kind.signalling_event(kSecond), own_tid());
   return kind;
 }
 

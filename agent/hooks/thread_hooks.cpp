@@ -37,6 +37,7 @@ bool is_profiling() {
 
 void on_thread_end(void* /*unused*/) {
   Sampler& sampler = *g_sampler;
+  if (SpanTable* spans = sampler.spans) spans->release(span_key(own_tid(), 0));
   const Gate gate(sampler);
   if (!is_profiling()) return;
   run_catching([&] {

@@ -26,12 +26,26 @@ constexpr auto kInputAndOutput = std::to_array<long>(
      SYS_fsync,      SYS_fdatasync,    SYS_msync,    SYS_sendfile, SYS_splice,   SYS_openat,      SYS_close,
      SYS_getdents64, SYS_io_getevents, kIoUringEnter});
 
-}  // namespace
-
-KernelState read_kernel_state(int tid) {
-  const UniqueFd file(open(("/proc/self/task/" + std::to_string(tid) + "/syscall").c_str(), O_RDONLY | O_CLOEXEC));
+// All zeros if it cannot be read.
+std::array<char, 256> read_line_about(int tid, const char* name) {
+  const UniqueFd file(open(("/proc/self/task/" + std::to_string(tid) + name).c_str(), O_RDONLY | O_CLOEXEC));
   std::array<char, 256> line{};
   if (!file || read(file.get(), line.data(), line.size() - 1) <= 0) return {};
+  return line;
+}
+
+}  // namespace
+
+uint64_t read_run_delay_ns(int tid) {
+  std::array<char, 256> line = read_line_about(tid, "/schedstat");
+  char* after_cpu_time = nullptr;
+  std::strtoull(line.data(), &after_cpu_time, 10);
+  return std::strtoull(after_cpu_time, nullptr, 10);
+}
+
+KernelState read_kernel_state(int tid) {
+  std::array<char, 256> line = read_line_about(tid, "/syscall");
+  if (line[0] == 0) return {};
   if (line[0] == 'r') return {KernelState::Kind::running};
   // The call's number, its arguments if there is one, sp and pc.
   char* at = line.data();
@@ -44,16 +58,16 @@ KernelState read_kernel_state(int tid) {
 }
 
 std::string_view state_label(const KernelState& state, uint32_t java_status) {
-  if ((java_status & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0) return "blocked on a monitor";
-  if ((java_status & JVMTI_THREAD_STATE_SLEEPING) != 0) return "sleeping";
-  if ((java_status & JVMTI_THREAD_STATE_PARKED) != 0) return "parked";
-  if ((java_status & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0) return "waiting";
+  if ((java_status & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0) return kMonitorState;
+  if ((java_status & JVMTI_THREAD_STATE_SLEEPING) != 0) return kSleepingState;
+  if ((java_status & JVMTI_THREAD_STATE_PARKED) != 0) return kParkedState;
+  if ((java_status & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0) return kWaitingState;
   if (state.kind == KernelState::Kind::unknown) return "not running";
-  if (state.call == SYS_futex) return "native wait";
-  if (state.call == SYS_nanosleep || state.call == SYS_clock_nanosleep) return "sleeping";
+  if (state.call == SYS_futex) return kNativeWaitState;
+  if (state.call == SYS_nanosleep || state.call == SYS_clock_nanosleep) return kSleepingState;
   const bool is_io =
       std::ranges::count(kInputAndOutput, state.call) + std::ranges::count(unwind::kOlderInputCalls, state.call) != 0;
-  return is_io ? "native I/O" : "in the kernel";
+  return is_io ? kIoState : "in the kernel";
 }
 
 std::string message_without_stack(uint32_t tid, std::string_view label) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/thread_states.hpp"
+
 namespace hotseam::agent {
 
 struct KernelState {
@@ -19,7 +21,8 @@ struct KernelState {
 // Running includes waiting for a processor.
 KernelState read_kernel_state(int tid);
 
-constexpr std::string_view kRunningLabel = "running";
+// How long a thread has waited for a processor in all, but for a wait that is going on. 0 if the kernel does not say.
+uint64_t read_run_delay_ns(int tid);
 
 // For a thread that is not running. `java_status` has JVMTI's bits, or is 0.
 std::string_view state_label(const KernelState& state, uint32_t java_status);

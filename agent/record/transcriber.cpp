@@ -4,10 +4,12 @@
 
 #include <functional>
 
+#include "agent/signal/outbox.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "base/file.hpp"
 #include "base/module_identity.hpp"
 #include "base/text.hpp"
+#include "base/thread_states.hpp"
 #include "hotspot/code/java_sites.hpp"
 #include "log/xlog.hpp"
 
@@ -66,6 +68,10 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
       return writer_.gc_pause(
           {pause.start_ns - std::min(pause.start_ns, start_ns_), pause.duration_ns, pause.reaching_ns, pause.collects});
     }
+    case MessageType::span:
+      return spans_.write_ended(in);
+    case MessageType::span_counts:
+      return spans_.write_counts(in);
     case MessageType::invalidation_cause:
       return invalidation_cause(in);
     case MessageType::module:
@@ -123,7 +129,8 @@ void Transcriber::sample(std::string_view message) {
 }
 
 void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
-  write_stack(sample, take_ids(in, sample.site_count), in);
+  const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
+  const bool is_in_span = write_stack(sample, sites, in);
   if (sample.compiling != 0) writer_.compiling(sample.compiling);
   ++walks_by_end_[static_cast<size_t>(sample.end)];
   if (sample.end != WalkEnd::whole && sample.end != WalkEnd::not_sampled) {
@@ -132,27 +139,40 @@ void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
   }
   if (sample.count == 0) {
     writer_.crash({0, crash_.signal, crash_.code, crash_.address, crash_.pc, crash_.stack_starts_at_pc});
+  } else if (is_in_span) {
+    // It is also the running part of the time in spans.
+    write_stack(sample, sites, in);
+    writer_.measured(Event::spans, sample.count * writer_.run_info().interval_ns(), kRunningState, 0);
   }
 }
 
-void Transcriber::write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in) {
+bool Transcriber::write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader in) {
   const uint64_t thread = threads_.number_of(sample.tid);
-  const uint64_t labels = sample.labels_size != 0 ? label_set_of(sample, in) : 0;
-  writer_.sample(
-      {sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end, sample.duration_ns, labels}, sites);
+  const uint64_t span = read_labels(sample, in);
+  writer_.sample({sample.time_ns - start_ns_, thread, std::max(sample.count, 1U), sample.end, sample.duration_ns,
+                  writer_.label_set(labels_)},
+                 sites);
   if (sample.has_copy) write_copy(sample, in);
   if (sample.virtual_thread != 0) writer_.virtual_thread(sample.virtual_thread, in.bytes(sample.virtual_name_size));
+  if (span != 0) writer_.in_span(span);
+  return span != 0;
 }
 
 // `in` may be anywhere before the labels, which end the message.
-uint64_t Transcriber::label_set_of(const SampleMessage& sample, ByteReader in) {
+uint64_t Transcriber::read_labels(const SampleMessage& sample, ByteReader in) {
   in.bytes(in.remaining() - sample.labels_size);
   labels_.clear();
+  uint64_t span = 0;
   while (in.ok() && in.remaining() != 0) {
-    const auto label = in.fixed<LabelMessage>();
-    labels_.push_back({in.bytes(label.key_size), in.bytes(label.text_size), label.number});
+    const auto head = in.fixed<LabelMessage>();
+    const recording::Writer::LabelText label{in.bytes(head.key_size), in.bytes(head.text_size), head.number};
+    if (label.key == kSpansKey) {
+      span = spans_.define(label.text, sample.time_ns, labels_);
+    } else {
+      labels_.push_back(label);
+    }
   }
-  return writer_.label_set(labels_);
+  return span;
 }
 
 void Transcriber::write_copy(const SampleMessage& sample, ByteReader& in) {
@@ -211,8 +231,10 @@ void Transcriber::write_wall(std::string_view message, const WallSamples::Interv
   sample.count = intervals.count;
   sample.time_ns = intervals.end_ns;
   sample.duration_ns = intervals.duration_ns;
-  write_stack(sample, take_ids(in, sample.site_count), in);
-  const std::string_view state = details_of(sample, message).substr(sizeof(MeasuredMessage));
+  const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
+  write_stack(sample, sites, in);
+  const std::string_view state =
+      intervals.lacks_core ? kNoCoreState : details_of(sample, message).substr(sizeof(MeasuredMessage));
   writer_.measured(Event::wall, intervals.duration_ns, state, 0);
 }
 

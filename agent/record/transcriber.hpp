@@ -4,6 +4,7 @@
 #include "agent/record/frame_stacks.hpp"
 #include "agent/record/held_invalidations.hpp"
 #include "agent/record/kernel_sites.hpp"
+#include "agent/record/span_records.hpp"
 #include "agent/record/stub_names.hpp"
 #include "agent/record/thread_names.hpp"
 #include "agent/record/wall_samples.hpp"
@@ -38,8 +39,10 @@ class Transcriber {
   void write_wall(std::string_view message, const WallSamples::Intervals& intervals);
   void invalidation_cause(ByteReader& in);
   void write_copy(const SampleMessage& sample, ByteReader& in);
-  void write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader& in);
-  uint64_t label_set_of(const SampleMessage& sample, ByteReader in);
+  // True if the sample lies in a span.
+  bool write_stack(const SampleMessage& sample, std::span<const uint64_t> sites, ByteReader in);
+  // Fills `labels_`, and gives the id of the sample's span, or 0.
+  uint64_t read_labels(const SampleMessage& sample, ByteReader in);
   void module(ByteReader& in);
   void java_site(ByteReader& in);
 
@@ -53,6 +56,7 @@ class Transcriber {
   FrameStacks frame_stacks_;
   KernelSites kernel_sites_;
   WallSamples wall_;
+  SpanRecords spans_{writer_, threads_, start_ns_};
   std::array<uint64_t, static_cast<size_t>(kLastWalkEnd) + 1> walks_by_end_{};
   uint64_t copied_stacks_ = 0;
   uint64_t siteless_deopts_ = 0;

@@ -10,13 +10,14 @@
 namespace hotseam::agent {
 
 bool WallSamples::Intervals::join(const Intervals& later) {
-  if (count != 0 && (later.end_ns - later.duration_ns != end_ns || later.count > UINT32_MAX - count)) return false;
-  *this = {later.end_ns, duration_ns + later.duration_ns, count + later.count};
+  const bool follows = later.end_ns - later.duration_ns == end_ns && later.lacks_core == lacks_core;
+  if (count != 0 && (!follows || later.count > UINT32_MAX - count)) return false;
+  *this = {later.end_ns, duration_ns + later.duration_ns, count + later.count, later.lacks_core};
   return true;
 }
 
 void WallSamples::add(const RoundMessage& round, std::span<const uint32_t> tids) {
-  const Intervals intervals{round.end_ns, round.duration_ns, round.count};
+  const Intervals intervals{round.end_ns, round.duration_ns, round.count, round.lacks_core};
   for (const uint32_t tid : tids) {
     if (round.is_running) {
       std::vector<Intervals>& running = threads_[tid].running;
@@ -97,11 +98,11 @@ void WallSamples::write_without_stack(uint32_t tid, Thread& thread, bool spares_
   if (thread.running.empty()) return;
   Intervals latest;
   if (Intervals& last = thread.running.back(); spares_latest) {
-    latest = {last.end_ns, last.duration_ns / last.count, 1};
-    last = {last.end_ns - latest.duration_ns, last.duration_ns - latest.duration_ns, last.count - 1};
+    latest = {last.end_ns, last.duration_ns / last.count, 1, last.lacks_core};
+    last = {last.end_ns - latest.duration_ns, last.duration_ns - latest.duration_ns, last.count - 1, last.lacks_core};
     if (last.count == 0) thread.running.pop_back();
   }
-  write_running(tid, thread, message_without_stack(tid, kRunningLabel));
+  write_running(tid, thread, message_without_stack(tid, kRunningState));
   if (spares_latest) thread.running.push_back(latest);
 }
 

@@ -20,6 +20,7 @@ class WallSamples {
     uint64_t end_ns = 0;  // CLOCK_MONOTONIC
     uint64_t duration_ns = 0;
     uint32_t count = 0;
+    bool lacks_core = false;
 
     // False if `later` does not follow at once, or is too much for one sample.
     bool join(const Intervals& later);

@@ -41,7 +41,7 @@ Result<std::string> reduce_to_available(JavaVM* vm, Options& options, int signal
   }
   const std::vector<Event> left = sampling.events.sampled();
   if (left.empty()) return Error{causes};
-  if (!sampling.events.has(options.view.event)) options.view.event = left.front();
+  if (!sampling.events.has(source_of(options.view.event))) options.view.event = left.front();
   sampling.events.tracks_live &= std::ranges::any_of(left, has_lifetime);
   options.view.live &= has_lifetime(options.view.event);
   return causes + ". The run goes on without that, " + describe_sampling(sampling);

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "agent/run/java_api.hpp"
 #include "agent/run/lifecycle.hpp"
 #include "agent/run/other_copy.hpp"
 #include "agent/run/reply_channel.hpp"
@@ -84,6 +85,14 @@ extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* 
 extern "C" JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {
   remember_streams_once(true);
   return report([&] { return answer(vm, options != nullptr ? options : ""); }, JNI_ERR);
+}
+
+// The JVM looks for a native method in its agents too, so the Java API finds this one with no library of its own.
+extern "C" JNIEXPORT jboolean JNICALL Java_hotseam_api_Agent_link(JNIEnv* jni, jclass agent) {
+  remember_streams_once(true);
+  bool is_linked = false;
+  run_catching([&] { is_linked = link_api(jni, agent); });
+  return is_linked ? JNI_TRUE : JNI_FALSE;
 }
 
 extern "C" JNIEXPORT const void* Agent_HotseamClaim() {

@@ -7,8 +7,10 @@ namespace hotseam::agent {
 std::unique_ptr<EventSource> make_alloc_source();
 std::unique_ptr<EventSource> make_deopt_source();
 std::unique_ptr<EventSource> make_lock_source();
+std::unique_ptr<EventSource> make_native_lock_source();
 std::unique_ptr<EventSource> make_nativemem_source();
 std::unique_ptr<EventSource> make_pause_source();
+std::unique_ptr<EventSource> make_span_source();
 std::unique_ptr<EventSource> make_wall_source();
 
 namespace {
@@ -23,6 +25,7 @@ constexpr auto kSources = std::to_array<SourceOfEvent>({
     {Event::deopt, make_deopt_source},
     {Event::alloc, make_alloc_source},
     {Event::lock, make_lock_source},
+    {Event::nativelock, make_native_lock_source},
     {Event::nativemem, make_nativemem_source},
     {Event::wall, make_wall_source},
 });
@@ -35,6 +38,8 @@ EventSources make_event_sources(const Options& options) {
   for (const auto& [event, make] : kSources) {
     if (options.sampling.events.has(event)) sources.push_back(make());
   }
+  // Any run may meet the Java API. It is the last to stop, since restoring traced methods takes a while.
+  sources.push_back(make_span_source());
   return sources;
 }
 

@@ -7,6 +7,7 @@
 
 #include "agent/crash/crash_hooks.hpp"
 #include "agent/files/shared_names.hpp"
+#include "agent/run/java_api.hpp"
 #include "agent/run/jvmti_events.hpp"
 #include "agent/run/other_copy.hpp"
 #include "agent/run/profiler.hpp"
@@ -43,7 +44,6 @@ class Lifecycle {
   // Held for the whole of a command, which may wait for the JVM. The end of the process does not take it.
   std::mutex command_mutex;
   RunFacts latest_start;
-  std::atomic<bool> process_is_ending = false;
 
  private:
   std::mutex run_mutex_;
@@ -55,7 +55,7 @@ Lifecycle& g_lifecycle = *new Lifecycle;
 
 void finish() {
   if (!g_agent->sampler.is_own_process() || g_agent->run_end.report_is_done) return;
-  g_lifecycle.process_is_ending = true;
+  g_agent->sampler.process_is_ending = true;
   run_catching([] {
     if (const Run run = g_lifecycle.latest_run()) run->finish();
   });
@@ -140,7 +140,9 @@ Result<Run> start_run(JavaVM* vm, JNIEnv* jni, const Options& options) {
   ask_for_precise_debug_information(run.recorder(), is_live);
   if (options.crash_wait_ns != 0 && !install_crash_hooks()) run.recorder().report({"no-crash-hook"});
   run.start_sources(is_live);
-  if (is_live) finish_start(run, jni, layout);
+  if (!is_live) return started;
+  finish_start(run, jni, layout);
+  link_loaded_apis(g_agent->jvmti, jni);
   return started;
 }
 
@@ -165,7 +167,7 @@ Result<std::string> start(JavaVM* vm, JNIEnv* jni, const Options& options) {
   if (latest && latest->is_recording()) return Error{"already running, " + task_of(*latest) + "; send 'stop' first"};
   if (const Result<std::string> path = OutputFiles::output_path_for(options); !path) return path.error();
   if (latest && !latest->await_release()) return Error{"the last run has not ended yet; try again later"};
-  if (g_lifecycle.process_is_ending) return Error{"the JVM is ending"};
+  if (g_agent != nullptr && g_agent->sampler.process_is_ending) return Error{"the JVM is ending"};
   const Result<Run> run = start_run(vm, jni, with_absolute_paths(options));
   if (!run) return run.error();
   return "started, " + task_of(**run);

@@ -44,7 +44,7 @@ Result<OutputFiles> open_first_file(const Options& options, bool is_launch, std:
 recording::RunInfo run_info_for(const Options& options, const ClockKind& clock_kind) {
   return {.hotseam_version = HOTSEAM_VERSION,
           .events = options.sampling.events,
-          .main_event = options.view.event,
+          .main_event = source_of(options.view.event),
           .has_pauses = true,
           .clock = clock_kind.description,
           .kernel_frames = clock_kind.kernel_frames};

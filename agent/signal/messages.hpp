@@ -23,6 +23,8 @@ enum class MessageType : uint32_t {
   round,
   gc_pause,
   kernel_site,  // a NativeSiteMessage, as KernelSites takes it
+  span,
+  span_counts,
 };
 
 // A sample. It is followed by, in this order:
@@ -69,6 +71,21 @@ struct RoundMessage {
   uint64_t duration_ns;
   uint32_t count;
   bool is_running;
+  bool lacks_core;  // it was running only in that it was not blocked
+};
+
+// A span has ended. It is followed by a SpanSnapshot of that one alone.
+struct SpanMessage {
+  uint64_t duration_ns;
+  uint64_t weight;  // this and `is_short` as in recording::Span
+  bool is_short;
+};
+
+// It is followed by recording::BucketCounts.
+struct SpanCountsMessage {
+  uint64_t time_ns;  // CLOCK_MONOTONIC
+  uint64_t longest_ns;
+  uint64_t name;
 };
 
 struct PauseMessage {

@@ -17,6 +17,8 @@ struct SampleLabel {
   std::string_view text;
   uint64_t number = 0;
 };
+// A label with this key is the SpanSnapshot of the sample.
+constexpr std::string_view kSpansKey;
 using SampleLabels = std::span<const SampleLabel>;
 
 // The bytes that they take in a message.

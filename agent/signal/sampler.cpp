@@ -6,6 +6,7 @@
 
 #include "agent/signal/signal_stacks.hpp"
 #include "agent/signal/stack_sender.hpp"
+#include "base/thread_states.hpp"
 #include "unwind/common/fault_handler.hpp"
 
 namespace hotseam::agent {
@@ -17,8 +18,6 @@ namespace {
 using unwind::Address;
 using unwind::ProcessMemory;
 using unwind::system_call;
-
-constexpr std::string_view kRunning = "running";
 
 // The clock that sent the signal, or null if it is not the current thread's. Sets `tid`.
 ThreadClock* clock_that_sent(Sampler& sampler, const siginfo_t& info, int& tid) {
@@ -190,6 +189,25 @@ bool should_sample_wall_now(Sampler& sampler, ThreadClock& clock, const siginfo_
   return !arm_cpu_timer(wall.timer, 1);
 }
 
+[[gnu::noinline]] void answer_probes(Sampler& sampler, int tid, const ucontext_t& context) {
+  auto& [states, probes] = sampler.tables.probes;
+  for (size_t i = 0; i < states.size(); ++i) {
+    int asked = tid;
+    if (states[i] != tid || !states[i].compare_exchange_strong(asked, StackProbe::kBeingAnswered)) continue;
+    prepare_for_faults(sampler, context);
+    StackProbe& probe = probes[i];
+    uint32_t value = 0;
+    const auto top = unwind::interrupted_frame(sampler.memory(), reinterpret_cast<Address>(&context));
+    const bool is_answered = top && sampler.memory().read(probe.word, value) && value == probe.expected &&
+                             send_stack(sampler, *top,
+                                        {.tid = tid,
+                                         .most_sites = std::min<size_t>(sampler.max_depth, probe.sites.size()),
+                                         .event = Event::holders,
+                                         .probe = &probe});
+    states[i] = is_answered ? StackProbe::kAnswered : tid;
+  }
+}
+
 [[gnu::noinline]] void sample_wall(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
                                    const ucontext_t& context) {
   if (info.si_code != SI_TIMER) clock.wall.event_is_armed = false;
@@ -198,8 +216,9 @@ bool should_sample_wall_now(Sampler& sampler, ThreadClock& clock, const siginfo_
   if (count == 0) return;
   prepare_for_faults(sampler, context);
   const MeasuredMessage measured{count * sampler.wall_ns};
-  send_own_stack(sampler, context,
-                 {tid, count, sampler.max_depth, Event::wall, 0, {Outbox::head(measured), Outbox::text(kRunning)}});
+  send_own_stack(
+      sampler, context,
+      {tid, count, sampler.max_depth, Event::wall, 0, {Outbox::head(measured), Outbox::text(kRunningState)}});
 }
 
 // What the handler itself causes is not counted. It may bring another signal, which then finds nothing due.
@@ -240,6 +259,7 @@ void fetch_state_ahead(const Sampler& sampler) {
                                    const ucontext_t& context) {
   const bool is_tick = info.si_code == SI_TIMER;
   if (is_tick ? (info.si_value.sival_int & kWallTimer) != 0 : info.si_fd == clock.wall.event.fd) {
+    answer_probes(sampler, tid, context);
     return sample_wall(sampler, clock, tid, info, context);
   }
   if (!is_tick && info.si_fd == clock.counter.fd) return sample_counter(sampler, clock, tid, context);
@@ -325,7 +345,7 @@ void send_unsampled(Sampler& sampler, int tid, Event event, uint32_t count, uint
 }
 
 void send_owed_wall(Sampler& sampler, int tid, std::atomic<uint32_t>& owed) {
-  send_unsampled(sampler, tid, Event::wall, owed.exchange(0), sampler.wall_ns, kRunning);
+  send_unsampled(sampler, tid, Event::wall, owed.exchange(0), sampler.wall_ns, kRunningState);
 }
 
 }  // namespace hotseam::agent

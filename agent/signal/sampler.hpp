@@ -5,7 +5,9 @@
 #include <csignal>
 
 #include "agent/signal/ring_catalog.hpp"
+#include "agent/signal/span_table.hpp"
 #include "agent/signal/spare_stack.hpp"
+#include "agent/signal/stack_probe.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "hotspot/threads/virtual_thread.hpp"
 #include "hotspot/walk/walker.hpp"
@@ -28,6 +30,8 @@ struct Workspace {
   std::array<unwind::AddressRange, 1025> code;  // the code of `modules`, and the JVM's generated code
   std::array<uint64_t, kLongestStackCopy / sizeof(uint64_t)> stack_copy;
   hotspot::VirtualThread virtual_thread;
+  SpanSnapshot spans;
+  std::array<SampleLabel, 16> labels;
 };
 
 struct SampleCache : hotspot::WalkCache {
@@ -54,6 +58,7 @@ struct SamplerTables {
   // One for each handler that is running or was preempted.
   std::array<Workspace, 256> workspaces;
   SpareStacks spare_stacks;
+  StackProbes probes;
 };
 
 // Return addresses in the kernel's outermost frames, or 0.
@@ -81,6 +86,8 @@ struct Sampler {
   std::atomic<uint64_t> dropped{0};                            // in intervals
 
   std::atomic<uint64_t> postponed{0};
+  std::atomic<SpanTable*> spans{nullptr};  // null until a run has had spans
+  std::atomic<bool> process_is_ending{false};
 
   CpuClocks* clocks = nullptr;  // valid inside an open Gate
   SharedAccount account{};

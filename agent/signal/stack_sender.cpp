@@ -30,7 +30,7 @@ Outbox::Part virtual_name(const Workspace& workspace) {
 
 [[gnu::noinline]] bool send_with_copy(Sampler& sampler, const ProcessMemory& memory, const SampleMessage& sample,
                                       const hotspot::UnwalkedFrames& unwalked, Walker& walker, Workspace& workspace,
-                                      const StackRequest& request) {
+                                      const StackRequest& request, SampleLabels labels) {
   const Details& details = request.details;
   StackCopy copy{unwind::snapshot_of(memory, unwalked.from),
                  static_cast<uint32_t>(sample.site_count - unwalked.position)};
@@ -58,7 +58,27 @@ Outbox::Part virtual_name(const Workspace& workspace) {
       {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),
        Outbox::head(copy), Outbox::bytes(workspace.modules.data(), copy.module_count * sizeof(unwind::Id)),
        Outbox::bytes(words.data(), copy.size), virtual_name(workspace), details[0], details[1], details[2], details[3]},
-      request.labels);
+      labels);
+}
+
+[[gnu::noinline]] bool answer(StackProbe& probe, const Workspace& workspace, const hotspot::Walk& walk) {
+  probe.virtual_thread = workspace.virtual_thread.id;
+  probe.end = walk.unwalked ? WalkEnd::no_unwind_rule : walk.end;
+  probe.site_count = walk.count;
+  __builtin_memcpy(probe.sites.data(), workspace.sites.data(), walk.count * sizeof(unwind::Id));
+  return true;
+}
+
+[[gnu::noinline]] SampleLabels with_spans(Sampler& sampler, Workspace& workspace, const StackRequest& request) {
+  SpanTable* table = sampler.spans;
+  if (table == nullptr || request.labels.size() >= workspace.labels.size()) return request.labels;
+  table->take_snapshot(span_key(request.tid, workspace.virtual_thread.id), workspace.spans);
+  if (workspace.spans.size == 0) return request.labels;
+  if (!request.labels.empty()) {
+    __builtin_memcpy(workspace.labels.data(), request.labels.data(), request.labels.size_bytes());
+  }
+  workspace.labels[request.labels.size()] = {kSpansKey, workspace.spans.view()};
+  return {workspace.labels.data(), request.labels.size() + 1};
 }
 
 bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
@@ -80,7 +100,9 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
   hotspot::read_virtual_thread(memory, sampler.vm, threads, java_thread, workspace.virtual_thread);
   const unwind::Id compiling = request.event == Event::cpu ? walker.compile_task_site({top.sp, own_stack_end()}) : 0;
   if (catalog.ring_was_full()) return false;
+  if (request.probe != nullptr) return answer(*request.probe, workspace, walk);
 
+  const SampleLabels labels = with_spans(sampler, workspace, request);
   const Details& details = request.details;
   uint32_t details_size = 0;
   for (const Outbox::Part& part : details) details_size += part.size;
@@ -95,13 +117,13 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
                              details_size,
                              workspace.virtual_thread.id,
                              workspace.virtual_thread.name_size,
-                             encoded_size(request.labels),
+                             encoded_size(labels),
                              request.duration_ns};
-  if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace, request);
+  if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace, request, labels);
   return sampler.outbox.send_sample(
       {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id)),
        virtual_name(workspace), details[0], details[1], details[2], details[3]},
-      request.labels);
+      labels);
 }
 
 [[gnu::noinline]] bool name_walk_and_send(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {

@@ -20,6 +20,7 @@ struct StackRequest {
   uint64_t duration_ns = 0;  // the sample is spread over so long a time before it
   SampleLabels labels{};
   bool needs_spare_stack = false;  // for a hook that may run with little stack left, as that of malloc does
+  StackProbe* probe = nullptr;     // takes the stack in place of the ring
 };
 
 // False if the ring is full.

@@ -38,4 +38,12 @@ Address JdkClasses::find_method(const unwind::ProcessMemory& memory, Address hol
   return 0;
 }
 
+bool JdkClasses::bind(const unwind::ProcessMemory& memory, Address holder, std::string_view name, void* function,
+                      AddressRange libjvm) const {
+  const Address place = place_of_native_function(find_method(memory, holder, name));
+  if (!libjvm.contains(unwind::read_word(memory, place).value_or(0))) return false;
+  *reinterpret_cast<void**>(place) = function;
+  return true;
+}
+
 }  // namespace hotseam::hotspot

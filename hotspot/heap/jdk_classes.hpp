@@ -20,6 +20,11 @@ class JdkClasses {
   Address place_of_code(Address method) const { return method + code_; }
   Address place_of_native_function(Address method) const { return method + method_size_; }
 
+  // Sets a native method's function directly, since RegisterNatives would print a warning. The method must never have
+  // run, so that it still points to the code in `libjvm` that throws UnsatisfiedLinkError.
+  bool bind(const unwind::ProcessMemory& memory, Address holder, std::string_view name, void* function,
+            AddressRange libjvm) const;
+
  private:
   JdkClasses(const VmLayout& vm, const ClassMetadata& classes) : vm_(&vm), classes_(classes) {}
 

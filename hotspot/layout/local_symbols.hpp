@@ -19,6 +19,14 @@ class LocalSymbols {
   // 0 if there is none.
   Address address_of(std::string_view name) const;
 
+  // Calls visit(name, address) for each.
+  template <class Visitor>
+  void for_each(Visitor visit) const {
+    for (const Elf64_Sym& symbol : symbols_) {
+      if (symbol.st_name < names_.size()) visit(&names_[symbol.st_name], bias_ + symbol.st_value);
+    }
+  }
+
  private:
   Address bias_ = 0;
   std::vector<Elf64_Sym> symbols_;

@@ -19,6 +19,13 @@ WaiterState state_of_unmounted_thread(uint32_t state) {
   return state <= kUnblocked ? WaiterState::blocked_on_monitor : WaiterState::in_object_wait;
 }
 
+WaiterState state_with_status(uint32_t status) {
+  if (status == JVMTI_THREAD_STATE_TERMINATED) return WaiterState::gone;
+  if ((status & JVMTI_THREAD_STATE_ALIVE) == 0) return WaiterState::unknown;
+  if ((status & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0) return WaiterState::blocked_on_monitor;
+  return (status & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0 ? WaiterState::in_object_wait : WaiterState::other;
+}
+
 }  // namespace
 
 Result<WaiterLayout> read_waiter_layout(const VmStructs& structs, const VmLayout& vm) {
@@ -34,7 +41,6 @@ Result<WaiterLayout> read_waiter_layout(const VmStructs& structs, const VmLayout
 
 Address WaiterReader::field(Address object, std::string_view name) {
   constexpr int kMostSuperclasses = 256;
-  constexpr std::string_view kJdkPackage = "java/";
   constexpr size_t kMostOffsets = 4096;
   const HeapObject found = heap_.object_at(object);
   if (found.state != HeapObject::State::valid || found.length >= 0) return 0;
@@ -47,7 +53,7 @@ Address WaiterReader::field(Address object, std::string_view name) {
       const ClassView view(in, layout_.values.classes, holder);
       holder = view.super();
       // The fields wanted are the JDK's, and an application's subclass may reuse a name.
-      if (!in.equals({view.name().address, kJdkPackage.size()}, kJdkPackage)) continue;
+      if (!in.equals({view.name().address, 5}, "java/") && !in.equals({view.name().address, 4}, "jdk/")) continue;
       view.for_each_field([&](const Field& candidate) {
         if (!candidate.is_static && in.equals(candidate.name, name)) offset = candidate.offset;
       });
@@ -65,19 +71,10 @@ Address WaiterReader::reference(Address object, std::string_view name) {
   return place != 0 ? References(in, threads_.references).in_field(place) : 0;
 }
 
-template <class T>
-T WaiterReader::value(Address object, std::string_view name) {
-  const Address place = field(object, name);
-  return place != 0 ? Reads(memory_).template get<T>(place) : 0;
-}
-
-WaiterState WaiterReader::state_of_platform_thread(Address object) {
+WaiterPlace WaiterReader::place_of_platform_thread(Address object, Address java_thread) {
   const Address holder = reference(object, "holder");
   const auto status = value<uint32_t>(field(holder, "threadStatus") != 0 ? holder : object, "threadStatus");
-  if (status == JVMTI_THREAD_STATE_TERMINATED) return WaiterState::gone;
-  if ((status & JVMTI_THREAD_STATE_ALIVE) == 0) return WaiterState::unknown;
-  if ((status & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0) return WaiterState::blocked_on_monitor;
-  return (status & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0 ? WaiterState::in_object_wait : WaiterState::other;
+  return {.state = state_with_status(status), .object = object, .java_thread = java_thread, .status = status};
 }
 
 WaiterPlace WaiterReader::locate(const Waiter& waiter) {
@@ -89,7 +86,8 @@ WaiterPlace WaiterReader::locate(const Waiter& waiter) {
   // A carrier has the state of the thread that it carries, which is a waiter of its own.
   VirtualThread carried;
   read_virtual_thread(memory_, vm, &threads_, waiter.java_thread, carried);
-  return {carried.id != 0 ? WaiterState::other : state_of_platform_thread(object), object, waiter.java_thread};
+  if (carried.id != 0) return {WaiterState::other, object, waiter.java_thread};
+  return place_of_platform_thread(object, waiter.java_thread);
 }
 
 WaiterPlace WaiterReader::locate_virtual(const Waiter& waiter) {
@@ -97,22 +95,57 @@ WaiterPlace WaiterReader::locate_virtual(const Waiter& waiter) {
   Reads in(memory_);
   const Address object = References(in, threads_.references).in_handle(waiter.reference & ~kTag);
   if (object == 0 && in.ok()) return {WaiterState::gone};
-  if (value<uint64_t>(object, "tid") != waiter.id) return {};
-  const Address carrier = reference(object, "carrierThread");
-  const WaiterState own = state_of_unmounted_thread(value<uint32_t>(object, "state"));
-  if (carrier == 0) return {own, object, 0, reference(object, "cont")};
-  const auto java_thread = value<Address>(carrier, "eetop");
-  return java_thread != 0 ? WaiterPlace{state_of_platform_thread(carrier), object, java_thread} : WaiterPlace{};
+  return value<uint64_t>(object, "tid") == waiter.id ? locate_object(object) : WaiterPlace{};
 }
 
-Address WaiterReader::monitor_of(const WaiterPlace& place) const {
-  if (place.java_thread == 0) return 0;
+WaiterPlace WaiterReader::locate_object(Address object) {
+  if (field(object, "carrierThread") == 0) {
+    const auto java_thread = value<Address>(object, "eetop");
+    return java_thread != 0 ? place_of_platform_thread(object, java_thread) : WaiterPlace{};
+  }
+  const auto id = value<uint64_t>(object, "tid");
+  const Address carrier = reference(object, "carrierThread");
+  const WaiterState own = state_of_unmounted_thread(value<uint32_t>(object, "state"));
+  if (carrier == 0) return {own, object, 0, reference(object, "cont"), id};
+  const auto java_thread = value<Address>(carrier, "eetop");
+  if (java_thread == 0) return {};
+  WaiterPlace place = place_of_platform_thread(carrier, java_thread);
+  place.object = object;
+  place.virtual_id = id;
+  return place;
+}
+
+WaiterPlace WaiterReader::locate_on(Address java_thread) {
   Reads in(memory_);
-  Address monitor = in.word(place.java_thread + layout_.pending_monitor);
-  if (monitor == 0) monitor = in.word(place.java_thread + layout_.waiting_monitor);
-  if (monitor == 0) return 0;
+  const ContinuationLayout& continuations = threads_.continuations;
+  if (continuations.entry != kAbsent && in.word(java_thread + continuations.entry) != 0) {
+    return locate_object(
+        References(in, threads_.references).in_handle(in.word(java_thread + continuations.mounted_thread)));
+  }
+  return place_of_platform_thread(ThreadView(memory_, layout_.values.vm, threads_, java_thread).object(in),
+                                  java_thread);
+}
+
+Address WaiterReader::monitor_record_of(const WaiterPlace& place) {
+  Reads in(memory_);
+  if (place.java_thread != 0) {
+    const Address pending = in.word(place.java_thread + layout_.pending_monitor);
+    return pending != 0 ? pending : in.word(place.java_thread + layout_.waiting_monitor);
+  }
+  // An unmounted thread has a node in the monitor's queue. VMStructs does not describe that, so the answer is checked.
+  const auto node = value<Address>(place.object, "objectWaiter");
+  for (const Offset offset : {32, 40}) {
+    const Address record = node != 0 ? in.word(node + offset) : 0;
+    if (heap_.object_at(object_of_monitor(record)).state == HeapObject::State::valid) return record;
+  }
+  return 0;
+}
+
+Address WaiterReader::object_of_monitor(Address record) const {
+  if (record == 0) return 0;
+  Reads in(memory_);
   const References references(in, threads_.references);
-  const Address holder = in.word(monitor + layout_.monitor_object);
+  const Address holder = in.word(record + layout_.monitor_object);
   // A monitor got a handle in the same JDK as a thread did.
   return layout_.values.vm.thread.object_is_handle ? references.in_handle(holder) : references.current(holder);
 }

@@ -26,6 +26,8 @@ struct WaiterPlace {
   Address object = 0;        // its java.lang.Thread
   Address java_thread = 0;   // its own or its carrier's; 0 if it is unmounted
   Address continuation = 0;  // if it is unmounted
+  uint64_t virtual_id = 0;
+  uint32_t status = 0;  // JVMTI's bits, of its own or its carrier's thread
 };
 
 struct WaiterLayout {
@@ -45,9 +47,16 @@ class WaiterReader {
   WaiterReader& operator=(const WaiterReader&) = delete;
 
   WaiterPlace locate(const Waiter& waiter);
+  // The same for any java.lang.Thread, and for whichever thread runs on a JavaThread now.
+  WaiterPlace locate_object(Address object);
+  WaiterPlace locate_on(Address java_thread);
+
+  // The ObjectMonitor that it is blocked on, or 0.
+  Address monitor_record_of(const WaiterPlace& place);
 
   // These give an object, or 0 if there is none or it is not known.
-  Address monitor_of(const WaiterPlace& place) const;
+  Address object_of_monitor(Address record) const;
+  Address monitor_of(const WaiterPlace& place) { return object_of_monitor(monitor_record_of(place)); }
   Address blocker_of(const WaiterPlace& place) { return reference(place.object, "parkBlocker"); }
   Address lock_of_condition(Address blocker);
 
@@ -57,15 +66,23 @@ class WaiterReader {
   // As the JVM spells it; empty if it is not known.
   std::string class_name(Address object) const;
 
- private:
-  WaiterPlace locate_virtual(const Waiter& waiter);
-  WaiterPlace::State state_of_platform_thread(Address object);
-
-  // Each is 0 if the object has no such field. `name` must be a literal.
+  // Each is 0 if the object has no such field of the JDK's. `name` must be a literal.
   Address field(Address object, std::string_view name);
   Address reference(Address object, std::string_view name);
   template <class T>
-  T value(Address object, std::string_view name);
+  T value(Address object, std::string_view name) {
+    const Address place = field(object, name);
+    return place != 0 ? Reads(memory_).template get<T>(place) : 0;
+  }
+
+  const unwind::ProcessMemory& memory() const { return memory_; }
+  const ValueLayout& values() const { return layout_.values; }
+  const ThreadLayout& threads() const { return threads_; }
+  const JavaHeap<unwind::ProcessMemory>& heap() const { return heap_; }
+
+ private:
+  WaiterPlace locate_virtual(const Waiter& waiter);
+  WaiterPlace place_of_platform_thread(Address object, Address java_thread);
 
   const unwind::ProcessMemory memory_;
   const WaiterLayout layout_;

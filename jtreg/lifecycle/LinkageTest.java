@@ -27,6 +27,8 @@ public class LinkageTest {
 
     String exports = Launch.tool("nm", "--dynamic", "--defined-only", "--format=just-symbols", Launch.AGENT).out();
     Check.contains(exports, "Agent_OnLoad");
-    for (String symbol : exports.split("\n")) Check.that(symbol.startsWith("Agent_"), "the agent exports " + symbol);
+    for (String symbol : exports.split("\n")) {
+      Check.that(symbol.matches("(Java_hotseam_api_)?Agent_.*"), "the agent exports " + symbol);
+    }
   }
 }

@@ -2,7 +2,7 @@
 #include <map>
 #include <random>
 
-#include "agent/events/lock/class_file.hpp"
+#include "agent/bytecode/class_file.hpp"
 #include "agent/events/lock/lock_capture.hpp"
 
 namespace hotseam::agent {

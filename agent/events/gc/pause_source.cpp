@@ -3,6 +3,7 @@
 #include <jvmti.h>
 
 #include "agent/events/event_source.hpp"
+#include "agent/events/gc/delay_sampler.hpp"
 #include "agent/events/gc/pause_tracker.hpp"
 #include "agent/events/gc/vm_thread_clock.hpp"
 #include "agent/signal/gate.hpp"
@@ -21,6 +22,8 @@ struct PauseCapture {
   std::atomic<bool> sees_safepoints{false};  // else a pause is a collection alone
   uint32_t depth = 0;                        // of collections
   PauseTracker tracker;
+  SafepointSignal signal;
+  uint64_t signalled_mark = 0;
 
   hotspot::SafepointMarks marks() const {
     const auto value = [](uint64_t place) {
@@ -39,7 +42,11 @@ struct PauseCapture {
 constinit PauseCapture g_pauses;
 
 void on_vm_thread_clock(uint64_t now_ns) {
-  g_pauses.send(g_pauses.tracker.on_clock_reading(g_pauses.marks(), now_ns));
+  const hotspot::SafepointMarks marks = g_pauses.marks();
+  g_pauses.send(g_pauses.tracker.on_clock_reading(marks, now_ns));
+  if (g_pauses.tracker.is_reaching() && std::exchange(g_pauses.signalled_mark, marks.begun) != marks.begun) {
+    g_pauses.signal.on_begin(now_ns, marks.reached);
+  }
 }
 
 void JNICALL on_collection_start(jvmtiEnv* /*jvmti*/) {
@@ -105,6 +112,9 @@ class PauseSource final : public EventSource {
     } else if (g_pauses.places.reached == 0) {
       context_->degradations.report({"no-time-to-safepoint"});
     }
+    is_ready_ = true;
+    const RecordedEvents& events = context_->options.sampling.events;
+    if (events.has(Event::safepoint) || events.has(Event::spans)) sample_delays();
   }
 
   // So that a JVM that is killed while it cannot reach a safepoint shows that.
@@ -118,14 +128,30 @@ class PauseSource final : public EventSource {
   void poll() override {
     if (!context_) return;
     context_->degradations.report_if_any("pause-dropped", g_pauses.dropped);
+    // Slow spans need it for their explanation.
+    if (context_->sampler.spans != nullptr) sample_delays();
   }
 
   void stop() override {
     stop_listening_to_vm_thread_clock();
     g_pauses.sees_safepoints = false;
+    is_ready_ = false;
+    if (delays_) delays_->stop();
   }
 
  private:
+  void sample_delays() {
+    if (!std::exchange(is_ready_, false)) return;
+    Result<std::shared_ptr<DelaySampler>> started = Error{"this JVM's safepoints cannot be followed"};
+    if (g_pauses.sees_safepoints && g_pauses.places.reached != 0) {
+      started = DelaySampler::start(*context_, g_pauses.signal, g_pauses.places.reached);
+    }
+    if (!started) return context_->degradations.report({"no-safepoint-delays", {started.error().message}});
+    delays_ = *started;
+  }
+
+  bool is_ready_ = false;  // to start `delays_`
+  std::shared_ptr<DelaySampler> delays_;
   std::optional<SourceContext> context_;
 };
 

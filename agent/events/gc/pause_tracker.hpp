@@ -46,6 +46,8 @@ class PauseTracker {
     if (!collects_.exchange(true) && !knows_reaching_) reached_ns_ = now_ns;
   }
 
+  bool is_reaching() const { return since_ns_ != 0 && reached_ns_ == 0; }
+
   std::optional<PauseMessage> end(uint64_t now_ns) { return part(since_ns_.exchange(0), now_ns); }
 
   // The next part starts exactly where this one ends.

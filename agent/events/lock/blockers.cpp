@@ -14,14 +14,6 @@ bool is_exclusive(JNIEnv* jni, jobject synchronizer, const Blockers::Synchronize
 
 }  // namespace
 
-jclass kept_class(JNIEnv* jni, jclass local) {
-  jni->ExceptionClear();
-  if (local == nullptr) return nullptr;
-  auto* global = static_cast<jclass>(jni->NewGlobalRef(local));
-  jni->DeleteLocalRef(local);
-  return global;
-}
-
 Status Blockers::load_classes(JNIEnv* jni) {
   if (are_known_) return kOk;
   const char* missing = nullptr;

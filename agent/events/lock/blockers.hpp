@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "agent/events/lock/helper_class.hpp"
+#include "agent/support/jvmti_helpers.hpp"
 #include "base/result.hpp"
 
 namespace hotseam::agent {
@@ -41,8 +42,5 @@ class Blockers {
                                           {"java/util/concurrent/locks/AbstractQueuedLongSynchronizer", "(J)Z"}}};
   std::atomic<bool> are_known_{false};
 };
-
-// A global reference, or null with no exception left.
-jclass kept_class(JNIEnv* jni, jclass local);
 
 }  // namespace hotseam::agent

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <vector>
 
+#include "agent/bytecode/class_file.hpp"
 #include "agent/events/lock/blockers.hpp"
-#include "agent/events/lock/class_file.hpp"
 #include "agent/events/lock/helper_class.hpp"
 #include "agent/support/run_catching.hpp"
 

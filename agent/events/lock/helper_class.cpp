@@ -1,6 +1,6 @@
 #include "agent/events/lock/helper_class.hpp"
 
-#include "agent/events/lock/class_file.hpp"
+#include "agent/bytecode/class_file.hpp"
 
 namespace hotseam::agent {
 namespace {

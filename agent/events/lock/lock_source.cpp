@@ -4,6 +4,7 @@
 #include "agent/events/event_source.hpp"
 #include "agent/events/lock/blockers.hpp"
 #include "agent/events/lock/found_waits.hpp"
+#include "agent/events/lock/holder_sampler.hpp"
 #include "agent/events/lock/park_hooks.hpp"
 #include "agent/events/lock/watcher_thread.hpp"
 #include "agent/signal/stack_sender.hpp"
@@ -131,10 +132,14 @@ class LockSource final : public EventSource {
     if (const Status watching = start_watching(start_ns); !watching) {
       degradations.report({"no-wait-watcher", {watching.error().message}});
     }
+    const Result<std::shared_ptr<Rounds>> holders = start_sampling_holders(capture, context_->structs);
+    if (!holders) return degradations.report({"no-holders", {holders.error().message}});
+    holders_ = *holders;
   }
 
   void send_unfinished(bool all, const std::function<void()>& make_room) override {
     if (watcher_) watcher_->send_unfinished(all, make_room);
+    if (holders_ && all) holders_->flush();
   }
 
   void poll() override {
@@ -147,6 +152,7 @@ class LockSource final : public EventSource {
   void stop() override {
     if (is_ready_) g_lock_capture->is_on = false;
     if (watcher_) watcher_->stop();
+    if (holders_) holders_->stop();
   }
 
  private:
@@ -175,8 +181,6 @@ class LockSource final : public EventSource {
     if (sampler.threads == nullptr) return Error{"this JVM's threads cannot be read"};
     const Result<hotspot::WaiterLayout> layout = hotspot::read_waiter_layout(context_->structs, sampler.vm);
     if (!layout) return layout.error();
-    constexpr std::string_view kName = "no carrier";
-    sampler.outbox.send_thread_update(WaiterStack::kNoCarrier, ThreadUpdate::vm_name, kName.data(), kName.size());
     watcher_ = std::make_shared<WatcherThread>(*g_lock_capture, *layout, start_ns);
     return start_own_thread("hotseam locks", sampler.signal,
                             [watcher = watcher_] { run_catching([&] { watcher->run(); }); });
@@ -186,6 +190,7 @@ class LockSource final : public EventSource {
   std::optional<SourceContext> context_;
   bool is_ready_ = false;
   std::shared_ptr<WatcherThread> watcher_;
+  std::shared_ptr<Rounds> holders_;
 };
 
 }  // namespace

@@ -63,7 +63,7 @@ void JNICALL on_park(JNIEnv* jni, jobject unsafe, jboolean is_absolute, jlong ti
 
 // The JVM warns on the application's standard output unless the caller is one of the JDK's own classes.
 void JNICALL register_park(JNIEnv* jni, jclass /*helper*/) {
-  const JNINativeMethod park{const_cast<char*>("park"), const_cast<char*>("(ZJ)V"), reinterpret_cast<void*>(on_park)};
+  const JNINativeMethod park = native_method("park", "(ZJ)V", on_park);
   parking().is_park_hooked = jni->RegisterNatives(parking().unsafe, &park, 1) == JNI_OK;
 }
 
@@ -81,13 +81,8 @@ Address place_of_native_function(Address holder, std::string_view name) {
   return parking().classes->place_of_native_function(method);
 }
 
-// Sets a native method's function directly, since RegisterNatives would print a warning. The method has never run, so
-// it still points to the JVM's code that throws UnsatisfiedLinkError.
 bool bind(Address helper, const char* name, void* function) {
-  const Address place = place_of_native_function(helper, name);
-  if (!g_lock_capture->libjvm.contains(word_at(place))) return false;
-  *reinterpret_cast<void**>(place) = function;
-  return true;
+  return parking().classes->bind(g_lock_capture->sampler.memory(), helper, name, function, g_lock_capture->libjvm);
 }
 
 Status define_helper(JNIEnv* jni, const hotspot::VmStructs& structs) {

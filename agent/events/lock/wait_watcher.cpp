@@ -5,8 +5,6 @@
 namespace hotseam::agent {
 namespace {
 
-using PlaceState = hotspot::WaiterPlace::State;
-
 // A wait stays watched this long after it seems over: a thread may be delayed between a hook and its sleep, or be
 // between two tries for a lock.
 constexpr uint64_t kWatchedAfterWaitNs = 2 * kSecond;
@@ -21,32 +19,6 @@ WaitWatcher::WaitWatcher(LockCapture& capture, const hotspot::WaiterLayout& layo
       round_ns_(start_ns),
       cache_(capture.sampler.tables.cache_in_use) {}
 
-WaitWatcher::Observation WaitWatcher::look_at(const OpenWait& wait) {
-  Observation look{.place = reader_.locate(wait.waiter)};
-  const PlaceState state = look.place.state;
-  if (state == PlaceState::unknown || state == PlaceState::gone) {
-    const bool has_ended = wait.waiter.reference == 0 && read_clock(cpu_clock_of(wait.tid)) == 0;
-    return {state == PlaceState::gone || has_ended ? Activity::gone : Activity::unknown};
-  }
-  if (!is_for_monitor(wait.kind)) return look_at_parked(wait, look);
-  look.activity = state == PlaceState::in_object_wait ? Activity::asleep : Activity::elsewhere;
-  if (state != PlaceState::blocked_on_monitor) return look;
-  return {Activity::waits_for_lock, look.place, reader_.monitor_of(look.place)};
-}
-
-WaitWatcher::Observation WaitWatcher::look_at_parked(const OpenWait& wait, Observation look) {
-  look.activity = Activity::elsewhere;
-  look.lock = reader_.blocker_of(look.place);
-  if (wait.kind == WaitKind::signal) look.lock = reader_.lock_of_condition(look.lock);
-  if (look.lock == 0 || (wait.kind == WaitKind::found_park && reader_.class_name(look.lock) != wait.label)) return look;
-  look.activity = Activity::waits_for_lock;
-  if (wait.kind != WaitKind::signal) return look;
-  const auto [queue, is_new] = queues_.try_emplace(look.lock);
-  if (is_new) queue->second = reader_.queued_threads(look.lock);
-  if (!queue->second.contains(look.place.object)) look.activity = Activity::asleep;
-  return look;
-}
-
 std::string WaitWatcher::label_of(const OpenWait& wait, const Observation& look) const {
   if (!wait.label.empty()) return wait.label;
   const std::string name = reader_.class_name(look.lock);
@@ -54,7 +26,7 @@ std::string WaitWatcher::label_of(const OpenWait& wait, const Observation& look)
 }
 
 WaiterStack WaitWatcher::stack_of(const OpenWait& wait, const Observation& look) {
-  WaiterStack stack = walk_waiter(capture_.sampler, wait.waiter, look.place);
+  WaiterStack stack = walk_waiter(capture_.sampler, look.place);
   stack.label = label_of(wait, look);
   return stack;
 }
@@ -64,7 +36,7 @@ bool WaitWatcher::make_round() {
   // A loop drops the ids of a cache some seconds after it has changed over.
   const uint32_t cache = capture_.sampler.tables.cache_in_use;
   const bool stacks_expire = std::exchange(cache_, cache) != cache;
-  queues_.clear();
+  observer_.begin_round();
   bool has_changes = false;
   capture_.waits.for_each(false, [&](const OpenWait& wait) {
     const auto [entry, is_new] = watched_.try_emplace(wait.serial);
@@ -160,9 +132,9 @@ void WaitWatcher::send_timed(const OpenWait& wait, bool must, const MakeRoom& ma
 void WaitWatcher::send(const WaiterStack& stack, uint64_t end_ns, uint64_t wait_ns, const MakeRoom& make_room) {
   const MeasuredMessage measured{
       .amount = nanoseconds_stood_for(wait_ns, capture_.interval_ns, capture_.short_waits_ns), .duration_ns = wait_ns};
-  if (measured.amount == 0 || send_wait(capture_.sampler, stack, end_ns, measured)) return;
+  if (measured.amount == 0 || send_wait(capture_.sampler, Event::lock, stack, end_ns, measured)) return;
   if (make_room) make_room();
-  if (!send_wait(capture_.sampler, stack, end_ns, measured)) ++capture_.dropped;
+  if (!send_wait(capture_.sampler, Event::lock, stack, end_ns, measured)) ++capture_.dropped;
 }
 
 void WaitWatcher::remove(const OpenWait& wait) {

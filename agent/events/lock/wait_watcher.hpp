@@ -6,7 +6,8 @@
 #include <unordered_map>
 
 #include "agent/events/lock/lock_capture.hpp"
-#include "agent/events/lock/waiter_stack.hpp"
+#include "agent/events/lock/wait_observer.hpp"
+#include "agent/inspect/waiter_stack.hpp"
 
 namespace hotseam::agent {
 
@@ -25,12 +26,8 @@ class WaitWatcher {
   void send_unfinished(bool all, const MakeRoom& make_room);
 
  private:
-  enum class Activity : uint8_t { unknown, gone, waits_for_lock, asleep, elsewhere };
-  struct Observation {
-    Activity activity = Activity::unknown;
-    hotspot::WaiterPlace place;
-    unwind::Address lock = 0;
-  };
+  using Activity = WaitObserver::Activity;
+  using Observation = WaitObserver::Observation;
 
   struct Watched {
     OpenWait wait;
@@ -42,8 +39,7 @@ class WaitWatcher {
     std::optional<WaiterStack> stack;
   };
 
-  Observation look_at(const OpenWait& wait);
-  Observation look_at_parked(const OpenWait& wait, Observation look);
+  Observation look_at(const OpenWait& wait) { return observer_.look_at(wait); }
   std::string label_of(const OpenWait& wait, const Observation& look) const;
   WaiterStack stack_of(const OpenWait& wait, const Observation& look);
   bool follow(Watched& watched, uint64_t last_round_ns);
@@ -54,8 +50,8 @@ class WaitWatcher {
 
   LockCapture& capture_;
   hotspot::WaiterReader reader_;
-  std::unordered_map<uint64_t, Watched> watched_;                                    // by serial
-  std::unordered_map<unwind::Address, std::unordered_set<unwind::Address>> queues_;  // by lock, in this round
+  WaitObserver observer_{reader_};
+  std::unordered_map<uint64_t, Watched> watched_;  // by serial
   uint64_t round_ns_;
   uint32_t cache_;
   uint64_t next_sending_ns_ = 0;

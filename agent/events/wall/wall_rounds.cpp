@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "agent/clocks/cpu_clocks.hpp"
+#include "agent/inspect/waiter_stack.hpp"
 #include "agent/record/thread_names.hpp"
 #include "agent/signal/stack_sender.hpp"
 #include "base/thread_id.hpp"
@@ -22,21 +23,6 @@ constexpr uint32_t kMostKernelNames = 32;
 constexpr uint32_t kMostWakingLooks = 256;
 // After this long, running time is recorded without a stack: the thread may block the signal, or never meet a tick.
 constexpr uint64_t kLongestWaitForStackNs = 5 * kSecond;
-
-// If the kernel does not give a pc, this is the last Java frame, if there is one. It may point to `room`.
-std::optional<Frame> top_frame(Sampler& sampler, const KernelState& state, Address java_thread, ucontext_t& room) {
-  const unwind::ProcessMemory memory = sampler.memory();
-  const std::optional<Frame> java =
-      java_thread == 0 ? std::nullopt
-                       : hotspot::anchored_frame(memory, sampler.vm, hotspot::CodeCache(memory, sampler.vm),
-                                                 java_thread + sampler.vm.thread.anchor);
-  if (state.pc == 0) return java;
-  return with_workspace(sampler, [&](Workspace& /*unused*/) -> std::optional<Frame> {
-    RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
-    unwind::NativeStepper stepper(memory, sampler.loader, sampler.tables.cache().native, catalog);
-    return unwind::blocked_frame(memory, stepper, {state.pc, state.sp, state.call >= 0}, java ? java->fp : 0, room);
-  });
-}
 
 }  // namespace
 
@@ -81,13 +67,16 @@ void WallRounds::visit(uint32_t slot, Watch& watch) {
   Activity activity = Activity::moved;
   if (used_ns == 0 && watch.has_stack && !is_notified) activity = look_for_waking(watch);
   if (used_ns != 0) watch.moved_ns = round_ns_;
-  if (before_ns != 0 && used_ns > since_last_round_ns_ - since_last_round_ns_ / 64) activity = Activity::running;
+  const bool never_stopped = before_ns != 0 && used_ns > since_last_round_ns_ - since_last_round_ns_ / 64;
+  if (never_stopped) activity = Activity::running;
   for (int looks = 0; activity == Activity::moved && looks < kMostLooks; ++looks) {
     activity = look_at(sampler_.tables.clocks[slot], watch, used_ns != 0 && before_ns != 0);
   }
   watch.has_stack = activity == Activity::still;
   if (!watch.has_stack) watch.waiter = 0;
-  if (activity == Activity::running || activity == Activity::moved) return ask_for_stack(slot, watch);
+  if (activity == Activity::running || activity == Activity::moved) {
+    return ask_for_stack(slot, watch, !never_stopped && seems_to_lack_core(watch, used_ns));
+  }
   send_name(slot, watch, used_ns != 0);
   if (activity == Activity::lost) {
     const std::string message = message_without_stack(watch.tid, state_label({}, 0));
@@ -147,10 +136,10 @@ bool WallRounds::send_blocked_stack(Watch& watch) {
                        hotspot::ThreadView(memory, sampler_.vm, *sampler_.threads, watch.vm_thread).is_java_thread();
   const Address java_thread = is_java ? watch.vm_thread : 0;
   ucontext_t room{};
-  const std::optional<Frame> top = top_frame(sampler_, watch.state, java_thread, room);
+  const std::optional<Frame> top = blocked_top_frame(sampler_, watch.state, java_thread, room);
   const uint32_t status = status_of(java_thread);
   watch.waiter = (status & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0 ? java_thread : 0;
-  const std::string_view label = watch.is_woken ? kRunningLabel : state_label(watch.state, status);
+  const std::string_view label = watch.is_woken ? kNoCoreState : state_label(watch.state, status);
   const MeasuredMessage interval{sampler_.wall_ns};
   return top && send_stack(sampler_, *top,
                            {.tid = watch.tid,
@@ -161,8 +150,18 @@ bool WallRounds::send_blocked_stack(Watch& watch) {
                             .details = {Outbox::head(interval), Outbox::text(label)}});
 }
 
-void WallRounds::ask_for_stack(uint32_t slot, Watch& watch) {
-  if (!send_round(true, std::array{static_cast<uint32_t>(watch.tid)})) return;
+// A look at this very moment would mislead: our own thread may have taken the core, or be throttled with the others. So
+// this draws lots, with the share of its runnable time since the last round in which the thread had no core.
+bool WallRounds::seems_to_lack_core(Watch& watch, uint64_t used_ns) {
+  const uint64_t before_ns = std::exchange(watch.run_delay_ns, read_run_delay_ns(watch.tid));
+  if (used_ns == 0) return true;
+  if (before_ns == 0 || watch.run_delay_ns <= before_ns) return false;
+  const uint64_t delay_ns = std::min(watch.run_delay_ns - before_ns, since_last_round_ns_);
+  return std::uniform_int_distribution<uint64_t>(1, delay_ns + used_ns)(random_) <= delay_ns;
+}
+
+void WallRounds::ask_for_stack(uint32_t slot, Watch& watch, bool lacks_core) {
+  if (!send_round(true, std::array{static_cast<uint32_t>(watch.tid)}, lacks_core)) return;
   std::atomic<uint32_t>& owed = sampler_.tables.clocks[slot].wall_owed;
   const uint32_t earlier = owed.fetch_add(round_.count);
   if (earlier * sampler_.wall_ns > kLongestWaitForStackNs) return send_owed_wall(sampler_, watch.tid, owed);
@@ -190,8 +189,9 @@ uint32_t WallRounds::status_of(Address java_thread) const {
   return hotspot::thread_status(sampler_.memory(), sampler_.vm, *sampler_.threads, java_->status, java_thread);
 }
 
-bool WallRounds::send_round(bool is_running, std::span<const uint32_t> tids) {
+bool WallRounds::send_round(bool is_running, std::span<const uint32_t> tids, bool lacks_core) {
   round_.is_running = is_running;
+  round_.lacks_core = lacks_core;
   const Outbox::Part list = Outbox::bytes(tids.data(), tids.size_bytes());
   if (sampler_.outbox.send(MessageType::round, {Outbox::head(round_), list}) == Outbox::Outcome::sent) return true;
   sampler_.dropped += tids.size() * round_.count;

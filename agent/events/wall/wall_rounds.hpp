@@ -2,6 +2,7 @@
 // EINTR: its stack is walked from here. One that runs is asked to walk its own.
 #pragma once
 
+#include <random>
 #include <span>
 #include <vector>
 
@@ -43,7 +44,8 @@ class WallRounds {
     unwind::Address vm_thread = 0;  // this and `state` as when its stack was last taken
     KernelState state;
     uint64_t moved_ns = 0;
-    bool is_woken = false;  // but it has not run since that stack
+    uint64_t run_delay_ns = 0;  // as last read
+    bool is_woken = false;      // but it has not run since that stack
   };
 
   enum class Activity : uint8_t { still, running, moved, lost };
@@ -53,10 +55,11 @@ class WallRounds {
   Activity look_for_waking(Watch& watch);
   bool send_blocked_stack(Watch& watch);
   void send_name(uint32_t slot, const Watch& watch, bool has_moved);
-  void ask_for_stack(uint32_t slot, Watch& watch);
+  bool seems_to_lack_core(Watch& watch, uint64_t used_ns);
+  void ask_for_stack(uint32_t slot, Watch& watch, bool lacks_core);
   unwind::Address vm_thread_of(const ThreadClock& clock, int tid) const;
   uint32_t status_of(unwind::Address java_thread) const;
-  bool send_round(bool is_running, std::span<const uint32_t> tids);
+  bool send_round(bool is_running, std::span<const uint32_t> tids, bool lacks_core = false);
   void send_still();
   void forget_stacks();
 
@@ -72,6 +75,7 @@ class WallRounds {
   uint32_t rounds_per_name_ = 1;  // for native threads that stand still
   uint64_t round_ns_ = 0;
   uint64_t since_last_round_ns_ = 0;
+  std::minstd_rand random_{monotonic_ns()};
   Counts counts_;
 };
 

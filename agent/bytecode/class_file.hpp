@@ -5,7 +5,9 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "base/byte_reader.hpp"
 #include "base/result.hpp"
 
 namespace hotseam::agent {
@@ -13,6 +15,42 @@ namespace hotseam::agent {
 // Big-endian, as in a class file.
 std::string u2(size_t value);
 std::string u4(size_t value);
+
+size_t read_u2(ByteReader& in);
+size_t read_u4(ByteReader& in);
+
+struct MethodName {
+  std::string_view holder, name, signature;
+
+  bool operator==(const MethodName&) const = default;
+};
+
+class ConstantPool {
+ public:
+  static constexpr size_t kCountAt = 8;
+  static constexpr size_t kMostConstants = 0xffff;
+
+  // `in` is at the start of a class file. It is left after the pool, or failed.
+  explicit ConstantPool(ByteReader& in);
+
+  size_t count() const { return constants_.size(); }
+
+  // These give empty texts unless there is such a constant.
+  std::string_view body(size_t index, char tag) const;
+  std::string_view text(size_t index) const;
+  std::string_view class_name(size_t index) const;
+  MethodName method(size_t index) const;
+
+ private:
+  struct Constant {
+    char tag = 0;
+    std::string_view body;
+  };
+  std::vector<Constant> constants_;
+};
+
+// From the end of the pool to the count of methods.
+void skip_to_methods(ByteReader& in);
 
 // Constants to be written. Each function gives the index of the new one.
 class NewConstants {
@@ -32,10 +70,6 @@ class NewConstants {
 
   size_t count_;
   std::string bytes_;
-};
-
-struct MethodName {
-  std::string_view holder, name, signature;
 };
 
 // The same class, whose calls of `method` go to the one of that name in `new_holder`. Only the constant pool changes,

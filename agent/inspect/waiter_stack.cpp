@@ -1,4 +1,4 @@
-#include "agent/events/lock/waiter_stack.hpp"
+#include "agent/inspect/waiter_stack.hpp"
 
 #include "agent/signal/stack_sender.hpp"
 #include "hotspot/walk/frozen_frames.hpp"
@@ -11,12 +11,10 @@ class OutsideWalk {
  public:
   OutsideWalk(Sampler& sampler, Workspace& workspace) : sampler_(sampler), workspace_(workspace) {}
 
-  void of_mounted(unwind::Address java_thread, WaiterStack& stack) {
-    const auto top = hotspot::anchored_frame(memory_, sampler_.vm, code_, java_thread + sampler_.vm.thread.anchor);
-    if (!top) return;
+  void of_mounted(const unwind::Frame& top, unwind::Address java_thread, WaiterStack& stack) {
     hotspot::Walker walker(memory_, sampler_.vm, sampler_.loader, cache_, catalog_, workspace_.inlined);
-    const hotspot::Walk walk = walker.walk(*top, java_thread, room(), &threads_);
-    keep(top->pc, walk.count, walk.unwalked ? WalkEnd::no_unwind_rule : walk.end, stack);
+    const hotspot::Walk walk = walker.walk(top, java_thread, room(), &threads_);
+    keep(top.pc, walk.count, walk.unwalked ? WalkEnd::no_unwind_rule : walk.end, stack);
   }
 
   void of_unmounted(unwind::Address continuation, WaiterStack& stack) {
@@ -48,7 +46,8 @@ class OutsideWalk {
   // Stores the walk, without the stub through which compiled code called the JVM.
   void keep(unwind::CodeAddress top, size_t count, WalkEnd end, WaiterStack& stack) {
     if (count == 0 || catalog_.ring_was_full()) return;
-    const auto info = code_.interpreter().contains(top.value()) ? std::nullopt : sites_.describe(top);
+    const bool may_be_stub = code_.range().contains(top.value()) && !code_.interpreter().contains(top.value());
+    const auto info = may_be_stub ? sites_.describe(top) : std::nullopt;
     const auto sites = room().first(count).subspan(info && !info->is_nmethod ? 1 : 0);
     stack.sites.assign(sites.begin(), sites.end());
     stack.end = end;
@@ -67,41 +66,77 @@ class OutsideWalk {
 
 }  // namespace
 
-WaiterStack walk_waiter(Sampler& sampler, const hotspot::Waiter& waiter, const hotspot::WaiterPlace& place) {
+std::optional<unwind::Frame> blocked_top_frame(Sampler& sampler, const KernelState& state, unwind::Address java_thread,
+                                               ucontext_t& room) {
   const unwind::ProcessMemory memory = sampler.memory();
-  WaiterStack stack;
-  // So that nothing can throw while the workspace is taken.
-  stack.sites.reserve(sampler.max_depth);
-  with_workspace(sampler, [&](Workspace& workspace) {
-    OutsideWalk walk(sampler, workspace);
-    place.java_thread != 0 ? walk.of_mounted(place.java_thread, stack) : walk.of_unmounted(place.continuation, stack);
-    return true;
+  const std::optional<unwind::Frame> java =
+      java_thread == 0 ? std::nullopt
+                       : hotspot::anchored_frame(memory, sampler.vm, hotspot::CodeCache(memory, sampler.vm),
+                                                 java_thread + sampler.vm.thread.anchor);
+  if (state.pc == 0) return java;
+  return with_workspace(sampler, [&](Workspace& /*unused*/) -> std::optional<unwind::Frame> {
+    RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
+    unwind::NativeStepper stepper(memory, sampler.loader, sampler.tables.cache().native, catalog);
+    return unwind::blocked_frame(memory, stepper, {state.pc, state.sp, state.call >= 0}, java ? java->fp : 0, room);
   });
-  stack.sites.shrink_to_fit();
+}
+
+WaiterStack identify_waiter(Sampler& sampler, const hotspot::WaiterPlace& place) {
+  const unwind::ProcessMemory memory = sampler.memory();
+  WaiterStack stack{.virtual_thread = place.virtual_id};
   if (place.java_thread != 0) stack.tid = hotspot::tid_of(memory, sampler.vm, place.java_thread);
-  if (waiter.reference != 0) {
-    hotspot::VirtualThread thread{};
+  if (place.virtual_id != 0) {
+    hotspot::VirtualThread thread;
+    thread.name_size = 0;
     unwind::Reads in(memory);
     hotspot::read_virtual_thread_object(in, *sampler.threads, place.object, thread);
-    stack.virtual_thread = waiter.id;
     stack.virtual_name.assign(thread.name.data(), thread.name_size);
+  }
+  if (SpanTable* table = sampler.spans) {
+    SpanSnapshot snapshot;
+    table->take_snapshot(span_key(static_cast<int>(stack.tid), place.virtual_id), snapshot);
+    stack.spans = snapshot.view();
   }
   return stack;
 }
 
-bool send_wait(Sampler& sampler, const WaiterStack& stack, uint64_t end_ns, const MeasuredMessage& measured) {
+WaiterStack walk_waiter(Sampler& sampler, const hotspot::WaiterPlace& place, const KernelState& state) {
+  WaiterStack stack = identify_waiter(sampler, place);
+  ucontext_t room{};
+  const std::optional<unwind::Frame> top = blocked_top_frame(sampler, state, place.java_thread, room);
+  // So that nothing can throw while the workspace is taken.
+  stack.sites.reserve(sampler.max_depth);
+  with_workspace(sampler, [&](Workspace& workspace) {
+    OutsideWalk walk(sampler, workspace);
+    if (top) walk.of_mounted(*top, place.java_thread, stack);
+    if (place.java_thread == 0) walk.of_unmounted(place.continuation, stack);
+    return true;
+  });
+  stack.sites.shrink_to_fit();
+  return stack;
+}
+
+bool send_wait(Sampler& sampler, Event event, const WaiterStack& stack, uint64_t end_ns,
+               const MeasuredMessage& measured, std::vector<SampleLabel> labels) {
+  if (stack.tid == WaiterStack::kNoCarrier) {
+    constexpr std::string_view kName = "no carrier";
+    sampler.outbox.send_thread_update(WaiterStack::kNoCarrier, ThreadUpdate::vm_name, kName.data(), kName.size());
+  }
+  if (!stack.spans.empty()) labels.push_back({kSpansKey, stack.spans});
   const SampleMessage sample{.time_ns = end_ns,
                              .tid = stack.tid,
                              .count = 1,
                              .site_count = static_cast<uint32_t>(stack.sites.size()),
                              .end = stack.end,
-                             .event = Event::lock,
+                             .event = event,
                              .details_size = static_cast<uint32_t>(sizeof measured + stack.label.size()),
                              .virtual_thread = stack.virtual_thread,
-                             .virtual_name_size = static_cast<uint32_t>(stack.virtual_name.size())};
+                             .virtual_name_size = static_cast<uint32_t>(stack.virtual_name.size()),
+                             .labels_size = encoded_size(labels)};
   const auto part = [](const auto& list) { return Outbox::bytes(list.data(), list.size() * sizeof list[0]); };
   return sampler.outbox.send_sample(
-      {Outbox::head(sample), part(stack.sites), part(stack.virtual_name), Outbox::head(measured), part(stack.label)});
+      {Outbox::head(sample), part(stack.sites), part(stack.virtual_name), Outbox::head(measured), part(stack.label)},
+      labels);
 }
 
 }  // namespace hotseam::agent
