@@ -31,6 +31,14 @@ const BLANK_STATE = {
   occupation: '',
   /** A deoptimization site's place in the page's list. */
   site: '',
+  /** The places of a span's name, of one call and of a label in the page's lists. */
+  span: '',
+  call: '',
+  label: '',
+  /** The first bucket of the calls' lengths and the one after the last, joined by a dot. */
+  band: '',
+  /** on, to colour those calls by how they differ from typical ones */
+  compare: '',
   panel: '',
   /** A column; with - before it, the other way round. */
   sort: '',

@@ -1,4 +1,5 @@
 // What the colours of frames stand for.
+import {CONTRAST_COLOURS} from './contrast.js';
 import {element, refill, swatch} from './elements.js';
 
 /** @import {Colour, Frame} from './data.js' */
@@ -53,6 +54,7 @@ function colourOfFrame({state}, {kind, colour}) {
  * @param {TreeNode} node
  */
 export function colourOf(scene, node) {
+  if (scene.contrast) return scene.contrast.colourOf(scene.tree, node);
   const {id} = colourOfFrame(scene, node.frame);
   if (id !== 'jvm') return id;
   const colour = coloursOfJvmNodes.get(node) ?? colourInJvm(scene, node) ?? id;
@@ -69,7 +71,8 @@ export function fillLegend(scene) {
   }
   const activities = JVM_ACTIVITIES.filter(({activity}) =>
     event.works.some((work, i) => work.activity === activity && samples.work.includes(i)));
-  refill('legend', [...TIER_COLOURS.values(), ...colours].filter((colour) => used.has(colour))
-      .flatMap((colour) => (colour.id === 'jvm' ? [colour, ...activities] : [colour]))
-      .map(({id, text}) => element('li', '', swatch(id), text)));
+  const ofCode = [...TIER_COLOURS.values(), ...colours].filter((colour) => used.has(colour))
+      .flatMap((colour) => (colour.id === 'jvm' ? [colour, ...activities] : [colour]));
+  const shown = scene.contrast ? CONTRAST_COLOURS : ofCode;
+  refill('legend', shown.map(({id, text}) => element('li', '', swatch(id), text)));
 }

@@ -1,6 +1,8 @@
 // The profile as output/page/ writes it into the page. Times are microseconds since the recording began.
 // A member that is said to hold numbers is a text for NumberReader.
 
+/** @import {LabelData, SpanData} from './spans.js' */
+
 /** @typedef {{id: string, text: string}} Name */
 /** @typedef {Name} Kind  of frame */
 /** @typedef {Name} Colour  its id is in the style sheet */
@@ -52,13 +54,14 @@
  *     if there are any; and with hasDurations, its duration
  * @property {string} compileTasks  numbers: for each sample that has one, twice the frame that says what the JIT was
  *     compiling. If that has 1 added, the next is how many samples before it have none
+ * @property {string} contexts  numbers: for each sample its set of labels and its innermost span; empty if all are 0
  */
 
 /** @typedef {Overview & StackData & SampleData} EventData */
 
 /** @typedef {{functionName: string, position: string, file: number, line: number}} Place */
 
-/** @typedef {{kind: string, share: number, text: string, place: Place | null}} Finding */
+/** @typedef {{kind: string, share: number, text: string, span: string, place: Place | null}} Finding */
 
 /**
  * @typedef {object} DeoptSite
@@ -100,6 +103,8 @@
  * @property {boolean} compiling  whether to open with the JIT grouped by method
  * @property {{name: string, tid: number, virtualId: string}[]} threads
  * @property {DeoptData | null} deopts
+ * @property {SpanData | null} spans
+ * @property {LabelData} labels
  * @property {string} whyNoDeopts  empty if they were captured
  * @property {SourceFile[]} files
  * @property {boolean} hasSourceText  whether any was asked for

@@ -1,7 +1,9 @@
 import {decodeNumbers} from './data.js';
+import {SpanChoice} from './spans.js';
 
 /** @import {State} from './address.js' */
 /** @import {EventData, PageData} from './data.js' */
+/** @import {Samples} from './samples.js' */
 
 /**
  * @param {string} seconds
@@ -30,7 +32,8 @@ export class Filter {
    * @param {EventData} event
    * @param {State} state
    */
-  constructor(data, event, state) {
+  constructor(data, event, state, spans = new SpanChoice(data, state)) {
+    this.spans = spans;
     const [from, to] = [parseTime(state.from, 0), parseTime(state.to, Infinity)];
     /** The range holds `from`, and ends before `to`. */
     this.from = from < to ? from : 0;
@@ -58,8 +61,18 @@ export class Filter {
     /** The deoptimization site whose events alone count, if any. */
     this.site = deopts?.sites[site];
     /** By sample, or null if there is no such site. A running frame that merely followed is not of the site. */
-    this.takesSample = deopts && this.site ?
+    this.takesDeopt = deopts && this.site ?
       Uint8Array.from(decodeNumbers(deopts.ofSamples), (number) => Number(number === 2 * site)) : null;
+  }
+
+  /**
+   * By sample: 1 if its site, its span and its labels let it count. Null if all do.
+   * @param {Samples} samples
+   */
+  takenOf(samples) {
+    const {takesDeopt} = this;
+    const taken = this.spans.takenOf(samples);
+    return taken && takesDeopt ? taken.map((each, i) => each & takesDeopt[i]) : taken ?? takesDeopt;
   }
 
   /** @param {number} time */

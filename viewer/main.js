@@ -39,7 +39,8 @@ class Viewer {
   /** @type {Go} */
   #go = this.#address.go;
   #changes = new Changes();
-  #tooltip = new Tooltip((tree, node) => amountRows(tree, node, this.#scene.units),
+  #tooltip = new Tooltip(
+      (tree, node) => this.#scene.contrast?.rowsOf(tree, node) ?? amountRows(tree, node, this.#scene.units),
       'Click to zoom. Press s for its source, b for its callers.');
   #scenery;
   #scene;
@@ -98,6 +99,7 @@ class Viewer {
       'f': toggle('functions'),
       'l': toggle('lines'),
       'd': toggle('deopts'),
+      'p': toggle('spans'),
       'b': isCode ? () => this.#go(callersOf(node.frame)) : toggle('callers'),
       's': isCode ? () => this.#go(sourceOf(placeOf(tree, node))) : toggle('source'),
       'o': () => this.#toggleFolds(),
@@ -146,7 +148,7 @@ class Viewer {
       fillThreads(scene);
       this.#range.show(slice.filter);
     }
-    if (changes.affect('legend', event, state.colours, scene.isByTask)) {
+    if (changes.affect('legend', event, state.colours, scene.isByTask, scene.contrast === null)) {
       soon(tree.stacks, () => fillLegend(this.#scene));
     }
     if (changes.affect('timeline', slice, otherTheme())) soon(tree.stacks, () => this.#timeline.show(this.#scene));
@@ -190,4 +192,8 @@ class Viewer {
   }
 }
 
-loadEvents((data, events) => new Viewer(data, events).start());
+loadEvents((data, events) => {
+  // A profile of spans opens on their explanation.
+  if (data.event === 'spans' && data.spans && location.hash === '') history.replaceState(null, '', '#panel=spans');
+  new Viewer(data, events).start();
+});

@@ -5,7 +5,7 @@ import {NumberReader} from './data.js';
 /** The samples of one event, a column for each of their properties. */
 export class Samples {
   /** @param {EventData} data */
-  constructor({sampleCount, samples, works, hasDurations, tick}) {
+  constructor({sampleCount, samples, works, hasDurations, tick, contexts}) {
     this.length = sampleCount;
     const time = this.time = new Float64Array(sampleCount);
     const thread = this.thread = new Uint32Array(sampleCount);
@@ -30,6 +30,14 @@ export class Samples {
       sum += count[i];
     }
     this.sum = sum;
+    /** Its set of labels and its innermost span, as in spans.js. Null if no sample has either. */
+    const labels = this.labels = contexts ? new Uint32Array(sampleCount) : null;
+    const call = this.call = labels && new Uint32Array(sampleCount);
+    const more = new NumberReader(contexts);
+    for (let i = 0; labels && call && i < sampleCount; i++) {
+      labels[i] = more.next();
+      call[i] = more.next();
+    }
   }
 
   /**
@@ -39,8 +47,8 @@ export class Samples {
    */
   movedTo(stacks) {
     const order = stacks.map((_, sample) => sample).sort((a, b) => stacks[a] - stacks[b]);
-    const {time, thread, count, work, duration} = this;
-    const columns = Object.entries({time, thread, count, work, duration, stack: stacks})
+    const {time, thread, count, work, duration, labels, call} = this;
+    const columns = Object.entries({time, thread, count, work, duration, labels, call, stack: stacks})
         .map(([name, column]) => [name, column?.map((_, place) => column[order[place]]) ?? null]);
     return Object.assign(Object.create(Samples.prototype), this, Object.fromEntries(columns));
   }

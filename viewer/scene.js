@@ -1,5 +1,6 @@
 import {Changes} from './address.js';
 import {groupByTask} from './compiling.js';
+import {Contrast} from './contrast.js';
 import {decodeNumbers} from './data.js';
 import {Filter} from './filter.js';
 import {readIncidents, tallySites} from './incidents.js';
@@ -57,7 +58,8 @@ export class Scenery {
     const decoded = this.#events.decoded(event);
     const {stacks, samples} = isByTask ? this.#keep('by task', [event], () => groupByTask(event, decoded)) : decoded;
     const slice = this.#keep('slice',
-        [stacks, state.from, state.to, state.threads, state.work, state.occupation, state.site],
+        [stacks, state.from, state.to, state.threads, state.work, state.occupation, state.site, state.span, state.band,
+          state.call, state.label, state.compare],
         () => new Slice(stacks, samples, new Filter(data, event, state)));
 
     const view = this.#viewOf(state);
@@ -70,8 +72,11 @@ export class Scenery {
       folds: ({labelId}) => state.fold !== 'off' && !opened.has(labelId),
     }));
     if (this.#changes.affect('chains', state.open)) tree.openChains();
+    const {spans} = slice.filter;
+    const contrast = spans.compares && event.id === 'spans' && !leafFirst ? this.#keep('contrast', [slice],
+        () => new Contrast(slice, new Slice(stacks, samples, new Filter(data, event, state, spans.typical())))) : null;
     return {
-      data, state, event, slice, view, tree, isByTask,
+      data, state, event, slice, view, tree, isByTask, contrast,
       go: this.#go,
       units: {measure: event.measure, total: data.total},
       rootOnTop: leafFirst ? !(data.reverse && data.inverted) : view === 'icicle',

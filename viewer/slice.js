@@ -47,6 +47,7 @@ export class Slice {
     this.stacks = stacks;
     this.samples = samples;
     this.filter = filter;
+    this.takesSample = filter.takenOf(samples);
     /** By stack. Memory that is read before it is first written is faulted in twice, which filling it spares. */
     this.totals = new (samples.sum < 2 ** 32 ? Uint32Array : Float64Array)(stacks.size).fill(0);
     /** These two ignore their own part of the filter, since they offer its choices. */
@@ -100,7 +101,7 @@ export class Slice {
   countOf(sample) {
     const {samples, filter: {from, to, takesThread, takesWork}} = this;
     const isTaken = takesThread[samples.thread[sample]] && takesWork[samples.work[sample]];
-    return isTaken ? samples.countWithin(sample, from, to) : 0;
+    return isTaken && this.takesSample?.[sample] !== 0 ? samples.countWithin(sample, from, to) : 0;
   }
 
   /**
@@ -130,9 +131,9 @@ export class Slice {
   #addSamples() {
     const {totals, byWork, byThread, selfByFrame} = this;
     const {frames, frameOf, parent} = this.stacks;
-    const {samples} = this;
+    const {samples, takesSample} = this;
     const {thread, stack, work, length} = samples;
-    const {from, to, hasRange, takesThread, takesWork, takesSample} = this.filter;
+    const {from, to, hasRange, takesThread, takesWork} = this.filter;
     const isLabel = new Uint8Array(frames.map(({kind}) => Number(kind.id === 'label')));
     for (let i = 0; i < length; i++) {
       const count = hasRange ? samples.countWithin(i, from, to) : samples.count[i];

@@ -145,6 +145,7 @@ Analysis analyze(const Profile& profile) {
   charge_costs(profile, incidents, analysis.sites);
   analysis.storms = find_storms(profile, incidents, analysis.sites);
   rank_sites(analysis, incidents);
+  analysis.site_of_span_sample = sites_of_span_samples(profile, incidents);
   analysis.site_of_deopt = sites_of_deopts(profile, incidents);
   analysis.by_cost = rank_by_cost(analysis.sites);
   analysis.culprits = find_culprits(profile, incidents);

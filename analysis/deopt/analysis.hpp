@@ -108,6 +108,8 @@ struct Analysis {
   std::vector<Reason> reasons;       // by count
 
   std::vector<uint32_t> site_of_deopt;  // by the recording's deoptimization; meaningless for a routine one
+  // By sample of the event `spans`: the site that it would be charged to as CPU time.
+  std::map<uint32_t, uint32_t> site_of_span_sample;
 
   // The one that invalidated the site's code most often, or null.
   const Culprit* main_culprit(uint32_t site) const;

@@ -94,30 +94,47 @@ std::vector<uint32_t> running_locations(const Profile& profile) {
   return running;
 }
 
-}  // namespace
-
-void charge_costs(const Profile& profile, const std::vector<Incident>& incidents, std::vector<Site>& sites) {
+// Calls charge(sample, site, part of the cost) for each sample of the event that a site has caused.
+template <class Charge>
+void for_each_caused(const Profile& profile, const std::vector<Incident>& incidents, Event event, Charge charge) {
   const Periods periods(profile, incidents);
   const Handlings handlings(profile, incidents);
   const std::vector<uint32_t> running = running_locations(profile);
   for (const Sample& sample : profile.samples) {
+    if (sample.event != event) continue;
     const uint32_t task = profile.compile_task_of(sample);
     const bool is_compiling = task != kNoSite;
     const uint32_t location = is_compiling ? task : running[sample.stack];
-    if (sample.event != Event::cpu || location == kNoSite) continue;
+    if (location == kNoSite) continue;
     const Frame& code = profile.physical_frame(location);
-    const uint64_t time_ns = sample.count * profile.run.interval_ns();
     if (code.kind == FrameKind::stub) {
-      if (const uint32_t cause = handlings.site_of(sample); cause != kNoSite) sites[cause].cost.deoptimizing += time_ns;
+      if (const uint32_t cause = handlings.site_of(sample); cause != kNoSite)
+        charge(sample, cause, &Cost::deoptimizing);
       continue;
     }
     const Period* period = periods.at(profile.locations[location].lines.back().method, sample.time_ns);
     if (period == nullptr) continue;
-    Cost& cost = sites[period->site].cost;
     // A method that lost only C1's code would have gone to C2 anyway.
-    if (is_compiling && speed_of(code.tier) <= period->lost_speed) cost.compiling += time_ns;
-    if (!is_compiling && speed_of(code.tier) < period->lost_speed) cost.slower_tiers += time_ns;
+    if (is_compiling && speed_of(code.tier) <= period->lost_speed) charge(sample, period->site, &Cost::compiling);
+    if (!is_compiling && speed_of(code.tier) < period->lost_speed) charge(sample, period->site, &Cost::slower_tiers);
   }
+}
+
+}  // namespace
+
+void charge_costs(const Profile& profile, const std::vector<Incident>& incidents, std::vector<Site>& sites) {
+  for_each_caused(profile, incidents, Event::cpu, [&](const Sample& sample, uint32_t site, uint64_t Cost::*part) {
+    sites[site].cost.*part += sample.count * profile.run.interval_ns();
+  });
+}
+
+std::map<uint32_t, uint32_t> sites_of_span_samples(const Profile& profile, const std::vector<Incident>& incidents) {
+  std::map<uint32_t, uint32_t> sites;
+  if (profile.spans.empty()) return sites;
+  for_each_caused(profile, incidents, Event::spans, [&](const Sample& sample, uint32_t site, auto /*part*/) {
+    sites[&sample - profile.samples.data()] = site;
+  });
+  return sites;
 }
 
 }  // namespace hotseam::deopt

@@ -25,6 +25,7 @@ bool may_keep_code(const Profile& profile, const recording::Deopt& deopt);
 
 // Charges each CPU sample to at most one site.
 void charge_costs(const Profile& profile, const std::vector<Incident>& incidents, std::vector<Site>& sites);
+std::map<uint32_t, uint32_t> sites_of_span_samples(const Profile& profile, const std::vector<Incident>& incidents);
 
 std::vector<Storm> find_storms(const Profile& profile, const std::vector<Incident>& incidents,
                                const std::vector<Site>& sites);

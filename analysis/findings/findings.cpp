@@ -32,7 +32,14 @@ class Finder {
   }
 
   Findings find(const deopt::Analysis& deopts) && {
-    if (found_.whole == 0) return std::move(found_);
+    if (found_.whole != 0) add_costs(deopts);
+    // Their names may be among those that patterns leave out.
+    if (!options_.has_patterns()) put_first(deopts);
+    return std::move(found_);
+  }
+
+ private:
+  void add_costs(const deopt::Analysis& deopts) {
     const Event event = view_.measure.event;
     if (event == Event::cpu || event == Event::perf || event == Event::wall) split_off_jvm_work();
     if (is_thread_time()) add_pauses();
@@ -45,12 +52,30 @@ class Finder {
     if (is_thread_time()) add_contention();
     add_functions();
     std::ranges::stable_sort(found_.ranked, std::greater(), &Finding::share);
-    return std::move(found_);
   }
 
- private:
+  // These are not measured in the view's unit, and matter more than what is.
+  void put_first(const deopt::Analysis& deopts) {
+    constexpr size_t kMostOfEach = 2;
+    std::vector<Finding> first;
+    for (spans::Deadlock& deadlock : spans::find_deadlocks(profile_)) {
+      if (first.size() < kMostOfEach) first.push_back({1, std::move(deadlock)});
+    }
+    const Event event = source_of(view_.measure.event);
+    const size_t most = first.size() + kMostOfEach;
+    if (event == Event::spans || event == profile_.run.main_event) {
+      for (spans::Explanation& each : spans::explain(profile_, deopts)) {
+        if (each.all.has_tail && first.size() < most) first.push_back({each.all.excess_share(), std::move(each)});
+      }
+    }
+    found_.ranked.insert(found_.ranked.begin(), first.begin(), first.end());
+  }
+
   // Then waits and the cost of storms are in the same unit as the whole.
-  bool is_thread_time() const { return view_.measure.unit == "ns" && view_.measure.event != Event::lock; }
+  bool is_thread_time() const {
+    const Event event = view_.measure.event;
+    return view_.measure.unit == "ns" && (event == Event::cpu || event == Event::wall);
+  }
   double share_of_time(uint64_t nanoseconds) const {
     return is_thread_time() ? ratio(nanoseconds, view_.measure.amount(found_.whole, true)) : 0;
   }

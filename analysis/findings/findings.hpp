@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "analysis/deopt/analysis.hpp"
+#include "analysis/spans/deadlocks.hpp"
+#include "analysis/spans/explanation.hpp"
 #include "profile/selection.hpp"
 
 namespace hotseam::findings {
@@ -50,7 +52,7 @@ struct Contention {
 
 struct Finding {
   double share = 0;  // its cost, as a part of the view's whole; 0 if it is in another unit
-  std::variant<HotFunction, Collection, Compilation, Storms, Contention> what;
+  std::variant<HotFunction, Collection, Compilation, Storms, Contention, spans::Explanation, spans::Deadlock> what;
 };
 
 struct Findings {

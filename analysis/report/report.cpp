@@ -30,6 +30,8 @@ Report build_report(const Profile& profile) {
                 .cpu_samples = cpu ? cpu->samples : 0,
                 .pauses = pause_totals(profile),
                 .deopts = deopt::analyze(profile)};
+  report.spans = spans::explain(profile, report.deopts);
+  report.deadlocks = spans::find_deadlocks(profile);
   for (const Event event : std::set{profile.run.main_event, Event::cpu}) {
     const View view = build_view(profile, {.event = event});
     const Selection selection = select_samples(view, {});

@@ -29,6 +29,8 @@ struct Report {
   std::optional<activity::Split> cpu;  // if it was sampled
   std::optional<PauseTotals> pauses;   // if they were recorded
   deopt::Analysis deopts;
+  std::vector<spans::Explanation> spans;
+  std::vector<spans::Deadlock> deadlocks;
   findings::Findings findings;  // of the run's main event
 };
 

@@ -198,6 +198,7 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
       contents += piece;
       return true;
     });
+    if (notes_spans(shown, format_)) note_spans(profile);
     if (Status written = write(options_.file, contents); !written) return written;
   }
   if (!is_own_stream(options_.file)) log::note("wrote " + options_.file);

@@ -71,8 +71,12 @@ Status check_output(const Target& target, Options options) {
 
 // The agent's converter printed these warnings to the JVM's standard error, which our user may not see.
 void repeat_caveats(recording::RecordingFile& file, const Options& options) {
-  if (const Status prepared = prepare_view(file.recording, options.view); !prepared)
+  const Result<Format> format = output_format(options);
+  if (const Status prepared = prepare_view(file.recording, options.view); !prepared) {
     log::warning(prepared.error().message);
+  } else if (format && notes_spans(options.view, *format)) {
+    note_spans(build_profile(std::move(file.recording)));
+  }
 }
 
 std::string replaced(std::string text, const std::string& part, const std::string& replacement) {

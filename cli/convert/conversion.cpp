@@ -16,6 +16,7 @@
 #include "cli/convert/sources.hpp"
 #include "cli/convert/terminal.hpp"
 #include "log/log.hpp"
+#include "output/text/spans.hpp"
 #include "output/text/tree.hpp"
 #include "recording/encode.hpp"
 #include "recording/narrow.hpp"
@@ -102,7 +103,7 @@ Status write_view(OpenRecording& input, const ViewOptions& view, Format format, 
   Progress::step("writing " + (path == "-" ? "the output" : path));
   const Profile profile = profile_for(std::move(input.file.recording), view);
   if (Status found = output::check_callers(profile, view); !found) return found;
-  return write_in_pieces(path, [&](int fd) {
+  Status written = write_in_pieces(path, [&](int fd) {
     // A pager at the other end of a pipe has the terminal too.
     const bool is_shown = lseek(fd, 0, SEEK_CUR) < 0;
     return render_with_sources(profile, view, format, [&](std::string_view text) {
@@ -110,6 +111,8 @@ Status write_view(OpenRecording& input, const ViewOptions& view, Format format, 
       return write_all(fd, text);
     });
   });
+  if (notes_spans(view, format)) note_spans(profile);
+  return written;
 }
 
 }  // namespace
@@ -191,6 +194,20 @@ Profile profile_for(recording::Recording recording, const ViewOptions& view) {
   Profile profile = build_profile(std::move(recording));
   for (const Degradation& caveat : caveats_of_options(profile, view)) log::warning(recording::describe(caveat));
   return profile;
+}
+
+bool notes_spans(const ViewOptions& view, Format format) {
+  return format == Format::html && view.event == Event::spans;
+}
+
+void note_spans(const Profile& profile) {
+  constexpr size_t kRows = 3;
+  const std::string text = output::write_spans(spans::explain(profile, deopt::analyze(profile)), kRows) +
+                           output::write_deadlocks(spans::find_deadlocks(profile));
+  Progress::end();
+  for (const std::string_view line : split(text, '\n')) {
+    if (!line.empty()) log::note(line);
+  }
 }
 
 Status write_conversion(OpenRecording& input, const Options& options, Format format, std::string_view finish_chunk,

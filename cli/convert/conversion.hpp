@@ -45,6 +45,10 @@ Status prepare_view(recording::Recording& recording, const ViewOptions& view);
 // Builds the profile, and warns if the view finds nothing in it.
 Profile profile_for(recording::Recording recording, const ViewOptions& view);
 
+// Whoever traces a method has asked a question, so the answer is also given where the output is not text.
+bool notes_spans(const ViewOptions& view, Format format);
+void note_spans(const Profile& profile);
+
 // The recording has its symbols by now. `finish_chunk` has them too unless they came from the file; with
 // `finishes_in_place` it is appended there, whatever becomes of the output. It uses up the recording.
 Status write_conversion(OpenRecording& input, const Options& options, Format format, std::string_view finish_chunk,

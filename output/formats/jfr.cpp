@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "log/log.hpp"
 #include "output/formats/jfr_constants.hpp"
+#include "output/formats/jfr_labels.hpp"
 #include "output/words/deopts.hpp"
 #include "output/writer.hpp"
 #include "recording/event_totals.hpp"
@@ -53,9 +54,16 @@ class JfrWriter {
     if (!profile_.deopts.empty()) add_samples(Event::deopt);
     if (profile_.run.events.has(Event::deopt)) add_setting(JfrType::deoptimization, "enabled", "true");
     add_pauses();
+    add_spans();
+    if (labels_.keys_left_out() != 0) {
+      const std::string message = "JFR has a field for each key of a label, so the " +
+                                  format_count(labels_.keys_left_out(), "rarest key") + " did not fit";
+      log::warning(message);
+      add_caveat(message);
+    }
     const Overview overview = overview_of_all(summarize_all(profile_));
     for (const std::string& caveat : overview.caveats) add_caveat(caveat);
-    return std::move(chunk_).finish(profile_.run.start_unix_ns, profile_.run.duration_ns);
+    return std::move(chunk_).finish(profile_.run.start_unix_ns, profile_.run.duration_ns, labels_.keys());
   }
 
  private:
@@ -162,7 +170,20 @@ class JfrWriter {
       const Sample& origin = profile_.samples[sample.origin];
       JfrFields place;
       place.number(constants_.thread(origin)).number(constants_.stack_trace(origin));
+      present_labels_ = labels_.fields_of(origin.labels, origin.event);
       add_events(place, view, sample);
+    }
+  }
+
+  void add_labelled(JfrType type, JfrFields fields) { chunk_.add_event(type, fields.append(present_labels_)); }
+
+  void add_spans() {
+    for (const recording::Span& span : profile_.spans) {
+      if (span.is_task || span.is_short || !span.has_ended) continue;
+      present_labels_ = labels_.fields_of(span.labels, Event::cpu);
+      JfrFields fields;
+      fields.number(span.begin_ns).number(span.duration_ns).number(constants_.thread({.thread = span.thread}));
+      add_labelled(JfrType::span, fields.text(word(span.name)).number(span.weight));
     }
   }
 
@@ -183,23 +204,26 @@ class JfrWriter {
         return add_wall_pieces(place, sample);
       case Event::alloc:
         fields.number(constants_.label_class(origin)).number(origin.amount);
-        chunk_.add_event(JfrType::allocation_sample, fields);
+        add_labelled(JfrType::allocation_sample, fields);
         if (origin.life != Life::live && origin.life != Life::unexamined) return;
-        return chunk_.add_event(JfrType::live_object, fields.number(origin.life == Life::live ? 1 : 0));
+        return add_labelled(JfrType::live_object, fields.number(origin.life == Life::live ? 1 : 0));
       case Event::lock:
         fields.number(constants_.label_class(origin));
         if (!is_parking(view, sample.stack)) {
-          return chunk_.add_event(JfrType::monitor_enter, fields.number(0).number(0));
+          return add_labelled(JfrType::monitor_enter, fields.number(0).number(0));
         }
-        return chunk_.add_event(JfrType::thread_park, fields.number(kJfrNoTime).number(kJfrNoTime).number(0));
+        return add_labelled(JfrType::thread_park, fields.number(kJfrNoTime).number(kJfrNoTime).number(0));
       case Event::nativemem:
         fields.text(word(profile_.leaf_of(origin)));
         fields.text(std::array{"not tracked", "not freed", "freed", "not freed"}[static_cast<size_t>(origin.life)]);
-        return chunk_.add_event(JfrType::native_allocation, fields.number(origin.amount));
+        return add_labelled(JfrType::native_allocation, fields.number(origin.amount));
       default:
-        // An event with no type of its own is written as a counter of its name.
+        // An event with no type of its own is written as time or as a counter, with its name.
         fields.text(profile_.run.events.name_of(origin.event));
-        return chunk_.add_event(JfrType::perf_sample, fields.number(origin.amount));
+        if (kind_of(origin.event).unit == "ns") {
+          return add_labelled(JfrType::time_sample, fields.text(word(profile_.leaf_of(origin))).number(origin.amount));
+        }
+        return add_labelled(JfrType::perf_sample, fields.number(origin.amount));
     }
   }
 
@@ -212,7 +236,7 @@ class JfrWriter {
       JfrFields fields;
       fields.number(sample.time_ns - recording::fraction_of(sample.duration_ns, 2 * left - 1, 2 * events))
           .append(place);
-      chunk_.add_event(JfrType::execution_sample, fields.number(runnable_));
+      add_labelled(JfrType::execution_sample, fields.number(runnable_));
     }
   }
 
@@ -229,7 +253,7 @@ class JfrWriter {
       fields.number(sample.time_ns - sample.duration_ns +
                     recording::fraction_of(sample.duration_ns, first, origin.count));
       fields.number(part(sample.duration_ns)).append(place).text(state).number(end - first).number(part(origin.amount));
-      chunk_.add_event(JfrType::wall_sample, fields);
+      add_labelled(JfrType::wall_sample, fields);
     }
   }
 
@@ -241,11 +265,10 @@ class JfrWriter {
     fields.number(jfr_line(frame.line)).number(static_cast<uint32_t>(place.bci));
     if (event.kind != DeoptKind::trap) {
       fields.text(kind_name(event.kind)).text(word(event.reason)).text(word(event.detail));
-      return chunk_.add_event(JfrType::trapless_deopt, fields);
+      return add_labelled(JfrType::trapless_deopt, fields);
     }
     fields.number(0).number(constants_.word(JfrType::deopt_reason, word(event.reason)));
-    chunk_.add_event(JfrType::deoptimization,
-                     fields.number(constants_.word(JfrType::deopt_action, word(event.detail))));
+    add_labelled(JfrType::deoptimization, fields.number(constants_.word(JfrType::deopt_action, word(event.detail))));
   }
 
   std::string word(uint32_t index) const { return printable(profile_.labels.text(index)); }
@@ -254,6 +277,8 @@ class JfrWriter {
   const ViewOptions& options_;
   JfrChunk chunk_;
   JfrConstants constants_;
+  JfrLabels labels_{profile_};
+  JfrFields present_labels_;                                      // of the sample whose events are being written
   std::unordered_map<uint32_t, const recording::Deopt*> deopts_;  // by sample
   const uint32_t runnable_ = constants_.word(JfrType::thread_state, "STATE_RUNNABLE");
   uint64_t samples_per_event_ = 1;

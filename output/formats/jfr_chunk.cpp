@@ -92,14 +92,15 @@ void JfrChunk::write_constants() {
   add_record(kConstantsRecord, record.bytes());
 }
 
-std::string JfrChunk::finish(int64_t start_unix_ns, uint64_t duration_ns) && {
+std::string JfrChunk::finish(int64_t start_unix_ns, uint64_t duration_ns,
+                             const std::vector<std::string>& label_keys) && {
   constexpr uint64_t kVersion = 0x0002'0000;
   constexpr uint64_t kTicksPerSecond = 1'000'000'000;
   constexpr uint64_t kHasCompressedIntegers = 1;
 
   write_constants();
   const uint64_t metadata_at = file_.size();
-  add_record(kMetadataRecord, jfr_metadata().bytes());
+  add_record(kMetadataRecord, jfr_metadata(label_keys).bytes());
 
   std::string header("FLR\0", 4);
   put_big_endian(header, kVersion, 4);

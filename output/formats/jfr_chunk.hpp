@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/interner.hpp"
 #include "output/formats/jfr_types.hpp"
@@ -37,7 +38,7 @@ class JfrChunk {
   // The key of a constant, which is added if it is new.
   uint32_t intern(JfrType type, const JfrFields& fields);
 
-  std::string finish(int64_t start_unix_ns, uint64_t duration_ns) &&;
+  std::string finish(int64_t start_unix_ns, uint64_t duration_ns, const std::vector<std::string>& label_keys) &&;
 
  private:
   struct Pool {
@@ -55,6 +56,6 @@ class JfrChunk {
 };
 
 // The fields of the record that describes every JfrType.
-JfrFields jfr_metadata();
+JfrFields jfr_metadata(const std::vector<std::string>& label_keys);
 
 }  // namespace hotseam::output

@@ -1,6 +1,7 @@
 // The types named jdk.* and java.* have the JDK's fields in the JDK's order, since some readers go by position.
 #include "output/formats/jfr_types.hpp"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -94,6 +95,10 @@ constexpr auto kJfrClasses = [] {
        "Where a counter of the kernel or the processor completed an interval"},
       {trapless_deopt, event, "hotseam.DeoptimizationWithoutTrap", "Deoptimization Without a Trap", "hotseam",
        "Compiled code was invalidated, or a running frame had to leave it"},
+      {span, event, "hotseam.Span", "Span", "hotseam",
+       "A traced call or a span that had a sample, or was chosen by lot"},
+      {time_sample, event, "hotseam.TimeSample", "Time Sample", "hotseam",
+       "Time in a span, waiting for a native lock, holding a lock or delaying a safepoint"},
       {caveat, event, "hotseam.Caveat", "Caveat", "hotseam", "What keeps this profile from being complete or exact"},
   });
 }();
@@ -260,6 +265,17 @@ constexpr auto kJfrFieldTable = [] {
       {trapless_deopt, "cause", string, "Cause"},
       {trapless_deopt, "culprit", string, "Class Loaded or Redefined"},
 
+      {span, "duration", long_integer, "Duration", kTickSpan},
+      {span, "eventThread", thread, "Event Thread"},
+      {span, "name", string, "Name"},
+      {span, "weight", long_integer, "Spans That It Stands For"},
+
+      {time_sample, "eventThread", thread, "Event Thread"},
+      {time_sample, "stackTrace", stack_trace, "Stack Trace"},
+      {time_sample, "name", string, "Event"},
+      {time_sample, "subject", string, "State, Lock or Operation"},
+      {time_sample, "weight", long_integer, "Sample Weight", kNanosSpan},
+
       {caveat, "message", string, "Message"},
   });
 }();
@@ -267,6 +283,17 @@ constexpr auto kJfrFieldTable = [] {
 // Metadata is a tree like an XML document's, with each text replaced by its place in a table.
 class JfrMetadata {
  public:
+  explicit JfrMetadata(const std::vector<std::string>& label_keys) : label_keys_(label_keys) {
+    // A field's name must be an identifier that no other field has.
+    for (const std::string& key : label_keys) {
+      std::string name = "label_" + key;
+      std::ranges::replace_if(
+          name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+      while (std::ranges::count(label_fields_, name) != 0) name += '_';
+      label_fields_.push_back(std::move(name));
+    }
+  }
+
   JfrFields write() && {
     open("root", {}, 2);
     open("metadata", {}, kJfrClasses.size());
@@ -300,6 +327,9 @@ class JfrMetadata {
     }
     for (const JfrField& field : kJfrFieldTable) {
       if (field.owner == type.type) fields.push_back(field);
+    }
+    for (size_t i = 0; i < label_keys_.size() && has_labels(type.type); ++i) {
+      fields.push_back({type.type, label_fields_[i].c_str(), JfrType::string, label_keys_[i].c_str()});
     }
     const auto annotations = given({{JfrType::label, type.label},
                                     {JfrType::category, type.category},
@@ -349,6 +379,8 @@ class JfrMetadata {
     tree_.number(number);
   }
 
+  const std::vector<std::string>& label_keys_;
+  std::vector<std::string> label_fields_;
   Interner<std::string> places_;
   JfrFields texts_;
   JfrFields tree_;
@@ -356,8 +388,8 @@ class JfrMetadata {
 
 }  // namespace
 
-JfrFields jfr_metadata() {
-  return JfrMetadata().write();
+JfrFields jfr_metadata(const std::vector<std::string>& label_keys) {
+  return JfrMetadata(label_keys).write();
 }
 
 }  // namespace hotseam::output

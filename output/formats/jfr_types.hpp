@@ -54,9 +54,17 @@ enum class JfrType : uint8_t {
   native_allocation,
   perf_sample,
   trapless_deopt,
+  span,
+  time_sample,
   caveat,
 };
 constexpr size_t kJfrTypeCount = static_cast<size_t>(JfrType::caveat) + 1;
+
+// Such an event ends with a field for each key of the recording's labels.
+constexpr bool has_labels(JfrType type) {
+  return (type >= JfrType::execution_sample && type <= JfrType::deoptimization) ||
+         (type >= JfrType::wall_sample && type < JfrType::caveat);
+}
 
 // The format keeps the lowest numbers for its own records.
 constexpr uint64_t jfr_id(JfrType type) {

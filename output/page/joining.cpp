@@ -27,14 +27,18 @@ bool continues(const ViewSample& run, double ns_per_count, const ViewSample& nex
 
 }  // namespace
 
-void join_steady_samples(View& view, uint64_t tolerance_ns) {
+void join_steady_samples(const Profile& profile, View& view, uint64_t tolerance_ns) {
   std::vector<ViewSample>& samples = view.samples;
   std::vector<SteadyRun> runs(view.threads.size());
+  const auto context_of = [&](const ViewSample& sample) {
+    return std::pair(profile.samples[sample.origin].labels, profile.samples[sample.origin].span);
+  };
   size_t kept = 0;
   for (const ViewSample& sample : samples) {
     if (sample.duration_ns != 0) {
       SteadyRun& run = runs[sample.thread];
-      if (run.sample != SIZE_MAX && continues(samples[run.sample], run.ns_per_count, sample, tolerance_ns)) {
+      if (run.sample != SIZE_MAX && context_of(samples[run.sample]) == context_of(sample) &&
+          continues(samples[run.sample], run.ns_per_count, sample, tolerance_ns)) {
         ViewSample& joined = samples[run.sample];
         joined.duration_ns += sample.time_ns - joined.time_ns;
         joined.time_ns = sample.time_ns;

@@ -11,6 +11,7 @@
 #include "output/page/deopts.hpp"
 #include "output/page/joining.hpp"
 #include "output/page/json.hpp"
+#include "output/page/spans.hpp"
 #include "output/page/stacks.hpp"
 #include "output/page/work.hpp"
 #include "output/words/deopts.hpp"
@@ -143,6 +144,8 @@ class PageWriter {
                  {"threads", json_array(threads_.values(), thread_json)},
                  {"deopts", std::move(deopts_)},
                  {"whyNoDeopts", profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})}});
+    data["spans"] = spans_.spans_json(analysis_, options_, sources_);
+    data["labels"] = spans_.labels_json();
     data.update(sources_.json());
     constexpr std::string_view kLinksPlace = "@LINKS@";
     const size_t links_at = kPageBeforeData.find(kLinksPlace);
@@ -164,7 +167,7 @@ class PageWriter {
     const findings::Findings found = findings::find(profile_, view, select_samples(view, options), options, analysis_);
     const page::WorkTable works(view);
     const Selection selection = keep_selected(view, options);
-    page::join_steady_samples(view, tick_ns_);
+    page::join_steady_samples(profile_, view, tick_ns_);
     page::EncodedStacks stacks = page::encode_stacks(view, view.samples, options, &sources_);
     for (size_t i = 0; i < view.samples.size(); ++i) view.samples[i].compile_task = stacks.compile_tasks[i];
     sort_by_stack(view.samples, stacks.of_sample);
@@ -189,6 +192,7 @@ class PageWriter {
     }
     event["samples"] = encode_samples(view, selection, stacks.of_sample, works, has_durations);
     event["compileTasks"] = encode_compile_tasks(view.samples);
+    event["contexts"] = spans_.encode_contexts(view.samples);
     if (options.event == Event::deopt)
       deopts_ = page::deopts_json(profile_, analysis_, view.samples, options, sources_);
     return event;
@@ -226,6 +230,7 @@ class PageWriter {
     return {{"kind", finding.kind},
             {"share", finding.share},
             {"text", finding.sentence},
+            {"span", finding.span},
             {"place", finding.place ? page::place_json(*finding.place, options_, sources_) : Json()}};
   }
 
@@ -243,6 +248,7 @@ class PageWriter {
   const ViewOptions& options_;
   deopt::Analysis analysis_;
   page::SourceTable sources_;
+  page::SpanTable spans_{profile_};
 
   uint64_t tick_ns_;
   uint64_t end_ns_;

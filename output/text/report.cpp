@@ -7,6 +7,7 @@
 #include "base/units.hpp"
 #include "output/text/activities.hpp"
 #include "output/text/report.hpp"
+#include "output/text/spans.hpp"
 #include "output/text/summary.hpp"
 #include "output/words/deopt_glossary.hpp"
 #include "output/words/deopts.hpp"
@@ -68,8 +69,7 @@ std::string pause_section(const Report& report) {
   if (!is_slow_to_stop) return out;
   return out + paragraph("  ",
                          "Most of that was spent waiting for the last thread to stop. It may be in a long counted "
-                         "loop or a large array copy, or have no free core. -XX:+SafepointTimeout with "
-                         "-XX:SafepointTimeoutDelay=MILLISECONDS names it.");
+                         "loop or a large array copy, or have no free core. The event safepoint shows its stack.");
 }
 
 class DeoptSection {
@@ -271,7 +271,8 @@ class DeoptSection {
 }  // namespace
 
 std::string write_report_text(const Report& report, size_t rows) {
-  return write_overview(overview_of(report), &report.findings) + cpu_section(report) + pause_section(report) +
+  return write_overview(overview_of(report), &report.findings) + write_deadlocks(report.deadlocks) +
+         write_spans(report.spans, rows) + cpu_section(report) + pause_section(report) +
          DeoptSection(report, rows).write();
 }
 

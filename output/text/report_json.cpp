@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "output/text/report.hpp"
+#include "output/text/spans.hpp"
 #include "output/words/deopt_glossary.hpp"
 #include "output/words/deopts.hpp"
 #include "output/words/findings.hpp"
@@ -180,6 +181,8 @@ std::string write_report_json(const Report& report) {
       {"events", events_json(report.summary.events, measure)},
       {"activities", activities_json(report.cpu)},
       {"gc", gc_json(report.cpu, report.pauses)},
+      {"spans", spans_json(report.spans)},
+      {"deadlocks", deadlocks_json(report.deadlocks)},
       {"deoptimization", report.cpu ? deopts_json(report.deopts) : without_costs(deopts_json(report.deopts))}};
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -10,6 +10,7 @@
 #include "base/figures.hpp"
 #include "base/interner.hpp"
 #include "output/text/activities.hpp"
+#include "output/text/spans.hpp"
 #include "output/text/tree.hpp"
 #include "output/words/findings.hpp"
 #include "output/writer.hpp"
@@ -240,7 +241,10 @@ bool write_text(const Request& request, const TextSink& sink) {
   const ShownEvent shown(request, Format::text);
   if (options.wants_tree()) return sink(write_tree(shown.view, shown.selection, options, shown.overview.title));
   const findings::Findings found = findings::find(request.profile, shown.view, shown.selection, options, shown.deopts);
-  return sink(write_overview(shown.overview, &found) + write_tables(shown.view, shown.selection, options));
+  constexpr size_t kSpanRows = 10;
+  const bool is_of_spans = options.event == Event::spans && !options.has_patterns();
+  const std::string spans = is_of_spans ? write_spans(spans::explain(request.profile, shown.deopts), kSpanRows) : "";
+  return sink(write_overview(shown.overview, &found) + spans + write_tables(shown.view, shown.selection, options));
 }
 
 }  // namespace hotseam::output

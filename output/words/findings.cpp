@@ -6,6 +6,7 @@
 #include "base/figures.hpp"
 #include "base/file.hpp"
 #include "output/words/deopts.hpp"
+#include "output/words/spans.hpp"
 #include "profile/names.hpp"
 
 namespace hotseam::output {
@@ -91,6 +92,25 @@ class FindingWords {
                                          waiter.label ? "" : " for locks", brief_name(waiter.place.method),
                                          at_line(waiter, format_fine_time));
     return {.kind = "lock", .sentence = text + circumstances(waiter, Event::lock), .place = waiter.place};
+  }
+
+  WordedFinding operator()(const spans::Explanation& slow) const {
+    const spans::Cause& first = slow.causes.front();
+    const std::string culprit = describe_culprit(first);
+    const std::string text =
+        fmt::format("Slow calls of {} take {} longer than typical ones: {} {}{}", slow.name,
+                    format_fine_time(static_cast<uint64_t>(slow.all.excess_ns())), describe_share(first),
+                    describe_cause(first, slow), culprit.empty() ? "" : "; " + culprit);
+    return {.kind = "span", .sentence = text, .place = own_place(first.at), .span = slow.name};
+  }
+
+  WordedFinding operator()(const spans::Deadlock& deadlock) const {
+    std::string text = fmt::format("{} are deadlocked for {}", format_count(deadlock.members.size(), "thread"),
+                                   format_time(deadlock.last_ns - deadlock.first_ns));
+    for (const spans::Deadlock::Member& member : deadlock.members) {
+      text += (&member == &deadlock.members.front() ? ": " : "; ") + describe_member(member);
+    }
+    return {.kind = "deadlock", .sentence = text, .place = own_place(deadlock.members.front().at)};
   }
 
  private:

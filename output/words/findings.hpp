@@ -10,10 +10,11 @@
 namespace hotseam::output {
 
 struct WordedFinding {
-  std::string_view kind;  // function, gc, jit, storm or lock
+  std::string_view kind;  // function, gc, jit, storm, lock, span or deadlock
   double share = 0;
   std::string sentence;
   std::optional<deopt::Place> place;  // the line to look at
+  std::string span;                   // the name of the slow ones
 };
 
 std::vector<WordedFinding> word_findings(const findings::Findings& found);

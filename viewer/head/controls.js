@@ -1,10 +1,12 @@
 // The buttons that switch events, views and panels, and those that take filters off.
 import {button, byId, element, pressed, refill, titled} from '../elements.js';
-import {formatAmount, formatShare} from '../figures.js';
+import {formatAmount, formatShare, formatTime} from '../figures.js';
 import {fillTitle} from '../header.js';
 import {describeSite} from '../panels/deopts.js';
+import {describeBand} from '../panels/histogram.js';
 import {panelsOf} from '../panels/panels.js';
 import {VIEWS} from '../scene.js';
+import {callsOf} from '../spans.js';
 import {describeThreads} from './threads.js';
 import {formatSeconds} from './timeline.js';
 
@@ -30,13 +32,18 @@ export function chooseView({go}, view) {
  * @param {Scene} scene
  */
 function filtersOf(scene) {
-  const {slice: {filter}, state, tree} = scene;
+  const {data, slice: {filter}, state, tree} = scene;
+  const {name, band, call, label} = filter.spans;
   const end = filter.to < Infinity ? `${formatSeconds(filter.to)} s` : 'the end';
   /** @type {[string, Partial<State>][]} */
   const filters = [];
   if (filter.work) filters.push([filter.work.text, {[filter.workKey]: filter.allWork}]);
   if (filter.hasRange) filters.push([`${formatSeconds(filter.from)} s to ${end}`, {from: '', to: ''}]);
   if (filter.threads.length > 0) filters.push([describeThreads(scene), {threads: ''}]);
+  if (label >= 0) filters.push([data.labels.all[label].join('='), {label: ''}]);
+  if (name >= 0) filters.push([`in ${data.spans?.names[name].name}`, {span: '', band: '', compare: ''}]);
+  if (band) filters.push([`calls of ${describeBand(band)}`, {band: '', compare: ''}]);
+  if (call >= 0) filters.push([`one call of ${formatTime(callsOf(data)[call].ns)}`, {call: ''}]);
   if (filter.site) filters.push([describeSite(scene.data, filter.site), {site: ''}]);
   if (state.focus) filters.push([`${tree.leafFirst ? 'callers' : 'callees'} of ${state.focus}`, {focus: '', side: ''}]);
   return filters;

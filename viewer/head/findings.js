@@ -7,7 +7,10 @@ import {callersOf, callersOfLine, NO_SUBJECT, sourceOf} from '../scene.js';
 /** @import {Scene} from '../scene.js' */
 
 /** A finding is about the whole recording, so its evidence must be too. */
-const NO_FILTERS = {from: '', to: '', threads: '', work: '', occupation: '', site: '', focus: '', side: '', search: ''};
+const NO_FILTERS = {
+  from: '', to: '', threads: '', work: '', occupation: '', site: '', focus: '', side: '', search: '', span: '',
+  band: '', call: '', label: '', compare: '',
+};
 
 /**
  * The graph of what a function calls, beside its source text or else its figures.
@@ -24,7 +27,11 @@ function evidenceAt({files}, place) {
  * @param {Finding} finding
  * @returns {Partial<State>}
  */
-function evidenceOf({data, event}, {kind, place}) {
+function evidenceOf({data, event}, {kind, place, span}) {
+  if (kind === 'span') {
+    const name = String(data.spans?.names.findIndex((each) => each.name === span));
+    return {...NO_SUBJECT, event: 'spans', span: name, compare: 'on', view: 'flame', panel: 'spans', zoom: ''};
+  }
   const hasActivities = event.works.some(({id}) => id === 'gc');
   if (kind === 'storm') return {...NO_SUBJECT, event: 'deopt', panel: 'deopts', sort: ''};
   if (kind === 'jit' && !hasActivities) {
@@ -36,6 +43,7 @@ function evidenceOf({data, event}, {kind, place}) {
   return {
     ...evidenceAt(data, place),
     ...(kind === 'lock' ? {event: 'lock'} : {}),
+    ...(kind === 'deadlock' ? {event: data.events.find(({id}) => id.endsWith('holders'))?.id} : {}),
     ...(event.hasIdleAndWorking && data.idle ? {occupation: 'working'} : {}),
   };
 }

@@ -36,6 +36,14 @@ export class Pauses {
   }
 
   /**
+   * @param {number} from
+   * @param {number} to
+   */
+  within(from, to) {
+    return this.#all.filter(({start, end}) => start < to && end > from);
+  }
+
+  /**
    * A text for each of the parts that the recording has, and a shorter one.
    * @param {number} from
    * @param {number} to
@@ -43,7 +51,7 @@ export class Pauses {
   describe(from, to) {
     const all = this.#all;
     if (all.length === 0) return [{colour: PAUSE_PARTS[0], brief: 'no pause recorded', text: 'no pause recorded'}];
-    const within = all.filter(({start, end}) => start < to && end > from);
+    const within = this.within(from, to);
     const sumUp = (/** @type {boolean} */ collects, /** @type {string} */ name) => {
       const pauses = within.filter((pause) => pause.collects === collects);
       const sum = pauses.reduce((time, {start, end}) => time + overlap(start, end, from, to), 0);

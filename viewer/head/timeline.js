@@ -123,14 +123,14 @@ export class Timeline {
 
   /** @param {Scene} scene */
   #fillBins(scene) {
-    const {samples, filter} = scene.slice;
+    const {samples, filter, takesSample} = scene.slice;
     const activities = coloursOf(scene);
     const wanted = Math.min(this.#width / NARROWEST_BIN, Math.max(FEWEST_BINS, samples.length / SAMPLES_FOR_A_BIN));
     const length = this.#binLength = roundStep(this.span / wanted);
     const bins = this.#bins = new Float64Array((Math.floor(this.span / length) + 1) * activities.length);
     const activityOf = [...filter.works.map(({activity}) => activities.indexOf(`work-${activity}`)), 0];
     const {time, duration, thread, work} = samples;
-    const {takesThread, takesWork, takesSample} = filter;
+    const {takesThread, takesWork} = filter;
     for (let i = 0; i < samples.length; i++) {
       if (!takesThread[thread[i]] || !takesWork[work[i]] || takesSample?.[i] === 0) continue;
       // The parts are not rounded, or idle threads would all have their counts in the same bins.

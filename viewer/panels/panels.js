@@ -8,21 +8,24 @@ import {compilationsPanel, functionsPanel, labelsPanel, linesPanel} from './hot.
 import {overviewPanel} from './overview.js';
 import {refillPanel} from './scrolling.js';
 import {sourcePanel} from './source.js';
+import {spansPanel, tagsPanel} from './spans.js';
 
 /** @import {Scene} from '../scene.js' */
 
 const changes = new Changes();
 
 /** @param {Scene} scene */
-export function panelsOf({event: {measure: {labelsTitle}, id, works}}) {
+export function panelsOf({data, event: {measure: {labelsTitle}, id, works, contexts}}) {
   // The table of sites says more about deoptimizations than one of their reasons would.
   const labels = labelsTitle && id !== 'deopt' ? [{id: 'labels', title: labelsTitle, content: labelsPanel}] : [];
   const hasJit = works.some((work) => work.id === 'jit');
   return [
     {id: 'overview', title: 'Overview', content: overviewPanel},
+    ...(data.spans ? [{id: 'spans', title: 'Spans', content: spansPanel}] : []),
     {id: 'functions', title: 'Functions', content: functionsPanel},
     {id: 'lines', title: 'Lines', content: linesPanel},
     ...labels,
+    ...(contexts && data.labels.all.length > 0 ? [{id: 'tags', title: 'Labels', content: tagsPanel}] : []),
     {id: 'callers', title: 'Callers', content: callersPanel},
     {id: 'source', title: 'Source', content: sourcePanel},
     ...(hasJit ? [{id: 'compilations', title: 'JIT', content: compilationsPanel}] : []),
@@ -36,7 +39,7 @@ export function fillPanel(scene) {
   const panel = panelsOf(scene).find(({id}) => id === state.panel);
   const isAboutOne = state.panel === 'callers' || state.panel === 'source';
   const subject = isAboutOne ? [state.function, state.file, state.line,
-    state.function || state.file ? '' : subjectNode(scene)?.frame.functionName] : [state.search, '', '', ''];
+    state.function || state.file ? '' : subjectNode(scene)?.frame.functionName] : [state.search, state.call, '', ''];
   const list = [panel?.id, state.sort, ...subject];
   const isSameList = !changes.affect('list', ...list);
   const isChanged = changes.affect('contents', slice, state.rows, isAboutOne && state.zoom);
