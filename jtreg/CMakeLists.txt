@@ -62,6 +62,12 @@ foreach(setting root user container)
   hotseam_in_setting(bursts_${setting} bursts ${setting} ${default_home} -k:alone ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 
+foreach(version 8 17 25)
+  if(home_of_${version})
+    hotseam_in_setting(server_jdk${version} server user ${home_of_${version}} -k:server ${CMAKE_CURRENT_SOURCE_DIR}/spans)
+  endif()
+endforeach()
+
 # The short form, in each setting on another JDK. scripts/stress runs the full form in all, on all.
 list(SORT versions COMPARE NATURAL)
 list(GET versions 0 oldest)

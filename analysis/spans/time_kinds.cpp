@@ -56,7 +56,7 @@ const std::string& label_text(const Profile& profile, const Sample& sample, std:
 }
 
 TimeKinds::TimeKinds(const Profile& profile, const deopt::Analysis& deopts)
-    : profile_(profile), deopts_(deopts), signs_(profile.stacks.size()) {
+    : profile_(profile), deopts_(deopts), signs_(profile.stacks.size()), starved_surplus_(profile.gc_pauses.size()) {
   std::vector<uint8_t> of_function(profile.functions.size());
   std::ranges::transform(profile.functions, of_function.begin(), wait_signs_of);
   for (uint32_t stack = 1; stack < signs_.size(); ++stack) {
@@ -64,6 +64,12 @@ TimeKinds::TimeKinds(const Profile& profile, const deopt::Analysis& deopts)
     for (const Line& line : profile.locations[profile.stacks.key(stack)].lines) {
       signs_[stack] |= of_function[profile.frame_of(line).function];
     }
+  }
+  for (const Sample& sample : profile.samples) {
+    const std::optional<size_t> pause = sample.event == Event::safepoint ? pause_at(sample.time_ns) : std::nullopt;
+    if (!pause) continue;
+    const bool lacks_core = label_text(profile, sample, kStateKey) == kNoCoreState;
+    starved_surplus_[*pause] += (lacks_core ? 1 : -1) * static_cast<double>(sample.amount);
   }
 }
 
@@ -97,7 +103,9 @@ Kind TimeKinds::of(uint32_t index) const {
   const std::optional<size_t> number = pause_at(sample.time_ns);
   if (!number || is_unaffected) return own;
   const recording::GcPause& pause = profile_.gc_pauses[*number];
-  return pause.collects && sample.time_ns - pause.start_ns >= pause.reaching_ns ? Kind::gc : Kind::safepoint;
+  if (sample.time_ns - pause.start_ns >= pause.reaching_ns) return pause.collects ? Kind::gc : Kind::safepoint;
+  // A thread that has no core is late through no fault of its code.
+  return starved_surplus_[*number] > 0 ? Kind::no_core : Kind::safepoint;
 }
 
 Kind TimeKinds::of_holder(const Sample& sample) const {

@@ -31,6 +31,8 @@ class TimeKinds {
   const Profile& profile_;
   const deopt::Analysis& deopts_;
   std::vector<uint8_t> signs_;  // by stack
+  // By pause: the time for which the threads that delayed it had no core, less that for which they ran.
+  std::vector<double> starved_surplus_;
 };
 
 // The text of a sample's label, or empty.

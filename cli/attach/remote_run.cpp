@@ -109,8 +109,9 @@ Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const 
   if (!reply) return reply.error();
   if (stops && !target.is_foreign()) {
     Result<OpenRecording> opened = open_recording(run.recording_path);
-    const Result<Options> options = merged_options(target, run, requested.given);
+    Result<Options> options = merged_options(target, run, requested.given);
     if (opened && opened->file.finish && options) {
+      if (!names_output) options->file = run.output_path;
       add_symbols_by_build_id(opened->file, {});
       repeat_caveats(opened->file, *options);
     }

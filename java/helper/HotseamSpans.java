@@ -11,7 +11,9 @@ public final class HotseamSpans {
     return entered(name, thread, virtualId(thread));
   }
 
-  public static void exit(long token, int name) { exited(token, name, virtualId(Thread.currentThread())); }
+  public static void exit(long token, int name) {
+    exited(token, name, virtualId(Thread.currentThread()));
+  }
 
   @SuppressWarnings("deprecation")
   private static long virtualId(Thread thread) {
@@ -27,7 +29,9 @@ public final class HotseamSpans {
   }
 
   /** Lets the agent register natives with one of the JDK's classes as the caller. */
-  private static void relay() { inside(); }
+  private static void relay() {
+    inside();
+  }
 
   private static native void inside();
 

@@ -448,7 +448,8 @@ BOOST_AUTO_TEST_CASE(any_label_can_filter_and_group) {
   b.recording.samples = {{.count = 1, .stack = stack, .labels = of("acme")},
                          {.count = 2, .stack = stack, .labels = labels.with(of("apex"), {labels.word("shard"), 0, 7})},
                          {.count = 4, .stack = stack}};
-  b.recording.spans = {{labels.word("checkout"), 0, 0, 9, of("acme")}, {labels.word("login"), 0, 0, 9, 0}};
+  b.recording.spans = {{.name = labels.word("checkout"), .duration_ns = 9, .labels = of("acme"), .weight = 1},
+                       {.name = labels.word("login"), .duration_ns = 9, .weight = 1}};
   const auto stacks = [](const Recording& recording, const ViewOptions& view) {
     return test::render(narrowed(recording, view), view, Format::collapsed);
   };

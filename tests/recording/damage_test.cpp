@@ -53,8 +53,11 @@ std::string with_every_kind_of_record() {
   writer.freed(5);
   writer.survived(kUnexaminedKey);
   writer.degradation({"no-symbol", {"libz.so"}, 3});
-  writer.span("checkout", 2, 1000, 5000, 0);
+  writer.span({.id = 8, .name = "checkout", .thread = 2, .begin_ns = 1000, .duration_ns = 4000, .weight = 3});
+  writer.span({.id = 9, .name = "price", .thread = 1, .begin_ns = 2000, .duration_ns = 3500, .parent = 8});
+  writer.span_counts("checkout", 5000, 4000, std::array{BucketCount{70, 2}, BucketCount{latency_bucket(4000), 1}});
   writer.sample({5000, 1, 1, WalkEnd::whole}, std::span(stack).last(1));
+  writer.in_span(9);
   writer.crash({0, 11, 1, 0x10, 0x2123, true});
   writer.progress(6000, 4000, true);
   file += writer.take_chunk();

@@ -267,14 +267,14 @@ BOOST_AUTO_TEST_CASE(the_header_names_the_processor) {
 BOOST_AUTO_TEST_CASE(spans_and_coded_degradations_read_back) {
   Writer writer{test::run_of(0, 1, 1)};
   writer.thread(1, 7, "main");
-  writer.span("checkout", 1, 5000, 9000, writer.label_set(std::array{Writer::LabelText{"tenant", "acme"}}));
-  writer.span("login", 1, 2000, 2001, 0);
+  writer.span({1, "checkout", 1, 5000, 4000, writer.label_set(std::array{Writer::LabelText{"tenant", "acme"}})});
+  writer.span({2, "login", 1, 2000, 1});
   writer.degradation({"no-symbol", {"'libz.so'"}, 2});
   writer.degradation({"lock-dropped", {}, 5});
   const Recording file = read_recording(writer.take_chunk())->recording;
   std::string spans;
   for (const Span& span : file.spans) {
-    spans += words(file.labels.text(span.name), file.threads.at(span.thread).tid, span.begin_ns, span.end_ns) +
+    spans += words(file.labels.text(span.name), file.threads.at(span.thread).tid, span.begin_ns, span.end_ns()) +
              labels_of(file, span.labels, Event::cpu) + ";";
   }
   BOOST_TEST(spans == "checkout 7 5000 9000 tenant = acme 0;login 7 2000 2001;");

@@ -30,6 +30,7 @@ class DelaySampler::Delay {
     // From a random point, so that a delay shorter than the interval has its chance of a sample.
     uint64_t due_ns = begin_ns + mix(0, begin_ns) % interval_ns_;
     uint64_t period_ns = interval_ns_;
+    last_looks_.clear();
     for (bool is_over = false; !is_over;) {
       const timespec due = timespec_of(due_ns);
       while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, nullptr) == EINTR) continue;
@@ -39,7 +40,7 @@ class DelaySampler::Delay {
       running_.collect(is_over);
       const uint64_t now_ns = std::max(monotonic_ns(), due_ns);
       const uint64_t amount_ns = now_ns - due_ns + period_ns;
-      if (!is_over) sample(now_ns, amount_ns, mark);
+      if (!is_over) sample(now_ns, amount_ns, now_ns - due_ns, mark);
       // A JVM that is stuck must not fill the disk.
       period_ns = std::clamp((now_ns - begin_ns) / 100, interval_ns_, std::max(interval_ns_, kSecond / 10));
       due_ns = now_ns + period_ns;
@@ -47,7 +48,21 @@ class DelaySampler::Delay {
   }
 
  private:
-  void sample(uint64_t now_ns, uint64_t amount_ns, uint32_t mark) {
+  struct Look {
+    uint64_t time_ns = 0;
+    uint64_t cpu_ns = 0;
+  };
+
+  // A thread cannot stop without running first. This one may have taken its core, so one look tells only if cores are
+  // so short that this one came late too.
+  bool lacks_core(int tid, uint64_t now_ns, uint64_t own_delay_ns) {
+    const uint64_t cpu_ns = read_clock(cpu_clock_of(tid));
+    const Look last = std::exchange(last_looks_[tid], {now_ns, cpu_ns});
+    if (last.time_ns != 0) return cpu_ns - last.cpu_ns < (now_ns - last.time_ns) / 2;
+    return own_delay_ns > kMillisecond && read_clock(cpu_clock_of(tid)) == cpu_ns;
+  }
+
+  void sample(uint64_t now_ns, uint64_t amount_ns, uint64_t own_delay_ns, uint32_t mark) {
     inspector_.forget_threads();
     std::vector<unwind::Address> late;
     std::ranges::copy_if(inspector_.java_threads(), std::back_inserter(late),
@@ -57,9 +72,11 @@ class DelaySampler::Delay {
       const WaiterStack named = identify_waiter(sampler_, inspector_.reader().locate_on(thread));
       send_vm_name(sampler_, static_cast<int>(named.tid), thread);
       const MeasuredMessage share{amount_ns / late.size()};
-      running_.ask(named, reached_place_, mark, [this, operation, now_ns, share](WaiterStack stack) {
+      const std::string_view state =
+          lacks_core(static_cast<int>(named.tid), now_ns, own_delay_ns) ? kNoCoreState : kRunningState;
+      running_.ask(named, reached_place_, mark, [this, operation, now_ns, share, state](WaiterStack stack) {
         stack.label = operation;
-        if (!send_wait(sampler_, Event::safepoint, stack, now_ns, share)) ++sampler_.dropped;
+        if (!send_wait(sampler_, Event::safepoint, stack, now_ns, share, {{kStateKey, state}})) ++sampler_.dropped;
       });
     }
   }
@@ -71,6 +88,7 @@ class DelaySampler::Delay {
   const unwind::Address reached_place_;
   const uint64_t interval_ns_;
   std::optional<hotspot::VmOperations> operations_;
+  std::map<int, Look> last_looks_;  // by tid, in this delay
 };
 
 void SafepointSignal::on_begin(uint64_t now_ns, uint64_t reached_mark) {

@@ -41,18 +41,15 @@ final class Agent {
   /** The agent's number for a span's name or a label's key. */
   static int numberOf(String name) {
     Integer known = NUMBERS.get(name);
-    if (known != null)
-      return known;
+    if (known != null) return known;
     int number = number(name, keptLength(name));
-    if (NUMBERS.size() < MOST_KNOWN_NAMES)
-      NUMBERS.put(name, number);
+    if (NUMBERS.size() < MOST_KNOWN_NAMES) NUMBERS.put(name, number);
     return number;
   }
 
   /** How much of a text is recorded. It never ends in half a character. */
   static int keptLength(String text) {
-    if (text.length() <= LONGEST_TEXT)
-      return text.length();
+    if (text.length() <= LONGEST_TEXT) return text.length();
     return Character.isHighSurrogate(text.charAt(LONGEST_TEXT - 1)) ? LONGEST_TEXT - 1 : LONGEST_TEXT;
   }
 

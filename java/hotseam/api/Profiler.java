@@ -34,7 +34,9 @@ public final class Profiler {
    *
    * @return the answer
    */
-  public static String dump() { return dump(""); }
+  public static String dump() {
+    return dump("");
+  }
 
   /**
    * Writes the profile so far in another way, and goes on.
@@ -42,14 +44,18 @@ public final class Profiler {
    * @param options such as {@code "file=b.txt"}
    * @return the answer
    */
-  public static String dump(String options) { return execute("dump", options); }
+  public static String dump(String options) {
+    return execute("dump", options);
+  }
 
   /**
    * Stops, and returns once the profile is written.
    *
    * @return the answer
    */
-  public static String stop() { return stop(""); }
+  public static String stop() {
+    return stop("");
+  }
 
   /**
    * Stops, and writes the profile in another way.
@@ -57,32 +63,31 @@ public final class Profiler {
    * @param options such as {@code "file=b.txt"}
    * @return the answer
    */
-  public static String stop(String options) { return execute("stop", options); }
+  public static String stop(String options) {
+    return execute("stop", options);
+  }
 
   /**
    * Tells whether a profile is being recorded.
    *
    * @return "not running", or what is recorded
    */
-  public static String status() { return Agent.linked ? execute("status", "") : "not running"; }
+  public static String status() {
+    return Agent.linked ? execute("status", "") : "not running";
+  }
 
   private static String execute(String command, String options) {
-    if (!Agent.linked)
-      throw new IllegalStateException("not running; call Profiler.start first");
+    if (!Agent.linked) throw new IllegalStateException("not running; call Profiler.start first");
     byte[] reply = Agent.execute((command + "," + (options == null ? "" : options)).getBytes(StandardCharsets.UTF_8));
-    if (reply == null)
-      throw new IllegalStateException("the agent ran out of memory");
+    if (reply == null) throw new IllegalStateException("the agent ran out of memory");
     String text = new String(reply, 1, reply.length - 1, StandardCharsets.UTF_8);
-    if (reply[0] == '1')
-      throw new IllegalArgumentException(text);
-    if (reply[0] != '0')
-      throw new IllegalStateException(text);
+    if (reply[0] == '1') throw new IllegalArgumentException(text);
+    if (reply[0] != '0') throw new IllegalStateException(text);
     return text;
   }
 
   private static synchronized void load() {
-    if (Agent.linked)
-      return;
+    if (Agent.linked) return;
     if (!Agent.tryToLink()) {
       try {
         loadLibrary();
@@ -110,8 +115,7 @@ public final class Profiler {
   /** Null if the jar is no plain file, as inside another jar. */
   private static File besideJar() {
     CodeSource source = Profiler.class.getProtectionDomain().getCodeSource();
-    if (source == null || source.getLocation() == null)
-      return null;
+    if (source == null || source.getLocation() == null) return null;
     try {
       return new File(new File(source.getLocation().toURI()).getParentFile(), "libhotseam.so");
     } catch (URISyntaxException | IllegalArgumentException e) {

@@ -26,7 +26,9 @@ public final class Span implements AutoCloseable {
 
   private final int handle;
 
-  private Span(int handle) { this.handle = handle; }
+  private Span(int handle) {
+    this.handle = handle;
+  }
 
   /** One object for each handle. Only the thread that has a slot fills it. */
   private static final class Pool {
@@ -34,8 +36,7 @@ public final class Span implements AutoCloseable {
 
     static Span get(int handle) {
       Span[] spans = BY_SLOT[handle / LEVELS];
-      if (spans == null)
-        spans = BY_SLOT[handle / LEVELS] = new Span[LEVELS];
+      if (spans == null) spans = BY_SLOT[handle / LEVELS] = new Span[LEVELS];
       Span span = spans[handle % LEVELS];
       return span != null ? span : (spans[handle % LEVELS] = new Span(handle));
     }
@@ -48,8 +49,7 @@ public final class Span implements AutoCloseable {
    * @return the span, never null
    */
   public static Span begin(String name) {
-    if (!Agent.linked)
-      return NONE;
+    if (!Agent.linked) return NONE;
     Thread thread = Thread.currentThread();
     int handle = Agent.begin(Agent.numberOf(String.valueOf(name)), thread, Agent.virtualId(thread));
     return handle == 0 ? NONE : Pool.get(handle);
@@ -63,8 +63,7 @@ public final class Span implements AutoCloseable {
    * @return this span
    */
   public Span label(String key, String value) {
-    if (handle == 0)
-      return this;
+    if (handle == 0) return this;
     int length = value == null ? 0 : Agent.keptLength(value);
     boolean isCut = value != null && length < value.length();
     Agent.label(handle, Agent.numberOf(String.valueOf(key)), value, length, isCut, currentId());
@@ -79,8 +78,7 @@ public final class Span implements AutoCloseable {
    */
   public Runnable wrap(Runnable task) {
     byte[] description = handle == 0 || task == null ? null : Agent.describe(handle);
-    if (description == null)
-      return task;
+    if (description == null) return task;
     return () -> {
       int own = beginTask(description);
       try {
@@ -101,8 +99,7 @@ public final class Span implements AutoCloseable {
   @SuppressWarnings("overloads")
   public <T> Callable<T> wrap(Callable<T> task) {
     byte[] description = handle == 0 || task == null ? null : Agent.describe(handle);
-    if (description == null)
-      return task;
+    if (description == null) return task;
     return () -> {
       int own = beginTask(description);
       try {
@@ -125,9 +122,10 @@ public final class Span implements AutoCloseable {
   }
 
   private static void end(int handle) {
-    if (handle != 0)
-      Agent.end(handle, currentId());
+    if (handle != 0) Agent.end(handle, currentId());
   }
 
-  private static long currentId() { return Agent.virtualId(Thread.currentThread()); }
+  private static long currentId() {
+    return Agent.virtualId(Thread.currentThread());
+  }
 }
