@@ -107,6 +107,14 @@ Result<ContinuationLayout> read_continuation_layout(const ProcessMemory& memory,
                             .chunk_sp = reader.field(chunk, "sp"),
                             .chunk_bottom = reader.optional_field(chunk, "bottom"),
                             .chunk_frames = reader.instance_size(chunk)};
+  Address virtual_thread = classes->find_class(memory, "java/lang/Thread");
+  for (const char* name : {"java/lang/BaseVirtualThread", "java/lang/VirtualThread"}) {
+    virtual_thread = classes->find_subclass(memory, virtual_thread, name);
+  }
+  if (lookup.has("JavaThread::_jvmti_vthread") &&
+      classes->find_method(memory, virtual_thread, "switchToCarrierThread") != 0) {
+    layout.posing_thread = lookup.offset({"JavaThread::_jvmti_vthread"});
+  }
   if (layout.chunk_bottom == kAbsent) layout.chunk_arguments = reader.field(chunk, "argsize");
   if (!reader.missing().empty()) return Error{"cannot find " + reader.missing() + " in this JVM"};
   return lookup.if_complete(layout);

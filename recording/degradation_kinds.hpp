@@ -131,8 +131,6 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
      "calls"},
     {"method-not-traced", "{} is not traced: {}"},
     {"too-many-traced", "a method is not traced, since a run traces at most {}; use a narrower pattern"},
-    {"trace-synchronized",
-     "{} is synchronized, and its span begins once it has the monitor; trace its caller to see that wait"},
     {"trace-recompiled",
      "the first trace by attach may have made this JVM compile its code anew, so the first calls were slower; profile "
      "again, or launch with trace"},

@@ -66,6 +66,8 @@ struct alignas(64) ThreadSpans {
   std::atomic<unwind::Address> java_thread;  // of a platform thread
   std::atomic<unwind::Address> reference;    // to a virtual thread: a weak one of JNI
   uint64_t serials;
+  bool is_entering;     // the innermost span's method waits for its monitor
+  uint64_t entered_ns;  // when that wait ended, while the span lies just past `depth`; else 0
   std::array<OpenSpan, kMostOpenSpans> open;
   std::array<char, kMostLabelBytes> labels;
 

@@ -18,9 +18,13 @@ Result<JdkClasses> JdkClasses::of(const VmStructs& structs, const VmLayout& vm) 
 }
 
 Address JdkClasses::find_class(const unwind::ProcessMemory& memory, std::string_view name) const {
+  return find_subclass(memory, Reads(memory).word(classes_.object_class), name);
+}
+
+Address JdkClasses::find_subclass(const unwind::ProcessMemory& memory, Address parent, std::string_view name) const {
   constexpr int kMostClasses = 1 << 22;
   Reads in(memory);
-  Address next = ClassView(in, classes_, in.word(classes_.object_class)).first_subclass();
+  Address next = ClassView(in, classes_, parent).first_subclass();
   for (int i = 0; i < kMostClasses && next != 0; ++i, next = ClassView(in, classes_, next).next_sibling()) {
     if (in.equals(ClassView(in, classes_, next).name(), name)) return next;
   }

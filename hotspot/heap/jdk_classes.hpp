@@ -14,6 +14,7 @@ class JdkClasses {
 
   // These give 0 if there is none. The class must be loaded, and extend Object. The method is the first of that name.
   Address find_class(const unwind::ProcessMemory& memory, std::string_view name) const;
+  Address find_subclass(const unwind::ProcessMemory& memory, Address parent, std::string_view name) const;
   Address find_method(const unwind::ProcessMemory& memory, Address holder, std::string_view name) const;
 
   // Where a Method keeps its nmethod, and a native one its function.

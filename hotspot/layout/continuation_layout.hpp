@@ -10,8 +10,10 @@ struct ContinuationLayout {
   static constexpr Offset kParentEntry = 8;
   static constexpr Offset kEntryObject = 16;
 
-  Offset entry = kAbsent;  // these two in a JavaThread
+  Offset entry = kAbsent;  // these three in a JavaThread
   Offset mounted_thread = 0;
+  // Up to JDK 23 a virtual thread poses as its carrier while it sets a timer or wakes another. This still names it.
+  Offset posing_thread = kAbsent;
   AddressRange stubs;      // that thaw frames
   Address enter_code = 0;  // these two point to the nmethods of Continuation.enterSpecial and doYield, once they exist
   Address yield_code = 0;

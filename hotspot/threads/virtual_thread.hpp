@@ -19,19 +19,21 @@ void read_virtual_thread_object(Reads<M>& in, const ThreadLayout& layout, Addres
   thread.name_size = read_java_name(in, layout, object, thread.name).value_or(0);
 }
 
-// What Thread.currentThread() gives on `java_thread`, if that is not the carrier itself.
+// The one whose code runs on `java_thread`. With `as_it_poses`, only if Thread.currentThread() gives it.
 template <Memory M>
 void read_virtual_thread(const M& memory, const VmLayout& vm, const ThreadLayout* layout, Address java_thread,
-                         VirtualThread& thread) {
+                         VirtualThread& thread, bool as_it_poses = false) {
   thread.id = thread.name_size = 0;
   if (layout == nullptr || java_thread == 0) return;
   const ContinuationLayout& continuations = layout->continuations;
   Reads in(memory);
   if (continuations.entry == kAbsent || in.word(java_thread + continuations.entry) == 0) return;
   const References references(in, layout->references);
-  const Address object = references.in_handle(in.word(java_thread + continuations.mounted_thread));
-  if (object == references.in_handle(in.word(java_thread + vm.thread.object))) return;
-  read_virtual_thread_object(in, *layout, object, thread);
+  const Address carrier = references.in_handle(in.word(java_thread + vm.thread.object));
+  for (const Offset place : {continuations.mounted_thread, as_it_poses ? kAbsent : continuations.posing_thread}) {
+    const Address object = place != kAbsent ? references.in_handle(in.word(java_thread + place)) : 0;
+    if (object != 0 && object != carrier) return read_virtual_thread_object(in, *layout, object, thread);
+  }
 }
 
 }  // namespace hotseam::hotspot

@@ -85,7 +85,7 @@ WaiterPlace WaiterReader::locate(const Waiter& waiter) {
   if (value<uint64_t>(object, "tid") != waiter.id) return {};
   // A carrier has the state of the thread that it carries, which is a waiter of its own.
   VirtualThread carried;
-  read_virtual_thread(memory_, vm, &threads_, waiter.java_thread, carried);
+  read_virtual_thread(memory_, vm, &threads_, waiter.java_thread, carried, true);
   if (carried.id != 0) return {WaiterState::other, object, waiter.java_thread};
   return place_of_platform_thread(object, waiter.java_thread);
 }

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <ctime>
 
 #include "jtreg/native/spin.hpp"
@@ -62,6 +63,17 @@ extern "C" JNIEXPORT jint JNICALL Java_hotseam_Waits_countInterruptions(JNIEnv*,
   }
   for (const int fd : {epoll, pair[0], pair[1]}) close(fd);
   return interruptions;
+}
+
+extern "C" JNIEXPORT jlong JNICALL Java_hotseam_Waits_holdNativeLock(JNIEnv*, jclass, jboolean is_mutex, jint millis) {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
+  const auto begin = std::chrono::steady_clock::now();
+  is_mutex != JNI_FALSE ? pthread_mutex_lock(&mutex) : pthread_rwlock_wrlock(&rwlock);
+  const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - begin;
+  poll(nullptr, 0, millis);
+  is_mutex != JNI_FALSE ? pthread_mutex_unlock(&mutex) : pthread_rwlock_unlock(&rwlock);
+  return waited.count();
 }
 
 extern "C" JNIEXPORT void JNICALL Java_hotseam_Waits_touchPages(JNIEnv*, jclass, jint pages) {

@@ -13,12 +13,8 @@ import hotseam.Jdk;
 import hotseam.Json;
 import hotseam.Launch;
 import hotseam.Source;
-import java.io.File;
 import java.io.InputStream;
 import java.net.URI;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Scanner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,12 +40,9 @@ public class PlantedCausesTest {
   }
 
   public static void main(String[] args) throws Exception {
-    new File("shop").mkdir();
-    List<String> javac = new ArrayList<>(Arrays.asList(Launch.JDK + "/bin/javac", "-g", "-d", "shop", "-cp", JARS));
-    for (File file : new File(System.getProperty("test.src"), "server").listFiles()) javac.add(file.getPath());
-    Launch.tool(javac.toArray(new String[0]));
+    String classes = Launch.compile("server", JARS);
     Launch launch = new Launch("Shop", HAS_H2 ? "jdbc:h2:mem:shop" : "jdbc:derby:memory:shop;create=true").agent(null)
-        .flags("-cp", "shop:" + JARS, "-XX:+UseParallelGC", "-Xms512m", "-XX:-UseOnStackReplacement",
+        .flags("-cp", classes, "-XX:+UseParallelGC", "-Xms512m", "-XX:-UseOnStackReplacement",
             "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Prices$Formula::*");
     try (Check check = new Check(PlantedCausesTest.class); Child server = launch.start()) {
       server.await("the port", () -> server.out().contains("port="));

@@ -7,6 +7,7 @@
 #include "agent/support/private_heap.hpp"
 #include "base/byte_reader.hpp"
 #include "base/thread_id.hpp"
+#include "base/units.hpp"
 
 namespace hotseam::agent {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 // About so many spans are chosen between two calls of `relax_choice`.
 constexpr uint32_t kChosenInPeriod = 128;
 constexpr uint32_t kMostHalvings = 32;
+// From getting a monitor to the first instruction, with a pause between.
+constexpr uint64_t kLongestEntryNs = kSecond;
 
 int cached_tid() {
   thread_local int tid = 0;
@@ -32,6 +35,13 @@ void advance_version(ThreadSpans& spans, uint32_t step) {
 
 uint32_t depth_of(const ThreadSpans& spans) {
   return spans.depth.load(std::memory_order_relaxed);
+}
+
+bool is_open(const ThreadSpans& spans, uint16_t name) {
+  for (uint32_t level = depth_of(spans); level != 0 && !spans.open[level - 1].is_task; --level) {
+    if (spans.open[level - 1].name == name) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -101,6 +111,7 @@ SpanCapture::Handle SpanCapture::push(ThreadSpans& spans, uint16_t name, uint64_
     ++misses_.not_opened;
     return 0;
   }
+  spans.entered_ns = 0;
   const uint32_t slot = table_.slot_of(spans);
   const uint16_t labels_end = level == 0 ? 0 : spans.open[level - 1].labels_end;
   spans.open[level] = {++spans.serials * kMostSpanThreads + slot,
@@ -116,6 +127,8 @@ SpanCapture::Handle SpanCapture::push(ThreadSpans& spans, uint16_t name, uint64_
 
 void SpanCapture::pop_to(ThreadSpans& spans, uint32_t depth) {
   spans.depth.store(depth, std::memory_order_release);
+  spans.is_entering = false;
+  spans.entered_ns = 0;
   advance_version(spans, 2);
   for (std::atomic<uint32_t>* levels : {&spans.sampled, &spans.abandoned}) {
     if (levels->load(std::memory_order_relaxed) >> depth != 0) *levels &= (1U << depth) - 1;
@@ -165,10 +178,27 @@ uint64_t SpanCapture::enter(const Caller& caller, uint16_t name) {
     ++misses_.not_opened;
     return now_ns * 2;
   }
-  for (uint32_t level = depth_of(*spans); level != 0 && !spans->open[level - 1].is_task; --level) {
-    if (spans->open[level - 1].name == name) return now_ns * 2;
+  const uint32_t depth = depth_of(*spans);
+  if (spans->entered_ns != 0 && now_ns - std::exchange(spans->entered_ns, 0) < kLongestEntryNs &&
+      spans->open[depth].name == name) {
+    spans->depth.store(depth + 1, std::memory_order_release);
+    return spans->open[depth].begin_ns * 2 + 1;
   }
-  return now_ns * 2 + (push(*spans, name, now_ns) != 0 ? 1 : 0);
+  return now_ns * 2 + (!is_open(*spans, name) && push(*spans, name, now_ns) != 0 ? 1 : 0);
+}
+
+void SpanCapture::begin_entry(const Caller& caller, uint16_t name) {
+  ThreadSpans* spans = is_on_ ? spans_of(caller) : nullptr;
+  if (spans != nullptr && !is_open(*spans, name)) spans->is_entering = push(*spans, name, monotonic_ns()) != 0;
+}
+
+// The span is set aside, since a call that began just before its method was changed never comes to `enter`.
+void SpanCapture::end_entry(const Caller& caller) {
+  ThreadSpans* spans = table_.find(key_of(caller));
+  if (spans == nullptr || !std::exchange(spans->is_entering, false)) return;
+  spans->depth.store(depth_of(*spans) - 1, std::memory_order_release);
+  advance_version(*spans, 2);
+  spans->entered_ns = monotonic_ns();
 }
 
 void SpanCapture::exit(const Caller& caller, uint16_t name, uint64_t token) {

@@ -45,6 +45,9 @@ class SpanCapture {
   // For traced methods. Of a recursion, every call is counted and the outermost has the samples.
   uint64_t enter(const Caller& caller, uint16_t name);
   void exit(const Caller& caller, uint16_t name, uint64_t token);
+  // Around the wait for a synchronized method's monitor. The `enter` that follows goes on with that span.
+  void begin_entry(const Caller& caller, uint16_t name);
+  void end_entry(const Caller& caller);
 
   // For the Java API.
   Handle begin(const Caller& caller, uint16_t name);

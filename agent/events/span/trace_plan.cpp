@@ -59,6 +59,18 @@ bool TracePlan::has_changed(std::string_view class_name) {
   return changed_classes_.contains(class_name);
 }
 
+bool TracePlan::has_synchronized() {
+  const std::lock_guard lock(mutex_);
+  return !synchronized_.empty();
+}
+
+std::optional<uint16_t> TracePlan::name_of_synchronized(const MethodName& method) {
+  const std::string key = span_name_of(method).append(method.signature);
+  const std::lock_guard lock(mutex_);
+  const auto found = synchronized_.find(key);
+  return found != synchronized_.end() ? std::optional(found->second) : std::nullopt;
+}
+
 std::optional<uint16_t> TracePlan::choose(const DeclaredMethod& method) {
   const std::lock_guard lock(mutex_);
   std::optional<uint16_t> chosen;
@@ -77,7 +89,8 @@ std::optional<uint16_t> TracePlan::choose(const DeclaredMethod& method) {
     if (traced_.insert(name).second) names_.tables().traced[name] = pattern.trace.shortest_ns + 1;
     pattern.names.insert(name);
     changed_classes_.emplace(method.name.holder);
-    if ((method.access & DeclaredMethod::kSynchronized) != 0) note({"trace-synchronized", {quote(text)}});
+    if ((method.access & DeclaredMethod::kSynchronized) != 0)
+      synchronized_[text + std::string(method.name.signature)] = name;
     chosen = name;
   }
   return chosen;

@@ -20,6 +20,8 @@ class TracePlan {
   // Also notes the method as a near miss, if it is one.
   bool matches_method(const DeclaredMethod& method);
   bool has_changed(std::string_view class_name);
+  bool has_synchronized();
+  std::optional<uint16_t> name_of_synchronized(const MethodName& method);
 
   // Nothing if the class stays as it is.
   std::optional<std::string> rewrite(std::string_view class_name, std::string_view class_file);
@@ -47,6 +49,7 @@ class TracePlan {
   std::mutex mutex_;
   std::vector<Pattern> patterns_;
   std::set<uint16_t> traced_;
+  std::map<std::string, uint16_t> synchronized_;  // by name and signature
   std::set<std::string, std::less<>> changed_classes_;
   std::map<recording::Degradation::Identity, recording::Degradation> notes_;
   uint64_t left_out_ = 0;

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 
+#include "agent/events/span/monitor_entries.hpp"
 #include "agent/support/jvmti_helpers.hpp"
 #include "agent/support/run_catching.hpp"
 #include "base/own_thread.hpp"
@@ -14,6 +15,7 @@ struct Tracing {
   std::mutex retransform_mutex;  // held across JVMTI
   std::mutex plan_mutex;
   std::shared_ptr<TracePlan> plan;
+  std::atomic<bool> watches_monitors{false};
 };
 
 // Never destroyed, since a class may load during the exit.
@@ -37,6 +39,9 @@ void JNICALL on_traced_class_load(jvmtiEnv* jvmti, JNIEnv* /*jni*/, jclass /*red
     const std::string_view class_file(reinterpret_cast<const char*>(bytes), size);
     const std::string_view name = given_name != nullptr ? given_name : class_name_in(class_file);
     const std::optional<std::string> timed = plan->matches_class(name) ? plan->rewrite(name, class_file) : std::nullopt;
+    if (timed && plan->has_synchronized() && !tracing().watches_monitors.exchange(true)) {
+      set_monitor_entry_events(jvmti, JVMTI_ENABLE);
+    }
     if (!timed || jvmti->Allocate(static_cast<jlong>(timed->size()), new_bytes) != JVMTI_ERROR_NONE) return;
     std::ranges::copy(*timed, *new_bytes);
     *new_size = static_cast<jint>(timed->size());
@@ -103,8 +108,10 @@ Status restore_methods(JavaVM* vm, TracePlan& plan) {
     retransform(
         jni, [&](jclass, std::string_view name) { return plan.has_changed(name); },
         [&](const std::string&, const std::string& why) { restored = Error{why}; });
-    if (!present_plan())
+    if (!present_plan()) {
       tracing().jvmti->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr);
+      if (tracing().watches_monitors.exchange(false)) set_monitor_entry_events(tracing().jvmti, JVMTI_DISABLE);
+    }
     status = restored;
   });
   vm->DetachCurrentThread();
@@ -115,9 +122,10 @@ Status restore_methods(JavaVM* vm, TracePlan& plan) {
 
 Status prepare_tracing(JavaVM* vm) {
   jvmtiEnv*& jvmti = tracing().jvmti;
-  constexpr jvmtiCapabilities kRetransform{.can_retransform_classes = 1};
+  constexpr jvmtiCapabilities kRetransform{.can_generate_monitor_events = 1, .can_retransform_classes = 1};
   jvmtiEventCallbacks callbacks{};
   callbacks.ClassFileLoadHook = on_traced_class_load;
+  add_monitor_callbacks(callbacks, present_plan);
   if ((jvmti == nullptr && vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK) ||
       jvmti->AddCapabilities(&kRetransform) != JVMTI_ERROR_NONE ||
       jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) {
@@ -128,6 +136,7 @@ Status prepare_tracing(JavaVM* vm) {
 
 Result<bool> start_tracing(JNIEnv* jni, const std::shared_ptr<TracePlan>& plan) {
   const std::lock_guard lock(tracing().retransform_mutex);
+  prepare_monitor_entries(jni);
   {
     const std::lock_guard plan_lock(tracing().plan_mutex);
     tracing().plan = plan;

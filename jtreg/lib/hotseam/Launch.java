@@ -12,6 +12,7 @@ public final class Launch {
       Jdk.IS_EMULATED ? System.getenv("HOTSEAM_EMULATED_JDK") : System.getProperty("test.jdk");
   public static final String JAVA = JDK + "/bin/java";
   public static final String AGENT = System.getenv("HOTSEAM_BUILD") + "/lib/libhotseam.so";
+  public static final String JAR = System.getenv("HOTSEAM_BUILD") + "/lib/hotseam.jar";
   public static final String CLI = System.getenv("HOTSEAM_BUILD") + "/bin/hotseam";
 
   private final List<String> wrapper = new ArrayList<>();
@@ -73,6 +74,16 @@ public final class Launch {
   public static boolean usesTimers() throws IOException, InterruptedException {
     new Launch("-version").options("file=clock.hsr").run();
     return tool(CLI, "convert", "clock.hsr", "--summary", "-f", "-").out().contains("CPU timers");
+  }
+
+  /** Compiles the subjects in a folder beside the test, which need more than the JDK. Gives their class path. */
+  public static String compile(String folder, String jars) throws IOException, InterruptedException {
+    new File(folder).mkdir();
+    String path = folder + File.pathSeparator + jars + File.pathSeparator + System.getProperty("test.class.path");
+    List<String> javac = new ArrayList<>(Arrays.asList(JDK + "/bin/javac", "-g", "-d", folder, "-cp", path));
+    for (File file : new File(System.getProperty("test.src"), folder).listFiles()) javac.add(file.getPath());
+    new Child(javac).finish(0);
+    return path;
   }
 
   /** Starts the hotseam command. */

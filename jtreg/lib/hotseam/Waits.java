@@ -13,6 +13,9 @@ public final class Waits {
   /** How many calls of poll, epoll_wait, select, nanosleep and recv ended with EINTR. */
   public static native int countInterruptions(int rounds);
 
+  /** Takes a pthread mutex, or else an rwlock for writing, and keeps it for a time. Gives the nanoseconds it waited. */
+  public static native long holdNativeLock(boolean isMutex, int millis);
+
   public static native void touchPages(int pages);
 
   /** This and the next are of the current thread, by getrusage. */
