@@ -29,6 +29,9 @@ struct NameEvidence {
   double slow_ns = 0;  // these two by the samples
   double typical_ns = 0;
   double kept_slow_ns = 0;  // by the weights of the spans
+
+  // How much of the slow spans' time the samples speak for.
+  double coverage() const { return slow_ns < kLeastCoverage * kept_slow_ns ? slow_ns / kept_slow_ns : 1; }
 };
 
 class Explainer {
@@ -104,25 +107,23 @@ class Explainer {
         if (sample.amount != 0) weights[sample.stack] += mean_ns * static_cast<double>(sample.amount) / sampled_ns;
       }
     };
-    add(cause.slow, whole.all->slow_mean_ns, whole.slow_ns);
+    add(cause.slow, whole.all->slow_mean_ns * whole.coverage(), whole.slow_ns);
     add(cause.typical, -whole.all->typical_mean_ns, whole.typical_ns);
     return weights;
   }
 
   void add_causes(Explanation& explanation, const NameEvidence& whole) {
     std::map<CauseKey, double> excesses;
-    double sum = 0;
+    double sum = whole.all->slow_mean_ns * (1 - whole.coverage());
     for (const auto& [key, cause] : whole.causes) {
       explanation.slow_samples += cause.slow.size();
       double& excess = excesses[key];
       for (const auto& [stack, weight] : excess_of(cause, whole)) excess += weight;
       sum += std::max(excess, 0.0);
     }
-    const double coverage =
-        whole.slow_ns < kLeastCoverage * whole.kept_slow_ns ? whole.slow_ns / whole.kept_slow_ns : 1;
     double unknown = 1;
     for (const auto& [key, evidence] : whole.causes) {
-      Cause cause{std::get<Kind>(key), sum > 0 ? coverage * excesses[key] / sum : 0};
+      Cause cause{std::get<Kind>(key), sum > 0 ? excesses[key] / sum : 0};
       if (explanation.slow_samples < kFewestSamples || evidence.slow.size() < 2 || cause.share < kSmallestShare ||
           cause.kind == Kind::unknown) {
         continue;

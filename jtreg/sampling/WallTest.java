@@ -51,7 +51,8 @@ public class WallTest {
     for (String[] expected : STATES) {
       Profile thread = profile.thread(expected[0]);
       // A thread that waits for a processor and then ends before the kernel's next tick has a state but no stack.
-      Profile inState = thread.where(stack -> stack.leaf().name.equals("[" + expected[1] + "]")
+      Profile inState = thread.where(stack ->
+          stack.leaf().name.replace("no core", "running").equals("[" + expected[1] + "]")
           && (!stack.isSampled() || stack.isWhole() && stack.has("WallTest$Subject.timed")));
       near(check, name + ", " + expected[1], inState.count(), child.value(expected[0]), thread);
     }

@@ -1,6 +1,6 @@
 /*
  * @test
- * @summary A thread that has been woken and waits for a processor is running, with the stack at which it slept
+ * @summary A thread that waits for a core is told from one that runs; if it was woken, with the stack at which it slept
  * @library /lib
  * @build hotseam.*
  * @run main/native WokenThreadTest
@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 public class WokenThreadTest {
   public static void main(String[] args) throws Exception {
@@ -26,7 +27,13 @@ public class WokenThreadTest {
     try (Check check = new Check(WokenThreadTest.class)) {
       // On a busy machine the rounds are late, and then often come just after the thread has gone back to sleep.
       check.share("woken", naps.where(stack -> stack.has("java/util/concurrent/locks/LockSupport.parkNanos")), 1, 1,
-          stack -> stack.has("[running]"));
+          stack -> stack.has("[no core]"));
+      Profile rivals = Profile.convert("woken.hsr", "--total").thread("rival")
+          .where(stack -> !stack.has("WokenThreadTest$Subject.run"));
+      double starved = 100.0 * rivals.where(stack -> stack.has("[no core]")).count() / rivals.count();
+      check.figure(Math.abs(starved - child.value("starved")) <= 10, rivals.heaviest(),
+          "four threads on one core have none: %.0f%% for %d%% by their clocks (target 10 points)", starved,
+          child.value("starved"));
     }
   }
 
@@ -35,20 +42,25 @@ public class WokenThreadTest {
       String cpu = new String(Files.readAllBytes(Paths.get("/proc/self/status")))
           .replaceAll("(?s).*Cpus_allowed_list:\\s*(\\d+).*", "$1");
       Work.running = true;
-      for (int i = 0; i < 4; i++) {
-        new Thread(() -> {
+      Thread[] rivals = new Thread[4];
+      for (int i = 0; i < rivals.length; i++) {
+        rivals[i] = new Thread(() -> {
           run("taskset", "-pc", cpu);
           while (Work.running) Work.compute();
-        }).start();
+        }, "rival");
+        rivals[i].start();
       }
       // Such a thread never takes the processor from another when it wakes.
       run("taskset", "-pc", cpu);
       run("chrt", "--batch", "-p", "0");
+      long used = Stream.of(rivals).mapToLong(Work::cpuNanos).sum();
       long runnable = runnableNanos();
       long start = System.nanoTime();
       nap(start + 1_000_000_000);
       System.out.println("elapsed=" + (System.nanoTime() - start));
       System.out.println("runnable=" + (runnableNanos() - runnable));
+      used = Stream.of(rivals).mapToLong(Work::cpuNanos).sum() - used;
+      System.out.println("starved=" + (100 - 100 * used / rivals.length / (System.nanoTime() - start)));
       Work.running = false;
     }
 

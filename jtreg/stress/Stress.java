@@ -33,9 +33,8 @@ public final class Stress implements AutoCloseable {
   /** 8, 11, 17 and so on. */
   public static final int JDK = Jdk.VERSION;
   /** Deoptimizations and GC pauses are on by default. Older JDKs cannot sample allocations. */
-  public static final String EVENTS =
-      "event=cpu,wall=20ms,lock,nativemem=64k,nativelock,event=safepoint,trace=java.lang.Thread.run"
-          + ",trace=java.lang.StringBuffer.append,trace=*Test$*.work" + (Jdk.SAMPLES_ALLOCATIONS ? ",alloc=64k" : "");
+  public static final String EVENTS = "event=safepoint,event=cpu,wall=20ms,lock,nativemem=64k,nativelock,"
+      + "trace=java.lang.Thread.run,trace=*Test$*.*" + (Jdk.SAMPLES_ALLOCATIONS ? ",alloc=64k" : "");
   public static final long INTERVAL_NANOS = 200_000;
 
   /** Only there to end a hang. */

@@ -56,6 +56,15 @@ std::string outer_caller(const spans::CodePath& path) {
   return "";
 }
 
+// A method of the lock's own class is most likely the one that took it.
+std::string under_lock(const spans::CodePath& path, const std::string& lock_class) {
+  for (size_t index = path.own; index < path.frames.size(); ++index) {
+    if (path.frames[index].method.class_name != lock_class) continue;
+    return index == path.own ? "" : ", under " + brief_place(path.frames[index]);
+  }
+  return "";
+}
+
 std::string_view activity_words(Kind kind) {
   constexpr std::array kWords{"running",
                               "waiting",
@@ -122,7 +131,8 @@ std::string describe_culprit(const spans::Cause& cause) {
   const std::string doing = fmt::format("{}{}", activity_words(culprit.doing), whereabouts(culprit.at, true));
   switch (culprit.role) {
     case Role::holds:
-      if (culprit.through.empty()) return fmt::format("held by {}, {}", thread, doing);
+      if (culprit.through.empty())
+        return fmt::format("held by {}, {}{}", thread, doing, under_lock(culprit.at, cause.subject));
       return fmt::format("held by \"{}\", which waits for a lock held by {}, {}", culprit.through, thread, doing);
     case Role::runs_task:
       return fmt::format("its task ran on {}, {}", thread, doing);

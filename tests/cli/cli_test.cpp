@@ -182,7 +182,7 @@ BOOST_FIXTURE_TEST_CASE(the_flags_of_asprof_are_understood, FakeJava) {
   BOOST_TEST(
       (run("convert raw.hsr -o flat -n -f -") == 0 && out.find("Samples") != std::string::npos && said("no effect")),
       err);
-  expect_error("run --jfrsync x -- java", "'jfrsync' is not available");
+  expect_error("run --jfrsync x -- java", "'jfrsync=x' is not available");
   BOOST_TEST(options_of("--ttsp").sampling.events.has(Event::safepoint));
   expect_error("convert raw.hsr -o traces", "'collapsed' lists the stacks");
   expect_error("convert raw.hsr -o x.html", "-f names the file");

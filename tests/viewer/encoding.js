@@ -13,7 +13,8 @@ function sliceOf(name) {
   const [links, data] =
       [...pageText(name).matchAll(/application\/json">(.*?)<\/script>/g)].map(([, text]) => JSON.parse(text));
   const event = {...data.events[0], ...links};
-  return new Slice(new Stacks(event), new Samples(event), new Filter(data, event, {from: '', to: '', threads: ''}));
+  const state = {from: '', to: '', threads: '', span: '', band: '', call: '', label: ''};
+  return new Slice(new Stacks(event), new Samples(event), new Filter(data, event, state));
 }
 
 function collapsedLines(name, ending) {

@@ -10,4 +10,5 @@ import './panels.js';
 import './ranges.js';
 import './safety.js';
 import './search.js';
+import './spans.js';
 import './steps.js';

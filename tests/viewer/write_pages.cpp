@@ -10,6 +10,7 @@
 #include "recording/narrow.hpp"
 #include "tests/output/render.hpp"
 #include "tests/output/server_recording.hpp"
+#include "tests/output/spans_recording.hpp"
 #include "tests/viewer/mixed_recording.hpp"
 #include "tests/viewer/store_recording.hpp"
 
@@ -230,6 +231,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
   write("markup", markup_recording(), {.threads = true, .title = kMarkup}, true);
   write("server", test::server_recording(), {});
   write("server_idle", test::server_recording(), {.event = Event::wall, .idle = true, .group_by = "compiling"});
+  write("spans", test::SpansBuilder().recording, {.event = Event::spans, .total = true});
   write("crowded", crowded_recording(), {}, true);
   write("deep", deep_recording(), {});
   write("large", large_recording(), {});

@@ -59,10 +59,7 @@ export function callTimeline(scene) {
   const {data, event, slice: {filter: {spans}}} = scene;
   const call = callsOf(data)[spans.call];
   const [begin, length] = [call.end - call.ns / 1e3, Math.max(call.ns / 1e3, 1)];
-  const heading = element('h2', '', `One call of ${formatTime(call.ns)}${call.hasEnded ? '' : ' or more'}, up to ${
-    formatTime(call.end * 1e3)} of the recording`);
-  const about = [heading, element('p', 'note', describeLabels(data, call))];
-  if (event.id !== 'spans') return [...about, element('p', 'note', 'The event spans has its timeline.')];
+  if (event.id !== 'spans') return [element('p', 'note', 'The event spans has its timeline.')];
 
   const box = (/** @type {number} */ from, /** @type {number} */ to, /** @type {string} */ colour) => {
     const made = element('span', '');
@@ -78,11 +75,11 @@ export function callTimeline(scene) {
       box(Math.max(start, begin), Math.min(end, call.end), collects ? 'work-gc' : 'reaching'),
       collects ? 'GC pause' : 'Safepoint'));
   const rows = lanes.flat().sort((a, b) => a.from - b.from).map((stretch) => element('li', '',
-    swatch(colourOf(stretch)),
-      `${formatTime(Math.round((stretch.from - begin) * 1e3))} in: ${stretch.state.slice(1, -1)}`,
+      swatch(colourOf(stretch)),
+      `from ${formatTime(Math.round((stretch.from - begin) * 1e3))}: ${stretch.state.slice(1, -1)}`,
       ...(stretch.frame.rank > 0 ? [` at ${briefName(stretch.frame)} `, positionLink(scene, stretch.frame)] : []),
       element('span', 'faint', ` ${formatCount(stretch.count, 'sample', 'samples')}`)));
-  return [...about,
+  return [
     ...lanes.map((lane) => element('div', 'lane', ...lane.map((stretch) =>
       titled(box(stretch.from, stretch.to, colourOf(stretch)), `${stretch.state} ${stretch.frame.label}`)))),
     ...(pauses.length > 0 ? [element('div', 'lane pauses', ...pauses)] : []),

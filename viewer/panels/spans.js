@@ -49,17 +49,22 @@ function choices({go, slice: {filter: {spans}}}, name, {typicalEnd, slowStart}) 
  * @param {Scene} scene
  * @param {number} name
  */
-function slowestCalls({data, go, slice: {filter}}, name) {
+function slowestCalls(scene, name) {
+  const {data, go, slice: {filter}} = scene;
   const {spans} = filter;
   const rows = callsOf(data).map((call, number) => ({call, number}))
       .filter(({call}) => (spans.name === name ? spans.hasNameAndLength(call) : call.name === name) &&
           filter.takesTime(call.end) && (spans.label < 0 || data.labels.sets[call.labels].includes(spans.label)))
       .sort((a, b) => b.call.ns - a.call.ns).slice(0, MOST_CALLS);
+  if (spans.call >= 0 && !rows.some(({number}) => number === spans.call)) {
+    rows.unshift({call: callsOf(data)[spans.call], number: spans.call});
+  }
   const show = (/** @type {number} */ number) => () => go({event: 'spans', call: String(number), zoom: ''});
   return rows.length === 0 ? [] : [element('h3', '', 'The slowest calls that have samples'),
     element('ul', 'calls', ...rows.map(({call, number}) => element('li', number === spans.call ? 'chosen' : '',
         button('link', `call ${number}`, show(number), formatTime(call.ns) + (call.hasEnded ? '' : ' or more')),
-        element('span', 'faint', ` at ${formatTime(call.end * 1e3)} `), describeLabels(data, call))))];
+        element('span', 'faint', ` at ${formatTime(call.end * 1e3)} `), describeLabels(data, call),
+        ...(number === spans.call ? callTimeline(scene) : []))))];
 }
 
 /** @param {Scene} scene */
@@ -73,7 +78,6 @@ export function spansPanel(scene) {
           button('link', `span ${i}`, () => go({span: String(i), band: '', call: ''}), each.name),
           element('span', 'faint durations', ` ${each.durations}`)));
   return [
-    ...(spans.call >= 0 ? callTimeline(scene) : []),
     element('h2', '', span.name),
     element('p', 'durations', span.durations),
     ...histogram(scene, name, span),

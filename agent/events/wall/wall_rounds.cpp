@@ -154,10 +154,16 @@ bool WallRounds::send_blocked_stack(Watch& watch) {
 // this draws lots, with the share of its runnable time since the last round in which the thread had no core.
 bool WallRounds::seems_to_lack_core(Watch& watch, uint64_t used_ns) {
   const uint64_t before_ns = std::exchange(watch.run_delay_ns, read_run_delay_ns(watch.tid));
-  if (used_ns == 0) return true;
-  if (before_ns == 0 || watch.run_delay_ns <= before_ns) return false;
-  const uint64_t delay_ns = std::min(watch.run_delay_ns - before_ns, since_last_round_ns_);
-  return std::uniform_int_distribution<uint64_t>(1, delay_ns + used_ns)(random_) <= delay_ns;
+  const auto elapsed_ns = static_cast<int64_t>(since_last_round_ns_);
+  // The kernel books a wait only when it ends, which may be rounds after it began.
+  int64_t& unspent_ns = watch.unspent_delay_ns;
+  if (before_ns != 0 && watch.run_delay_ns > before_ns)
+    unspent_ns += static_cast<int64_t>(watch.run_delay_ns - before_ns);
+  const int64_t off_core_ns = std::max<int64_t>(elapsed_ns - static_cast<int64_t>(used_ns), 0);
+  const int64_t delay_ns = used_ns == 0 ? elapsed_ns : std::clamp<int64_t>(unspent_ns, 0, off_core_ns);
+  unspent_ns = used_ns == 0 ? unspent_ns - delay_ns : std::clamp<int64_t>(unspent_ns - delay_ns, 0, elapsed_ns);
+  return used_ns == 0 ||
+         std::uniform_int_distribution<int64_t>(1, delay_ns + static_cast<int64_t>(used_ns))(random_) <= delay_ns;
 }
 
 void WallRounds::ask_for_stack(uint32_t slot, Watch& watch, bool lacks_core) {

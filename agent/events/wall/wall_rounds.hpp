@@ -44,8 +44,9 @@ class WallRounds {
     unwind::Address vm_thread = 0;  // this and `state` as when its stack was last taken
     KernelState state;
     uint64_t moved_ns = 0;
-    uint64_t run_delay_ns = 0;  // as last read
-    bool is_woken = false;      // but it has not run since that stack
+    int64_t unspent_delay_ns = 0;  // of that below, what no sample stands for yet
+    uint64_t run_delay_ns = 0;     // as last read
+    bool is_woken = false;         // but it has not run since that stack
   };
 
   enum class Activity : uint8_t { still, running, moved, lost };
