@@ -86,7 +86,10 @@ class EventChoice {
     const Event main = main_.value_or(named_.empty() ? Event::cpu : named_.front());
     options_.view.event = blames_ ? holders_for(events_.has(Event::lock) ? main : Event::spans) : main;
     // A span's running time is sampled as CPU time.
-    if (events_.has(Event::spans)) named_.push_back(Event::cpu);
+    if (events_.has(Event::spans) && !has(named_, Event::cpu)) {
+      named_.push_back(Event::cpu);
+      if (interval_ == nullptr) options_.sampling.clock = CpuClock::cheapest;
+    }
     // The cost of a deoptimization is measured in CPU samples.
     if (!named_.empty() && !has(named_, Event::cpu) && !has(named_, Event::deopt)) events_.remove(Event::cpu);
     events_.tracks_live = is_live_;

@@ -21,6 +21,7 @@ enum class CpuClock : uint8_t {
   best,        // perf_event where it is allowed, else CPU timers
   perf_event,  // perf_event, or refuse to start
   timer,
+  cheapest,  // CPU timers, since perf_event makes each switch of threads dearer; but it still asks for stacks
 };
 
 // On the local clock. A part that is negative may be anything.

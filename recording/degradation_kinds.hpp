@@ -101,7 +101,7 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
      "a thread's perf events were not counted, to leave the application its descriptors; raise ulimit -n"},
     {"missed-by-ticks",
      "an interval of CPU time met no tick of the kernel and went to other samples, so shares within bursts of a few "
-     "milliseconds may be off; allow perf_event_open, or leave a processor idle"},
+     "milliseconds may be off; allow perf_event_open and name event=cpu, or leave a processor idle"},
     {"no-stack-room",
      "a thread that started before profiling is not sampled, since its stack has no room for a signal; load the agent "
      "at launch"},

@@ -15,6 +15,9 @@ Result<ClockKind> choose_cpu_clock(const SamplingOptions& options, int signal) {
     }
     return ClockKind{signal, false, false, "CPU timers"};
   }
+  if (options.clock == CpuClock::cheapest && !options.user_time_only) {
+    return ClockKind{signal, false, false, "CPU timers; event=cpu has a finer clock"};
+  }
   ClockKind perf{signal, true, options.user_time_only, "perf_event, and ticks for kernel time"};
   perf.signals_in_kernel = options.clock == CpuClock::perf_event && !options.user_time_only;
   if (perf.signals_in_kernel) perf.description = "perf_event";
@@ -67,6 +70,8 @@ Result<ClockKind> choose_clock_kind(const SamplingOptions& options, int signal) 
     if (!named) return named.error();
     kind->named = *named;
   }
+  kind->asks_by_perf_event = kind->uses_perf_event || (options.clock == CpuClock::cheapest &&
+                                                       open_perf_event(kind->signalling_event(kSecond), own_tid()));
   choose_kernel_frames(*kind);
   return kind;
 }

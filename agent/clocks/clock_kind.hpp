@@ -13,12 +13,13 @@ struct ClockKind {
   int signal;
   bool uses_perf_event;
   bool user_time_only;
-  std::string description;         // for the log and the recording
-  bool samples_cpu = true;         // else threads are only tracked and named
-  bool signals_in_kernel = false;  // perf_event samples all, as event=cpu-clock asks
-  PerfRequest named{};             // the event named in event=; its `kind` is null if there is none
-  bool has_kernel_frames = false;  // in CPU samples
-  std::string kernel_frames{};     // in words, for the recording
+  std::string description;          // for the log and the recording
+  bool samples_cpu = true;          // else threads are only tracked and named
+  bool signals_in_kernel = false;   // perf_event samples all, as event=cpu-clock asks
+  PerfRequest named{};              // the event named in event=; its `kind` is null if there is none
+  bool has_kernel_frames = false;   // in CPU samples
+  std::string kernel_frames{};      // in words, for the recording
+  bool asks_by_perf_event = false;  // when another thread wants a running one's stack
 
   PerfRequest signalling_event(uint64_t period_ns) const {
     return {&kCpuClockEvent, period_ns, signal, !signals_in_kernel, signals_in_kernel && has_kernel_frames};

@@ -136,7 +136,7 @@ bool SignalSources::ask_for_wall_sample(uint16_t slot) {
   wall.ticks_to_wait = 0;
   wall.asked_ns = monotonic_ns();
   if (wall.timer < 0) wall.timer = create_cpu_timer(clock.tid, kind_.signal, slot | kWallTimer);
-  if (kind_.uses_perf_event && wall.event.fd < 0) {
+  if (kind_.asks_by_perf_event && wall.event.fd < 0) {
     wall.event_is_armed = false;
     open_counter(slot, wall.event, {&kCpuClockEvent, WallRequest::kDelayNs, kind_.signal, true});
   }

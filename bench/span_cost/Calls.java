@@ -1,6 +1,7 @@
 import java.lang.management.ManagementFactory;
+import java.util.Map;
 
-/** Calls KIND: prints the process's CPU time and the bytes allocated for one call of a method that does nothing else. */
+/** Calls KIND: prints the process's CPU time and the bytes allocated for one call that does nothing else. */
 public final class Calls {
   private static final int BATCH = 100_000;
   private static final int BATCHES = 30;
@@ -10,13 +11,8 @@ public final class Calls {
   }
 
   public static void main(String[] args) {
-    Runnable call = switch (args[0]) {
-      case "span" -> Calls::span;
-      case "labelled" -> Calls::labelled;
-      case "peer" -> Calls::peer;
-      case "peer-if-profiled" -> Calls::peerIfProfiled;
-      default -> Calls::traced;
-    };
+    Runnable call = Map.<String, Runnable>of("traced", Calls::traced, "span", Calls::span, "labelled", Calls::labelled,
+        "peer", Calls::peer, "peer-if-profiled", Calls::peerIfProfiled).get(args[0]);
     var system = (com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
     var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
     for (int i = 0; i < BATCHES; i++) batch(call);

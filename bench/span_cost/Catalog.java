@@ -66,7 +66,11 @@ public final class Catalog extends AbstractHandler {
   /** It first lets the JIT compile the changed method again. */
   private double window() throws InterruptedException {
     var system = (com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
-    Thread.sleep(1500);
+    var jit = ManagementFactory.getCompilationMXBean();
+    for (long busy = -100; jit.getTotalCompilationTime() - busy > 5;) {
+      busy = jit.getTotalCompilationTime();
+      Thread.sleep(1000);
+    }
     long cpu = system.getProcessCpuTime();
     long count = requests.get();
     Thread.sleep(2000);

@@ -36,8 +36,7 @@ public class IdleThreadsTest {
   private static int samplesOf(String function, String tree) {
     int samples = 0;
     for (String line : tree.split("\n")) {
-      if (line.endsWith(function))
-        samples += Integer.parseInt(line.trim().split(" ")[0].replace(",", ""));
+      if (line.endsWith(function)) samples += Integer.parseInt(line.trim().split(" ")[0].replace(",", ""));
     }
     return samples;
   }

@@ -36,7 +36,8 @@ public class ApiTest {
   }
 
   private static void checkLimits(String classes) throws Exception {
-    Child child = new Launch("Limits").flags("-cp", classes, "-Xcheck:jni").options("interval=1ms,file=limits.hsr").run();
+    Child child = new Launch("Limits").flags("-cp", classes, "-Xcheck:jni")
+        .options("interval=1ms,file=limits.hsr").run();
     Check.that(child.value("allocated") < 10_000 && !child.out().contains("WARNING"), child.out());
     Json report = new Json("limits.hsr");
     Check.contains(report.text("."), "200 characters", "1,024 bytes", "16 on its thread", "2,000", "another thread");
@@ -46,12 +47,12 @@ public class ApiTest {
     String kept = "[long=" + new String(new char[200]).replace('\0', 'x') + "]";
     Profile text = Profile.convert("limits.hsr", "--span", "text", "--by", "long");
     Check.that(text.count() > 20 && text.where(stack -> stack.has(kept)).count() > 20, text.heaviest());
-    Check.that(Profile.convert("limits.hsr", "--span", "many", "--by", "long").where(stack -> stack.has(kept)).count() == 0,
-        "a label outlived its span");
+    Profile many = Profile.convert("limits.hsr", "--span", "many", "--by", "long");
+    Check.that(many.where(stack -> stack.has(kept)).count() == 0, "a label outlived its span");
     if (Jdk.VERSION < 17) return;
     Launch.cli("convert", "limits.hsr", "-f", "limits.jfr").finish(0);
-    String events = Launch.tool(Launch.JDK + "/bin/jfr", "-J-Dfile.encoding=UTF-8", "-J-Dstdout.encoding=UTF-8", "print",
-        "--stack-depth", "0", "--events", "ExecutionSample,hotseam.Span", "limits.jfr").out();
+    String events = Launch.tool(Launch.JDK + "/bin/jfr", "-J-Dfile.encoding=UTF-8", "-J-Dstdout.encoding=UTF-8",
+        "print", "--stack-depth", "0", "--events", "ExecutionSample,hotseam.Span", "limits.jfr").out();
     Check.contains(events, "label_odd = \"</script>;\\x0a\u00e9\ud83d\ude00\"", "hotseam.Span {");
     Check.that(!events.contains("soon"), "a label that was taken off is there");
   }

@@ -30,7 +30,8 @@ public class BlameTest {
     Profile blamed = Profile.convert(recording, "--blame", "--total");
     for (String holder : new String[] {"monitor sleeps", "monitor runs", "lock sleeps", "lock runs"}) {
       String method = holder.endsWith("runs") ? "Holders.compute" : "Holders.sleep";
-      compare(check, kind + " " + holder, blamed.thread(holder).where(stack -> stack.has(method)), child.value(holder), blamed);
+      compare(check, kind + " " + holder, blamed.thread(holder).where(stack -> stack.has(method)),
+          child.value(holder), blamed);
     }
     // The thread in the middle waits too.
     compare(check, kind + " end of chain", blamed.thread("end of chain").where(stack -> stack.has("Holders.sleep")),
@@ -44,6 +45,7 @@ public class BlameTest {
 
   private static void compare(Check check, String what, Profile found, long trueNanos, Profile all) {
     double percent = 100.0 * found.count() / trueNanos;
-    check.figure(percent > 70 && percent < 130, all.heaviest(), "%s: %.0f%% of the waits (target 70 to 130%%)", what, percent);
+    check.figure(percent > 70 && percent < 130, all.heaviest(),
+        "%s: %.0f%% of the waits (target 70 to 130%%)", what, percent);
   }
 }

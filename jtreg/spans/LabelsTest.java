@@ -25,8 +25,9 @@ public class LabelsTest {
 
   private static void run(Check check, String classes, String kind) throws Exception {
     String recording = kind + ".hsr";
-    Child child = new Launch("Tenants", kind).flags("-cp", classes).options("quiet,event=cpu,interval=500us,wall=2ms,lock=0"
-        + (Jdk.SAMPLES_ALLOCATIONS ? ",alloc=16k" : "") + ",file=" + recording).run();
+    Child child = new Launch("Tenants", kind).flags("-cp", classes)
+        .options("quiet,event=cpu,interval=500us,wall=2ms,lock=0"
+            + (Jdk.SAMPLES_ALLOCATIONS ? ",alloc=16k" : "") + ",file=" + recording).run();
     String counts = new Json(recording).text("[.spans[].count]");
     Check.that(counts.equals("[" + child.value("requests") + "," + child.value("requests") + "]"), counts);
     for (String event : new String[] {"cpu", "wall", "lock", "alloc"}) {

@@ -36,7 +36,8 @@ public class ManyCallsTest {
 
     compile("plain");
     compile("traced", "-J-Xverify:all", "-J-agentpath:" + Launch.AGENT + "=quiet,file=javac.hsr,"
-        + "trace=com.sun.tools.javac.jvm.Gen*.*,trace=com.sun.tools.javac.parser.JavacParser.*,trace=java.util.HashMap.*");
+        + "trace=com.sun.tools.javac.jvm.Gen*.*,trace=com.sun.tools.javac.parser.JavacParser.*,"
+        + "trace=java.util.HashMap.*");
     byte[] plain = Files.readAllBytes(Paths.get("plain/Traced.class"));
     Check.that(Arrays.equals(plain, Files.readAllBytes(Paths.get("traced/Traced.class"))), "javac's output differs");
     Json javac = new Json("javac.hsr");

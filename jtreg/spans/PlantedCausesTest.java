@@ -92,8 +92,10 @@ public class PlantedCausesTest {
     String[] own = get("clock?0").split(" ");
     double tail = Double.parseDouble(own[2]) / Double.parseDouble(own[1]);
     long causes = report.number(".spans[0].causes | length");
-    check.figure(causes == 0 || tail > 2, "\n" + report.text(BRIEF),
-        "nothing planted: %d causes, with p99 at %.1f times p50 (target none, up to 2 times)", causes, tail);
+    boolean hasSlowOnes = tail > 2.5 || Double.parseDouble(own[4]) > 1.1 * Double.parseDouble(own[1]);
+    check.figure(causes == 0 || hasSlowOnes, "\n" + report.text(BRIEF),
+        "nothing planted: %d causes, with p99 at %.1f times p50 (target none, unless the program saw slow ones)",
+        causes, tail);
   }
 
   private Json record(String cause) throws Exception {

@@ -32,7 +32,8 @@ public class TraceTest {
       checkCalls("attached.hsr");
       Check.that(play(attached, 2) == answer, "the traced methods gave another answer than the plain ones");
 
-      Jcmd.agentLoad(attached, "start,trace=Traced.overloaded(J*,trace=Traced.overlaoded,trace=Nobody.run,file=one.hsr");
+      Jcmd.agentLoad(attached,
+          "start,trace=Traced.overloaded(J*,trace=Traced.overlaoded,trace=Nobody.run,file=one.hsr");
       play(attached, 3);
       Jcmd.agentLoad(attached, "stop");
       String counts = new Json("one.hsr").text("[.spans[] | [.name, .count]]");

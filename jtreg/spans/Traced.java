@@ -20,7 +20,8 @@ public final class Traced {
     System.out.println("ready");
     int round = 0;
     for (Scanner input = new Scanner(System.in); input.hasNextLine(); input.nextLine()) {
-      long answer = new Traced(7).play() + (Long) ((Callable<?>) Class.forName("Late").getConstructor().newInstance()).call();
+      Callable<?> late = (Callable<?>) Class.forName("Late").getConstructor().newInstance();
+      long answer = new Traced(7).play() + (Long) late.call();
       Vault.contend();
       System.out.println("answer" + ++round + "=" + Math.abs(answer));
     }

@@ -1,4 +1,5 @@
 #include "options/trace.hpp"
+#include "options/options.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <random>
@@ -28,6 +29,15 @@ BOOST_AUTO_TEST_CASE(match_as_people_write_them) {
 BOOST_AUTO_TEST_CASE(need_a_class_a_method_and_a_time_that_can_be_read) {
   for (const char* text : {"", "pay", "Shop.", ".pay", "*.*", "Shop.pay:", "Shop.pay:soon"})
     BOOST_TEST(!parse_trace(text), text);
+}
+
+BOOST_AUTO_TEST_CASE(bring_cpu_time_by_the_cheapest_clock_unless_it_is_asked_for) {
+  const Options alone = *parse_agent_options("trace=Shop.pay");
+  BOOST_TEST((alone.view.event == Event::spans && alone.sampling.events.has(Event::cpu)));
+  BOOST_TEST((alone.sampling.clock == CpuClock::cheapest));
+  for (const char* text : {"event=spans,cpu,trace=Shop.pay", "trace=Shop.pay,interval=1ms"}) {
+    BOOST_TEST((parse_agent_options(text)->sampling.clock == CpuClock::best), text);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(any_text_is_refused_or_reads_the_same_again) {

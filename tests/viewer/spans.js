@@ -5,7 +5,8 @@ import {pageTest} from './browser.js';
 const timeShown = async (flames) => /\((.*)\)/.exec(await flames.total('all'))[1];
 
 pageTest('a page of spans opens with why the slow ones were slow', 'spans', async (flames) => {
-  assert.match(await flames.text('#findings'), /Slow calls of .*checkout take (49|50)\.\d ms longer.* 80% waiting for the lock Rates/);
+  assert.match(await flames.text('#findings'),
+      /Slow calls of .*checkout take (49|50)\.\d ms longer.* 80% waiting for the lock Rates/);
   const [lock, safepoint] = await flames.rows('#panel .causes li');
   assert.match(lock, /^80%.*Shop\.java:31.*held by "refresher".*Rates\.java:88/);
   assert.match(safepoint, /^20%.*delayed by "batch-1"/);

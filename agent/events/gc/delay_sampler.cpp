@@ -67,6 +67,11 @@ class DelaySampler::Delay {
     std::vector<unwind::Address> late;
     std::ranges::copy_if(inspector_.java_threads(), std::back_inserter(late),
                          [&](unwind::Address thread) { return inspector_.owners().is_unsafe(thread); });
+    // Up to JDK 11, a thread that has come to the safepoint looks unsafe while it waits for the JVM's lock on it.
+    std::erase_if(late, [&](unwind::Address thread) {
+      const KernelState state = read_kernel_state(hotspot::tid_of(sampler_.memory(), sampler_.vm, thread));
+      return late.size() > 1 && state.kind != KernelState::Kind::running && state_label(state, 0) == kNativeWaitState;
+    });
     const std::string operation = operations_->current(inspector_.reader().memory());
     for (const unwind::Address thread : late) {
       const WaiterStack named = identify_waiter(sampler_, inspector_.reader().locate_on(thread));

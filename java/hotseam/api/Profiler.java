@@ -96,8 +96,9 @@ public final class Profiler {
                 + "; put libhotseam.so beside hotseam.jar, or give its path with -Dhotseam.library=",
             e);
       }
-      if (!Agent.tryToLink())
+      if (!Agent.tryToLink()) {
         throw new IllegalStateException("the agent does not fit this jar; use both of one release");
+      }
     }
     Agent.linked = true;
   }

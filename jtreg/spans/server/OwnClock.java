@@ -32,7 +32,7 @@ final class OwnClock {
     }
   }
 
-  /** "COUNT P50 P99 SHARE", with the planted cause's share of the excess of the requests that took at least so long. */
+  /** "COUNT P50 P99 SHARE MEAN", with the planted cause's share of the excess of requests of at least that length. */
   synchronized String read(long slowNanos) {
     requests.sort(Comparator.comparingLong(OwnClock::duration));
     int count = requests.size();
@@ -41,7 +41,7 @@ final class OwnClock {
     double[] typicalMeans = means(requests.subList(0, count * 3 / 4));
     return count + " " + duration(requests.get((count - 1) / 2)) + " "
         + duration(requests.get((count * 99 - 1) / 100)) + " "
-        + (slowMeans[1] - typicalMeans[1]) / (slowMeans[0] - typicalMeans[0]);
+        + (slowMeans[1] - typicalMeans[1]) / (slowMeans[0] - typicalMeans[0]) + " " + means(requests)[0];
   }
 
   synchronized void reset() {

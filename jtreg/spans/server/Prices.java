@@ -1,3 +1,5 @@
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayDeque;
@@ -27,17 +29,20 @@ final class Prices {
       Class<?> copy = new URLClassLoader(classes, null).loadClass(Formula.class.getName());
       spares.add((LongUnaryOperator) copy.getConstructor().newInstance());
     }
-    for (int round = 0; round < 20; round++) {
+    CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
+    for (long quietRounds = 0; quietRounds < 15;) {
+      long before = jit.getTotalCompilationTime();
       for (LongUnaryOperator spare : spares) {
         for (int call = 0; call < 2000; call++) spare.applyAsLong(20);
       }
       Thread.sleep(20);
+      quietRounds = jit.getTotalCompilationTime() == before ? quietRounds + 1 : 0;
     }
     current = spares.remove();
   }
 
   long price(boolean isRefund) {
-    long price = current.applyAsLong(isRefund ? -250_000 : 250_000);
+    long price = current.applyAsLong(isRefund ? -500_000 : 500_000);
     if (isRefund) current = spares.remove();
     return price;
   }

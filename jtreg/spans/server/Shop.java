@@ -74,7 +74,7 @@ public final class Shop extends AbstractHandler {
     long cpuBefore = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     if (isPlanted) troubles.begin(step);
     if (step.equals("warm")) Troubles.warmUp();
-    long sum = Troubles.compute(700_000);
+    long sum = Troubles.compute(500_000);
     long mark = System.nanoTime();
     if (isPlanted && step.equals("path")) sum += audit();
     mark = clock.add(step, "path", mark);

@@ -15,8 +15,8 @@ import javax.sql.DataSource;
 /** What the shop's requests depend on, and the threads that get in their way when they are asked to. */
 final class Troubles {
   static final int CONNECTIONS = 2;
-  static final int LONG_WORK = 25_000_000;
-  private static final int MILLIS = 40;
+  static final int LONG_WORK = 45_000_000;
+  private static final int MILLIS = 60;
   private static final int HOGS = 16;
   private static volatile long sink = 1;
 
