@@ -9,6 +9,7 @@
 
 import hotseam.Check;
 import hotseam.Child;
+import hotseam.Jcmd;
 import hotseam.Jdk;
 import hotseam.Json;
 import hotseam.Launch;
@@ -24,6 +25,7 @@ public class ApiTest {
     Child bare = new Launch("Limits").flags("-cp", classes).agent(null).run();
     Check.that(bare.err().isEmpty() && bare.value("allocated") < 10_000, bare.err() + bare.out());
     checkLimits(classes);
+    checkAttachAndLoop(classes);
 
     Child self = new Launch("SelfProfiling").flags("-cp", classes).agent(null).run();
     Check.contains(self.out(), "IllegalStateException: not running", "IllegalArgumentException: ", "'event'",
@@ -33,6 +35,24 @@ public class ApiTest {
     Check.contains(new String(Files.readAllBytes(Paths.get("first.txt")), StandardCharsets.UTF_8), "Work.compute");
     String names = new Json("second.hsr").text("[.spans[].name]");
     Check.that(names.equals("[\"second\"]"), names);
+  }
+
+  private static void checkAttachAndLoop(String classes) throws Exception {
+    try (Child child = new Launch("Steady").flags("-cp", classes).agent(null).start()) {
+      child.type("1\n");
+      child.await("spans with no agent", () -> child.out().contains("made 1"));
+      Jcmd.agentLoad(child, "start,quiet,event=spans,loop=1s,file=period%n.hsr");
+      child.type("300\n");
+      child.await("spans with one", () -> child.out().contains("made 300"));
+      Jcmd.agentLoad(child, "stop");
+      child.finish(0);
+    }
+    String[] periods = new File(".").list((folder, name) -> name.matches("period\\d+\\.hsr"));
+    long count = 0;
+    for (String period : periods) count += new Json(period).number("[.spans[].count] | add // 0");
+    Check.that(periods.length > 1 && count == 300, count + " spans in " + periods.length + " files");
+    Check.that(Profile.convert("period1.hsr", "--label", "tenant=acme", "--span", "endless").count() > 0,
+        "a span from an earlier file has no samples");
   }
 
   private static void checkLimits(String classes) throws Exception {

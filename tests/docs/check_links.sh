@@ -34,6 +34,8 @@ check_path() {
   local page=$1 path=$2 folder=${2%%/*}
   # A part in capitals, as in tests/FOLDER/, stands for any name.
   [[ -d $folder && $folder != build* && ! $path =~ /[A-Z]+(/|$) ]] || return 0
+  # These are the JDK's classes.
+  [[ ! $path =~ ^java/(lang|util)/ ]] || return 0
   [[ -e $path ]] || complain "$page: the path $path does not exist"
 }
 

@@ -28,6 +28,14 @@ agent=-agentpath:/opt/hotseam/lib/libhotseam.so
 grep -q 'subject\.c' "$root/tmp/launch.html" || fail "the flame graph has no native lines"
 check_profile "glibc 2.17" output.txt launch.hsr "${hotseam[@]}"
 
+jar=/opt/hotseam/lib/hotseam.jar
+"$(jdk_home 8)/bin/javac" -d "$root/app" -cp "$root/app:$root$jar" "$here/SelfProfiled.java"
+"${inside[@]}" "${java[@]}" -cp "/app:$jar" SelfProfiled once >/dev/null
+grep -q 'Subject.main  *1 call ' "$root/tmp/self.txt" || fail "Profiler.start gave: $(cat "$root/tmp/self.txt")"
+for file in hotseam-sources.jar hotseam-javadoc.jar hotseam.pom; do
+  [[ -s $root/opt/hotseam/lib/$file ]] || fail "the download lacks $file"
+done
+
 # check_attach WHAT FILE COMMAND...
 check_attach() {
   "${inside[@]}" "${java[@]}" Subject serve >served.txt &
