@@ -11,28 +11,21 @@ import hotseam.Child;
 import hotseam.Jcmd;
 import hotseam.Json;
 import hotseam.Launch;
-import java.io.FileOutputStream;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.nio.charset.StandardCharsets;
 import java.security.ProtectionDomain;
 import java.util.Scanner;
-import java.util.jar.JarOutputStream;
-import java.util.jar.Manifest;
 
 public class OtherAgentTest {
   private static final String TARGET = "OtherAgentTest$Target";
   private static final String TRACE = "quiet,trace=" + TARGET + ".word,file=";
 
   public static void main(String[] args) throws Exception {
-    Manifest manifest = new Manifest();
-    manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
-    manifest.getMainAttributes().putValue("Premain-Class", Subject.class.getName());
-    manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
-    new JarOutputStream(new FileOutputStream("agent.jar"), manifest).close();
+    String other = Launch.javaAgent(Subject.class);
 
     // hotseam comes first, so the other agent sees its work.
-    try (Child child = new Launch(Subject.class).flags("-javaagent:agent.jar").options(TRACE + "first.hsr").start()) {
+    try (Child child = new Launch(Subject.class).flags(other).options(TRACE + "first.hsr").start()) {
       ask(child, "call", "1 changed, timed");
       ask(child, "retransform", "2 changed, timed");
       Jcmd.agentLoad(child, "stop");
@@ -41,7 +34,7 @@ public class OtherAgentTest {
     }
     Check.that(new Json("first.hsr").number(".spans[0].count") == 2, "calls are missing");
 
-    try (Child child = new Launch(Subject.class).flags("-javaagent:agent.jar").agent(null).start()) {
+    try (Child child = new Launch(Subject.class).flags(other).agent(null).start()) {
       ask(child, "call", "1 changed");
       Jcmd.agentLoad(child, "start," + TRACE + "second.hsr");
       ask(child, "call", "2 changed");

@@ -12,29 +12,22 @@ import hotseam.Launch;
 import hotseam.Profile;
 import hotseam.Stack;
 import hotseam.Work;
-import java.io.FileOutputStream;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
-import java.util.jar.JarOutputStream;
-import java.util.jar.Manifest;
 
 public class RetransformTest {
   private static final int VERSIONS = Stress.scaled(30);
   private static final String TARGET = "RetransformTest$Target";
 
   public static void main(String[] args) throws Exception {
-    Manifest manifest = new Manifest();
-    manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
-    manifest.getMainAttributes().putValue("Premain-Class", Subject.class.getName());
-    manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
-    new JarOutputStream(new FileOutputStream("agent.jar"), manifest).close();
+    String other = Launch.javaAgent(Subject.class);
 
     long answer = new Target().run(new Semaphore(0));
     try (Stress stress = new Stress(RetransformTest.class)) {
-      Stress.Run run = stress.run("retransform", new Launch(Subject.class).flags("-javaagent:agent.jar"), answer,
+      Stress.Run run = stress.run("retransform", new Launch(Subject.class).flags(other), answer,
           TARGET + ".even", TARGET + ".odd", "sun/instrument/InstrumentationImpl.retransformClasses");
       Profile worker = run.profile.thread("worker").where(Stack::isSampled);
       stress.check.share("whole stacks", worker, 1000, 99, Stack::isWhole);

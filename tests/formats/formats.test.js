@@ -126,6 +126,8 @@ test('pprof has types of its own for each event, and labels in place of leaves',
   ]) assert.deepEqual(pprofStacks(path(`${name}.pb.gz`)), {types, stacks});
   assertHas(pprof(path('alloc.pb.gz'), '-raw'), 'Period: 524288', '2 1048576:', 'class:[java/lang/String]');
   assertHas(pprof(path('wall.pb.gz'), '-raw'), '3 150000000:', 'state:[sleeping]');
+  assertHas(pprof(path('spans.pb.gz'), '-raw'), 'span_samples/count wall/nanoseconds', '190 380000000:',
+      'tenant:[zenith]');
 });
 
 test('speedscope has a profile for each thread in order of time, with files and lines', async () => {

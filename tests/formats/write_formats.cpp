@@ -5,6 +5,7 @@
 #include "base/file.hpp"
 #include "tests/output/recording_builder.hpp"
 #include "tests/output/render.hpp"
+#include "tests/output/spans_recording.hpp"
 
 namespace hotseam::test {
 namespace {
@@ -122,6 +123,7 @@ std::vector<Case> cases() {
           {"wall", events_recording(), {.event = Event::wall}},
           {"alloc", events_recording(), {.event = Event::alloc}},
           {"live", events_recording(), {.event = Event::alloc, .live = true}},
+          {"spans", SpansBuilder().recording, {.event = Event::spans}},
           {"lock", events_recording(), {.event = Event::lock}},
           {"nativemem", events_recording(), {.event = Event::nativemem}},
           {"perf", events_recording(), {.event = Event::perf}}};

@@ -1,10 +1,13 @@
 package hotseam;
 
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 
 /** The command line of a child JVM of the JDK under test, with the agent. It runs in the test's scratch folder. */
 public final class Launch {
@@ -84,6 +87,16 @@ public final class Launch {
     for (File file : new File(System.getProperty("test.src"), folder).listFiles()) javac.add(file.getPath());
     new Child(javac).finish(0);
     return path;
+  }
+
+  /** Makes the class a Java agent that may retransform. Gives the JVM's flag for it. */
+  public static String javaAgent(Class<?> premain) throws IOException {
+    Manifest manifest = new Manifest();
+    manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+    manifest.getMainAttributes().putValue("Premain-Class", premain.getName());
+    manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
+    new JarOutputStream(new FileOutputStream("agent.jar"), manifest).close();
+    return "-javaagent:agent.jar";
   }
 
   /** Starts the hotseam command. */
