@@ -165,14 +165,15 @@ test('the SVG has true widths, the page\'s colours, a legend and the caveats', a
   assert.deepEqual([price.width / all.width, get.width / all.width, get.x], [0.5, 0.4, price.x]);
   assert.ok(get.y < price.y && price.y < all.y);
   assert.equal(svg.box('[broken: no unwind rule]').figures, '5 samples (5.0%)');
-  assertHas(svg.header.join(' '), 'CPU profile', 'Caveat: the ring was full', 'Java inlined', 'incomplete stack');
+  assertHas(svg.header.join(' '), 'CPU profile', 'Caveat: the ring was full', 'JDK and runtime', 'incomplete stack');
 
   const css = readFileSync(new URL('../../viewer/viewer.css', import.meta.url), 'utf8');
-  for (const [kind, name] of Object.entries({
-    'interpreted': 'com/acme/Shop.main', 'c2': price.name, 'inlined-java': get.name, 'native': 'Java_Zip_pack',
-    'native-method': 'com/acme/Zip.pack', 'inlined-native': 'mix', 'jvm': 'G1RemSet::scan_heap_roots',
-    'inlined-jvm': 'Queue<Task>::pop', 'stub': 'call_stub', 'marker': '[broken: no unwind rule]',
-  })) assert.equal(svg.box(name).fill, new RegExp(`--${kind}: (#\\w+)`).exec(css)?.[1], kind);
+  for (const [colour, names] of Object.entries({
+    application: ['com/acme/Shop.main', price.name], jdk: [get.name], native: ['Java_Zip_pack', 'mix'],
+    jvm: ['G1RemSet::scan_heap_roots', 'Queue<Task>::pop', 'call_stub'], marker: ['[broken: no unwind rule]'],
+  })) {
+    for (const name of names) assert.equal(svg.box(name).fill, new RegExp(`--${colour}: (#\\w+)`).exec(css)[1], name);
+  }
 });
 
 test('the SVG turns over for inverted, and begins at the leaves for reverse', async () => {
