@@ -16,6 +16,7 @@ import java.util.List;
 
 public class PhasesTest {
   private static final int JDK = Jdk.VERSION;
+  private static final long LOGGING_NANOS = 5000;
   private static final long INTERVAL_NANOS = 500_000;
   /** Room to copy much in one cycle, without that lack of free space setting off cycle after cycle. */
   private static final String RESERVE = "-XX:ShenandoahEvacReserve=35";
@@ -148,7 +149,8 @@ public class PhasesTest {
     check.figure(count > 0 && count >= certain.size() && count <= most && isLongEnough, report.json,
         "%s, %s: %d pauses of %d us (logged: %d to %d, of %d us)", collector, stage, count, nanos / 1000,
         certain.size(), most, logged / 1000);
-    pausedNanos += nanos;
+    // The JVM reads its clock again to write the log's line, and a pause is taken to end at that reading.
+    pausedNanos += nanos - count * LOGGING_NANOS;
   }
 
   /** In this stage the application does none of the collector's work, and all other threads but GC's are idle. */

@@ -22,9 +22,9 @@ import java.nio.file.Paths;
 public class ApiTest {
   public static void main(String[] args) throws Exception {
     String classes = Launch.compile("api", Launch.JAR);
-    Child bare = new Launch("Limits").flags("-cp", classes).agent(null).run();
+    Child bare = new Launch("Limits").flags("-cp", classes, "-Xcheck:jni").agent(null).run();
     Check.that(bare.err().isEmpty() && bare.value("allocated") < 10_000, bare.err() + bare.out());
-    checkLimits(classes);
+    checkLimits(classes, bare);
     checkAttachAndLoop(classes);
 
     Child self = new Launch("SelfProfiling").flags("-cp", classes).agent(null).run();
@@ -55,10 +55,12 @@ public class ApiTest {
         "a span from an earlier file has no samples");
   }
 
-  private static void checkLimits(String classes) throws Exception {
+  private static void checkLimits(String classes, Child bare) throws Exception {
     Child child = new Launch("Limits").flags("-cp", classes, "-Xcheck:jni")
         .options("interval=1ms,file=limits.hsr").run();
-    Check.that(child.value("allocated") < 10_000 && !child.out().contains("WARNING"), child.out());
+    // The launcher of JDK 9 draws warnings by itself.
+    boolean warnsMore = child.out().split("WARNING").length > bare.out().split("WARNING").length;
+    Check.that(child.value("allocated") < 10_000 && !warnsMore, child.out());
     Json report = new Json("limits.hsr");
     Check.contains(report.text("."), "200 characters", "1,024 bytes", "16 on its thread", "2,000", "another thread");
     Check.that(report.ofSpan("many", ".count").equals("1000001"), report.ofSpan("many", "."));

@@ -36,10 +36,11 @@ public class UnloadingTest {
     }
   }
 
-  /** The frame that the caller has called, unless that is none or the JVM's own code. */
+  /** The frame that the caller has called, unless that is none, the JVM's own code or the tracer's. */
   private static String callee(Stack stack) {
     for (int i = 1; i < stack.frames.size(); i++) {
       String name = stack.frames.get(i).name;
+      if (name.startsWith("java/lang/HotseamSpans.")) break;
       if (stack.frames.get(i - 1).name.equals(CALLER) && name.matches(".*[.\\[].*")) return name;
     }
     return "";
