@@ -50,6 +50,7 @@ std::vector<NamedTotal> functions_matching(const View& view, const StackTree& st
 Neighbourhood neighbourhood_of(const std::string& function, const View& view, const StackTree& stacks,
                                const std::vector<double>& self, const ViewOptions& options) {
   std::vector<bool> is_it;
+  is_it.reserve(view.frames.size());
   for (const Frame& frame : view.frames)
     is_it.push_back(function_name(view.functions[frame.function], options) == function);
   Neighbourhood found{.innermost = std::vector<uint32_t>(stacks.size())};

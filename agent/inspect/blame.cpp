@@ -7,7 +7,7 @@ namespace {
 
 using hotspot::LockOwner;
 
-constexpr size_t kLongestChain = 32;
+constexpr size_t kMostHolders = 32;
 
 unwind::Address thread_of(const LockOwner& owner) {
   return owner.place.object;
@@ -18,7 +18,7 @@ unwind::Address thread_of(const LockOwner& owner) {
 // The owners one after another. In a cycle, the last is one that came before. Empty if the first is not known.
 std::vector<LockOwner> Blame::chain_from(AwaitedLock lock) {
   std::vector<LockOwner> chain;
-  while (lock && chain.size() < kLongestChain) {
+  while (lock && chain.size() < kMostHolders) {
     const LockOwner owner = inspector_.owner_of(lock);
     // A thread that has just got its lock still seems to wait for it.
     if (owner.kind != LockOwner::Kind::found || (!chain.empty() && thread_of(chain.back()) == thread_of(owner))) break;

@@ -86,7 +86,7 @@ Result<std::string> compared_callers(const Comparison& comparison) {
 }  // namespace
 
 Result<std::string> write_tree(const Comparison& comparison) {
-  const Result<std::string> text = comparison.options.tree ? compared_tree(comparison) : compared_callers(comparison);
+  Result<std::string> text = comparison.options.tree ? compared_tree(comparison) : compared_callers(comparison);
   if (!text) return text;
   return heading(comparison) + "\n" + *text + std::string(kTreeKey);
 }

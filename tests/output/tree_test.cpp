@@ -68,9 +68,10 @@ BOOST_AUTO_TEST_CASE(any_tree_fits_its_screen_and_has_its_heaviest_leaf) {
   std::mt19937 random(14);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a test must repeat
   for (int round = 0; round < 60; ++round) {
     test::StackBuilder b;
-    std::vector<uint32_t> sites;
-    for (int i = 0; i < 40; ++i)
-      sites.push_back(b.site("com/acme/größe/Warehouse" + std::string(i, 'x') + ".run" + std::string(i, 'y') + ":1"));
+    std::vector<uint32_t> sites(40);
+    for (size_t i = 0; i < sites.size(); ++i) {
+      sites[i] = b.site("com/acme/größe/Warehouse" + std::string(i, 'x') + ".run" + std::string(i, 'y') + ":1");
+    }
     for (uint32_t left = 1 + random() % 300; left != 0; --left) {
       const uint32_t stack = b.stack({sites[random() % 40], sites[random() % 3]}, random() % b.recording.stacks.size());
       b.recording.samples.push_back({.count = 1 + static_cast<uint32_t>(random() % 3), .stack = stack});

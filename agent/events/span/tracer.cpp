@@ -49,8 +49,7 @@ void JNICALL on_traced_class_load(jvmtiEnv* jvmti, JNIEnv* /*jni*/, jclass /*red
 }
 
 // A class that is not linked yet does not tell, and so might.
-bool may_have_traced_method(jclass type, std::string_view class_name, TracePlan& plan) {
-  jvmtiEnv* jvmti = tracing().jvmti;
+bool may_have_traced_method(jvmtiEnv* jvmti, jclass type, std::string_view class_name, TracePlan& plan) {
   jint count = 0;
   jmethodID* all = nullptr;
   if (jvmti->GetClassMethods(type, &count, &all) != JVMTI_ERROR_NONE) return true;
@@ -146,7 +145,7 @@ Result<bool> start_tracing(JNIEnv* jni, const std::shared_ptr<TracePlan>& plan) 
   if (error != JVMTI_ERROR_NONE)
     return Error{"this JVM does not show its classes, with JVMTI error " + std::to_string(error)};
   const auto is_wanted = [&](jclass type, std::string_view name) {
-    return plan->matches_class(name) && may_have_traced_method(type, name, *plan);
+    return plan->matches_class(name) && may_have_traced_method(tracing().jvmti, type, name, *plan);
   };
   return retransform(jni, is_wanted,
                      [&](const std::string& name, const std::string& why) { plan->refuse(name, why); }) != 0;
@@ -163,7 +162,7 @@ Status stop_tracing(JavaVM* vm, const std::shared_ptr<TracePlan>& plan, int samp
     std::optional<Status> status;
   };
   const auto outcome = std::make_shared<Outcome>();
-  const Status started = start_own_thread("hotseam untrace", sample_signal, [=] {
+  Status started = start_own_thread("hotseam untrace", sample_signal, [=] {
     run_catching([&] {
       Status status = restore_methods(vm, *plan);
       const std::lock_guard lock(outcome->mutex);
