@@ -9,10 +9,10 @@ namespace hotseam::spans {
 namespace {
 
 // From the innermost.
-template <class Lines>
-auto charged_among(const Profile& profile, Lines&& lines) {
+template <class Iterator>
+Iterator charged_among(const Profile& profile, Iterator first, Iterator last) {
   return std::ranges::max_element(
-      lines, {}, [&](const Line& line) { return rank_of(profile.frame_of(line), profile.function_of(line)); });
+      first, last, {}, [&](const Line& line) { return rank_of(profile.frame_of(line), profile.function_of(line)); });
 }
 
 template <class Key>
@@ -41,8 +41,7 @@ const std::vector<Line>& CodePaths::lines_of(uint32_t stack) {
 
 const Line* CodePaths::charged_line(uint32_t stack) {
   const std::vector<Line>& lines = lines_of(stack);
-  const std::ranges::subrange from_leaf(lines.rbegin(), lines.rend());
-  return lines.empty() ? nullptr : &*charged_among(profile_, from_leaf);
+  return lines.empty() ? nullptr : &*charged_among(profile_, lines.rbegin(), lines.rend());
 }
 
 CodePath CodePaths::dominant(const StackWeights& weights) {
@@ -94,7 +93,7 @@ CodePath CodePaths::dominant(const StackWeights& weights) {
     for (auto& [rest, weight] : rests) rest = rest.first(rest.size() - 1);
     std::erase_if(rests, [](const auto& each) { return each.first.empty(); });
   }
-  CodePath found{.own = static_cast<size_t>(charged_among(profile_, path) - path.begin())};
+  CodePath found{.own = static_cast<size_t>(charged_among(profile_, path.begin(), path.end()) - path.begin())};
   for (const Line& line : path) found.frames.push_back(deopt::place_of(profile_, line));
   return found;
 }

@@ -39,7 +39,7 @@ done
 # check_attach WHAT FILE COMMAND...
 check_attach() {
   # Or the last subject's word could be taken for this one's.
-  rm -f served.txt
+  : >served.txt
   "${inside[@]}" "${java[@]}" Subject serve >served.txt &
   started=($!)
   await served.txt started
