@@ -17,21 +17,23 @@ import java.nio.file.Paths;
 import java.util.Arrays;
 
 public class ManyCallsTest {
-  private static final int CALLS = 4_000_000;
+  private static final int CALLS = 3_200_000;
   private static final int SLOW_MICROS = 20;
 
   public static void main(String[] args) throws Exception {
-    Child child = new Launch(Subject.class).options("quiet,trace=ManyCallsTest$Subject.step,file=many.hsr").run();
+    Child child = new Launch(Subject.class)
+        .flags("-Xms32m", "-Xmx32m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+        .options("quiet,trace=ManyCallsTest$Subject.step,file=many.hsr").run();
     Json report = new Json("many.hsr");
-    Check.that(report.number(".spans[0].count") == 2 * CALLS, report.text(".spans[0]"));
+    Check.that(report.number(".spans[0].count") == 3 * CALLS, report.text(".spans[0]"));
     long p99 = report.number(".spans[0].p99_ns");
     try (Check check = new Check(ManyCallsTest.class)) {
       check.figure(Math.abs(p99 - SLOW_MICROS * 1000) < 2000 && report.number(".spans[0].p50_ns") < 2000,
           report.text(".spans[0]"), "p99: %d ns (target within 10%% of %d us)", p99, SLOW_MICROS);
       long size = new File("many.hsr").length();
-      check.figure(size < 800_000, "", "recording of %d calls: %d bytes (target under 800,000)", 2 * CALLS, size);
+      check.figure(size < 800_000, "", "recording of %d calls: %d bytes (target under 800,000)", 3 * CALLS, size);
       long grown = child.value("after") - child.value("before");
-      check.figure(grown < 8192, "", "growth of the process over %d calls: %d KB (target under 8,192)", CALLS, grown);
+      check.figure(grown < 2048, "", "growth of the process over %d calls: %d KB (target under 2,048)", CALLS, grown);
     }
 
     compile("plain");
@@ -56,13 +58,13 @@ public class ManyCallsTest {
 
   public static final class Subject {
     public static void main(String[] args) throws Exception {
-      for (String half : new String[] {"before", "after"}) {
+      for (String round : new String[] {"warm", "before", "after"}) {
         Thread other = new Thread(Subject::steps);
         other.start();
         steps();
         other.join();
         String status = new String(Files.readAllBytes(Paths.get("/proc/self/status")));
-        System.out.println(half + "=" + status.replaceFirst("(?s).*RssAnon:\\s+(\\d+).*", "$1"));
+        System.out.println(round + "=" + status.replaceFirst("(?s).*RssAnon:\\s+(\\d+).*", "$1"));
       }
     }
 

@@ -8,7 +8,7 @@ public final class Traced {
   static final int CALLS = 30_000;
   static final int DEPTH = 40;
   static final int NAPS = 5;
-  static final int NAP_MILLIS = 30;
+  static final int NAP_MILLIS = 60;
 
   private final long seed;
 
