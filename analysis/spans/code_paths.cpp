@@ -10,7 +10,7 @@ namespace {
 
 // From the innermost.
 template <class Iterator>
-Iterator charged_among(const Profile& profile, Iterator first, Iterator last) {
+Iterator charged_among(const Profile& profile, const Iterator& first, const Iterator& last) {
   return std::ranges::max_element(
       first, last, {}, [&](const Line& line) { return rank_of(profile.frame_of(line), profile.function_of(line)); });
 }
