@@ -1,6 +1,7 @@
 // Runs a task again and again on a thread of its own: at random times, and no more often than a budget allows.
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
@@ -14,6 +15,11 @@ struct Round {
   uint64_t planned_ns;      // since the last round; it was drawn before anything was seen
   uint64_t late_ns;         // how much longer it took, as when the whole process had no core
   uint64_t process_cpu_ns;  // at most so much CPU time was used meanwhile
+
+  // If this thread was held up, what has only just begun does not stand for all that time.
+  uint64_t late_for(uint64_t begin_ns, uint64_t now_ns) const {
+    return std::min(late_ns, now_ns - std::min(now_ns, begin_ns));
+  }
 };
 
 // Both functions are called inside an open Gate, and never at once. The task may outlive its run.

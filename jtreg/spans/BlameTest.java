@@ -2,8 +2,8 @@
  * @test
  * @summary --blame charges waits to the stack of the holder, through a chain, and a deadlock is reported as one
  * @key short
- * @library /lib
- * @build hotseam.* Holders
+ * @library /lib /events
+ * @build hotseam.* Contender Holders
  * @run main BlameTest
  */
 

@@ -11,12 +11,8 @@ public final class Holders {
 
   private Holders() {}
 
-  private interface Job {
-    void run() throws Exception;
-  }
-
   private interface Guard {
-    void around(Job job) throws Exception;
+    void around(Contender.Work job) throws Exception;
   }
 
   public static void main(String[] args) throws Exception {
@@ -46,11 +42,11 @@ public final class Holders {
     for (long end = System.nanoTime() + MILLIS * 1_000_000L; System.nanoTime() < end;) Work.compute();
   }
 
-  private static void scene(String name, Guard guard, Job job) throws InterruptedException {
+  private static void scene(String name, Guard guard, Contender.Work job) throws InterruptedException {
     Thread holder = holding(name, guard, job);
     long begin = System.nanoTime();
-    Thread first = start("waiter", () -> guard.around(() -> { }));
-    Thread second = start("waiter", () -> guard.around(() -> { }));
+    Thread first = Contender.start("waiter", threads, () -> guard.around(() -> { }));
+    Thread second = Contender.start("waiter", threads, () -> guard.around(() -> { }));
     holder.join();
     System.out.println(name + "=" + 2 * (System.nanoTime() - begin));
     first.join();
@@ -60,7 +56,7 @@ public final class Holders {
   private static void deadlock(Guard one, Guard other) throws InterruptedException {
     CountDownLatch both = new CountDownLatch(2);
     for (boolean isLeft : new boolean[] {true, false}) {
-      start(isLeft ? "left" : "right", () -> (isLeft ? one : other).around(() -> {
+      Contender.start(isLeft ? "left" : "right", threads, () -> (isLeft ? one : other).around(() -> {
         both.countDown();
         both.await();
         (isLeft ? other : one).around(() -> { }); // line: deadlock
@@ -69,9 +65,9 @@ public final class Holders {
     Thread.sleep(3 * MILLIS);
   }
 
-  private static Thread holding(String name, Guard guard, Job job) throws InterruptedException {
+  private static Thread holding(String name, Guard guard, Contender.Work job) throws InterruptedException {
     CountDownLatch held = new CountDownLatch(1);
-    Thread holder = start(name, () -> guard.around(() -> {
+    Thread holder = Contender.start(name, threads, () -> guard.around(() -> {
       held.countDown();
       job.run();
     }));
@@ -95,18 +91,5 @@ public final class Holders {
       job.run();
       lock.unlock();
     };
-  }
-
-  private static Thread start(String name, Job job) {
-    Thread thread = threads.newThread(() -> {
-      try {
-        job.run();
-      } catch (Exception e) {
-        throw new IllegalStateException(e);
-      }
-    });
-    thread.setName(name);
-    thread.start();
-    return thread;
   }
 }

@@ -31,14 +31,20 @@ std::string whereabouts(const spans::CodePath& path, bool names_callee) {
          brief_place(path.frames[path.own]);
 }
 
+// Names the innermost frame that fits, from the charged one outwards. Empty if that is the charged one, or none fits.
+template <class Fits>
+std::string under_first(const spans::CodePath& path, Fits fits) {
+  for (size_t index = path.own; index < path.frames.size(); ++index) {
+    if (fits(path.frames[index])) return index == path.own ? "" : ", under " + brief_place(path.frames[index]);
+  }
+  return "";
+}
+
 // Libraries count as the application, so the place may lie deep in one. The traced method's line tells which call it
 // is.
 std::string under_span(const spans::CodePath& path, const std::string& name) {
-  for (size_t index = path.own; index < path.frames.size(); ++index) {
-    if (function_name(path.frames[index].method, {.dotted = true}) != name) continue;
-    return index == path.own ? "" : ", under " + brief_place(path.frames[index]);
-  }
-  return "";
+  return under_first(path,
+                     [&](const deopt::Place& frame) { return function_name(frame.method, {.dotted = true}) == name; });
 }
 
 // A pool's own code gives the connection back, so this names the first caller from another library.
@@ -48,21 +54,15 @@ std::string outer_caller(const spans::CodePath& path) {
     const size_t slash = name.find('/');
     return slash == std::string_view::npos ? "" : name.substr(0, std::min(name.find('/', slash + 1), name.rfind('/')));
   };
-  for (size_t index = path.own; index < path.frames.size(); ++index) {
-    const deopt::Place& frame = path.frames[index];
-    if (library_of(frame) == library_of(path.frames[path.own])) continue;
-    if (rank_of_class(frame.method.class_name) == Rank::application) return ", under " + brief_place(frame);
-  }
-  return "";
+  return under_first(path, [&](const deopt::Place& frame) {
+    return library_of(frame) != library_of(path.frames[path.own]) &&
+           rank_of_class(frame.method.class_name) == Rank::application;
+  });
 }
 
 // A method of the lock's own class is most likely the one that took it.
 std::string under_lock(const spans::CodePath& path, const std::string& lock_class) {
-  for (size_t index = path.own; index < path.frames.size(); ++index) {
-    if (path.frames[index].method.class_name != lock_class) continue;
-    return index == path.own ? "" : ", under " + brief_place(path.frames[index]);
-  }
-  return "";
+  return under_first(path, [&](const deopt::Place& frame) { return frame.method.class_name == lock_class; });
 }
 
 std::string_view activity_words(Kind kind) {

@@ -36,8 +36,7 @@ class HolderSampler final : public RoundTask {
     if (look.activity != WaitObserver::Activity::waits_for_lock || look.lock == 0) return;
     const unwind::Address monitor = is_for_monitor(wait.kind) ? inspector_.reader().monitor_record_of(look.place) : 0;
     const uint64_t now_ns = monotonic_ns();
-    // If this thread was held up, a wait that has only just begun does not stand for all that time.
-    const uint64_t amount_ns = round.planned_ns + std::min(round.late_ns, now_ns - std::min(now_ns, wait.since_ns));
+    const uint64_t amount_ns = round.planned_ns + round.late_for(wait.since_ns, now_ns);
     Sampler& sampler = inspector_.sampler();
     blame_.charge(
         look.place, {look.lock, monitor},

@@ -56,7 +56,7 @@ bool WaitWatcher::make_round() {
 
 // True if it has begun or ceased to wait for its lock.
 bool WaitWatcher::follow(Watched& watched, uint64_t last_round_ns) {
-  const Observation look = look_at(watched.wait);
+  const Observation look = observer_.look_at(watched.wait);
   bool is_waiting = look.activity == Activity::waits_for_lock;
   if (is_waiting || look.activity == Activity::asleep) watched.needed_ns = round_ns_;
   const uint64_t timeout_ns = look.activity == Activity::unknown ? kWatchedWhileUnknownNs : kWatchedAfterWaitNs;
@@ -69,7 +69,8 @@ bool WaitWatcher::follow(Watched& watched, uint64_t last_round_ns) {
 
   if (is_waiting && !(watched.stack && watched.stack->is_usable())) {
     WaiterStack stack = stack_of(watched.wait, look);
-    is_waiting = look_at(watched.wait).activity == Activity::waits_for_lock && capture_.waits.is_open(watched.wait);
+    is_waiting =
+        observer_.look_at(watched.wait).activity == Activity::waits_for_lock && capture_.waits.is_open(watched.wait);
     if (is_waiting) watched.stack = std::move(stack);
   }
   if (is_waiting) {
@@ -114,7 +115,7 @@ void WaitWatcher::send_unfinished(bool all, const MakeRoom& make_room) {
 void WaitWatcher::send_timed(const OpenWait& wait, bool must, const MakeRoom& make_room) {
   constexpr int kMostLooks = 3;
   for (int looks = 1; looks <= kMostLooks; ++looks) {
-    const Observation look = look_at(wait);
+    const Observation look = observer_.look_at(wait);
     if (look.activity == Activity::gone) return remove(wait);
     if (look.activity != Activity::waits_for_lock) continue;
     const WaiterStack stack = stack_of(wait, look);

@@ -39,7 +39,6 @@ class WaitWatcher {
     std::optional<WaiterStack> stack;
   };
 
-  Observation look_at(const OpenWait& wait) { return observer_.look_at(wait); }
   std::string label_of(const OpenWait& wait, const Observation& look) const;
   WaiterStack stack_of(const OpenWait& wait, const Observation& look);
   bool follow(Watched& watched, uint64_t last_round_ns);

@@ -66,8 +66,7 @@ class SpanSampler final : public RoundTask {
     if (place.state == WaiterPlace::State::gone) return table_.release(key);
 
     const uint64_t now_ns = monotonic_ns();
-    // If this thread was held up, a span that has only just begun does not stand for all that time.
-    const uint64_t late_ns = std::min(round.late_ns, now_ns - std::min(now_ns, begin_ns));
+    const uint64_t late_ns = round.late_for(begin_ns, now_ns);
     const Moment moment{now_ns, (round.planned_ns + late_ns) * stride};
     if (place.state == WaiterPlace::State::unknown) {
       if (key % 2 != 0) send(unfound_virtual_thread(key), "not running", moment);
