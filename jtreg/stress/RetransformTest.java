@@ -93,6 +93,9 @@ public class RetransformTest {
         instrumentation.retransformClasses(Target.class);
         for (int call = 0; call < 1000; call++) Work.sink += target.step(call);
       }
+      // All of that may have fallen between two ticks of a timer.
+      long until = Work.cpuNanos(Thread.currentThread()) + 200_000_000;
+      while (Work.cpuNanos(Thread.currentThread()) < until) instrumentation.retransformClasses(Target.class);
       Stress.report(answer);
     }
 

@@ -83,7 +83,9 @@ public final class Launch {
   public static String compile(String folder, String jars) throws IOException, InterruptedException {
     new File(folder).mkdir();
     String path = folder + File.pathSeparator + jars + File.pathSeparator + System.getProperty("test.class.path");
-    List<String> javac = new ArrayList<>(Arrays.asList(JDK + "/bin/javac", "-g", "-d", folder, "-cp", path));
+    // The javac of JDK 10 often throws as it looks for the JDK's hidden classes, so jtreg turns that off too.
+    List<String> javac = new ArrayList<>(
+        Arrays.asList(JDK + "/bin/javac", "-XDignore.symbol.file", "-g", "-d", folder, "-cp", path));
     for (File file : new File(System.getProperty("test.src"), folder).listFiles()) javac.add(file.getPath());
     new Child(javac).finish(0);
     return path;
