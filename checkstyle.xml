@@ -3,6 +3,8 @@
   "https://checkstyle.org/dtds/configuration_1_3.dtd">
 <module name="Checker">
   <property name="charset" value="UTF-8"/>
+  <!-- Debian's Checkstyle cannot parse it. -->
+  <module name="BeforeExecutionExclusionFileFilter"><property name="fileNamePattern" value="module-info\.java$"/></module>
   <module name="FileLength"><property name="max" value="500"/></module>
   <module name="FileTabCharacter"/>
   <module name="LineLength"><property name="max" value="120"/></module>
@@ -21,7 +23,8 @@
     <module name="MemberName"/>
     <module name="MethodName"/>
     <module name="ParameterName"/>
-    <module name="TypeName"/>
+    <!-- JMH finds a profiler by the name of its class. -->
+    <module name="TypeName"><property name="format" value="^([A-Z][a-zA-Z0-9]*|hotseam)$"/></module>
 
     <module name="EmptyCatchBlock"/>
     <module name="EmptyStatement"/>

@@ -1,2 +1,2 @@
 hotseam_sources(sources)
-hotseam_library(analysis SOURCES ${sources} USES hotseam_profile)
+hotseam_library(analysis SOURCES ${sources} USES hotseam_profile dep::capstone)

@@ -52,6 +52,11 @@ void Command::add_values(const std::string& names, std::vector<std::string>& val
   app_.add_option(names, values, help)->type_name(value_name)->allow_extra_args(false);
 }
 
+void Command::add_list(const std::string& names, std::vector<std::string>& values, const std::string& value_name,
+                       const std::string& help) {
+  app_.add_option(names, values, help)->type_name(value_name);
+}
+
 void Command::add_operands(const std::string& name, std::vector<std::string>& values, const std::string& help) {
   app_.add_option(name, values, help)->type_name("");
 }

@@ -28,10 +28,17 @@ hotseam_require(zstd zstd.h zstd libzstd-dev)
 hotseam_require(lzma lzma.h lzma liblzma-dev)
 hotseam_require(iberty libiberty/demangle.h iberty libiberty-dev)
 
-# libzip is not linked: the command line loads it when it first opens an archive, by the name of this version.
-hotseam_require(zip zip.h "" libzip-dev)
-find_library(zip_LIBRARY zip REQUIRED)
-file(REAL_PATH ${zip_LIBRARY} libzip)
-string(REGEX REPLACE ".*\\.so\\.([0-9]+).*" "\\1" HOTSEAM_LIBZIP_ABI ${libzip})
-target_compile_definitions(dep::zip INTERFACE HOTSEAM_LIBZIP="libzip.so.${HOTSEAM_LIBZIP_ABI}")
-target_link_libraries(dep::zip INTERFACE ${CMAKE_DL_LIBS})
+# hotseam_require_lazily(NAME HEADER PACKAGE MACRO) is for a library that the command line loads when it first needs it,
+# by the name of this version, which MACRO has. It sets MACRO_ABI to that version.
+function(hotseam_require_lazily name header package macro)
+  hotseam_require(${name} ${header} "" ${package})
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  file(REAL_PATH ${${name}_LIBRARY} library)
+  string(REGEX REPLACE ".*\\.so\\.([0-9]+).*" "\\1" abi ${library})
+  set(${macro}_ABI ${abi} PARENT_SCOPE)
+  target_compile_definitions(dep::${name} INTERFACE ${macro}="lib${name}.so.${abi}")
+  target_link_libraries(dep::${name} INTERFACE ${CMAKE_DL_LIBS})
+endfunction()
+
+hotseam_require_lazily(zip zip.h libzip-dev HOTSEAM_LIBZIP)
+hotseam_require_lazily(capstone capstone/capstone.h libcapstone-dev HOTSEAM_CAPSTONE)

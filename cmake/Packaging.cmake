@@ -34,6 +34,7 @@ set(CPACK_HOTSEAM_STRIP ${CMAKE_STRIP})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libzip${HOTSEAM_LIBZIP_ABI}) # loaded at run time, so dpkg-shlibdeps misses it
+# These are loaded at run time, so dpkg-shlibdeps misses them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libzip${HOTSEAM_LIBZIP_ABI}, libcapstone${HOTSEAM_CAPSTONE_ABI}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS openjdk-17-dbg)
 include(CPack)

@@ -14,6 +14,17 @@ if(HOTSEAM_AGENT_ONLY OR HOTSEAM_SANITIZE)
 endif()
 
 file(GLOB api_sources CONFIGURE_DEPENDS hotseam/api/*.java)
+file(GLOB_RECURSE jmh_sources CONFIGURE_DEPENDS hotseam/jmh/*.java jmh/alias/*.java)
+# Debian 12 has no JMH, so the plug-in is compiled against declarations of what it uses. They stay out of the jar, and a
+# test runs it with the real one.
+file(GLOB_RECURSE jmh_declarations CONFIGURE_DEPENDS jmh/declarations/*.java)
+set(descriptor "")
+if(EXISTS ${HOTSEAM_JDK}/lib/modules)
+  set(descriptor
+    COMMAND ${HOTSEAM_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 --release 9 -d module ${here}/module/module-info.java ${api_sources}
+    COMMAND ${HOTSEAM_JDK}/bin/jar -J-XX:TieredStopAtLevel=1 --update --file ${PROJECT_BINARY_DIR}/lib/hotseam.jar
+            --release 9 -C module module-info.class)
+endif()
 set(lib ${PROJECT_BINARY_DIR}/lib)
 set(jar ${HOTSEAM_JDK}/bin/jar -J-XX:TieredStopAtLevel=1)
 configure_file(pom.xml.in ${lib}/hotseam.pom)
@@ -21,11 +32,14 @@ add_custom_command(OUTPUT ${lib}/hotseam.jar ${lib}/hotseam-sources.jar ${lib}/h
   COMMAND ${CMAKE_COMMAND} -E rm -rf classes javadoc
   COMMAND ${CMAKE_COMMAND} -E make_directory classes/META-INF/maven/hotseam/hotseam
   COMMAND ${CMAKE_COMMAND} -E copy ${lib}/hotseam.pom classes/META-INF/maven/hotseam/hotseam/pom.xml
-  COMMAND ${javac} -d classes ${api_sources}
-  COMMAND ${jar} cfm ${lib}/hotseam.jar ${here}/MANIFEST.MF -C classes .
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${here}/jmh/services classes/META-INF/services
+  COMMAND ${javac} -d classes ${api_sources} ${jmh_sources} ${jmh_declarations}
+  COMMAND ${CMAKE_COMMAND} -E rm -r classes/org
+  COMMAND ${jar} cf ${lib}/hotseam.jar -C classes .
+  ${descriptor}
   COMMAND ${jar} cf ${lib}/hotseam-sources.jar -C ${here} hotseam
   COMMAND ${HOTSEAM_JDK}/bin/javadoc -J-XX:TieredStopAtLevel=1 -quiet -notimestamp -noindex -encoding UTF-8 -d javadoc ${api_sources}
   COMMAND ${jar} cf ${lib}/hotseam-javadoc.jar -C javadoc .
-  DEPENDS ${api_sources} MANIFEST.MF ${lib}/hotseam.pom VERBATIM COMMAND_EXPAND_LISTS)
+  DEPENDS ${api_sources} ${jmh_sources} ${jmh_declarations} module/module-info.java ${lib}/hotseam.pom VERBATIM COMMAND_EXPAND_LISTS)
 add_custom_target(hotseam_jars ALL DEPENDS ${lib}/hotseam.jar)
 install(FILES ${lib}/hotseam.jar ${lib}/hotseam-sources.jar ${lib}/hotseam-javadoc.jar ${lib}/hotseam.pom DESTINATION lib)

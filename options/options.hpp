@@ -36,6 +36,7 @@ struct SamplingOptions {
   bool tracks_frees = true;                                          // of native memory, even without `live`
   CpuClock clock = CpuClock::best;
   bool user_time_only = false;
+  bool keeps_code = false;
   uint32_t max_depth = 2048;
   std::vector<Trace> traces;
 

@@ -100,6 +100,8 @@ constexpr auto kOwnRows = std::to_array<OptionSpec>({
     {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", set_depth},
     {"alluser", 0, "", Use::sampling, "sample user-mode time only, with perf_event",
      always<[](Options& o, auto) { o.sampling.user_time_only = true; }>},
+    {"asm", 0, "", Use::sampling, "keep the machine code that was sampled, for hotseam annotate and the page",
+     always<[](Options& o, auto) { o.sampling.keeps_code = true; }>},
     {"nodeopt", 0, "", Use::sampling, "do not capture deoptimizations",
      always<[](Options& o, auto) { o.sampling.events.remove(Event::deopt); }>},
     {"file", 'f', "FILE", Use::output, "the output, in the format of its ending; .hsr is the recording alone",
@@ -141,7 +143,8 @@ constexpr auto kOwnRows = std::to_array<OptionSpec>({
     {"by", 0, "KEY", Use::output, "put each stack under its value of this label; 'compiling' splits the JIT by method",
      &ViewOptions::group_by},
     {"source", 0, "PATH", Use::output,
-     "embed source text in the page, from a folder, a jar or a zip, or 'jdk' for the JDK's src.zip; may be repeated",
+     "show source text in the page or the listing, from a folder, a jar or a zip, or 'jdk' for the JDK's src.zip; may "
+     "be repeated",
      &ViewOptions::sources, absolute_source},
     {"debug-dir", 0, "DIR", Use::output, "look for debug files in this folder first; may be repeated",
      &ViewOptions::debug_dirs, [](std::string_view path) { return absolute_path(std::string(path)); }},

@@ -36,7 +36,12 @@ class ProfileBuilder {
     add_methods();
     for (const recording::Module& module : recording_.modules) libraries_.push_back(printable(base_name(module.path)));
     profile_.locations.reserve(recording_.sites.size());
-    for (const Site& site : recording_.sites) profile_.locations.push_back(location_of(site));
+    for (Site& site : recording_.sites) {
+      Location& location = profile_.locations.emplace_back(location_of(site));
+      location.address = site.address;
+      location.code = site.code;
+      location.notes = std::move(site.notes);
+    }
     for (size_t end = 0; end < profile_.markers.size(); ++end) {
       const std::string_view name = end == 0 ? "[no frames]" : root_marker(static_cast<WalkEnd>(end));
       profile_.markers[end] = add_location(plain_location(std::string(name), FrameKind::marker));

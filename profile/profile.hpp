@@ -30,6 +30,8 @@ struct Location {
   uint32_t module = 0;  // these two in native code; a return address has had 1 taken off
   uint64_t address = 0;
   std::vector<Line> lines;  // the innermost first, and all but the last are inlined
+  uint64_t code = 0;        // as in recording::Site; with it, generated code has an address too
+  std::vector<JitNote> notes;
 };
 
 struct Profile : recording::RunData, FrameTables {

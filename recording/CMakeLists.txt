@@ -1,5 +1,5 @@
 if(HOTSEAM_AGENT_ONLY)
-  set(sources degradation.cpp format.cpp run_info.cpp writer.cpp writer_series.cpp)
+  set(sources code_codec.cpp degradation.cpp format.cpp run_info.cpp writer.cpp writer_code.cpp writer_series.cpp)
 else()
   hotseam_sources(sources)
 endif()

@@ -28,6 +28,13 @@ struct JavaDefinition {
 // The text is a stub's name.
 using SiteDefinition = std::variant<JavaDefinition, NativeDefinition, std::string>;
 
+// What is said of a site after its definition.
+struct SiteFacts {
+  uint64_t code = 0;
+  uint64_t address = 0;
+  std::vector<JitNote> notes;
+};
+
 // The highest id of each kind.
 struct LastIds {
   uint64_t module = 0;
@@ -46,6 +53,7 @@ struct Definitions {
   std::unordered_map<uint64_t, Kept<Module>> modules;
   std::unordered_map<uint64_t, Kept<Method>> methods;
   std::unordered_map<uint64_t, Kept<SiteDefinition>> sites;
+  std::unordered_map<uint64_t, SiteFacts> facts;  // by site
   uint32_t generation = 0;
 
   size_t size() const { return modules.size() + methods.size() + sites.size(); }
@@ -53,6 +61,7 @@ struct Definitions {
   // Drops those up to `last` that were not used in this generation, unless a site that stays is made of them.
   void forget_unused(const LastIds& last) {
     forget_unused(sites, last.site);
+    std::erase_if(facts, [&](const auto& each) { return !sites.contains(each.first); });
     for (const auto& [id, site] : sites) {
       if (const auto* native = std::get_if<NativeDefinition>(&site.definition)) mark(modules, native->module);
       if (const auto* java = std::get_if<JavaDefinition>(&site.definition)) {

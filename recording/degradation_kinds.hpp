@@ -33,6 +33,10 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
      "a sampled object is missing from the live view, because too many were followed at once; use a larger alloc=",
      Event::alloc},
     {"jvm-lacks", "this JVM does not describe {}, so {}; a newer hotseam may know it"},
+    {"no-jit-notes", "the JIT's choices are not explained, and its code is not kept: {}"},
+    {"code-freed", "a sample has no machine code, because the JVM freed that before it could be copied"},
+    {"too-much-code",
+     "a sample has no machine code, because a file keeps at most {} of it; record for less time, or with loop="},
     {"deopt-capture-failed", "deoptimizations are not captured: {}"},
     {"no-frame-values", "the log has no values of frames: {}"},
     {"no-stub-list", "traps and deoptimized frames are not captured: this JVM does not list its stubs"},
@@ -233,6 +237,7 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
     {"one-side-collapsed",
      "a collapsed file does not say what it counts or how it was made; it is taken to have the recording's event, and "
      "stacks match only if it has the same native and inlined frames"},
+    {"run-given-twice", "{} is a run that its side has already, so the margins are too narrow; give each run once"},
     {"jvms-differ", "the JVMs differ, so a function that was renamed or a line that moved shows as gone and new"},
     {"one-side-has-dwarf", "only {} has the DWARF of {}, so the inlined frames and lines there are left out"},
     {"one-side-has-kernel", "only {} has kernel frames; in {} the kernel's time counts for its callers, if at all"},

@@ -40,7 +40,17 @@ class RecordingEncoder {
       const Method& method = in_.methods[i];
       writer_.method(i + 1, method.class_name, method.name, method.signature, method.source_file);
     }
-    for (size_t i = 0; i < in_.sites.size(); ++i) put_site(i + 1, in_.sites[i]);
+    for (size_t i = 0; i < in_.sites.size(); ++i) {
+      const Site& site = in_.sites[i];
+      put_site(i + 1, site);
+      if (site.code != 0) writer_.site_address(i + 1, site.code, site.address);
+      for (const JitNote& note : site.notes) writer_.jit_note(i + 1, note);
+    }
+    // Finishing finds native code afresh, and the rest only the agent can give.
+    for (const MachineCode& code : in_.code) {
+      if (code.kind == MachineCode::Kind::native) finish_.native_code.push_back(code);
+      if (code.kind != MachineCode::Kind::native) writer_.code(code);
+    }
   }
 
   // Version 2 has raw kernel addresses, which tell an attacker where the kernel lies in memory.

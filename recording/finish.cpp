@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "recording/code_codec.hpp"
 #include "recording/format.hpp"
 #include "recording/packing.hpp"
 
@@ -78,6 +79,26 @@ void splice_unwound_frames(const std::vector<UnwoundFrames>& unwound, Recording&
 
 }  // namespace
 
+std::optional<NativeAddress> native_address_of(const Recording& recording, uint64_t run_time_address) {
+  for (uint32_t index = 0; run_time_address != 0 && index < recording.modules.size(); ++index) {
+    const Module& module = recording.modules[index];
+    if (run_time_address >= module.start && run_time_address < module.end) {
+      return NativeAddress{index, run_time_address - module.bias};
+    }
+  }
+  return std::nullopt;
+}
+
+void name_native_targets(Recording& recording) {
+  for (MachineCode& code : recording.code) {
+    for (MachineCode::Target& target : code.targets) {
+      const std::optional<NativeAddress> address = native_address_of(recording, target.native_address);
+      const auto symbol = address ? recording.symbols.find(*address) : recording.symbols.end();
+      if (target.name.empty() && symbol != recording.symbols.end()) target.name = symbol->second.back().function;
+    }
+  }
+}
+
 std::string encode_finish(const Finish& finish, uint32_t format_version) {
   IntWriter out;
   TextWriter texts(out);
@@ -108,6 +129,10 @@ std::string encode_finish(const Finish& finish, uint32_t format_version) {
     } else {
       put_degradation(out, degradation);
     }
+  }
+  if (format_version != 2) {
+    out.put(finish.native_code.size());
+    for (const MachineCode& code : finish.native_code) put_code(out, code, [&](auto text) { texts.put(text); });
   }
   out.put(static_cast<uint64_t>(RecordType::end_of_chunk));
   return frame_chunk(out.take());
@@ -143,6 +168,9 @@ Finish decode_finish(IntReader& in, const Recording& recording, TextBudget& budg
                                       ? Degradation{"worded", {std::string(in.get_bytes())}, in.get()}
                                       : get_degradation(in));
   }
+  for (size_t left = recording.format_version == 2 ? 0 : in.get_count(); left > 0 && in.ok(); --left) {
+    finish.native_code.push_back(get_code(in, [&] { return texts.get(); }));
+  }
   return finish;
 }
 
@@ -151,6 +179,8 @@ void apply_finish(Finish finish, Recording& recording) {
   recording.copied_stacks.clear();
   recording.symbols = std::move(finish.symbols);
   recording.degradations.insert(recording.degradations.end(), finish.degradations.begin(), finish.degradations.end());
+  name_native_targets(recording);
+  std::ranges::move(finish.native_code, std::back_inserter(recording.code));
   recording.finished = true;
 }
 

@@ -19,7 +19,14 @@ struct Finish {
   std::vector<UnwoundFrames> unwound;  // one for each of the recording's copied stacks
   std::map<NativeAddress, std::vector<SourceFrame>> symbols;
   std::vector<Degradation> degradations;
+  std::vector<MachineCode> native_code;
 };
+
+// Empty if no module was loaded there.
+std::optional<NativeAddress> native_address_of(const Recording& recording, uint64_t run_time_address);
+
+// Names the functions that generated code calls, where the recording's symbols have them.
+void name_native_targets(Recording& recording);
 
 // The chunk to append to a file of that version.
 std::string encode_finish(const Finish& finish, uint32_t format_version = kFormatVersion);

@@ -50,6 +50,9 @@ enum class RecordType : uint8_t {
   clock_jump = 28,
   in_span = 29,
   span_counts = 30,
+  jit_note = 31,
+  site_address = 32,
+  code = 33,
 };
 
 // The bits of a span's flags.

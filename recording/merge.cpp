@@ -69,6 +69,9 @@ class Merger {
       for (JavaFrame& frame : site.frames) frame.method = to.methods[frame.method];
       to.sites.push_back(sites_.intern(site));
     }
+    for (MachineCode& code : in.code) {
+      if (code_starts_.add({code.key, code.start}).is_new) out_.code.push_back(std::move(code));
+    }
   }
 
   void move_symbols(const Recording& in, Site& site, uint32_t module) {
@@ -192,6 +195,7 @@ class Merger {
   Interner<std::tuple<std::string, std::string, uint64_t>> modules_;
   Interner<Method> methods_;
   Interner<Site> sites_;
+  Interner<std::array<uint64_t, 2>> code_starts_;
   Interner<Thread> threads_;
   Interner<std::vector<SourceFrame>> named_addresses_;
   std::map<std::pair<uint32_t, std::string>, uint32_t> thread_owners_;

@@ -159,6 +159,9 @@ Status join_events(MergePlan& plan) {
   }
   const size_t with_deopts = count_runs(plan, [](const RunInfo& each) { return each.events.has(Event::deopt); });
   if (note_if_only_some(with_deopts, plan.parts.size(), {"some-captured-deopts"})) run.events.set(Event::deopt);
+  run.has_jit_notes = count_runs(plan, [](const RunInfo& each) { return each.has_jit_notes; }) != 0;
+  const size_t with_code = count_runs(plan, [](const RunInfo& each) { return each.keeps_code; });
+  run.keeps_code = note_if_only_some(with_code, plan.parts.size(), {"some-recorded", {"machine code"}});
   const size_t with_pauses = count_runs(plan, [](const RunInfo& each) { return each.has_pauses; });
   run.has_pauses = note_if_only_some(with_pauses, plan.parts.size(), {"some-recorded", {"GC pauses"}});
   return kOk;

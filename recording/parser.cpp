@@ -1,5 +1,6 @@
 #include "recording/parser.hpp"
 
+#include "recording/code_codec.hpp"
 #include "recording/stack_words.hpp"
 
 namespace hotseam::recording {
@@ -48,6 +49,12 @@ void Parser::parse_record(RecordType type) {
     case RecordType::java_site:
     case RecordType::stub_site:
       return site(type);
+    case RecordType::jit_note:
+      return jit_note();
+    case RecordType::site_address:
+      return site_address();
+    case RecordType::code:
+      return out_.code.push_back(get_code(in_, [&] { return text(in_.get()); }));
     case RecordType::thread:
       return thread();
     case RecordType::renamed:
@@ -124,6 +131,30 @@ void Parser::site(RecordType type) {
     for (JavaFrame& frame : site.frames) {
       frame = {methods_.index_of(in_, in_.get()), static_cast<int32_t>(u32() - 1), u32()};
     }
+  }
+}
+
+Site* Parser::generated_site() {
+  const uint32_t site = sites_.index_of(in_, in_.get());
+  if (in_.ok() && out_.sites[site].kind == Site::Kind::native) in_.fail();
+  return in_.ok() ? &out_.sites[site] : nullptr;
+}
+
+void Parser::jit_note() {
+  const auto name = [&] {
+    const uint64_t number = in_.get();
+    return number == 0 ? "" : text(number);
+  };
+  if (Site* site = generated_site()) {
+    const auto reason = static_cast<JitReason>(at_most(static_cast<uint64_t>(kLastJitReason)));
+    site->notes.push_back({reason, u32(), u32(), name(), name()});
+  }
+}
+
+void Parser::site_address() {
+  if (Site* site = generated_site()) {
+    site->code = in_.get();
+    site->address = in_.get();
   }
 }
 

@@ -78,6 +78,8 @@ class Parser {
   void module();
   void method();
   void site(RecordType type);
+  void jit_note();
+  void site_address();
   void thread();
   void renamed();
   void label_set();
@@ -99,6 +101,8 @@ class Parser {
   bool retype_last_sample(Event event);
   void label_last_sample(const Label& label);
   uint32_t java_site();
+  // Null, and a failure, unless the next number is that of a Java site or a stub.
+  Site* generated_site();
   uint64_t key() { return last_key_ += in_.get_signed(); }
   std::string recent_text() { return text(texts_.count() - in_.get()); }
   Word word_numbered(uint64_t number);

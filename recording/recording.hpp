@@ -7,6 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/checksum.hpp"
+#include "base/jit_note.hpp"
+#include "base/machine_code.hpp"
 #include "base/stack.hpp"
 #include "recording/degradation.hpp"
 #include "recording/format.hpp"
@@ -23,6 +26,12 @@ struct Module {
   uint64_t start = 0;    // run-time range
   uint64_t end = 0;
 };
+
+// What its code is known by, in any process.
+inline uint64_t key_of(const Module& module) {
+  const std::string& name = module.build_id.empty() ? module.path : module.build_id;
+  return crc32(name) * (uint64_t{1} << 32) + name.size();
+}
 
 // Names as the JVM holds them, in modified UTF-8.
 struct Method {
@@ -61,7 +70,11 @@ struct Site {
   // stub
   std::string name;
 
-  auto fields() const { return std::tie(kind, module, address, tier, osr, frames, name); }
+  // java and stub. With the option asm, `address` is its place at run time in the code with this key.
+  uint64_t code = 0;
+  std::vector<JitNote> notes;
+
+  auto fields() const { return std::tie(kind, module, address, tier, osr, frames, name, code, notes); }
   bool operator==(const Site&) const = default;
 };
 
@@ -167,6 +180,7 @@ struct RunData {
   std::vector<GcPause> gc_pauses;  // in order
   std::optional<Crash> crash;
   std::vector<Degradation> degradations;
+  std::vector<MachineCode> code;
 
   // The thread's state, the class of the object or the lock, and so on. 0 if it has none.
   Word leaf_of(const Sample& sample) const {

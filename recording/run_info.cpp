@@ -51,6 +51,8 @@ void put_run_info(IntWriter& out, const RunInfo& run) {
   out.put(index_of(run.main_event));
   out.put(run.events.tracks_live ? 1 : 0);
   out.put(run.has_pauses ? 1 : 0);
+  out.put(run.has_jit_notes ? 1 : 0);
+  out.put(run.keeps_code ? 1 : 0);
   out.put(run.compile_id_stride);
   out.put(run.sources.size());
   for (const auto& [pid, start_unix_ns] : run.sources) {
@@ -73,6 +75,8 @@ void get_run_info(IntReader& in, RunInfo& run) {
   run.main_event = get_event(in);
   run.events.tracks_live = in.get_at_most(1) != 0;
   run.has_pauses = in.get_at_most(1) != 0;
+  run.has_jit_notes = in.get_at_most(1) != 0;
+  run.keeps_code = in.get_at_most(1) != 0;
   run.compile_id_stride = in.get();
   run.sources.resize(in.get_count());
   for (SourceId& source : run.sources) source = {in.get_at_most(UINT32_MAX), in.get_signed()};

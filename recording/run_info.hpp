@@ -34,6 +34,8 @@ struct RunInfo {
   RecordedEvents events;
   Event main_event = Event::cpu;
   bool has_pauses = false;
+  bool has_jit_notes = false;
+  bool keeps_code = false;    // the option asm
   std::string clock;          // what drove the samples, for people to read
   std::string kernel_frames;  // "on", or why there are none
 

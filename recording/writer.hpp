@@ -66,6 +66,10 @@ class Writer {
   void native_site(uint64_t id, uint64_t module, uint64_t address);
   void java_site(uint64_t id, Tier tier, bool osr, std::span<const Frame> innermost_first);
   void stub_site(uint64_t id, std::string_view name);
+  void jit_note(uint64_t site, const JitNote& note);
+  // As Site has these. A later file does not get the code by itself.
+  void site_address(uint64_t site, uint64_t code, uint64_t address);
+  void code(const MachineCode& code);
   // Defining a thread again corrects its first name, also for the samples that are written already.
   void thread(uint64_t id, uint32_t tid, std::string_view name);
   // For its samples from here on.
@@ -134,6 +138,10 @@ class Writer {
   void put_native_site(uint64_t id, uint64_t module, uint64_t address);
   void put_java_site(uint64_t id, Tier tier, bool osr, std::span<const Frame> frames);
   void put_stub_site(uint64_t id, std::string_view name);
+
+  void put_jit_note(uint64_t site, const JitNote& note);
+  void put_site_address(uint64_t site, uint64_t code, uint64_t address);
+  void put_site_again(uint64_t id, const SiteDefinition& site);
 
   // Each defines it again if it is from an earlier file, so they come before the record that uses it is begun.
   void need_module(uint64_t id);

@@ -59,11 +59,19 @@ void Writer::need_site(uint64_t id) {
   if (!kept_) return;
   const SiteDefinition* site = missing(kept_->sites, id);
   if (site == nullptr) return;
-  if (const auto* native = std::get_if<NativeDefinition>(site)) {
+  put_site_again(id, *site);
+  const auto facts = kept_->facts.find(id);
+  if (facts == kept_->facts.end()) return;
+  if (facts->second.code != 0) put_site_address(id, facts->second.code, facts->second.address);
+  for (const JitNote& note : facts->second.notes) put_jit_note(id, note);
+}
+
+void Writer::put_site_again(uint64_t id, const SiteDefinition& site) {
+  if (const auto* native = std::get_if<NativeDefinition>(&site)) {
     return put_native_site(id, native->module, native->address);
   }
-  if (const auto* name = std::get_if<std::string>(site)) return put_stub_site(id, *name);
-  const auto& java = std::get<JavaDefinition>(*site);
+  if (const auto* name = std::get_if<std::string>(&site)) return put_stub_site(id, *name);
+  const auto& java = std::get<JavaDefinition>(site);
   if (!java.frames.empty()) return put_java_site(id, java.tier, java.osr, java.frames);
   // A caller kept an id without calling `keep`. A placeholder keeps the file readable.
   const Frame unknown{0, -1, 0};

@@ -48,6 +48,7 @@ const BLANK_STATE = {
   function: '',
   file: '',
   line: '',
+  listing: '',
   /** In a comparison: a or b, the side that the frames are as wide as. */
   widths: '',
   /** In a comparison: share, absolute or per-second. */

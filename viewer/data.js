@@ -82,6 +82,35 @@
  *     running frame that merely followed
  */
 
+/** @typedef {{at: Place, samples: number, reason: string, why: string, advice: number}} JitChoice */
+/** @typedef {JitChoice & {callee: string, overhead: number, receivers: string}} LeftCall */
+
+/**
+ * @typedef {object} JitData  it is of the whole recording, as CodeData is
+ * @property {number} whole  the samples of running code
+ * @property {string} about
+ * @property {number} callCount
+ * @property {LeftCall[]} calls  the hottest
+ * @property {(JitChoice & {tiers: string})[]} methods
+ * @property {string[]} advice
+ */
+
+/**
+ * @typedef {[address: string, text: string, comment: string, samples: number, called: number, loops: number,
+ *     scope: number]} Instruction
+ */
+
+/**
+ * @typedef {object} Listing  of one compilation, stub or native function
+ * @property {string} title
+ * @property {string} functionName
+ * @property {number} samples
+ * @property {{samples: number, rows: Instruction[]}[]} regions
+ * @property {{text: string, at: Place | null}[]} scopes
+ */
+
+/** @typedef {{whole: number, about: string, leftOut: number, listings: Listing[]}} CodeData */
+
 /**
  * @typedef {object} SourceFile
  * @property {string} name
@@ -104,6 +133,8 @@
  * @property {{name: string, tid: number, virtualId: string}[]} threads
  * @property {DeoptData | null} deopts
  * @property {SpanData | null} spans
+ * @property {JitData | null} jit
+ * @property {CodeData | null} code
  * @property {LabelData} labels
  * @property {string} whyNoDeopts  empty if they were captured
  * @property {SourceFile[]} files

@@ -91,3 +91,8 @@ export class LabelFitter {
     return '';
   }
 }
+
+/** @param {string} name */
+export function withoutPackage(name) {
+  return name.replace(/^([\w$]+\/)+/, '');
+}

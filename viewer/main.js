@@ -100,6 +100,8 @@ class Viewer {
       'l': toggle('lines'),
       'd': toggle('deopts'),
       'p': toggle('spans'),
+      'u': toggle('inlining'),
+      'm': toggle('code'),
       'b': isCode ? () => this.#go(callersOf(node.frame)) : toggle('callers'),
       's': isCode ? () => this.#go(sourceOf(placeOf(tree, node))) : toggle('source'),
       'o': () => this.#toggleFolds(),

@@ -125,7 +125,7 @@ export class Scenery {
 /** @typedef {ReturnType<Scenery['sceneOf']>} Scene */
 
 /** The change that lets the panels about one function follow the zoom again. */
-export const NO_SUBJECT = {function: '', file: '', line: ''};
+export const NO_SUBJECT = {function: '', file: '', line: '', listing: ''};
 
 /**
  * The line of a node that has the most samples.

@@ -16,13 +16,14 @@ recording::RunInfo starting_now(recording::RunInfo run) {
 
 }  // namespace
 
-Recorder::Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, recording::RunInfo run, bool loops)
+Recorder::Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, recording::RunInfo run, bool loops,
+                   const Sampler* sampler)
     : files_(std::move(files)),
       outbox_(outbox),
       start_ns_(read_clock(CLOCK_MONOTONIC)),
       start_cpu_ns_(read_clock(CLOCK_PROCESS_CPUTIME_ID)),
       writer_(starting_now(std::move(run))),
-      transcriber_(writer_, stubs, start_ns_) {
+      transcriber_(writer_, stubs, start_ns_, sampler) {
   if (loops) writer_.keep_definitions();
 }
 

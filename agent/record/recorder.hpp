@@ -14,7 +14,8 @@ namespace hotseam::agent {
 // Moves what is in the ring into the recording.
 class Recorder final : public Degradations {
  public:
-  Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, recording::RunInfo run, bool loops);
+  Recorder(OutputFiles files, Outbox& outbox, StubNames& stubs, recording::RunInfo run, bool loops,
+           const Sampler* sampler = nullptr);
 
   uint64_t elapsed_ns() const;
 

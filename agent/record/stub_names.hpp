@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 
 namespace hotseam::agent {
@@ -12,16 +13,26 @@ class StubNames {
  public:
   void add(uint64_t start, uint64_t size, std::string_view name) {
     const std::lock_guard lock(mutex_);
-    stubs_[start] = {start + size, std::string(plain(name))};
+    stubs_[start] = {start, start + size, std::string(plain(name))};
+  }
+
+  struct Stub {
+    uint64_t start;
+    uint64_t end;
+    std::string name;
+  };
+
+  // Empty unless its blob holds many. Other blobs hold one stub, and may lie where a stub that was freed had been.
+  std::optional<Stub> stub_at(uint64_t pc, std::string_view blob_name) {
+    const std::lock_guard lock(mutex_);
+    auto stub = stubs_.upper_bound(pc);
+    const bool holds_many = blob_name.starts_with("StubRoutines") || blob_name.ends_with("table chunks");
+    if (!holds_many || stub == stubs_.begin() || pc >= (--stub)->second.end) return std::nullopt;
+    return stub->second;
   }
 
   std::string name_at(uint64_t pc, std::string_view blob_name) {
-    const std::lock_guard lock(mutex_);
-    auto stub = stubs_.upper_bound(pc);
-    // Other blobs hold one stub, and may lie where a stub that was freed had been.
-    const bool holds_many = blob_name.starts_with("StubRoutines") || blob_name.ends_with("table chunks");
-    if (!holds_many || stub == stubs_.begin() || pc >= (--stub)->second.end) return std::string(blob_name);
-    return stub->second.name;
+    return stub_at(pc, blob_name).value_or(Stub{.name = std::string(blob_name)}).name;
   }
 
  private:
@@ -34,11 +45,6 @@ class StubNames {
     }
     return name;
   }
-
-  struct Stub {
-    uint64_t end;
-    std::string name;
-  };
 
   std::mutex mutex_;
   std::map<uint64_t, Stub> stubs_;

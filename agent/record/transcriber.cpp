@@ -43,12 +43,13 @@ std::string path_of_module(std::string_view loader_name, uint64_t start) {
 
 }  // namespace
 
-Transcriber::Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns)
+Transcriber::Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns, const Sampler* sampler)
     : writer_(writer),
       stubs_(stubs),
       threads_(writer),
       start_ns_(start_ns),
-      wall_(writer, threads_, std::bind_front(&Transcriber::write_wall, this)) {}
+      wall_(writer, threads_, std::bind_front(&Transcriber::write_wall, this)),
+      jit_notes_(writer, stubs, sampler) {}
 
 void Transcriber::transcribe(MessageType type, std::string_view message) {
   ByteReader in(message);
@@ -90,10 +91,8 @@ void Transcriber::transcribe(MessageType type, std::string_view message) {
       return kernel_sites_.write(writer_, in.fixed<NativeSiteMessage>());
     case MessageType::java_site:
       return java_site(in);
-    case MessageType::stub_site: {
-      const auto site = in.fixed<StubSiteMessage>();
-      return writer_.stub_site(site.id, stubs_.name_at(site.pc, in.bytes(in.remaining())));
-    }
+    case MessageType::stub_site:
+      return stub_site(in);
     case MessageType::crash:
       crash_ = in.fixed<CrashMessage>();
       return;
@@ -124,12 +123,14 @@ void Transcriber::sample(std::string_view message) {
   const auto measured = details.fixed<MeasuredMessage>();
   if (measured.duration_ns != 0) sample.duration_ns = measured.duration_ns;
   const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
+  if (sample.event == Event::perf) jit_notes_.before_sample(sample.time_ns, sites);
   write_stack(sample, sites.subspan(std::min<size_t>(measured.hidden_sites, sites.size())), in);
   writer_.measured(sample.event, measured.amount, details.bytes(details.remaining()), measured.key);
 }
 
 void Transcriber::cpu_sample(const SampleMessage& sample, ByteReader& in) {
   const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
+  if (sample.count != 0) jit_notes_.before_sample(sample.time_ns, sites);
   const bool is_in_span = write_stack(sample, sites, in);
   if (sample.compiling != 0) writer_.compiling(sample.compiling);
   ++walks_by_end_[static_cast<size_t>(sample.end)];
@@ -232,9 +233,10 @@ void Transcriber::write_wall(std::string_view message, const WallSamples::Interv
   sample.time_ns = intervals.end_ns;
   sample.duration_ns = intervals.duration_ns;
   const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
-  write_stack(sample, sites, in);
   const std::string_view state =
       intervals.lacks_core ? kNoCoreState : details_of(sample, message).substr(sizeof(MeasuredMessage));
+  if (state == kRunningState) jit_notes_.before_sample(sample.time_ns, sites);
+  write_stack(sample, sites, in);
   writer_.measured(Event::wall, intervals.duration_ns, state, 0);
 }
 
@@ -287,6 +289,15 @@ void Transcriber::java_site(ByteReader& in) {
   }
   deopt_log_.define_site(site.id, site.tier, site.osr, frames_);
   writer_.java_site(site.id, site.tier, site.osr, frames_);
+  jit_notes_.define_java_site(site.id, site.tier, site.origin);
+}
+
+void Transcriber::stub_site(ByteReader& in) {
+  const auto site = in.fixed<StubSiteMessage>();
+  const std::string receiver(in.bytes(site.receiver_size));
+  writer_.stub_site(site.id, stubs_.name_at(site.pc, in.bytes(in.remaining())));
+  if (!receiver.empty()) jit_notes_.note_receiver(site.id, site.receiver_class, receiver);
+  jit_notes_.define_stub_site(site.id, site.pc);
 }
 
 }  // namespace hotseam::agent

@@ -3,6 +3,7 @@
 #include "agent/record/deopt_log.hpp"
 #include "agent/record/frame_stacks.hpp"
 #include "agent/record/held_invalidations.hpp"
+#include "agent/record/jit_notes.hpp"
 #include "agent/record/kernel_sites.hpp"
 #include "agent/record/span_records.hpp"
 #include "agent/record/stub_names.hpp"
@@ -15,7 +16,7 @@ namespace hotseam::agent {
 // Turns the ring's messages into the recording's records.
 class Transcriber {
  public:
-  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns);
+  Transcriber(recording::Writer& writer, StubNames& stubs, uint64_t start_ns, const Sampler* sampler = nullptr);
   Transcriber(const Transcriber&) = delete;
   Transcriber& operator=(const Transcriber&) = delete;
 
@@ -45,6 +46,7 @@ class Transcriber {
   uint64_t read_labels(const SampleMessage& sample, ByteReader in);
   void module(ByteReader& in);
   void java_site(ByteReader& in);
+  void stub_site(ByteReader& in);
 
   recording::Writer& writer_;
   StubNames& stubs_;
@@ -56,6 +58,7 @@ class Transcriber {
   FrameStacks frame_stacks_;
   KernelSites kernel_sites_;
   WallSamples wall_;
+  JitNotes jit_notes_;
   SpanRecords spans_{writer_, threads_, start_ns_};
   std::array<uint64_t, static_cast<size_t>(kLastWalkEnd) + 1> walks_by_end_{};
   uint64_t copied_stacks_ = 0;

@@ -32,7 +32,8 @@ class AgentState {
   Sampler sampler;
   StubNames stub_names;
   RunEnd run_end;
-  hotspot::ThreadLayout thread_layout;  // what `sampler.threads` points to
+  hotspot::ThreadLayout thread_layout;                   // what `sampler.threads` points to
+  std::optional<Result<hotspot::JitLayout>> jit_layout;  // what `sampler.jit` points to
   std::vector<hotspot::Lack> lacks;
   std::string continuation_failure;
   bool has_code_with_coarse_lines = false;

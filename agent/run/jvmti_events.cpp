@@ -100,6 +100,10 @@ Status load_thread_layout(JNIEnv* jni) {
   const std::string consequence = ", so its own threads have their names from the kernel, cut to 15 characters";
   Sampler& sampler = g_agent->sampler;
   jvmtiEnv* jvmti = g_agent->jvmti;
+  if (!g_agent->jit_layout) {
+    const auto& jit = g_agent->jit_layout.emplace(hotspot::read_jit_layout(g_agent->structs, sampler.vm));
+    if (jit) sampler.jit = &*jit;
+  }
   if (sampler.threads == nullptr) {
     jthread thread = nullptr;
     if (jvmti->GetCurrentThread(&thread) != JVMTI_ERROR_NONE) return Error{"this JVM hides a thread" + consequence};

@@ -25,6 +25,8 @@ namespace {
 // Twice a second, so that a kill loses less than a second even when the writer runs late.
 constexpr uint64_t kChunkPeriodNs = 500 * kMillisecond;
 constexpr uint64_t kThreadScanPeriodNs = 100 * kMillisecond;
+// Code has to be copied before the JVM frees it.
+constexpr uint64_t kCodeCopyPeriodNs = 20 * kMillisecond;
 // Longer than an invalidation waits for its cause, and than the stack of a blocked thread stays unwritten.
 uint64_t longest_hold_of_ids(const SamplingOptions& sampling) {
   return 3 * kSecond +
@@ -46,6 +48,8 @@ recording::RunInfo run_info_for(const Options& options, const ClockKind& clock_k
           .events = options.sampling.events,
           .main_event = source_of(options.view.event),
           .has_pauses = true,
+          .has_jit_notes = true,
+          .keeps_code = options.sampling.keeps_code,
           .clock = clock_kind.description,
           .kernel_frames = clock_kind.kernel_frames};
 }
@@ -95,8 +99,8 @@ Profiler::Profiler(AgentState& agent, Options options, OutputFiles files, std::u
       options_(std::move(options)),
       signal_(clock_kind.signal),
       converter_(options_.folder),
-      recorder_(std::move(files), agent.outbox, agent.stub_names, run_info_for(options_, clock_kind),
-                series != nullptr),
+      recorder_(std::move(files), agent.outbox, agent.stub_names, run_info_for(options_, clock_kind), series != nullptr,
+                &sampler_),
       clocks_(sampler_, clock_kind),
       losses_(sampler_, clocks_, recorder_),
       series_(std::move(series)),
@@ -155,6 +159,10 @@ void Profiler::start_sources(bool vm_is_live) {
 }
 
 void Profiler::on_vm_ready(JNIEnv* jni) {
+  if (agent_.jit_layout && !*agent_.jit_layout) {
+    recorder_.report({"no-jit-notes", {agent_.jit_layout->error().message}});
+    recorder_.change_run_info([](recording::RunInfo& run) { run.has_jit_notes = false; });
+  }
   clocks_.name_existing_threads();
   sources_.on_vm_ready(jni);
 }
@@ -201,7 +209,8 @@ Status Profiler::record_until_stopped() {
     }
     if (series_) generations_.advance(now);
     const uint64_t rotation = schedule.rotation() > now ? schedule.rotation() : now + kThreadScanPeriodNs;
-    const uint64_t due = std::min({next_chunk, rotation, schedule.end()});
+    const uint64_t copy = options_.sampling.keeps_code ? now + kCodeCopyPeriodNs : next_chunk;
+    const uint64_t due = std::min({next_chunk, rotation, copy, schedule.end()});
     agent_.outbox.wait(due - std::min(due, recorder_.elapsed_ns()));
     recorder_.drain();
     if (recorder_.has_partial_record()) return Error{"out of memory"};

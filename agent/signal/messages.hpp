@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/stack.hpp"
+#include "hotspot/code/site_origin.hpp"
 
 namespace hotseam::agent {
 
@@ -143,11 +144,14 @@ struct JavaSiteMessage {
   uint64_t id;
   Tier tier;
   bool osr;
+  hotspot::SiteOrigin origin{};
 };
 
-// It is followed by the blob's name.
+// It is followed by the name of the class of a dispatch stub's receiver, and the blob's name.
 struct StubSiteMessage {
   uint64_t id, pc;
+  uint64_t receiver_class = 0;
+  uint64_t receiver_size = 0;
 };
 
 // Its stack follows, as a sample with a count of 0.

@@ -42,8 +42,9 @@ class RingCatalog final : public hotspot::Catalog {
                    Outbox::foreign(file)});
   }
 
-  Id define_java_site(Tier tier, bool osr, std::span<const hotspot::SiteFrame> frames) override {
-    const JavaSiteMessage head{++ids_.sites, tier, osr};
+  Id define_java_site(Tier tier, bool osr, std::span<const hotspot::SiteFrame> frames,
+                      hotspot::SiteOrigin origin) override {
+    const JavaSiteMessage head{++ids_.sites, tier, osr, origin};
     return define(head.id, MessageType::java_site,
                   {Outbox::head(head), Outbox::bytes(frames.data(), frames.size_bytes())});
   }
@@ -51,6 +52,12 @@ class RingCatalog final : public hotspot::Catalog {
   Id define_stub_site(unwind::TextRef blob_name, unwind::Address pc) override {
     const StubSiteMessage head{++ids_.sites, pc};
     return define(head.id, MessageType::stub_site, {Outbox::head(head), Outbox::foreign(blob_name)});
+  }
+
+  Id define_dispatch_site(unwind::Address pc, unwind::Address klass, unwind::TextRef receiver) {
+    const StubSiteMessage head{++ids_.sites, pc, klass, receiver.size};
+    return define(head.id, MessageType::stub_site,
+                  {Outbox::head(head), Outbox::foreign(receiver), Outbox::text("vtable chunks")});
   }
 
   Id define_mark(std::string_view text) override {

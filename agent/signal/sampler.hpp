@@ -9,6 +9,7 @@
 #include "agent/signal/spare_stack.hpp"
 #include "agent/signal/stack_probe.hpp"
 #include "agent/signal/thread_clock.hpp"
+#include "hotspot/jit/jit_layout.hpp"
 #include "hotspot/threads/virtual_thread.hpp"
 #include "hotspot/walk/walker.hpp"
 
@@ -36,6 +37,7 @@ struct Workspace {
 
 struct SampleCache : hotspot::WalkCache {
   LossyCache<unwind::Id, 8192> kernel_sites;
+  LossyCache<unwind::Id, 2048> dispatch_sites;
 };
 
 // Whole pages, so that one can be given back.
@@ -97,7 +99,8 @@ struct Sampler {
   std::atomic<int> signal{0};
   uint64_t wall_ns = 0;
   uint64_t perf_period = 0;
-  bool counts_switches = false;  // the perf event is context-switches
+  bool counts_switches = false;                         // the perf event is context-switches
+  std::atomic<const hotspot::JitLayout*> jit{nullptr};  // null until the JVM has started
 
   // False in a forked child, which has a copy of this state but no thread that drains the ring.
   bool is_own_process() const { return unwind::system_call(SYS_getpid) == pid; }

@@ -1,5 +1,6 @@
 #include "agent/signal/stack_sender.hpp"
 
+#include "hotspot/heap/java_heap.hpp"
 #include "unwind/stack_scrubber.hpp"
 
 namespace hotseam::agent {
@@ -81,6 +82,24 @@ Outbox::Part virtual_name(const Workspace& workspace) {
   return {workspace.labels.data(), request.labels.size() + 1};
 }
 
+// A pc in a dispatch stub has a site for each class of receiver, which costs a sample no more room than any other site.
+[[gnu::noinline]] void add_receiver(const Sampler& sampler, SampleCache& cache, RingCatalog& catalog, Address pc,
+                                    Address receiver, unwind::Id& site) {
+  const hotspot::JitLayout* jit = sampler.jit;
+  if (jit == nullptr) return;
+  const ProcessMemory memory = sampler.memory();
+  const hotspot::HeapObject object = hotspot::JavaHeap(memory, jit->values).object_at(receiver);
+  if (object.state != hotspot::HeapObject::State::valid) return;
+  const uint64_t key = unwind::Reads(memory).hash(pc, object.class_name) | 1;
+  unwind::Id found = cache.dispatch_sites.find(key).value_or(0);
+  if (found == 0) {
+    found = catalog.define_dispatch_site(pc, object.klass, object.class_name);
+    if (found == 0) return;
+    cache.dispatch_sites.put(key, found);
+  }
+  site = found;
+}
+
 bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
   const ProcessMemory memory = sampler.memory();
   RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
@@ -95,6 +114,7 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
   const Address java_thread = request.java_thread != 0 ? request.java_thread : own_java_thread(sampler);
   const hotspot::ThreadLayout* threads = sampler.threads;
   hotspot::Walk walk = walker.walk(top, java_thread, sites.subspan(*in_kernel), threads);
+  if (walk.receiver != 0) add_receiver(sampler, cache, catalog, top.pc.value(), walk.receiver, sites[*in_kernel]);
   walk.count += *in_kernel;
   if (walk.unwalked) walk.unwalked->position += *in_kernel;
   hotspot::read_virtual_thread(memory, sampler.vm, threads, java_thread, workspace.virtual_thread);

@@ -6,6 +6,7 @@
 #include "analysis/activity/attribution.hpp"
 #include "analysis/findings/hot_functions.hpp"
 #include "analysis/idle.hpp"
+#include "analysis/jit/running.hpp"
 
 namespace hotseam::findings {
 namespace {
@@ -16,6 +17,9 @@ constexpr size_t kMostFunctions = 4;
 // GC, the JIT and a lock matter from this share on, and pauses from that share of the run.
 constexpr double kNotableShare = 0.05;
 constexpr double kNotablePauses = 0.02;
+// A call matters if getting to its callee takes this share, and that is more than a few samples.
+constexpr double kNotableOverhead = 0.02;
+constexpr uint64_t kFewestOverheadSamples = 3;
 
 double ratio(uint64_t part, uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
@@ -50,6 +54,9 @@ class Finder {
     }
     add_storms(deopts);
     if (is_thread_time()) add_contention();
+    // The analysis is of all stacks, and has names that patterns may leave out.
+    if (event != Event::wall && event == jit::running_event(profile_.run) && !options_.has_patterns())
+      add_jit_choices();
     add_functions();
     std::ranges::stable_sort(found_.ranked, std::greater(), &Finding::share);
   }
@@ -161,6 +168,31 @@ class Finder {
       if (share < kNotableShare) continue;
       contended_ = waiter;
       found_.ranked.push_back({share, Contention{std::move(waiter)}});
+    }
+  }
+
+  void add_jit_choices() {
+    constexpr size_t kMostCalls = 2;
+    jit::Analysis all = jit::analyze(profile_);
+    found_.running_samples = all.whole;
+    std::map<JitReason, SlowMethods> by_reason;
+    for (const jit::SlowMethod& method : all.methods) {
+      SlowMethods& alike = by_reason.try_emplace(method.note.reason, SlowMethods{method}).first->second;
+      ++alike.count;
+      alike.samples += method.samples();
+    }
+    for (auto& [reason, alike] : by_reason) {
+      const double share = ratio(alike.samples, all.whole);
+      if (share >= kNotableShare && reason != JitReason::unknown) found_.ranked.push_back({share, std::move(alike)});
+    }
+    std::ranges::stable_sort(all.calls, std::greater(), &jit::Call::overhead);
+    size_t added = 0;
+    for (jit::Call& call : all.calls) {
+      // A callee that runs for long would gain nothing by being inlined.
+      const double overhead = ratio(call.overhead, all.whole);
+      const bool is_hot = ratio(call.samples, all.whole) >= kNotableShare && overhead >= kNotableOverhead / 4;
+      if (call.overhead < kFewestOverheadSamples || (overhead < kNotableOverhead && !is_hot)) continue;
+      if (added++ < kMostCalls) found_.ranked.push_back({overhead, std::move(call)});
     }
   }
 

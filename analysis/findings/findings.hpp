@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/deopt/analysis.hpp"
+#include "analysis/jit/analysis.hpp"
 #include "analysis/spans/deadlocks.hpp"
 #include "analysis/spans/explanation.hpp"
 #include "profile/selection.hpp"
@@ -50,9 +51,18 @@ struct Contention {
   HotFunction waiter;  // in nanoseconds
 };
 
+// The hot methods that stay out of C2's code for one reason.
+struct SlowMethods {
+  jit::SlowMethod worst;
+  size_t count = 0;
+  uint64_t samples = 0;
+};
+
 struct Finding {
   double share = 0;  // its cost, as a part of the view's whole; 0 if it is in another unit
-  std::variant<HotFunction, Collection, Compilation, Storms, Contention, spans::Explanation, spans::Deadlock> what;
+  std::variant<HotFunction, Collection, Compilation, Storms, Contention, spans::Explanation, spans::Deadlock, jit::Call,
+               SlowMethods>
+      what;
 };
 
 struct Findings {
@@ -60,6 +70,7 @@ struct Findings {
   uint64_t whole = 0;
   uint64_t idle = 0;  // wall-clock time that is left out of the whole
   uint64_t duration_ns = 0;
+  uint64_t running_samples = 0;  // what the samples of calls and slow methods are a part of
   std::vector<Finding> ranked;
 };
 

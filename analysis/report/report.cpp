@@ -29,7 +29,8 @@ Report build_report(const Profile& profile) {
   Report report{.summary = summarize_all(profile),
                 .cpu_samples = cpu ? cpu->samples : 0,
                 .pauses = pause_totals(profile),
-                .deopts = deopt::analyze(profile)};
+                .deopts = deopt::analyze(profile),
+                .jit = jit::analyze(profile)};
   report.spans = spans::explain(profile, report.deopts);
   report.deadlocks = spans::find_deadlocks(profile);
   for (const Event event : std::set{profile.run.main_event, Event::cpu}) {

@@ -29,6 +29,7 @@ struct Report {
   std::optional<activity::Split> cpu;  // if it was sampled
   std::optional<PauseTotals> pauses;   // if they were recorded
   deopt::Analysis deopts;
+  jit::Analysis jit;
   std::vector<spans::Explanation> spans;
   std::vector<spans::Deadlock> deadlocks;
   findings::Findings findings;  // of the run's main event

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "cli/convert/function_starts.hpp"
 #include "cli/convert/kernel_symbols.hpp"
+#include "cli/convert/native_code.hpp"
 #include "cli/convert/terminal.hpp"
 #include "log/xlog.hpp"
 #include "unwind/common/copied_stack.hpp"
@@ -266,12 +267,57 @@ std::vector<recording::Degradation> Finisher::degradations() const {
   return all;
 }
 
+void Finisher::name_targets_of_generated_code() {
+  std::map<uint32_t, std::set<NativeAddress>> by_module;
+  for (const MachineCode& code : recording_.code) {
+    for (const MachineCode::Target& target : code.targets) {
+      const std::optional<NativeAddress> address = native_address_of(recording_, target.native_address);
+      if (address && target.name.empty() && looked_up_.insert(*address).second)
+        by_module[address->first].insert(*address);
+    }
+  }
+  for (const auto& [index, addresses] : by_module) {
+    const recording::Module& module = recording_.modules[index];
+    // These are no frames, so one that has no name is no loss.
+    uint64_t& unnamed = binaries_[{module.path, module.build_id}].unnamed;
+    const uint64_t before = unnamed;
+    look_up({module.path, module.build_id}, {addresses.begin(), addresses.end()});
+    unnamed = before;
+  }
+  recording::name_native_targets(recording_);
+}
+
+// An earlier finish keeps its code, where the binary is not to be had now.
+std::vector<MachineCode> Finisher::native_code() {
+  Progress::step("reading machine code");
+  std::vector<MachineCode> all = read_native_code(recording_, [&](uint32_t index) {
+    const symbols::BinaryId id{recording_.modules[index].path, recording_.modules[index].build_id};
+    Binary& binary = binaries_[{id.path, id.build_id}];
+    return OpenBinary{binary.file.empty() ? nullptr : unwind::ElfImage::open(binary.file, id.build_id),
+                      [this, id, &binary](std::span<const uint64_t> addresses) { return find(id, binary, addresses); }};
+  });
+  std::set<uint64_t> keys;
+  for (const MachineCode& code : all) keys.insert(code.key);
+  if (earlier_) {
+    std::ranges::copy_if(earlier_->native_code, std::back_inserter(all),
+                         [&](const MachineCode& code) { return !keys.contains(code.key); });
+  }
+  return all;
+}
+
 std::string Finisher::finish() {
   symbolize([](const recording::Sample&) { return true; });
+  std::vector<MachineCode> code;
+  if (recording_.run.keeps_code) {
+    name_targets_of_generated_code();
+    code = native_code();
+    recording_.code.insert(recording_.code.end(), code.begin(), code.end());
+  }
   for (const auto& [id, binary] : binaries_) {
     if (binary.symbolizer) binary.symbolizer->keep_symbols();
   }
-  return recording::encode_finish({unwound_, recording_.symbols, degradations()}, recording_.format_version);
+  return recording::encode_finish({unwound_, recording_.symbols, degradations(), std::move(code)},
+                                  recording_.format_version);
 }
 
 }  // namespace hotseam::cli

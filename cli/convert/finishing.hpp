@@ -51,6 +51,8 @@ class Finisher {
   void open(const symbols::BinaryId& id, Binary& binary, bool was_named);
   std::vector<Chain> find(const symbols::BinaryId& id, Binary& binary, std::span<const uint64_t> addresses);
   void look_up(const symbols::BinaryId& id, const std::vector<recording::NativeAddress>& addresses);
+  void name_targets_of_generated_code();
+  std::vector<MachineCode> native_code();
   std::vector<recording::Degradation> degradations() const;
 
   recording::Recording& recording_;

@@ -43,14 +43,14 @@ Status check_jdk_version(const recording::RunInfo& run) {
                "; in place of 'jdk', give --source the path of that version's src.zip"};
 }
 
-Result<SourceFinder> open_for(const recording::RunInfo& run, const std::vector<std::string>& places) {
+}  // namespace
+
+Result<SourceFinder> open_sources(const recording::RunInfo& run, const std::vector<std::string>& places) {
   if (std::find(places.begin(), places.end(), kJdkPlace) != places.end()) {
     if (const Status same = check_jdk_version(run); !same) return same.error();
   }
   return SourceFinder::open(places, run.java_home);
 }
-
-}  // namespace
 
 Status check_sources(const Options& options, const std::string& java) {
   std::vector<std::string> places = options.view.sources;
@@ -62,7 +62,7 @@ Status check_sources(const Options& options, const std::string& java) {
 
 Status check_sources(const ViewOptions& view, Format format, const recording::RunInfo& run) {
   if (format != Format::html || std::getenv("HOTSEAM_FROM_AGENT") != nullptr) return kOk;
-  const Result<SourceFinder> finder = open_for(run, view.sources);
+  const Result<SourceFinder> finder = open_sources(run, view.sources);
   return finder ? kOk : Status(finder.error());
 }
 
@@ -71,17 +71,17 @@ bool render_with_sources(const Profile& profile, const ViewOptions& view, Format
     log::note("only an HTML page holds source text, so --source has no effect");
   if (view.sources.empty() || format != Format::html) return output::render({profile, view}, format, sink);
   const RunInfo& run = profile.run;
-  Result<SourceFinder> finder = open_for(run, view.sources);
+  Result<SourceFinder> finder = open_sources(run, view.sources);
   if (!finder) {
     std::vector<std::string> usable;
     for (const std::string& place : view.sources) {
       usable.push_back(place);
-      if (const Result<SourceFinder> tried = open_for(run, usable); !tried) {
+      if (const Result<SourceFinder> tried = open_sources(run, usable); !tried) {
         log::warning("the page lacks some source text: " + tried.error().message);
         usable.pop_back();
       }
     }
-    if (!usable.empty()) finder = open_for(run, usable);
+    if (!usable.empty()) finder = open_sources(run, usable);
   }
   if (!finder) return output::render({profile, view}, format, sink);
   const bool is_written = output::render({profile, view, &*finder}, format, sink);

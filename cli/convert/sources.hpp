@@ -7,6 +7,9 @@
 
 namespace hotseam::cli {
 
+Result<output::source::SourceFinder> open_sources(const recording::RunInfo& run,
+                                                  const std::vector<std::string>& places);
+
 // Before a run. `java` is the launcher's path or name, or empty if it is not known; then 'jdk' is checked at the end.
 Status check_sources(const Options& options, const std::string& java);
 

@@ -27,6 +27,9 @@ class Command {
   // A flag that may be repeated.
   void add_values(const std::string& names, std::vector<std::string>& values, const std::string& value_name,
                   const std::string& help);
+  // A flag that takes every word up to the next flag.
+  void add_list(const std::string& names, std::vector<std::string>& values, const std::string& value_name,
+                const std::string& help);
   void add_operands(const std::string& name, std::vector<std::string>& values, const std::string& help);
   void add_operand(const std::string& name, std::string& value, const std::string& help);
   // Takes the first operand and every word after it as they are.
@@ -49,6 +52,7 @@ class Command {
 Result<Options> options_from(const std::vector<Command::GivenOption>& given, Purpose purpose = Purpose::record);
 
 // Each declares its arguments and returns what to do once they are parsed.
+Action define_annotate(Command command);
 Action define_attach(Command command);
 Action define_start(Command command);
 Action define_stop(Command command);

@@ -9,6 +9,7 @@ namespace hotseam::hotspot {
 // From the frame pointer of the call stub.
 constexpr Offset kCallWrapperSlot = -64;
 
+constexpr uint8_t kReceiverRegister = 1;
 constexpr uint8_t kExceptionPcRegister = 3;
 constexpr uint8_t kMethodRegister = 12;
 constexpr uint8_t kBcpRegister = 22;

@@ -7,6 +7,7 @@
 #include "hotspot/code/compile_task.hpp"
 #include "hotspot/code/method.hpp"
 #include "hotspot/code/nmethod.hpp"
+#include "hotspot/code/site_origin.hpp"
 #include "unwind/arch.hpp"
 #include "unwind/common/module.hpp"
 
@@ -25,7 +26,7 @@ struct SiteFrame {
 class Catalog : public unwind::NativeCatalog {
  public:
   virtual Id define_method(const MethodNames& names) = 0;
-  virtual Id define_java_site(Tier tier, bool osr, std::span<const SiteFrame> innermost_first) = 0;
+  virtual Id define_java_site(Tier tier, bool osr, std::span<const SiteFrame> innermost_first, SiteOrigin origin) = 0;
   virtual Id define_stub_site(TextRef blob_name, Address pc) = 0;
   // A frame that is no code, and stands for some that cannot be shown.
   virtual Id define_mark(std::string_view text) = 0;
@@ -39,10 +40,11 @@ struct CodeInfo {
   Id site = 0;
   Address blob = 0;
   uint32_t stamp = 0;  // tells the blob from a later one in its place
-  uint32_t frame_words : 24 = 0;
+  uint32_t frame_words : 23 = 0;
   bool is_nmethod : 1 = false;
   bool is_upcall_stub : 1 = false;
   bool is_adapter : 1 = false;
+  bool is_dispatch_stub : 1 = false;
   bool is_deopt_blob : 1 = false;
   bool is_deopt_handler : 1 = false;
   bool in_prologue : 1 = false;
@@ -94,7 +96,7 @@ class JavaSites {
     NmethodView nmethod(memory_, layout_, blob);
     const std::optional<SiteFrame> frame =
         frame_of(MethodView(memory_, layout_, nmethod.method()), std::max(nmethod.entry_bci(), 0));
-    return frame ? catalog_.define_java_site(nmethod.tier(), nmethod.is_osr(), {&*frame, 1}) : 0;
+    return frame ? catalog_.define_java_site(nmethod.tier(), nmethod.is_osr(), {&*frame, 1}, {}) : 0;
   }
 
   // Empty if no live blob holds the pc, or its debug information makes no sense.
@@ -114,7 +116,8 @@ class JavaSites {
 
     const std::optional<SiteFrame> frame = frame_of(method, bci);
     if (!frame) return 0;
-    const Id site = catalog_.define_java_site(tier, osr, {&*frame, 1});
+    const Id site = catalog_.define_java_site(tier, osr, {&*frame, 1},
+                                              {method.address(), static_cast<uint32_t>(method.fingerprint())});
     if (site != 0) cache_.one_frame_sites.put(key, {method.fingerprint(), site});
     return site;
   }
@@ -141,6 +144,7 @@ class JavaSites {
     info.is_nmethod = in.equals(name, "nmethod") || in.equals(name, "native nmethod");
     info.is_upcall_stub = in.equals({name.address, std::min(name.size, 11U)}, "upcall_stub");
     info.is_adapter = in.equals(name, "I2C/C2I adapters") || in.equals(name, "MethodHandles adapters");
+    info.is_dispatch_stub = in.equals(name, "vtable chunks");
     info.is_deopt_blob = in.equals(name, "DeoptimizationBlob") || in.equals(name, "UncommonTrapBlob");
     info.in_prologue = pc.instruction() < code_.frame_complete_pc(in, info.blob);
     info.follows_call = unwind::ends_with_call(in.word(pc.value() - kWord));
@@ -176,7 +180,8 @@ class JavaSites {
     }
     const Tier tier = compiled.is_native() ? Tier::native_method : nmethod.tier();
     const bool is_osr = nmethod.is_osr();
-    return nmethod.ok() ? catalog_.define_java_site(tier, is_osr, {buffer_.data(), count}) : 0;
+    const SiteOrigin origin{pc.value(), nmethod.compile_id(), true, pc.is_return_address()};
+    return nmethod.ok() ? catalog_.define_java_site(tier, is_osr, {buffer_.data(), count}, origin) : 0;
   }
 
   // It works on a copy of the view, so that a read which fails here does not fail the walk.

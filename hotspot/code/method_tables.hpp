@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "hotspot/layout/value_layout.hpp"
+#include "hotspot/code/constant_pool.hpp"
 
 namespace hotseam::hotspot {
 
@@ -19,13 +19,12 @@ struct ExceptionHandler {
 
 // The caller checks `in` after use.
 template <Memory M>
-class MethodTables {
+class MethodTables : public ConstantPoolView<M> {
  public:
   MethodTables(Reads<M>& in, const ValueLayout& layout, Address method)
-      : in_(in),
-        at_(layout),
-        const_method_(in.word(method + layout.vm.method.const_method)),
-        pool_(in.word(const_method_ + layout.vm.method.constants)) {
+      : ConstantPoolView<M>(in, layout,
+                            in.word(in.word(method + layout.vm.method.const_method) + layout.vm.method.constants)),
+        const_method_(in.word(method + layout.vm.method.const_method)) {
     // The tables lie backwards from the end, each with its length after it.
     const ValueLayout::Tables& has = layout.tables;
     const uint16_t flags = in.u16(const_method_ + layout.vm.method.flags);
@@ -70,56 +69,20 @@ class MethodTables {
     return {in_.u16(entry), in_.u16(entry + 4)};
   }
 
-  // As in the class file: 3 for an int, 4 for a float, and so on.
-  uint8_t tag(uint32_t index) const {
-    constexpr Address kFirstTag = 4;
-    if (index == 0 || index >= in_.u32(pool_ + at_.vm.method.pool_length)) in_.fail();
-    return in_.ok() ? in_.u8(in_.word(pool_ + at_.pool.tags) + kFirstTag + index) : 0;
-  }
-
-  // These take a bytecode's operand, and give the descriptor of what it names.
-  TextRef field_descriptor(uint32_t operand) const { return descriptor(at_.pool.fields, operand); }
-  TextRef method_descriptor(uint32_t operand) const { return descriptor(at_.pool.methods, operand); }
-  TextRef call_site_descriptor(int32_t operand) const {
-    // Before JDK 23 its bits are inverted.
-    return descriptor(at_.pool.call_sites, operand < 0 ? ~operand : operand);
-  }
-
  private:
+  using ConstantPoolView<M>::in_;
+  using ConstantPoolView<M>::at_;
+  using ConstantPoolView<M>::symbol;
+
   static constexpr Address kHandlerSize = 8;
   static constexpr Address kVariableSize = 12;
-  enum Tag : uint8_t { kUtf8 = 1, kField = 9, kInterfaceMethod = 11, kNameAndType = 12, kCallSite = 18 };
 
   struct Table {
     Address start = 0;
     uint16_t length = 0;
   };
 
-  Address entry(uint32_t index) const { return pool_ + at_.vm.method.pool_entries + index * kWord; }
-
-  TextRef symbol(uint32_t index) const {
-    if (tag(index) != kUtf8) in_.fail();
-    if (!in_.ok()) return {};
-    const Address address = in_.word(entry(index));
-    return {address + at_.vm.method.symbol_body, in_.u16(address + at_.vm.method.symbol_length)};
-  }
-
-  TextRef descriptor(const ValueLayout::CacheEntries& entries, uint32_t index) const {
-    const Address cache = in_.word(pool_ + at_.pool.cache);
-    const Address array = entries.array == kAbsent ? cache : in_.word(cache + entries.array);
-    const uint16_t member = in_.u16(array + entries.first + Address{index} * entries.size + entries.pool_index);
-    const uint8_t kind = tag(member);
-    if ((kind < kField || kind > kInterfaceMethod) && kind != kCallSite) in_.fail();
-    // Both entries are pairs of indexes, and the second leads on.
-    const uint16_t name_and_type = in_.u16(entry(member) + 2);
-    if (tag(name_and_type) != kNameAndType) in_.fail();
-    return symbol(in_.u16(entry(name_and_type) + 2));
-  }
-
-  Reads<M>& in_;
-  const ValueLayout& at_;
   Address const_method_;
-  Address pool_;
   Table handlers_;
   Table variables_;
 };

@@ -28,6 +28,7 @@ class NmethodView {
 
   bool ok() const { return in_.ok(); }
   Address method() { return in_.word(blob_ + layout_.nmethod.method); }
+  uint32_t compile_id() { return in_.u32(blob_ + layout_.nmethod.compile_id); }
   int32_t entry_bci() { return in_.i32(blob_ + layout_.nmethod.entry_bci); }
   bool is_osr() { return entry_bci() != -1; }
   Tier tier() { return static_cast<Tier>(std::min<uint8_t>(in_.u8(blob_ + layout_.nmethod.tier), 4)); }
@@ -62,6 +63,18 @@ class NmethodView {
     if (first == count) return {};
     const uint32_t scope = in_.u32(table + first * nmethod.pc_desc_size + nmethod.pc_desc_scope);
     return {scope, scope != 0 && pc_of(first) == pc.value(), table + first * nmethod.pc_desc_size};
+  }
+
+  // Calls visit(pc, scope) for each in order; the scope is 0 if it has none.
+  template <class Visitor>
+  void for_each_pc_desc(Visitor visit) {
+    const VmLayout::Nmethod& nmethod = layout_.nmethod;
+    const Address code = part(layout_.blob.code);
+    const Address end = part(nmethod.pc_descs_end);
+    for (Address at = part(nmethod.pc_descs); nmethod.pc_desc_size != 0 && at + nmethod.pc_desc_size <= end && ok();
+         at += nmethod.pc_desc_size) {
+      visit(code + in_.i32(at + nmethod.pc_desc_pc), in_.u32(at + nmethod.pc_desc_scope));
+    }
   }
 
   Scope scope_at(uint32_t offset) {

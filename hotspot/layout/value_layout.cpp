@@ -98,7 +98,8 @@ Result<ValueLayout> read_value_layout(const VmStructs& structs, const VmLayout& 
                                     .cache = vm.offset({"ConstantPool::_cache"}),
                                     .fields = cache_entries(vm, "_resolved_field_entries", "ResolvedFieldEntry"),
                                     .methods = cache_entries(vm, "_resolved_method_entries", "ResolvedMethodEntry"),
-                                    .call_sites = cache_entries(vm, "_resolved_indy_entries", "ResolvedIndyEntry")},
+                                    .call_sites = cache_entries(vm, "_resolved_indy_entries", "ResolvedIndyEntry"),
+                                    .classes_are_apart = vm.has("ConstantPool::_resolved_klasses")},
                            .heap = heap_layout(vm, layout)};
   return vm.if_complete(values);
 }

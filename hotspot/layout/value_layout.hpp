@@ -57,6 +57,7 @@ struct ValueLayout {
     CacheEntries fields;
     CacheEntries methods;
     CacheEntries call_sites;
+    bool classes_are_apart = false;  // in an array of their own, once they are resolved
   } pool;
 
   // The addresses of variables, which are set as the JVM starts; 0 for one that this JVM lacks.

@@ -26,9 +26,14 @@ std::optional<BoolFlag> find_bool_flag(const VmLayout& layout, std::string_view 
   return BoolFlag{at<bool*>(flag + layout.flags.value), (at<int>(flag + layout.flags.origin) & kOriginMask) == 0};
 }
 
-std::string text_flag(const VmLayout& layout, std::string_view name) {
+Address address_of_flag(const VmLayout& layout, std::string_view name) {
   const Address flag = find_flag(layout.flags, name);
-  const char* text = flag != 0 ? *at<const char**>(flag + layout.flags.value) : nullptr;
+  return flag != 0 ? at<Address>(flag + layout.flags.value) : 0;
+}
+
+std::string text_flag(const VmLayout& layout, std::string_view name) {
+  const Address value = address_of_flag(layout, name);
+  const char* text = value != 0 ? at<const char*>(value) : nullptr;
   return text != nullptr ? text : "";
 }
 

@@ -16,6 +16,9 @@ struct BoolFlag {
 
 std::optional<BoolFlag> find_bool_flag(const VmLayout& layout, std::string_view name);
 
+// The address of its value, or 0 if the JVM has no such flag.
+Address address_of_flag(const VmLayout& layout, std::string_view name);
+
 // Empty if the flag is not set.
 std::string text_flag(const VmLayout& layout, std::string_view name);
 

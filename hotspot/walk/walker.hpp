@@ -31,6 +31,7 @@ struct Walk {
   size_t count = 0;  // of sites, from the innermost
   WalkEnd end = WalkEnd::whole;
   std::optional<UnwalkedFrames> unwalked;
+  Address receiver = 0;  // if the innermost frame is a dispatch stub, the object that it was called for
 };
 
 // One serves one walk.
@@ -133,6 +134,9 @@ class Walker {
       return step_compiled(java_, frame, *info);
     }
     if (java_.is_return_barrier(frame.pc)) return Step::stop(0, WalkEnd::virtual_thread);
+    if (info->is_dispatch_stub && walk_.count == 0) {
+      walk_.receiver = unwind::register_of(memory_, frame, kReceiverRegister).value_or(0);
+    }
     Step step = StubStep(java_, frame, *info).step();
     if (!info->is_deopt_blob || !DeoptimizingStep(java_, thread_).passes_over_frames(frame, step)) return step;
     // The JVM's record of the caller leaves out what a virtual thread has in the heap.

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "hotspot/layout/vm_layout.hpp"
+#include "unwind/arch.hpp"
 
 namespace hotseam::hotspot {
 
 // From the frame pointer of the call stub.
 constexpr Offset kCallWrapperSlot = -48;
+
+constexpr unwind::Register kReceiverRegister = unwind::rsi;
 
 inline void set_conventions(int jdk_version, VmLayout::Interpreter& interpreter) {
   // JDK 8 does not keep the class in the frame.

@@ -59,7 +59,7 @@ public class JavacTest {
   }
 
   /** Unpacks part of java.util and returns javac's arguments. */
-  private static String[] extractSources() throws IOException {
+  static String[] extractSources() throws IOException {
     File archive = Stream.of("lib/src.zip", "src.zip").map(name -> new File(Launch.JDK, name)).filter(File::isFile)
         .findFirst().orElseThrow(() -> new AssertionError(Launch.JDK + " has no src.zip; install its sources"));
     Files.createDirectories(Paths.get("classes"));
@@ -91,7 +91,7 @@ public class JavacTest {
 
   public static class Subject {
     public static void main(String[] args) throws IOException {
-      while (Work.processCpuNanos() < 10_200_000_000L) {
+      while (Work.processCpuNanos() < Long.getLong("seconds", 10) * 1_020_000_000) {
         if (ToolProvider.getSystemJavaCompiler().run(null, null, System.out, args) != 0) System.exit(2);
       }
       System.out.println("cpu=" + Work.processCpuNanos());

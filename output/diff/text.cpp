@@ -5,6 +5,7 @@
 
 #include "base/figures.hpp"
 #include "base/text.hpp"
+#include "output/diff/tables.hpp"
 #include "output/diff/wording.hpp"
 #include "output/diff/writers.hpp"
 #include "output/words/paragraph.hpp"
@@ -12,25 +13,7 @@
 namespace hotseam::output::diff {
 namespace {
 
-using Cells = std::vector<std::string>;
-
 constexpr size_t kParagraphWidth = 110;
-
-// The last two columns are words, and the others figures.
-std::string aligned(const std::vector<Cells>& lines) {
-  const size_t last = lines.front().size() - 1;
-  std::vector<size_t> widths(last);
-  for (const Cells& cells : lines) {
-    for (size_t i = 0; i < last; ++i) widths[i] = std::max(widths[i], cells[i].size());
-  }
-  std::string text;
-  for (const Cells& cells : lines) {
-    for (size_t i = 0; i + 1 < last; ++i) text += fmt::format("  {:>{}}", cells[i], widths[i]);
-    text += fmt::format("  {:<{}}  {}", cells[last - 1], widths[last - 1], cells[last]);
-    text.erase(text.find_last_not_of(' ') + 1) += '\n';
-  }
-  return text;
-}
 
 // A row has its amounts and its shares on any basis. The values that are compared come last, beside their change.
 std::vector<Basis> columns_of(Basis basis) {
@@ -64,7 +47,7 @@ Cells cells_of(const Comparison& comparison, const Row& row) {
   return cells;
 }
 
-std::string table_text(const Comparison& comparison, const Table& table, size_t most) {
+std::string table_text(const Comparison& comparison, const Table& table, size_t most, bool is_markdown) {
   std::vector<Cells> lines{heads_of(comparison, table)};
   const std::vector<Row>& rows = table.rows;
   size_t next = 0;
@@ -76,7 +59,9 @@ std::string table_text(const Comparison& comparison, const Table& table, size_t 
     while (table.id == "totals" && next < rows.size() && rows[next].change.amounts == row.change.amounts) ++next;
     if (next != first_alike) lines.back().back() += fmt::format(" (and {} with the same amounts)", next - first_alike);
   }
-  std::string text = "\n" + std::string(words_of(comparison, table).title) + "\n" + aligned(lines);
+  const std::string title(words_of(comparison, table).title);
+  std::string text =
+      is_markdown ? "\n#### " + title + "\n\n" + markdown_table(lines) + "\n" : "\n" + title + "\n" + aligned(lines);
   if (next == rows.size()) return text;
   const auto changed = std::count_if(rows.begin() + static_cast<ptrdiff_t>(next), rows.end(), [&](const Row& row) {
     return comparison.judgement(row.change).verdict == Verdict::changed;
@@ -103,7 +88,18 @@ std::string write_text(const Comparison& comparison, size_t rows) {
   if (!caveats_of(comparison).empty()) text += "\nCaveats\n";
   for (const std::string& caveat : caveats_of(comparison)) text += paragraph("  - ", caveat, kParagraphWidth);
   for (const Table& table : comparison.tables) {
-    if (comparison.shows(table)) text += table_text(comparison, table, rows);
+    if (comparison.shows(table)) text += table_text(comparison, table, rows, false);
+  }
+  return text;
+}
+
+std::string write_markdown(const Comparison& comparison, size_t rows) {
+  std::string text = fmt::format("### From A, {}, to B, {}\n", markdown_code(comparison.sides[0].name),
+                                 markdown_code(comparison.sides[1].name));
+  for (const std::string& each : explanations(comparison, comparison.basis)) text += "\n" + each + "\n";
+  for (const std::string& caveat : caveats_of(comparison)) text += "\n- " + markdown_code(caveat) + "\n";
+  for (const Table& table : comparison.tables) {
+    if (comparison.shows(table)) text += table_text(comparison, table, rows, true);
   }
   return text;
 }

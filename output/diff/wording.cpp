@@ -117,12 +117,12 @@ std::vector<std::string> explanations(const Comparison& comparison, Basis basis)
   return paragraphs;
 }
 
-std::string amount_text(const Comparison& comparison, double amount) {
+std::string amount_text(std::string_view unit, double amount) {
   constexpr double kLargest = 1e19;
   const auto whole = static_cast<uint64_t>(std::min(amount + 0.5, kLargest));
   if (amount == 0) return "0";
-  if (comparison.unit == "ns") return format_fine_time(whole);
-  if (comparison.unit == "bytes") return format_size(whole);
+  if (unit == "ns") return format_fine_time(whole);
+  if (unit == "bytes") return format_size(whole);
   return amount < 100 && std::abs(amount - std::round(amount)) > 1e-9 ? fmt::format("{:.3g}", amount)
                                                                       : format_count(whole);
 }

@@ -35,7 +35,10 @@ std::string_view basis_text(Basis basis);
 std::vector<std::string> explanations(const Comparison& comparison, Basis basis);
 
 // "1.23 s", "4.0 MiB" or "1,234"
-std::string amount_text(const Comparison& comparison, double amount);
+std::string amount_text(std::string_view unit, double amount);
+inline std::string amount_text(const Comparison& comparison, double amount) {
+  return amount_text(comparison.unit, amount);
+}
 // "12.34%", "1.23 s" or "45.0 ms/s"
 std::string value_text(const Comparison& comparison, double value);
 // A side's value on any basis.

@@ -9,6 +9,7 @@ namespace hotseam::output::diff {
 
 // A ranking has at most `rows` rows, and says how many more there are.
 std::string write_text(const Comparison& comparison, size_t rows);
+std::string write_markdown(const Comparison& comparison, size_t rows);
 
 // Every row of every table.
 std::string write_json(const Comparison& comparison);

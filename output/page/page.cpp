@@ -9,6 +9,7 @@
 #include "base/interner.hpp"
 #include "base/units.hpp"
 #include "output/page/deopts.hpp"
+#include "output/page/jit.hpp"
 #include "output/page/joining.hpp"
 #include "output/page/json.hpp"
 #include "output/page/spans.hpp"
@@ -145,6 +146,8 @@ class PageWriter {
                  {"deopts", std::move(deopts_)},
                  {"whyNoDeopts", profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})}});
     data["spans"] = spans_.spans_json(analysis_, options_, sources_);
+    data["jit"] = page::jit_choices_json(profile_, options_, sources_);
+    data["code"] = page::machine_code_json(profile_, options_, sources_);
     data["labels"] = spans_.labels_json();
     data.update(sources_.json());
     constexpr std::string_view kLinksPlace = "@LINKS@";

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "output/text/activities.hpp"
+#include "output/text/jit.hpp"
 #include "output/text/report.hpp"
 #include "output/text/spans.hpp"
 #include "output/text/summary.hpp"
@@ -272,7 +273,7 @@ class DeoptSection {
 
 std::string write_report_text(const Report& report, size_t rows) {
   return write_overview(overview_of(report), &report.findings) + write_deadlocks(report.deadlocks) +
-         write_spans(report.spans, rows) + cpu_section(report) + pause_section(report) +
+         write_spans(report.spans, rows) + cpu_section(report) + pause_section(report) + write_jit(report.jit, rows) +
          DeoptSection(report, rows).write();
 }
 

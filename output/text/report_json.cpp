@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "output/text/jit.hpp"
 #include "output/text/report.hpp"
 #include "output/text/spans.hpp"
 #include "output/words/deopt_glossary.hpp"
@@ -181,6 +182,7 @@ std::string write_report_json(const Report& report) {
       {"events", events_json(report.summary.events, measure)},
       {"activities", activities_json(report.cpu)},
       {"gc", gc_json(report.cpu, report.pauses)},
+      {"jit", jit_json(report.jit)},
       {"spans", spans_json(report.spans)},
       {"deadlocks", deadlocks_json(report.deadlocks)},
       {"deoptimization", report.cpu ? deopts_json(report.deopts) : without_costs(deopts_json(report.deopts))}};

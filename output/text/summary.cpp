@@ -227,6 +227,10 @@ std::string write_overview(const Overview& overview, const findings::Findings* f
   return out;
 }
 
+std::string write_charged_lines(const View& view, const Selection& selection, const ViewOptions& options, size_t rows) {
+  return selection.count == 0 ? "" : SummaryWriter(view, selection, options, rows).charged_lines();
+}
+
 std::string write_tables(const View& view, const Selection& selection, const ViewOptions& options, size_t hot_rows) {
   if (selection.count == 0) return "";
   const SummaryWriter writer(view, selection, options, hot_rows);

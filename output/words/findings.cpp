@@ -6,6 +6,7 @@
 #include "base/figures.hpp"
 #include "base/file.hpp"
 #include "output/words/deopts.hpp"
+#include "output/words/jit.hpp"
 #include "output/words/spans.hpp"
 #include "profile/names.hpp"
 
@@ -113,7 +114,34 @@ class FindingWords {
     return {.kind = "deadlock", .sentence = text, .place = own_place(deadlock.members.front().at)};
   }
 
+  WordedFinding operator()(const jit::Call& call) const {
+    constexpr size_t kMostReceivers = 3;
+    const deopt::Place& at = call.at();
+    const uint64_t own = call.samples - call.overhead;
+    const std::string receivers = describe_receivers(call, kMostReceivers);
+    const std::string text =
+        fmt::format("Calling {} from {} takes {}{}; it is not inlined (inferred: {}{})", brief_name(call.callee),
+                    place_label(at, {.simple = true}), of_running(call.overhead),
+                    own == 0 ? "" : ", and its own code " + format_share(own, found_.running_samples) + " more",
+                    describe_note(call.note), receivers.empty() ? "" : "; " + receivers);
+    return {.kind = "call", .sentence = text, .place = at};
+  }
+
+  WordedFinding operator()(const findings::SlowMethods& slow) const {
+    const jit::SlowMethod& worst = slow.worst;
+    const bool is_one = slow.count == 1;
+    const std::string text =
+        fmt::format("{}{} {} {}, for {}: {}", brief_name(worst.place.method),
+                    is_one ? "" : " and " + format_count(slow.count - 1, "other method"), is_one ? "stays" : "stay",
+                    describe_tiers(worst), of_running(slow.samples), describe_note(worst.note));
+    return {.kind = "uncompiled", .sentence = text, .place = worst.place};
+  }
+
  private:
+  std::string of_running(uint64_t samples) const {
+    return fmt::format("{} of {}", format_share(samples, found_.running_samples), found_.measure.claim.whole);
+  }
+
   std::string of_whole(uint64_t count) const {
     return fmt::format("{} of {}", format_share(count, found_.whole),
                        found_.idle != 0 ? "the working threads' time" : found_.measure.claim.whole);

@@ -10,7 +10,7 @@
 namespace hotseam::output {
 
 struct WordedFinding {
-  std::string_view kind;  // function, gc, jit, storm, lock, span or deadlock
+  std::string_view kind;  // function, gc, jit, storm, lock, span, deadlock, call or uncompiled
   double share = 0;
   std::string sentence;
   std::optional<deopt::Place> place;  // the line to look at

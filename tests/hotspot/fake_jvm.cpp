@@ -355,7 +355,8 @@ Observer::Id Observer::define_method(const hotspot::MethodNames& names) {
   return define(jvm_.memory.text(names.class_name) + "." + jvm_.memory.text(names.name));
 }
 
-Observer::Id Observer::define_java_site(Tier tier, bool osr, std::span<const hotspot::SiteFrame> innermost_first) {
+Observer::Id Observer::define_java_site(Tier tier, bool osr, std::span<const hotspot::SiteFrame> innermost_first,
+                                        hotspot::SiteOrigin /*origin*/) {
   constexpr std::array kTiers{"int", "c1", "c1-counting", "c1-profiling", "c2", "native"};
   std::string text = std::string(kTiers.at(static_cast<size_t>(tier))) + (osr ? "-osr" : "");
   char separator = ' ';

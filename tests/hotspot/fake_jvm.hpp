@@ -94,7 +94,8 @@ class Observer final : public hotspot::Catalog {
   Id define_module(const unwind::ModuleImage& image, unwind::TextRef path) override;
   Id define_native_site(Id module, Address file_address) override;
   Id define_method(const hotspot::MethodNames& names) override;
-  Id define_java_site(Tier tier, bool osr, std::span<const hotspot::SiteFrame> innermost_first) override;
+  Id define_java_site(Tier tier, bool osr, std::span<const hotspot::SiteFrame> innermost_first,
+                      hotspot::SiteOrigin origin) override;
   Id define_stub_site(unwind::TextRef blob_name, Address pc) override;
   Id define_mark(std::string_view text) override { return define(std::string(text)); }
 

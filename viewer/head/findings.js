@@ -32,6 +32,9 @@ function evidenceOf({data, event}, {kind, place, span}) {
     const name = String(data.spans?.names.findIndex((each) => each.name === span));
     return {...NO_SUBJECT, event: 'spans', span: name, compare: 'on', view: 'flame', panel: 'spans', zoom: ''};
   }
+  if (place && (kind === 'call' || kind === 'uncompiled')) {
+    return {...evidenceAt(data, place), ...sourceOf(place), panel: 'inlining', sort: ''};
+  }
   const hasActivities = event.works.some(({id}) => id === 'gc');
   if (kind === 'storm') return {...NO_SUBJECT, event: 'deopt', panel: 'deopts', sort: ''};
   if (kind === 'jit' && !hasActivities) {

@@ -1,17 +1,13 @@
 // The sites where compiled code was given up.
 import {button, element, titled} from '../elements.js';
 import {formatNumber, formatTime} from '../figures.js';
+import {withoutPackage} from '../labels.js';
 import {narrowRows} from '../query.js';
 import {eventsOf} from '../scene.js';
 import {positionLink, sortableTable} from './table.js';
 
 /** @import {DeoptData, DeoptSite, PageData} from '../data.js' */
 /** @import {Scene} from '../scene.js' */
-
-/** @param {string} name */
-function withoutPackage(name) {
-  return name.replace(/^([\w$]+\/)+/, '');
-}
 
 /**
  * "trap: null_check in Cart.getTotal Cart.java:8"

@@ -3,8 +3,10 @@ import {Changes} from '../address.js';
 import {byId} from '../elements.js';
 import {subjectNode} from '../scene.js';
 import {callersPanel} from './callers.js';
+import {codePanel} from './code.js';
 import {deoptsPanel} from './deopts.js';
 import {compilationsPanel, functionsPanel, labelsPanel, linesPanel} from './hot.js';
+import {inliningPanel} from './inlining.js';
 import {overviewPanel} from './overview.js';
 import {refillPanel} from './scrolling.js';
 import {sourcePanel} from './source.js';
@@ -28,6 +30,8 @@ export function panelsOf({data, event: {measure: {labelsTitle}, id, works, conte
     ...(contexts && data.labels.all.length > 0 ? [{id: 'tags', title: 'Labels', content: tagsPanel}] : []),
     {id: 'callers', title: 'Callers', content: callersPanel},
     {id: 'source', title: 'Source', content: sourcePanel},
+    ...(data.code ? [{id: 'code', title: 'Code', content: codePanel}] : []),
+    ...(data.jit ? [{id: 'inlining', title: 'Inlining', content: inliningPanel}] : []),
     ...(hasJit ? [{id: 'compilations', title: 'JIT', content: compilationsPanel}] : []),
     {id: 'deopts', title: 'Deopts', content: deoptsPanel},
   ];
@@ -37,10 +41,10 @@ export function panelsOf({data, event: {measure: {labelsTitle}, id, works, conte
 export function fillPanel(scene) {
   const {state, slice} = scene;
   const panel = panelsOf(scene).find(({id}) => id === state.panel);
-  const isAboutOne = state.panel === 'callers' || state.panel === 'source';
+  const isAboutOne = ['callers', 'source', 'code'].includes(state.panel);
   const subject = isAboutOne ? [state.function, state.file, state.line,
     state.function || state.file ? '' : subjectNode(scene)?.frame.functionName] : [state.search, state.call, '', ''];
-  const list = [panel?.id, state.sort, ...subject];
+  const list = [panel?.id, state.sort, state.listing, ...subject];
   const isSameList = !changes.affect('list', ...list);
   const isChanged = changes.affect('contents', slice, state.rows, isAboutOne && state.zoom);
   if (isSameList && !isChanged) return;

@@ -1,10 +1,11 @@
-// One source file, with the samples and the deoptimizations of each line.
+// One source file, with each line's samples, deoptimizations and calls that were not inlined.
 import {button, element, pressed} from '../elements.js';
 import {formatCount} from '../figures.js';
 import {briefName} from '../labels.js';
 import {callersOfLine, eventsOf, placeOf, subjectNode} from '../scene.js';
 import {BY_LINE} from '../slice.js';
 import {costliest} from './hot.js';
+import {jitMarks} from './inlining.js';
 import {amountCell} from './table.js';
 
 /** @import {SourceFile} from '../data.js' */
@@ -115,6 +116,7 @@ function sourceListing(scene, number, place) {
   const tallies = new Map(hot.map((tally) => [tally.frame.line, tally]));
   const functions = functionsByLine(scene, number);
   const marks = deoptMarks(scene, number);
+  for (const [line, mark] of jitMarks(scene, number)) marks.set(line, [...(marks.get(line) ?? []), mark]);
   const lines = [...new Set([...tallies.keys(), ...marks.keys(), ...Object.keys(file.text ?? {}).map(Number)])]
       .sort((a, b) => a - b);
   const chosen = place.line || costliest(hot)?.frame.line;

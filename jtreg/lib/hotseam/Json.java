@@ -10,8 +10,12 @@ public final class Json {
   private final String file;
 
   public Json(String recording) throws IOException, InterruptedException {
-    file = recording + ".json";
-    String text = Launch.cli("report", "--json", recording).finish(0).out();
+    this(recording + ".json", Launch.cli("report", "--json", recording).finish(0).out());
+  }
+
+  /** Any other JSON, which it keeps in that file. */
+  public Json(String file, String text) throws IOException {
+    this.file = file;
     Files.write(Paths.get(file), text.getBytes(StandardCharsets.UTF_8));
   }
 
