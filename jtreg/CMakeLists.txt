@@ -68,6 +68,9 @@ foreach(version 8 17 25)
   endif()
 endforeach()
 
+hotseam_in_setting(jit_reasons jit user ${default_home} -k:inlining ${CMAKE_CURRENT_SOURCE_DIR}/jit)
+hotseam_in_setting(jmh jit "" ${default_home} -k:jmh ${CMAKE_CURRENT_SOURCE_DIR}/jit)
+
 # The short form, in each setting on another JDK. scripts/stress runs the full form in all, on all.
 list(SORT versions COMPARE NATURAL)
 list(GET versions 0 oldest)

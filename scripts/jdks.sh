@@ -46,6 +46,13 @@ jdk_homes() {
   echo "$homes"
 }
 
+# jmh_jars prints a folder with JMH's jars, which Debian 12 lacks.
+jmh_jars() {
+  local root
+  root=$(debian_root sid-jmh sid amd64 +libjmh-java +libjoptsimple-java +libcommons-math3-java) || return
+  echo "$root/usr/share/java"
+}
+
 # aarch64_jdk_root VERSION prints a root that has that JDK for aarch64. Source cross.sh first.
 aarch64_jdk_root() {
   if (($1 == 17)); then

@@ -43,7 +43,7 @@ void JitNotes::before_sample(uint64_t time_ns, std::span<const uint64_t> sites_f
   if (sampler_ == nullptr || sampler_->jit == nullptr) return;
   if (const auto period = static_cast<uint8_t>(time_ns >> kPeriodBits | 0x80); period != period_) {
     period_ = period;
-    code_cache_is_full_ = code_cache_.is_full(view());
+    code_cache_is_full_ = code_cache_.is_full(view(), time_ns);
   }
   const bool keeps_code = writer_.run_info().keeps_code;
   for (size_t i = 0; i < sites_from_leaf.size(); ++i) {

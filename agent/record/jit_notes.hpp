@@ -5,6 +5,7 @@
 #include "agent/record/code_records.hpp"
 #include "agent/signal/sampler.hpp"
 #include "hotspot/jit/choices.hpp"
+#include "hotspot/jit/code_cache_watch.hpp"
 
 namespace hotseam::agent {
 

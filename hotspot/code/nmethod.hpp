@@ -68,9 +68,10 @@ class NmethodView {
   // Calls visit(pc, scope) for each in order; the scope is 0 if it has none.
   template <class Visitor>
   void for_each_pc_desc(Visitor visit) {
+    constexpr Address kMostBytes = 4 << 20;
     const VmLayout::Nmethod& nmethod = layout_.nmethod;
     const Address code = part(layout_.blob.code);
-    const Address end = part(nmethod.pc_descs_end);
+    const Address end = std::min(part(nmethod.pc_descs_end), part(nmethod.pc_descs) + kMostBytes);
     for (Address at = part(nmethod.pc_descs); nmethod.pc_desc_size != 0 && at + nmethod.pc_desc_size <= end && ok();
          at += nmethod.pc_desc_size) {
       visit(code + in_.i32(at + nmethod.pc_desc_pc), in_.u32(at + nmethod.pc_desc_scope));

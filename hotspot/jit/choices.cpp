@@ -4,7 +4,6 @@
 #include "hotspot/code/bytecodes.hpp"
 #include "hotspot/code/method_tables.hpp"
 #include "hotspot/jit/call_profile.hpp"
-#include "hotspot/layout/local_symbols.hpp"
 
 namespace hotseam::hotspot {
 namespace {
@@ -133,23 +132,6 @@ std::string method_behind_lambda(const JitView& view, Address klass, std::string
     if (!is_usual) break;
   }
   return in.ok() ? found : "";
-}
-
-bool CodeCacheWatch::is_full(const JitView& view) {
-  constexpr uint32_t kCompiling = 1;
-  // JDK 8 stops half of this short of the end.
-  constexpr Address kKeptFree = 1 << 20;
-  JitView::Reader in(view.memory);
-  const auto has_grown_fully = [&](const CodeExtent::Heap& heap) {
-    return heap.address != 0 && in.word(heap.address + view.jit.committed_end) + kKeptFree >= heap.range.end;
-  };
-  if (!view.jit.has_c1 || std::ranges::none_of(view.vm.started.code.heaps, has_grown_fully)) return false;
-  // Only now, since it reads libjvm's file.
-  if (!compiles_new_jobs_) {
-    compiles_new_jobs_ = LocalSymbols(reinterpret_cast<const void*>(view.vm.call_stub_return))
-                             .address_of("_ZN13CompileBroker24_should_compile_new_jobsE");
-  }
-  return in.u8(view.jit.use_compiler) == 0 || (*compiles_new_jobs_ != 0 && in.u32(*compiles_new_jobs_) != kCompiling);
 }
 
 }  // namespace hotseam::hotspot

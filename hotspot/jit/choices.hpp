@@ -17,13 +17,4 @@ bool is_at_entry(const JitView& view, const SiteOrigin& site);
 // For the class of a lambda or a method reference: the name of the method that it stands for. Otherwise empty.
 std::string method_behind_lambda(const JitView& view, Address klass, std::string_view class_name);
 
-class CodeCacheWatch {
- public:
-  // Whether the JVM has stopped compiling for lack of room.
-  bool is_full(const JitView& view);
-
- private:
-  std::optional<Address> compiles_new_jobs_;  // 0 if libjvm has no symbols
-};
-
 }  // namespace hotseam::hotspot

@@ -54,6 +54,7 @@ void add_flags(const VmLayout& vm, JitLayout& jit) {
   constexpr uint32_t kHugeMethodLimit = 8000;
   jit.limits = inlining_limits(vm);
   jit.huge_bytes = flag_is_on(vm, "DontCompileHugeMethods") ? kHugeMethodLimit : 0;
+  jit.bytes_kept_free = value_of_flag(vm, "CodeCacheMinimumFreeSpace");
   const bool is_tiered = flag_is_on(vm, "TieredCompilation");
   const uint32_t top_tier = is_tiered ? value_of_flag(vm, "TieredStopAtLevel") : 4;
   // -Xint turns both off, and a full code cache only the first.
@@ -80,7 +81,8 @@ Result<JitLayout> read_jit_layout(const VmStructs& structs, const VmLayout& layo
                 .profile_entries = vm.size({"MethodData"}) - Offset{kWord},
                 .stubs = vm.offset({"nmethod::_stub_offset"}),
                 .committed_end = vm.offset({"CodeHeap::_memory"}) + vm.offset({"VirtualSpace::_high"}),
-                .use_compiler = address_of_flag(layout, "UseCompiler")};
+                .use_compiler = address_of_flag(layout, "UseCompiler"),
+                .libjvm = LoadedLibrary::at(reinterpret_cast<const void*>(layout.call_stub_return))};
   add_method_bits(vm, jit);
   add_flags(layout, jit);
   // It is not described, but lies between these two.

@@ -4,6 +4,7 @@
 #include "hotspot/jit/compile_commands.hpp"
 #include "hotspot/jit/inlining.hpp"
 #include "hotspot/layout/deopt_layout.hpp"
+#include "hotspot/layout/local_symbols.hpp"
 #include "hotspot/layout/value_layout.hpp"
 
 namespace hotseam::hotspot {
@@ -33,7 +34,9 @@ struct JitLayout {
   uint32_t huge_bytes = 0;  // 0 if there is no limit
   bool has_c2 = false;
   bool has_c1 = false;
-  Address use_compiler = 0;  // the JVM turns this flag off when it gives up on a full code cache
+  Address use_compiler = 0;      // the JVM turns this flag off when it gives up on a full code cache
+  uint32_t bytes_kept_free = 0;  // of the code cache, by JDK 8
+  LoadedLibrary libjvm;
   CompileCommands commands;
 };
 

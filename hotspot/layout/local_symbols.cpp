@@ -24,20 +24,23 @@ std::vector<T> read_array(const UniqueFd& file, uint64_t offset, uint64_t bytes)
 
 }  // namespace
 
-LocalSymbols::LocalSymbols(const void* address_in_library) {
+LoadedLibrary LoadedLibrary::at(const void* address) {
+  Dl_info library{};
+  return dladdr(address, &library) != 0 ? LoadedLibrary{library.dli_fname, library.dli_fbase} : LoadedLibrary{};
+}
+
+LocalSymbols::LocalSymbols(const LoadedLibrary& library) {
   // The headers and the build-id.
   constexpr size_t kFirstBytes = 4096;
-  Dl_info library{};
-  if (dladdr(address_in_library, &library) == 0) return;
-  const UniqueFd file(open(library.dli_fname, O_RDONLY | O_CLOEXEC));
+  const UniqueFd file(open(library.path.c_str(), O_RDONLY | O_CLOEXEC));
   const auto first = read_array<char>(file, 0, kFirstBytes);
-  if (first.empty() || std::memcmp(first.data(), library.dli_fbase, first.size()) != 0) return;
+  if (first.empty() || std::memcmp(first.data(), library.start, first.size()) != 0) return;
 
-  const auto& header = *static_cast<const Elf64_Ehdr*>(library.dli_fbase);
+  const auto& header = *static_cast<const Elf64_Ehdr*>(library.start);
   const auto sections = read_array<Elf64_Shdr>(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
   const auto table = std::ranges::find(sections, Elf64_Word{SHT_SYMTAB}, &Elf64_Shdr::sh_type);
   if (table == sections.end() || table->sh_link >= sections.size()) return;
-  bias_ = reinterpret_cast<Address>(library.dli_fbase);
+  bias_ = reinterpret_cast<Address>(library.start);
   symbols_ = read_array<Elf64_Sym>(file, table->sh_offset, table->sh_size);
   names_ = read_array<char>(file, sections[table->sh_link].sh_offset, sections[table->sh_link].sh_size);
   names_.push_back('\0');

@@ -10,11 +10,20 @@
 
 namespace hotseam::hotspot {
 
+struct LoadedLibrary {
+  // This takes the loader's lock.
+  static LoadedLibrary at(const void* address);
+
+  std::string path;
+  const void* start = nullptr;
+};
+
 // The symbols that a loaded library does not export, from its file. There are none if that is stripped, or has been
 // replaced since it was loaded.
 class LocalSymbols {
  public:
-  explicit LocalSymbols(const void* address_in_library);
+  explicit LocalSymbols(const LoadedLibrary& library);
+  explicit LocalSymbols(const void* address_in_library) : LocalSymbols(LoadedLibrary::at(address_in_library)) {}
 
   // 0 if there is none.
   Address address_of(std::string_view name) const;

@@ -33,8 +33,8 @@ final class Objdump {
 
   /** `listings` is from annotate --all --json. */
   Objdump(Json listings) throws IOException, InterruptedException {
-    // Stubs and C1's code may end in data. Adapters have it between them too, where objdump loses its place.
-    String rows = ".code[] | select(.title | endswith(\"adapters\") | not)"
+    // Stubs and C1's code may end in data. Some stubs have it in the middle too, where objdump loses its place.
+    String rows = ".code[] | select(.kind != \"stub\" or (.title | endswith(\"table stub\")))"
         + " | (.kind == \"native\" or .tier == 4) as $whole | .regions[0].instructions"
         + " | if $whole then . else .[:(map(.samples > 0) | rindex(true)) + 1] end"
         + " | [.[] | \"\\(.address)|\\(.bytes)|\\(.mnemonic) \\(.operands)\"]";

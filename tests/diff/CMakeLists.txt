@@ -1,4 +1,4 @@
-hotseam_units(diff SOURCES diff_test.cpp USES hotseam_output)
+hotseam_units(diff SOURCES diff_test.cpp gate_test.cpp USES hotseam_output)
 add_dependencies(diff_units hotseam)
 target_compile_definitions(diff_units PRIVATE HOTSEAM_PROGRAM="$<TARGET_FILE:hotseam>")
 if(HOTSEAM_SANITIZE)

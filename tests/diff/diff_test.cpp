@@ -1,5 +1,3 @@
-#include <sys/wait.h>
-
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 #include <random>
@@ -9,6 +7,7 @@
 #include "output/diff/writers.hpp"
 #include "profile/import/import.hpp"
 #include "recording/encode.hpp"
+#include "tests/diff/diff_shell.hpp"
 #include "tests/output/has.hpp"
 #include "tests/output/recording_builder.hpp"
 #include "tests/output/server_recording.hpp"
@@ -18,6 +17,7 @@ namespace hotseam::output::diff {
 namespace {
 
 using recording::Recording;
+using test::DiffShell;
 using test::has;
 
 constexpr const char* kHigher = "higher in this run";
@@ -110,20 +110,6 @@ int times_in(int runs, const Model& a, const Model& b, Basis basis, Predicate ha
   }
   return times;
 }
-
-struct DiffShell {
-  int run(const std::string& arguments) {
-    const std::string command =
-        "cd '" + dir.path() + "' && HOTSEAM_CACHE=cache '" HOTSEAM_PROGRAM "' >out 2>err " + arguments;
-    const int status = std::system(command.c_str());
-    out = test::contents_of(dir / "out");
-    err = test::contents_of(dir / "err");
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-  }
-
-  test::ScratchDir dir;
-  std::string out, err;
-};
 
 BOOST_AUTO_TEST_SUITE(comparing)
 

@@ -5,6 +5,7 @@ import './encoding.js';
 import './filters.js';
 import './findings.js';
 import './graph.js';
+import './jit.js';
 import './look.js';
 import './panels.js';
 import './ranges.js';

@@ -8,6 +8,7 @@
 #include "log/log.hpp"
 #include "output/source/source_finder.hpp"
 #include "recording/narrow.hpp"
+#include "tests/output/jit_recording.hpp"
 #include "tests/output/render.hpp"
 #include "tests/output/server_recording.hpp"
 #include "tests/output/spans_recording.hpp"
@@ -232,6 +233,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): any fai
   write("server", test::server_recording(), {});
   write("server_idle", test::server_recording(), {.event = Event::wall, .idle = true, .group_by = "compiling"});
   write("spans", test::SpansBuilder().recording, {.event = Event::spans, .total = true});
+  write("jit", test::jit_recording(), {}, true);
+  write("jit_markup", test::jit_recording("<img src=x>"), {});
   write("crowded", crowded_recording(), {}, true);
   write("deep", deep_recording(), {});
   write("large", large_recording(), {});
