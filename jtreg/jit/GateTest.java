@@ -17,7 +17,7 @@ import java.util.List;
 
 public class GateTest {
   private static final Source SOURCE = new Source("jit/Regressions.java");
-  private static final int RUNS = 4;
+  private static final int RUNS = 5;
 
   public static void main(String[] args) throws Exception {
     List<String> before = record("none");

@@ -3,11 +3,12 @@ import java.lang.invoke.CallSite;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MutableCallSite;
+import java.util.Random;
 import java.util.function.LongUnaryOperator;
 
 /** A fixed piece of work, which its argument makes slower in one way. */
 public class Regressions {
-  private static final LongUnaryOperator[] STEPS = new LongUnaryOperator[1024];
+  private static final LongUnaryOperator[] STEPS = new LongUnaryOperator[3000];
   private static final Object LOCK = new Object();
   private static volatile Object kept;
 
@@ -23,7 +24,7 @@ public class Regressions {
 
   static long sum(long seed) {
     long total = seed;
-    for (int i = 0; i < 3000; i++) total += twice(i) ^ total >>> 9; // line: not-inlined
+    for (int i = 0; i < 8000; i++) total += twice(i) ^ total >>> 9; // line: not-inlined
     return total;
   }
 
@@ -68,15 +69,16 @@ public class Regressions {
   public static void main(String[] args) throws Throwable {
     String fault = args[0];
     LongUnaryOperator[] kinds = {v -> v + 1, v -> v + 2, v -> v + 3};
-    for (int i = 0; i < STEPS.length; i++) STEPS[i] = kinds[fault.equals("megamorphic") ? i % 3 : 0];
+    Random random = new Random(1);
+    for (int i = 0; i < STEPS.length; i++) STEPS[i] = kinds[fault.equals("megamorphic") ? random.nextInt(3) : 0];
     Thread holder = new Thread(Regressions::hold, "holder");
     holder.setDaemon(true);
     if (fault.equals("lock")) holder.start();
-    for (int round = 0; round < 60_000; round++) {
+    for (int round = 0; round < 30_000; round++) {
       Work.sink += dispatch(round) + sum(round) + Storm.scale(round);
-      allocate(fault.equals("alloc") ? 40_000 : 400);
-      if (round % 200 == 0) enter();
-      if (fault.equals("deopt") && round % 1500 == 0) relink(round);
+      allocate(fault.equals("alloc") ? 200_000 : 400);
+      if (round % 400 == 0) enter();
+      if (fault.equals("deopt") && round % 200 == 0) relink(round);
     }
   }
 }

@@ -26,7 +26,7 @@ std::string unmarked(std::string_view text) {
 }
 
 std::string percent(double part) {
-  return std::isfinite(part) ? fmt::format("{:.1f}%", 100 * part) : "all";
+  return fmt::format("{:.1f}%", 100 * part);
 }
 
 std::string amount_of(const Outcome& outcome, std::string_view unit, double amount) {
@@ -37,9 +37,13 @@ std::string from_to(const Outcome& outcome, std::string_view unit, const Both<do
   return "from " + amount_of(outcome, unit, means[0]) + " to " + amount_of(outcome, unit, means[1]);
 }
 
-// Against the whole, unless that was nothing.
+// Percentages of next to nothing run into the millions and tell nobody anything.
+bool had_next_to_nothing(const Outcome& outcome) {
+  return outcome.total.means[0] <= outcome.total.means[1] / 100;
+}
+
 std::string size_of(const Outcome& outcome, double amount) {
-  return outcome.total.means[0] == 0 ? amount_of(outcome, outcome.unit, amount) : percent(outcome.part(amount));
+  return had_next_to_nothing(outcome) ? amount_of(outcome, outcome.unit, amount) : percent(outcome.part(amount));
 }
 
 std::string signed_size_of(const Outcome& outcome, double change) {
@@ -92,8 +96,8 @@ std::vector<std::string> describe_culprits(const Outcome& outcome, Mark mark) {
 }
 
 std::string describe_power(const Outcome& outcome) {
-  if (outcome.total.means[0] == 0)
-    return "The runs before have none of this event, so any rise beyond the noise counts.";
+  if (had_next_to_nothing(outcome))
+    return "The runs before have little or none of this event, so any rise beyond the noise counts.";
   std::string text = fmt::format(
       "A slowdown that is spread over everything is caught 19 times in 20 from {} on, and one in a single function "
       "usually sooner.",
@@ -152,7 +156,7 @@ std::string describe_verdict(const Outcome& outcome) {
                   from_to(outcome, outcome.unit, outcome.total.means), signed_size_of(outcome, outcome.total.change()),
                   size_of(outcome, outcome.total.margin));
   if (!outcome.is_regression()) return fmt::format("No regression above {}: {}", percent(outcome.threshold), total);
-  if (!std::isfinite(outcome.slowdown)) return "Regression: " + total;
+  if (had_next_to_nothing(outcome)) return "Regression: " + total;
   return fmt::format("Regression of {}, which is above {}: {}", percent(outcome.slowdown), percent(outcome.threshold),
                      total);
 }
