@@ -8,7 +8,7 @@ import javax.tools.JavaCompiler;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
 
-/** PlantedJavac STEPS MORE_FILES: compiles javac with so many steps of added work, and then so many of its files again. */
+/** PlantedJavac STEPS MORE_FILES: compiles javac with so many steps of added work, then so many files again. */
 public final class PlantedJavac implements TaskListener {
   private static volatile long sink;
 

@@ -88,7 +88,8 @@ public class ChoicesTest {
     Check.contains(all.text("[.code[] | .kind + \" \" + .title]"), "stub itable stub", "java Choices.big, C2");
     Check.contains(all.text("[.code[] | .kind]"), "native");
     Objdump objdump = new Objdump(all);
-    check.figure(objdump.differences.isEmpty() && objdump.instructions > 500 && objdump.undecoded < objdump.instructions / 50,
+    boolean isMostlyDecoded = objdump.instructions > 500 && objdump.undecoded < objdump.instructions / 50;
+    check.figure(objdump.differences.isEmpty() && isMostlyDecoded,
         "\n" + String.join("\n", objdump.differences), "against objdump: %d of %d instructions differ, %d not decoded",
         objdump.differences.size(), objdump.instructions, objdump.undecoded);
   }

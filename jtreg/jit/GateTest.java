@@ -41,7 +41,8 @@ public class GateTest {
   }
 
   private static void check(List<String> before, String fault, String event, String place) throws Exception {
-    List<String> words = new ArrayList<>(Arrays.asList("diff", "--json", "--fail-above", "5%", "-e", event, "--before"));
+    List<String> words = new ArrayList<>(Arrays.asList("diff", "--json", "--fail-above", "5%", "-e", event));
+    words.add("--before");
     words.addAll(before);
     words.add("--after");
     words.addAll(record(fault));

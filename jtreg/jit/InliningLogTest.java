@@ -23,7 +23,8 @@ public class InliningLogTest {
     // Debian builds H2 for Java 11.
     String database = Jdk.VERSION >= 11 ? "h2" : "derby";
     String url = Jdk.VERSION >= 11 ? "jdbc:h2:mem:shop" : "jdbc:derby:memory:shop;create=true";
-    String classes = System.getProperty("test.class.path") + File.pathSeparator + "/usr/share/java/" + database + ".jar";
+    String jar = "/usr/share/java/" + database + ".jar";
+    String classes = System.getProperty("test.class.path") + File.pathSeparator + jar;
     try (Check check = new Check(InliningLogTest.class)) {
       compare(check, "javac", new Launch(JavacTest.Subject.class, JavacTest.extractSources()).flags("-Dseconds=25"));
       compare(check, database, new Launch(Database.class, url, "15").flags("-cp", classes));

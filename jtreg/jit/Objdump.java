@@ -22,7 +22,8 @@ final class Objdump {
   private static final String[][] SAME = {
     {"^(data16 |addr32 |cs |notrack |bnd |rex\\S* )+", ""}, {"^xchg +ax,ax|^nop.*", "nop"}, {"^sal\\b", "shl"},
     {"^(pushf|popf)q", "$1"},
-    {"^rep[ez]? ", "rep "}, {"^repn[ez] ", "repne "}, {"^(rep(ne)? )?(stos|movs|scas|cmps)[bwdq]? .*\\[r[sd]i\\].*", "$3"},
+    {"^rep[ez]? ", "rep "}, {"^repn[ez] ", "repne "},
+    {"^(rep(ne)? )?(stos|movs|scas|cmps)[bwdq]? .*\\[r[sd]i\\].*", "$3"},
     {"^(v?pcmp|v?cmp)(eq|lt|le|neq|nlt|nle|unord|ord)?(u?[bwdq]|[sp][sd])\\b", "$1$3"}, {"^pclmul\\w+", "pclmul"},
     {"^b\\.hs", "b.cs"}, {"^b\\.lo", "b.cc"}, {"^(movz|movn)\\b", "mov"}, {"^orr +(\\w+), [wx]zr, #", "mov $1, #"},
     {"^(ushll|uxtl)", "uxtl"}};
@@ -71,7 +72,9 @@ final class Objdump {
     for (String[] same : SAME) text = text.replaceFirst(same[0], same[1]);
     StringBuilder essence = new StringBuilder(text.split(" ")[0]);
     for (Matcher register = REGISTER.matcher(text); register.find(); ) essence.append(' ').append(register.group());
-    if (text.matches("(j\\w+|call|bl?|b\\.\\w+|[ct]bn?z) .*0x\\p{XDigit}+")) essence.append(text.replaceFirst(".*0x", " "));
+    if (text.matches("(j\\w+|call|bl?|b\\.\\w+|[ct]bn?z) .*0x\\p{XDigit}+")) {
+      essence.append(text.replaceFirst(".*0x", " "));
+    }
     return essence.toString();
   }
 }

@@ -4,7 +4,8 @@ import {pageTest} from './browser.js';
 
 pageTest('a finding about a call leads to its reason, and that to its line', 'jit', async (flames) => {
   await flames.choose('#findings', 'Calling Shape.area');
-  assert.match(await flames.text('#panel .chosen'), /Shape\.area from Store\.total.*Square 75\.0%.*at most two classes/);
+  assert.match(await flames.text('#panel .chosen'),
+      /Shape\.area from Store\.total.*Square 75\.0%.*at most two classes/);
   assert.deepEqual((await flames.cells()).map((cells) => cells.slice(0, -1).join(' ')),
       ['30.0%', '30.0% 22.5%', '30.0% 1.0%']);
   await flames.choose('#panel', 'Store.java:22');

@@ -23,6 +23,17 @@ function evidenceAt({files}, place) {
 }
 
 /**
+ * @param {Scene['data']} data
+ * @param {boolean} hasActivities
+ * @returns {Partial<State>}
+ */
+function evidenceOfJit(data, hasActivities) {
+  if (hasActivities) return {...NO_SUBJECT, work: 'jit', panel: 'compilations', zoom: ''};
+  const compilers = data.threads.flatMap(({name}, thread) => (name.includes('CompilerThre') ? [thread] : []));
+  return {...NO_SUBJECT, threads: compilers.join('.'), panel: 'functions', zoom: ''};
+}
+
+/**
  * @param {Scene} scene
  * @param {Finding} finding
  * @returns {Partial<State>}
@@ -32,16 +43,12 @@ function evidenceOf({data, event}, {kind, place, span}) {
     const name = String(data.spans?.names.findIndex((each) => each.name === span));
     return {...NO_SUBJECT, event: 'spans', span: name, compare: 'on', view: 'flame', panel: 'spans', zoom: ''};
   }
-  if (place && (kind === 'call' || kind === 'uncompiled')) {
+  if (place && ['call', 'uncompiled'].includes(kind)) {
     return {...evidenceAt(data, place), ...sourceOf(place), panel: 'inlining', sort: ''};
   }
   const hasActivities = event.works.some(({id}) => id === 'gc');
   if (kind === 'storm') return {...NO_SUBJECT, event: 'deopt', panel: 'deopts', sort: ''};
-  if (kind === 'jit' && !hasActivities) {
-    const compilers = data.threads.flatMap(({name}, thread) => (name.includes('CompilerThre') ? [thread] : []));
-    return {...NO_SUBJECT, threads: compilers.join('.'), panel: 'functions', zoom: ''};
-  }
-  if (kind === 'jit') return {...NO_SUBJECT, work: 'jit', panel: 'compilations', zoom: ''};
+  if (kind === 'jit') return evidenceOfJit(data, hasActivities);
   if (!place) return {...NO_SUBJECT, work: hasActivities ? 'gc' : '', panel: 'overview', zoom: ''};
   return {
     ...evidenceAt(data, place),

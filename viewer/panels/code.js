@@ -65,7 +65,9 @@ export function codePanel(scene) {
   const note = element('p', 'note', `Of the whole recording, whatever the filters. ${code.about}${rest}`);
   if (code.listings.length === 0) return [note];
   if (chooser.length === 0) {
-    for (const {title, samples} of code.listings) chooser.add(new Option(`${formatShare(samples, code.whole)} ${title}`));
+    for (const {title, samples} of code.listings) {
+      chooser.add(new Option(`${formatShare(samples, code.whole)} ${title}`));
+    }
   }
   const listing = shownListing(scene, code.listings);
   chooser.selectedIndex = code.listings.indexOf(listing);

@@ -61,7 +61,8 @@ function callsTable(scene, jit) {
     [callee, at.functionName, at.position, reason]);
   return sortableTable(scene, [
     {id: 'count', title: 'Samples', value: (call) => call.samples, cell: (call) => shareCell(call.samples, jit.whole)},
-    {id: 'cost', title: 'Overhead', value: (call) => call.overhead, cell: (call) => shareCell(call.overhead, jit.whole)},
+    {id: 'cost', title: 'Overhead', value: (call) => call.overhead,
+      cell: (call) => shareCell(call.overhead, jit.whole)},
     {
       id: 'call',
       title: 'Call, and why it was not inlined',
@@ -77,8 +78,10 @@ export function inliningPanel(scene) {
   const methods = jit.methods.length === 0 ? [] : [
     element('h3', '', 'Hot methods that stay interpreted or in C1'),
     sortableTable(scene, [
-      {id: 'count', title: 'Samples', value: (each) => each.samples, cell: (each) => shareCell(each.samples, jit.whole)},
-      {id: 'method', title: 'Method', value: (each) => each.reason, cell: (each) => choiceCell(scene, each, '', each.tiers)},
+      {id: 'count', title: 'Samples', value: (each) => each.samples,
+        cell: (each) => shareCell(each.samples, jit.whole)},
+      {id: 'method', title: 'Method', value: (each) => each.reason,
+        cell: (each) => choiceCell(scene, each, '', each.tiers)},
     ], jit.methods)];
   const rest = jit.callCount > jit.calls.length ?
     ` These are the hottest of ${formatNumber(jit.callCount)}; hotseam report has all.` : '';

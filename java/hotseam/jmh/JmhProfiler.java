@@ -60,7 +60,8 @@ public class JmhProfiler implements ExternalProfiler, InternalProfiler {
     // The code is compiled while it warms up, before the agent is there to ask for exact lines.
     List<String> flags = new ArrayList<>(Arrays.asList("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints",
         "-Dhotseam.library=" + installation.library));
-    if (Integer.parseInt(benchmark.getJdkVersion().split("\\D")[0]) >= 24) flags.add("--enable-native-access=ALL-UNNAMED");
+    int version = Integer.parseInt(benchmark.getJdkVersion().split("\\D")[0]);
+    if (version >= 24) flags.add("--enable-native-access=ALL-UNNAMED");
     if (forks < benchmark.getWarmupForks()) return flags;
     try {
       parts.add(Files.createTempDirectory(Files.createDirectories(settings.folder), "fork").toFile());
