@@ -12,10 +12,28 @@ namespace {
 constexpr double kSmallestTestedPart = 0.002;
 constexpr size_t kMostCulprits = 3;
 constexpr size_t kMostRuns = 1000;
+// With fewer, the degrees of freedom that pairing costs outweigh what it gains.
+constexpr size_t kFewestPairs = 5;
 
 double amount_in(const Amounts& amounts, const std::string& name) {
   const auto found = amounts.find(name);
   return found != amounts.end() ? found->second : 0;
+}
+
+// The totals in the order of their runs. Empty unless each two runs in a row were one of each side.
+std::optional<Both<std::vector<double>>> totals_in_turns(const Groups& groups) {
+  std::map<int64_t, std::pair<size_t, double>> by_start;
+  for (size_t side = 0; side < 2; ++side) {
+    for (const Digest& run : groups[side]) by_start[run.summary.run.start_unix_ns] = {side, run.total};
+  }
+  Both<std::vector<double>> totals;
+  for (const auto& [start, run] : by_start) {
+    if (totals[run.first].size() > totals[1 - run.first].size()) return std::nullopt;
+    totals[run.first].push_back(run.second);
+  }
+  const size_t pairs = groups[0].size();
+  const bool has_all = totals[0].size() == pairs && totals[1].size() == pairs && groups[1].size() == pairs;
+  return has_all && pairs >= kFewestPairs ? std::optional(totals) : std::nullopt;
 }
 
 class Judge {
@@ -30,6 +48,8 @@ class Judge {
   RunTest total() const {
     return {values_of(groups_, [](const Digest& run) { return run.total; }), quantum_};
   }
+
+  double quantum() const { return quantum_; }
 
   std::vector<Row> rows(Amounts Digest::*table, double rate) const {
     std::set<std::string> names;
@@ -127,8 +147,8 @@ void add_power(Outcome& outcome, const RunTest& total) {
   };
   outcome.catchable = catchable(total.freedom(), [&](double t) { return total.rise_at(t); });
   size_t& runs = outcome.runs_needed = 2;
-  while (runs < kMostRuns &&
-         catchable(2 * runs - 2, [&](double t) { return total.rise_at(t, runs); }) > outcome.wanted_catchable()) {
+  while (runs < kMostRuns && catchable(total.freedom(runs), [&](double t) { return total.rise_at(t, runs); }) >
+                                 outcome.wanted_catchable()) {
     ++runs;
   }
 }
@@ -167,7 +187,9 @@ Result<Outcome> compare(const Groups& groups, double threshold) {
   Outcome outcome{.threshold = threshold};
   if (const Status described = describe_runs(groups, outcome); !described) return described.error();
   const Judge judge(groups);
-  const RunTest total = judge.total();
+  const auto in_turns = totals_in_turns(groups);
+  outcome.is_paired = in_turns.has_value();
+  const RunTest total = in_turns ? RunTest::paired(*in_turns, judge.quantum()) : judge.total();
   outcome.total = Judge::judged("all", total, t_quantile(kRateForTotal, total.freedom()));
   outcome.activities = judge.rows(&Digest::activities, kRateForActivities);
   outcome.functions = judge.rows(&Digest::functions, kRateForFunctions);

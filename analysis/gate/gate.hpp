@@ -48,6 +48,7 @@ struct Outcome {
   std::string event;
   std::string_view unit;
   bool is_per_second = false;
+  bool is_paired = false;                // the runs took turns, so their totals are compared pair by pair
   Both<std::vector<std::string>> names;  // of the runs
   std::vector<Degradation> caveats;
 

@@ -21,6 +21,10 @@ double upper_tail(double angle, size_t freedom) {
   return (1 - inside) / 2;
 }
 
+double root_of(double value, double quantum) {
+  return std::sqrt(value + quantum * 3 / 8);
+}
+
 }  // namespace
 
 double t_quantile(double chance, size_t freedom) {
@@ -35,7 +39,6 @@ double t_quantile(double chance, size_t freedom) {
 
 RunTest::RunTest(const Both<std::vector<double>>& runs, double quantum)
     : freedom_(runs[0].size() + runs[1].size() - 2) {
-  const auto root = [&](double value) { return std::sqrt(value + quantum * 3 / 8); };
   Both<double> counts{};
   Both<double> squares{};
   double own_variances = 0;
@@ -43,9 +46,9 @@ RunTest::RunTest(const Both<std::vector<double>>& runs, double quantum)
     counts[side] = static_cast<double>(runs[side].size());
     for (const double value : runs[side]) {
       means_[side] += value / counts[side];
-      roots_[side] += root(value) / counts[side];
+      roots_[side] += root_of(value, quantum) / counts[side];
     }
-    for (const double value : runs[side]) squares[side] += std::pow(root(value) - roots_[side], 2);
+    for (const double value : runs[side]) squares[side] += std::pow(root_of(value, quantum) - roots_[side], 2);
     own_variances += squares[side] / std::max(counts[side] - 1, 1.0) / counts[side];
   }
   // A few runs may agree by luck, but they cannot vary less than sampling alone makes them.
@@ -53,6 +56,21 @@ RunTest::RunTest(const Both<std::vector<double>>& runs, double quantum)
   deviation_ = std::sqrt(variance);
   // The second is larger if the smaller group varies more.
   error_ = std::sqrt(std::max(variance * (1 / counts[0] + 1 / counts[1]), own_variances));
+}
+
+RunTest RunTest::paired(const Both<std::vector<double>>& runs, double quantum) {
+  RunTest test(runs, quantum);
+  const size_t pairs = runs[0].size();
+  double squares = 0;
+  for (size_t i = 0; i < pairs; ++i) {
+    const double difference = root_of(runs[1][i], quantum) - root_of(runs[0][i], quantum);
+    squares += std::pow(difference - (test.roots_[1] - test.roots_[0]), 2);
+  }
+  test.is_paired_ = true;
+  test.freedom_ = test.freedom(pairs);
+  test.deviation_ = std::sqrt(std::max(squares / static_cast<double>(test.freedom_) / 2, quantum / 4));
+  test.error_ = test.deviation_ * std::sqrt(2 / static_cast<double>(pairs));
+  return test;
 }
 
 double RunTest::rise_at(double t) const {

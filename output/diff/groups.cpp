@@ -90,6 +90,7 @@ std::vector<std::string> describe_culprits(const Outcome& outcome, Mark mark) {
   all.reserve(outcome.culprits.size());
   for (const gate::Culprit& culprit : outcome.culprits) all.push_back(describe_culprit(outcome, culprit, mark));
   if (!all.empty() || !outcome.is_regression()) return all;
+  if (outcome.is_paired) return {"No one function stands out."};
   return {
       "No one function stands out. If the two groups ran one after the other, the machine may have become slower; "
       "let their runs take turns."};
@@ -110,9 +111,10 @@ std::string describe_power(const Outcome& outcome) {
 std::string describe_method(const Outcome& outcome) {
   return fmt::format(
       "Figures are means of {} before and {} after, which is fair only if all {}. Changes and margins are parts of the "
-      "total before. The margins come from the variation between the runs, and allow for the number of rows.",
+      "total before. The margins come from the variation between the runs, and allow for the number of rows.{}",
       format_count(outcome.names[0].size(), "run"), format_count(outcome.names[1].size()),
-      outcome.is_per_second ? "ran under the same load" : "did the same work or ran equally long");
+      outcome.is_per_second ? "ran under the same load" : "did the same work or ran equally long",
+      outcome.is_paired ? " The runs took turns, so their totals are compared pair by pair." : "");
 }
 
 std::string_view verdict_word(gate::Verdict verdict) {
@@ -210,6 +212,7 @@ std::string write_groups_json(const Outcome& outcome) {
                   {"unit", outcome.unit.empty() ? Json() : Json(outcome.unit)},
                   {"false_alarm_rate", gate::kFalseAlarmRate},
                   {"allows_for_run_to_run", true},
+                  {"paired", outcome.is_paired},
                   {"before", outcome.names[0]},
                   {"after", outcome.names[1]},
                   {"caveats", describe_each(outcome.caveats)},

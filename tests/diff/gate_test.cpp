@@ -86,6 +86,32 @@ BOOST_AUTO_TEST_CASE(the_runs_that_it_asks_for_catch_what_it_says) {
   BOOST_TEST(failures_in(20, {}, {.factor = 1.1}, runs) >= 17);
 }
 
+BOOST_AUTO_TEST_CASE(a_changing_pace_drops_out_only_if_the_runs_took_turns) {
+  const auto failures = [](double factor, bool takes_turns) {
+    std::mt19937_64 random(3);
+    int count = 0;
+    for (int comparison = 0; comparison < 20; ++comparison) {
+      Groups groups;
+      for (int i = 0; i < 5; ++i) {
+        const double pace = 8 * std::lognormal_distribution(0.0, 0.25)(random);
+        for (const int side : {0, 1}) {
+          Digest run = Program{.pace_deviation = 0.001, .factor = side == 0 ? pace : pace * factor}.run(random, i);
+          run.summary.run.start_unix_ns = takes_turns ? 2 * i + (side + i) % 2 : 5 * side + i;
+          groups[side].push_back(std::move(run));
+        }
+      }
+      if (comparison % 2 == 0) std::ranges::reverse(groups[1]);
+      const Outcome outcome = *compare(groups, 0.05);
+      BOOST_TEST(outcome.is_paired == takes_turns);
+      count += outcome.is_regression() ? 1 : 0;
+    }
+    return count;
+  };
+  BOOST_TEST(failures(1, true) <= 1);
+  BOOST_TEST(failures(1.15, true) >= 19);
+  BOOST_TEST(failures(1.15, false) <= 5);
+}
+
 BOOST_AUTO_TEST_CASE(a_name_stays_text_in_markdown) {
   using output::diff::markdown_table;
   BOOST_TEST(markdown_table({{"n", "verdict", "name"}, {"1", "noise", "a|`b` <i>@you"}}) ==
