@@ -92,7 +92,9 @@ void choose_scopes(Sampled& sampled, const std::string& method) {
   }
   for (const auto& [address, at] : sampled.addresses) {
     sampled.listing.samples += at.samples;
-    if (sampled.wants_scope[scope_at(code, address)]) sampled.wanted_samples += at.samples;
+    // All that is left of an inlined method may be a call.
+    const uint64_t called = method.empty() ? 0 : at.called;
+    if (sampled.wants_scope[scope_at(code, address)]) sampled.wanted_samples += at.samples + called;
   }
 }
 

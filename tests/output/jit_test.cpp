@@ -79,6 +79,12 @@ BOOST_AUTO_TEST_CASE(a_listing_has_samples_scopes_targets_polls_and_traps) {
   BOOST_TEST(!has(listing_of(test::jit_recording(), {"Tree.next", 5}), "Region"));
 }
 
+BOOST_AUTO_TEST_CASE(an_inlined_method_that_only_calls_is_listed) {
+  recording::Recording recording = test::jit_recording();
+  recording.code[0].stretches = {{7, 3}, {0x1d, 2}};
+  BOOST_TEST(has(listing_of(recording, {"Tree.next", 5}), "30.0%  |   0x1002  call"));
+}
+
 BOOST_AUTO_TEST_CASE(code_and_notes_outlast_merging_and_writing_again) {
   recording::Recording first = test::jit_recording();
   recording::Recording second = test::jit_recording();
