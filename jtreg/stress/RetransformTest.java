@@ -57,8 +57,11 @@ public class RetransformTest {
       return value;
     }
 
+    /** The same, since a `step` that was entered before a swap calls the other one after it. */
     long odd(long seed) {
-      return -seed;
+      long value = seed;
+      for (int i = 0; i < 20_000; i++) value = value * 31 + (value >>> 7) + i;
+      return value;
     }
   }
 
