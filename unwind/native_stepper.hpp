@@ -58,10 +58,28 @@ class NativeStepper {
   }
 
  private:
-  // An emulator keeps its signal trampoline on a page of its own.
+  // A hook's trampoline has a page of its own, and so has an emulator's return from a signal.
   [[gnu::noinline]] Step step_outside_modules(const Frame& frame) const {
+    if (const std::optional<Address> target = target_of_trampoline(frame.pc)) {
+      return Step::to(0, Frame{CodeAddress::interrupted_at(*target), frame.sp, frame.fp, frame.context},
+                      WalkEnd::bad_read);
+    }
     if (!is_signal_return(memory_, frame.pc.value())) return Step::stop(0, WalkEnd::unknown_code);
     return Step::to(0, apply_rule(memory_, {.kind = RuleKind::signal_frame}, frame), WalkEnd::bad_read);
+  }
+
+  // It changes no register that a walk needs, so a thread in it is as good as at the target.
+  std::optional<Address> target_of_trampoline(CodeAddress pc) const {
+    if (pc.is_return_address()) return std::nullopt;
+    // On aarch64 it has two instructions.
+    for (const Address before : {0, 4}) {
+      const Address start = pc.value() - before;
+      auto code = kTrampoline;
+      if (memory_.copy(start, code.data(), code.size()) && code == kTrampoline) {
+        return read_word(memory_, start + code.size());
+      }
+    }
+    return std::nullopt;
   }
 
   // For a return address that has no call frame information, as none in musl has.

@@ -78,7 +78,7 @@ std::vector<Cause> find_causes(const Groups& groups, const Row& row) {
     }
   }
   // A method that keeps losing its code also runs interpreted, and then the first is the reason for the second.
-  std::ranges::stable_partition(causes, [](const Cause& cause) { return cause.symptom.kind == Kind::deoptimizes; });
+  std::ranges::stable_sort(causes, {}, [](const Cause& cause) { return cause.symptom.kind != Kind::deoptimizes; });
   causes.resize(std::min(causes.size(), kMostCauses));
   return causes;
 }

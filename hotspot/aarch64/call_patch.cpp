@@ -2,19 +2,16 @@
 // the old call or the new one.
 #include "hotspot/frames/call_patch.hpp"
 
-#include <array>
-
 namespace hotseam::hotspot {
 
 Result<CallPatch> CallPatch::prepare(const RuntimeCall& call, void* replacement) {
-  constexpr std::array<uint8_t, 8> kJump{0x50, 0, 0, 0x58, 0, 0x02, 0x1f, 0xd6};  // ldr x16, .+8; br x16
   constexpr uint32_t kImmediate = 0xffff << 5;
   const uint32_t present = *reinterpret_cast<const uint32_t*>(call.operand);
   // Above the Java heap, which likes the first 32 GB, and within the 39 bits that every kernel gives.
   for (uint32_t high = 64; high < 128; ++high) {
     const uint32_t patched = (present & ~kImmediate) | high << 5;
     const unwind::Address landing = (call.target & UINT32_MAX) | unwind::Address{high} << 32;
-    if (patched != present && map_trampoline(landing, kJump, replacement)) return CallPatch(call.operand, patched);
+    if (patched != present && map_trampoline(landing, replacement)) return CallPatch(call.operand, patched);
   }
   return Error{"no page within the call's reach is free and may be executable"};
 }

@@ -25,9 +25,9 @@ void CallPatch::store(uint32_t bits) const {
   flush_instructions(place_, sizeof bits);
 }
 
-bool CallPatch::map_trampoline(unwind::Address place, std::span<const uint8_t> jump_through_next_word, void* target) {
+bool CallPatch::map_trampoline(unwind::Address place, void* target) {
   const size_t page = unwind::page_size();
-  const size_t length = jump_through_next_word.size() + sizeof target;
+  const size_t length = unwind::kTrampoline.size() + sizeof target;
   void* start = reinterpret_cast<void*>(place / page * page);
   const size_t size = (place % page + length + page - 1) / page * page;
   // The address is a hint, which the kernel follows if those pages are free.
@@ -35,8 +35,8 @@ bool CallPatch::map_trampoline(unwind::Address place, std::span<const uint8_t> j
   if (mapped == MAP_FAILED) return false;
   if (mapped == start) {
     auto* code = reinterpret_cast<uint8_t*>(place);
-    std::memcpy(code, jump_through_next_word.data(), jump_through_next_word.size());
-    std::memcpy(code + jump_through_next_word.size(), &target, sizeof target);
+    std::memcpy(code, unwind::kTrampoline.data(), unwind::kTrampoline.size());
+    std::memcpy(code + unwind::kTrampoline.size(), &target, sizeof target);
     flush_instructions(place, length);
     if (mprotect(start, size, PROT_READ | PROT_EXEC) == 0) return true;
   }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "base/result.hpp"
 #include "unwind/common/memory.hpp"
 
@@ -31,7 +29,7 @@ class CallPatch {
   void store(uint32_t bits) const;
 
   // False if the pages there are taken.
-  static bool map_trampoline(unwind::Address place, std::span<const uint8_t> jump_through_next_word, void* target);
+  static bool map_trampoline(unwind::Address place, void* target);
 
   unwind::Address place_;
   uint32_t original_;

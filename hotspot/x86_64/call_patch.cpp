@@ -1,8 +1,6 @@
 // Only one byte of the operand changes, since the whole may straddle a cache line.
 #include "hotspot/frames/call_patch.hpp"
 
-#include <array>
-
 namespace hotseam::hotspot {
 namespace {
 
@@ -18,7 +16,6 @@ Address landing_of(const RuntimeCall& call, uint8_t byte) {
 }  // namespace
 
 Result<CallPatch> CallPatch::prepare(const RuntimeCall& call, void* replacement) {
-  constexpr std::array<uint8_t, 6> kJump{0xff, 0x25, 0, 0, 0, 0};  // jmp *0(%rip)
   const Address byte = call.operand + (call.is_far ? 4 : 3);
   const Address place = byte / 4 * 4;
   const Address shift = byte % 4 * 8;
@@ -27,8 +24,7 @@ Result<CallPatch> CallPatch::prepare(const RuntimeCall& call, void* replacement)
   for (int step = 0; step < 256; ++step) {
     const auto value = static_cast<uint8_t>(call.is_far ? step : step + 128);
     const uint32_t patched = (present & ~(0xffU << shift)) | uint32_t{value} << shift;
-    if (patched != present && map_trampoline(landing_of(call, value), kJump, replacement))
-      return CallPatch(place, patched);
+    if (patched != present && map_trampoline(landing_of(call, value), replacement)) return CallPatch(place, patched);
   }
   return Error{"no page within the call's reach is free and may be executable"};
 }

@@ -218,6 +218,17 @@ BOOST_AUTO_TEST_CASE(program_headers_that_were_moved_are_found_through_the_loade
   BOOST_CHECK(step().caller.has_value());
 }
 
+BOOST_AUTO_TEST_CASE(a_trampoline_outside_the_modules_leads_to_its_target) {
+  call_native(kPlain);
+  const Address target = pc;
+  pc = sp() - 64;
+  BOOST_CHECK(step().end == WalkEnd::unknown_code);
+  memory.write(pc, std::string(kTrampoline.begin(), kTrampoline.end()));
+  memory.put(pc + kTrampoline.size(), target);
+  const Frame next = step().caller.value();
+  BOOST_CHECK(next.pc.value() == target && !next.pc.is_return_address() && next.sp == sp());
+}
+
 BOOST_AUTO_TEST_CASE(a_module_replaced_at_the_same_address_gets_a_new_id) {
   call_native(kPlain);
   const Id site = step().site;

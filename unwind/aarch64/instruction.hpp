@@ -1,6 +1,8 @@
 // Decodes enough of an instruction to know where it goes, and what it does to the stack and to the integer registers.
 #pragma once
 
+#include <array>
+
 #include "base/call_instructions.hpp"
 #include "unwind/aarch64/registers.hpp"
 
@@ -62,6 +64,9 @@ bool follows_call(const M& memory, Address return_address) {
 }
 
 constexpr uint32_t kSystemCallInstruction = 0xd400'0001;
+
+// ldr x16, .+8; br x16, which the target's address follows.
+constexpr std::array<uint8_t, 8> kTrampoline{0x50, 0, 0, 0x58, 0, 0x02, 0x1f, 0xd6};
 
 // Whether a signal handler returns there: mov x8, #SYS_rt_sigreturn; svc #0.
 template <Memory M>

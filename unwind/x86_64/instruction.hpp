@@ -50,6 +50,9 @@ bool follows_call(const M& memory, Address return_address) {
   return ends_with_call(read_word(memory, return_address - kWord).value_or(0));
 }
 
+// jmp *0(%rip), which the target's address follows.
+constexpr std::array<uint8_t, 6> kTrampoline{0xff, 0x25, 0, 0, 0, 0};
+
 // Whether a signal handler returns there: mov $SYS_rt_sigreturn, %rax; syscall.
 template <Memory M>
 bool is_signal_return(const M& memory, Address pc) {
