@@ -84,7 +84,8 @@ BOOST_AUTO_TEST_CASE(no_line_takes_away_what_another_excludes) {
   for (int round = 0; round < 5000; ++round) {
     std::string noise;
     for (uint32_t left = random() % 12; left > 0; --left) noise += kPieces[random() % kPieces.size()];
-    BOOST_REQUIRE_MESSAGE(commands_of(noise + "\nexclude,B.c\n" + noise).excludes({"B", "c", "()V"}), noise);
+    const std::string first = noise + "\nexclude,B.c\n";
+    BOOST_REQUIRE_MESSAGE(commands_of(first + noise).excludes({"B", "c", "()V"}), noise);
   }
 }
 
