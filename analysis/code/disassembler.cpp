@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "base/text.hpp"
@@ -38,6 +39,24 @@ Flow flow_on_aarch64(std::string_view mnemonic) {
   if (mnemonic == "b" || mnemonic == "br") return Flow::jump;
   if (mnemonic.starts_with("b.") || is_one_of(mnemonic, {"cbz", "cbnz", "tbz", "tbnz"})) return Flow::branch;
   return is_one_of(mnemonic, {"ret", "brk", "hlt", "udf", "dcps1"}) ? Flow::stop : Flow::next;
+}
+
+// capstone 4 shows the hints that came after ARMv8.0 by number. Libraries with branch protection are full of them.
+void name_aarch64_hint(Instruction& instruction) {
+  static constexpr auto kHints = std::to_array<std::pair<int, std::string_view>>(
+      {{0x06, "dgh"},       {0x07, "xpaclri"}, {0x08, "pacia1716"}, {0x0a, "pacib1716"}, {0x0c, "autia1716"},
+       {0x0e, "autib1716"}, {0x10, "esb"},     {0x11, "psb csync"}, {0x12, "tsb csync"}, {0x14, "csdb"},
+       {0x18, "paciaz"},    {0x19, "paciasp"}, {0x1a, "pacibz"},    {0x1b, "pacibsp"},   {0x1c, "autiaz"},
+       {0x1d, "autiasp"},   {0x1e, "autibz"},  {0x1f, "autibsp"},   {0x20, "bti"},       {0x22, "bti c"},
+       {0x24, "bti j"},     {0x26, "bti jc"}});
+  if (instruction.mnemonic != "hint") return;
+  const long number = std::strtol(instruction.operands.c_str() + 1, nullptr, 0);
+  for (const auto& [hint, text] : kHints) {
+    if (hint != number) continue;
+    const size_t blank = std::min(text.find(' '), text.size());
+    instruction.mnemonic = text.substr(0, blank);
+    instruction.operands = trim(text.substr(blank));
+  }
 }
 
 uint64_t last_operand_as_address(const std::string& operands) {
@@ -113,6 +132,7 @@ Result<std::vector<Instruction>> disassemble(std::string_view processor, std::st
     }
     instruction = {instruction.address, decoded->size, decoded->mnemonic, decoded->op_str,
                    is_x86 ? flow_on_x86_64(decoded->mnemonic) : flow_on_aarch64(decoded->mnemonic)};
+    if (!is_x86) name_aarch64_hint(instruction);
     if (instruction.flow != Flow::next && instruction.flow != Flow::stop) {
       instruction.target = last_operand_as_address(instruction.operands);
     }

@@ -117,6 +117,14 @@ BOOST_AUTO_TEST_CASE(an_instruction_that_capstone_lacks_keeps_its_length) {
   BOOST_CHECK(all->at(1).address == 7 && all->at(2).address == 12 && all->at(2).mnemonic == "ret");
 }
 
+BOOST_AUTO_TEST_CASE(branch_protection_is_shown_by_name) {
+  // As the GNU assembler gives bti c; paciasp; autiasp.
+  const auto all = code::disassemble("aarch64", "\x5f\x24\x03\xd5\x3f\x23\x03\xd5\xbf\x23\x03\xd5", 0);
+  std::string text;
+  for (const code::Instruction& each : *all) text += each.mnemonic + "|" + each.operands + ";";
+  BOOST_TEST(text == "bti|c;paciasp|;autiasp|;");
+}
+
 BOOST_AUTO_TEST_CASE(any_bytes_are_listed_once_each) {
   std::mt19937 random(16);
   for (int round = 0; round < 400; ++round) {
