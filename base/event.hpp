@@ -67,7 +67,8 @@ struct EventKind {
     std::string_view state;    // "of which 3 MiB still live"
     std::string_view meaning;  // "the 3 MiB that had not been freed"
   };
-  // Go's names, where Go has such a profile. Pyroscope takes any type that is just "samples" for CPU time.
+  // Go's names, where Go has such a profile. One file holds all, so no two counts or amounts share one. Pyroscope takes
+  // any type that is just "samples" for CPU time.
   struct PprofTypes {
     std::string_view count;
     std::string_view amount;
@@ -114,7 +115,7 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
      .words = {"Wall-clock profile", "Where the threads were", "Functions with the most time",
                "Source lines with the most time", ", summed over the threads"},
      .claim = {"takes", "the threads' time"},
-     .pprof = {"samples", "wall", "wall"}},
+     .pprof = {"wall_samples", "wall", "wall"}},
     {.name = "alloc",
      .help = "sample Java allocations, one every BYTES (default 512k)",
      .sampling = EventKind::Sampling::by_amount,
@@ -167,7 +168,7 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
                "Source lines with the most time", " inside spans", "", "varies with the load",
                ", as no span was sampled; check the pattern of trace=, or profile for longer"},
      .claim = {"takes", "the time in spans"},
-     .pprof = {"span_samples", "wall", "wall"}},
+     .pprof = {"span_samples", "span_wall", "wall"}},
     {.name = "safepoint",
      .help = "sample the threads that delay safepoints, every TIME of delay (default 1ms)",
      .sampling = EventKind::Sampling::by_amount,
@@ -179,7 +180,7 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
                "Source lines that were slowest to stop", " of waiting for threads to stop", " of delay", "",
                ", as no safepoint was delayed for long enough"},
      .claim = {"causes", "the delay"},
-     .pprof = {"safepoint_samples", "delay", "delay"}},
+     .pprof = {"safepoint_samples", "safepoint_delay", "delay"}},
     {.name = "nativelock",
      .help = "sample waits for pthread mutexes and rwlocks, one every TIME of waiting (default 10us)",
      .sampling = EventKind::Sampling::by_amount,
@@ -192,7 +193,7 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
                "Source lines that waited longest", " of waiting, summed over the threads", " of waiting", "every wait",
                ", as no thread waited long enough for a native lock"},
      .claim = {"accounts for", "the waiting"},
-     .pprof = {"native_lock_samples", "delay", "delay"}},
+     .pprof = {"native_lock_samples", "native_lock_delay", "delay"}},
     {.name = "holders",
      .sampling = EventKind::Sampling::by_amount,
      .unit = "ns",
@@ -203,7 +204,7 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
                "Source lines that made others wait longest", " that others waited", "", "varies with the load",
                ", as no thread was seen waiting for a lock"},
      .claim = {"causes", "the waiting"},
-     .pprof = {"holder_samples", "delay", "delay"}},
+     .pprof = {"holder_samples", "holder_delay", "delay"}},
     {.name = "span-holders",
      .sampling = EventKind::Sampling::by_amount,
      .unit = "ns",
@@ -214,7 +215,7 @@ inline constexpr auto kEventKinds = std::to_array<EventKind>({
                "Source lines that made spans wait longest", " that spans waited", "", "varies with the load",
                ", as no span was seen waiting for another thread"},
      .claim = {"causes", "the spans' waiting"},
-     .pprof = {"holder_samples", "delay", "delay"}},
+     .pprof = {"span_holder_samples", "span_holder_delay", "delay"}},
 });
 
 template <class T>

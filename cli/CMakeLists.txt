@@ -3,5 +3,5 @@ hotseam_library(attach SOURCES attach/jvm_finder.cpp attach/listener.cpp attach/
 hotseam_sources(sources EXCEPT attach/)
 add_executable(hotseam ${sources} attach/agent_link.cpp attach/delivery.cpp attach/remote_run.cpp)
 set_target_properties(hotseam PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(hotseam PRIVATE hotseam_attach hotseam_copied_stack hotseam_hotspot hotseam_crash hotseam_recording hotseam_symbols dep::cli11)
+target_link_libraries(hotseam PRIVATE hotseam_attach hotseam_copied_stack hotseam_hotspot hotseam_crash hotseam_recording hotseam_symbols dep::cli11 dep::curl)
 hotseam_compile_by_folder(hotseam)

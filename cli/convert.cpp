@@ -79,7 +79,8 @@ Result<int> convert(const ConvertArguments& arguments) {
   const Status written = write_conversion(*opened, *options, *format, finish_chunk, arguments.finish);
   if (!written) return written.error();
   // A tree has filled the screen already.
-  if (!others.empty() && !has_trait(*format, kHasEveryEvent) && !options->view.wants_tree()) log::note(others);
+  const bool has_all = has_trait(*format, options->view.picks_event ? kHasEveryEvent : kHasEveryEvent | kMayPickEvent);
+  if (!others.empty() && !has_all && !options->view.wants_tree()) log::note(others);
   return 0;
 }
 
@@ -87,8 +88,9 @@ Result<int> convert(const ConvertArguments& arguments) {
 
 Action define_convert(Command command) {
   const auto arguments = std::make_shared<ConvertArguments>();
-  command.add_operands("INPUT", arguments->inputs,
-                       "recordings or collapsed stacks, gzipped or not, or - for standard input; several are merged");
+  command.add_operands(
+      "INPUT", arguments->inputs,
+      "recordings, JFR or collapsed stacks, gzipped or not, or - for standard input; several are merged");
   command.add_table_options(OptionSpec::Use::input, arguments->options);
   command.add_table_options(OptionSpec::Use::output, arguments->options);
   command.add_switch("--finish", arguments->finish,

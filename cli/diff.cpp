@@ -118,7 +118,7 @@ Result<int> run_diff(const DiffArguments& arguments) {
 Action define_diff(Command command) {
   const auto arguments = std::make_shared<DiffArguments>();
   command.add_operands("PROFILES", arguments->inputs,
-                       "before and after: two recordings or collapsed files, or one file with two columns");
+                       "before and after: two recordings, JFR or collapsed files, or one file with two columns");
   command.add_list("--before", arguments->groups[0], "RUN", "several runs of the old program, in place of PROFILES");
   command.add_list("--after", arguments->groups[1], "RUN", "several runs of the new one");
   command.add_value("--fail-above", arguments->fail_above, "PERCENT",

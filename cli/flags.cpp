@@ -30,8 +30,7 @@ std::string format_list() {
 std::string check_format_name(const std::string& value) {
   const std::string name = value.substr(0, value.find_first_of(",="));
   const std::vector<std::string_view> formats = format_names();
-  const bool is_lacking = name == "traces" || name == "otlp";
-  if (is_lacking || name == "tree" || std::find(formats.begin(), formats.end(), name) != formats.end()) return "";
+  if (name == "traces" || name == "tree" || std::find(formats.begin(), formats.end(), name) != formats.end()) return "";
   return quote(name) + " is no format" +
          suggestion(name, formats, "the formats are " + format_list() + ", and -f names the file");
 }

@@ -57,8 +57,9 @@ Result<int> report(const ReportArguments& arguments) {
 
 Action define_report(Command command) {
   const auto arguments = std::make_shared<ReportArguments>();
-  command.add_operands("INPUT", arguments->inputs,
-                       "recordings or collapsed stacks, gzipped or not, or - for standard input; several are merged");
+  command.add_operands(
+      "INPUT", arguments->inputs,
+      "recordings, JFR or collapsed stacks, gzipped or not, or - for standard input; several are merged");
   command.add_table_options(OptionSpec::Use::input, arguments->options);
   command.add_table_options({"from", "to", "thread", "label", "span", "latency", "debug-dir", "debuginfod"},
                             arguments->options);

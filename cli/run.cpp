@@ -23,7 +23,7 @@ struct RunArguments {
 
 // "-agentpath:PATH=", for the options to follow.
 Result<std::string> agent_flag() {
-  const Result<std::string> agent = find_agent();
+  const Result<std::string> agent = find_companion("libhotseam.so");
   if (!agent) return agent.error();
   if (agent->find('=') != std::string::npos) {
     return Error{"the JVM cannot load " + quote(*agent) + ", since the path has a '='; move hotseam"};

@@ -42,3 +42,4 @@ endfunction()
 
 hotseam_require_lazily(zip zip.h libzip-dev HOTSEAM_LIBZIP)
 hotseam_require_lazily(capstone capstone/capstone.h libcapstone-dev HOTSEAM_CAPSTONE)
+hotseam_require_lazily(curl curl/curl.h libcurl4-openssl-dev HOTSEAM_LIBCURL)

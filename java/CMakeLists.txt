@@ -14,7 +14,7 @@ if(HOTSEAM_AGENT_ONLY OR HOTSEAM_SANITIZE)
 endif()
 
 file(GLOB api_sources CONFIGURE_DEPENDS hotseam/api/*.java)
-file(GLOB_RECURSE jmh_sources CONFIGURE_DEPENDS hotseam/jmh/*.java jmh/alias/*.java)
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS hotseam/jfr/*.java hotseam/jmh/*.java jmh/alias/*.java)
 # Debian 12 has no JMH, so the plug-in is compiled against declarations of what it uses. They stay out of the jar, and a
 # test runs it with the real one.
 file(GLOB_RECURSE jmh_declarations CONFIGURE_DEPENDS jmh/declarations/*.java)
@@ -33,13 +33,13 @@ add_custom_command(OUTPUT ${lib}/hotseam.jar ${lib}/hotseam-sources.jar ${lib}/h
   COMMAND ${CMAKE_COMMAND} -E make_directory classes/META-INF/maven/hotseam/hotseam
   COMMAND ${CMAKE_COMMAND} -E copy ${lib}/hotseam.pom classes/META-INF/maven/hotseam/hotseam/pom.xml
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${here}/jmh/services classes/META-INF/services
-  COMMAND ${javac} -d classes ${api_sources} ${jmh_sources} ${jmh_declarations}
+  COMMAND ${javac} -d classes ${api_sources} ${tool_sources} ${jmh_declarations}
   COMMAND ${CMAKE_COMMAND} -E rm -r classes/org
   COMMAND ${jar} cf ${lib}/hotseam.jar -C classes .
   ${descriptor}
   COMMAND ${jar} cf ${lib}/hotseam-sources.jar -C ${here} hotseam
   COMMAND ${HOTSEAM_JDK}/bin/javadoc -J-XX:TieredStopAtLevel=1 -quiet -notimestamp -noindex -encoding UTF-8 -d javadoc ${api_sources}
   COMMAND ${jar} cf ${lib}/hotseam-javadoc.jar -C javadoc .
-  DEPENDS ${api_sources} ${jmh_sources} ${jmh_declarations} module/module-info.java ${lib}/hotseam.pom VERBATIM COMMAND_EXPAND_LISTS)
+  DEPENDS ${api_sources} ${tool_sources} ${jmh_declarations} module/module-info.java ${lib}/hotseam.pom VERBATIM COMMAND_EXPAND_LISTS)
 add_custom_target(hotseam_jars ALL DEPENDS ${lib}/hotseam.jar)
 install(FILES ${lib}/hotseam.jar ${lib}/hotseam-sources.jar ${lib}/hotseam-javadoc.jar ${lib}/hotseam.pom DESTINATION lib)

@@ -186,6 +186,8 @@ Status choose_what_to_show(Options& options, std::span<const GivenOption> given)
     if (view.event_option.empty()) view.event_option = kBlameAlone;
   }
   options.view.live = is_live || (options.view.live && options.view.event == before);
+  options.view.picks_event |= std::ranges::any_of(
+      given, [](const GivenOption& option) { return option.name == "event" || option.name == "blame"; });
   return kOk;
 }
 

@@ -12,7 +12,8 @@
   ROW(collapsed, "collapsed", {".collapsed", ".folded"}, "write collapsed stacks (.collapsed, .folded)") \
   ROW(text, "summary", {".txt"}, "write the text summary (.txt)")                                        \
   ROW(svg, "svg", {".svg"}, "write a static flame graph (.svg)")                                         \
-  ROW(pprof, "pprof", {".pb.gz"}, "write a pprof profile (.pb.gz)", kIsBinary)                           \
+  ROW(pprof, "pprof", {".pb.gz"}, "write a pprof profile (.pb.gz)", kIsBinary | kMayPickEvent)           \
+  ROW(otlp, "otlp", {".otlp"}, "write OpenTelemetry profiles (.otlp)", kIsBinary | kMayPickEvent)        \
   ROW(jfr, "jfr", {".jfr"}, "write a Flight Recorder file (.jfr)", kIsBinary | kHasEveryEvent)           \
   ROW(speedscope, "speedscope", {".speedscope.json"}, "write a speedscope profile (.speedscope.json)")
 
@@ -23,6 +24,7 @@ enum class Format : uint8_t { HOTSEAM_WRITTEN_FORMATS(HOTSEAM_FORMAT_ID) recordi
 
 constexpr unsigned kIsBinary = 1;
 constexpr unsigned kHasEveryEvent = 2;
+constexpr unsigned kMayPickEvent = 4;  // it has every event, unless one is picked
 
 struct FormatKind {
   Format format;

@@ -1,6 +1,7 @@
 // What the user asks for, from the agent's option string or from the command line's flags.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -47,6 +48,11 @@ struct SamplingOptions {
   uint64_t loop_ns = 0;
   std::optional<TimeOfDay> loop_at;
   std::optional<uint32_t> keep;  // how many finished files of a loop stay; 0 for all
+  uint64_t most_bytes = 0;       // these two bound a loop's files unless they are 0
+  uint64_t longest_age_ns = 0;
+
+  std::string push_url;  // empty: nothing is sent
+  uint64_t spool_bytes = 256 * kMebibyte;
 };
 
 // The `event_option` for a `blame` with no event, which is of locks if the recording has those.
@@ -56,6 +62,7 @@ constexpr std::string_view kBlameAlone = "blame";
 struct ViewOptions {
   Event event = Event::cpu;
   std::string event_option;  // the value of event=, or empty if the recording is to tell
+  bool picks_event = false;  // it was named for showing, and not for recording
   bool live = false;         // only allocations that were not freed
   bool threads = false;      // a root frame "[NAME tid=N]" for each thread
   bool total = false;        // nanoseconds in place of counts
@@ -112,6 +119,9 @@ struct Options {
   xlog::Config xlog;
   std::vector<std::string> notes;  // about options that were accepted and have no effect
 };
+
+// The environment variables that pass options to every JVM.
+inline constexpr std::array kJvmOptionsVariables{"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"};
 
 // Parses "name,name=value,...". The value of xlog= runs to the next ",xlog=" or the end, commas included.
 // Elsewhere a backslash makes plain text of the comma, the blank or the backslash after it.

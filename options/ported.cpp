@@ -43,7 +43,6 @@ constexpr auto kPorted = std::to_array<OptionSpec>({
     lacking("list", "", "hotseam run --help names the events"),
     lacking("metrics", "", "'status' tells whether a run goes on"),
     lacking("nostop"),
-    lacking("otlp", "", "'pprof' is the nearest format"),
     lacking("proc", "TIME"),
     lacking("record-cpu"),
     lacking("resume", "", "'start' begins a new recording, and hotseam convert merges several"),

@@ -8,6 +8,7 @@
 #include "base/units.hpp"
 #include "options/events.hpp"
 #include "options/ported.hpp"
+#include "options/push_url.hpp"
 #include "options/time_of_day.hpp"
 
 namespace hotseam {
@@ -48,6 +49,33 @@ Status add_trace(Options& options, std::string_view text) {
   if (!trace) return trace.error();
   options.sampling.traces.push_back(std::move(*trace));
   return kOk;
+}
+
+Status set_push_url(Options& options, std::string_view text) {
+  Result<std::string> url = parse_push_url(text);
+  if (!url) return url.error();
+  options.sampling.push_url = std::move(*url);
+  return kOk;
+}
+
+// A bare number would be bytes or seconds, and delete nearly everything.
+Status require_unit(std::string_view text, std::string_view example) {
+  if (text == "0" || text.find_first_not_of("0123456789.") != std::string_view::npos) return kOk;
+  return Error{"give a unit, as in " + std::string(text) + std::string(example)};
+}
+
+template <uint64_t SamplingOptions::*kBytes>
+Status set_bytes(Options& options, std::string_view text) {
+  if (Status has_unit = require_unit(text, "m"); !has_unit) return has_unit;
+  const Result<uint64_t> size = text == "0" ? 0 : parse_size(text);
+  if (!size) return size.error();
+  options.sampling.*kBytes = *size;
+  return kOk;
+}
+
+Status set_longest_age(Options& options, std::string_view text) {
+  const Status has_unit = require_unit(text, "d");
+  return has_unit ? set_seconds(options.sampling.longest_age_ns, text) : has_unit;
 }
 
 // Nobody means 50 ns or 50 s by a bare 50.
@@ -95,6 +123,14 @@ constexpr auto kOwnRows = std::to_array<OptionSpec>({
     {"loop", 0, "TIME", Use::sampling, "begin a new file this often, or at hh:mm:ss", set_loop},
     {"keep", 0, "N", Use::sampling,
      "how many finished periods a loop keeps, deleting older ones (default: all; nothing is deleted)", set_keep},
+    {"maxsize", 0, "BYTES", Use::sampling,
+     "delete a loop's oldest files beyond this size in all, those of earlier runs too",
+     set_bytes<&SamplingOptions::most_bytes>},
+    {"maxage", 0, "TIME", Use::sampling, "delete a loop's files at this age, those of earlier runs too",
+     set_longest_age},
+    {"push", 0, "URL", Use::sampling, "send each period, or the whole run, to this OTLP/HTTP receiver", set_push_url},
+    {"spool", 0, "BYTES", Use::sampling, "with push: how much may wait on disk to be sent (default 256m; 0 for any)",
+     set_bytes<&SamplingOptions::spool_bytes>},
     {"crashwait", 0, "TIME", Use::sampling, "how long a crashed JVM waits for its report (default 30s; 0 for none)",
      +[](Options& o, std::string_view text) { return set_seconds(o.crash_wait_ns, text); }},
     {"jstackdepth", 'j', "N", Use::sampling, "most physical frames in a stack (default 2048)", set_depth},
@@ -273,7 +309,9 @@ GivenOption GivenOption::parse(std::string_view text) {
 }
 
 std::string GivenOption::quoted() const {
-  return quote(text());
+  // A URL may hold a credential, also after a misspelt name.
+  const bool is_secret = value && (name == "push" || value->find("://") != std::string::npos);
+  return quote(is_secret ? name + "=..." : text());
 }
 
 Status apply_options(Options& options, std::span<const GivenOption> given, Purpose purpose) {
@@ -295,7 +333,10 @@ Status apply_options(Options& options, std::span<const GivenOption> given, Purpo
 std::vector<GivenOption> view_options_of(const Options& options) {
   const RecordedEvents& events = options.sampling.events;
   std::vector<GivenOption> given;
-  if (options.view.event != Event::cpu || events.sampled().size() > 1) {
+  const Result<Format> format = output_format(options);
+  // There, naming the main event would leave the others out.
+  const bool has_all = format && has_trait(*format, kMayPickEvent) && !options.view.picks_event;
+  if (!has_all && (options.view.picks_event || options.view.event != Event::cpu || events.sampled().size() > 1)) {
     given.push_back({"event", events.name_of(options.view.event)});
   }
   if (options.view.live) given.push_back({"live"});

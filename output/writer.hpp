@@ -18,6 +18,7 @@ struct Request {
   const Profile& profile;
   const ViewOptions& options;
   source::SourceFinder* sources = nullptr;  // null if no source text is wanted
+  std::string host;                         // where the JVM ran, if that is known
 };
 
 // Each gives the sink the contents of a file, whole or in pieces. False once the sink has refused one.

@@ -67,7 +67,6 @@ void join_degradations(MergePlan& plan) {
 Status weigh_counts(MergePlan& plan) {
   RunInfo& run = plan.heading.run;
   run.events.set(Event::cpu, 0);
-  run.has_tiers = count_runs(plan, [](const RunInfo& each) { return !each.has_tiers; }) == 0;
   run.has_demangled_names = false;
   run.spelled_threads = count_runs(plan, [](const RunInfo& each) { return !each.spelled_threads; }) == 0;
   run.spelled_lines = count_runs(plan, [](const RunInfo& each) { return each.spelled_lines; }) != 0;
@@ -171,6 +170,7 @@ Status join_events(MergePlan& plan) {
 
 Status describe_merge(MergePlan& plan) {
   plan.heading.run.ended = plan.heading.finished = true;
+  plan.heading.run.has_tiers = count_runs(plan, [](const RunInfo& each) { return !each.has_tiers; }) == 0;
   join_texts(plan);
   join_degradations(plan);
   return plan.parts.front().recording.run.has_times() ? join_events(plan) : weigh_counts(plan);

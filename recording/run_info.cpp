@@ -52,6 +52,7 @@ void put_run_info(IntWriter& out, const RunInfo& run) {
   out.put(run.events.tracks_live ? 1 : 0);
   out.put(run.has_pauses ? 1 : 0);
   out.put(run.has_jit_notes ? 1 : 0);
+  out.put(run.has_tiers ? 1 : 0);
   out.put(run.keeps_code ? 1 : 0);
   out.put(run.compile_id_stride);
   out.put(run.sources.size());
@@ -76,6 +77,7 @@ void get_run_info(IntReader& in, RunInfo& run) {
   run.events.tracks_live = in.get_at_most(1) != 0;
   run.has_pauses = in.get_at_most(1) != 0;
   run.has_jit_notes = in.get_at_most(1) != 0;
+  run.has_tiers = in.get_at_most(1) != 0;
   run.keeps_code = in.get_at_most(1) != 0;
   run.compile_id_stride = in.get();
   run.sources.resize(in.get_count());

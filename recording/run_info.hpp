@@ -35,6 +35,7 @@ struct RunInfo {
   Event main_event = Event::cpu;
   bool has_pauses = false;
   bool has_jit_notes = false;
+  bool has_tiers = true;
   bool keeps_code = false;    // the option asm
   std::string clock;          // what drove the samples, for people to read
   std::string kernel_frames;  // "on", or why there are none
@@ -56,11 +57,10 @@ struct RunInfo {
   std::string before_filter;
 
   // The rest is not stored.
-  bool is_running = false;  // the agent still holds its lock on the file
-  std::string file_name;    // for messages
-  std::string origin;       // how another tool's file was understood
-  uint32_t decimals = 0;    // counts are in tenths, hundredths and so on
-  bool has_tiers = true;
+  bool is_running = false;          // the agent still holds its lock on the file
+  std::string file_name;            // for messages
+  std::string origin;               // how another tool's file was understood
+  uint32_t decimals = 0;            // counts are in tenths, hundredths and so on
   bool has_demangled_names = true;  // else native names are to be shown as they were written
   // What the input's frames spelled out, so that collapsed stacks can do so again.
   bool spelled_threads = false;

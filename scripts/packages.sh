@@ -5,6 +5,7 @@
 library_packages=(
   libdw-dev libelf-dev libunwind-dev libcli11-dev libfmt-dev nlohmann-json3-dev
   libisal-dev libzstd-dev liblzma-dev zlib1g-dev libiberty-dev libprotozero-dev libzip-dev libcapstone-dev
+  libcurl4-openssl-dev
 )
 
 build_packages=(g++ cmake:cmake ninja-build:ninja make default-jdk-headless:javac esbuild:esbuild "${library_packages[@]}")

@@ -8,7 +8,6 @@
 #include "agent/support/run_catching.hpp"
 #include "base/text.hpp"
 #include "log/log.hpp"
-#include "log/xlog.hpp"
 
 namespace hotseam::agent {
 
@@ -28,7 +27,7 @@ void Archive::mark_done(Entry& entry, bool has_output) {
 void Archive::skip_conversion(Entry& entry) {
   entry.state = Entry::State::done;
   log::warning("conversions take longer than a period, so " + quote(entry.paths.recording) +
-               " stays as it is; run hotseam convert on it, and use a longer loop=");
+               " stays as it is; run hotseam convert or hotseam push on it, and use a longer loop=");
 }
 
 Archive::Entry* Archive::first(Entry::State state) {
@@ -48,11 +47,22 @@ void Archive::add(FilePaths paths) {
 }
 
 void Archive::add_converted(FilePaths paths, bool has_output) {
+  apply_retention(paths);
   Entry entry{std::move(paths)};
   mark_done(entry, has_output);
   std::unique_lock lock(mutex_);
   entries_.push_back(std::move(entry));
   prune(lock);
+}
+
+void Archive::apply_retention(const FilePaths& latest) {
+  if (retention_ == nullptr) return;
+  retention_->enforce(latest, [&](const std::string& recording) {
+    const std::lock_guard lock(mutex_);
+    return std::ranges::any_of(entries_, [&](const Entry& entry) {
+      return entry.state != Entry::State::done && entry.paths.recording == recording;
+    });
+  });
 }
 
 bool Archive::free_name(const std::string& recording) {
@@ -79,9 +89,7 @@ void Archive::prune(std::unique_lock<std::mutex>& lock) {
   lock.unlock();
   if (keep_ == 0) return;
   const auto remove = [](const std::string& path, const Identity& ours) {
-    if (!ours || identity_of(path) != ours) return;
-    if (unlink(path.c_str()) != 0) return log::warning(system_error("cannot delete " + quote(path)).message);
-    HOTSEAM_XLOG(info, "sampler", "deleted " + path);
+    if (ours && identity_of(path) == ours) delete_old_file(path);
   };
   for (const Entry& old : expired) {
     remove(old.paths.output, old.output);
@@ -103,6 +111,7 @@ void Archive::serve(const std::function<bool(const FilePaths&)>& convert) {
     run_catching([&] {
       converted.paths = entry.paths;
       mark_done(converted, has_output);
+      apply_retention(entry.paths);
     });
     lock.lock();
     entry = std::move(converted);

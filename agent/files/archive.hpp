@@ -7,7 +7,7 @@
 #include <list>
 #include <optional>
 
-#include "agent/files/file_names.hpp"
+#include "agent/files/retention.hpp"
 
 namespace hotseam::agent {
 
@@ -18,7 +18,7 @@ class Archive {
   static constexpr size_t kMostWaiting = 4;
 
   // `keep` is 0 for all.
-  explicit Archive(size_t keep) : keep_(keep) {}
+  explicit Archive(size_t keep, const Retention* retention = nullptr) : keep_(keep), retention_(retention) {}
 
   void add(FilePaths paths);
   // Adds a file that the caller has converted, or has tried to.
@@ -28,6 +28,8 @@ class Archive {
 
   // Converts until `close`, on a thread of its own.
   void serve(const std::function<bool(const FilePaths&)>& convert);
+  // Deletes what is beyond maxsize and maxage. `serve` and `add_converted` do so for each period.
+  void apply_retention(const FilePaths& latest);
   // Files that still wait at the deadline stay unconverted.
   void close(std::chrono::steady_clock::time_point deadline);
 
@@ -49,6 +51,7 @@ class Archive {
   void prune(std::unique_lock<std::mutex>& lock);
 
   const size_t keep_;
+  const Retention* const retention_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Entry> entries_;  // from the oldest

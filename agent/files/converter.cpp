@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "agent/files/shared_names.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "base/agent_reply.hpp"
 #include "base/temporary_folder.hpp"
@@ -112,6 +111,14 @@ bool Converter::convert(const Conversion& conversion, bool finishes) const {
   const RescuedFiles rescued;
   return run_child(prepare(finishes ? Words{"convert", "--finish"} : Words{"convert"}, &conversion, &rescued).command(),
                    read_clock(CLOCK_MONOTONIC) + kLongestSeconds * kSecond);
+}
+
+bool Converter::run(const Words& arguments, const std::string& advice, uint64_t longest_ns, int descriptor) const {
+  const PreparedCommand prepared(program_, joined(joined({"hotseam"}, arguments), xlog::converter_flags()),
+                                 environment_, printable(advice) + "\n", nullptr);
+  ChildCommand command = prepared.command();
+  command.output_descriptor = descriptor;
+  return run_child(command, read_clock(CLOCK_MONOTONIC) + longest_ns);
 }
 
 std::unique_ptr<CrashCommands> Converter::crash_commands(const Conversion& conversion, const std::string& error_file,

@@ -58,6 +58,29 @@ uint64_t first_free_number(const std::string& path) {
   return first;
 }
 
+// In `shape`, %t stands for a time, %n{MAX}, %n and %p for a number, and %% for itself.
+bool has_shape(std::string_view name, std::string_view shape) {
+  while (!shape.empty() && (shape[0] != '%' || shape.starts_with("%%"))) {
+    if (!name.starts_with(shape[0])) return false;
+    name.remove_prefix(1);
+    shape.remove_prefix(shape[0] == '%' ? 2 : 1);
+  }
+  if (shape.empty()) return name.empty();
+  const size_t digits = std::min(name.find_first_not_of("0123456789"), name.size());
+  const std::string_view rest = shape.substr(shape.starts_with("%n{") ? shape.find('}') + 1 : 2);
+  if (shape.starts_with("%t")) {
+    constexpr std::string_view kTime = "00000000-000000";
+    const auto fits = [](char in_name, char in_time) {
+      return in_time == '0' ? in_name >= '0' && in_name <= '9' : in_name == in_time;
+    };
+    return std::ranges::equal(name.substr(0, kTime.size()), kTime, fits) && has_shape(name.substr(kTime.size()), rest);
+  }
+  for (size_t taken = digits; taken > 0; --taken) {
+    if (has_shape(name.substr(taken), rest)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string file_pattern(const Options& options) {
@@ -112,6 +135,12 @@ uint64_t FileNames::first_period() const {
     oldest_time = changed;
   }
   return oldest;
+}
+
+bool FileNames::could_name_recording(std::string_view name) const {
+  const std::string stem =
+      std::string(base_name(stem_of(pattern_))) + (parts_.has_time || parts_.has_number ? "" : ".%n");
+  return has_shape(name, stem + ".hsr") || has_shape(name, stem + "_%n.hsr");
 }
 
 FilePaths FileNames::of(uint64_t period, int64_t unix_seconds, uint32_t attempt) const {

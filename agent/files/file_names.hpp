@@ -45,6 +45,8 @@ class FileNames {
 
   // Each further attempt gives another name for the same period.
   FilePaths of(uint64_t period, int64_t unix_seconds, uint32_t attempt) const;
+  // Whether `of` gives this file name for some process, time, period and attempt.
+  bool could_name_recording(std::string_view name) const;
   // Whether the names can repeat, in this run or the next.
   bool repeat() const { return parts_.has_number && !parts_.has_time; }
   uint64_t most_numbers() const { return parts_.most_numbers; }

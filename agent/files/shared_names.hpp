@@ -2,16 +2,12 @@
 // that variable never replaces a file: if a name is taken, it puts its pid into the name.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "base/file.hpp"
 #include "options/options.hpp"
 
 namespace hotseam::agent {
-
-// The environment variables that pass options to every JVM.
-inline constexpr std::array kJvmOptionsVariables{"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"};
 
 // Applies that rule to file= and xlog=, if one of the variables names the agent. A file last written before
 // `started_unix_ns`, when `hotseam run` began, may be replaced. Gives locks on the folders: hold them until the files

@@ -21,7 +21,10 @@ bool exists(const std::string& path) {
 }  // namespace
 
 FileSeries::FileSeries(const Options& options)
-    : names_(options), archive_(options.sampling.keep.value_or(0)), period_(names_.first_period()) {}
+    : names_(options),
+      retention_(options.sampling, names_),
+      archive_(options.sampling.keep.value_or(0), &retention_),
+      period_(names_.first_period()) {}
 
 OutputFiles FileSeries::open_next() {
   constexpr uint32_t kMostAttempts = 1000;

@@ -24,6 +24,7 @@ class FileSeries {
   void free_temporary_name(const FilePaths& wanted);
 
   FileNames names_;
+  const Retention retention_;
   Archive archive_;
   uint64_t period_;
   bool is_failing_ = false;

@@ -35,7 +35,11 @@ uint64_t longest_hold_of_ids(const SamplingOptions& sampling) {
 
 Result<OutputFiles> open_first_file(const Options& options, bool is_launch, std::unique_ptr<FileSeries>& series) {
   if (is_loop(options)) series = std::make_unique<FileSeries>(options);
-  if (!series && options.sampling.keep) log::note("option 'keep' has no effect without 'loop'");
+  const SamplingOptions& sampling = options.sampling;
+  if (!series && sampling.keep) log::note("option 'keep' has no effect without 'loop'");
+  if (!series && (sampling.most_bytes != 0 || sampling.longest_age_ns != 0)) {
+    log::note("options 'maxsize' and 'maxage' have no effect without 'loop'");
+  }
   OutputFiles files = series ? series->open_next() : OutputFiles::open(options);
   if (is_launch) files.fall_back();
   // A loop tries again with its next period.
@@ -132,6 +136,10 @@ Status Profiler::begin() {
   if (run_end_.has_crashed) return Error{"the JVM has crashed"};
   clocks_.start();
   Status started = start_thread("hotseam threads", &Profiler::watch_threads);
+  if (started && !options_.sampling.push_url.empty()) {
+    pusher_.emplace(converter_, options_, present_file_.recording);
+    started = start_thread("hotseam push", &Profiler::push_finished_files);
+  }
   if (started && series_) started = start_thread("hotseam convert", &Profiler::convert_finished_files);
   return started ? start_thread("hotseam writer", &Profiler::record) : started;
 }
@@ -258,14 +266,29 @@ bool Profiler::rotate() {
 
 void Profiler::convert_finished_files() {
   run_catching([&] {
+    // A service that keeps failing at its start ends no period.
+    const Conversion first = conversion();
+    series_->archive().apply_retention({first.output_path, first.recording_path});
+  });
+  run_catching([&] {
     series_->archive().serve([&](const FilePaths& paths) {
-      return !run_end_.has_crashed && converter_.convert({paths.recording, paths.output, options_}, true);
+      const bool has_output =
+          !run_end_.has_crashed && converter_.convert({paths.recording, paths.output, options_}, true);
+      if (pusher_ && !run_end_.has_crashed) pusher_->add(paths.recording);
+      return has_output;
     });
+  });
+}
+
+void Profiler::push_finished_files() {
+  run_catching([&] {
+    if (pusher_) pusher_->serve();
   });
 }
 
 void Profiler::close_series(std::chrono::steady_clock::time_point deadline) {
   if (series_) series_->archive().close(deadline);
+  if (pusher_) pusher_->close();
 }
 
 void Profiler::close_recording(Status& status, bool converts) {
@@ -321,6 +344,7 @@ Result<Conversion> Profiler::convert_last_file(const Status& status) {
   if (options_.file.empty() && !is_own_output) last.recording_path = files.move_beside(last.output_path);
   xlog::flush();
   const bool is_converted = converter_.convert(last, true);
+  if (pusher_) pusher_->add(last.recording_path);
   if (series_) series_->archive().add_converted(files.paths(), is_converted && is_own_output);
   if (!is_converted) return last.failure();
   if (!status) return status.error();

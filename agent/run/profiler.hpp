@@ -4,6 +4,7 @@
 #include <condition_variable>
 
 #include "agent/clocks/cpu_clocks.hpp"
+#include "agent/files/pusher.hpp"
 #include "agent/record/file_series.hpp"
 #include "agent/record/generations.hpp"
 #include "agent/record/sampling_losses.hpp"
@@ -52,6 +53,7 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   Status write_chunk();
   bool rotate();
   void convert_finished_files();
+  void push_finished_files();
   Result<Conversion> close_and_convert(Status status);
   void close_recording(Status& status, bool converts);
   Result<Conversion> convert_last_file(const Status& status);
@@ -77,6 +79,7 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   RunningSources sources_;
   SamplingLosses losses_;
   const std::unique_ptr<FileSeries> series_;  // null without loop=
+  std::optional<Pusher> pusher_;
   Generations generations_;
 
   mutable std::mutex mutex_;

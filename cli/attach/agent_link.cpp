@@ -41,7 +41,7 @@ Result<std::string> copy_into(const Target& target, const std::string& folder, s
 }
 
 Result<std::string> provide_library(const Target& target) {
-  Result<std::string> own = find_agent();
+  Result<std::string> own = find_companion("libhotseam.so");
   if (!own) return own;
   const UniqueFd seen = target.open_file(*own);
   if (seen && is_same_inode(path_through(seen), *own) && allows_code(seen)) return own;

@@ -95,6 +95,7 @@ Result<Options> merged_options(const Target& target, const RunFacts& run, const 
   Options shown;
   if (const Status applied = apply_options(shown, own, Purpose::show); !applied) return applied.error();
   Options options{.view = std::move(shown.view)};
+  options.view.picks_event = false;
   if (const Status applied = apply_options(options, given, Purpose::show); !applied) return applied.error();
   return options;
 }
@@ -165,10 +166,10 @@ Result<RemoteRun> RemoteRun::start(const Target& target, AgentLink& link, const 
   if (agent_can_write(target, requested.options)) {
     if (const Status checked = check_output(target, requested.options); !checked) return checked.error();
   } else {
-    if (loops(requested.options)) {
-      return Error{
-          "--loop needs a JVM that writes the files by itself; run hotseam as the JVM's user and in its "
-          "container, and name a file"};
+    if (loops(requested.options) || !requested.options.sampling.push_url.empty()) {
+      return Error{std::string(loops(requested.options) ? "--loop" : "--push") +
+                   " needs a JVM that writes the files by itself; run hotseam as the JVM's user and in its "
+                   "container, and name a file"};
     }
     Result<Destination> opened = Destination::open(target, requested.options);
     if (!opened) return opened.error();

@@ -6,9 +6,11 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "cli/convert/jfr_reader.hpp"
 #include "cli/convert/terminal.hpp"
 #include "profile/import/gzip.hpp"
 #include "profile/import/import.hpp"
+#include "profile/import/jfr_events.hpp"
 #include "recording/merge.hpp"
 
 namespace hotseam::cli {
@@ -40,6 +42,11 @@ Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
     if (!opened) return opened.error();
     opened->is_as_stored = !is_packed && path != "-";
     return AnyInput{std::move(*opened)};
+  }
+  if (input::is_jfr(contents->bytes)) {
+    Result<recording::Recording> recording = read_jfr(std::move(contents->bytes), path);
+    if (!recording) return Error{quote(path) + " " + recording.error().message};
+    return AnyInput{{.path = path, .file = {std::move(*recording)}}};
   }
   Result<input::Imported> imported =
       input::import_collapsed(std::move(contents->bytes), path, {contents->is_cut_short, view.columns, most_frames});

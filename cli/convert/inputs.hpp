@@ -1,4 +1,4 @@
-// Opening whatever a user gives as a profile: a recording or collapsed stacks, gzipped or not, or "-".
+// Opening whatever a user gives as a profile: a recording, JFR or collapsed stacks, gzipped or not, or "-".
 #pragma once
 
 #include <optional>

@@ -9,13 +9,13 @@
 
 namespace hotseam::cli {
 
-Result<std::string> find_agent() {
+Result<std::string> find_companion(const std::string& name) {
   const std::string folder = folder_of(through_links("/proc/self/exe"));
-  const std::string usual = folder_of(folder) + "/lib/libhotseam.so";
-  for (const std::string& path : {usual, folder + "/libhotseam.so"}) {
+  const std::string usual = folder_of(folder) + "/lib/" + name;
+  for (const std::string& path : {usual, folder + "/" + name}) {
     if (access(path.c_str(), R_OK) == 0) return path;
   }
-  return Error{"the agent is missing; build or install it as " + quote(usual)};
+  return Error{name + " is missing; build or install it as " + quote(usual)};
 }
 
 Result<std::string> agent_option_text(std::vector<Command::GivenOption> options) {

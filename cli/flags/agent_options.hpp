@@ -5,8 +5,8 @@
 
 namespace hotseam::cli {
 
-// The library that belongs to this program.
-Result<std::string> find_agent();
+// The agent or the jar that belongs to this program.
+Result<std::string> find_companion(const std::string& name);
 
 // "name,name=value", as the agent takes them. A value may hold any text.
 Result<std::string> agent_option_text(std::vector<Command::GivenOption> options);

@@ -65,8 +65,10 @@ Action define_index(Command command);
 Action define_layout(Command command);
 Action define_manual(Command command);
 Action define_postmortem(Command command);
+Action define_push(Command command);
 Action define_report(Command command);
 Action define_run(Command command);
+Action define_spool(Command command);
 Action define_symbolize(Command command);
 
 }  // namespace hotseam::cli

@@ -30,7 +30,8 @@ std::string coverage(const RunInfo& run, const EventTotals& cpu) {
 
 std::string describe_interval(const RunInfo& run, const EventTotals& totals) {
   const EventKind& kind = kind_of(totals.event);
-  if (run.has_mixed_intervals[index_of(totals.event)]) return "differs among the inputs";
+  if (run.has_mixed_intervals[index_of(totals.event)])
+    return run.merged.empty() ? "varies" : "differs among the inputs";
   if (totals.event == Event::cpu && !run.cpu_intervals.empty()) {
     return fmt::format("{}; the inputs' samples, taken every {}, count in that unit", format_duration(totals.interval),
                        printable(run.cpu_intervals));

@@ -124,7 +124,8 @@ Result<Imported> import_collapsed(std::string bytes, std::string_view name, cons
   std::string_view text = *decoded;
   if (text.find('\0') != std::string_view::npos) {
     return Error{
-        "is neither a hotseam recording nor collapsed stacks: it contains NUL bytes. Give a .hsr file, or lines like "
+        "is no hotseam recording, JFR or collapsed stacks: it contains NUL bytes. Give a .hsr or .jfr file, or lines "
+        "like "
         "'main;work 12' in UTF-8 or in UTF-16 with a byte order mark; either may be gzipped"};
   }
   std::vector<recording::Degradation> degradations;

@@ -102,7 +102,7 @@ Status check_is_collapsed(std::string_view text, size_t columns, bool trusts_any
   const bool is_half_enough = stacks > 1 || has_several_frames || trusts_any_name || !separators;
   if (others.count() < stacks || (others.count() == stacks && is_half_enough)) return separators;
   return Error{
-      fmt::format("is neither a hotseam recording nor collapsed stacks: {} of its {} {} not like '{}', and {}. {}",
+      fmt::format("is no hotseam recording, JFR or collapsed stacks: {} of its {} {} not like '{}', and {}. {}",
                   format_count(others.count()), format_count(all, "line"), others.count() == 1 ? "is" : "are",
                   columns == 2 ? "main;work 12 15" : "main;work 12", others.first(),
                   doubtful != 0 && others.count() - doubtful <= stacks + doubtful

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <boost/test/unit_test.hpp>
@@ -69,7 +71,64 @@ struct ScratchFolder {
   std::string path = std::filesystem::temp_directory_path() / "hotseam-loop-XXXXXX";
 };
 
+// A period's two files of 500 bytes each, last changed so many hours ago.
+void write_period(const ScratchFolder& folder, const std::string& stem, int hours_ago) {
+  const auto then = std::filesystem::file_time_type::clock::now() - std::chrono::hours(hours_ago);
+  for (const char* ending : {".txt", ".hsr"}) {
+    const std::string path = folder.path + "/" + stem + ending;
+    BOOST_REQUIRE(replace_file(path, recording::file_header().append(488, 'x')));
+    std::filesystem::last_write_time(path, then);
+  }
+}
+
+void retain(const ScratchFolder& folder, const std::string& given, const std::string& latest) {
+  const Result<Options> options = parse_agent_options("loop=1h,file=" + folder.path + "/" + given);
+  BOOST_REQUIRE(options);
+  const FileNames names(*options);
+  const std::string stem = folder.path + "/" + latest;
+  Retention(options->sampling, names).enforce({stem + ".txt", stem + ".hsr"}, [](const std::string& recording) {
+    return recording.ends_with("a.1_1.hsr");
+  });
+}
+
 BOOST_AUTO_TEST_SUITE(loop)
+
+BOOST_AUTO_TEST_CASE(maxsize_and_maxage_delete_the_oldest_periods_but_none_that_is_in_use) {
+  const ScratchFolder folder;
+  int hours_ago = 7;
+  for (const char* stem : {"a.0", "a.1_1", "a.9", "a.10", "a.2_3", "a.3", "a.4"})
+    write_period(folder, stem, hours_ago--);
+  const UniqueFd writer(open((folder.path + "/a.9.hsr").c_str(), O_RDONLY));
+  BOOST_REQUIRE(flock(writer.get(), LOCK_EX) == 0);
+  const std::string in_use = "a.1_1.hsr a.1_1.txt ";
+  retain(folder, "a.txt,maxage=210m", "a.4");
+  BOOST_TEST(folder.listing() == in_use + "a.2_3.hsr a.2_3.txt a.3.hsr a.3.txt a.4.hsr a.4.txt a.9.hsr a.9.txt ");
+  retain(folder, "a.txt,maxsize=4k", "a.4");
+  BOOST_TEST(folder.listing() == in_use + "a.3.hsr a.3.txt a.4.hsr a.4.txt a.9.hsr a.9.txt ");
+  retain(folder, "a.txt,maxsize=1k,maxage=1s", "a.4");
+  BOOST_TEST(folder.listing() == in_use + "a.4.hsr a.4.txt a.9.hsr a.9.txt ");
+}
+
+BOOST_AUTO_TEST_CASE(maxage_touches_no_file_that_is_not_the_loops) {
+  const ScratchFolder folder;
+  const auto path = [&](const std::string& name) { return folder.path + "/" + name; };
+  for (const char* stem : {"a%-7-merged", "a%-7-20260101-0000001", "b%-7-20260101-000000", "a%--20260101-000000",
+                           "a%-7-20260101-000000.copy", "a%-1-20260101-000000"}) {
+    write_period(folder, stem, 5);
+  }
+  BOOST_REQUIRE(replace_file(path("a%-1-20260101-000000.hsr"), "notes"));
+  std::filesystem::create_symlink(path("a%-7-merged.hsr"), path("a%-2-20260101-000000.hsr"));
+  BOOST_REQUIRE(replace_file(path("a%-3-20260101-000000.txt"), "somebody's own view of that period"));
+  BOOST_REQUIRE(replace_file(path("a%-4-20260101-000000.svg"), "another"));
+  const std::string others = folder.listing();
+
+  write_period(folder, "a%-4-20260101-000000", 5);
+  std::filesystem::copy(path("a%-4-20260101-000000.hsr"), path("a%-3-20260101-000000.hsr"));
+  std::filesystem::last_write_time(path("a%-3-20260101-000000.hsr"),
+                                   std::filesystem::last_write_time(path("a%-7-merged.hsr")));
+  retain(folder, "a%%-%p-%t.txt,maxage=1ns", "next");
+  BOOST_TEST(folder.listing() == others);
+}
 
 BOOST_AUTO_TEST_CASE(each_file_defines_what_it_uses_and_the_memory_of_ids_stays_bounded) {
   constexpr uint64_t kInUse = 40;

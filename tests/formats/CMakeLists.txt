@@ -5,7 +5,7 @@ target_compile_options(write_formats PRIVATE -O0 -g1)
 
 if(HOTSEAM_SANITIZE)
   # Here the sanitizers are the check.
-  add_test(NAME write_formats COMMAND write_formats ${CMAKE_CURRENT_BINARY_DIR} .jfr .pb.gz .speedscope.json .svg)
+  add_test(NAME write_formats COMMAND write_formats ${CMAKE_CURRENT_BINARY_DIR} .jfr .otlp .pb.gz .speedscope.json .svg)
   set_tests_properties(write_formats PROPERTIES LABELS unit TIMEOUT 600)
   return()
 endif()

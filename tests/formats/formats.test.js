@@ -115,7 +115,7 @@ test('pprof follows the naming options and filters, and keeps a compile task', (
 test('pprof has types of its own for each event, and labels in place of leaves', () => {
   const [fill, load] = ['com/acme/Shop.fill', 'com/acme/Shop.load'];
   for (const [name, types, stacks] of [
-    ['wall', 'samples/count wall/nanoseconds', {[fill]: 50 * MS, [load]: 150 * MS}],
+    ['wall', 'wall_samples/count wall/nanoseconds', {[fill]: 50 * MS, [load]: 150 * MS}],
     ['alloc', 'alloc_samples/count alloc_space/bytes', {[fill]: 1 << 20, [load]: 3 << 20}],
     ['live', 'inuse_samples/count inuse_space/bytes', {[fill]: 1 << 19}],
     ['lock', 'lock_samples/count delay/nanoseconds', {[fill]: 25000}],
@@ -126,8 +126,17 @@ test('pprof has types of its own for each event, and labels in place of leaves',
   ]) assert.deepEqual(pprofStacks(path(`${name}.pb.gz`)), {types, stacks});
   assertHas(pprof(path('alloc.pb.gz'), '-raw'), 'Period: 524288', '2 1048576:', 'class:[java/lang/String]');
   assertHas(pprof(path('wall.pb.gz'), '-raw'), '3 150000000:', 'state:[sleeping]');
-  assertHas(pprof(path('spans.pb.gz'), '-raw'), 'span_samples/count wall/nanoseconds', '190 380000000:',
+  assertHas(pprof(path('spans.pb.gz'), '-raw'), 'span_samples/count span_wall/nanoseconds', '190 380000000:',
       'tenant:[zenith]');
+});
+
+test('pprof holds every event unless one is picked', () => {
+  for (const [name, type] of Object.entries({wall: 'wall', alloc: 'alloc_space', live: 'inuse_space', lock: 'delay',
+    nativemem: 'native_alloc_space', perf: 'page_faults'})) {
+    assert.deepEqual(pprofStacks(path('events.pb.gz'), type).stacks, pprofStacks(path(`${name}.pb.gz`)).stacks);
+  }
+  assertHas(pprof(path('events.pb.gz'), '-top'), 'Type: delay');
+  assert.equal(pprofStacks(path('real.pb.gz')).types, 'samples/count cpu/nanoseconds deoptimizations/count');
 });
 
 test('speedscope has a profile for each thread in order of time, with files and lines', async () => {

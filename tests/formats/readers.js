@@ -22,8 +22,8 @@ export function pprof(file, ...flags) {
     {encoding: 'utf8', maxBuffer: 1 << 28, stdio: 'pipe', env: {...process.env, GOPROXY: 'off'}});
 }
 
-/** The types of the values, and the last value by stack. */
-export function pprofStacks(file) {
+/** The types of the values, and by stack those of one type, or of the default one. */
+export function pprofStacks(file, type) {
   const [, samples, locations] = pprof(file, '-raw').split(/^(?:Samples:|Locations|Mappings)\n/m);
   const names = new Map();
   let inlined;
@@ -32,10 +32,13 @@ export function pprofStacks(file) {
     inlined.push(name);
   }
   const stacks = {};
-  for (const [, value, ids] of samples.matchAll(/(\d+): ([\d ]+)$/gm)) {
-    add(stacks, ids.trim().split(' ').flatMap((id) => names.get(id)).reverse().join(';'), Number(value));
+  const types = samples.split('\n')[0];
+  const column = types.split(' ').findIndex((name) => type ? name.startsWith(`${type}/`) : name.endsWith('[dflt]'));
+  for (const [, values, ids] of samples.matchAll(/^ *([\d ]+): ([\d ]+)$/gm)) {
+    const value = Number(values.split(/ +/)[column]);
+    if (value !== 0) add(stacks, ids.trim().split(' ').flatMap((id) => names.get(id)).reverse().join(';'), value);
   }
-  return {types: samples.split('\n')[0], stacks};
+  return {types: types.replace('[dflt]', ''), stacks};
 }
 
 export function launchChromium() {

@@ -119,14 +119,15 @@ std::vector<Case> cases() {
           {"huge", counts_only(100'000'000, 10'000'000, 0)},
           {"threads", many_names()},
           {"jvm", jvm_at_work()},
-          {"deopt", jvm_at_work(), {.event = Event::deopt}},
-          {"wall", events_recording(), {.event = Event::wall}},
-          {"alloc", events_recording(), {.event = Event::alloc}},
-          {"live", events_recording(), {.event = Event::alloc, .live = true}},
-          {"spans", SpansBuilder().recording, {.event = Event::spans}},
-          {"lock", events_recording(), {.event = Event::lock}},
-          {"nativemem", events_recording(), {.event = Event::nativemem}},
-          {"perf", events_recording(), {.event = Event::perf}}};
+          {"deopt", jvm_at_work(), {.event = Event::deopt, .picks_event = true}},
+          {"wall", events_recording(), {.event = Event::wall, .picks_event = true}},
+          {"alloc", events_recording(), {.event = Event::alloc, .picks_event = true}},
+          {"live", events_recording(), {.event = Event::alloc, .picks_event = true, .live = true}},
+          {"spans", SpansBuilder().recording, {.event = Event::spans, .picks_event = true}},
+          {"events", events_recording(), {.event = Event::lock}},
+          {"lock", events_recording(), {.event = Event::lock, .picks_event = true}},
+          {"nativemem", events_recording(), {.event = Event::nativemem, .picks_event = true}},
+          {"perf", events_recording(), {.event = Event::perf, .picks_event = true}}};
 }
 
 Status write_all(const std::string& folder, std::span<char*> endings) {

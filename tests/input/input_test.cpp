@@ -210,9 +210,9 @@ BOOST_AUTO_TEST_CASE(other_text_never_becomes_a_profile) {
            "{\n  \"weights\": [\n    1,\n    2\n  ],\n  \"end\": 3\n}\n",
            "#\n# A fatal error has been detected\n#\nHost: 2 cores\nTime: 12\n",
        }) {
-    BOOST_TEST(has(error_of(import_collapsed(text, "in")), "nor collapsed stacks"), text);
+    BOOST_TEST(has(error_of(import_collapsed(text, "in")), "JFR or collapsed stacks"), text);
   }
-  BOOST_TEST(has(error_of(import_collapsed("a.txt\0\0\0a;b 1\na;c 2\na;d 3\n"s, "in")), "nor collapsed stacks"));
+  BOOST_TEST(has(error_of(import_collapsed("a.txt\0\0\0a;b 1\na;c 2\na;d 3\n"s, "in")), "JFR or collapsed stacks"));
   BOOST_CHECK_EQUAL(stacks(imported("title\na;b 1\n")), "a;b 1\n");
   const std::string thunk = "virtual thunk to Till::add() 4\n";
   BOOST_TEST(has(error_of(import_collapsed(thunk, "in")), "--columns 1"));

@@ -79,7 +79,7 @@ std::vector<SameMeaning> same_meanings() {
     {[](auto& o) { return o.view.exclude.size(); }, {{"exclude=a*,exclude=*b", 2}}},
     {[](auto& o) { return o.quiet; }, {{"quiet", 1}}},
     {format_of,
-     {{"file=a.html", kHtml}, {"file=a.collapsed", kCollapsed}, {"file=a.folded", kCollapsed}, {"file=a.jfr", kJfr},
+     {{"file=a.html", kHtml}, {"file=a.collapsed", kCollapsed}, {"file=a.folded", kCollapsed}, {"file=a.jfr", kJfr}, {"otlp", static_cast<uint64_t>(Format::otlp)},
       {"file=a.txt", kText}, {"file=/dev/stderr", kText}, {"file=a,flamegraph", kHtml}, {"file=a,collapsed", kCollapsed},
       {"file=a,jfr", kJfr}, {"file=a,flat", kText}, {"file=a,flat=10", kText}}},
   };

@@ -108,8 +108,13 @@ public final class Launch {
     return new Child(command);
   }
 
+  /** Starts any other command. */
+  public static Child command(String... command) throws IOException {
+    return new Child(Arrays.asList(command));
+  }
+
   /** Runs any other command to its end, which must be exit status 0. */
   public static Child tool(String... command) throws IOException, InterruptedException {
-    return new Child(Arrays.asList(command)).finish(0);
+    return command(command).finish(0);
   }
 }

@@ -1,0 +1,112 @@
+#include "agent/files/pusher.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "agent/signal/thread_clock.hpp"
+#include "agent/support/run_catching.hpp"
+#include "base/checksum.hpp"
+#include "base/held_file.hpp"
+#include "log/log.hpp"
+
+namespace hotseam::agent {
+namespace {
+
+constexpr std::chrono::milliseconds kLongestLastTry{500};
+// The sender stops by itself well before this.
+constexpr uint64_t kLongestTryNs = 600 * kSecond;
+constexpr uint64_t kWaitAfterBrokenTryMs = 300'000;
+
+}  // namespace
+
+Pusher::Pusher(const Converter& converter, const Options& options, const std::string& first_recording)
+    : converter_(converter), options_(options) {
+  if (const std::string spool = spool_beside(first_recording); id_of(spool)) spools_.insert(spool);
+  has_news_ = !spools_.empty();
+}
+
+// Services that share a folder must not send each other's profiles, to another receiver or with other headers.
+std::string Pusher::spool_beside(const std::string& recording) const {
+  const char* service = std::getenv("OTEL_SERVICE_NAME");
+  const std::string owner =
+      options_.sampling.push_url + " " + std::to_string(geteuid()) + " " + (service != nullptr ? service : "");
+  return folder_of(recording) + "/hotseam-spool-" + hex(crc32(owner));
+}
+
+void Pusher::add(const std::string& recording) {
+  const std::string spool = spool_beside(recording);
+  PreparedCommand::Words words{"spool", spool, "--add=" + recording,
+                               "--limit=" + std::to_string(options_.sampling.spool_bytes)};
+  // Not the other view options: a store would take a period's threads, lines or window for its frames and times.
+  const ViewOptions& view = options_.view;
+  const Options filters{.view = {.include = view.include, .require = view.require, .exclude = view.exclude}};
+  for (std::string& flag : view_flags(filters)) words.push_back(std::move(flag));
+  const std::string advice =
+      ". Send the period with: hotseam push " + shell_word(options_.sampling.push_url) + " " + shell_word(recording);
+  if (!converter_.run(words, advice, Converter::kLongestSeconds * kSecond)) return;
+  const std::lock_guard lock(mutex_);
+  spools_.insert(spool);
+  has_news_ = true;
+  changed_.notify_all();
+}
+
+PushState Pusher::send(const std::set<std::string>& spools, PushState state) const {
+  std::array<int, 2> ends{};
+  std::optional<PushState> answer;
+  if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) == 0) {
+    const HeldFile reading{UniqueFd(ends[0])};
+    const HeldFile writing{UniqueFd(ends[1])};
+    PreparedCommand::Words words{"spool", "--send=" + options_.sampling.push_url, "--state=" + state.text(),
+                                 "--answer=" + std::to_string(writing.fd())};
+    words.insert(words.end(), spools.begin(), spools.end());
+    converter_.run(words, ". The profiles wait in " + quote(*spools.begin()), kLongestTryNs, writing.fd());
+    std::array<char, 128> text{};
+    if (read(reading.fd(), text.data(), text.size() - 1) > 0) answer = PushState::parse(text.data());
+  }
+  if (answer) return *answer;
+  ++state.failures;
+  state.wait_ms = kWaitAfterBrokenTryMs;
+  return state;
+}
+
+void Pusher::serve() {
+  std::unique_lock lock(mutex_);
+  for (bool is_last = false; !is_last;) {
+    const auto after = [now = Clock::now()](uint64_t wait_ms) { return now + std::chrono::milliseconds(wait_ms); };
+    if (state_.failures == 0) {
+      changed_.wait(lock, [&] { return is_closed_ || has_news_; });
+      if (!has_news_) break;
+    } else {
+      changed_.wait_until(lock, after(state_.wait_ms), [&] { return is_closed_; });
+      if (is_closed_ && Clock::now() < after(state_.asked_wait_ms)) break;
+    }
+    is_last = is_closed_;
+    has_news_ = false;
+    const std::set<std::string> spools = spools_;
+    PushState state = state_;
+    lock.unlock();
+    run_catching([&] { state = send(spools, state); });
+    lock.lock();
+    state_ = state;
+  }
+  has_ended_ = true;
+  changed_.notify_all();
+}
+
+void Pusher::close() {
+  std::unique_lock lock(mutex_);
+  if (std::exchange(is_closed_, true)) return;
+  changed_.notify_all();
+  const bool has_ended = changed_.wait_for(lock, kLongestLastTry, [&] { return has_ended_; });
+  if (state_.refused > 1)
+    log::warning("the receiver has refused " + std::to_string(state_.refused) + " requests in all");
+  if (spools_.empty() || (has_ended && state_.failures == 0)) return;
+  std::string command = "hotseam spool --send " + shell_word(options_.sampling.push_url);
+  for (const std::string& spool : spools_) command += " " + shell_word(spool);
+  log::warning("the receiver has not taken every period yet. The next run sends the rest, and so does: " + command);
+}
+
+}  // namespace hotseam::agent

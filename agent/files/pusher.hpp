@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <set>
+
+#include "agent/files/converter.hpp"
+#include "base/push_state.hpp"
+
+namespace hotseam::agent {
+
+// Has the command line put finished recordings into a spool and send them. No network code runs in the JVM.
+class Pusher {
+ public:
+  // What an earlier run left beside `first_recording` is sent first.
+  Pusher(const Converter& converter, const Options& options, const std::string& first_recording);
+
+  // Returns once the recording is in the spool.
+  void add(const std::string& recording);
+  // Sends until `close`, on a thread of its own.
+  void serve();
+  // Asks for a last try, and says what is left. It waits only as long as a sound receiver takes.
+  void close();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::string spool_beside(const std::string& recording) const;
+  PushState send(const std::set<std::string>& spools, PushState state) const;
+
+  const Converter& converter_;
+  const Options& options_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::set<std::string> spools_;  // there is a second once recordings have gone to the temporary folder
+  PushState state_;
+  bool has_news_ = false;
+  bool is_closed_ = false;
+  bool has_ended_ = false;
+};
+
+}  // namespace hotseam::agent

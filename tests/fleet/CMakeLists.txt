@@ -1,0 +1,6 @@
+if(HOTSEAM_SANITIZE)
+  return()
+endif()
+add_test(NAME fleet COMMAND node --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/fleet.test.js)
+set_tests_properties(fleet PROPERTIES LABELS fleet TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
+  "HOTSEAM_BUILD=${PROJECT_BINARY_DIR};JAVA_HOME=${HOTSEAM_JDK};HOTSEAM_CACHE=${PROJECT_BINARY_DIR}/jtreg/cache")

@@ -1,0 +1,242 @@
+// push= and hotseam push, against the OpenTelemetry Collector's own receiver.
+import assert from 'node:assert/strict';
+import {execFileSync} from 'node:child_process';
+import {mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync} from 'node:fs';
+import {hostname, tmpdir} from 'node:os';
+import {join} from 'node:path';
+import {after, afterEach, before, beforeEach, test} from 'node:test';
+import {gunzipSync} from 'node:zlib';
+import {
+  compileService, endAll, filesIn, HOTSEAM, spoolIn, start, startCollector, startGateway, startService, sum,
+  totalOfRecordings, totalsOf, until,
+} from './rig.js';
+
+if (!process.env.HOTSEAM_OTLP_RECEIVER) {
+  console.log('skipped: HOTSEAM_OTLP_RECEIVER does not name the receiver; scripts/test builds it');
+  process.exit(77);
+}
+
+const TOKEN = 's3cr3t-t0ken';
+const HEADERS = {OTEL_EXPORTER_OTLP_HEADERS: `Authorization=Bearer%20${TOKEN}, X-Scope-OrgID = shop`};
+const top = mkdtempSync(join(tmpdir(), 'hotseam-fleet-'));
+let folder;
+let collector;
+let gateway;
+
+before(() => compileService(top));
+beforeEach(async () => {
+  folder = mkdtempSync(join(top, 'run-'));
+  collector = await startCollector();
+  gateway = await startGateway(collector);
+});
+afterEach(endAll);
+after(() => rmSync(top, {recursive: true}));
+
+const service = (options, variables) => startService(top, folder, `push=${gateway.url},${options}`, variables);
+const periods = () => filesIn(folder, '.hsr').length;
+const waiting = () => filesIn(spoolIn(folder), '.otlp.gz');
+const count = (text, part) => text.split(part).length - 1;
+const refuse = (status, headers, body) => (response) => Boolean(response.writeHead(status, headers).end(body));
+
+async function hotseam(words, status, variables) {
+  const run = start([HOTSEAM, ...words], folder, variables);
+  assert.equal(await run.ended, status, run.said);
+  return run.said;
+}
+
+async function morePeriods(more) {
+  const wanted = periods() + more;
+  await until(`${more} more periods`, () => periods() >= wanted);
+}
+
+// A sender may outlive its JVM.
+async function received() {
+  await until('empty spool', () => waiting().length === 0 && collector.requests.length === gateway.passed);
+  return totalsOf(collector.requests);
+}
+
+function oneStack() {
+  writeFileSync(join(folder, 'a.collapsed'), 'main;work 7\n');
+  return 'a.collapsed';
+}
+
+test('every event of every period arrives, with its labels, ids, lines and build-ids', async () => {
+  const run = service('event=cpu,interval=1ms,wall=10ms,alloc=64k,live,lock=0,nativemem=4k,loop=700ms,file=a-%n.hsr', {
+    ...HEADERS, OTEL_SERVICE_NAME: 'shop', OTEL_RESOURCE_ATTRIBUTES: 'service.name=other, region=eu%2Cwest,"=größe'});
+  await morePeriods(4);
+  await run.stop();
+  const totals = await received();
+  for (const [type, ...flags] of [
+    ['samples/count', '-e', 'cpu'], ['wall/nanoseconds', '-e', 'wall', '--total'],
+    ['alloc_space/bytes', '-e', 'alloc', '--total'], ['inuse_space/bytes', '-e', 'alloc', '--live', '--total'],
+    ['delay/nanoseconds', '-e', 'lock', '--total'], ['holder_delay/nanoseconds', '-e', 'lock', '--blame', '--total'],
+    ['native_alloc_space/bytes', '-e', 'nativemem', '--total'], ['span_wall/nanoseconds', '-e', 'spans', '--total'],
+    ['deoptimizations/count', '-e', 'deopt'],
+  ]) {
+    assert.equal(totals[type] ?? 0, totalOfRecordings(folder, ...flags), type);
+    assert.ok(totals[type] > 0 || /^(inuse|deopt)/.test(type), `no ${type}`);
+  }
+  assert.equal(collector.requests.length, periods());
+
+  const [{resource, profiles: [cpu]}] = collector.requests;
+  assert.deepEqual([resource['service.name'], resource.region, resource['"'], resource['host.name'],
+    resource['process.pid']], ['shop', 'eu,west', 'größe', hostname(), run.child.pid]);
+  assert.deepEqual([cpu.type, cpu.periodType, cpu.period], ['samples/count', 'cpu/nanoseconds', 1e6]);
+  assert.ok(Math.abs(Number(cpu.time) / 1e6 - Date.now()) < 600_000, cpu.time);
+  const [next] = collector.requests[1].profiles;
+  assert.ok(Math.abs(Number(next.time) - Number(cpu.time) - cpu.duration) < 1e7, `${cpu.duration}`);
+  assert.deepEqual([gateway.seen[0].path, gateway.seen[0].headers.authorization,
+    gateway.seen[0].headers['x-scope-orgid']], ['/v1development/profiles', `Bearer ${TOKEN}`, 'shop']);
+
+  const samples = collector.requests.flatMap(({profiles}) => profiles[0].samples);
+  const priced = samples.find(({frames}) => frames.includes('Service.price|Service.java:33|jvm|'));
+  assert.match(priced.link, /^4bf92f3577b34da6a3ce929d0e0e47360{12}[0-9a-f]{4}$/);
+  const {tenant, 'thread.id': tid, ...labels} = priced.labels;
+  assert.deepEqual([labels, typeof tid], [{'span': 'checkout', 'thread.name': `worker-${tenant}`}, 'number']);
+  const notes = execFileSync('readelf', ['-n', `${process.env.JAVA_HOME}/lib/server/libjvm.so`], {encoding: 'utf8'});
+  const inJvm = new RegExp(`^JavaCalls::call_helper\\|.*javaCalls.cpp:[1-9]\\d+\\|native\\|${/ID: (\w+)/.exec(notes)[1]}$`);
+  assert.ok(priced.frames.some((frame) => inJvm.test(frame)), priced.frames.join('\n'));
+});
+
+test('a receiver that is busy or down loses no period, also over a restart, and no file has the token', async () => {
+  gateway.answer = refuse(429, {'Retry-After': '2'}, `slow down, ${TOKEN}`);
+  const first = service('loop=300ms,file=a-%n.hsr,xlog=all=trace:a.log', HEADERS);
+  await until('second try', () => gateway.seen.length >= 2);
+  assert.ok(gateway.seen[1].at - gateway.seen[0].at >= 1990, 'Retry-After was not obeyed');
+  gateway.goDown();
+  await first.stop();
+  assert.equal(count(first.said, 'status 429 (slow down, ***)'), 1, first.said);
+  assert.match(first.said, /has not taken every period yet.*hotseam spool --send/);
+  assert.equal(statSync(spoolIn(folder)).mode & 0o777, 0o700);
+  assert.ok(waiting().length >= 4);
+  const texts = [first.said, ...waiting().map((name) => gunzipSync(readFileSync(join(spoolIn(folder), name)))),
+    ...['a.log', ...filesIn(folder, '.hsr')].map((name) => readFileSync(join(folder, name)))];
+  assert.deepEqual(texts.filter((text) => text.includes(TOKEN)), []);
+
+  const second = service('loop=300ms,file=a-%n.hsr', HEADERS);
+  await until('warning', () => second.said.includes('cannot send to'));
+  const statuses = [503];
+  gateway.answer = (response) => statuses.length > 0 && refuse(statuses.pop())(response);
+  await gateway.comeBack();
+  await until('recovery', () => second.said.includes('answers again'));
+  await second.stop();
+  assert.equal((await received())['samples/count'], totalOfRecordings(folder));
+  assert.equal(count(second.said, 'cannot send to'), 1, second.said);
+  const times = collector.requests.map(({profiles}) => profiles[0].time);
+  assert.deepEqual(times, [...new Set(times)].sort());
+});
+
+test('a receiver that never answers holds up neither the periods nor the exit', async () => {
+  let isOpen = false;
+  gateway.answer = (response) => {
+    response.on('close', () => isOpen = false);
+    return isOpen = true;
+  };
+  const run = service('loop=300ms,file=a-%n.hsr', {...HEADERS, OTEL_EXPORTER_OTLP_TIMEOUT: '120000'});
+  await until('request', () => isOpen);
+  await morePeriods(3);
+  const children = readdirSync(`/proc/${run.child.pid}/task`).flatMap((tid) => {
+    const path = `/proc/${run.child.pid}/task/${tid}`;
+    const isPusher = execFileSync('sh', ['-c', `cat ${path}/comm || true`], {stdio: 'pipe'}).includes('hotseam push');
+    return isPusher ? readFileSync(`${path}/children`, 'utf8').trim() : [];
+  });
+  assert.match(readFileSync(`/proc/${children[0]}/cmdline`, 'utf8'), new RegExp(`^(?!.*${TOKEN}).*--send=`));
+  assert.doesNotMatch(readFileSync(`/proc/${run.child.pid}/maps`, 'utf8'), /libcurl|libssl/);
+  await run.stop();
+  assert.ok(isOpen, 'the exit waited for the request');
+
+  gateway.goDown();
+  gateway.answer = () => false;
+  await gateway.comeBack();
+  await hotseam(['spool', '--send', gateway.url, spoolIn(folder)], 0);
+  assert.equal((await received())['samples/count'], totalOfRecordings(folder));
+});
+
+test('a refusal is reported once with its reason, counted, and not sent again', async () => {
+  gateway.answer = refuse(401, {'Content-Type': 'application/x-protobuf'},
+    Buffer.from(`\x08\x10\x12\x18bad token: ${TOKEN}\n`));
+  const run = service('interval=1ms,loop=300ms,file=a-%n.hsr', HEADERS);
+  await until('three requests', () => gateway.seen.length >= 4);
+  await run.stop();
+  await received();
+  assert.equal(count(run.said, 'status 401 (bad token: ***); check OTEL_EXPORTER_OTLP_HEADERS'), 1, run.said);
+  assert.match(run.said, /has refused \d+ requests in all/);
+  assert.equal(gateway.seen.length, periods());
+});
+
+test('a full spool drops its oldest and says so, and a run with no loop is sent at its end', async () => {
+  gateway.goDown();
+  const run = service('interval=1ms,loop=300ms,spool=1k,file=a-%n.hsr');
+  await morePeriods(3);
+  await run.stop();
+  assert.equal(waiting().length, 1);
+  assert.equal(count(run.said, 'its oldest 1 request will not be sent'), periods() - 1, run.said);
+
+  await gateway.comeBack();
+  mkdirSync(folder = join(folder, 'single'));
+  await service('interval=1ms,file=a.html').stop();
+  assert.equal((await received())['samples/count'], totalOfRecordings(folder));
+  assert.equal(collector.requests[0].resource['service.name'], 'Service');
+});
+
+test('nothing is sent unless push asks for it', async () => {
+  await startService(top, folder, 'file=a.otlp', {OTEL_EXPORTER_OTLP_ENDPOINT: gateway.url}).stop();
+  assert.deepEqual([gateway.seen, readdirSync(folder).sort()], [[], ['a.hsr', 'a.otlp']]);
+  await hotseam(['push', `${gateway.url}/`, 'a.otlp', 'a.hsr'], 0);
+  await until('two requests', () => collector.requests.length === 2);
+  const [file, recording] = collector.requests.map((request) => totalsOf([request]));
+  assert.deepEqual([file, file['samples/count']], [recording, totalOfRecordings(folder)]);
+});
+
+test('a large profile goes in parts that stores take', async () => {
+  const lines = Array.from({length: 40_000}, (_, i) => `main;f${i % 200};g${Math.floor(i / 200)} 3\n`);
+  writeFileSync(join(folder, 'a.collapsed'), lines.join(''));
+  await hotseam(['push', gateway.url, 'a.collapsed'], 0);
+  await until('three requests', () => collector.requests.length === 3);
+  const parts = collector.requests.map(({profiles: [{samples}]}) => samples);
+  assert.deepEqual(parts.map(({length}) => length), [15_000, 15_000, 10_000]);
+  assert.equal(sum(parts.flat().flatMap(({values}) => values)), 120_000);
+  assert.equal(new Set(parts.flat().map(({frames}) => frames.join())).size, 40_000);
+});
+
+test('certificates are checked', async () => {
+  execFileSync('openssl', ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-subj',
+    '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', 'key', '-out', 'cert'], {cwd: folder, stdio: 'pipe'});
+  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(folder, name)));
+  const secure = await startGateway(collector, {key, cert, ca: cert, requestCert: true});
+  const push = (url, status, variables) => hotseam(['push', '--retry=0', url, oneStack()], status, variables);
+  assert.match(await push(secure.url, 1), /self.signed certificate.*OTEL_EXPORTER_OTLP_CERTIFICATE/);
+  const trusting = {OTEL_EXPORTER_OTLP_PROFILES_CERTIFICATE: 'cert'};
+  const known = {...trusting, OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE: 'cert', OTEL_EXPORTER_OTLP_CLIENT_KEY: 'key'};
+  assert.match(await push(secure.url.replace('127.0.0.1', 'localhost'), 1, known), /localhost/);
+  await push(secure.url, 1, trusting);
+  assert.deepEqual(secure.seen, []);
+  await push(secure.url, 0, known);
+  assert.equal(secure.passed, 1);
+});
+
+test('hotseam push names the cause of each failure, and never a credential', async () => {
+  const push = (variables, url = gateway.url, file = oneStack()) => hotseam(['push', url, file, file], 1, variables);
+  for (const [answer, reason] of [
+    [refuse(200, {'Content-Type': 'text/html'}, '<p>'), /no OTLP receiver.*Not sent either: the 1 later input/],
+    [refuse(200, {}, Buffer.from('\x0a\x0b\x08\x01\x12\x07too old')), /took only a part: too old/],
+    [refuse(307, {Location: collector.url}), /redirects are not followed/],
+    [refuse(500, {}, 'a\x1b[2Jb'), /status 500 \(a\\x1b\[2Jb\)/],
+  ]) {
+    gateway.answer = answer;
+    assert.match(await push(), reason);
+  }
+  assert.equal(gateway.seen.length, 4);
+  assert.match(await push({}, `${collector.url}/elsewhere`), /status 404.*pipeline for profiles/);
+  writeFileSync(join(folder, 'cut.otlp'), '\x0a\x7fcut');
+  assert.match(await push({}, collector.url, 'cut.otlp'), /refused it: status 400 \(\w/);
+
+  for (const said of [
+    await push({OTEL_EXPORTER_OTLP_HEADERS: `Authorization: Bearer ${TOKEN}`}),
+    await push({OTEL_EXPORTER_OTLP_HEADERS: `Authorization: Basic ${TOKEN}==`}),
+    await push({OTEL_EXPORTER_OTLP_HEADERS: `A=${TOKEN}%0D%0AB: c`}),
+    await push({}, `http://me:${TOKEN}@127.0.0.1`),
+    await hotseam(['run', `--push=${gateway.url}?key=${TOKEN}`, '--', 'true'], 1),
+  ]) assert.ok(said.includes('OTEL_EXPORTER_OTLP_HEADERS') && !said.includes(TOKEN), said);
+  assert.equal(gateway.seen.length, 4);
+});
