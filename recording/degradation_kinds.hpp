@@ -169,6 +169,9 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
 
     // Inputs.
     {"damaged", "the recording is cut short or damaged at byte {} of {}; what follows was left out"},
+    {"times-joined",
+     "to save memory, equal samples within {} are joined. Totals are exact, but the timeline and the costs of storms "
+     "are coarse; for a closer look, merge with --from and --to"},
     {"given-twice", "{} was given twice, and counts once"},
     {"same-file", "{} is the same file as {}, and counts once"},
     {"stacks-cut-short", "{} is cut short, so its last stacks are missing; copy it again"},

@@ -6,7 +6,10 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "base/figures.hpp"
+#include "recording/clock_window.hpp"
 #include "recording/merge_plan.hpp"
+#include "recording/sample_joiner.hpp"
 
 namespace hotseam::recording {
 namespace {
@@ -25,7 +28,8 @@ struct Renumbering {
 
 class Merger {
  public:
-  Merger(Recording heading, uint64_t compile_id_stride) : out_(std::move(heading)), stride_(compile_id_stride) {}
+  Merger(Recording heading, uint64_t compile_id_stride, const SampleJoiner& joiner)
+      : out_(std::move(heading)), stride_(compile_id_stride), joiner_(joiner) {}
 
   void add(MergePart part) {
     Recording& in = part.recording;
@@ -40,6 +44,7 @@ class Merger {
     add_labels(part, to);
     add_spans(part, to);
     add_samples(part, to);
+    joiner_.join_if_many(out_);
   }
 
   Recording finish() && {
@@ -47,6 +52,10 @@ class Merger {
     out_.sites = std::move(sites_).values();
     out_.threads = std::move(threads_).values();
     out_.stacks.forget_branches();
+    if (const uint64_t slice_ns = joiner_.slice_ns()) {
+      out_.degradations.push_back(
+          {"times-joined", {format_duration(std::min(slice_ns, out_.run.duration_ns / kSecond * kSecond + kSecond))}});
+    }
     sort_samples();
     std::stable_sort(out_.gc_pauses.begin(), out_.gc_pauses.end(),
                      [](const auto& a, const auto& b) { return a.start_ns < b.start_ns; });
@@ -177,21 +186,23 @@ class Merger {
     order.reserve(out_.samples.size());
     for (const Sample& sample : out_.samples) order.emplace_back(sample.time_ns, order.size());
     std::sort(order.begin(), order.end());
-    std::vector<Sample> sorted;
-    sorted.reserve(order.size());
     std::vector<uint32_t> places(order.size());
-    for (const auto& [time_ns, index] : order) {
-      places[index] = static_cast<uint32_t>(sorted.size());
-      sorted.push_back(out_.samples[index]);
-    }
-    out_.samples = std::move(sorted);
+    for (uint32_t place = 0; place < order.size(); ++place) places[order[place].second] = place;
     if (out_.crash) out_.crash->sample = places[out_.crash->sample];
     for (Deopt& deopt : out_.deopts) deopt.sample = places[deopt.sample];
+    // In place, since the samples are most of the memory.
+    for (uint32_t index = 0; index < places.size(); ++index) {
+      while (places[index] != index) {
+        std::swap(out_.samples[index], out_.samples[places[index]]);
+        std::swap(places[index], places[places[index]]);
+      }
+    }
     std::sort(out_.deopts.begin(), out_.deopts.end(), [](const auto& a, const auto& b) { return a.sample < b.sample; });
   }
 
   Recording out_;
   uint64_t stride_;
+  SampleJoiner joiner_;
   Interner<std::tuple<std::string, std::string, uint64_t>> modules_;
   Interner<Method> methods_;
   Interner<Site> sites_;
@@ -228,20 +239,56 @@ Result<uint64_t> separate_compile_ids(MergePlan& plan) {
 
 }  // namespace
 
-Result<Recording> merge(std::vector<Recording> recordings) {
+Recording outline_of(const Recording& recording) {
+  Recording outline;
+  outline.is_outline = true;
+  outline.run = recording.run;
+  outline.modules = recording.modules;
+  outline.degradations = recording.degradations;
+  // These tell which events it has, and whether their frees were tracked.
+  PerEvent<std::array<bool, 2>> is_seen{};
+  for (const Sample& sample : recording.samples) {
+    if (!std::exchange(is_seen[index_of(sample.event)][sample.life == Sample::Life::untracked ? 0 : 1], true))
+      outline.samples.push_back(sample);
+  }
+  if (!recording.deopts.empty()) outline.deopts = {std::ranges::max(recording.deopts, {}, &Deopt::compile_id)};
+  return outline;
+}
+
+Result<Recording> merge(std::vector<Recording> recordings, const MergeSettings& settings) {
   if (recordings.empty()) return Error{"nothing to merge"};
   Result<MergePlan> plan = plan_merge(std::move(recordings));
   if (!plan) return plan.error();
+  const auto make_whole = [&](Recording& input) -> Status {
+    if (!input.is_outline) return kOk;
+    Result<Recording> whole = settings.read_again(input.run.file_name);
+    if (!whole) return whole.error();
+    if (whole->run.source_ids() != input.run.source_ids() || whole->run.duration_ns != input.run.duration_ns) {
+      return Error{name_of_input(input) + " has changed during the merge; copy the files first"};
+    }
+    input = std::move(*whole);
+    return kOk;
+  };
   if (plan->parts.size() == 1) {
     Recording& only = plan->parts.front().recording;
+    if (const Status read = make_whole(only); !read) return read.error();
     only.degradations.insert(only.degradations.end(), plan->heading.degradations.begin(),
                              plan->heading.degradations.end());
     return std::move(only);
   }
   const Result<uint64_t> stride = separate_compile_ids(*plan);
   if (!stride) return stride.error();
-  Merger merger(std::move(plan->heading), *stride);
-  for (MergePart& part : plan->parts) merger.add(std::move(part));
+  // A window that makes no sense is reported when it is applied.
+  const Result<ViewOptions> view =
+      with_offsets(settings.view != nullptr ? *settings.view : ViewOptions{}, plan->heading.run);
+  // Collapsed stacks have no times to lose.
+  const SampleJoiner joiner(plan->heading.run.has_times() ? settings.most_repeats : SIZE_MAX, view ? view->from_ns : 0,
+                            view ? view->to_ns : UINT64_MAX);
+  Merger merger(std::move(plan->heading), *stride, joiner);
+  for (MergePart& part : plan->parts) {
+    if (const Status read = make_whole(part.recording); !read) return read.error();
+    merger.add(std::move(part));
+  }
   return std::move(merger).finish();
 }
 

@@ -212,6 +212,7 @@ struct Recording : RunData {
   // An address that has no symbol has no entry.
   std::map<std::pair<uint32_t, uint64_t>, std::vector<SourceFrame>> symbols;
   bool finished = false;
+  bool is_outline = false;  // see outline_of
 };
 
 }  // namespace hotseam::recording

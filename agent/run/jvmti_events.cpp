@@ -6,6 +6,7 @@
 #include "agent/signal/gate.hpp"
 #include "agent/support/jvmti_helpers.hpp"
 #include "agent/support/run_catching.hpp"
+#include "agent/support/shared_jvmti.hpp"
 #include "base/thread_id.hpp"
 #include "hotspot/code/started_layout.hpp"
 #include "hotspot/continuation_layout_reader.hpp"
@@ -64,7 +65,13 @@ void JNICALL on_thread_end(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
   run_catching([&] { send_name(jvmti, jni, thread, own_tid(), ThreadUpdate::java_ended); });
 }
 
-void JNICALL on_generated_code(jvmtiEnv* /*jvmti*/, const char* name, const void* start, jint size) {
+template <auto kListener, class... Arguments>
+void JNICALL pass_on(Arguments... arguments) {
+  if (const auto listener = (g_shared_jvmti.*kListener).load()) listener(arguments...);
+}
+
+void JNICALL on_generated_code(jvmtiEnv* jvmti, const char* name, const void* start, jint size) {
+  pass_on<&SharedJvmti::on_generated_code>(jvmti, name, start, size);
   run_catching([&] { g_agent->stub_names.add(reinterpret_cast<uint64_t>(start), size, name); });
 }
 
@@ -77,6 +84,10 @@ Status subscribe() {
   callbacks.ThreadStart = on_thread_start;
   callbacks.ThreadEnd = on_thread_end;
   callbacks.DynamicCodeGenerated = on_generated_code;
+  callbacks.ClassLoad = callbacks.ClassPrepare = pass_on<&SharedJvmti::on_class>;
+  callbacks.GarbageCollectionStart = pass_on<&SharedJvmti::on_collection_start>;
+  callbacks.GarbageCollectionFinish = pass_on<&SharedJvmti::on_collection_finish>;
+  g_shared_jvmti.environment = g_agent->jvmti;
   jvmtiError error = g_agent->jvmti->SetEventCallbacks(&callbacks, sizeof callbacks);
   for (const jvmtiEvent event : {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH}) {
     if (error == JVMTI_ERROR_NONE) error = g_agent->jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr);

@@ -76,6 +76,16 @@ Result<Input> open_input(const std::string& path, const ViewOptions& view) {
 }
 
 Result<recording::Recording> open_inputs(const std::vector<std::string>& paths, const ViewOptions& view) {
+  // Reading a file twice takes time, which only a large merge makes up for in memory.
+  constexpr size_t kMostBytesHeld = 2 * kMebibyte;
+  const auto read = [&](const std::string& path) -> Result<OpenRecording> {
+    Result<OpenRecording> opened = open_last_column(path, view);
+    if (!opened) return opened;
+    add_symbols(opened->file, false, view);
+    opened->file.recording.run.file_name = path;
+    return opened;
+  };
+  size_t bytes = 0;
   std::vector<recording::Recording> recordings;
   std::map<std::pair<dev_t, ino_t>, std::string> seen;
   for (const std::string& path : paths) {
@@ -88,14 +98,22 @@ Result<recording::Recording> open_inputs(const std::vector<std::string>& paths, 
                                                     : recording::Degradation{"same-file", {quote(path), quote(first)}});
       continue;
     }
-    Result<OpenRecording> opened = open_last_column(path, view);
+    Result<OpenRecording> opened = read(path);
     if (!opened) return opened.error();
-    add_symbols(opened->file, false, view);
-    recordings.push_back(std::move(opened->file.recording));
-    recordings.back().run.file_name = path;
+    recording::Recording& whole = opened->file.recording;
+    const bool can_read_again =
+        S_ISREG(status.st_mode) && path != "-" && whole.run.has_times() && !whole.run.is_running;
+    // The first stays, since a note of a repeated name may be added to it.
+    const bool is_held = recordings.empty() || !can_read_again || (bytes += status.st_size) <= kMostBytesHeld;
+    recordings.push_back(is_held ? std::move(whole) : recording::outline_of(whole));
   }
   Progress::step("merging " + std::to_string(recordings.size()) + " inputs");
-  return recording::merge(std::move(recordings));
+  const auto read_again = [&](const std::string& path) -> Result<recording::Recording> {
+    Result<OpenRecording> opened = read(path);
+    if (!opened) return opened.error();
+    return std::move(opened->file.recording);
+  };
+  return recording::merge(std::move(recordings), {read_again, &view});
 }
 
 Result<OpenRecording> open_for_conversion(const std::vector<std::string>& paths, const ViewOptions& view) {

@@ -43,8 +43,8 @@ class JfrImporter {
                              "); it may be cut short or unfinished"
                        : "holds no samples; record for longer, with -XX:StartFlightRecording:settings=profile"};
     }
-    if (std::ranges::any_of(totals_, [](uint64_t total) { return total > recording::kLargestTotal; })) {
-      return Error{"has amounts that add up to more than " + format_count(recording::kLargestTotal) +
+    if (std::max(std::ranges::max(totals_), run.duration_ns) > recording::kLargestTotal) {
+      return Error{"has times or amounts that add up to more than " + format_count(recording::kLargestTotal) +
                    "; it is damaged"};
     }
     link_spans(out_);

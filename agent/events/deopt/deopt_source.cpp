@@ -7,13 +7,14 @@
 #include "agent/events/event_source.hpp"
 #include "agent/events/vm_thread.hpp"
 #include "agent/support/run_catching.hpp"
+#include "agent/support/shared_jvmti.hpp"
 #include "hotspot/layout/vm_flags.hpp"
 #include "log/tags.hpp"
 
 namespace hotseam::agent {
 namespace {
 
-constexpr std::array kEvents{JVMTI_EVENT_DYNAMIC_CODE_GENERATED, JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE};
+constexpr std::array kEvents{JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE};
 
 bool set_events(jvmtiEventMode mode) {
   return std::all_of(kEvents.begin(), kEvents.end(), [&](jvmtiEvent event) {
@@ -46,20 +47,15 @@ Status prepare_once(const SourceContext& context) {
   if (g_deopt_capture != nullptr) return kOk;
   Result<hotspot::DeoptLayout> layout = hotspot::read_deopt_layout(context.structs);
   if (!layout) return layout.error();
-  jvmtiEventCallbacks callbacks{};
-  callbacks.DynamicCodeGenerated = on_blob;
-  callbacks.ClassLoad = callbacks.ClassPrepare = on_class;
-  jvmtiEnv* jvmti = nullptr;
-  if (context.vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK ||
-      jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) {
-    return Error{"this JVM refuses a JVMTI environment"};
-  }
+  jvmtiEnv* jvmti = g_shared_jvmti.environment;
   g_deopt_capture = new DeoptCapture{context.sampler,
                                      jvmti,
                                      std::move(*layout),
                                      hotspot::RebuiltFrames::create(context.structs, context.sampler.vm),
                                      hotspot::JdkClasses::of(context.structs, context.sampler.vm),
                                      extent_of(reinterpret_cast<const void*>(jvmti->functions->GetPhase))};
+  g_shared_jvmti.on_generated_code = on_blob;
+  g_shared_jvmti.on_class = on_class;
   return kOk;
 }
 
@@ -81,9 +77,7 @@ class DeoptSource final : public EventSource {
     if (!capture_->values && xlog::enabled(xlog::Level::trace, "deoptimization")) {
       degradations_->report({"no-frame-values", {capture_->values.error().message}});
     }
-    const jvmtiEvent blobs = JVMTI_EVENT_DYNAMIC_CODE_GENERATED;
-    if (capture_->jvmti->SetEventNotificationMode(JVMTI_ENABLE, blobs, nullptr) != JVMTI_ERROR_NONE ||
-        (context.vm_is_live && capture_->jvmti->GenerateEvents(blobs) != JVMTI_ERROR_NONE)) {
+    if (context.vm_is_live && capture_->jvmti->GenerateEvents(JVMTI_EVENT_DYNAMIC_CODE_GENERATED) != JVMTI_ERROR_NONE) {
       degradations_->report({"no-stub-list"});
     }
   }

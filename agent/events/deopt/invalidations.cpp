@@ -116,16 +116,27 @@ void for_each_invalid(const DeoptView& view, Visitor visit) {
   });
 }
 
+// The JIT makes many patches for each sample, and nearly all are harmless. This needs no Gate, whose atomic operations
+// would wait for the stores to the code: it reads nothing that belongs to a run.
+bool may_invalidate(AddressRange patch) {
+  const DeoptCapture& capture = *g_deopt_capture;
+  const unwind::ProcessMemory memory = capture.sampler.memory();
+  const DeoptView view(memory, capture.sampler.vm, capture.layout);
+  const Address blob = view.code().blob_at(patch.start);
+  return blob != 0 && (view.is_not_entrant(blob) || (!capture.scan.is_on() && view.is_being_closed(blob, patch)));
+}
+
 }  // namespace
 
 void on_code_written(AddressRange lines) {
   // Any nmethod for on-stack replacement is longer than this, and any patch is shorter.
   constexpr Address kLongestPatch = 128;
   DeoptCapture& capture = *g_deopt_capture;
+  const bool is_patch = lines.end - lines.start <= kLongestPatch;
+  if (is_patch && !may_invalidate(lines)) return;
   capture.if_on([&](const DeoptView& view) {
     const Address blob = view.code().blob_at(lines.start);
     if (blob == 0) return;
-    const bool is_patch = lines.end - lines.start <= kLongestPatch;
     if (capture.scan.is_on()) {
       // This names the invalidator for certain, but only of code that calls a Java method.
       const bool is_invalidator = is_patch && view.is_not_entrant(blob) && view.is_optimized(blob) &&

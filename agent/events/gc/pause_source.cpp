@@ -8,6 +8,7 @@
 #include "agent/events/gc/vm_thread_clock.hpp"
 #include "agent/signal/gate.hpp"
 #include "agent/signal/thread_clock.hpp"
+#include "agent/support/shared_jvmti.hpp"
 #include "base/units.hpp"
 
 namespace hotseam::agent {
@@ -62,16 +63,13 @@ void JNICALL on_collection_finish(jvmtiEnv* /*jvmti*/) {
   g_pauses.send(g_pauses.tracker.end(monotonic_ns()));
 }
 
-bool subscribe_to_collections(JavaVM* vm) {
-  jvmtiEnv* jvmti = nullptr;
-  if (vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_0) != JNI_OK) return false;
+bool subscribe_to_collections() {
+  jvmtiEnv* jvmti = g_shared_jvmti.environment;
   constexpr jvmtiCapabilities kCollections{.can_generate_garbage_collection_events = 1};
-  jvmtiEventCallbacks callbacks{};
-  callbacks.GarbageCollectionStart = on_collection_start;
-  callbacks.GarbageCollectionFinish = on_collection_finish;
+  g_shared_jvmti.on_collection_start = on_collection_start;
+  g_shared_jvmti.on_collection_finish = on_collection_finish;
   // Finish first: a pause may come between the two, and a start with no finish would hide all later ones.
   return jvmti->AddCapabilities(&kCollections) == JVMTI_ERROR_NONE &&
-         jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) == JVMTI_ERROR_NONE &&
          jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, nullptr) ==
              JVMTI_ERROR_NONE &&
          jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_START, nullptr) ==
@@ -101,7 +99,7 @@ class PauseSource final : public EventSource {
   void start(const SourceContext& context) override {
     context_.emplace(context);
     g_pauses.sampler = &context.sampler;
-    if (!g_pauses.has_events) g_pauses.has_events = subscribe_to_collections(context.vm);
+    if (!g_pauses.has_events) g_pauses.has_events = subscribe_to_collections();
     if (!g_pauses.has_events) context.degradations.report({"no-gc-events"});
   }
 
