@@ -115,7 +115,11 @@ Result<int> run_command_line(int count, char** words) {
   app.require_subcommand(0, 1);
   std::array<DefinedCommand, kCommands.size()> commands;
   LogArguments log_arguments;
+  // Declaring every command's flags would take longer than a look-up in the index does.
+  const auto is_named = [&](const CommandSpec& spec) { return count > 1 && words[1] == std::string_view(spec.name); };
+  const bool names_command = std::ranges::any_of(kCommands, is_named);
   for (size_t i = 0; i < commands.size(); ++i) {
+    if (names_command && !is_named(kCommands[i])) continue;
     commands[i].parser = app.add_subcommand(kCommands[i].name, kCommands[i].summary);
     commands[i].action = kCommands[i].define(Command(*commands[i].parser, commands[i].command_to_run));
     // A command that hands its --xlog to the agent must not open the files first.
@@ -136,7 +140,7 @@ Result<int> run_command_line(int count, char** words) {
   }
   if (app.remaining_size() != 0) return unexpected(app, app.remaining().front());
   for (const auto& [parser, action, command_to_run] : commands) {
-    if (!parser->parsed()) continue;
+    if (parser == nullptr || !parser->parsed()) continue;
     std::vector<std::string> rest = parser->remaining();
     if (command_to_run == nullptr) std::erase(rest, "--");
     if (!rest.empty() && (command_to_run == nullptr || rest[0].starts_with('-'))) return unexpected(*parser, rest[0]);

@@ -35,7 +35,7 @@ class ProfileBuilder {
   Profile build() && {
     add_methods();
     for (const recording::Module& module : recording_.modules) libraries_.push_back(printable(base_name(module.path)));
-    profile_.locations.reserve(recording_.sites.size());
+    profile_.locations.reserve(recording_.sites.size() + profile_.markers.size() + recording_.labels.set_count());
     for (Site& site : recording_.sites) {
       Location& location = profile_.locations.emplace_back(location_of(site));
       location.address = site.address;

@@ -25,7 +25,8 @@ class ViewBuilder {
         options_(options),
         leaf_frames_(profile.labels.word_count(), kNotYet),
         function_of_(profile.functions.size(), kNotYet),
-        frame_of_(profile.frames.size(), kNotYet) {}
+        frame_of_(profile.frames.size(), kNotYet),
+        frames_of_location_(profile.locations.size(), kNotYet) {}
 
   View build(Format format, uint64_t since_ns) && {
     view_.measure = measure_of(profile_, options_, format);
@@ -43,6 +44,7 @@ class ViewBuilder {
     } else {
       add_samples(since_ns);
     }
+    view_.stacks.forget_branches();
     view_.functions = std::move(functions_).values();
     view_.files = profile_.files;
     view_.frames = std::move(frames_).values();
@@ -151,9 +153,14 @@ class ViewBuilder {
   }
 
   uint32_t with_location(uint32_t stack, uint32_t location) {
-    const std::vector<Line>& lines = profile_.locations[location].lines;
-    for (auto line = lines.rbegin(); line != lines.rend(); ++line)
-      stack = view_.stacks.child(stack, own_frame(line->frame));
+    if (frames_of_location_[location] == kNotYet) {
+      const std::vector<Line>& lines = profile_.locations[location].lines;
+      frames_of_location_[location] = location_frames_.size();
+      for (auto line = lines.rbegin(); line != lines.rend(); ++line) location_frames_.push_back(own_frame(line->frame));
+      location_frames_.push_back(kNoFrame);
+    }
+    for (uint32_t at = frames_of_location_[location]; location_frames_[at] != kNoFrame; ++at)
+      stack = view_.stacks.child(stack, location_frames_[at]);
     return stack;
   }
 
@@ -200,6 +207,9 @@ class ViewBuilder {
   std::vector<uint32_t> leaf_frames_;  // by word
   std::vector<uint32_t> function_of_;  // these two by the profile's numbers
   std::vector<uint32_t> frame_of_;
+  // Where a location's frames begin in the list, which ends each with kNoFrame. The two stay in the processor's cache.
+  std::vector<uint32_t> frames_of_location_;
+  std::vector<uint32_t> location_frames_;
   VirtualThreadNumbers virtual_threads_;
   View view_;
   Interner<Function> functions_;

@@ -153,7 +153,7 @@ Finish decode_finish(IntReader& in, const Recording& recording, TextBudget& budg
   }
   for (size_t left = in.get_count(); left > 0 && in.ok(); --left) {
     address = get_address(in, address, recording);
-    std::vector<SourceFrame>& frames = finish.symbols[address];
+    std::vector<SourceFrame>& frames = finish.symbols.try_emplace(finish.symbols.end(), address)->second;
     for (size_t depth = in.get_count() + 1; depth > 0 && in.ok(); --depth) {
       SourceFrame& frame = frames.emplace_back(SourceFrame{texts.get(), texts.get()});
       if (frame.function.empty()) {

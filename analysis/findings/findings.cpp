@@ -27,8 +27,9 @@ double ratio(uint64_t part, uint64_t whole) {
 
 class Finder {
  public:
-  Finder(const Profile& profile, const View& view, Selection selection, const ViewOptions& options)
-      : profile_(profile), view_(view), selection_(std::move(selection)), options_(options) {
+  Finder(const Profile& profile, const View& view, Selection selection, const ViewOptions& options,
+         const jit::Analysis* choices)
+      : profile_(profile), view_(view), selection_(std::move(selection)), options_(options), choices_(choices) {
     found_.idle = keep_working(view, selection_);
     found_.measure = view.measure;
     found_.whole = selection_.count;
@@ -173,7 +174,7 @@ class Finder {
 
   void add_jit_choices() {
     constexpr size_t kMostCalls = 2;
-    jit::Analysis all = jit::analyze(profile_);
+    jit::Analysis all = choices_ != nullptr ? *choices_ : jit::analyze(profile_);
     found_.running_samples = all.whole;
     std::map<JitReason, SlowMethods> by_reason;
     for (const jit::SlowMethod& method : all.methods) {
@@ -212,6 +213,7 @@ class Finder {
   const View& view_;
   Selection selection_;
   const ViewOptions& options_;
+  const jit::Analysis* choices_;
   Collection collection_;
   std::optional<HotFunction> contended_;
   Findings found_;
@@ -220,8 +222,8 @@ class Finder {
 }  // namespace
 
 Findings find(const Profile& profile, const View& view, Selection selection, const ViewOptions& options,
-              const deopt::Analysis& deopts) {
-  return Finder(profile, view, std::move(selection), options).find(deopts);
+              const deopt::Analysis& deopts, const jit::Analysis* choices) {
+  return Finder(profile, view, std::move(selection), options, choices).find(deopts);
 }
 
 }  // namespace hotseam::findings

@@ -74,8 +74,8 @@ struct Findings {
   std::vector<Finding> ranked;
 };
 
-// The selection is of `view`, which the options made of the profile.
+// The selection is of `view`, which the options made of the profile. A caller that has the JIT's choices gives them.
 Findings find(const Profile& profile, const View& view, Selection selection, const ViewOptions& options,
-              const deopt::Analysis& deopts);
+              const deopt::Analysis& deopts, const jit::Analysis* choices = nullptr);
 
 }  // namespace hotseam::findings

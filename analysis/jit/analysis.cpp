@@ -48,13 +48,28 @@ std::string receiver_name(const std::string& class_name, const std::string& meth
 
 class Analyzer {
  public:
-  explicit Analyzer(const Profile& profile) : profile_(profile) {}
+  explicit Analyzer(const Profile& profile) : profile_(profile) {
+    for (uint32_t location = 0; location < profile.locations.size(); ++location) {
+      is_java_.push_back(profile.locations[location].kind == Location::Kind::java);
+      is_kernel_.push_back(profile.physical_frame(location).kind == FrameKind::kernel);
+    }
+  }
 
   Analysis analyze() && {
     const RunningStacks stacks = running_stacks(profile_);
     Analysis all{.is_known = profile_.run.has_jit_notes, .event = stacks.event, .whole = stacks.whole};
     if (!all.is_known) return all;
-    for (const auto& [node, stack] : stacks.by_node) add(node, stack);
+    // Most stacks end as others do.
+    Interner<Ending> endings;
+    std::vector<std::pair<uint32_t, RunningStack>> by_ending;
+    for (const auto& [node, stack] : stacks.by_node) {
+      const std::optional<Ending> ending = ending_of(node);
+      if (!ending) continue;
+      const auto [number, is_new] = endings.add(*ending);
+      if (is_new) by_ending.emplace_back(node, RunningStack{});
+      by_ending[number].second.add(stack);
+    }
+    for (const auto& [node, stack] : by_ending) add(node, stack);
     std::map<std::tuple<uint32_t, int32_t, JitReason, uint32_t>, std::vector<uint32_t>> by_call;
     for (const auto& [location, seen] : by_location_) {
       const Line& line = profile_.locations[location].lines.front();
@@ -74,6 +89,8 @@ class Analyzer {
   }
 
  private:
+  // The locations of the leaf if it is Java or was called from there, of the innermost Java frame, and of its caller.
+  using Ending = std::array<uint32_t, 3>;
   struct SeenCall {
     uint64_t samples = 0;
     uint64_t overhead = 0;
@@ -104,12 +121,27 @@ class Analyzer {
     return &call;
   }
 
-  void add(uint32_t leaf, const RunningStack& stack) {
+  // The innermost nodes outside the kernel, and in Java code.
+  std::pair<uint32_t, uint32_t> leaf_and_java(uint32_t leaf) const {
     const StackTree& tree = profile_.stacks;
-    while (leaf != StackTree::kRoot && frame_at(leaf).kind == FrameKind::kernel) leaf = tree.parent(leaf);
+    while (leaf != StackTree::kRoot && is_kernel_[tree.key(leaf)]) leaf = tree.parent(leaf);
     uint32_t java = leaf;
-    while (java != StackTree::kRoot && at(java).kind != Location::Kind::java) java = tree.parent(java);
-    if (java == StackTree::kRoot) return;
+    while (java != StackTree::kRoot && !is_java_[tree.key(java)]) java = tree.parent(java);
+    return {leaf, java};
+  }
+
+  std::optional<Ending> ending_of(uint32_t node) const {
+    const StackTree& tree = profile_.stacks;
+    const auto [leaf, java] = leaf_and_java(node);
+    if (java == StackTree::kRoot) return std::nullopt;
+    const uint32_t caller = tree.parent(java);
+    return Ending{leaf == java || tree.parent(leaf) == java ? tree.key(leaf) : UINT32_MAX, tree.key(java),
+                  caller == StackTree::kRoot ? UINT32_MAX : tree.key(caller)};
+  }
+
+  void add(uint32_t node, const RunningStack& stack) {
+    const StackTree& tree = profile_.stacks;
+    const auto [leaf, java] = leaf_and_java(node);
     if (java == tree.parent(leaf) && is_on_the_way(leaf)) {
       SeenCall* call = call_at(java, stack.samples);
       if (call == nullptr) return;
@@ -137,8 +169,7 @@ class Analyzer {
 
   void add_slow(uint32_t node, const RunningStack& stack) {
     SeenMethod& method = by_method_[at(node).lines.back().method];
-    method.all = {method.all.samples + stack.samples, std::min(method.all.first_ns, stack.first_ns),
-                  std::max(method.all.last_ns, stack.last_ns)};
+    method.all.add(stack);
     method.locations[profile_.stacks.key(node)] += stack.samples;
   }
 
@@ -203,6 +234,8 @@ class Analyzer {
   }
 
   const Profile& profile_;
+  std::vector<bool> is_java_;  // these two by location
+  std::vector<bool> is_kernel_;
   std::map<uint32_t, SeenCall> by_location_;
   std::map<uint32_t, SeenMethod> by_method_;
 };

@@ -1,7 +1,5 @@
 #include "analysis/jit/running.hpp"
 
-#include <algorithm>
-
 #include "base/index_table.hpp"
 #include "base/thread_states.hpp"
 
@@ -17,9 +15,7 @@ RunningStacks running_stacks(const Profile& profile) {
     if (sample.stack == StackTree::kRoot) continue;
     const uint32_t place = places.put(sample.stack, stacks.by_node.size());
     if (place == stacks.by_node.size()) stacks.by_node.emplace_back(sample.stack, RunningStack{});
-    RunningStack& stack = stacks.by_node[place].second;
-    stack = {stack.samples + sample.count, std::min(stack.first_ns, sample.time_ns),
-             std::max(stack.last_ns, sample.time_ns)};
+    stacks.by_node[place].second.add({sample.count, sample.time_ns, sample.time_ns});
   }
   return stacks;
 }

@@ -1,6 +1,8 @@
 // The samples that tell which code was running.
 #pragma once
 
+#include <algorithm>
+
 #include "profile/profile.hpp"
 
 namespace hotseam::jit {
@@ -15,6 +17,10 @@ struct RunningStack {
   uint64_t samples = 0;
   uint64_t first_ns = UINT64_MAX;
   uint64_t last_ns = 0;
+
+  void add(const RunningStack& more) {
+    *this = {samples + more.samples, std::min(first_ns, more.first_ns), std::max(last_ns, more.last_ns)};
+  }
 };
 
 struct RunningStacks {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The section of scripts/bench on the whole process's CPU time. Whole runs differ by more than a profiler adds at the
+# The sections of scripts/bench on the whole process's CPU time. Whole runs differ by more than a profiler adds at the
 # default interval, so the targets are held against a sum of parts, each measured where it stands out of the noise.
 : "${rounds:?}" "${fewest_rounds:?}" "${many_rounds:?}" "${javac_heap:?}"
 
@@ -31,13 +31,33 @@ account() {
   row "Samples of the work" "$2" work %d
 }
 
+# The hooks' share comes from the profilers' own samples at 1 ms, since at 10 ms they would have too few.
+section_work() {
+  local name mode
+  local -A title=([javac]=javac [server]='H2 under load')
+  javac_series javac-hooks "$fewest_rounds" 'hotseam peer' 1ms cheapest "${javac_heap[@]}"
+  server_series server-hooks "$fewest_rounds" 'hotseam peer' 1ms cheapest
+  javac_series javac-work "$rounds" 'hotseam peer' 10ms jfr "${javac_heap[@]}"
+  server_series server-work "$rounds" 'hotseam peer' 10ms jfr
+  heading "Own work for a sample at 10 ms, as $(id -un), µs"
+  for name in javac server; do
+    for mode in hotseam peer; do
+      add_to_series "$name-work" "$mode" "hook_share=$(middle "$name-hooks" "$mode" 'hooks / samples')"
+    done
+    row "${title[$name]}: the handler" "$name-work" 'calls * mean / samples' %.1f
+    row "${title[$name]}: own threads" "$name-work" '1e3 * own_cpu / samples' %.1f
+    row "${title[$name]}: hooks" "$name-work" '1e3 * hook_share * cpu / samples' %.1f
+    row "${title[$name]}: all" "$name-work" '(calls * mean + 1e3 * (own_cpu + hook_share * cpu)) / samples' %.1f '<= 0.5'
+  done
+}
+
 section_cpu() {
   empty_series "$many_rounds"
   cost_series chain-100us "$rounds" 100us cheapest 10 1 10 30000
   javac_at_1ms
   javac_series javac "$rounds" 'plain hotseam peer' 10ms cheapest "${javac_heap[@]}"
-  server_series server-1ms "$fewest_rounds" 'hotseam peer' 1ms
-  server_series server "$rounds" 'plain hotseam peer' 10ms
+  server_series server-1ms "$fewest_rounds" 'hotseam peer' 1ms cheapest
+  server_series server "$rounds" 'plain hotseam peer' 10ms cheapest
   account javac javac javac-1ms
   account "H2 under load" server server-1ms
 }

@@ -122,9 +122,9 @@ javac_series() {
   series "${@:1:5}" 'com/sun/tools/javac/Main.main;' "${@:6}" com.sun.tools.javac.Main @javac.arguments
 }
 
-# server_series NAME ROUNDS 'MODE...' INTERVAL
+# server_series NAME ROUNDS 'MODE...' INTERVAL OUTPUT
 server_series() {
-  series "$@" cheapest 'Thread.run;org/h2/' -XX:+UseG1GC -Xmx1g -cp ".:$h2" LoadedServer 16000
+  series "$@" 'Thread.run;org/h2/' -XX:+UseG1GC -Xmx1g -cp ".:$h2" LoadedServer 16000
 }
 
 # empty_series ROUNDS. The first run finds the kernel's symbols missing from the cache.

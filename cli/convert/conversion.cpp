@@ -1,6 +1,7 @@
 #include "cli/convert/conversion.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -100,6 +101,7 @@ Status write_view(OpenRecording& input, const ViewOptions& view, Format format, 
     const Result<std::string> bytes = recording_bytes(input, view, finish_chunk);
     return bytes ? write_output(path, *bytes) : bytes.error();
   }
+  std::string().swap(input.bytes);
   Progress::step("writing " + (path == "-" ? "the output" : path));
   const Profile profile = profile_for(std::move(input.file.recording), view);
   if (Status found = output::check_callers(profile, view); !found) return found;
@@ -192,6 +194,8 @@ Status prepare_view(recording::Recording& recording, const ViewOptions& view) {
 
 Profile profile_for(recording::Recording recording, const ViewOptions& view) {
   Profile profile = build_profile(std::move(recording));
+  // The recording's symbols and sites were many small blocks, which the large tables to come cannot use.
+  malloc_trim(0);
   for (const Degradation& caveat : caveats_of_options(profile, view)) log::warning(recording::describe(caveat));
   return profile;
 }
@@ -214,6 +218,7 @@ Status write_conversion(OpenRecording& input, const Options& options, Format for
                         bool finishes_in_place) {
   const bool is_in_place = is_same_file(options.file, input.path);
   if (is_in_place && !input.is_as_stored) return would_replace(input.path);
+  const size_t size_read = input.bytes.size();
   ViewOptions view = options.view;
   if (is_in_place && recording::narrows(view)) {
     log::warning(quote(input.path) + " stays whole; from, to and thread apply when it is converted to another file");
@@ -222,7 +227,7 @@ Status write_conversion(OpenRecording& input, const Options& options, Format for
   Status written = prepare_view(input.file.recording, view);
   if (written && !is_in_place) written = write_view(input, view, format, finish_chunk, options.file);
   if ((finishes_in_place || is_in_place) && !finish_chunk.empty()) {
-    Status appended = append_finish(input.path, input.bytes.size(), input.file.whole_size, finish_chunk);
+    Status appended = append_finish(input.path, size_read, input.file.whole_size, finish_chunk);
     if (!appended && is_in_place) return appended;
     if (!appended) log::warning(appended.error().message);
   }

@@ -79,6 +79,8 @@ bool index_knows_more(const Recording& recording, const Finish& finish) {
   std::map<uint32_t, std::pair<Known, Known>> modules;
   for (const recording::Site& site : recording.sites) {
     if (site.kind != recording::Site::Kind::native) continue;
+    if (const auto seen = modules.find(site.module); seen != modules.end() && seen->second.first == Known::line)
+      continue;
     const auto chain = finish.symbols.find({site.module, site.address});
     const Known known = chain != finish.symbols.end() ? known_by(chain->second) : Known::nothing;
     auto& [most, least] = modules.try_emplace(site.module, known, known).first->second;

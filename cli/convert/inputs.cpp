@@ -1,5 +1,6 @@
 #include "cli/convert/inputs.hpp"
 
+#include <malloc.h>
 #include <sys/stat.h>
 
 #include <map>
@@ -26,6 +27,8 @@ std::string readable_path(const std::string& path) {
 }
 
 Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
+  // The C library would raise this limit as tables grow, and then keep the memory that they have outgrown.
+  mallopt(M_MMAP_THRESHOLD, kMebibyte);
   Progress::step("reading " + std::string(base_name(path)));
   Result<std::string> bytes = read_file(readable_path(path));
   if (!bytes) return bytes.error();

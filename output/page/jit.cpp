@@ -46,10 +46,9 @@ Json page_listing_json(const code::Listing& listing, const ViewOptions& options,
 
 }  // namespace
 
-Json jit_choices_json(const Profile& profile, const ViewOptions& options, SourceTable& sources) {
+Json jit_choices_json(const jit::Analysis& all, const ViewOptions& options, SourceTable& sources) {
   // It is of all stacks, and has names that patterns may leave out.
   if (options.has_patterns()) return {};
-  const jit::Analysis all = jit::analyze(profile);
   if (all.calls.empty() && all.methods.empty()) return {};
   Interner<std::string_view> advice;
   const auto choice_json = [&](const deopt::Place& at, const JitNote& note, uint64_t samples) {

@@ -1,6 +1,7 @@
 // Writes the JitData and the CodeData of viewer/data.js.
 #pragma once
 
+#include "analysis/jit/analysis.hpp"
 #include "options/options.hpp"
 #include "output/page/source_table.hpp"
 #include "profile/profile.hpp"
@@ -8,7 +9,7 @@
 namespace hotseam::output::page {
 
 // Each is null if there is nothing to show.
-Json jit_choices_json(const Profile& profile, const ViewOptions& options, SourceTable& sources);
+Json jit_choices_json(const jit::Analysis& all, const ViewOptions& options, SourceTable& sources);
 Json machine_code_json(const Profile& profile, const ViewOptions& options, SourceTable& sources);
 
 }  // namespace hotseam::output::page

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 #include <tuple>
 #include <utility>
 
@@ -125,7 +126,9 @@ class PageWriter {
   PageWriter(const Profile& profile, const ViewOptions& options, source::SourceFinder* finder)
       : profile_(profile),
         options_(options),
-        analysis_(deopt::analyze(profile)),
+        analyses_(std::async([&profile] {
+          return Analyses{deopt::analyze(profile), jit::analyze(profile)};
+        })),
         // The lines around a frame's own may belong to a function that was filtered out.
         sources_(finder, options.has_patterns() ? 0 : kSourceContext),
         tick_ns_(tick_for(profile.run.duration_ns)),
@@ -145,8 +148,8 @@ class PageWriter {
                  {"threads", json_array(threads_.values(), thread_json)},
                  {"deopts", std::move(deopts_)},
                  {"whyNoDeopts", profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})}});
-    data["spans"] = spans_.spans_json(analysis_, options_, sources_);
-    data["jit"] = page::jit_choices_json(profile_, options_, sources_);
+    data["spans"] = spans_.spans_json(analyses_.get().deopts, options_, sources_);
+    data["jit"] = page::jit_choices_json(analyses_.get().choices, options_, sources_);
     data["code"] = page::machine_code_json(profile_, options_, sources_);
     data["labels"] = spans_.labels_json();
     data.update(sources_.json());
@@ -158,6 +161,10 @@ class PageWriter {
   }
 
  private:
+  struct Analyses {
+    deopt::Analysis deopts;
+    jit::Analysis choices;
+  };
   using ThreadKey = std::tuple<uint32_t, uint64_t, std::string>;
 
   static Json thread_json(const ThreadKey& thread) {
@@ -167,8 +174,10 @@ class PageWriter {
 
   Json event_json(const ViewOptions& options) {
     View view = build_view(profile_, options, Format::html);
-    const findings::Findings found = findings::find(profile_, view, select_samples(view, options), options, analysis_);
     const page::WorkTable works(view);
+    Selection all = select_samples(view, options);
+    const findings::Findings found =
+        findings::find(profile_, view, std::move(all), options, analyses_.get().deopts, &analyses_.get().choices);
     const Selection selection = keep_selected(view, options);
     page::join_steady_samples(profile_, view, tick_ns_);
     page::EncodedStacks stacks = page::encode_stacks(view, view.samples, options, &sources_);
@@ -197,7 +206,7 @@ class PageWriter {
     event["compileTasks"] = encode_compile_tasks(view.samples);
     event["contexts"] = spans_.encode_contexts(view.samples);
     if (options.event == Event::deopt)
-      deopts_ = page::deopts_json(profile_, analysis_, view.samples, options, sources_);
+      deopts_ = page::deopts_json(profile_, analyses_.get().deopts, view.samples, options, sources_);
     return event;
   }
 
@@ -249,7 +258,7 @@ class PageWriter {
 
   const Profile& profile_;
   const ViewOptions& options_;
-  deopt::Analysis analysis_;
+  std::shared_future<Analyses> analyses_;  // they are made while the first view is
   page::SourceTable sources_;
   page::SpanTable spans_{profile_};
 

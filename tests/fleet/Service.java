@@ -21,7 +21,7 @@ public class Service {
         span.label("tenant", tenant).label("trace_id", "4bf92f3577b34da6a3ce929d0e0e4736");
         span.label("span_id", String.format("%016x", request));
         price();
-        Thread.sleep(10);
+        Thread.sleep(Long.getLong("pause", 10));
       } catch (InterruptedException e) {
         return;
       }

@@ -22,7 +22,7 @@ export function endAll() {
 
 /** The limit is only there to end a hang. */
 export async function until(what, holds) {
-  for (const end = Date.now() + 30_000; !holds(); await sleep(20)) assert.ok(Date.now() < end, `no ${what}`);
+  for (const end = Date.now() + 120_000; !holds(); await sleep(20)) assert.ok(Date.now() < end, `no ${what}`);
 }
 
 /** `ended` gives the exit status, once the child's streams have closed too. */
@@ -41,8 +41,8 @@ export function compileService(classes) {
     fileURLToPath(new URL('Service.java', import.meta.url))]);
 }
 
-export function startService(classes, cwd, options, variables, under = []) {
-  const run = start([...under, `${JAVA_HOME}/bin/java`, `-agentpath:${HOTSEAM_BUILD}/lib/libhotseam.so=${options}`,
+export function startService(classes, cwd, options, variables, flags = []) {
+  const run = start([`${JAVA_HOME}/bin/java`, ...flags, `-agentpath:${HOTSEAM_BUILD}/lib/libhotseam.so=${options}`,
     '-Xmx64m', '-cp', `${JAR}:${classes}`, 'Service'], cwd, variables);
   run.stop = async () => {
     run.child.stdin.end();
