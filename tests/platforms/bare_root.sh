@@ -28,6 +28,23 @@ agent=-agentpath:/opt/hotseam/lib/libhotseam.so
 grep -q 'subject\.c' "$root/tmp/launch.html" || fail "the flame graph has no native lines"
 check_profile "glibc 2.17" output.txt launch.hsr "${hotseam[@]}"
 
+node -e 'const server = require("http").createServer((request, response) => request.resume().on("end", () => {
+  console.log(request.url, request.headers["content-length"]);
+  response.end();
+})).listen(0, "127.0.0.1", () => console.log("port", server.address().port))' >requests.txt &
+started=($!)
+await requests.txt port
+"${hotseam[@]}" push "http://localhost:$(sed -n 's/^port //p' requests.txt)" launch.hsr
+kill "${started[0]}"
+started=()
+grep -Eq '^/v1development/profiles [0-9]{3,}$' requests.txt || fail "hotseam push sent: $(cat requests.txt)"
+
+mkdir "$root/bin"
+ln -s /jdk/bin/java "$root/bin"
+"${hotseam[@]}" convert launch.hsr -f launch.jfr
+"${hotseam[@]}" convert launch.jfr -f from-jfr.collapsed
+grep -q 'Subject.main;' "$root/tmp/from-jfr.collapsed" || fail "the JFR file gave: $(cat "$root/tmp/from-jfr.collapsed")"
+
 jar=/opt/hotseam/lib/hotseam.jar
 "$(jdk_home 8)/bin/javac" -d "$root/app" -cp "$root/app:$root$jar" "$here/SelfProfiled.java"
 "${inside[@]}" "${java[@]}" -cp "/app:$jar" SelfProfiled once >/dev/null
