@@ -180,6 +180,9 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
      "JFR samples only a few threads at a time, and only in Java code, so GC, the JIT and native code are missing and "
      "the times are too low; go by the shares",
      Event::cpu},
+    {"jfr-java-threads", "JFR's CPU timers sample only Java threads, so GC and the JIT are missing", Event::cpu},
+    {"jfr-lost", "JFR lost a sample, so the CPU time is too low", Event::cpu},
+    {"jfr-stack-depth", "for deeper stacks in JFR, launch with -XX:FlightRecorderOptions:stackdepth=2048"},
     {"jfr-period", "the JFR file does not have one period for its samples, so each is taken for {}; go by the shares",
      Event::cpu},
     {"jfr-counter-interval", "the JFR file does not say how many events make a sample, so each counts as one",

@@ -88,11 +88,12 @@ public class JfrInputTest {
         "of(\"ObjectAllocationInNewTLAB\").tlabSize, of(\"ObjectAllocationOutsideTLAB\").allocationSize");
     compare(check, "-e lock --total", LOCKS + " | " + NANOS);
     if (Jdk.VERSION >= 14) compare(check, "-e deopt", "of(\"Deoptimization\") | 1");
-    Check.contains(hotseam(0, "convert", "in.hsr", "-e", "lock", "--threads", "--lines", "--collapsed", "-f", "-").out(),
+    Check.contains(hotseam(0, "convert", "in.hsr", "-e", "lock", "-t", "--lines", "--collapsed", "-f", "-").out(),
         "[parked tid=", "java/lang/Thread.run (Thread.java:", ";EveryEvent$Door ", "ReentrantLock$NonfairSync ");
 
     String report = hotseam(0, "report", "--json", "in.jfr").out();
-    Check.that(new Json("report.json", report).number(".gc.pauses.count") == theirs("of(\"GCPhasePause\") | 1"), report);
+    long pauses = new Json("report.json", report).number(".gc.pauses.count");
+    Check.that(pauses > 0 && pauses == theirs("of(\"GCPhasePause\") | 1"), report);
     String summary = hotseam(0, "convert", "in.hsr", "-f", "-").out();
     Check.contains(summary, "EveryEvent.compute", recorded.pid());
     Check.that(!(summary + report).contains("a-secret") && !summary.contains("Java C2"), summary);

@@ -26,7 +26,8 @@ final class Objdump {
     {"^(rep(ne)? )?(stos|movs|scas|cmps)[bwdq]? .*\\[r[sd]i\\].*", "$3"},
     {"^(v?pcmp|v?cmp)(eq|lt|le|neq|nlt|nle|unord|ord)?(u?[bwdq]|[sp][sd])\\b", "$1$3"}, {"^pclmul\\w+", "pclmul"},
     {"^b\\.hs", "b.cs"}, {"^b\\.lo", "b.cc"}, {"^(movz|movn)\\b", "mov"}, {"^orr +(\\w+), [wx]zr, #", "mov $1, #"},
-    {"^(ushll|uxtl)", "uxtl"}};
+    {"^(ushll|uxtl)", "uxtl"}, {"^(sshll|sxtl)", "sxtl"}, {"^(ins|umov)\\b", "mov"}, {"^(sys|dc) .*", "sys"},
+    {"^(ld[1-4]|st[1-4]|tb[lx]) .*", "$1"}, {"^xchg .*", "xchg"}, {"^rep ret", "ret"}};
 
   int instructions;
   int undecoded;

@@ -219,6 +219,9 @@ class JfrImporter {
       case JfrKind::cpu_time:
         add_sample(event, Event::cpu, 0).count = std::clamp<uint64_t>(event.fields[0] / interval_, 1, 1 << 16);
         return;
+      case JfrKind::cpu_time_lost:
+        lost_ += event.fields[0];
+        return;
       case JfrKind::wall:
         return add_wall(event, event.fields[1], event.fields[2]);
       case JfrKind::new_tlab:
@@ -289,6 +292,9 @@ class JfrImporter {
     add_if(!file_.failure.empty(), {"jfr-cut-short", {quote(name), printable(file_.failure)}});
     const bool is_jdk = !settings_.is_async_profiler() && !file_.has_native_frames;
     add_if(is_jdk && has(JfrKind::execution) && !has(JfrKind::cpu_time), {"jfr-java-only"});
+    add_if(has(JfrKind::cpu_time), {"jfr-java-threads"});
+    add_if(lost_ != 0, {"jfr-lost", {}, lost_});
+    add_if(is_jdk && std::ranges::any_of(file_.stacks, &JfrEvents::Stack::is_truncated), {"jfr-stack-depth"});
     const bool uses_period = has(JfrKind::execution) && !has(JfrKind::cpu_time) && !settings_.is_async_profiler();
     add_if(uses_period && periods_.size() != 1, {"jfr-period", {format_duration(interval_)}});
     add_if(events.has(Event::perf) && settings_.number("interval", 0) == 0, {"jfr-counter-interval"});
@@ -314,6 +320,7 @@ class JfrImporter {
   std::vector<Sample> on_thread_;  // samples in which only the thread is set
   uint64_t interval_ = 0;          // of jdk.ExecutionSample or jdk.CPUTimeSample
   std::vector<uint64_t> periods_;
+  uint64_t lost_ = 0;
   uint64_t wall_interval_ = 0;
   bool has_wall_executions_ = false;
   PerEvent<bool> is_recorded_{};

@@ -94,7 +94,8 @@ test('every event of every period arrives, with its labels, ids, lines and build
   const {tenant, 'thread.id': tid, ...labels} = priced.labels;
   assert.deepEqual([labels, typeof tid], [{'span': 'checkout', 'thread.name': `worker-${tenant}`}, 'number']);
   const notes = execFileSync('readelf', ['-n', `${process.env.JAVA_HOME}/lib/server/libjvm.so`], {encoding: 'utf8'});
-  const inJvm = new RegExp(`^JavaCalls::call_helper\\|.*javaCalls.cpp:[1-9]\\d+\\|native\\|${/ID: (\w+)/.exec(notes)[1]}$`);
+  const [, buildId] = /ID: (\w+)/.exec(notes);
+  const inJvm = new RegExp(`^JavaCalls::call_helper\\|.*javaCalls.cpp:[1-9]\\d+\\|native\\|${buildId}$`);
   assert.ok(priced.frames.some((frame) => inJvm.test(frame)), priced.frames.join('\n'));
 });
 
@@ -179,6 +180,21 @@ test('a full spool drops its oldest and says so, and a run with no loop is sent 
   assert.equal(collector.requests[0].resource['service.name'], 'Service');
 });
 
+test('maxsize bounds the files of this run and of earlier ones, and each period is sent before it goes', async () => {
+  writeFileSync(join(folder, 'a-notes.txt'), 'mine');
+  const first = service('interval=1ms,loop=300ms,file=a-%n.txt');
+  await morePeriods(3);
+  await first.stop();
+  const second = service('interval=1ms,loop=300ms,maxsize=1k,file=a-%n.txt');
+  await until('three more periods', () => count(second.said, '.txt\n') >= 3);
+  await second.stop();
+  await received();
+  const written = [...(first.said + second.said).matchAll(/wrote .*(a-\d+)\.txt/g)].map(([, stem]) => stem);
+  assert.equal(collector.requests.length, written.length);
+  const left = [...filesIn(folder, '.hsr'), ...filesIn(folder, '.txt')];
+  assert.ok(left.length === 3 && left[1] === left[0].replace('.hsr', '.txt') && left[2] === 'a-notes.txt', `${left}`);
+});
+
 test('nothing is sent unless push asks for it', async () => {
   await startService(top, folder, 'file=a.otlp', {OTEL_EXPORTER_OTLP_ENDPOINT: gateway.url}).stop();
   assert.deepEqual([gateway.seen, readdirSync(folder).sort()], [[], ['a.hsr', 'a.otlp']]);
@@ -201,7 +217,8 @@ test('a large profile goes in parts that stores take', async () => {
 
 test('certificates are checked', async () => {
   execFileSync('openssl', ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-subj',
-    '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', 'key', '-out', 'cert'], {cwd: folder, stdio: 'pipe'});
+    '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', 'key', '-out', 'cert'],
+  {cwd: folder, stdio: 'pipe'});
   const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(folder, name)));
   const secure = await startGateway(collector, {key, cert, ca: cert, requestCert: true});
   const push = (url, status, variables) => hotseam(['push', '--retry=0', url, oneStack()], status, variables);

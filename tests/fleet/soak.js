@@ -1,13 +1,13 @@
-// node tests/fleet/soak.js [MINUTES]: a JVM loops and pushes while its receiver comes and goes. It takes the variables of
-// fleet.test.js. At the end the receiver must have each sample once, and the JVM must not have grown.
+// node tests/fleet/soak.js [MINUTES]: a JVM loops and pushes while its receiver comes and goes. It takes the variables
+// of fleet.test.js. At the end the receiver must have each sample once, and the JVM must not have grown.
 import assert from 'node:assert/strict';
 import {mkdtempSync, readdirSync, readFileSync, rmSync} from 'node:fs';
 import {tmpdir, userInfo} from 'node:os';
 import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
 import {
-  compileService, endAll, filesIn, spoolIn, startCollector, startGateway, startService, sum, totalOfRecordings, totalsOf,
-  until,
+  compileService, endAll, filesIn, spoolIn, startCollector, startGateway, startService, sum, totalOfRecordings,
+  totalsOf, until,
 } from './rig.js';
 
 const minutes = Number(process.argv[2] ?? 30);
