@@ -41,7 +41,7 @@ void Archive::add(FilePaths paths) {
   entries_.push_back({std::move(paths), Entry::State::waiting, recording});
   const size_t waiting =
       std::count_if(entries_.begin(), entries_.end(), [](const Entry& e) { return e.state == Entry::State::waiting; });
-  if (waiting > kMostWaiting) skip_conversion(*first(Entry::State::waiting));
+  if (waiting > (pushes_ ? kMostWaitingToPush : kMostWaiting)) skip_conversion(*first(Entry::State::waiting));
   changed_.notify_all();
   prune(lock);
 }
@@ -84,7 +84,9 @@ void Archive::prune(std::unique_lock<std::mutex>& lock) {
   auto entry = entries_.begin();
   for (size_t left = entries_.size(); left > remembered; --left) {
     const auto oldest = entry++;
-    if (oldest->state != Entry::State::converting) expired.splice(expired.end(), entries_, oldest);
+    const bool is_needed =
+        oldest->state == Entry::State::converting || (pushes_ && oldest->state == Entry::State::waiting);
+    if (!is_needed) expired.splice(expired.end(), entries_, oldest);
   }
   lock.unlock();
   if (keep_ == 0) return;

@@ -16,9 +16,12 @@ namespace hotseam::agent {
 class Archive {
  public:
   static constexpr size_t kMostWaiting = 4;
+  // A store would lack a period that is passed over, so a slow spell has to be made up for.
+  static constexpr size_t kMostWaitingToPush = 1000;
 
   // `keep` is 0 for all.
-  explicit Archive(size_t keep, const Retention* retention = nullptr) : keep_(keep), retention_(retention) {}
+  explicit Archive(size_t keep, const Retention* retention = nullptr, bool pushes = false)
+      : keep_(keep), retention_(retention), pushes_(pushes) {}
 
   void add(FilePaths paths);
   // Adds a file that the caller has converted, or has tried to.
@@ -52,6 +55,7 @@ class Archive {
 
   const size_t keep_;
   const Retention* const retention_;
+  const bool pushes_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Entry> entries_;  // from the oldest

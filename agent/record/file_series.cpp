@@ -23,7 +23,7 @@ bool exists(const std::string& path) {
 FileSeries::FileSeries(const Options& options)
     : names_(options),
       retention_(options.sampling, names_),
-      archive_(options.sampling.keep.value_or(0), &retention_),
+      archive_(options.sampling.keep.value_or(0), &retention_, !options.sampling.push_url.empty()),
       period_(names_.first_period()) {}
 
 OutputFiles FileSeries::open_next() {

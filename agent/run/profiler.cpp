@@ -288,7 +288,10 @@ void Profiler::push_finished_files() {
 
 void Profiler::close_series(std::chrono::steady_clock::time_point deadline) {
   if (series_) series_->archive().close(deadline);
-  if (pusher_) pusher_->close();
+  if (!pusher_) return;
+  // After the earlier periods, since stores want them in order.
+  if (!last_recording_.empty()) pusher_->add(std::exchange(last_recording_, {}));
+  pusher_->close();
 }
 
 void Profiler::close_recording(Status& status, bool converts) {
@@ -344,7 +347,7 @@ Result<Conversion> Profiler::convert_last_file(const Status& status) {
   if (options_.file.empty() && !is_own_output) last.recording_path = files.move_beside(last.output_path);
   xlog::flush();
   const bool is_converted = converter_.convert(last, true);
-  if (pusher_) pusher_->add(last.recording_path);
+  last_recording_ = last.recording_path;
   if (series_) series_->archive().add_converted(files.paths(), is_converted && is_own_output);
   if (!is_converted) return last.failure();
   if (!status) return status.error();

@@ -80,6 +80,7 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   SamplingLosses losses_;
   const std::unique_ptr<FileSeries> series_;  // null without loop=
   std::optional<Pusher> pusher_;
+  std::string last_recording_;  // from its conversion until it is pushed
   Generations generations_;
 
   mutable std::mutex mutex_;

@@ -109,6 +109,24 @@ BOOST_AUTO_TEST_CASE(maxsize_and_maxage_delete_the_oldest_periods_but_none_that_
   BOOST_TEST(folder.listing() == in_use + "a.4.hsr a.4.txt a.9.hsr a.9.txt ");
 }
 
+BOOST_AUTO_TEST_CASE(no_period_is_passed_over_or_deleted_before_it_is_pushed) {
+  const ScratchFolder folder;
+  Archive archive(1, nullptr, true);
+  for (const char stem : std::string("abcdefgh")) archive.add(folder.recorded({stem}));
+  std::string converted;
+  std::thread server([&] {
+    archive.serve([&](const FilePaths& paths) {
+      const Result<std::string> contents = read_file(paths.recording);
+      converted += contents ? *contents : "?";
+      return false;
+    });
+  });
+  archive.close(std::chrono::steady_clock::now() + std::chrono::minutes(1));
+  server.join();
+  BOOST_TEST(converted == "abcdefgh");
+  BOOST_TEST(folder.listing() == "h.hsr ");
+}
+
 BOOST_AUTO_TEST_CASE(maxage_touches_no_file_that_is_not_the_loops) {
   const ScratchFolder folder;
   const auto path = [&](const std::string& name) { return folder.path + "/" + name; };

@@ -256,7 +256,7 @@ BOOST_AUTO_TEST_CASE(bad_input_is_named_and_the_old_output_stays) {
   write("old.txt", "earlier");
   const std::array<std::pair<std::string, const char*>, 6> inputs{
       {{"", "is empty"},
-       {"<!doctype html>", "nor collapsed stacks"},
+       {"<!doctype html>", "or collapsed stacks"},
        {"\x1f\x8b\x08", "cut short"},
        {raw.substr(0, 4) + raw.substr(5), "transfer as text"},
        {raw.substr(0, 8) + '\77' + raw.substr(9), "format version 63"},
@@ -349,7 +349,7 @@ BOOST_AUTO_TEST_CASE(collapsed_stacks_are_known_by_content_and_keep_what_they_ha
   expect_error("convert two.txt --columns 3", "from 1 to 2");
   expect_error("convert in.hsr -f in.hsr", "would replace the input");
   write("page.html", "<html>");
-  expect_error("convert page.html", "nor collapsed stacks");
+  expect_error("convert page.html", "or collapsed stacks");
   expect_error("convert in.gz -f out.hsr", "no interval");
   expect_error("convert in.gz --from 1 -f -", "has no times");
 }

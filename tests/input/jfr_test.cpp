@@ -131,9 +131,7 @@ BOOST_AUTO_TEST_CASE(a_damaged_export_is_refused_or_gives_a_sound_recording) {
     ++imports;
     const Result<std::string> encoded = recording::encode_recording(*imported);
     const Result<recording::RecordingFile> read = recording::read_recording(*encoded);
-    BOOST_REQUIRE_MESSAGE(
-        read && read->recording.samples.size() == imported->samples.size(),
-        "round " << round << (read ? recording::describe(read->recording.degradations.back()) : read.error().message));
+    BOOST_REQUIRE_MESSAGE(read && read->recording.samples.size() == imported->samples.size(), "round " << round);
   }
   BOOST_TEST(imports > 500);
 }
