@@ -64,6 +64,7 @@ PushState Pusher::send(const std::set<std::string>& spools, PushState state) con
     words.insert(words.end(), spools.begin(), spools.end());
     converter_.run(words, ". The profiles wait in " + quote(*spools.begin()), kLongestTryNs, writing.fd());
     std::array<char, 128> text{};
+    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the pipe never blocks, and serve() has unlocked.
     if (read(reading.fd(), text.data(), text.size() - 1) > 0) answer = PushState::parse(text.data());
   }
   if (answer) return *answer;

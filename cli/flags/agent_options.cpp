@@ -12,7 +12,8 @@ namespace hotseam::cli {
 Result<std::string> find_companion(const std::string& name) {
   const std::string folder = folder_of(through_links("/proc/self/exe"));
   const std::string usual = folder_of(folder) + "/lib/" + name;
-  for (const std::string& path : {usual, folder + "/" + name}) {
+  const std::string beside = folder + "/" + name;
+  for (const std::string& path : {usual, beside}) {
     if (access(path.c_str(), R_OK) == 0) return path;
   }
   return Error{name + " is missing; build or install it as " + quote(usual)};

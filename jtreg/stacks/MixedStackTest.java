@@ -56,7 +56,7 @@ public class MixedStackTest {
     public static void main(String[] args) throws InterruptedException {
       Natives.load();
       // An emulator takes long over code that runs for the first time.
-      Work.repeat("mixed", Jdk.IS_EMULATED ? 2400 : 800, Subject::outer);
+      Work.repeat("mixed", Jdk.IS_EMULATED ? 9600 : 800, Subject::outer);
     }
 
     static void outer() {

@@ -49,6 +49,7 @@ BOOST_AUTO_TEST_CASE(outlines_and_joined_samples_give_the_same_totals_in_any_win
   std::mt19937 random(17);
   std::vector<Recording> periods;
   std::vector<Recording> outlines;
+  outlines.reserve(20);
   for (uint32_t number = 0; number < 20; ++number)
     outlines.push_back(outline_of(periods.emplace_back(period_of_a_loop(number, random))));
   const Recording exact = *merge(periods);
