@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "agent/support/run_catching.hpp"
 #include "base/text.hpp"
@@ -35,6 +36,11 @@ Archive::Entry* Archive::first(Entry::State state) {
   return found == entries_.end() ? nullptr : &*found;
 }
 
+void Archive::begin(std::string recording) {
+  const std::lock_guard lock(mutex_);
+  present_ = std::move(recording);
+}
+
 void Archive::add(FilePaths paths) {
   const Identity recording = identity_of(paths.recording);
   std::unique_lock lock(mutex_);
@@ -47,10 +53,10 @@ void Archive::add(FilePaths paths) {
 }
 
 void Archive::add_converted(FilePaths paths, bool has_output) {
-  apply_retention(paths);
   Entry entry{std::move(paths)};
   mark_done(entry, has_output);
   std::unique_lock lock(mutex_);
+  last_ = entry.paths;
   entries_.push_back(std::move(entry));
   prune(lock);
 }
@@ -59,6 +65,7 @@ void Archive::apply_retention(const FilePaths& latest) {
   if (retention_ == nullptr) return;
   retention_->enforce(latest, [&](const std::string& recording) {
     const std::lock_guard lock(mutex_);
+    if (recording == present_) return true;
     return std::ranges::any_of(entries_, [&](const Entry& entry) {
       return entry.state != Entry::State::done && entry.paths.recording == recording;
     });
@@ -133,6 +140,12 @@ void Archive::close(std::chrono::steady_clock::time_point deadline) {
   });
   is_closed_ = true;
   changed_.notify_all();
+  // Only now, since earlier periods may have been converted after the last.
+  if (const std::optional<FilePaths> last = std::exchange(last_, std::nullopt)) {
+    lock.unlock();
+    run_catching([&] { apply_retention(*last); });
+    lock.lock();
+  }
   while (Entry* entry = first(Entry::State::waiting)) skip_conversion(*entry);
 }
 

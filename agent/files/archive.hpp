@@ -23,15 +23,17 @@ class Archive {
   explicit Archive(size_t keep, const Retention* retention = nullptr, bool pushes = false)
       : keep_(keep), retention_(retention), pushes_(pushes) {}
 
+  // Names the recording that is written next. Retention spares it, also once it is closed and not yet added.
+  void begin(std::string recording);
   void add(FilePaths paths);
-  // Adds a file that the caller has converted, or has tried to.
+  // Adds the last file, which the caller has converted, or has tried to.
   void add_converted(FilePaths paths, bool has_output);
   // Forgets a recording so that its name can be used again. False while it is being converted, and for the latest one.
   bool free_name(const std::string& recording);
 
   // Converts until `close`, on a thread of its own.
   void serve(const std::function<bool(const FilePaths&)>& convert);
-  // Deletes what is beyond maxsize and maxage. `serve` and `add_converted` do so for each period.
+  // Deletes what is beyond maxsize and maxage. `serve` and `close` do so for each period.
   void apply_retention(const FilePaths& latest);
   // Files that still wait at the deadline stay unconverted.
   void close(std::chrono::steady_clock::time_point deadline);
@@ -59,6 +61,8 @@ class Archive {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Entry> entries_;  // from the oldest
+  std::string present_;
+  std::optional<FilePaths> last_;
   bool is_pruning_ = false;
   bool is_closed_ = false;
 };

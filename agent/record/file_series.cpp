@@ -56,6 +56,7 @@ void FileSeries::rotate(Recorder& recorder) {
   if (has_trouble_) next.silence();
   if (has_trouble_ && names_.most_numbers() != 0) free_temporary_name(next.paths());
   next.fall_back();
+  archive_.begin(next.paths().recording);
   recorder.continue_in(std::move(next));
   HOTSEAM_XLOG(info, "sampler", "recording to " + recorder.files().recording_path());
   if (!ended) recorder.report({"period-lost", {}, damaged_periods_});

@@ -127,6 +127,25 @@ BOOST_AUTO_TEST_CASE(no_period_is_passed_over_or_deleted_before_it_is_pushed) {
   BOOST_TEST(folder.listing() == "h.hsr ");
 }
 
+BOOST_AUTO_TEST_CASE(maxsize_keeps_the_last_period_when_an_earlier_one_is_converted_after_it) {
+  const ScratchFolder folder;
+  const Result<Options> options = parse_agent_options("loop=1h,maxsize=1k,file=" + folder.path + "/a.txt");
+  BOOST_REQUIRE(options);
+  const FileNames names(*options);
+  const Retention retention(options->sampling, names);
+  Archive archive(0, &retention);
+  const auto paths = [&](const std::string& stem) { return FilePaths{stem + ".txt", stem + ".hsr"}; };
+  write_period(folder, "a.0", 1);
+  write_period(folder, "a.1", 2);
+  archive.add(paths(folder.path + "/a.0"));
+  archive.begin(folder.path + "/a.1.hsr");
+  archive.add_converted(paths(folder.path + "/a.1"), true);
+  std::thread server([&] { archive.serve([](const FilePaths&) { return true; }); });
+  archive.close(std::chrono::steady_clock::now() + std::chrono::minutes(1));
+  server.join();
+  BOOST_TEST(folder.listing() == "a.1.hsr a.1.txt ");
+}
+
 BOOST_AUTO_TEST_CASE(maxage_touches_no_file_that_is_not_the_loops) {
   const ScratchFolder folder;
   const auto path = [&](const std::string& name) { return folder.path + "/" + name; };
