@@ -110,15 +110,18 @@ public class JfrInputTest {
   }
 
   private static void checkAsyncProfiler(Check check) throws Exception {
+    // The peer refuses to start with live before JDK 11.
+    boolean hasLive = Jdk.VERSION >= 11;
     new Launch(EveryEvent.class).agent(System.getenv("HOTSEAM_PEER")).options("start,event=cpu,interval=1ms,wall=5ms,"
-        + "alloc=64k,live,lock=0,nativemem=0,nativelock=0,trace=EveryEvent.compute,file=in.jfr").run();
+        + "alloc=64k,lock=0,nativemem=0,nativelock=0,trace=EveryEvent.compute,file=in.jfr" + (hasLive ? ",live" : ""))
+        .run();
     print("ExecutionSample,WallClockSample,ObjectAllocation*,LiveObject,JavaMonitorEnter,ThreadPark,Malloc,NativeLock");
     hotseam(0, "convert", "in.jfr", "-f", "in.hsr");
     compare(check, "-e cpu --total", "of(\"ExecutionSample\") | 1e6");
     compare(check, "-e wall --total", "of(\"WallClockSample\").samples * 5e6");
     compare(check, "-e alloc --total",
         "of(\"ObjectAllocationInNewTLAB\").tlabSize, of(\"ObjectAllocationOutsideTLAB\").allocationSize");
-    compare(check, "-e alloc --live", "of(\"LiveObject\") | 1");
+    if (hasLive) compare(check, "-e alloc --live", "of(\"LiveObject\") | 1");
     compare(check, "-e lock --total", LOCKS + " | " + NANOS);
     compare(check, "-e nativemem --total", "of(\"Malloc\").size");
     if (theirs("of(\"NativeLock\") | 1") > 0) compare(check, "-e nativelock --total", "of(\"NativeLock\") | " + NANOS);
