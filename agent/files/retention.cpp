@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 
 #include "agent/signal/thread_clock.hpp"
 #include "base/file.hpp"
+#include "base/recording_lock.hpp"
 #include "base/text.hpp"
 #include "log/log.hpp"
 #include "log/xlog.hpp"
@@ -43,10 +43,6 @@ UniqueFd open_to_read(const std::string& path) {
 bool begins_as_recording(const std::string& path) {
   std::string start(recording::kMagic.size(), 0);
   return read(open_to_read(path).get(), start.data(), start.size()) > 0 && start == recording::kMagic;
-}
-
-bool is_locked_by_writer(const std::string& path) {
-  return flock(open_to_read(path).get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 std::optional<StoredPeriod> stored_period(const std::string& recording, const std::string& output_ending) {
@@ -84,7 +80,8 @@ void Retention::enforce(const FilePaths& latest, const std::function<bool(const 
   for (const auto& [both, paths] : periods) {
     const bool is_old = longest_age_ns_ != 0 && now_ns > both.changed_ns && now_ns - both.changed_ns > longest_age_ns_;
     if (!is_old && (most_bytes_ == 0 || total <= most_bytes_)) return;
-    if (paths.recording == latest.recording || is_needed(paths.recording) || is_locked_by_writer(paths.recording))
+    if (paths.recording == latest.recording || is_needed(paths.recording) ||
+        is_being_written(open_to_read(paths.recording).get()))
       continue;
     total -= both.size;
     if (!paths.output.empty()) delete_old_file(paths.output);

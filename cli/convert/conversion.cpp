@@ -12,6 +12,7 @@
 
 #include "analysis/summary.hpp"
 #include "base/file.hpp"
+#include "base/recording_lock.hpp"
 #include "base/text.hpp"
 #include "cli/convert/finishing.hpp"
 #include "cli/convert/sources.hpp"
@@ -38,12 +39,6 @@ Status append_finish(const std::string& path, size_t size_read, size_t whole_siz
   if (write_all(fd.get(), chunk)) return kOk;
   const Error error = system_error(failure);
   return ftruncate(fd.get(), static_cast<off_t>(size_read)) == 0 ? error : system_error(failure);
-}
-
-// The agent holds a lock on the recording that it writes.
-bool is_being_written(const std::string& path) {
-  const UniqueFd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  return fd && flock(fd.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 bool names_a_store(const ViewOptions& view) {
@@ -134,7 +129,9 @@ Result<OpenRecording> parse_recording(const std::string& path, std::string bytes
   std::signal(SIGXFSZ, SIG_IGN);  // so that an output past the size limit is an error like any other
   Result<recording::RecordingFile> file = recording::read_recording(bytes);
   if (!file) return Error{quote(path) + " " + file.error().message};
-  if (!file->recording.run.ended && path != "-" && is_being_written(path)) file->recording.run.is_running = true;
+  if (!file->recording.run.ended && path != "-" &&
+      is_being_written(UniqueFd(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)).get()))
+    file->recording.run.is_running = true;
   return OpenRecording{path, std::move(bytes), std::move(*file), path != "-"};
 }
 
