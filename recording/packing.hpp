@@ -58,7 +58,7 @@ class TextPacker {
     history_ += text;
     for (size_t at = unwritten; at + kShortestCopy <= history_.size(); ++at) {
       const size_t distance = note(at);
-      if (at < unwritten || distance == 0 || distance > at) continue;
+      if (distance == 0 || distance > at) continue;
       const std::string_view wanted = std::string_view(history_).substr(at, kLongestCopy);
       const size_t length =
           std::mismatch(wanted.begin(), wanted.end(), wanted.data() - distance).first - wanted.begin();
@@ -67,6 +67,7 @@ class TextPacker {
       out.put(length);
       out.put(distance);
       unwritten = at + length;
+      at = unwritten - 1;
     }
     out.put_bytes(std::string_view(history_).substr(unwritten));
     out.put(0);

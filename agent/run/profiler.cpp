@@ -179,11 +179,15 @@ void Profiler::on_vm_ready(JNIEnv* jni) {
 void Profiler::watch_threads() {
   // With thousands of threads a scan is slow, so it is held to a small share of the time.
   constexpr uint64_t kTimeShare = 500;
-  constexpr uint64_t kTurnsBetweenScans = 10;
-  for (uint64_t cost_ns = 0, turn = 0;; ++turn) {
-    const std::chrono::nanoseconds pause(std::clamp(cost_ns * kTimeShare, kThreadScanPeriodNs, 10 * kSecond));
+  constexpr uint64_t kTurnsBetweenScans = 4;
+  constexpr uint64_t kLongestPauseNs = 500 * kMillisecond;
+  // Most programs start all threads through our hook, so the pause grows for as long as that seems so.
+  for (uint64_t cost_ns = 0, pause_ns = kThreadScanPeriodNs, turn = 0;; ++turn) {
+    const std::chrono::nanoseconds pause(std::clamp(cost_ns * kTimeShare, pause_ns, 10 * kSecond));
     if (await(Stage::closing, pause)) return;
-    if (turn % kTurnsBetweenScans == 0 || !clocks_.thread_count_matches_kernel()) {
+    const bool knows_all = clocks_.thread_count_matches_kernel();
+    pause_ns = knows_all ? std::min(pause_ns + pause_ns / 8, kLongestPauseNs) : kThreadScanPeriodNs;
+    if (turn % kTurnsBetweenScans == 0 || !knows_all) {
       const uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
       if (!run_catching([&] { clocks_.rescan(); })) return;
       cost_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;

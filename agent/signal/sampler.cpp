@@ -145,6 +145,18 @@ void walk_and_throttle_if_slow(const Sampler& sampler, ThreadClock& clock, Walk 
   clock.throttled_until_ns = cpu_ns + (cpu_ns - cpu_ns_before);
 }
 
+// Prefetches what every sample reads, so that the cache misses overlap.
+void fetch_state_ahead(const Sampler& sampler) {
+  constexpr size_t kLine = 64;
+  for (size_t at = 0; at < sizeof sampler; at += kLine) unwind::fetch_ahead(reinterpret_cast<Address>(&sampler) + at);
+  const Workspace& workspace = sampler.tables.workspaces.front();
+  __builtin_prefetch(&workspace);
+  __builtin_prefetch(&workspace.virtual_thread);
+  __builtin_prefetch(&sampler.tables.cache_in_use);
+  __builtin_prefetch(sampler.threads.load(std::memory_order_relaxed));
+  sampler.outbox.ring().fetch_head_ahead();
+}
+
 // Samples the interrupted thread.
 void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequest& request) {
   const auto top = unwind::interrupted_frame(sampler.memory(), reinterpret_cast<Address>(&context));
@@ -159,6 +171,7 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
   const int64_t measured =
       is_tick ? measured_by_timer(sampler, clock, info, is_in_kernel) : measured_by_perf_event(sampler, clock);
   if (measured <= 0) return;
+  if (is_tick) fetch_state_ahead(sampler);
   const uint32_t count = sampler.account.count(clock.account, measured, is_tick);
   if (count == 0 || is_throttled(sampler, clock, count)) return;
   StackRequest request{.tid = tid, .count = count + std::exchange(clock.postponed, 0), .most_sites = sampler.max_depth};
@@ -243,18 +256,6 @@ bool should_sample_wall_now(Sampler& sampler, ThreadClock& clock, const siginfo_
   if (!sampler.counts_switches) counter.accounted += counter.value().value_or(*before) - *before;
 }
 
-// Prefetches what every sample reads, so that the cache misses overlap.
-void fetch_state_ahead(const Sampler& sampler) {
-  constexpr size_t kLine = 64;
-  for (size_t at = 0; at < sizeof sampler; at += kLine) unwind::fetch_ahead(reinterpret_cast<Address>(&sampler) + at);
-  const Workspace& workspace = sampler.tables.workspaces.front();
-  __builtin_prefetch(&workspace);
-  __builtin_prefetch(&workspace.virtual_thread);
-  __builtin_prefetch(&sampler.tables.cache_in_use);
-  __builtin_prefetch(sampler.threads.load(std::memory_order_relaxed));
-  sampler.outbox.ring().fetch_head_ahead();
-}
-
 [[gnu::noinline]] void take_sample(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
                                    const ucontext_t& context) {
   const bool is_tick = info.si_code == SI_TIMER;
@@ -288,7 +289,8 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   unwind::allow_unaligned_access();
   Sampler* sampler = g_sampler;
   if (sampler == nullptr) return;
-  fetch_state_ahead(*sampler);
+  // Beside perf_event, few ticks become samples.
+  if (info->si_code != SI_TIMER) fetch_state_ahead(*sampler);
   ++sampler->handlers_at_work;
   if (sampler->running) handle(*sampler, *info, *static_cast<ucontext_t*>(context));
   --sampler->handlers_at_work;

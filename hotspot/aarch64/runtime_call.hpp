@@ -10,7 +10,7 @@
 namespace hotseam::hotspot {
 
 // The JVM flushes the instruction cache with a function that most builds link statically, so its writes to generated
-// code cannot be watched, and the two tests of what it has written are never made.
+// code cannot be watched, and the tests of what it has written are never made.
 constexpr bool kHasFlushStub = false;
 
 template <Memory M>
@@ -20,6 +20,10 @@ bool is_closed_entry(const M& /*memory*/, Address /*entry*/) {
 
 template <Memory M>
 bool has_closed_call(const M& /*memory*/, AddressRange /*code*/) {
+  return false;
+}
+
+inline bool may_show_closed_code(Address /*line*/) {
   return false;
 }
 

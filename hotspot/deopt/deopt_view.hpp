@@ -1,6 +1,9 @@
 // Reads what the JVM is doing to compiled code. Nothing here allocates, locks or calls the JVM.
 #pragma once
 
+#include <array>
+#include <bit>
+
 #include "hotspot/arch.hpp"
 #include "hotspot/code/anchor.hpp"
 #include "hotspot/code/nmethod.hpp"
@@ -27,7 +30,11 @@ class DeoptView {
     NmethodView view(memory_, vm_, nmethod);
     return view.is_osr() && view.ok();
   }
-  bool is_nmethod(Address blob) const { return blob != 0 && Reads(memory_).equals(name_of(blob), "nmethod"); }
+  bool is_nmethod(Address blob) const {
+    constexpr auto kName = std::bit_cast<uint64_t>(std::to_array("nmethod"));
+    Reads in(memory_);
+    return blob != 0 && in.word(in.word(blob + vm_.blob.name)) == kName;
+  }
 
   // Code of the other tiers only gathers a profile, and is thrown away as a matter of course.
   bool is_optimized(Address blob) const {

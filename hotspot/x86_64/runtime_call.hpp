@@ -1,6 +1,8 @@
 // How generated code calls the JVM and its own stubs.
 #pragma once
 
+#include <emmintrin.h>
+
 #include <vector>
 
 #include "hotspot/frames/call_patch.hpp"
@@ -61,6 +63,21 @@ bool has_closed_call(const M& memory, AddressRange code) {
     if ((Reads(memory).u32(pc) & 0xffffff) == kUd0 && callee_before(memory, pc) != 0) return true;
   }
   return false;
+}
+
+// False if neither of the last two can hold for this cache line, which must be readable. It reads nothing else.
+inline bool may_show_closed_code(Address line) {
+  constexpr uint64_t kPossibleEntries = 0x1111'1111'1111'1111;  // the JVM aligns them, to patch them in one store
+  const auto places_of = [line](uint8_t byte) {
+    uint64_t places = 0;
+    for (size_t i = 0; i < 4; ++i) {
+      const __m128i bytes = _mm_load_si128(reinterpret_cast<const __m128i*>(line) + i);
+      const uint64_t found = _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(static_cast<char>(byte))));
+      places |= found << (16 * i);
+    }
+    return places;
+  };
+  return ((places_of(kJumpOpcode) & kPossibleEntries) | (places_of(0x0f) << 1 & places_of(0xff))) != 0;
 }
 
 }  // namespace hotseam::hotspot

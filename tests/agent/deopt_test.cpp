@@ -94,6 +94,20 @@ BOOST_AUTO_TEST_CASE(only_ud0_after_a_call_shows_who_invalidates) {
   BOOST_TEST(!is_closed({0x41, 0x81, 0x7f, 0x20, 0x0f, 0xff, 0x00, 0x00}));
 }
 
+BOOST_AUTO_TEST_CASE(a_line_shows_closed_code_wherever_that_lies_in_it) {
+  for (size_t at = 0; at + 3 <= 64; ++at) {
+    const auto shows = [at](std::initializer_list<uint8_t> written) {
+      alignas(64) std::array<uint8_t, 64> line{};
+      std::copy(written.begin(), written.end(), line.begin() + at);
+      return hotspot::may_show_closed_code(reinterpret_cast<unwind::Address>(line.data()));
+    };
+    BOOST_TEST(shows({0x0f, 0xff, 0x00}));
+    BOOST_TEST(shows({0xe9}) == (at % 4 == 0));
+    BOOST_TEST(!shows({0x0f, 0x1f, 0xff}));
+    BOOST_TEST(!shows({0xe8, 0xff, 0x0f}));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_near_call_is_found_and_redirected_across_a_cache_line) {
   Code code;
   // The lea's displacement looks like a call, to whatever follows.

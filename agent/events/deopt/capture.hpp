@@ -39,8 +39,6 @@ struct BlobHooks {
 };
 
 struct InvalidationHooks {
-  // The JVM calls a stub through this pointer after each write to generated code.
-  PointerPatch<int(unwind::Address start, int lines, int magic)> flush;
   std::array<PointerPatch<void(JNIEnv*, jclass, jobject site, jobject target)>, 2> set_target;
   PointerPatch<jvmtiError(jvmtiEnv*, jint, const jvmtiClassDefinition*)> redefine;
   PointerPatch<jvmtiError(jvmtiEnv*, jint, const jclass*)> retransform;

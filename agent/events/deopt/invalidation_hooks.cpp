@@ -5,10 +5,15 @@ namespace {
 
 using unwind::Address;
 
+// The JVM calls a stub through this pointer after each write to generated code. That is hundreds of times for each
+// sample, so most calls touch nothing of ours but this.
+constinit PointerPatch<int(Address start, int lines, int magic)> g_flush;
+
 int on_flush(Address start, int lines, int magic) {
   constexpr Address kLine = 64;
-  on_code_written({start, start + lines * kLine});
-  return g_deopt_capture->patches.flush.original()(start, lines, magic);
+  if (lines != 1 || hotspot::may_show_closed_code(start & ~(kLine - 1)))
+    on_code_written({start, start + lines * kLine});
+  return g_flush.original()(start, lines, magic);
 }
 
 void report_with_class(const InvalidationCause& action, std::string_view cause, jvmtiEnv* jvmti, jclass subject) {
@@ -114,7 +119,7 @@ std::vector<std::string> hook_invalidations(jvmtiEnv* jvmti, const CallSiteMetho
     capture.if_on([&](const DeoptView& view) { capture.scan.start(view, vm_tid); });
     if (!capture.scan.is_on()) failures.emplace_back("there is no memory to search for invalidated code");
   }
-  if (flush != 0) capture.patches.flush.apply(flush, on_flush);
+  if (flush != 0) g_flush.apply(flush, on_flush);
   if (!capture.scan.is_on()) watch_existing_nmethods();
   if (!hook_call_sites(call_sites)) {
     failures.emplace_back("cannot hook this JVM's call sites, so code that they invalidate may have cause=unknown");
@@ -132,7 +137,7 @@ std::vector<std::string> hook_invalidations(jvmtiEnv* jvmti, const CallSiteMetho
 
 void unhook_invalidations() {
   g_deopt_capture->scan.stop();
-  g_deopt_capture->patches.flush.restore();
+  g_flush.restore();
   for (auto& patch : g_deopt_capture->patches.set_target) patch.restore();
   g_deopt_capture->patches.redefine.restore();
   g_deopt_capture->patches.retransform.restore();
