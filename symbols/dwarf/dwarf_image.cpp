@@ -116,11 +116,18 @@ Result<DwarfImage> DwarfImage::load(const ElfFile& file, bool with_info) {
 
 std::optional<DwarfImage> DwarfImage::from_cache(const ElfFile& file, const CacheEntry& entry) {
   auto contents = entry.load();
-  const std::string_view bytes = contents ? contents->bytes.read_all() : std::string_view();
+  if (!contents) return std::nullopt;
+  // It is checked a slice at a time, since little of it will be read again.
+  constexpr uint64_t kSlice = uint64_t{2} << 20;
+  CheckedBytes& checked = contents->bytes;
+  for (uint64_t at = 0; at < checked.size(); at += kSlice) {
+    contents->mapping.release(checked.read(at, std::min(kSlice, checked.size() - at)));
+  }
+  const std::string_view bytes = checked.read_all();
   if (bytes.empty()) return std::nullopt;
-  contents->mapping.release(bytes);  // little of it will be read again
   DwarfImage image;
   image.file_ = &file;
+  image.is_from_cache_ = true;
   image.hold(std::move(contents->mapping), bytes);
   return image;
 }

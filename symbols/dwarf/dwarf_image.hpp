@@ -35,6 +35,10 @@ class DwarfImage {  // NOLINT(clang-analyzer-core.uninitialized.Assign): it misr
   static std::optional<DwarfImage> from_cache(const ElfFile& file, const CacheEntry& entry);
 
   bool was_inflated() const { return was_inflated_; }
+  // Gives back the pages of an image from the cache, which are read again when they are needed.
+  void release() const {
+    if (is_from_cache_) memory_.release(bytes_);
+  }
   std::string_view bytes() const { return bytes_; }
   std::string_view abbreviations() const { return abbreviations_; }
 
@@ -52,6 +56,7 @@ class DwarfImage {  // NOLINT(clang-analyzer-core.uninitialized.Assign): it misr
   std::string_view abbreviations_;
   size_t info_index_ = 0;
   bool was_inflated_ = false;
+  bool is_from_cache_ = false;
 };
 
 // "the section NAME of FILE", then `why` and the remedy.

@@ -40,7 +40,7 @@ class UnitQueue {
   }
 
  private:
-  static constexpr size_t kMostBytes = size_t{24} << 20;
+  static constexpr size_t kMostBytes = size_t{12} << 20;
 
   std::optional<Item> take() {
     if (items_.empty()) return std::nullopt;

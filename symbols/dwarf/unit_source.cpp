@@ -58,8 +58,10 @@ Result<DwarfImage> UnitSource::image_of(const ElfFile& file, Kind kind) {
   auto image = DwarfImage::load(file, kind == Kind::kAllSections);
   if (!image || !image->was_inflated()) return image;
   if (&file == &file_ && kind == Kind::kAllSections) whole_bytes_inflated_ += info_size_;
-  if (may_save_) static_cast<void>(entry.save(image->bytes()));  // failing only costs time
-  return image;
+  // Failing only costs time. Of the saved copy, only the pages that are read take memory.
+  std::optional<DwarfImage> saved =
+      may_save_ && entry.save(image->bytes()) ? DwarfImage::from_cache(file, entry) : std::nullopt;
+  return saved ? std::move(*saved) : std::move(image);
 }
 
 void UnitSource::keep_nothing_cached() {
@@ -105,6 +107,7 @@ Status UnitSource::visit_streamed(const Request& request, Outcome& outcome) {
     const DwarfHandle handle = is_readable_alone ? without_info_->open_with(item.bytes) : DwarfHandle();
     const auto die = unit_at(handle.get(), 0);
     if (die) request.visit(item.unit, *die);
+    without_info_->release();
     const std::lock_guard lock(mutex);
     if (is_readable_alone) {
       outcome.visited.insert(item.unit);
