@@ -31,24 +31,6 @@ std::string IntWriter::take() {
   return std::exchange(data_, {});
 }
 
-uint64_t IntReader::get() {
-  if (bits_left_ == 0) {
-    mask_ = in_.fixed<uint8_t>();
-    bits_left_ = 8;
-  }
-  const bool present = (mask_ & 1) != 0;
-  mask_ >>= 1;
-  --bits_left_;
-  if (!present) return 0;
-  const uint64_t value = in_.uleb128() + 1;
-  return ok() ? value : 0;
-}
-
-int64_t IntReader::get_signed() {
-  const uint64_t folded = get();
-  return static_cast<int64_t>((folded >> 1) ^ (0 - (folded & 1)));
-}
-
 std::string_view IntReader::get_bytes() {
   return in_.bytes(get());
 }

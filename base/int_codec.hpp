@@ -31,8 +31,22 @@ class IntReader {
  public:
   explicit IntReader(std::string_view data) : in_(data) {}
 
-  uint64_t get();
-  int64_t get_signed();
+  uint64_t get() {
+    if (bits_left_ == 0) {
+      mask_ = in_.fixed<uint8_t>();
+      bits_left_ = 8;
+    }
+    const bool present = (mask_ & 1) != 0;
+    mask_ >>= 1;
+    --bits_left_;
+    if (!present) return 0;
+    const uint64_t value = in_.uleb128() + 1;
+    return ok() ? value : 0;
+  }
+  int64_t get_signed() {
+    const uint64_t folded = get();
+    return static_cast<int64_t>((folded >> 1) ^ (0 - (folded & 1)));
+  }
   // 0, and a failure, if it is larger.
   uint64_t get_at_most(uint64_t largest) {
     const uint64_t value = get();

@@ -32,6 +32,9 @@ class StackTree {
   uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
   uint32_t key(uint32_t node) const { return nodes_[node].key; }
 
+  // For a node that is soon to be read.
+  void fetch_ahead(uint32_t node) const { __builtin_prefetch(&nodes_[node]); }
+
   // Each node's weight plus that of all its descendants.
   std::vector<uint64_t> totals(std::vector<uint64_t> weights) const;
 

@@ -1,8 +1,10 @@
 #include "profile/names.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/file.hpp"
+#include "base/interner.hpp"
 #include "base/perf_events.hpp"
 #include "profile/import/lines.hpp"
 
@@ -90,15 +92,20 @@ std::string frame_label(const FrameTables& view, const Frame& frame, const ViewO
 }
 
 FrameSpellings label_frames(const View& view, const ViewOptions& options) {
-  std::vector<std::pair<std::string, uint32_t>> sorted;
-  sorted.reserve(view.frames.size());
-  for (const Frame& frame : view.frames) sorted.emplace_back(frame_label(view, frame, options), sorted.size());
-  std::stable_sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
-  FrameSpellings labels{{}, std::vector<uint32_t>(view.frames.size())};
-  for (auto& [text, frame] : sorted) {
-    if (labels.texts.empty() || labels.texts.back() != text) labels.texts.push_back(std::move(text));
-    labels.of_frame[frame] = labels.texts.size() - 1;
+  Interner<std::string> distinct;
+  FrameSpellings labels;
+  labels.of_frame.reserve(view.frames.size());
+  for (const Frame& frame : view.frames) labels.of_frame.push_back(distinct.intern(frame_label(view, frame, options)));
+  std::vector<std::string> texts = std::move(distinct).values();
+  std::vector<uint32_t> order(texts.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return texts[a] < texts[b]; });
+  std::vector<uint32_t> ranks(texts.size());
+  for (const uint32_t text : order) {
+    ranks[text] = labels.texts.size();
+    labels.texts.push_back(std::move(texts[text]));
   }
+  for (uint32_t& label : labels.of_frame) label = ranks[label];
   return labels;
 }
 

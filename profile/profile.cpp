@@ -7,6 +7,7 @@
 #include "base/file.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
+#include "recording/finish.hpp"
 #include "symbols/common/function_name.hpp"
 
 namespace hotseam {
@@ -14,6 +15,7 @@ namespace {
 
 using recording::Recording;
 using recording::Site;
+using Chain = std::vector<recording::SourceFrame>;
 
 FrameKind java_kind(Tier tier) {
   if (tier == Tier::interpreted) return FrameKind::interpreted;
@@ -36,8 +38,9 @@ class ProfileBuilder {
     add_methods();
     for (const recording::Module& module : recording_.modules) libraries_.push_back(printable(base_name(module.path)));
     profile_.locations.reserve(recording_.sites.size() + profile_.markers.size() + recording_.labels.set_count());
+    const auto chains = recording::symbols_by_site(recording_.sites, recording_.symbols);
     for (Site& site : recording_.sites) {
-      Location& location = profile_.locations.emplace_back(location_of(site));
+      Location& location = profile_.locations.emplace_back(location_of(site, chains[profile_.locations.size()]));
       location.address = site.address;
       location.code = site.code;
       location.notes = std::move(site.notes);
@@ -92,11 +95,13 @@ class ProfileBuilder {
     return {.lines = {{frames_.intern({.function = functions_.intern({.name = std::move(name)}), .kind = kind})}}};
   }
 
-  Location location_of(const Site& site) {
+  Location location_of(const Site& site, const Chain* chain) {
     if (site.kind == Site::Kind::stub) return plain_location(printable(site.name), FrameKind::stub);
-    if (site.kind == Site::Kind::native) return {Location::Kind::native, site.module, site.address, native_lines(site)};
+    if (site.kind == Site::Kind::native)
+      return {Location::Kind::native, site.module, site.address, native_lines(site, chain)};
     Location location{Location::Kind::java};
     const FrameKind holder = recording_.run.has_tiers ? java_kind(site.tier) : FrameKind::java;
+    location.lines.reserve(site.frames.size());
     for (const recording::JavaFrame& frame : site.frames) {
       const JavaMethod& method = methods_[frame.method];
       const FrameKind kind = &frame == &site.frames.back() ? holder : FrameKind::inlined_java;
@@ -106,23 +111,23 @@ class ProfileBuilder {
     return location;
   }
 
-  std::vector<Line> native_lines(const Site& site) {
+  std::vector<Line> native_lines(const Site& site, const Chain* chain) {
     const std::string& library = libraries_[site.module];
     const auto unnamed = [&](uint64_t address) {
       // An address in the kernel tells an attacker where it lies in memory.
       const std::string name = library == kKernelModule ? "[unknown]" : library + "+0x" + hex(address);
       return functions_.intern({.name = name, .library = library});
     };
-    const auto found = recording_.symbols.find({site.module, site.address});
-    if (found == recording_.symbols.end() || found->second.empty()) {
+    if (chain == nullptr || chain->empty()) {
       return {{frames_.intern({.function = unnamed(site.address), .kind = native_kind(library, false)})}};
     }
     std::vector<Line> lines;
-    for (const recording::SourceFrame& frame : found->second) {
+    lines.reserve(chain->size());
+    for (const recording::SourceFrame& frame : *chain) {
       lines.push_back({frames_.intern({
           .function = frame.function.empty() ? unnamed(frame.start != 0 ? frame.start : site.address)
                                              : native_function(frame, library),
-          .kind = native_kind(library, &frame != &found->second.back()),
+          .kind = native_kind(library, &frame != &chain->back()),
           .file = file_id(frame.file),
           .line = frame.line,
       })});

@@ -100,7 +100,7 @@ std::vector<bool> samples_matching(const View& view, const std::vector<std::stri
 }
 
 void sum_equal_entries(std::vector<Selection::Entry>& entries) {
-  const auto key = [](const Selection::Entry& entry) { return std::tie(entry.thread, entry.stack); };
+  const auto key = [](const Selection::Entry& entry) { return uint64_t{entry.thread} << 32 | entry.stack; };
   std::sort(entries.begin(), entries.end(), [&](const auto& a, const auto& b) { return key(a) < key(b); });
   size_t kept = 0;
   for (const Selection::Entry& entry : entries) {
@@ -139,6 +139,7 @@ std::vector<bool> frames_matching(const View& view, const std::string& pattern, 
 Selection select_samples(const View& view, const ViewOptions& options) {
   const std::vector<bool> selected = selected_samples(view, options);
   Selection selection;
+  selection.entries.reserve(std::count(selected.begin(), selected.end(), true));
   for (size_t i = 0; i < selected.size(); ++i) {
     const ViewSample& sample = view.samples[i];
     if (selected[i]) {

@@ -176,9 +176,17 @@ class ViewBuilder {
           sample.end == WalkEnd::whole ? StackTree::kRoot : with_location(StackTree::kRoot, profile_.marker_of(sample));
     }
     uint32_t known = sample.stack;
-    for (; expanded[known] == kNotYet; known = profile_.stacks.parent(known)) pending_.push_back(known);
-
+    // Each of these tables is too large for the processor's cache, so the misses are made to overlap.
+    for (; expanded[known] == kNotYet; known = profile_.stacks.parent(known)) {
+      pending_.push_back(known);
+      __builtin_prefetch(&frames_of_location_[profile_.stacks.key(known)]);
+    }
     uint32_t stack = expanded[known];
+    view_.stacks.fetch_ahead(stack);
+    for (const uint32_t node : pending_) {
+      const uint32_t at = frames_of_location_[profile_.stacks.key(node)];
+      if (at != kNotYet) __builtin_prefetch(&location_frames_[at]);
+    }
     for (; !pending_.empty(); pending_.pop_back()) {
       stack = with_location(stack, profile_.stacks.key(pending_.back()));
       expanded[pending_.back()] = stack;
@@ -207,7 +215,7 @@ class ViewBuilder {
   std::vector<uint32_t> leaf_frames_;  // by word
   std::vector<uint32_t> function_of_;  // these two by the profile's numbers
   std::vector<uint32_t> frame_of_;
-  // Where a location's frames begin in the list, which ends each with kNoFrame. The two stay in the processor's cache.
+  // Where a location's frames begin in the list, which ends each with kNoFrame.
   std::vector<uint32_t> frames_of_location_;
   std::vector<uint32_t> location_frames_;
   VirtualThreadNumbers virtual_threads_;

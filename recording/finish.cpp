@@ -89,6 +89,22 @@ std::optional<NativeAddress> native_address_of(const Recording& recording, uint6
   return std::nullopt;
 }
 
+std::vector<const std::vector<SourceFrame>*> symbols_by_site(
+    const std::vector<Site>& sites, const std::map<NativeAddress, std::vector<SourceFrame>>& symbols) {
+  std::vector<std::pair<NativeAddress, uint32_t>> in_order;
+  for (uint32_t site = 0; site < sites.size(); ++site) {
+    if (sites[site].kind == Site::Kind::native) in_order.push_back({{sites[site].module, sites[site].address}, site});
+  }
+  std::sort(in_order.begin(), in_order.end());
+  std::vector<const std::vector<SourceFrame>*> chains(sites.size());
+  auto next = symbols.begin();
+  for (const auto& [address, site] : in_order) {
+    while (next != symbols.end() && next->first < address) ++next;
+    if (next != symbols.end() && next->first == address) chains[site] = &next->second;
+  }
+  return chains;
+}
+
 void name_native_targets(Recording& recording) {
   for (MachineCode& code : recording.code) {
     for (MachineCode::Target& target : code.targets) {

@@ -25,6 +25,10 @@ struct Finish {
 // Empty if no module was loaded there.
 std::optional<NativeAddress> native_address_of(const Recording& recording, uint64_t run_time_address);
 
+// By site: the functions at its address, or null. It is several times as fast as a search for each.
+std::vector<const std::vector<SourceFrame>*> symbols_by_site(
+    const std::vector<Site>& sites, const std::map<NativeAddress, std::vector<SourceFrame>>& symbols);
+
 // Names the functions that generated code calls, where the recording's symbols have them.
 void name_native_targets(Recording& recording);
 

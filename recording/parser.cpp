@@ -18,7 +18,7 @@ bool Parser::parse_chunk(std::string_view payload) {
 }
 
 void Parser::end_of_file() {
-  out_.stacks.forget_branches();
+  stacks_.finish(out_);
   link_spans();
   if (!out_.deopts.empty()) out_.run.events.set(Event::deopt);
   out_.run.has_pauses |= !out_.gc_pauses.empty();
@@ -223,15 +223,15 @@ void Parser::sample() {
                 .end = static_cast<WalkEnd>(at_most(static_cast<uint64_t>(kLastWalkEnd)))};
   get_duration_and_labels(sample);
 
-  std::vector<StackEntry>& stack = last_stacks_[thread % kStackSlots];
+  std::vector<uint64_t>& stack = last_stacks_[thread % kStackSlots];
   stack.resize(stack.size() - at_most(stack.size()));
+  stacks_.begin(thread % kStackSlots, stack.size());
+  uint64_t id = stack.empty() ? 0 : stack.back();
   for (size_t left = in_.get_count(); left > 0 && in_.ok(); --left) {
-    const StackEntry caller = stack.empty() ? StackEntry{} : stack.back();
-    const int64_t step = in_.get_signed();
-    const uint64_t id = caller.site_id + steps_.unpack(caller.site_id, step) - 1;
-    stack.push_back({id, out_.stacks.child(caller.node, sites_.index_of(in_, id))});
+    id += static_cast<uint64_t>(steps_.unpack(id, in_.get_signed())) - 1;
+    stack.push_back(id);
+    stacks_.add(sites_.index_of(in_, id));
   }
-  sample.stack = stack.empty() ? 0 : stack.back().node;
   out_.samples.push_back(sample);
 }
 

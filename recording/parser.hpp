@@ -5,6 +5,7 @@
 
 #include "base/index_table.hpp"
 #include "recording/reader.hpp"
+#include "recording/stack_builder.hpp"
 
 namespace hotseam::recording {
 
@@ -16,11 +17,18 @@ class Numbering {
   }
 
   void define(IntReader& in, uint64_t id, size_t index) {
-    if (indexes_.put(id, index) != index) in.fail();
+    constexpr size_t kLargestGap = 1024;
+    if (find(id)) return in.fail();
+    if (id >= 4 * index + kLargestGap) {
+      others_.put(id, index);
+      return;
+    }
+    if (id >= dense_.size()) dense_.resize(id + 1, IndexTable::kNone);
+    dense_[id] = index;
   }
 
   std::optional<uint32_t> find(uint64_t id) const {
-    const uint32_t index = indexes_.find(id);
+    const uint32_t index = id < dense_.size() && dense_[id] != IndexTable::kNone ? dense_[id] : others_.find(id);
     return index == IndexTable::kNone ? std::nullopt : std::optional(index);
   }
 
@@ -32,7 +40,8 @@ class Numbering {
 
  private:
   uint64_t last_ = 0;
-  IndexTable indexes_;
+  std::vector<uint32_t> dense_;  // by id: a run's first file numbers from 1 with few gaps
+  IndexTable others_;
 };
 
 class Parser {
@@ -63,10 +72,6 @@ class Parser {
   IntReader in_{{}};
 
  private:
-  struct StackEntry {
-    uint64_t site_id;
-    uint32_t node;
-  };
   struct KnownThread {
     uint32_t first_name;  // these two are entries in the recording's table of threads
     uint32_t present_name;
@@ -130,7 +135,8 @@ class Parser {
   uint64_t last_pause_ns_ = 0;
   uint64_t last_span_ns_ = 0;
   uint64_t ticks_ = 0;
-  std::array<std::vector<StackEntry>, kStackSlots> last_stacks_;
+  std::array<std::vector<uint64_t>, kStackSlots> last_stacks_;  // of the sites' ids
+  StackBuilder stacks_;
 };
 
 }  // namespace hotseam::recording

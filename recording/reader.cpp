@@ -13,11 +13,12 @@ namespace {
 bool has_plausible_stacks(const RecordingFile& file, size_t file_size) {
   const Recording& recording = file.recording;
   std::vector<uint64_t> site_frames;
-  for (const Site& site : recording.sites) {
-    site_frames.push_back(std::max<size_t>(site.frames.size(), 1));
-    if (site.kind != Site::Kind::native || !file.finish) continue;
-    const auto found = file.finish->symbols.find({site.module, site.address});
-    if (found != file.finish->symbols.end()) site_frames.back() = found->second.size();
+  const auto chains = file.finish ? symbols_by_site(recording.sites, file.finish->symbols)
+                                  : std::vector<const std::vector<SourceFrame>*>(recording.sites.size());
+  site_frames.reserve(chains.size());
+  for (size_t site = 0; site < chains.size(); ++site) {
+    site_frames.push_back(chains[site] != nullptr ? chains[site]->size()
+                                                  : std::max<size_t>(recording.sites[site].frames.size(), 1));
   }
   uint64_t frames = 0;
   for (size_t node = 1; node < recording.stacks.size(); ++node) frames += site_frames[recording.stacks.key(node)];
@@ -77,8 +78,8 @@ Result<RecordingFile> read_recording(std::string_view bytes) {
     file.whole_size = at + kChunkHeaderSize + size;
   }
   if (!parser->has_run_info()) return Error{"is cut short or damaged in its first chunk; copy it again"};
-  if (!has_plausible_stacks(file, bytes.size())) return too_large("stacks");
   parser->end_of_file();
+  if (!has_plausible_stacks(file, bytes.size())) return too_large("stacks");
   if (file.whole_size < bytes.size()) {
     file.recording.degradations.push_back({"damaged", {std::to_string(file.whole_size), std::to_string(bytes.size())}});
   }

@@ -99,11 +99,11 @@ struct Sample {
   uint32_t stack = 0;
   WalkEnd end = WalkEnd::whole;
   Event event = Event::cpu;
-  uint64_t amount = 0;  // what the whole sample stands for, in the event's unit; 0 for CPU time, which goes by `count`
   Life life = Life::untracked;
+  uint64_t amount = 0;  // what the whole sample stands for, in the event's unit; 0 for CPU time, which goes by `count`
   uint32_t labels = 0;
-  uint64_t duration_ns = 0;  // the sample is spread evenly over so long a time, which ends at `time_ns`
   uint32_t span = kNoSpan;   // the innermost; for the holder of a lock, the waiter's
+  uint64_t duration_ns = 0;  // the sample is spread evenly over so long a time, which ends at `time_ns`
 };
 
 // The page's numbers are doubles, which are exact up to here.

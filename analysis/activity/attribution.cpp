@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "analysis/activity/rules.hpp"
+#include "base/interner.hpp"
 
 namespace hotseam::activity {
 namespace {
@@ -62,6 +63,9 @@ enum class Owner : uint8_t { nobody, java, stub, jvm, nameless_jvm, library };
 struct FunctionRole {
   Owner owner;
   const Rule* rule = nullptr;
+
+  auto fields() const { return std::tuple(owner, reinterpret_cast<uintptr_t>(rule)); }
+  bool operator==(const FunctionRole&) const = default;
 };
 
 // Other tools may write "libjvm.so`void Closure::do_oop<int>".
@@ -146,16 +150,35 @@ std::span<const Name> gc_phase_names() {
 }
 
 Attributor::Attributor(const View& view) : of_stack_(view.stacks.size()) {
-  std::vector<std::optional<FunctionRole>> roles(view.functions.size());
-  for (uint32_t node = 1; node < of_stack_.size(); ++node) {
-    const Frame& frame = view.top_frame(node);
-    std::optional<FunctionRole>& role = roles[frame.function];
-    if (!role) role = role_of(view.functions[frame.function], frame.kind);
-    of_stack_[node] = enter(of_stack_[view.stacks.parent(node)], *role);
-    if (role->rule != nullptr && of_stack_[node].attribution.activity == Activity::gc) {
-      collectors_ |= bit_of(role->rule->collector);
-    }
+  // There are few roles, so their numbers by frame stay in the processor's cache.
+  Interner<FunctionRole> roles;
+  std::vector<std::optional<uint16_t>> of_function(view.functions.size());
+  std::vector<uint16_t> of_frame;
+  of_frame.reserve(view.frames.size());
+  for (const Frame& frame : view.frames) {
+    std::optional<uint16_t>& role = of_function[frame.function];
+    if (!role) role = roles.intern(role_of(view.functions[frame.function], frame.kind));
+    of_frame.push_back(*role);
   }
+  // There are few states too, so each step from one to another is worked out once.
+  constexpr uint16_t kNotYet = UINT16_MAX;
+  Interner<State> states;
+  states.intern({});
+  std::vector<uint16_t> steps(roles.size(), kNotYet);  // by state and role
+  for (uint32_t node = 1; node < of_stack_.size(); ++node) {
+    const uint16_t before = of_stack_[view.stacks.parent(node)];
+    const uint16_t role = of_frame[view.stacks.key(node)];
+    const size_t step = size_t{before} * roles.size() + role;
+    if (steps[step] == kNotYet) {
+      const State state = enter(states[before], roles[role]);
+      const Rule* rule = roles[role].rule;
+      if (rule != nullptr && state.attribution.activity == Activity::gc) collectors_ |= bit_of(rule->collector);
+      steps[step] = states.intern(state);
+      steps.resize(size_t{states.size()} * roles.size(), kNotYet);
+    }
+    of_stack_[node] = steps[step];
+  }
+  states_ = std::move(states).values();
   of_thread_.reserve(view.threads.size());
   for (const ViewThread& thread : view.threads) {
     const ThreadRule* rule = rule_for_thread(thread.name);
@@ -165,7 +188,7 @@ Attributor::Attributor(const View& view) : of_stack_(view.stacks.size()) {
 }
 
 Attribution Attributor::of(uint32_t thread, uint32_t stack) const {
-  const State& state = of_stack_[stack];
+  const State& state = state_of(stack);
   const Activity by_name = thread < of_thread_.size() ? of_thread_[thread] : Activity::unknown;
   if (state.is_settled || by_name == Activity::unknown) return state.attribution;
   return {by_name, static_cast<uint8_t>(by_name == Activity::gc ? Phase::other : Phase{})};

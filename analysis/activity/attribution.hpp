@@ -41,9 +41,9 @@ class Attributor {
   Attribution of(uint32_t thread, uint32_t stack) const;
 
   // Whether the stack has frames of the JVM and no name for any of them.
-  bool lacks_symbols(uint32_t stack) const { return of_stack_[stack].has_nameless && !of_stack_[stack].has_named; }
+  bool lacks_symbols(uint32_t stack) const { return state_of(stack).has_nameless && !state_of(stack).has_named; }
 
-  bool has_java(uint32_t stack) const { return of_stack_[stack].has_java; }
+  bool has_java(uint32_t stack) const { return state_of(stack).has_java; }
 
   // Such as "G1". Empty if nothing tells, and a list if recordings of several were merged.
   std::string collector() const;
@@ -51,14 +51,22 @@ class Attributor {
   // What is known of a stack from its frames alone.
   struct State {
     Attribution attribution;
-    bool is_settled : 1 = false;  // whatever the thread is called
-    bool has_java : 1 = false;
-    bool has_named : 1 = false;  // these two are about frames of the JVM
-    bool has_nameless : 1 = false;
+    bool is_settled = false;  // whatever the thread is called
+    bool has_java = false;
+    bool has_named = false;  // these two are about frames of the JVM
+    bool has_nameless = false;
+
+    auto fields() const {
+      return std::tie(attribution.activity, attribution.gc_phase, is_settled, has_java, has_named, has_nameless);
+    }
+    bool operator==(const State& other) const { return fields() == other.fields(); }
   };
 
  private:
-  std::vector<State> of_stack_;
+  const State& state_of(uint32_t stack) const { return states_[of_stack_[stack]]; }
+
+  std::vector<State> states_;
+  std::vector<uint16_t> of_stack_;
   std::vector<Activity> of_thread_;
   uint32_t collectors_ = 0;  // a bit for each that was seen
 };

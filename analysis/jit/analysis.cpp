@@ -56,19 +56,17 @@ class Analyzer {
   }
 
   Analysis analyze() && {
-    const RunningStacks stacks = running_stacks(profile_);
-    Analysis all{.is_known = profile_.run.has_jit_notes, .event = stacks.event, .whole = stacks.whole};
-    if (!all.is_known) return all;
+    Analysis all{.is_known = profile_.run.has_jit_notes, .event = running_event(profile_.run)};
     // Most stacks end as others do.
     Interner<Ending> endings;
     std::vector<std::pair<uint32_t, RunningStack>> by_ending;
-    for (const auto& [node, stack] : stacks.by_node) {
-      const std::optional<Ending> ending = ending_of(node);
-      if (!ending) continue;
+    all.whole = for_each_running(profile_, [&](const Sample& sample) {
+      const std::optional<Ending> ending = all.is_known ? ending_of(sample.stack) : std::nullopt;
+      if (!ending) return;
       const auto [number, is_new] = endings.add(*ending);
-      if (is_new) by_ending.emplace_back(node, RunningStack{});
-      by_ending[number].second.add(stack);
-    }
+      if (is_new) by_ending.emplace_back(sample.stack, RunningStack{});
+      by_ending[number].second.add({sample.count, sample.time_ns, sample.time_ns});
+    });
     for (const auto& [node, stack] : by_ending) add(node, stack);
     std::map<std::tuple<uint32_t, int32_t, JitReason, uint32_t>, std::vector<uint32_t>> by_call;
     for (const auto& [location, seen] : by_location_) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/thread_states.hpp"
 #include "profile/profile.hpp"
 
 namespace hotseam::jit {
@@ -22,6 +23,20 @@ struct RunningStack {
     *this = {samples + more.samples, std::min(first_ns, more.first_ns), std::max(last_ns, more.last_ns)};
   }
 };
+
+// Calls visit(sample) for each that has a stack, and gives the count of them all.
+template <class Visitor>
+uint64_t for_each_running(const Profile& profile, Visitor visit) {
+  const Event event = running_event(profile.run);
+  const std::optional<recording::Word> running = profile.labels.find_word(std::string(kRunningState));
+  uint64_t whole = 0;
+  for (const Sample& sample : profile.samples) {
+    if (sample.event != event || (event == Event::wall && profile.leaf_of(sample) != running)) continue;
+    whole += sample.count;
+    if (sample.stack != StackTree::kRoot) visit(sample);
+  }
+  return whole;
+}
 
 struct RunningStacks {
   Event event = Event::cpu;

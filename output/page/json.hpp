@@ -1,6 +1,7 @@
 // The JSON inside a page, as viewer/data.js reads it.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -10,6 +11,19 @@
 #include "profile/measure.hpp"
 
 namespace hotseam::output::page {
+
+// One object with the members of all. Json's own ways to add a member copy the others whenever it grows.
+template <std::same_as<Json>... Objects>
+Json joined(Objects... objects) {
+  Json::object_t all;
+  all.reserve((objects.size() + ...));
+  for (Json* object : {&objects...}) {
+    for (auto member = object->begin(); member != object->end(); ++member) {
+      all.emplace_back(member.key(), std::move(member.value()));
+    }
+  }
+  return all;
+}
 
 // It has no <, so no text can end the script element.
 std::string for_script_element(const Json& json);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <future>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -77,9 +78,9 @@ Selection keep_selected(View& view, const ViewOptions& options) {
     (selected[i] ? selection.count : selection.left_out) += sample.count;
     if (!selected[i]) continue;
     counts[sample.thread] += sample.count;
-    view.samples[kept++] = sample;
+    if (kept++ != i) view.samples[kept - 1] = sample;
   }
-  view.samples.resize(kept);
+  if (kept != selected.size()) view.samples.resize(kept);
   for (uint32_t thread = 0; thread < counts.size(); ++thread) {
     if (counts[thread] != 0) selection.entries.push_back({.thread = thread, .count = counts[thread]});
   }
@@ -95,17 +96,21 @@ Selection keep_selected(View& view, const ViewOptions& options) {
 
 // The browser then sums the samples in one sweep of its memory, several times as fast as in order of time.
 void sort_by_stack(std::vector<ViewSample>& samples, std::vector<uint32_t>& stacks) {
-  std::vector<uint64_t> order;
-  order.reserve(samples.size());
-  for (size_t i = 0; i < samples.size(); ++i) order.push_back(uint64_t{stacks[i]} << 32 | i);
-  std::sort(order.begin(), order.end());
-  std::vector<ViewSample> sorted;
-  sorted.reserve(samples.size());
-  for (const uint64_t both : order) {
-    stacks[sorted.size()] = both >> 32;
-    sorted.push_back(samples[static_cast<uint32_t>(both)]);
-  }
-  samples = std::move(sorted);
+  // By counting, which keeps the order of time among the samples of one stack.
+  std::vector<uint32_t> next(stacks.empty() ? 0 : std::ranges::max(stacks) + 1);
+  for (const uint32_t stack : stacks) ++next[stack];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+  std::vector<uint32_t> order(samples.size());
+  for (uint32_t i = 0; i < order.size(); ++i) order[next[stacks[i]]++] = i;
+  next = std::vector<uint32_t>();
+  const auto reorder = [&]<class T>(std::vector<T>& values) {
+    std::vector<T> sorted;
+    sorted.reserve(order.size());
+    for (const uint32_t i : order) sorted.push_back(values[i]);
+    values = std::move(sorted);
+  };
+  reorder(samples);
+  reorder(stacks);
 }
 
 // The samples have the page's numbers of those frames by now.
@@ -135,29 +140,30 @@ class PageWriter {
         end_ns_(profile.run.duration_ns) {}
 
   bool write(const TextSink& sink) && {
+    // The later members have only what the earlier ones have used.
     Json data{{"events", json_array(views_in_page(profile_, options_),
-                                    [&](const ViewOptions& each) { return event_json(each); })}};
-    data.update({{"event", view_id(profile_, options_)},
-                 {"total", options_.total},
-                 {"reverse", options_.reverse},
-                 {"inverted", options_.inverted},
-                 {"end", end_ns_ / kMicrosecond},
-                 {"pauses", pauses()},
-                 {"idle", options_.idle},
-                 {"compiling", options_.groups_by_compile_task()},
-                 {"threads", json_array(threads_.values(), thread_json)},
-                 {"deopts", std::move(deopts_)},
-                 {"whyNoDeopts", profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})}});
-    data["spans"] = spans_.spans_json(analyses_.get().deopts, options_, sources_);
-    data["jit"] = page::jit_choices_json(analyses_.get().choices, options_, sources_);
-    data["code"] = page::machine_code_json(profile_, options_, sources_);
-    data["labels"] = spans_.labels_json();
-    data.update(sources_.json());
+                                    [&](const ViewOptions& each) { return event_json(each); })},
+              {"event", view_id(profile_, options_)},
+              {"total", options_.total},
+              {"reverse", options_.reverse},
+              {"inverted", options_.inverted},
+              {"end", end_ns_ / kMicrosecond},
+              {"pauses", pauses()},
+              {"idle", options_.idle},
+              {"compiling", options_.groups_by_compile_task()},
+              {"threads", json_array(threads_.values(), thread_json)},
+              {"deopts", std::move(deopts_)},
+              {"whyNoDeopts", profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})},
+              {"spans", spans_.spans_json(analyses_.get().deopts, options_, sources_)},
+              {"jit", page::jit_choices_json(analyses_.get().choices, options_, sources_)},
+              {"code", page::machine_code_json(profile_, options_, sources_)},
+              {"labels", spans_.labels_json()}};
+    data = page::joined(std::move(data), sources_.json());
     constexpr std::string_view kLinksPlace = "@LINKS@";
     const size_t links_at = kPageBeforeData.find(kLinksPlace);
+    std::future<std::string> text = std::async(page::for_script_element, std::cref(data));
     return sink(kPageBeforeData.substr(0, links_at)) && sink(page::for_script_element(first_links_)) &&
-           sink(kPageBeforeData.substr(links_at + kLinksPlace.size())) && sink(page::for_script_element(data)) &&
-           sink(kPageAfterData);
+           sink(kPageBeforeData.substr(links_at + kLinksPlace.size())) && sink(text.get()) && sink(kPageAfterData);
   }
 
  private:
@@ -175,36 +181,39 @@ class PageWriter {
   Json event_json(const ViewOptions& options) {
     View view = build_view(profile_, options, Format::html);
     const page::WorkTable works(view);
-    Selection all = select_samples(view, options);
-    const findings::Findings found =
-        findings::find(profile_, view, std::move(all), options, analyses_.get().deopts, &analyses_.get().choices);
-    const Selection selection = keep_selected(view, options);
     page::join_steady_samples(profile_, view, tick_ns_);
+    std::future<findings::Findings> finding = std::async([&, analyses = analyses_] {
+      return findings::find(profile_, view, select_samples(view, options), options, analyses.get().deopts,
+                            &analyses.get().choices);
+    });
+    // Only then does the selection change the view.
+    if (options.has_patterns() || view.threads.size() > kMostVirtualThreads) finding.wait();
+    const Selection selection = keep_selected(view, options);
     page::EncodedStacks stacks = page::encode_stacks(view, view.samples, options, &sources_);
+    const findings::Findings found = finding.get();
     for (size_t i = 0; i < view.samples.size(); ++i) view.samples[i].compile_task = stacks.compile_tasks[i];
     sort_by_stack(view.samples, stacks.of_sample);
     const bool has_durations = std::any_of(view.samples.begin(), view.samples.end(),
                                            [](const ViewSample& sample) { return sample.duration_ns != 0; });
-    Json event = page::overview_json(overview_of(summarize(profile_, options, selection), options));
-    event.update(
-        {{"id", view_id(profile_, options)},
-         {"measure", page::measure_json(view.measure)},
-         {"findings", json_array(word_findings(found), [&](const WordedFinding& each) { return finding_json(each); })},
-         {"works", works.json()},
-         {"hasIdleAndWorking", found.idle != 0},
-         {"hasDurations", has_durations},
-         {"tick", tick_ns_ / kMicrosecond},
-         {"sampleCount", view.samples.size()}});
-    event.update(stacks.frames);
+    std::future<std::string> contexts = std::async([&] { return spans_.encode_contexts(view.samples); });
     // The first event's links stand apart, so that the page can decode them while it reads the rest.
     if (options.event == options_.event && options.live == options_.live) {
-      first_links_ = std::move(stacks.links);
-    } else {
-      event.update(stacks.links);
+      first_links_ = std::exchange(stacks.links, Json::object());
     }
-    event["samples"] = encode_samples(view, selection, stacks.of_sample, works, has_durations);
-    event["compileTasks"] = encode_compile_tasks(view.samples);
-    event["contexts"] = spans_.encode_contexts(view.samples);
+    Json event = page::joined(
+        page::overview_json(overview_of(summarize(profile_, options, selection), options)),
+        Json{{"id", view_id(profile_, options)},
+             {"measure", page::measure_json(view.measure)},
+             {"findings", json_array(word_findings(found), [&](const auto& each) { return finding_json(each); })},
+             {"works", works.json()},
+             {"hasIdleAndWorking", found.idle != 0},
+             {"hasDurations", has_durations},
+             {"tick", tick_ns_ / kMicrosecond},
+             {"sampleCount", view.samples.size()}},
+        std::move(stacks.frames), std::move(stacks.links),
+        Json{{"samples", encode_samples(view, selection, stacks.of_sample, works, has_durations)},
+             {"compileTasks", encode_compile_tasks(view.samples)},
+             {"contexts", contexts.get()}});
     if (options.event == Event::deopt)
       deopts_ = page::deopts_json(profile_, analyses_.get().deopts, view.samples, options, sources_);
     return event;

@@ -45,11 +45,11 @@ SpanTable::SpanTable(const Profile& profile) : profile_(profile) {
 
 uint32_t SpanTable::set_number(uint32_t set, Event event) {
   if (set == 0) return 0;
-  const auto [known, is_new] = set_numbers_.try_emplace({set, event});
-  if (!is_new) return known->second;
+  const uint64_t key = uint64_t{set} * kEvents.size() + index_of(event);
+  if (const uint32_t known = set_numbers_.find(key); known != IndexTable::kNone) return known;
   std::vector<uint32_t> numbers;
   for (const recording::Label& label : profile_.other_labels(set, event)) numbers.push_back(labels_.intern(label));
-  return known->second = sets_.intern(numbers);
+  return set_numbers_.put(key, sets_.intern(numbers));
 }
 
 uint32_t SpanTable::call_number(uint32_t span) {
@@ -59,8 +59,11 @@ uint32_t SpanTable::call_number(uint32_t span) {
 std::string SpanTable::encode_contexts(const std::vector<ViewSample>& samples) {
   std::string out;
   bool has_any = false;
-  for (const ViewSample& sample : samples) {
-    const Sample& origin = profile_.samples[sample.origin];
+  for (size_t i = 0; i < samples.size(); ++i) {
+    constexpr size_t kFetchedAhead = 16;
+    if (i + kFetchedAhead < samples.size())
+      __builtin_prefetch(&profile_.samples[samples[i + kFetchedAhead].origin].labels);
+    const Sample& origin = profile_.samples[samples[i].origin];
     for (const uint32_t number : {set_number(origin.labels, origin.event), call_number(origin.span)}) {
       put_number(out, number);
       has_any |= number != 0;

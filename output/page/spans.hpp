@@ -27,7 +27,7 @@ class SpanTable {
   const Profile& profile_;
   Interner<recording::Label> labels_;
   Interner<std::vector<uint32_t>> sets_;
-  std::map<std::pair<uint32_t, Event>, uint32_t> set_numbers_;
+  IndexTable set_numbers_;  // by set and event
   Interner<uint32_t> calls_;
 };
 

@@ -1,6 +1,7 @@
 #include "output/page/stacks.hpp"
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -36,13 +37,8 @@ StackTree under_threads(const View& view, const std::vector<ViewSample>& samples
   return tree;
 }
 
-struct PlacedNode {
-  uint32_t key = 0;
-  uint32_t depth = 0;
-};
-
 // The nodes that lead to a leaf, in preorder from the root on. Also moves `leaves` to their places in that order.
-std::vector<PlacedNode> in_preorder(const StackTree& tree, std::vector<uint32_t>& leaves) {
+std::vector<uint32_t> in_preorder(const StackTree& tree, std::vector<uint32_t>& leaves) {
   std::vector<uint32_t> sizes(tree.size());
   sizes[StackTree::kRoot] = 1;
   for (const uint32_t leaf : leaves) sizes[leaf] = 1;
@@ -50,20 +46,19 @@ std::vector<PlacedNode> in_preorder(const StackTree& tree, std::vector<uint32_t>
     uint32_t& of_parent = sizes[tree.parent(node)];
     if (sizes[node] != 0) of_parent = std::max(of_parent, 1U) + sizes[node];
   }
-  std::vector<PlacedNode> placed(sizes[StackTree::kRoot]);
-  std::vector<uint32_t> places(tree.size());
-  // From here on, a placed node's size gives way to the next free place below it.
+  std::vector<uint32_t> nodes(sizes[StackTree::kRoot]);
+  // From here on, a placed node's size gives way to the next free place below it, and at last to its own place.
   sizes[StackTree::kRoot] = 1;
   for (uint32_t node = 1; node < tree.size(); ++node) {
     if (sizes[node] == 0) continue;
-    const uint32_t parent = tree.parent(node);
-    places[node] = sizes[parent];
-    sizes[parent] += sizes[node];
-    sizes[node] = places[node] + 1;
-    placed[places[node]] = {tree.key(node), placed[places[parent]].depth + 1};
+    uint32_t& free_place = sizes[tree.parent(node)];
+    const uint32_t place = std::exchange(free_place, free_place + sizes[node]);
+    sizes[node] = place + 1;
+    nodes[place] = node;
   }
-  for (uint32_t& leaf : leaves) leaf = places[leaf];
-  return placed;
+  for (uint32_t place = 0; place < nodes.size(); ++place) sizes[nodes[place]] = place;
+  for (uint32_t& leaf : leaves) leaf = sizes[leaf];
+  return nodes;
 }
 
 // Which frames follow which. A frame has few callees, so a callee's rank among them is far shorter than its number.
@@ -73,12 +68,13 @@ class CallTable {
 
   uint32_t count(uint32_t caller, uint32_t callee) {
     const uint32_t slot = caller + 1;  // the root's is 0
-    if (slot >= caller_nodes_.size()) caller_nodes_.resize(slot + 1);
-    if (caller_nodes_[slot] == StackTree::kRoot) caller_nodes_[slot] = calls_.child(StackTree::kRoot, caller);
-    const uint32_t call = calls_.child(caller_nodes_[slot], callee);
-    if (call >= counts_.size()) counts_.resize(call + 1);
-    ++counts_[call];
-    return call;
+    if (slot >= callers_.size()) callers_.resize(slot + 1);
+    Caller& known = callers_[slot];
+    if (known.node == StackTree::kRoot) known.node = calls_.child(StackTree::kRoot, caller);
+    if (known.last_callee != callee) known = {known.node, callee, calls_.child(known.node, callee)};
+    if (known.last_call >= counts_.size()) counts_.resize(known.last_call + 1);
+    ++counts_[known.last_call];
+    return known.last_call;
   }
 
   // Writes each frame's callees, the commonest first, and then the root's. Returns their ranks by call.
@@ -102,34 +98,63 @@ class CallTable {
   }
 
  private:
+  struct Caller {
+    uint32_t node = StackTree::kRoot;
+    uint32_t last_callee = kOfRoot;
+    uint32_t last_call = 0;
+  };
+
   StackTree calls_;  // of a caller and a callee
-  std::vector<uint32_t> caller_nodes_;
+  std::vector<Caller> callers_;
   std::vector<uint32_t> counts_;
 };
 
-Json links_json(std::vector<PlacedNode> nodes, FrameEncoder& frames) {
+// The stacks in preorder, each as the call that it adds to its parent.
+struct Links {
   CallTable calls;
-  std::vector<uint32_t> path{CallTable::kOfRoot};
-  for (size_t i = 1; i < nodes.size(); ++i) {
-    path.resize(nodes[i].depth);
-    path.push_back(frames.number_of(nodes[i].key));
-    nodes[i].key = calls.count(path[nodes[i].depth - 1], path.back());
+  std::vector<uint32_t> of_stack;
+  std::vector<std::pair<uint32_t, uint32_t>> closings;  // a stack, and how many end before it
+};
+
+Links links_of(const StackTree& tree, std::vector<uint32_t> nodes, FrameEncoder& frames) {
+  constexpr size_t kFetchedAhead = 32;
+  struct OpenNode {
+    uint32_t node, frame;
+  };
+  Links links;
+  std::vector<OpenNode> path{{StackTree::kRoot, CallTable::kOfRoot}};
+  // Each node gives way to its call.
+  for (uint32_t i = 1; i < nodes.size(); ++i) {
+    if (i + kFetchedAhead < nodes.size()) tree.fetch_ahead(nodes[i + kFetchedAhead]);
+    const size_t depth = path.size();
+    while (path.back().node != tree.parent(nodes[i])) path.pop_back();
+    if (path.size() != depth) links.closings.emplace_back(i, depth - path.size());
+    const uint32_t caller = path.back().frame;
+    path.push_back({nodes[i], frames.number_of(tree.key(nodes[i]))});
+    nodes[i] = links.calls.count(caller, path.back().frame);
   }
+  links.of_stack = std::move(nodes);
+  return links;
+}
+
+Json links_json(const Links& links, uint32_t frame_count) {
+  const auto& [calls, nodes, closings] = links;
   std::string callees;
-  const std::vector<uint32_t> ranks = calls.write(frames.count(), callees);
+  const std::vector<uint32_t> ranks = calls.write(frame_count, callees);
   std::string out;
   // Most stacks continue the one before them with its commonest callee.
   constexpr uint32_t kLongestRun = 8;
   uint32_t run = 0;
+  auto closing = closings.begin();
   for (size_t i = 1; i < nodes.size(); ++i) {
-    const uint32_t closed = nodes[i - 1].depth + 1 - nodes[i].depth;
-    const uint64_t step = uint64_t{ranks[nodes[i].key]} * 2 + (closed == 0 ? 0 : 1);
+    const uint32_t closed = closing != closings.end() && closing->first == i ? (closing++)->second : 0;
+    const uint64_t step = uint64_t{ranks[nodes[i]]} * 2 + (closed == 0 ? 0 : 1);
     if (step == 0) ++run;
     if (run != 0 && (step != 0 || run == kLongestRun || i + 1 == nodes.size())) put_number(out, std::exchange(run, 0));
     if (step != 0) put_number(out, kLongestRun + step);
     if (closed != 0) put_number(out, closed);
   }
-  return {{"frameCount", frames.count()},
+  return {{"frameCount", frame_count},
           {"callees", std::move(callees)},
           {"stackCount", nodes.size()},
           {"stacks", std::move(out)}};
@@ -149,8 +174,10 @@ EncodedStacks encode_stacks(const View& view, const std::vector<ViewSample>& sam
   for (const ViewSample& sample : samples) {
     tasks.push_back(sample.compile_task == kNoFrame ? kNoFrame : frames.number_of(sample.compile_task));
   }
-  Json links = links_json(in_preorder(options.threads ? threaded : view.stacks, leaves), frames);
-  return {std::move(frames).json(), std::move(links), std::move(leaves), std::move(tasks)};
+  const StackTree& tree = options.threads ? threaded : view.stacks;
+  const Links links = links_of(tree, in_preorder(tree, leaves), frames);
+  std::future<Json> encoded = std::async(links_json, std::cref(links), frames.count());
+  return {std::move(frames).json(), encoded.get(), std::move(leaves), std::move(tasks)};
 }
 
 }  // namespace hotseam::output::page

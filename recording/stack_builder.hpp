@@ -1,0 +1,45 @@
+// Puts a file's stacks into their tree on a second thread, since that takes as long as decoding them.
+#pragma once
+
+#include <array>
+#include <future>
+#include <vector>
+
+#include "recording/recording.hpp"
+
+namespace hotseam::recording {
+
+class StackBuilder {
+ public:
+  // The next sample's stack begins with `kept` sites of the last one in this slot.
+  void begin(uint32_t slot, uint32_t kept);
+  void add(uint32_t site) {
+    batch_.sites.push_back(site);
+    ++batch_.stacks.back().added;
+  }
+
+  // Gives the recording the tree, and each of its samples its stack.
+  void finish(Recording& recording);
+
+ private:
+  struct Batch {
+    struct Stack {
+      uint32_t slot, kept, added;
+    };
+    std::vector<Stack> stacks;
+    std::vector<uint32_t> sites;
+  };
+
+  void wait();
+  void build(const Batch& batch);
+
+  Batch batch_;
+  // The second thread has these until `work_` is done.
+  Batch in_work_;
+  StackTree tree_;
+  std::vector<uint32_t> leaves_;
+  std::array<std::vector<uint32_t>, kStackSlots> last_nodes_;
+  std::future<void> work_;  // last, so that its destructor waits before the rest goes
+};
+
+}  // namespace hotseam::recording
