@@ -24,6 +24,7 @@ struct SpoolArguments {
   std::string url;
   std::string state = PushState{}.text();
   std::string answer;
+  std::string note;
 };
 
 // A sender may outlive the JVM. Whoever reads the JVM's output through a pipe must not wait for it.
@@ -49,7 +50,9 @@ Result<int> add_recording(const SpoolArguments& arguments) {
   const Result<std::vector<std::string>> requests = requests_for(arguments.recording, options->view, machine.nodename);
   if (!requests) return requests.error();
   const Status added = add_to_spool(arguments.folders.front(), *requests, *limit);
-  return added ? Result<int>(0) : added.error();
+  if (!added) return added.error();
+  unlink(arguments.note.c_str());
+  return 0;
 }
 
 Result<int> send_waiting(const SpoolArguments& arguments) {
@@ -78,6 +81,7 @@ Action define_spool(Command command) {
   command.add_table_options({"include", "require", "exclude"}, arguments->options);
   command.add_value("--state", arguments->state, "TEXT", "for the agent: what the last try left");
   command.add_value("--answer", arguments->answer, "N", "for the agent: the descriptor for what this try leaves");
+  command.add_value("--note", arguments->note, "FILE", "for the agent: a file to delete once --add is done");
   return [arguments]() -> Result<int> {
     if (arguments->folders.empty() || arguments->url.empty() == arguments->recording.empty()) {
       return Error{"write hotseam spool --send URL FOLDER"};

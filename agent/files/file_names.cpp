@@ -47,10 +47,8 @@ uint64_t first_free_number(const std::string& path) {
   const std::string recording = recording_path_for(path);
   std::string_view stem = base_name(recording);
   stem.remove_suffix(kRecordingEnding.size() - 1);
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(folder_of(path).c_str()), closedir);
   uint64_t first = 0;
-  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
-    std::string_view name = entry->d_name;
+  for (std::string_view name : names_in(folder_of(path))) {
     if (!name.starts_with(stem) || !name.substr(stem.size()).ends_with(kRecordingEnding)) continue;
     name = name.substr(stem.size(), name.size() - stem.size() - kRecordingEnding.size());
     if (const Result<uint64_t> number = parse_number(name, 0, UINT32_MAX)) first = std::max(first, *number + 1);
@@ -110,6 +108,13 @@ std::string with_suffix(const std::string& path, const std::string& text) {
 
 std::string pid_suffix(uint32_t attempt) {
   return "-" + std::to_string(getpid()) + (attempt == 0 ? "" : "_" + std::to_string(attempt));
+}
+
+std::vector<std::string> names_in(const std::string& folder) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) names.emplace_back(entry->d_name);
+  return names;
 }
 
 bool is_device(const std::string& path) {

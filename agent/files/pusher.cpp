@@ -23,8 +23,8 @@ constexpr uint64_t kWaitAfterBrokenTryMs = 300'000;
 }  // namespace
 
 Pusher::Pusher(const Converter& converter, const Options& options, const std::string& first_recording)
-    : converter_(converter), options_(options) {
-  if (const std::string spool = spool_beside(first_recording); id_of(spool)) spools_.insert(spool);
+    : converter_(converter), options_(options), first_spool_(spool_beside(first_recording)) {
+  if (id_of(first_spool_)) spools_.insert(first_spool_);
   has_news_ = !spools_.empty();
 }
 
@@ -36,7 +36,15 @@ std::string Pusher::spool_beside(const std::string& recording) const {
   return folder_of(recording) + "/hotseam-spool-" + hex(crc32(owner));
 }
 
+void Pusher::expect(const std::string& recording) {
+  if (recording != expected_ && unsent_.note(first_spool_, recording)) expected_ = recording;
+}
+
 void Pusher::add(const std::string& recording) {
+  add_noted(recording, unsent_.take(recording));
+}
+
+void Pusher::add_noted(const std::string& recording, const UnsentPeriods::Note& note) {
   const std::string spool = spool_beside(recording);
   PreparedCommand::Words words{"spool", spool, "--add=" + recording,
                                "--limit=" + std::to_string(options_.sampling.spool_bytes)};
@@ -46,7 +54,12 @@ void Pusher::add(const std::string& recording) {
   for (std::string& flag : view_flags(filters)) words.push_back(std::move(flag));
   const std::string advice =
       ". Send the period with: hotseam push " + shell_word(options_.sampling.push_url) + " " + shell_word(recording);
-  if (!converter_.run(words, advice, Converter::kLongestSeconds * kSecond)) return;
+  // The command may outlive the JVM, so it shares the note's lock, and deletes the note itself.
+  if (!note.path.empty()) words.push_back("--note=" + note.path);
+  if (!converter_.run(words, advice, Converter::kLongestSeconds * kSecond, note.file.fd())) {
+    unlink(note.path.c_str());  // the warning has told the user to send it
+    return;
+  }
   const std::lock_guard lock(mutex_);
   spools_.insert(spool);
   has_news_ = true;
@@ -74,6 +87,13 @@ PushState Pusher::send(const std::set<std::string>& spools, PushState state) con
 }
 
 void Pusher::serve() {
+  run_catching([&] {
+    UnsentPeriods::for_each_left(first_spool_, [&](const UnsentPeriods::Note& note) {
+      add_noted(note.recording, note);
+      const std::lock_guard lock(mutex_);
+      return !is_closed_;
+    });
+  });
   std::unique_lock lock(mutex_);
   for (bool is_last = false; !is_last;) {
     const auto after = [now = Clock::now()](uint64_t wait_ms) { return now + std::chrono::milliseconds(wait_ms); };

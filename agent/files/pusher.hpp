@@ -5,6 +5,7 @@
 #include <set>
 
 #include "agent/files/converter.hpp"
+#include "agent/files/unsent_periods.hpp"
 #include "base/push_state.hpp"
 
 namespace hotseam::agent {
@@ -15,6 +16,8 @@ class Pusher {
   // What an earlier run left beside `first_recording` is sent first.
   Pusher(const Converter& converter, const Options& options, const std::string& first_recording);
 
+  // For the recording that is being written, on the writer's thread. If the JVM is killed, the next run sends it.
+  void expect(const std::string& recording);
   // Returns once the recording is in the spool.
   void add(const std::string& recording);
   // Sends until `close`, on a thread of its own.
@@ -26,10 +29,14 @@ class Pusher {
   using Clock = std::chrono::steady_clock;
 
   std::string spool_beside(const std::string& recording) const;
+  void add_noted(const std::string& recording, const UnsentPeriods::Note& note);
   PushState send(const std::set<std::string>& spools, PushState state) const;
 
   const Converter& converter_;
   const Options& options_;
+  const std::string first_spool_;
+  UnsentPeriods unsent_;
+  std::string expected_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::set<std::string> spools_;  // there is a second once recordings have gone to the temporary folder

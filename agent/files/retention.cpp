@@ -1,12 +1,10 @@
 #include "agent/files/retention.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <memory>
 
 #include "agent/signal/thread_clock.hpp"
 #include "base/file.hpp"
@@ -67,10 +65,9 @@ void Retention::enforce(const FilePaths& latest, const std::function<bool(const 
   const std::string ending = is_device(latest.output) ? ".hsr" : latest.output.substr(stem_of(latest.output).size());
   std::vector<StoredPeriod> periods;
   uint64_t total = 0;
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
-  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
-    if (!names_.could_name_recording(entry->d_name)) continue;
-    std::optional<StoredPeriod> period = stored_period(folder + "/" + entry->d_name, ending);
+  for (const std::string& name : names_in(folder)) {
+    if (!names_.could_name_recording(name)) continue;
+    std::optional<StoredPeriod> period = stored_period(std::string(folder).append("/").append(name), ending);
     if (!period) continue;
     total += period->both.size;
     periods.push_back(std::move(*period));

@@ -138,6 +138,7 @@ Status Profiler::begin() {
   Status started = start_thread("hotseam threads", &Profiler::watch_threads);
   if (started && !options_.sampling.push_url.empty()) {
     pusher_.emplace(converter_, options_, present_file_.recording);
+    pusher_->expect(present_file_.recording);
     started = start_thread("hotseam push", &Profiler::push_finished_files);
   }
   if (started && series_) started = start_thread("hotseam convert", &Profiler::convert_finished_files);
@@ -243,6 +244,7 @@ Status Profiler::write_chunk() {
   if (wanted != chunks_granted_) recorder_.release_batches();
   Status written = recorder_.write_chunk();
   if (recorder_.files().paths() != present_file_) publish_file();
+  if (pusher_) pusher_->expect(present_file_.recording);
   const std::lock_guard lock(mutex_);
   granted_chunk_ = written;
   if (written && recorder_.files().has_backlog()) {

@@ -127,6 +127,28 @@ test('a receiver that is busy or down loses no period, also over a restart, and 
   assert.deepEqual(times, [...new Set(times)].sort());
 });
 
+test('the next run sends the last period of a killed JVM, once, and leaves those of a live one', async () => {
+  const isWritten = (name) => statSync(join(folder, name), {throwIfNoEntry: false})?.size > 4000;
+  const notes = () => filesIn(spoolIn(folder), '.unsent').length;
+  const live = service('interval=1ms,loop=1h,file=live.hsr');
+  for (const [options, name] of [['loop=1h,file=a-%n.hsr', 'a-0.hsr'], ['file=b.hsr', 'b.hsr']]) {
+    const killed = service(`interval=1ms,${options}`);
+    await until('samples', () => isWritten(name) && isWritten('live.0.hsr'));
+    killed.child.kill('SIGKILL');
+    await killed.ended;
+    const before = collector.requests.length;
+    const next = service(`interval=1ms,${options}`);
+    await until('the period', () => collector.requests.length > before);
+    assert.equal(collector.requests[before].resource['process.pid'], killed.child.pid);
+    await next.stop();
+    await received();
+    assert.deepEqual([collector.requests.length, notes()], [before + 2, 1]);
+  }
+  await live.stop();
+  assert.equal((await received())['samples/count'], totalOfRecordings(folder));
+  assert.equal(notes(), 0);
+});
+
 test('a receiver that never answers holds up neither the periods nor the exit', async () => {
   let isOpen = false;
   gateway.answer = (response) => {
