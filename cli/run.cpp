@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/argument_list.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "cli/convert/conversion.hpp"
@@ -68,10 +69,7 @@ Result<int> run(RunArguments& arguments) {
     pass_through_environment(*flag, with_launch_time(now.count(), option_text));
   }
 
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
+  const std::vector<char*> words = argument_list(command);
   execvp(words[0], words.data());
   const int status = errno == ENOENT ? 127 : 126;
   log::error(system_error("cannot run " + quote(command[0])).message + "; check the name and PATH");

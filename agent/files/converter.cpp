@@ -8,6 +8,7 @@
 
 #include "agent/signal/thread_clock.hpp"
 #include "base/agent_reply.hpp"
+#include "base/argument_list.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -33,13 +34,6 @@ std::string find_command_line() {
     if (access((folder + "/hotseam").c_str(), X_OK) == 0) return folder + "/hotseam";
   }
   return "";
-}
-
-std::vector<char*> list_of(Words& words) {
-  std::vector<char*> list;
-  for (std::string& word : words) list.push_back(word.data());
-  list.push_back(nullptr);
-  return list;
 }
 
 // Makes paths absolute, since the JVM may have changed its folder by the time the converter starts.
@@ -74,8 +68,8 @@ PreparedCommand::PreparedCommand(std::string program, Words words, Words environ
       words_(std::move(words)),
       environment_(std::move(environment)),
       advice_(std::move(advice)),
-      word_list_(list_of(words_)),
-      environment_list_(list_of(environment_)),
+      word_list_(argument_list(words_)),
+      environment_list_(argument_list(environment_)),
       command_{program_.c_str(), word_list_.data(), environment_list_.data(), advice_} {
   if (conversion == nullptr) return;
   recording_ = conversion->recording_path;

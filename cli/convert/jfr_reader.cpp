@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/argument_list.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "cli/flags/agent_options.hpp"
@@ -26,10 +27,7 @@ std::string path_of(const UniqueFd& fd) {
 Result<bool> run_java(std::vector<std::string> arguments, const UniqueFd& messages) {
   const char* home = std::getenv("JAVA_HOME");
   arguments.insert(arguments.begin(), home != nullptr && *home != 0 ? std::string(home) + "/bin/java" : "java");
-  std::vector<char*> words;
-  words.reserve(arguments.size() + 1);
-  for (std::string& word : arguments) words.push_back(word.data());
-  words.push_back(nullptr);
+  const std::vector<char*> words = argument_list(arguments);
   // It must not be profiled into the user's files, nor load the download's modules into another C library.
   std::vector<char*> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) {

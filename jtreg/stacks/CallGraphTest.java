@@ -1,6 +1,6 @@
 /*
  * @test
- * @summary On a generated call graph with interface calls, locks and exceptions, 99.9% of stacks are true paths
+ * @summary On a generated call graph with interface calls, locks and exceptions, 99.99% of stacks are true paths
  * @key accuracy emulated
  * @library /lib
  * @build hotseam.* CallGraph
@@ -10,6 +10,7 @@
 import hotseam.Check;
 import hotseam.Launch;
 import hotseam.Profile;
+import hotseam.Stack;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import javax.tools.ToolProvider;
@@ -27,10 +28,15 @@ public class CallGraphTest {
     try (Check check = new Check(CallGraphTest.class)) {
       Profile tiered = profile("tiered", "-Xmixed", 4000 * scale);
       check.share("true paths, default tiers", tiered, 10_000, 99.9, graph::isTruePath);
-      check.share("true paths, -Xint", profile("interpreted", "-Xint", 3000 * scale), 10_000, 99.9,
-          graph::isTruePath);
-      check.share("true paths, C1", profile("c1", "-XX:TieredStopAtLevel=1", 3000 * scale), 10_000, 99.9,
-          graph::isTruePath);
+      Profile interpreted = profile("interpreted", "-Xint", 3000 * scale);
+      check.share("true paths, -Xint", interpreted, 10_000, 99.9, graph::isTruePath);
+      Profile c1 = profile("c1", "-XX:TieredStopAtLevel=1", 3000 * scale);
+      check.share("true paths, C1", c1, 10_000, 99.9, graph::isTruePath);
+      // One run has too few samples to tell 99.99% from chance, and so have all three with timers.
+      if (!Launch.usesTimers()) {
+        check.share("true paths of the stacks that were walked, in all three",
+            tiered.plus(interpreted).plus(c1).where(Stack::isSampled), 30_000, 99.99, graph::isTruePath);
+      }
 
       // A walk that lost the frames nearest the leaf would still give true paths.
       check.share("stacks that reach the last layer", tiered, 10_000, 10, CallGraph::reachesLastLayer);

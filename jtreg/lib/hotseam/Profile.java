@@ -47,6 +47,12 @@ public final class Profile {
     return new Profile(stacks.stream().filter(test).collect(Collectors.toList()));
   }
 
+  public Profile plus(Profile other) {
+    List<Stack> both = new ArrayList<>(stacks);
+    both.addAll(other.stacks);
+    return new Profile(both);
+  }
+
   public Profile thread(String name) {
     return where(stack -> stack.thread.equals(name));
   }
