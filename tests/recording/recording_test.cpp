@@ -169,6 +169,32 @@ BOOST_AUTO_TEST_CASE(a_frame_that_was_called_from_there_before_takes_a_bit) {
   BOOST_TEST(writer.pending_size() - before < stack.size() / 8 + 10);
 }
 
+BOOST_AUTO_TEST_CASE(stacks_read_back_across_batches_whatever_the_ids_of_their_sites) {
+  const std::vector<uint64_t> ids{1, 2, 3, 900, 5000, uint64_t{1} << 40};
+  Writer writer({});
+  writer.module(1, {});
+  for (const uint64_t id : ids) writer.native_site(id, 1, id);
+  for (uint64_t thread = 1; thread <= 3; ++thread) writer.thread(thread, thread, "");
+  std::mt19937_64 random(1);
+  std::vector<std::vector<uint64_t>> stacks(12'000);
+  for (std::vector<uint64_t>& from_leaf : stacks) {
+    from_leaf.resize(random() % 100);
+    for (uint64_t& site : from_leaf) site = ids[random() % ids.size()];
+    writer.sample({0, 1 + random() % 3, 1, WalkEnd::whole}, from_leaf);
+  }
+  const Result<RecordingFile> file = read_recording(writer.take_chunk());
+  BOOST_REQUIRE(file && file->recording.samples.size() == stacks.size());
+  const Recording& all = file->recording;
+  std::vector<std::vector<uint64_t>> found;
+  for (const Sample& sample : all.samples) {
+    std::vector<uint64_t>& addresses = found.emplace_back();
+    for (uint32_t node = sample.stack; node != StackTree::kRoot; node = all.stacks.parent(node)) {
+      addresses.push_back(all.sites[all.stacks.key(node)].address);
+    }
+  }
+  BOOST_CHECK(found == stacks);
+}
+
 BOOST_AUTO_TEST_CASE(a_pause_across_a_seam_is_whole_in_the_file_in_which_it_ends) {
   Writer writer{test::run_of(0, 1, 1)};
   writer.keep_definitions();
