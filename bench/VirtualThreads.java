@@ -1,14 +1,15 @@
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
-/** VirtualThreads make|park prints the ns that making one takes, or the resident MB with 300,000 of them parked. */
+/** VirtualThreads make|park prints the CPU time of making one in ns, or the resident MB with 300,000 parked. */
 public final class VirtualThreads {
   private static final int PARKED = 300_000;
   private static final int BATCH = 20_000;
+  private static final int WARM_BATCHES = 50;
+  private static final int TIMED_BATCHES = 200;
 
   private VirtualThreads() {
   }
@@ -23,9 +24,14 @@ public final class VirtualThreads {
   }
 
   private static long nanosToMakeOne() {
-    long[] times = new long[101];
-    for (int round = 0; round < times.length; round++) {
-      long start = System.nanoTime();
+    make(WARM_BATCHES);
+    long before = processCpuNanos();
+    make(TIMED_BATCHES);
+    return (processCpuNanos() - before) / TIMED_BATCHES / BATCH;
+  }
+
+  private static void make(int batches) {
+    for (int batch = 0; batch < batches; batch++) {
       CountDownLatch ended = new CountDownLatch(BATCH);
       for (int i = 0; i < BATCH; i++) Thread.startVirtualThread(ended::countDown);
       try {
@@ -33,10 +39,11 @@ public final class VirtualThreads {
       } catch (InterruptedException e) {
         throw new IllegalStateException(e);
       }
-      times[round] = (System.nanoTime() - start) / BATCH;
     }
-    Arrays.sort(times);
-    return times[times.length / 2];
+  }
+
+  private static long processCpuNanos() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
   }
 
   private static long residentWithParkedThreads() throws IOException, InterruptedException {

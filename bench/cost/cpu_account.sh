@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The sections of scripts/bench on the whole process's CPU time. Whole runs differ by more than a profiler adds at the
 # default interval, so the targets are held against a sum of parts, each measured where it stands out of the noise.
-: "${rounds:?}" "${fewest_rounds:?}" "${many_rounds:?}" "${javac_heap:?}"
+: "${rounds:?}" "${few_rounds:?}" "${fewest_rounds:?}" "${many_rounds:?}" "${javac_heap:?}"
 
 # add_to_series SERIES MODE ASSIGNMENTS gives every round a figure that was measured elsewhere.
 add_to_series() { sed -i "s|\$|; $3|" "$1.$2"; }
@@ -35,8 +35,8 @@ account() {
 section_work() {
   local name mode
   local -A title=([javac]=javac [server]='H2 under load')
-  javac_series javac-hooks "$fewest_rounds" 'hotseam peer' 1ms cheapest "${javac_heap[@]}"
-  server_series server-hooks "$fewest_rounds" 'hotseam peer' 1ms cheapest
+  javac_series javac-hooks "$few_rounds" 'hotseam peer' 1ms cheapest "${javac_heap[@]}"
+  server_series server-hooks "$few_rounds" 'hotseam peer' 1ms cheapest
   javac_series javac-work "$rounds" 'hotseam peer' 10ms jfr "${javac_heap[@]}"
   server_series server-work "$rounds" 'hotseam peer' 10ms jfr
   heading "Own work for a sample at 10 ms, as $(id -un), µs"

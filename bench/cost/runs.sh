@@ -54,8 +54,10 @@ describe_output() {
     printf '%s; finished_bytes=%d; ' "$(cat run.time)" "$(stat -c %s run.hsr)"
     quietly "$hotseam" convert run.hsr --lib --threads -f run.collapsed
   fi
+  # The JVM's own deoptimizing runs inside a hook, and is not charged to it.
   awk -v pattern="$2" '{ samples += $NF } $0 ~ pattern { work += $NF }
-    /lib(hotseam|asyncProfiler)\.so/ && !/^\[hotseam / { hooks += $NF }
+    { inner = $0; sub(/.*;libjvm\.so`Deoptimization::/, "", inner) }
+    inner ~ /lib(hotseam|asyncProfiler)\.so/ && !/^\[hotseam / { hooks += $NF }
     END { printf "samples=%d; work=%d; hooks=%d", samples, work, hooks }' run.collapsed
 }
 
