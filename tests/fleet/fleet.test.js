@@ -136,13 +136,13 @@ test('the next run sends the last period of a killed JVM, once, and leaves those
     await until('samples', () => isWritten(name) && isWritten('live.0.hsr'));
     killed.child.kill('SIGKILL');
     await killed.ended;
-    const before = collector.requests.length;
+    const earlier = collector.requests.length;
     const next = service(`interval=1ms,${options}`);
-    await until('the period', () => collector.requests.length > before);
-    assert.equal(collector.requests[before].resource['process.pid'], killed.child.pid);
+    await until('the period', () => collector.requests.length > earlier);
+    assert.equal(collector.requests[earlier].resource['process.pid'], killed.child.pid);
     await next.stop();
     await received();
-    assert.deepEqual([collector.requests.length, notes()], [before + 2, 1]);
+    assert.deepEqual([collector.requests.length, notes()], [earlier + 2, 1]);
   }
   await live.stop();
   assert.equal((await received())['samples/count'], totalOfRecordings(folder));
