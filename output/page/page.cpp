@@ -68,6 +68,7 @@ std::string view_id(const Profile& profile, const ViewOptions& options) {
 }
 
 // Leaves the profile only the samples that the view selects. The result has an entry for each thread, with no stack.
+// If it keeps all and folds no thread, it must not write to the view, which the findings' thread is reading.
 Selection keep_selected(View& view, const ViewOptions& options) {
   const std::vector<bool> selected = selected_samples(view, options);
   Selection selection;
