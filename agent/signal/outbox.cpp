@@ -62,17 +62,19 @@ Outbox::Outcome Outbox::send(MessageType type, std::initializer_list<Part> parts
   return Outcome::sent;
 }
 
-void Outbox::send_thread_update(int tid, ThreadUpdate update, const char* name, size_t size) {
+void Outbox::send_thread_update(int tid, ThreadUpdate update, const char* name, size_t size, uint64_t stamp) {
   const ThreadMessage message{static_cast<uint32_t>(tid), update};
   uint64_t hash = mix(message.tid, static_cast<uint64_t>(update));
   for (size_t i = 0; i < size; ++i) hash = mix(hash, static_cast<uint8_t>(name[i]));
-  std::atomic<uint64_t>& last = last_updates_[message.tid % last_updates_.size()];
-  if ((update == ThreadUpdate::vm_name || update == ThreadUpdate::kernel_name) && last == hash) return;
-  last = send(MessageType::thread, {head(message), bytes(name, size)}) == Outcome::sent ? hash : 0;
+  LastUpdate& last = last_updates_[message.tid % last_updates_.size()];
+  const bool is_known = (update == ThreadUpdate::vm_name || update == ThreadUpdate::kernel_name) && last.hash == hash;
+  const bool is_sent = is_known || send(MessageType::thread, {head(message), bytes(name, size)}) == Outcome::sent;
+  last.hash.store(is_sent ? hash : 0, std::memory_order_relaxed);
+  last.stamp.store(is_sent && stamp != 0 ? stamp ^ tid : 0, std::memory_order_relaxed);
 }
 
 void Outbox::forget_thread_updates() {
-  for (std::atomic<uint64_t>& last : last_updates_) last = 0;
+  for (LastUpdate& last : last_updates_) last.hash = last.stamp = 0;
 }
 
 void Outbox::wake_reader() {

@@ -55,7 +55,12 @@ class Outbox {
     return send(MessageType::sample, parts, nullptr, labels) == Outcome::sent;
   }
   // A name that has not changed is not sent again, so this is cheap to call for each sample.
-  void send_thread_update(int tid, ThreadUpdate update, const char* name = nullptr, size_t size = 0);
+  // A `stamp` stands for the name, so that the next sample need not read it.
+  void send_thread_update(int tid, ThreadUpdate update, const char* name = nullptr, size_t size = 0,
+                          uint64_t stamp = 0);
+  bool is_last_update(int tid, uint64_t stamp) const {
+    return stamp != 0 && last_updates_[tid % last_updates_.size()].stamp == (stamp ^ tid);
+  }
   void forget_thread_updates();
 
   void wake_reader();
@@ -64,9 +69,13 @@ class Outbox {
   recording::Ring& ring() { return ring_; }
 
  private:
+  struct LastUpdate {
+    std::atomic<uint64_t> hash, stamp;
+  };
+
   recording::Ring ring_;
   std::atomic<uint32_t> reader_is_wanted_{0};
-  std::array<std::atomic<uint64_t>, 4096> last_updates_{};  // a hash, by the low bits of the tid
+  std::array<LastUpdate, 4096> last_updates_{};  // by the low bits of the tid
 };
 
 }  // namespace hotseam::agent

@@ -269,6 +269,14 @@ bool should_sample_wall_now(Sampler& sampler, ThreadClock& clock, const siginfo_
   }
 }
 
+[[gnu::noinline]] bool read_and_send_name(Outbox& outbox, const hotspot::ThreadView<ProcessMemory>& thread, int tid,
+                                          uint64_t stamp) {
+  hotspot::ThreadName name;
+  if (thread.tid() != tid || !thread.read_name(name)) return false;
+  outbox.send_thread_update(tid, ThreadUpdate::vm_name, name.text.data(), name.size, stamp);
+  return true;
+}
+
 // The stack that this starts on may have next to no room.
 void handle(Sampler& sampler, const siginfo_t& info, ucontext_t& context) {
   int tid = 0;
@@ -302,15 +310,13 @@ bool send_own_name(Sampler& sampler, int tid) {
   return false;
 }
 
-[[gnu::noinline]] bool send_vm_name(Sampler& sampler, int tid, Address vm_thread) {
+[[gnu::flatten]] bool send_vm_name(Sampler& sampler, int tid, Address vm_thread) {
   const hotspot::ThreadLayout* layout = sampler.threads;
   if (layout == nullptr || vm_thread == 0) return false;
   const ProcessMemory memory = sampler.memory();
   const hotspot::ThreadView thread(memory, sampler.vm, *layout, vm_thread);
-  hotspot::ThreadName name;
-  if (thread.tid() != tid || !thread.read_name(name)) return false;
-  sampler.outbox.send_thread_update(tid, ThreadUpdate::vm_name, name.text.data(), name.size);
-  return true;
+  const uint64_t stamp = thread.name_stamp();
+  return sampler.outbox.is_last_update(tid, stamp) || read_and_send_name(sampler.outbox, thread, tid, stamp);
 }
 
 void send_own_kernel_name(Sampler& sampler, int tid) {

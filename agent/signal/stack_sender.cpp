@@ -100,7 +100,31 @@ Outbox::Part virtual_name(const Workspace& workspace) {
   site = found;
 }
 
-bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top, const StackRequest& request) {
+SampleMessage message_for(const StackRequest& request, const Workspace& workspace, SampleLabels labels) {
+  uint32_t details_size = 0;
+  for (const Outbox::Part& part : request.details) details_size += part.size;
+  return {.time_ns = monotonic_ns(),
+          .tid = static_cast<uint32_t>(request.tid),
+          .count = request.count,
+          .end = WalkEnd::truncated,
+          .event = request.event,
+          .details_size = details_size,
+          .virtual_thread = workspace.virtual_thread.id,
+          .virtual_name_size = workspace.virtual_thread.name_size,
+          .labels_size = encoded_size(labels),
+          .duration_ns = request.duration_ns};
+}
+
+bool send_sites(Sampler& sampler, const SampleMessage& sample, const Workspace& workspace, const Details& details,
+                SampleLabels labels) {
+  return sampler.outbox.send_sample(
+      {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), sample.site_count * sizeof(unwind::Id)),
+       virtual_name(workspace), details[0], details[1], details[2], details[3]},
+      labels);
+}
+
+[[gnu::noinline]] bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& top,
+                                     const StackRequest& request, Address java_thread) {
   const ProcessMemory memory = sampler.memory();
   RingCatalog catalog(sampler.outbox, sampler.tables.ids, memory);
   SampleCache& cache = sampler.tables.cache();
@@ -111,45 +135,34 @@ bool walk_and_send(Sampler& sampler, Workspace& workspace, const unwind::Frame& 
           ? read_kernel_frames(sampler, cache, request.kernel, sites.first(sites.size() / 2))
           : 0;
   if (!in_kernel) return false;
-  const Address java_thread = request.java_thread != 0 ? request.java_thread : own_java_thread(sampler);
-  const hotspot::ThreadLayout* threads = sampler.threads;
-  hotspot::Walk walk = walker.walk(top, java_thread, sites.subspan(*in_kernel), threads);
+  hotspot::Walk walk = walker.walk(top, java_thread, sites.subspan(*in_kernel), sampler.threads);
   if (walk.receiver != 0) add_receiver(sampler, cache, catalog, top.pc.value(), walk.receiver, sites[*in_kernel]);
   walk.count += *in_kernel;
   if (walk.unwalked) walk.unwalked->position += *in_kernel;
-  hotspot::read_virtual_thread(memory, sampler.vm, threads, java_thread, workspace.virtual_thread);
   const unwind::Id compiling = request.event == Event::cpu ? walker.compile_task_site({top.sp, own_stack_end()}) : 0;
   if (catalog.ring_was_full()) return false;
   if (request.probe != nullptr) return answer(*request.probe, workspace, walk);
 
   const SampleLabels labels = with_spans(sampler, workspace, request);
-  const Details& details = request.details;
-  uint32_t details_size = 0;
-  for (const Outbox::Part& part : details) details_size += part.size;
-  const SampleMessage sample{monotonic_ns(),
-                             static_cast<uint32_t>(request.tid),
-                             request.count,
-                             static_cast<uint32_t>(walk.count),
-                             walk.end,
-                             walk.unwalked.has_value(),
-                             compiling,
-                             request.event,
-                             details_size,
-                             workspace.virtual_thread.id,
-                             workspace.virtual_thread.name_size,
-                             encoded_size(labels),
-                             request.duration_ns};
+  SampleMessage sample = message_for(request, workspace, labels);
+  sample.site_count = static_cast<uint32_t>(walk.count);
+  sample.end = walk.end;
+  sample.has_copy = walk.unwalked.has_value();
+  sample.compiling = compiling;
   if (walk.unwalked) return send_with_copy(sampler, memory, sample, *walk.unwalked, walker, workspace, request, labels);
-  return sampler.outbox.send_sample(
-      {Outbox::head(sample), Outbox::bytes(workspace.sites.data(), walk.count * sizeof(unwind::Id)),
-       virtual_name(workspace), details[0], details[1], details[2], details[3]},
-      labels);
+  return send_sites(sampler, sample, workspace, request.details, labels);
 }
 
 [[gnu::noinline]] bool name_walk_and_send(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
   // A sample takes the name that its thread has at the time.
   if (request.tid == own_tid_by_c_library()) send_own_name(sampler, request.tid);
-  return with_workspace(sampler, [&](Workspace& workspace) { return walk_and_send(sampler, workspace, top, request); });
+  const Address java_thread = request.java_thread != 0 ? request.java_thread : own_java_thread(sampler);
+  return with_workspace(sampler, [&](Workspace& workspace) {
+    hotspot::read_virtual_thread(sampler.memory(), sampler.vm, sampler.threads, java_thread, workspace.virtual_thread);
+    if (request.most_sites != 0) return walk_and_send(sampler, workspace, top, request, java_thread);
+    const SampleLabels labels = with_spans(sampler, workspace, request);
+    return send_sites(sampler, message_for(request, workspace, labels), workspace, request.details, labels);
+  });
 }
 
 }  // namespace

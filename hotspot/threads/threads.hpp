@@ -115,6 +115,20 @@ class ThreadView {
     return false;
   }
 
+  // Changes when a Java thread's name does, and takes fewer reads. 0 if that cannot be told. A string never changes,
+  // and unless the collector moves objects concurrently, only a safepoint frees its address for another.
+  uint64_t name_stamp() const {
+    const VmLayout::Started* started = vm_.if_started();
+    if (started == nullptr || started->safepoint_count == 0 || !layout_.can_read_java_names) return 0;
+    if (layout_.references.collector != ReferenceLayout::Collector::updates_at_once || !is_java_thread()) return 0;
+    Reads in(memory_);
+    const Address java_object = object(in);
+    if (java_object == 0) return 0;
+    const uint64_t safepoints = in.word(started->safepoint_count);
+    const Address name = References(in, layout_.references).in_field(java_object + layout_.thread_name);
+    return in.ok() ? mix(mix(0, name), safepoints) | 1 : 0;
+  }
+
   // Its java.lang.Thread.
   Address object(Reads<M>& in) const {
     const References references(in, layout_.references);

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "agent/events/deopt/code_scan.hpp"
+#include "agent/events/deopt/invalid_callers.hpp"
 #include "agent/patch/module_extent.hpp"
 #include "agent/patch/pointer_patch.hpp"
 #include "agent/record/degradations.hpp"
@@ -73,13 +74,7 @@ struct DeoptCapture {
   uint32_t run = 0;
   NmethodWatch watch;
   CodeScan scan;
-  // By JavaThread: the caller of the frame that it last deoptimized, if that caller's code is invalid too.
-  struct InvalidCaller {
-    unwind::Address sp, pc;
-    uint32_t compile_id;
-    uint32_t frames_since_walk;
-  };
-  LossyCache<InvalidCaller, 256> invalid_callers{};
+  InvalidCallers invalid_callers{};
 
   std::atomic<uint64_t> dropped{0};
   std::atomic<uint64_t> unreadable{0};

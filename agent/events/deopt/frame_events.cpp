@@ -8,18 +8,19 @@ namespace {
 
 using hotspot::StubPurpose;
 using unwind::Address;
-using InvalidCaller = DeoptCapture::InvalidCaller;
+using InvalidCaller = InvalidCallers::Frame;
 
 struct FrameEvent {
   Address thread;
   unwind::Frame frame;
   Address nmethod;
+  Address pc;  // as it was before the JVM replaced it
   DeoptKind kind = DeoptKind::trap;
   hotspot::TrapWords words;
 };
 
 void explain_frame(const DeoptView& view, const unwind::ProcessMemory& memory, FrameEvent& event) {
-  const Address callee = hotspot::callee_before(memory, view.original_pc(event.frame, event.nmethod));
+  const Address callee = hotspot::callee_before(memory, event.pc);
   const StubPurpose purpose = view.purpose_of_stub_at(callee);
   event.kind = purpose == StubPurpose::counter_overflow ? DeoptKind::routine : DeoptKind::frame;
   event.words.reason = purpose == StubPurpose::counter_overflow ? "osr"
@@ -29,39 +30,35 @@ void explain_frame(const DeoptView& view, const unwind::ProcessMemory& memory, F
                                                                 : "invalidated";
 }
 
-InvalidCaller identity_of(const DeoptView& view, const unwind::Frame& frame, Address nmethod) {
-  return {frame.sp, view.original_pc(frame, nmethod), view.compile_id(nmethod), 0};
-}
-
-// Invalidated code cannot be entered again. So a frame of it is identified by its sp and pc, and its callers have not
-// changed. Without this, a deep recursion would be walked once for each of its frames.
 InvalidCaller invalid_caller_of(const DeoptView& view, const FrameEvent& event) {
   const std::optional<unwind::Frame> caller = view.caller_of(event.frame, event.nmethod);
-  const Address blob = caller ? view.code().blob_at(caller->pc.instruction()) : 0;
+  if (!caller) return {};
+  const Address pc = caller->pc.instruction();
+  const Address blob = view.code().range_of(event.nmethod).contains(pc) ? event.nmethod : view.code().blob_at(pc);
   const bool is_invalid = blob != 0 && view.is_not_entrant(blob) && (blob == event.nmethod || view.is_nmethod(blob));
-  return is_invalid ? identity_of(view, *caller, blob) : InvalidCaller{};
+  return is_invalid ? InvalidCaller{caller->sp, view.original_pc(*caller, blob), view.compile_id(blob)}
+                    : InvalidCaller{};
 }
 
 // 0 if the stack must be walked: this is not the caller of the thread's last frame, or half of the last walk is used
 // up.
 uint32_t frames_since_walk(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event) {
-  const InvalidCaller last = capture.invalid_callers.find(capture.key_of(event.thread)).value_or(InvalidCaller{});
-  const InvalidCaller own = identity_of(view, event.frame, event.nmethod);
-  const bool is_same = last.sp == own.sp && last.pc == own.pc && last.compile_id == own.compile_id;
-  return is_same && last.frames_since_walk < capture.sampler.max_depth / 2 ? last.frames_since_walk + 1 : 0;
+  const uint32_t distance = capture.invalid_callers.distance_of(
+      capture.key_of(event.thread), {event.frame.sp, event.pc, view.compile_id(event.nmethod)});
+  return distance <= capture.sampler.max_depth / 2 ? distance : 0;
 }
 
 bool send(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event, std::string_view values) {
   Sampler& sampler = capture.sampler;
   const bool is_frame = event.kind == DeoptKind::frame;
-  InvalidCaller caller = is_frame ? invalid_caller_of(view, event) : InvalidCaller{};
-  caller.frames_since_walk = is_frame ? frames_since_walk(capture, view, event) : 0;
+  const InvalidCaller caller = is_frame ? invalid_caller_of(view, event) : InvalidCaller{};
+  const uint32_t since_walk = is_frame ? frames_since_walk(capture, view, event) : 0;
   const auto [reason, action] = event.words;
   const DeoptMessage head{.compile_id = view.compile_id(event.nmethod),
                           .kind = event.kind,
                           .reason_size = static_cast<uint8_t>(reason.size()),
                           .detail_size = static_cast<uint16_t>(action.size()),
-                          .is_caller_of_last = caller.frames_since_walk != 0,
+                          .is_caller_of_last = since_walk != 0,
                           .caller_may_follow = caller.sp != 0};
   const size_t most_sites = head.is_caller_of_last ? 0 : event.kind == DeoptKind::routine ? 1 : sampler.max_depth;
   const bool sent =
@@ -72,7 +69,8 @@ bool send(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event,
                   .event = Event::deopt,
                   .java_thread = event.thread,
                   .details = {Outbox::head(head), Outbox::text(reason), Outbox::text(action), Outbox::text(values)}});
-  if (is_frame) capture.invalid_callers.put(capture.key_of(event.thread), sent ? caller : InvalidCaller{});
+  if (is_frame)
+    capture.invalid_callers.note(capture.key_of(event.thread), sent ? caller : InvalidCaller{}, since_walk + 1);
   return sent;
 }
 
@@ -80,9 +78,8 @@ bool send(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event,
                                         bool with_fields) {
   return with_workspace(capture.sampler, [&](Workspace& scratch) {
     const std::span room(reinterpret_cast<char*>(scratch.sites.data()), sizeof scratch.sites);
-    const hotspot::RebuiltFrames::Written written = capture.values->describe(
-        capture.sampler.memory(),
-        {event.thread, event.nmethod, view.original_pc(event.frame, event.nmethod), with_fields}, room);
+    const hotspot::RebuiltFrames::Written written =
+        capture.values->describe(capture.sampler.memory(), {event.thread, event.nmethod, event.pc, with_fields}, room);
     if (written.layout_check_failed) ++capture.without_values;
     return send(capture, view, event, {room.data(), written.size});
   });
@@ -90,7 +87,7 @@ bool send(DeoptCapture& capture, const DeoptView& view, const FrameEvent& event,
 
 }  // namespace
 
-void send_frame_event(Address thread, Address blob_frame_size, std::optional<int32_t> request) {
+[[gnu::flatten]] void send_frame_event(Address thread, Address blob_frame_size, std::optional<int32_t> request) {
   DeoptCapture& capture = *g_deopt_capture;
   capture.if_on([&](const DeoptView& view) {
     const std::optional<unwind::Frame> frame = view.caller_of_stub(thread, blob_frame_size);
@@ -99,7 +96,7 @@ void send_frame_event(Address thread, Address blob_frame_size, std::optional<int
       ++capture.unreadable;
       return;
     }
-    FrameEvent event{thread, *frame, nmethod};
+    FrameEvent event{thread, *frame, nmethod, view.original_pc(*frame, nmethod)};
     if (request) {
       event.words = capture.layout.words_for(*request);
       const bool is_gone = !view.is_in_use(nmethod);
