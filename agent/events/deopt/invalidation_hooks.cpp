@@ -9,11 +9,16 @@ using unwind::Address;
 // sample, so most calls touch nothing of ours but this.
 constinit PointerPatch<int(Address start, int lines, int magic)> g_flush;
 
-int on_flush(Address start, int lines, int magic) {
+[[gnu::noinline]] int on_flush(Address start, int lines, int magic) {
   constexpr Address kLine = 64;
   if (lines != 1 || hotspot::may_show_closed_code(start & ~(kLine - 1)))
     on_code_written({start, start + lines * kLine});
   return g_flush.original()(start, lines, magic);
+}
+
+// Most flushes are of one word, such as the target of a call, and only those have no magic number.
+int on_flush_unless_of_word(Address start, int lines, int magic) {
+  return magic == 0 ? g_flush.original()(start, lines, magic) : on_flush(start, lines, magic);
 }
 
 void report_with_class(const InvalidationCause& action, std::string_view cause, jvmtiEnv* jvmti, jclass subject) {
@@ -119,7 +124,7 @@ std::vector<std::string> hook_invalidations(jvmtiEnv* jvmti, const CallSiteMetho
     capture.if_on([&](const DeoptView& view) { capture.scan.start(view, vm_tid); });
     if (!capture.scan.is_on()) failures.emplace_back("there is no memory to search for invalidated code");
   }
-  if (flush != 0) g_flush.apply(flush, on_flush);
+  if (flush != 0) g_flush.apply(flush, capture.layout.may_invalidate_by_word ? on_flush : on_flush_unless_of_word);
   if (!capture.scan.is_on()) watch_existing_nmethods();
   if (!hook_call_sites(call_sites)) {
     failures.emplace_back("cannot hook this JVM's call sites, so code that they invalidate may have cause=unknown");
