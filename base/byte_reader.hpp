@@ -41,10 +41,11 @@ class ByteReader {
 
   uint64_t uleb128() {
     uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
-      const auto byte = fixed<uint8_t>();
+    for (int shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
+      const auto byte = static_cast<uint8_t>(rest_.front());
+      rest_.remove_prefix(1);
       value |= uint64_t{byte & 0x7fU} << shift;
-      if (byte < 0x80) return ok_ ? value : 0;
+      if (byte < 0x80) return value;
     }
     fail();
     return 0;

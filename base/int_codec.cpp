@@ -35,16 +35,4 @@ std::string_view IntReader::get_bytes() {
   return in_.bytes(get());
 }
 
-size_t IntReader::get_count() {
-  const uint64_t count = get();
-  if (count <= in_.remaining() * 8 + bits_left_) return count;
-  fail();
-  return 0;
-}
-
-void IntReader::fail() {
-  in_.fail();
-  mask_ = 0;
-}
-
 }  // namespace hotseam

@@ -55,10 +55,18 @@ class IntReader {
   }
   std::string_view get_bytes();
   // A number of items to come. Fails if the rest could not hold so many, so it is safe to allocate by.
-  size_t get_count();
+  size_t get_count() {
+    const uint64_t count = get();
+    if (count <= in_.remaining() * 8 + bits_left_) return count;
+    fail();
+    return 0;
+  }
 
   bool ok() const { return in_.ok(); }
-  void fail();
+  void fail() {
+    in_.fail();
+    mask_ = 0;
+  }
 
  private:
   ByteReader in_;

@@ -10,6 +10,12 @@ std::vector<uint64_t> StackTree::totals(std::vector<uint64_t> weights) const {
   return weights;
 }
 
+void StackTree::index_appended() {
+  for (uint32_t node = std::exchange(first_unindexed_, kRoot); node < size(); ++node) {
+    if (parent(node) != node - 1) branches_.put(uint64_t{parent(node)} << 32 | key(node), node);
+  }
+}
+
 StackTree::Links StackTree::link() const {
   Links links{std::vector<uint32_t>(size()), std::vector<uint32_t>(size())};
   // Most nodes are only children, which need no sorting.

@@ -15,6 +15,7 @@ class StackTree {
 
   // The stack `parent` with `key` on top, which is added if it is new.
   uint32_t child(uint32_t parent, uint32_t key) {
+    if (first_unindexed_ != kRoot) index_appended();
     const uint32_t added = size();
     if (parent + 1 < added) {
       // Most nodes come right after their parent, so only the others go into the table.
@@ -25,8 +26,20 @@ class StackTree {
     return added;
   }
 
+  // As `child`, for a caller who knows that the stack is new. It searches nothing.
+  uint32_t append(uint32_t parent, uint32_t key) {
+    if (first_unindexed_ == kRoot) first_unindexed_ = size();
+    nodes_.push_back({parent, key});
+    return size() - 1;
+  }
+
   // Frees the table that `child` searches. A later call may then add a stack a second time.
-  void forget_branches() { branches_ = {}; }
+  void forget_branches() {
+    branches_ = {};
+    first_unindexed_ = kRoot;
+  }
+
+  void reserve(size_t count) { nodes_.reserve(count); }
 
   uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
   uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
@@ -68,9 +81,11 @@ class StackTree {
   };
 
   Links link() const;
+  void index_appended();
 
   std::vector<Node> nodes_{Node{}};
   IndexTable branches_;
+  uint32_t first_unindexed_ = kRoot;
 };
 
 }  // namespace hotseam

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "base/file.hpp"
 #include "base/interner.hpp"
@@ -95,7 +96,16 @@ FrameSpellings label_frames(const View& view, const ViewOptions& options) {
   Interner<std::string> distinct;
   FrameSpellings labels;
   labels.of_frame.reserve(view.frames.size());
-  for (const Frame& frame : view.frames) labels.of_frame.push_back(distinct.intern(frame_label(view, frame, options)));
+  // Without lines, a label follows from the function and the kind.
+  std::vector<std::optional<std::pair<FrameKind, uint32_t>>> last_of_function(view.functions.size());
+  const bool shows_kind = options.marks_inlined || options.annotate;
+  for (const Frame& frame : view.frames) {
+    auto& last = last_of_function[frame.function];
+    if (!last || options.lines || (shows_kind && last->first != frame.kind)) {
+      last = {frame.kind, distinct.intern(frame_label(view, frame, options))};
+    }
+    labels.of_frame.push_back(last->second);
+  }
   std::vector<std::string> texts = std::move(distinct).values();
   std::vector<uint32_t> order(texts.size());
   std::iota(order.begin(), order.end(), 0);

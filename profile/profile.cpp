@@ -1,7 +1,6 @@
 #include "profile/profile.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "base/class_names.hpp"
 #include "base/file.hpp"
@@ -29,6 +28,11 @@ FrameKind native_kind(std::string_view library, bool inlined) {
   return inlined ? FrameKind::inlined_native : FrameKind::native;
 }
 
+Location::Kind kind_of_location(const Site& site) {
+  if (site.kind == Site::Kind::stub) return Location::Kind::other;
+  return site.kind == Site::Kind::native ? Location::Kind::native : Location::Kind::java;
+}
+
 // Gives each site the location with the same number.
 class ProfileBuilder {
  public:
@@ -40,16 +44,16 @@ class ProfileBuilder {
     profile_.locations.reserve(recording_.sites.size() + profile_.markers.size() + recording_.labels.set_count());
     const auto chains = recording::symbols_by_site(recording_.sites, recording_.symbols);
     for (Site& site : recording_.sites) {
-      Location& location = profile_.locations.emplace_back(location_of(site, chains[profile_.locations.size()]));
-      location.address = site.address;
-      location.code = site.code;
-      location.notes = std::move(site.notes);
+      add_lines(site, chains[profile_.locations.size()]);
+      add_location({kind_of_location(site), site.module, site.address, {}, site.code, std::move(site.notes)});
     }
     for (size_t end = 0; end < profile_.markers.size(); ++end) {
       const std::string_view name = end == 0 ? "[no frames]" : root_marker(static_cast<WalkEnd>(end));
-      profile_.markers[end] = add_location(plain_location(std::string(name), FrameKind::marker));
+      add_plain_line(std::string(name), FrameKind::marker);
+      profile_.markers[end] = add_location({});
     }
     add_compile_tasks();
+    point_to_lines();
     static_cast<recording::RunData&>(profile_) = std::move(static_cast<recording::RunData&>(recording_));
     profile_.functions = std::move(functions_).values();
     profile_.files = std::move(files_).values();
@@ -69,8 +73,8 @@ class ProfileBuilder {
     for (const recording::Method& method : recording_.methods) {
       const auto [number, is_new] = names.add({method.class_name, method.name, method.signature});
       if (is_new) first_with_names_.push_back(methods_.size());
-      methods_.push_back(
-          {first_with_names_[number], functions_.intern(java_function(method)), file_id(method.source_file)});
+      methods_.push_back({first_with_names_[number], functions_.intern(java_function(method)),
+                          files_.intern(printable(method.source_file))});
     }
   }
 
@@ -82,36 +86,42 @@ class ProfileBuilder {
       Function function = functions_[methods_[method].function];
       function.language = Function::Language::compile_task;
       const uint32_t frame = frames_.intern({functions_.intern(function), FrameKind::label, site.tier, site.osr});
-      return add_location({.lines = {{frame, methods_[method].first_alike}}});
+      lines_.push_back({frame, methods_[method].first_alike});
+      return add_location({});
     });
   }
 
+  // It has the lines that were added since the last one.
   uint32_t add_location(Location location) {
     profile_.locations.push_back(std::move(location));
+    ends_of_lines_.push_back(lines_.size());
     return profile_.locations.size() - 1;
   }
 
-  Location plain_location(std::string name, FrameKind kind) {
-    return {.lines = {{frames_.intern({.function = functions_.intern({.name = std::move(name)}), .kind = kind})}}};
+  void point_to_lines() {
+    profile_.lines = std::make_unique<std::vector<Line>>(std::move(lines_));
+    for (size_t i = 0, start = 0; i < ends_of_lines_.size(); start = ends_of_lines_[i++]) {
+      profile_.locations[i].lines = std::span(*profile_.lines).subspan(start, ends_of_lines_[i] - start);
+    }
   }
 
-  Location location_of(const Site& site, const Chain* chain) {
-    if (site.kind == Site::Kind::stub) return plain_location(printable(site.name), FrameKind::stub);
-    if (site.kind == Site::Kind::native)
-      return {Location::Kind::native, site.module, site.address, native_lines(site, chain)};
-    Location location{Location::Kind::java};
+  void add_plain_line(std::string name, FrameKind kind) {
+    lines_.push_back({frames_.intern({.function = functions_.intern({.name = std::move(name)}), .kind = kind})});
+  }
+
+  void add_lines(const Site& site, const Chain* chain) {
+    if (site.kind == Site::Kind::stub) return add_plain_line(printable(site.name), FrameKind::stub);
+    if (site.kind == Site::Kind::native) return add_native_lines(site, chain);
     const FrameKind holder = recording_.run.has_tiers ? java_kind(site.tier) : FrameKind::java;
-    location.lines.reserve(site.frames.size());
     for (const recording::JavaFrame& frame : site.frames) {
       const JavaMethod& method = methods_[frame.method];
       const FrameKind kind = &frame == &site.frames.back() ? holder : FrameKind::inlined_java;
-      location.lines.push_back({frames_.intern({method.function, kind, site.tier, site.osr, method.file, frame.line}),
-                                method.first_alike, frame.bci});
+      lines_.push_back({frames_.intern({method.function, kind, site.tier, site.osr, method.file, frame.line}),
+                        method.first_alike, frame.bci});
     }
-    return location;
   }
 
-  std::vector<Line> native_lines(const Site& site, const Chain* chain) {
+  void add_native_lines(const Site& site, const Chain* chain) {
     const std::string& library = libraries_[site.module];
     const auto unnamed = [&](uint64_t address) {
       // An address in the kernel tells an attacker where it lies in memory.
@@ -119,40 +129,40 @@ class ProfileBuilder {
       return functions_.intern({.name = name, .library = library});
     };
     if (chain == nullptr || chain->empty()) {
-      return {{frames_.intern({.function = unnamed(site.address), .kind = native_kind(library, false)})}};
+      lines_.push_back({frames_.intern({.function = unnamed(site.address), .kind = native_kind(library, false)})});
+      return;
     }
-    std::vector<Line> lines;
-    lines.reserve(chain->size());
     for (const recording::SourceFrame& frame : *chain) {
-      lines.push_back({frames_.intern({
+      lines_.push_back({frames_.intern({
           .function = frame.function.empty() ? unnamed(frame.start != 0 ? frame.start : site.address)
-                                             : native_function(frame, library),
+                                             : native_function(frame, site.module),
           .kind = native_kind(library, &frame != &chain->back()),
           .file = file_id(frame.file),
           .line = frame.line,
       })});
     }
-    return lines;
   }
 
-  uint32_t native_function(const recording::SourceFrame& frame, const std::string& library) {
+  uint32_t native_function(const recording::SourceFrame& frame, uint32_t module) {
+    IndexTable& by_identity = functions_of_modules_[module];
+    if (const uint32_t known = by_identity.find(frame.function.identity()); known != IndexTable::kNone) return known;
+    const std::string& library = libraries_[module];
     const auto [number, is_new] = native_names_.add({frame.function, library});
     if (is_new) {
+      const std::string& name = frame.function.str();
       const bool shortens = recording_.run.has_demangled_names;
-      native_functions_.push_back(functions_.intern(
-          {.language = Function::Language::native,
-           .name = printable(shortens ? symbols::short_function_name(frame.function, frame.file) : frame.function),
-           .signature = printable(frame.function),
-           .library = library}));
+      native_functions_.push_back(
+          functions_.intern({.language = Function::Language::native,
+                             .name = printable(shortens ? symbols::short_function_name(name, frame.file) : name),
+                             .signature = printable(name),
+                             .library = library}));
     }
-    return native_functions_[number];
+    return by_identity.put(frame.function.identity(), native_functions_[number]);
   }
 
-  // `path` lies in the recording.
-  uint32_t file_id(std::string_view path) {
-    const auto [entry, added] = file_ids_.try_emplace(path);
-    if (added) entry->second = files_.intern(printable(path));
-    return entry->second;
+  uint32_t file_id(const SharedText& path) {
+    const uint32_t known = file_ids_.find(path.identity());
+    return known != IndexTable::kNone ? known : file_ids_.put(path.identity(), files_.intern(printable(path)));
   }
 
   Recording& recording_;
@@ -163,7 +173,10 @@ class ProfileBuilder {
   std::vector<std::string> libraries_;  // by module
   std::vector<JavaMethod> methods_;
   std::vector<uint32_t> first_with_names_;
-  std::unordered_map<std::string_view, uint32_t> file_ids_;
+  std::vector<Line> lines_;
+  std::vector<uint32_t> ends_of_lines_;  // by location
+  IndexTable file_ids_;                  // these two by the identity of a text
+  std::vector<IndexTable> functions_of_modules_{recording_.modules.size()};
   Interner<std::array<std::string_view, 2>> native_names_;
   std::vector<uint32_t> native_functions_;  // by those
 };

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <array>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,13 +31,14 @@ struct Location {
   Kind kind = Kind::other;
   uint32_t module = 0;  // these two in native code; a return address has had 1 taken off
   uint64_t address = 0;
-  std::vector<Line> lines;  // the innermost first, and all but the last are inlined
-  uint64_t code = 0;        // as in recording::Site; with it, generated code has an address too
+  std::span<Line> lines;  // the innermost first, and all but the last are inlined
+  uint64_t code = 0;      // as in recording::Site; with it, generated code has an address too
   std::vector<JitNote> notes;
 };
 
 struct Profile : recording::RunData, FrameTables {
   std::vector<Location> locations;
+  std::unique_ptr<std::vector<Line>> lines;  // of all locations, which point into it
   // By WalkEnd, the location at the root of a stack that ended so. That of a whole one stands for an empty stack.
   std::array<uint32_t, static_cast<size_t>(kLastWalkEnd) + 1> markers{};
 

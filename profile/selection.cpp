@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/figures.hpp"
+#include "base/radix_sort.hpp"
 #include "base/text.hpp"
 #include "profile/names.hpp"
 
@@ -101,7 +102,7 @@ std::vector<bool> samples_matching(const View& view, const std::vector<std::stri
 
 void sum_equal_entries(std::vector<Selection::Entry>& entries) {
   const auto key = [](const Selection::Entry& entry) { return uint64_t{entry.thread} << 32 | entry.stack; };
-  std::sort(entries.begin(), entries.end(), [&](const auto& a, const auto& b) { return key(a) < key(b); });
+  radix_sort(entries, key);
   size_t kept = 0;
   for (const Selection::Entry& entry : entries) {
     if (kept > 0 && key(entries[kept - 1]) == key(entry)) {

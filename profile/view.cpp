@@ -1,12 +1,12 @@
 #include "profile/view.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unordered_set>
 
 #include "base/class_names.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
+#include "profile/expansion.hpp"
 #include "profile/virtual_thread_numbers.hpp"
 #include "recording/event_totals.hpp"
 #include "recording/label_values.hpp"
@@ -17,7 +17,6 @@ namespace {
 
 using recording::Labels;
 
-// Expands each stack of the profile once, when a sample first needs it.
 class ViewBuilder {
  public:
   ViewBuilder(const Profile& profile, const ViewOptions& options)
@@ -25,8 +24,7 @@ class ViewBuilder {
         options_(options),
         leaf_frames_(profile.labels.word_count(), kNotYet),
         function_of_(profile.functions.size(), kNotYet),
-        frame_of_(profile.frames.size(), kNotYet),
-        frames_of_location_(profile.locations.size(), kNotYet) {}
+        frame_of_(profile.frames.size(), kNotYet) {}
 
   View build(Format format, uint64_t since_ns) && {
     view_.measure = measure_of(profile_, options_, format);
@@ -47,7 +45,6 @@ class ViewBuilder {
     view_.stacks.forget_branches();
     view_.functions = std::move(functions_).values();
     view_.files = profile_.files;
-    view_.frames = std::move(frames_).values();
     add_virtual_thread_frames();
     return std::move(view_);
   }
@@ -63,35 +60,76 @@ class ViewBuilder {
       if (options_.live && whole.life != Sample::Life::live && whole.life != Sample::Life::unexamined) continue;
       const std::optional<Sample> part = since_ns == 0 ? whole : recording::part_in_window(whole, since_ns, UINT64_MAX);
       if (!part) continue;
-      const Sample& sample = *part;
-      const uint64_t count = view_.measure.is_by_amount ? sample.amount : sample.count;
+      const uint64_t count = view_.measure.is_by_amount ? part->amount : part->count;
       if (count == 0) continue;
-      uint32_t stack = stack_of(sample);
-      if (stack == StackTree::kRoot) stack = with_location(stack, profile_.marker_of(sample));
-      const uint32_t site = profile_.compile_task_of(sample);
-      const uint32_t task =
-          site == recording::kNoSite ? kNoFrame : own_frame(profile_.locations[site].lines.front().frame);
-      if (task != kNoFrame && stacks_have_tasks_) stack = with_compile_task(stack, task);
+      view_.samples.push_back({part->time_ns, thread_of(whole), whole.stack, count, origin, kNoFrame,
+                               std::min(part->duration_ns, part->time_ns)});
+    }
+    expand(Profile::has_marker);
+    for (ViewSample& shown : view_.samples) {
+      const Sample& sample = profile_.samples[shown.origin];
+      uint32_t stack = shown.stack;
+      if (const uint32_t site = profile_.compile_task_of(sample); site != recording::kNoSite) {
+        shown.compile_task = own_frame(profile_.locations[site].lines.front().frame);
+        if (stacks_have_tasks_) stack = with_compile_task(stack, shown.compile_task);
+      }
       // Under the class, which readers of a profile expect on top.
       if (options_.live && sample.life == Sample::Life::unexamined)
         stack = labelled(stack, std::string(kNotYetExamined));
       if (const recording::Word leaf = profile_.leaf_of(sample); leaf != 0)
         stack = view_.stacks.child(stack, leaf_frame(leaf));
-      view_.samples.push_back({sample.time_ns, thread_of(sample), grouped(stack, sample), count, origin, task,
-                               std::min(sample.duration_ns, sample.time_ns)});
+      shown.stack = grouped(stack, sample);
     }
   }
 
   void add_deopts(uint64_t since_ns) {
+    std::vector<const recording::Deopt*> events;
     for (const recording::Deopt& event : profile_.deopts) {
       const Sample& sample = profile_.samples[event.sample];
       if (event.kind == DeoptKind::routine || sample.time_ns < since_ns) continue;
+      events.push_back(&event);
+      view_.samples.push_back({sample.time_ns, thread_of(sample), sample.stack, 1, event.sample});
+    }
+    expand([](const Sample& sample) { return sample.end != WalkEnd::whole; });
+    for (size_t i = 0; i < events.size(); ++i) {
+      const recording::Deopt& event = *events[i];
+      const Sample& sample = profile_.samples[event.sample];
       const bool is_invalidation = event.kind == DeoptKind::invalidated;
-      uint32_t stack = stack_of(sample);
+      uint32_t stack = view_.samples[i].stack;
       if (is_invalidation && stack == StackTree::kRoot) stack = labelled(stack, "[no culprit known]");
       if (is_invalidation || sample.stack == 0) stack = with_location(stack, event.site);
       stack = labelled(stack, "[" + reason_label(event.kind, printable(profile_.labels.text(event.reason))) + "]");
-      view_.samples.push_back({sample.time_ns, thread_of(sample), grouped(stack, sample), 1, event.sample});
+      view_.samples[i].stack = grouped(stack, sample);
+    }
+  }
+
+  // The view's samples have the profile's stacks, and get its own.
+  template <class HasMarker>
+  void expand(HasMarker has_marker) {
+    struct Group {
+      std::vector<uint32_t> stacks;
+      size_t taken = 0;
+    };
+    // One for each marker, and the last for none.
+    std::vector<Group> groups(profile_.markers.size() + 1);
+    std::vector<uint8_t> group_of;
+    group_of.reserve(view_.samples.size());
+    for (const ViewSample& shown : view_.samples) {
+      const Sample& sample = profile_.samples[shown.origin];
+      group_of.push_back(has_marker(sample) ? static_cast<size_t>(sample.end) : profile_.markers.size());
+      groups[group_of.back()].stacks.push_back(shown.stack);
+    }
+    const PackedStacks packed{profile_.stacks, profile_.locations.size(),
+                              std::bind_front(&ViewBuilder::add_frames, this)};
+    for (size_t end = 0; end < groups.size(); ++end) {
+      if (groups[end].stacks.empty()) continue;
+      const bool is_marked = end < profile_.markers.size();
+      const uint32_t base = is_marked ? with_location(StackTree::kRoot, profile_.markers[end]) : StackTree::kRoot;
+      expand_stacks(packed, groups[end].stacks, view_.stacks, base);
+    }
+    for (size_t i = 0; i < group_of.size(); ++i) {
+      Group& group = groups[group_of[i]];
+      view_.samples[i].stack = group.stacks[group.taken++];
     }
   }
 
@@ -138,7 +176,7 @@ class ViewBuilder {
   uint32_t with_compile_task(uint32_t stack, uint32_t task) {
     std::vector<uint32_t> frames = frames_in(stack);
     const auto caller = std::ranges::max_element(frames, {}, [&](uint32_t frame) {
-      return fitness_for_compile_task(frames_[frame], functions_[frames_[frame].function]);
+      return fitness_for_compile_task(view_.frames[frame], functions_[view_.frames[frame].function]);
     });
     frames.insert(caller + 1, task);
     return with_frames(StackTree::kRoot, frames);
@@ -152,46 +190,19 @@ class ViewBuilder {
     return with_frames(labelled(StackTree::kRoot, name), frames_in(stack));
   }
 
+  void add_frames(uint32_t location, std::vector<uint32_t>& frames) {
+    const auto& lines = profile_.locations[location].lines;
+    for (auto line = lines.rbegin(); line != lines.rend(); ++line) frames.push_back(own_frame(line->frame));
+  }
+
   uint32_t with_location(uint32_t stack, uint32_t location) {
-    if (frames_of_location_[location] == kNotYet) {
-      const std::vector<Line>& lines = profile_.locations[location].lines;
-      frames_of_location_[location] = location_frames_.size();
-      for (auto line = lines.rbegin(); line != lines.rend(); ++line) location_frames_.push_back(own_frame(line->frame));
-      location_frames_.push_back(kNoFrame);
-    }
-    for (uint32_t at = frames_of_location_[location]; location_frames_[at] != kNoFrame; ++at)
-      stack = view_.stacks.child(stack, location_frames_[at]);
-    return stack;
+    std::vector<uint32_t> frames;
+    add_frames(location, frames);
+    return with_frames(stack, frames);
   }
 
   uint32_t labelled(uint32_t stack, std::string label) {
     return view_.stacks.child(stack, added_frame({.name = std::move(label)}, FrameKind::label));
-  }
-
-  uint32_t stack_of(const Sample& sample) {
-    std::vector<uint32_t>& expanded = expanded_nodes_[sample.end];
-    if (expanded.empty()) {
-      expanded.assign(profile_.stacks.size(), kNotYet);
-      expanded[0] =
-          sample.end == WalkEnd::whole ? StackTree::kRoot : with_location(StackTree::kRoot, profile_.marker_of(sample));
-    }
-    uint32_t known = sample.stack;
-    // Each of these tables is too large for the processor's cache, so the misses are made to overlap.
-    for (; expanded[known] == kNotYet; known = profile_.stacks.parent(known)) {
-      pending_.push_back(known);
-      __builtin_prefetch(&frames_of_location_[profile_.stacks.key(known)]);
-    }
-    uint32_t stack = expanded[known];
-    view_.stacks.fetch_ahead(stack);
-    for (const uint32_t node : pending_) {
-      const uint32_t at = frames_of_location_[profile_.stacks.key(node)];
-      if (at != kNotYet) __builtin_prefetch(&location_frames_[at]);
-    }
-    for (; !pending_.empty(); pending_.pop_back()) {
-      stack = with_location(stack, profile_.stacks.key(pending_.back()));
-      expanded[pending_.back()] = stack;
-    }
-    return stack;
   }
 
   // The view has only the frames that its stacks use.
@@ -202,11 +213,16 @@ class ViewBuilder {
     uint32_t& function = function_of_[frame.function];
     if (function == kNotYet) function = functions_.intern(profile_.functions[frame.function]);
     frame.function = function;
-    return own = frames_.intern(frame);
+    view_.frames.push_back(frame);
+    return own = view_.frames.size() - 1;
   }
 
+  // The profile has no frame like these.
   uint32_t added_frame(const Function& function, FrameKind kind) {
-    return frames_.intern({.function = functions_.intern(function), .kind = kind});
+    const uint32_t number = functions_.intern(function);
+    const uint32_t frame = added_frames_.put(uint64_t{number} << 8 | static_cast<uint8_t>(kind), view_.frames.size());
+    if (frame == view_.frames.size()) view_.frames.push_back({.function = number, .kind = kind});
+    return frame;
   }
 
   const Profile& profile_;
@@ -215,15 +231,10 @@ class ViewBuilder {
   std::vector<uint32_t> leaf_frames_;  // by word
   std::vector<uint32_t> function_of_;  // these two by the profile's numbers
   std::vector<uint32_t> frame_of_;
-  // Where a location's frames begin in the list, which ends each with kNoFrame.
-  std::vector<uint32_t> frames_of_location_;
-  std::vector<uint32_t> location_frames_;
   VirtualThreadNumbers virtual_threads_;
   View view_;
   Interner<Function> functions_;
-  Interner<Frame> frames_;
-  std::vector<uint32_t> pending_;
-  std::map<WalkEnd, std::vector<uint32_t>> expanded_nodes_;
+  IndexTable added_frames_;
 };
 
 }  // namespace

@@ -61,7 +61,8 @@ class RecordingEncoder {
   // A kernel frame is kept by its function's name alone, which is stored as a module.
   void put_kernel_site(uint64_t id, const Site& site) {
     const auto found = in_.symbols.find({site.module, site.address});
-    const std::string name = found == in_.symbols.end() || found->second.empty() ? "" : found->second.back().function;
+    const std::string name =
+        found == in_.symbols.end() || found->second.empty() ? "" : found->second.back().function.str();
     const auto [entry, is_new] = kernel_functions_.try_emplace(name, in_.modules.size() + kernel_functions_.size());
     if (is_new)
       writer_.module(entry->second + 1, {std::string(kKernelModule), std::string(kKernelFunctionMark) + name});

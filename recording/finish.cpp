@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/radix_sort.hpp"
 #include "recording/code_codec.hpp"
 #include "recording/format.hpp"
 #include "recording/packing.hpp"
@@ -32,16 +33,22 @@ class TextReader {
  public:
   TextReader(IntReader& in, TextBudget& budget) : in_(in), budget_(budget) {}
 
-  std::string get() {
+  SharedText get() {
     const uint64_t number = in_.get();
-    if (number == 0) texts_.read_next(in_);
-    return texts_.text(in_, number == 0 ? texts_.count() : number, budget_);
+    if (number == 0) {
+      texts_.read_next(in_);
+      return shared_.emplace_back(texts_.text(in_, texts_.count(), budget_));
+    }
+    // Each use counts, since an output may spell each out.
+    if (number > shared_.size() || !budget_.spend(shared_[number - 1].str().size())) in_.fail();
+    return in_.ok() ? shared_[number - 1] : SharedText();
   }
 
  private:
   IntReader& in_;
   TextBudget& budget_;
   TextList texts_;
+  std::vector<SharedText> shared_;
 };
 
 void put_address(IntWriter& out, NativeAddress address, NativeAddress previous) {
@@ -95,7 +102,8 @@ std::vector<const std::vector<SourceFrame>*> symbols_by_site(
   for (uint32_t site = 0; site < sites.size(); ++site) {
     if (sites[site].kind == Site::Kind::native) in_order.push_back({{sites[site].module, sites[site].address}, site});
   }
-  std::sort(in_order.begin(), in_order.end());
+  radix_sort(in_order, [](const auto& each) { return each.first.second; });
+  radix_sort(in_order, [](const auto& each) { return each.first.first; });
   std::vector<const std::vector<SourceFrame>*> chains(sites.size());
   auto next = symbols.begin();
   for (const auto& [address, site] : in_order) {
@@ -110,7 +118,7 @@ void name_native_targets(Recording& recording) {
     for (MachineCode::Target& target : code.targets) {
       const std::optional<NativeAddress> address = native_address_of(recording, target.native_address);
       const auto symbol = address ? recording.symbols.find(*address) : recording.symbols.end();
-      if (target.name.empty() && symbol != recording.symbols.end()) target.name = symbol->second.back().function;
+      if (target.name.empty() && symbol != recording.symbols.end()) target.name = symbol->second.back().function.str();
     }
   }
 }
@@ -185,7 +193,7 @@ Finish decode_finish(IntReader& in, const Recording& recording, TextBudget& budg
                                       : get_degradation(in));
   }
   for (size_t left = recording.format_version == 2 ? 0 : in.get_count(); left > 0 && in.ok(); --left) {
-    finish.native_code.push_back(get_code(in, [&] { return texts.get(); }));
+    finish.native_code.push_back(get_code(in, [&] { return texts.get().str(); }));
   }
   return finish;
 }

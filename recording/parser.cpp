@@ -17,6 +17,12 @@ bool Parser::parse_chunk(std::string_view payload) {
   return false;
 }
 
+void Parser::expect_times_as_much(size_t factor) {
+  out_.samples.reserve(out_.samples.size() * factor);
+  out_.sites.reserve(out_.sites.size() * factor);
+  stacks_.expect_times_as_much(factor);
+}
+
 void Parser::end_of_file() {
   stacks_.finish(out_);
   link_spans();
@@ -223,16 +229,25 @@ void Parser::sample() {
                 .end = static_cast<WalkEnd>(at_most(static_cast<uint64_t>(kLastWalkEnd)))};
   get_duration_and_labels(sample);
 
-  std::vector<uint64_t>& stack = last_stacks_[thread % kStackSlots];
-  stack.resize(stack.size() - at_most(stack.size()));
-  stacks_.begin(thread % kStackSlots, stack.size());
-  uint64_t id = stack.empty() ? 0 : stack.back();
-  for (size_t left = in_.get_count(); left > 0 && in_.ok(); --left) {
-    id += static_cast<uint64_t>(steps_.unpack(id, in_.get_signed())) - 1;
-    stack.push_back(id);
-    stacks_.add(sites_.index_of(in_, id));
-  }
   out_.samples.push_back(sample);
+  stack_in(thread % kStackSlots);
+}
+
+// Most of a file is read here.
+[[gnu::flatten]] void Parser::stack_in(uint32_t slot) {
+  IntReader in = in_;  // a copy can stay in registers
+  std::vector<uint64_t>& stack = last_stacks_[slot];
+  const size_t kept = stack.size() - in.get_at_most(stack.size());
+  stack.resize(kept);
+  const std::span<uint32_t> sites = stacks_.add(slot, kept, in.get_count());
+  stack.resize(kept + sites.size());
+  uint64_t id = kept == 0 ? 0 : stack[kept - 1];
+  for (size_t i = 0; i < sites.size(); ++i) {
+    id += static_cast<uint64_t>(steps_.unpack(id, in.get_signed())) - 1;
+    stack[kept + i] = id;
+    sites[i] = sites_.index_of(in, id);
+  }
+  in_ = in;
 }
 
 void Parser::copied_stack() {

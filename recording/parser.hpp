@@ -52,6 +52,8 @@ class Parser {
   // False if it makes no sense.
   bool parse_chunk(std::string_view payload);
   bool has_run_info() const { return has_run_info_; }
+  // Makes room for the whole file, which saves copying the tables as they grow.
+  void expect_times_as_much(size_t factor);
   virtual void end_of_file();
 
  protected:
@@ -101,6 +103,7 @@ class Parser {
   void survived(uint64_t allocation);
   void gc_pause();
 
+  void stack_in(uint32_t slot);
   void link_spans();
   void registers(StackSnapshot& start);
   bool retype_last_sample(Event event);

@@ -9,9 +9,22 @@
 namespace hotseam::recording {
 namespace {
 
+// As if every site had as many as the deepest. That is far quicker than counting, and settles nearly every file.
+uint64_t frames_at_most(const RecordingFile& file) {
+  size_t deepest = 1;
+  uint64_t nodes = file.recording.stacks.size();
+  for (const Site& site : file.recording.sites) deepest = std::max(deepest, site.frames.size());
+  if (!file.finish) return nodes * deepest;
+  for (const auto& [address, chain] : file.finish->symbols) deepest = std::max(deepest, chain.size());
+  for (const UnwoundFrames& stack : file.finish->unwound) nodes += stack.innermost_first.size();
+  return nodes * deepest;
+}
+
 // A frame can take one bit, and a site can hold any number of inlined frames.
 bool has_plausible_stacks(const RecordingFile& file, size_t file_size) {
   const Recording& recording = file.recording;
+  const uint64_t most_frames = (uint64_t{1} << 24) + uint64_t{32} * file_size;
+  if (frames_at_most(file) <= most_frames) return true;
   std::vector<uint64_t> site_frames;
   const auto chains = file.finish ? symbols_by_site(recording.sites, file.finish->symbols)
                                   : std::vector<const std::vector<SourceFrame>*>(recording.sites.size());
@@ -28,7 +41,7 @@ bool has_plausible_stacks(const RecordingFile& file, size_t file_size) {
       frames += found != file.finish->symbols.end() ? found->second.size() : 1;
     }
   }
-  return frames <= (uint64_t{1} << 24) + uint64_t{32} * file_size;
+  return frames <= most_frames;
 }
 
 Error too_large(const std::string& what) {
@@ -76,6 +89,9 @@ Result<RecordingFile> read_recording(std::string_view bytes) {
                    " that makes no sense though its checksum is right; please report this, with the file"};
     }
     file.whole_size = at + kChunkHeaderSize + size;
+    const size_t enough_to_judge = bytes.size() / 8;
+    if (at < enough_to_judge && file.whole_size >= enough_to_judge)
+      parser->expect_times_as_much(bytes.size() / file.whole_size + 2);
   }
   if (!parser->has_run_info()) return Error{"is cut short or damaged in its first chunk; copy it again"};
   parser->end_of_file();

@@ -10,6 +10,7 @@
 #include "base/checksum.hpp"
 #include "base/jit_note.hpp"
 #include "base/machine_code.hpp"
+#include "base/shared_text.hpp"
 #include "base/stack.hpp"
 #include "recording/degradation.hpp"
 #include "recording/format.hpp"
@@ -148,8 +149,8 @@ struct Crash {
 
 // One function at a native address.
 struct SourceFrame {
-  std::string function;
-  std::string file;    // empty if not known
+  SharedText function;
+  SharedText file;     // empty if not known
   uint32_t line = 0;   // 0: not known
   uint64_t start = 0;  // of a function with no name: its first file address, which stands for it
 
@@ -192,13 +193,14 @@ struct RunData {
     const Label* task = labels.find(sample.labels, Labels::kCompiling);
     return task != nullptr ? static_cast<uint32_t>(task->number) : kNoSite;
   }
-  // Its labels but for those two and its virtual thread, which outputs show in ways of their own.
+  // Any but those two and the virtual thread, which outputs show in ways of their own.
+  bool is_other_label(const Label& label, Event event) const {
+    return label.key != labels.leaf_key(event) && label.key != Labels::kCompiling &&
+           label.key != Labels::kVirtualThread;
+  }
   std::vector<Label> other_labels(uint32_t set, Event event) const {
     std::vector<Label> others = labels.all_of(set);
-    std::erase_if(others, [&](const Label& label) {
-      return label.key == labels.leaf_key(event) || label.key == Labels::kCompiling ||
-             label.key == Labels::kVirtualThread;
-    });
+    std::erase_if(others, [&](const Label& label) { return !is_other_label(label, event); });
     return others;
   }
 };

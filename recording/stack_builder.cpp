@@ -4,7 +4,7 @@
 
 namespace hotseam::recording {
 
-void StackBuilder::begin(uint32_t slot, uint32_t kept) {
+std::span<uint32_t> StackBuilder::add(uint32_t slot, uint32_t kept, size_t added) {
   // Most recordings are a single batch, and need no thread.
   constexpr size_t kSitesInBatch = size_t{1} << 18;
   if (batch_.sites.size() >= kSitesInBatch) {
@@ -14,7 +14,15 @@ void StackBuilder::begin(uint32_t slot, uint32_t kept) {
     batch_.sites.clear();
     work_ = std::async([this] { build(in_work_); });
   }
-  batch_.stacks.push_back({slot, kept, 0});
+  batch_.stacks.push_back({slot, kept, static_cast<uint32_t>(added)});
+  batch_.sites.resize(batch_.sites.size() + added);
+  return std::span(batch_.sites).last(added);
+}
+
+void StackBuilder::expect_times_as_much(size_t factor) {
+  wait();
+  tree_.reserve((tree_.size() + batch_.sites.size() / 2) * factor);
+  leaves_.reserve((leaves_.size() + batch_.stacks.size()) * factor);
 }
 
 void StackBuilder::finish(Recording& recording) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <future>
+#include <span>
 #include <vector>
 
 #include "recording/recording.hpp"
@@ -11,12 +12,9 @@ namespace hotseam::recording {
 
 class StackBuilder {
  public:
-  // The next sample's stack begins with `kept` sites of the last one in this slot.
-  void begin(uint32_t slot, uint32_t kept);
-  void add(uint32_t site) {
-    batch_.sites.push_back(site);
-    ++batch_.stacks.back().added;
-  }
+  // The next sample's stack begins with `kept` sites of the last one in this slot. The caller fills in the others.
+  std::span<uint32_t> add(uint32_t slot, uint32_t kept, size_t added);
+  void expect_times_as_much(size_t factor);
 
   // Gives the recording the tree, and each of its samples its stack.
   void finish(Recording& recording);

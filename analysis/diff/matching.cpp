@@ -39,7 +39,8 @@ void keep_only_symbols(Profile& profile, const std::string& library) {
   for (Location& location : profile.locations) {
     if (location.kind != Location::Kind::native || !is_meant[location.module]) continue;
     const Frame outermost = profile.frame_of(location.lines.back());
-    location.lines = {{static_cast<uint32_t>(profile.frames.size())}};
+    location.lines = location.lines.first(1);
+    location.lines[0] = {static_cast<uint32_t>(profile.frames.size())};
     profile.frames.push_back({outermost.function, outermost.kind});
   }
 }

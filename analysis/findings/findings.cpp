@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/activity/attribution.hpp"
 #include "analysis/findings/hot_functions.hpp"
 #include "analysis/idle.hpp"
 #include "analysis/jit/running.hpp"
@@ -27,9 +26,8 @@ double ratio(uint64_t part, uint64_t whole) {
 
 class Finder {
  public:
-  Finder(const Profile& profile, const View& view, Selection selection, const ViewOptions& options,
-         const jit::Analysis* choices)
-      : profile_(profile), view_(view), selection_(std::move(selection)), options_(options), choices_(choices) {
+  Finder(const Profile& profile, const View& view, Selection selection, const ViewOptions& options, Known known)
+      : profile_(profile), view_(view), selection_(std::move(selection)), options_(options), known_(known) {
     found_.idle = keep_working(view, selection_);
     found_.measure = view.measure;
     found_.whole = selection_.count;
@@ -90,7 +88,8 @@ class Finder {
 
   // The collector's and the compilers' threads are then no longer in the selection.
   void split_off_jvm_work() {
-    const activity::Attributor attributor(view_);
+    std::optional<activity::Attributor> own;
+    const activity::Attributor& attributor = known_.attributor != nullptr ? *known_.attributor : own.emplace(view_);
     std::vector<uint64_t> by_phase(activity::gc_phase_names().size());
     Compilation compilation;
     std::erase_if(selection_.entries, [&](const Selection::Entry& entry) {
@@ -174,7 +173,7 @@ class Finder {
 
   void add_jit_choices() {
     constexpr size_t kMostCalls = 2;
-    jit::Analysis all = choices_ != nullptr ? *choices_ : jit::analyze(profile_);
+    jit::Analysis all = known_.choices != nullptr ? *known_.choices : jit::analyze(profile_);
     found_.running_samples = all.whole;
     std::map<JitReason, SlowMethods> by_reason;
     for (const jit::SlowMethod& method : all.methods) {
@@ -213,7 +212,7 @@ class Finder {
   const View& view_;
   Selection selection_;
   const ViewOptions& options_;
-  const jit::Analysis* choices_;
+  Known known_;
   Collection collection_;
   std::optional<HotFunction> contended_;
   Findings found_;
@@ -222,8 +221,8 @@ class Finder {
 }  // namespace
 
 Findings find(const Profile& profile, const View& view, Selection selection, const ViewOptions& options,
-              const deopt::Analysis& deopts, const jit::Analysis* choices) {
-  return Finder(profile, view, std::move(selection), options, choices).find(deopts);
+              const deopt::Analysis& deopts, Known known) {
+  return Finder(profile, view, std::move(selection), options, known).find(deopts);
 }
 
 }  // namespace hotseam::findings

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/activity/attribution.hpp"
 #include "analysis/deopt/analysis.hpp"
 #include "analysis/jit/analysis.hpp"
 #include "analysis/spans/deadlocks.hpp"
@@ -74,8 +75,14 @@ struct Findings {
   std::vector<Finding> ranked;
 };
 
-// The selection is of `view`, which the options made of the profile. A caller that has the JIT's choices gives them.
+// What the caller has worked out already, so that it is not done again.
+struct Known {
+  const jit::Analysis* choices = nullptr;
+  const activity::Attributor* attributor = nullptr;
+};
+
+// The selection is of `view`, which the options made of the profile.
 Findings find(const Profile& profile, const View& view, Selection selection, const ViewOptions& options,
-              const deopt::Analysis& deopts, const jit::Analysis* choices = nullptr);
+              const deopt::Analysis& deopts, Known known = {});
 
 }  // namespace hotseam::findings

@@ -159,7 +159,7 @@ class Analyzer {
     if (java == leaf && is_at_entry) call->overhead += stack.samples;
   }
 
-  std::string class_of_callee(const std::vector<Line>& lines) const {
+  std::string class_of_callee(std::span<const Line> lines) const {
     const Function& callee = profile_.function_of(lines.back());
     const bool passes_on = is_adapter(callee) && lines.size() > 1;
     return receiver_name(callee.class_name, passes_on ? profile_.function_of(lines[lines.size() - 2]).name : "");

@@ -38,7 +38,7 @@ Report build_report(const Profile& profile) {
     const Selection selection = select_samples(view, {});
     if (event == Event::cpu && cpu) report.cpu = activity::split_cpu(view, selection);
     if (event == profile.run.main_event) {
-      report.findings = findings::find(profile, view, selection, {.event = event}, report.deopts, &report.jit);
+      report.findings = findings::find(profile, view, selection, {.event = event}, report.deopts, {&report.jit});
     }
   }
   return report;

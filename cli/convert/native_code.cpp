@@ -44,16 +44,16 @@ void add_scopes_and_targets(MachineCode& code, const std::vector<code::Instructi
   }
   const std::vector<std::vector<recording::SourceFrame>> chains = binary.look_up(addresses);
   const auto name_of = [&](const recording::SourceFrame& frame, uint64_t address) {
-    return frame.function.empty() ? library + "+0x" + hex(address) : frame.function;
+    return frame.function.empty() ? library + "+0x" + hex(address) : frame.function.str();
   };
   const auto outermost = [&](size_t i) { return chains[i].empty() ? recording::SourceFrame{} : chains[i].back(); };
   Interner<MachineCode::Function> functions;
-  functions.intern({.name = name_of(outermost(0), code.start), .file = outermost(0).file});
+  functions.intern({.name = name_of(outermost(0), code.start), .file = outermost(0).file.str()});
   Interner<MachineCode::Scope> scopes;
   for (size_t i = 0; i < instructions.size(); ++i) {
     uint32_t scope = 0;
     for (auto frame = chains[i].rbegin(); frame != chains[i].rend(); ++frame) {
-      const uint32_t function = functions.intern({.name = name_of(*frame, code.start), .file = frame->file});
+      const uint32_t function = functions.intern({.name = name_of(*frame, code.start), .file = frame->file.str()});
       scope = scopes.intern({scope, function, -1, frame->line}) + 1;
     }
     if (!code.stretches.empty() && code.stretches.back().scope == scope) code.stretches.pop_back();

@@ -37,9 +37,11 @@ Json graph_json(const Comparison& comparison, ViewOptions options) {
   std::vector<ViewSample> every_node;
   for (uint32_t node = 1; node < graph.view.stacks.size(); ++node) every_node.push_back({.stack = node});
   options.threads = false;  // the stacks have them already
-  page::EncodedStacks encoded = page::encode_stacks(graph.view, every_node, options);
+  page::StackEncoder encoder(graph.view, every_node, options);
+  const std::vector<uint32_t> numbers = encoder.take_stack_numbers();
+  page::StackEncoder::Encoded encoded = std::move(encoder).encode();
   std::vector<uint32_t> in_page_order(graph.changes.size());
-  for (size_t i = 0; i < every_node.size(); ++i) in_page_order[encoded.of_sample[i]] = every_node[i].stack;
+  for (size_t i = 0; i < every_node.size(); ++i) in_page_order[numbers[i]] = every_node[i].stack;
   std::string changes;
   for (const uint32_t node : in_page_order) put_change(changes, comparison, graph.changes[node]);
   Json json = std::move(encoded.frames);
@@ -82,7 +84,12 @@ std::string write_page(const Comparison& comparison, const ViewOptions& options)
                {"inverted", options.inverted},
                {"sides", json_array(comparison.sides, side_json)},
                {"tables", json_array(comparison.tables, table_json)}});
-  return std::string(kDiffPageBeforeData).append(page::for_script_element(data)).append(kDiffPageAfterData);
+  std::string text(kDiffPageBeforeData);
+  page::write_for_script_element(data, [&](std::string_view piece) {
+    text += piece;
+    return true;
+  });
+  return text.append(kDiffPageAfterData);
 }
 
 }  // namespace diff

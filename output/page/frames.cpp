@@ -51,12 +51,12 @@ Json FrameEncoder::json() && {
     return Json{{"id", colour.id},
                 {"text", colour.id == "label" ? kind_text(FrameKind::label, view_.measure) : colour.text}};
   };
-  return {{"kinds", json_array(kKindNames, kind_json)},
-          {"colours", json_array(kColours, colour_json)},
-          {"labelCount", label_count},
-          {"strings", std::move(strings_).values()},
-          {"functions", std::move(functions_)},
-          {"frames", std::move(frames_)}};
+  return object_of({{"kinds", json_array(kKindNames, kind_json)},
+                    {"colours", json_array(kColours, colour_json)},
+                    {"labelCount", label_count},
+                    {"strings", std::move(strings_).values()},
+                    {"functions", std::move(functions_)},
+                    {"frames", std::move(frames_)}});
 }
 
 void FrameEncoder::put_frame(const Frame& frame, uint32_t label) {

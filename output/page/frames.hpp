@@ -28,6 +28,7 @@ class FrameEncoder {
     return numbers_[frame];
   }
 
+  const std::vector<uint32_t>& numbers() const { return numbers_; }
   uint32_t count() const { return static_cast<uint32_t>(used_.size()); }
 
   // "kinds", "colours", "labelCount", "strings", "functions" and "frames".

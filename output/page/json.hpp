@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -12,7 +13,18 @@
 
 namespace hotseam::output::page {
 
-// One object with the members of all. Json's own ways to add a member copy the others whenever it grows.
+// Json's own ways to make an object copy the earlier members whenever it grows. These two do not.
+inline Json object_of(Json::initializer_list_t members) {
+  Json::object_t all;
+  all.reserve(members.size());
+  for (const auto& member : members) {
+    Json pair = member.moved_or_copied();
+    all.emplace_back(pair[0].get<std::string>(), std::move(pair[1]));
+  }
+  return all;
+}
+
+// One object with the members of all.
 template <std::same_as<Json>... Objects>
 Json joined(Objects... objects) {
   Json::object_t all;
@@ -26,7 +38,7 @@ Json joined(Objects... objects) {
 }
 
 // It has no <, so no text can end the script element.
-std::string for_script_element(const Json& json);
+bool write_for_script_element(const Json& json, const std::function<bool(std::string_view)>& sink);
 
 // Five bits a character, the lowest first. The second half of the alphabet says that more follow.
 inline void put_number(std::string& out, uint64_t number) {

@@ -2,9 +2,7 @@
 #include "output/page/embedded.hpp"
 
 #include <algorithm>
-#include <array>
 #include <future>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -14,6 +12,7 @@
 #include "output/page/jit.hpp"
 #include "output/page/joining.hpp"
 #include "output/page/json.hpp"
+#include "output/page/samples.hpp"
 #include "output/page/spans.hpp"
 #include "output/page/stacks.hpp"
 #include "output/page/work.hpp"
@@ -95,38 +94,6 @@ Selection keep_selected(View& view, const ViewOptions& options) {
   return selection;
 }
 
-// The browser then sums the samples in one sweep of its memory, several times as fast as in order of time.
-void sort_by_stack(std::vector<ViewSample>& samples, std::vector<uint32_t>& stacks) {
-  // By counting, which keeps the order of time among the samples of one stack.
-  std::vector<uint32_t> next(stacks.empty() ? 0 : std::ranges::max(stacks) + 1);
-  for (const uint32_t stack : stacks) ++next[stack];
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-  std::vector<uint32_t> order(samples.size());
-  for (uint32_t i = 0; i < order.size(); ++i) order[next[stacks[i]]++] = i;
-  next = std::vector<uint32_t>();
-  const auto reorder = [&]<class T>(std::vector<T>& values) {
-    std::vector<T> sorted;
-    sorted.reserve(order.size());
-    for (const uint32_t i : order) sorted.push_back(values[i]);
-    values = std::move(sorted);
-  };
-  reorder(samples);
-  reorder(stacks);
-}
-
-// The samples have the page's numbers of those frames by now.
-std::string encode_compile_tasks(const std::vector<ViewSample>& samples) {
-  std::string out;
-  size_t next = 0;
-  for (size_t i = 0; i < samples.size(); ++i) {
-    if (samples[i].compile_task == kNoFrame) continue;
-    put_number(out, uint64_t{samples[i].compile_task} * 2 + (i == next ? 0 : 1));
-    if (i != next) put_number(out, i - next);
-    next = i + 1;
-  }
-  return out;
-}
-
 class PageWriter {
  public:
   PageWriter(const Profile& profile, const ViewOptions& options, source::SourceFinder* finder)
@@ -142,29 +109,30 @@ class PageWriter {
 
   bool write(const TextSink& sink) && {
     // The later members have only what the earlier ones have used.
-    Json data{{"events", json_array(views_in_page(profile_, options_),
-                                    [&](const ViewOptions& each) { return event_json(each); })},
-              {"event", view_id(profile_, options_)},
-              {"total", options_.total},
-              {"reverse", options_.reverse},
-              {"inverted", options_.inverted},
-              {"end", end_ns_ / kMicrosecond},
-              {"pauses", pauses()},
-              {"idle", options_.idle},
-              {"compiling", options_.groups_by_compile_task()},
-              {"threads", json_array(threads_.values(), thread_json)},
-              {"deopts", std::move(deopts_)},
-              {"whyNoDeopts", profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})},
-              {"spans", spans_.spans_json(analyses_.get().deopts, options_, sources_)},
-              {"jit", page::jit_choices_json(analyses_.get().choices, options_, sources_)},
-              {"code", page::machine_code_json(profile_, options_, sources_)},
-              {"labels", spans_.labels_json()}};
+    Json data = page::object_of(
+        {{"events",
+          json_array(views_in_page(profile_, options_), [&](const ViewOptions& each) { return event_json(each); })},
+         {"event", view_id(profile_, options_)},
+         {"total", options_.total},
+         {"reverse", options_.reverse},
+         {"inverted", options_.inverted},
+         {"end", end_ns_ / kMicrosecond},
+         {"pauses", pauses()},
+         {"idle", options_.idle},
+         {"compiling", options_.groups_by_compile_task()},
+         {"threads", json_array(threads_.values(), thread_json)},
+         {"deopts", std::move(deopts_)},
+         {"whyNoDeopts", profile_.run.events.has(Event::deopt) ? "" : recording::describe({"no-deopts"})},
+         {"spans", spans_.spans_json(analyses_.get().deopts, options_, sources_)},
+         {"jit", page::jit_choices_json(analyses_.get().choices, options_, sources_)},
+         {"code", page::machine_code_json(profile_, options_, sources_)},
+         {"labels", spans_.labels_json()}});
     data = page::joined(std::move(data), sources_.json());
     constexpr std::string_view kLinksPlace = "@LINKS@";
     const size_t links_at = kPageBeforeData.find(kLinksPlace);
-    std::future<std::string> text = std::async(page::for_script_element, std::cref(data));
-    return sink(kPageBeforeData.substr(0, links_at)) && sink(page::for_script_element(first_links_)) &&
-           sink(kPageBeforeData.substr(links_at + kLinksPlace.size())) && sink(text.get()) && sink(kPageAfterData);
+    return sink(kPageBeforeData.substr(0, links_at)) && page::write_for_script_element(first_links_, sink) &&
+           sink(kPageBeforeData.substr(links_at + kLinksPlace.size())) && page::write_for_script_element(data, sink) &&
+           sink(kPageAfterData);
   }
 
  private:
@@ -184,25 +152,38 @@ class PageWriter {
     const page::WorkTable works(view);
     page::join_steady_samples(profile_, view, tick_ns_);
     std::future<findings::Findings> finding = std::async([&, analyses = analyses_] {
-      return findings::find(profile_, view, select_samples(view, options), options, analyses.get().deopts,
-                            &analyses.get().choices);
+      Selection all = select_samples(view, options);
+      return findings::find(profile_, view, std::move(all), options, analyses.get().deopts,
+                            {&analyses.get().choices, works.attributor()});
     });
     // Only then does the selection change the view.
     if (options.has_patterns() || view.threads.size() > kMostVirtualThreads) finding.wait();
     const Selection selection = keep_selected(view, options);
-    page::EncodedStacks stacks = page::encode_stacks(view, view.samples, options, &sources_);
-    const findings::Findings found = finding.get();
-    for (size_t i = 0; i < view.samples.size(); ++i) view.samples[i].compile_task = stacks.compile_tasks[i];
-    sort_by_stack(view.samples, stacks.of_sample);
-    const bool has_durations = std::any_of(view.samples.begin(), view.samples.end(),
-                                           [](const ViewSample& sample) { return sample.duration_ns != 0; });
-    std::future<std::string> contexts = std::async([&] { return spans_.encode_contexts(view.samples); });
+    const bool has_durations = std::ranges::any_of(view.samples, &ViewSample::duration_ns);
+
+    page::StackEncoder encoder(view, view.samples, options, &sources_);
+    std::vector<ViewSample> deopts;
+    std::future<Json> samples =
+        std::async([&, stacks = encoder.take_stack_numbers(), tasks = encoder.task_numbers()]() mutable {
+          const page::SampleOrder order(view.samples, std::move(stacks));
+          if (options.event == Event::deopt)
+            order.for_each([&](const ViewSample& each, uint32_t) { deopts.push_back(each); });
+          page::EncodedSamples encoded =
+              page::encode_samples(order, {thread_numbers(view, selection), tasks, works, tick_ns_, has_durations});
+          return page::object_of({{"samples", std::move(encoded.samples)},
+                                  {"compileTasks", std::move(encoded.compile_tasks)},
+                                  {"contexts", spans_.encode_contexts(order, options.event)}});
+        });
+    page::StackEncoder::Encoded stacks = std::move(encoder).encode();
+    for (const ViewSample& sample : view.samples) end_ns_ = std::max(end_ns_, sample.time_ns);
     // The first event's links stand apart, so that the page can decode them while it reads the rest.
     if (options.event == options_.event && options.live == options_.live) {
       first_links_ = std::exchange(stacks.links, Json::object());
     }
+    Json overview = page::overview_json(overview_of(summarize(profile_, options, selection), options));
+    const findings::Findings found = finding.get();
     Json event = page::joined(
-        page::overview_json(overview_of(summarize(profile_, options, selection), options)),
+        std::move(overview),
         Json{{"id", view_id(profile_, options)},
              {"measure", page::measure_json(view.measure)},
              {"findings", json_array(word_findings(found), [&](const auto& each) { return finding_json(each); })},
@@ -211,41 +192,19 @@ class PageWriter {
              {"hasDurations", has_durations},
              {"tick", tick_ns_ / kMicrosecond},
              {"sampleCount", view.samples.size()}},
-        std::move(stacks.frames), std::move(stacks.links),
-        Json{{"samples", encode_samples(view, selection, stacks.of_sample, works, has_durations)},
-             {"compileTasks", encode_compile_tasks(view.samples)},
-             {"contexts", contexts.get()}});
+        std::move(stacks.frames), std::move(stacks.links), samples.get());
     if (options.event == Event::deopt)
-      deopts_ = page::deopts_json(profile_, analyses_.get().deopts, view.samples, options, sources_);
+      deopts_ = page::deopts_json(profile_, analyses_.get().deopts, deopts, options, sources_);
     return event;
   }
 
-  std::string encode_samples(const View& view, const Selection& selection, const std::vector<uint32_t>& stacks,
-                             const page::WorkTable& works, bool has_durations) {
-    std::vector<uint32_t> thread_numbers(view.threads.size());
+  std::vector<uint32_t> thread_numbers(const View& view, const Selection& selection) {
+    std::vector<uint32_t> numbers(view.threads.size());
     for (const Selection::Entry& entry : selection.entries) {
       const ViewThread& thread = view.threads[entry.thread];
-      thread_numbers[entry.thread] = threads_.intern({thread.tid, thread.virtual_id, thread.name});
+      numbers[entry.thread] = threads_.intern({thread.tid, thread.virtual_id, thread.name});
     }
-
-    std::string out;
-    std::array<uint64_t, 4> last_traits{};
-    for (size_t i = 0; i < stacks.size(); ++i) {
-      const ViewSample& sample = view.samples[i];
-      const uint64_t work = works.work_of(sample);
-      const uint64_t ticks = (std::min(sample.duration_ns, sample.time_ns) + tick_ns_ / 2) / tick_ns_;
-      const std::array<uint64_t, 4> traits{thread_numbers[sample.thread], sample.count, work, ticks};
-      const bool differs = std::exchange(last_traits, traits) != traits || i == 0;
-      end_ns_ = std::max(end_ns_, sample.time_ns);
-      put_number(out, uint64_t{stacks[i] - (i == 0 ? 0 : stacks[i - 1])} * 2 + (differs ? 1 : 0));
-      put_number(out, sample.time_ns / tick_ns_);
-      if (!differs) continue;
-      put_number(out, thread_numbers[sample.thread]);
-      put_number(out, sample.count);
-      if (!works.is_empty()) put_number(out, work);
-      if (has_durations) put_number(out, ticks);
-    }
-    return out;
+    return numbers;
   }
 
   Json finding_json(const WordedFinding& finding) {

@@ -49,9 +49,10 @@ Json SourceTable::file_json(const File& file) const {
 
 Json SourceTable::json() const {
   const auto caveat_json = [](const std::string& caveat) { return without_folders(printable(caveat)); };
-  return {{"files", json_array(files_, [&](const File& file) { return file_json(file); })},
-          {"hasSourceText", finder_ != nullptr},
-          {"sourceCaveats", finder_ == nullptr ? Json::array() : json_array(finder_->caveats(), caveat_json)}};
+  return object_of(
+      {{"files", json_array(files_, [&](const File& file) { return file_json(file); })},
+       {"hasSourceText", finder_ != nullptr},
+       {"sourceCaveats", finder_ == nullptr ? Json::array() : json_array(finder_->caveats(), caveat_json)}});
 }
 
 }  // namespace hotseam::output::page

@@ -56,19 +56,25 @@ uint32_t SpanTable::call_number(uint32_t span) {
   return span == recording::kNoSpan ? 0 : calls_.intern(span) + 1;
 }
 
-std::string SpanTable::encode_contexts(const std::vector<ViewSample>& samples) {
+// Most profiles have no labels but those that the page shows in other ways.
+bool SpanTable::may_have_contexts(Event event) const {
+  for (uint32_t set = 1; set < profile_.labels.set_count(); ++set) {
+    if (profile_.is_other_label(profile_.labels.last(set), event)) return true;
+  }
+  return !profile_.spans.empty();
+}
+
+std::string SpanTable::encode_contexts(const SampleOrder& order, Event event) {
+  if (!may_have_contexts(event)) return "";
   std::string out;
   bool has_any = false;
-  for (size_t i = 0; i < samples.size(); ++i) {
-    constexpr size_t kFetchedAhead = 16;
-    if (i + kFetchedAhead < samples.size())
-      __builtin_prefetch(&profile_.samples[samples[i + kFetchedAhead].origin].labels);
-    const Sample& origin = profile_.samples[samples[i].origin];
+  order.for_each([&](const ViewSample& sample, uint32_t /*stack*/) {
+    const Sample& origin = profile_.samples[sample.origin];
     for (const uint32_t number : {set_number(origin.labels, origin.event), call_number(origin.span)}) {
       put_number(out, number);
       has_any |= number != 0;
     }
-  }
+  });
   return has_any ? out : "";
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/spans/explanation.hpp"
 #include "base/interner.hpp"
+#include "output/page/samples.hpp"
 #include "output/page/source_table.hpp"
 #include "profile/view.hpp"
 
@@ -14,13 +15,14 @@ class SpanTable {
   explicit SpanTable(const Profile& profile);
 
   // Empty if none of them has a label or a span.
-  std::string encode_contexts(const std::vector<ViewSample>& samples);
+  std::string encode_contexts(const SampleOrder& order, Event event);
 
   // After every event's samples.
   Json spans_json(const deopt::Analysis& deopts, const ViewOptions& options, SourceTable& sources);
   Json labels_json() const;
 
  private:
+  bool may_have_contexts(Event event) const;
   uint32_t set_number(uint32_t set, Event event);
   uint32_t call_number(uint32_t span);
 

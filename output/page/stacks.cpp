@@ -6,7 +6,6 @@
 #include <tuple>
 #include <utility>
 
-#include "output/page/frames.hpp"
 #include "output/page/json.hpp"
 
 namespace hotseam::output::page {
@@ -154,30 +153,36 @@ Json links_json(const Links& links, uint32_t frame_count) {
     if (step != 0) put_number(out, kLongestRun + step);
     if (closed != 0) put_number(out, closed);
   }
-  return {{"frameCount", frame_count},
-          {"callees", std::move(callees)},
-          {"stackCount", nodes.size()},
-          {"stacks", std::move(out)}};
+  return object_of({{"frameCount", frame_count},
+                    {"callees", std::move(callees)},
+                    {"stackCount", nodes.size()},
+                    {"stacks", std::move(out)}});
+}
+
+std::vector<uint32_t> stacks_of(const std::vector<ViewSample>& samples) {
+  std::vector<uint32_t> stacks(samples.size());
+  std::ranges::transform(samples, stacks.begin(), &ViewSample::stack);
+  return stacks;
 }
 
 }  // namespace
 
-EncodedStacks encode_stacks(const View& view, const std::vector<ViewSample>& samples, const ViewOptions& options,
-                            SourceTable* sources) {
-  std::vector<uint32_t> leaves;
-  leaves.reserve(samples.size());
-  for (const ViewSample& sample : samples) leaves.push_back(sample.stack);
-  const StackTree threaded = options.threads ? under_threads(view, samples, leaves) : StackTree();
-  FrameEncoder frames(view, options, sources);
-  std::vector<uint32_t> tasks;
-  tasks.reserve(samples.size());
+StackEncoder::StackEncoder(const View& view, const std::vector<ViewSample>& samples, const ViewOptions& options,
+                           SourceTable* sources)
+    : leaves_(stacks_of(samples)),
+      threaded_(options.threads ? under_threads(view, samples, leaves_) : StackTree()),
+      tree_(options.threads ? threaded_ : view.stacks),
+      nodes_(in_preorder(tree_, leaves_)),
+      frames_(view, options, sources) {
   for (const ViewSample& sample : samples) {
-    tasks.push_back(sample.compile_task == kNoFrame ? kNoFrame : frames.number_of(sample.compile_task));
+    if (sample.compile_task != kNoFrame) frames_.number_of(sample.compile_task);
   }
-  const StackTree& tree = options.threads ? threaded : view.stacks;
-  const Links links = links_of(tree, in_preorder(tree, leaves), frames);
-  std::future<Json> encoded = std::async(links_json, std::cref(links), frames.count());
-  return {std::move(frames).json(), encoded.get(), std::move(leaves), std::move(tasks)};
+}
+
+StackEncoder::Encoded StackEncoder::encode() && {
+  const Links links = links_of(tree_, std::move(nodes_), frames_);
+  std::future<Json> encoded = std::async(links_json, std::cref(links), frames_.count());
+  return {std::move(frames_).json(), encoded.get()};
 }
 
 }  // namespace hotseam::output::page

@@ -6,21 +6,36 @@
 #include <vector>
 
 #include "options/options.hpp"
-#include "output/page/source_table.hpp"
+#include "output/page/frames.hpp"
 #include "profile/view.hpp"
 
 namespace hotseam::output::page {
 
-struct EncodedStacks {
-  Json frames;
-  Json links;
-  std::vector<uint32_t> of_sample;      // the number that each sample's stack has in the page
-  std::vector<uint32_t> compile_tasks;  // by sample: the number of that frame, or kNoFrame
-};
-
 // Writes the stacks of `samples`, under their threads if the view says so, and no other frame: a page says nothing
-// about what was filtered out. Only the samples' `thread` and `stack` count. `sources` may be null.
-EncodedStacks encode_stacks(const View& view, const std::vector<ViewSample>& samples, const ViewOptions& options,
-                            SourceTable* sources = nullptr);
+// about what was filtered out. Only the samples' `thread`, `stack` and `compile_task` count.
+class StackEncoder {
+ public:
+  // `sources` may be null.
+  StackEncoder(const View& view, const std::vector<ViewSample>& samples, const ViewOptions& options,
+               SourceTable* sources = nullptr);
+
+  // By sample: the number that its stack has in the page.
+  std::vector<uint32_t> take_stack_numbers() { return std::move(leaves_); }
+  // By frame of the view: its number in the page, for those that are compile tasks.
+  std::vector<uint32_t> task_numbers() const { return frames_.numbers(); }
+
+  struct Encoded {
+    Json frames;
+    Json links;
+  };
+  Encoded encode() &&;
+
+ private:
+  std::vector<uint32_t> leaves_;
+  StackTree threaded_;
+  const StackTree& tree_;
+  std::vector<uint32_t> nodes_;  // in preorder
+  FrameEncoder frames_;
+};
 
 }  // namespace hotseam::output::page

@@ -16,6 +16,8 @@ class WorkTable {
 
   bool is_empty() const { return !attributor_ && !occupations_; }
 
+  const activity::Attributor* attributor() const { return attributor_ ? &*attributor_ : nullptr; }
+
   // An index of the list.
   uint64_t work_of(const ViewSample& sample) const;
 

@@ -15,7 +15,7 @@ namespace {
 
 std::string latest_row(const Profile& profile, const deopt::Incident& incident, uint64_t end_ns) {
   const recording::Deopt& deopt = *incident.deopt;
-  const std::vector<Line>& scopes = profile.locations[deopt.site].lines;
+  const std::span<const Line> scopes = profile.locations[deopt.site].lines;
   const std::string& detail = profile.labels.text(deopt.detail);
   const recording::Thread& thread = profile.threads[profile.samples[deopt.sample].thread];
   // Other threads run on while the JVM writes its log.
