@@ -16,13 +16,13 @@ class Expander {
       : tree_(from.tree), stacks_(stacks), ends_(tree_.size()), used_(tree_.size()), forks_(tree_.size()) {
     for (const uint32_t stack : stacks) ends_.add(stack);
     used_ = ends_;
-    NumberSet keys(from.key_count);
+    std::vector<bool> keys(from.key_count);
     std::vector<uint32_t> branches;
     used_.for_each_falling([&](uint32_t node) {
       if (node == StackTree::kRoot) return;
       ++used_count_;
       used_.add(tree_.parent(node));
-      keys.add(tree_.key(node));
+      keys[tree_.key(node)] = true;
       if (!is_branch(node)) return;
       forks_.add(tree_.parent(node));
       branches.push_back(node);
@@ -79,10 +79,11 @@ class Expander {
   // Most nodes come right after their parent.
   bool is_branch(uint32_t node) const { return tree_.parent(node) != node - 1; }
 
-  void list_frames(const PackedStacks& from, const NumberSet& keys) {
+  void list_frames(const PackedStacks& from, const std::vector<bool>& keys) {
     links_.resize(from.key_count);
     std::vector<uint32_t> frames;
-    keys.for_each_falling([&](uint32_t key) {
+    for (uint32_t key = 0; key < from.key_count; ++key) {
+      if (!keys[key]) continue;
       frames.clear();
       from.add_frames(key, frames);
       for (uint32_t i = 0, at = key; i < frames.size(); at = links_[at].next, ++i) {
@@ -90,7 +91,7 @@ class Expander {
         links_[at] = {frames[i], is_last ? kNoMore : static_cast<uint32_t>(links_.size())};
         if (!is_last) links_.emplace_back();
       }
-    });
+    }
   }
 
   void list_branches(const std::vector<uint32_t>& nodes) {

@@ -12,7 +12,7 @@ namespace hotseam {
 struct PackedStacks {
   const StackTree& tree;
   size_t key_count;
-  // Appends a key's frames, the outermost first.
+  // Appends a key's frames, the outermost first. It is asked once for each key in use, in their order.
   std::function<void(uint32_t key, std::vector<uint32_t>& frames)> add_frames;
 };
 

@@ -37,7 +37,15 @@ std::string Pusher::spool_beside(const std::string& recording) const {
 }
 
 void Pusher::expect(const std::string& recording) {
-  if (recording != expected_ && unsent_.note(first_spool_, recording)) expected_ = recording;
+  if (recording == expected_) return;
+  const Status noted = unsent_.note(first_spool_, recording);
+  if (noted) expected_ = recording;
+  // The first try may come before the recording's first chunk.
+  failed_notes_ = noted ? 0 : failed_notes_ + 1;
+  if (failed_notes_ == 2) {
+    log::warning("if this JVM is killed, the next run will not send " + quote(recording) + ": " +
+                 noted.error().message + ". In that case, send it with hotseam push");
+  }
 }
 
 void Pusher::add(const std::string& recording) {

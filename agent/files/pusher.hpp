@@ -37,6 +37,7 @@ class Pusher {
   const std::string first_spool_;
   UnsentPeriods unsent_;
   std::string expected_;
+  uint64_t failed_notes_ = 0;  // in a row
   std::mutex mutex_;
   std::condition_variable changed_;
   std::set<std::string> spools_;  // there is a second once recordings have gone to the temporary folder

@@ -54,27 +54,30 @@ std::string find_recording(const std::string& last_seen, std::string_view note_n
 
 }  // namespace
 
-bool UnsentPeriods::note(const std::string& spool, const std::string& recording) {
+Status UnsentPeriods::note(const std::string& spool, const std::string& recording) {
   // Each takes one of the application's descriptors.
   constexpr size_t kMostNotes = 16;
   const std::string mark = mark_of(recording);
   mkdir(spool.c_str(), 0700);
   const std::lock_guard lock(mutex_);
-  if (mark.empty() || notes_.size() == kMostNotes || !is_own_folder(spool)) return false;
+  if (mark.empty()) return Error{"it cannot be read"};
+  if (notes_.size() == kMostNotes) return Error{std::to_string(kMostNotes) + " earlier periods wait to be converted"};
+  if (!is_own_folder(spool)) return Error{quote(spool) + " is not a folder of this user's"};
   const std::string path =
       spool + "/" + std::to_string(read_clock(CLOCK_REALTIME)) + "-" + mark + std::string(kNoteEnding);
   // It gets its name once it is locked, or another run could take it for one that was left.
   const std::string unfinished = path + ".part";
   UniqueFd fd = open_file(unfinished, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (!fd) return false;
+  if (!fd) return system_error("cannot write to " + quote(spool));
   if (flock(fd.get(), LOCK_EX | LOCK_NB) != 0 || !write_all(fd.get(), recording) ||
       rename(unfinished.c_str(), path.c_str()) != 0) {
+    const Error error = system_error("cannot keep a locked file in " + quote(spool));
     unlink(unfinished.c_str());
-    return false;
+    return error;
   }
   // A recording that has moved to another folder is noted again.
   unlink(std::exchange(notes_[mark], {path, recording, HeldFile(std::move(fd))}).path.c_str());
-  return true;
+  return kOk;
 }
 
 UnsentPeriods::Note UnsentPeriods::take(const std::string& recording) {

@@ -18,8 +18,8 @@ class UnsentPeriods {
     HeldFile file;
   };
 
-  // The recording has its first chunk. False if it could not be noted.
-  bool note(const std::string& spool, const std::string& recording);
+  // The recording has its first chunk.
+  Status note(const std::string& spool, const std::string& recording);
   // The caller deletes the note.
   Note take(const std::string& recording);
 

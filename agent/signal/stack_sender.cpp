@@ -178,6 +178,13 @@ Address own_java_thread(const Sampler& sampler) {
                                                                                                             : 0;
 }
 
+std::optional<hotspot::CompileTask> own_compile_task(const Sampler& sampler) {
+  const Address thread = own_java_thread(sampler);
+  const unwind::AddressRange live_stack{reinterpret_cast<Address>(__builtin_frame_address(0)), own_stack_end()};
+  return thread != 0 ? hotspot::compile_task_of(sampler.memory(), sampler.vm.compiler, thread, live_stack)
+                     : std::nullopt;
+}
+
 bool send_stack(Sampler& sampler, const unwind::Frame& top, const StackRequest& request) {
   bool is_sent = false;
   const auto send = [&] { is_sent = name_walk_and_send(sampler, top, request); };

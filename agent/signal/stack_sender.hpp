@@ -33,6 +33,9 @@ unwind::Id define_entry_site(Sampler& sampler, unwind::Address nmethod);
 unwind::Address own_vm_thread(const hotspot::ThreadLayout* layout);
 unwind::Address own_java_thread(const Sampler& sampler);
 
+// What the current thread is compiling, if it is one of the JVM's own compilers.
+std::optional<hotspot::CompileTask> own_compile_task(const Sampler& sampler);
+
 // Gives what work(workspace) gives, or zero if all workspaces are taken.
 template <class Work>
 std::invoke_result_t<Work, Workspace&> with_workspace(Sampler& sampler, Work work) {

@@ -54,10 +54,11 @@ describe_output() {
     printf '%s; finished_bytes=%d; ' "$(cat run.time)" "$(stat -c %s run.hsr)"
     quietly "$hotseam" convert run.hsr --lib --threads -f run.collapsed
   fi
-  # The JVM's own deoptimizing runs inside a hook, and is not charged to it.
+  # The JVM's own deoptimizing and its pthread_create run inside hooks, and are not charged to them. Nor is the agent's
+  # start, which has a row of its own.
   awk -v pattern="$2" '{ samples += $NF } $0 ~ pattern { work += $NF }
-    { inner = $0; sub(/.*;libjvm\.so`Deoptimization::/, "", inner) }
-    inner ~ /lib(hotseam|asyncProfiler)\.so/ && !/^\[hotseam / { hooks += $NF }
+    { inner = $0; sub(/.*;(libjvm\.so`Deoptimization::|libc\.so\.6`_*pthread_create)/, "", inner) }
+    inner ~ /lib(hotseam|asyncProfiler)\.so/ && !/^\[hotseam |`Agent_OnLoad|::post_vm_initialized/ { hooks += $NF }
     END { printf "samples=%d; work=%d; hooks=%d", samples, work, hooks }' run.collapsed
 }
 

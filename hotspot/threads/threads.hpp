@@ -126,7 +126,7 @@ class ThreadView {
     if (java_object == 0) return 0;
     const uint64_t safepoints = in.word(started->safepoint_count);
     const Address name = References(in, layout_.references).in_field(java_object + layout_.thread_name);
-    return in.ok() ? mix(mix(0, name), safepoints) | 1 : 0;
+    return in.ok() ? mix(mix(mix(0, thread_), name), safepoints) | 1 : 0;
   }
 
   // Its java.lang.Thread.

@@ -5,6 +5,7 @@
 #include <random>
 #include <thread>
 
+#include "agent/events/deopt/invalid_callers.hpp"
 #include "agent/events/deopt/nmethod_watch.hpp"
 #include "agent/patch/module_extent.hpp"
 #include "agent/patch/pointer_patch.hpp"
@@ -81,6 +82,23 @@ void check_redirection(const Code& code, const hotspot::RuntimeCall& call) {
 }
 
 }  // namespace
+
+BOOST_AUTO_TEST_CASE(only_the_noted_caller_of_the_same_thread_is_spared_a_walk) {
+  constexpr uint64_t kThread = 0x7f0000001000;
+  InvalidCallers callers;
+  BOOST_TEST(callers.distance_of(kThread, {64, 500, 7}) == 0U);
+  callers.note(kThread, {64, 500, 7}, 3);
+  BOOST_TEST(callers.distance_of(kThread, {64, 500, 7}) == 3U);
+  for (const InvalidCallers::Frame other : {InvalidCallers::Frame{80, 500, 7}, {64, 501, 7}, {64, 500, 8}}) {
+    BOOST_TEST(callers.distance_of(kThread, other) == 0U);
+  }
+  // So many that some share its slot.
+  uint32_t distances = 0;
+  for (uint64_t i = 1; i < 20'000; ++i) distances += callers.distance_of(kThread + i * 8, {64, 500, 7});
+  BOOST_TEST(distances == 0U);
+  callers.note(kThread, {}, 4);
+  BOOST_TEST(callers.distance_of(kThread, {64, 500, 7}) == 0U);
+}
 
 BOOST_AUTO_TEST_CASE(only_ud0_after_a_call_shows_who_invalidates) {
   const auto is_closed = [](std::initializer_list<uint8_t> instructions) {

@@ -127,15 +127,18 @@ test('a receiver that is busy or down loses no period, also over a restart, and 
   assert.deepEqual(times, [...new Set(times)].sort());
 });
 
-test('the next run sends the last period of a killed JVM, once, and leaves those of a live one', async () => {
+test('the next run sends the last period of a killed or crashed JVM, once, and leaves those of a live one', async () => {
   const isWritten = (name) => statSync(join(folder, name), {throwIfNoEntry: false})?.size > 4000;
   const notes = () => filesIn(spoolIn(folder), '.unsent').length;
   const live = service('interval=1ms,loop=1h,file=live.hsr');
-  for (const [options, name] of [['loop=1h,file=a-%n.hsr', 'a-0.hsr'], ['file=b.hsr', 'b.hsr']]) {
+  const cases = [['loop=1h,file=a-%n.hsr', 'a-0.hsr', 'SIGKILL'], ['file=b.hsr', 'b.hsr', 'SIGKILL'],
+    ['file=c.hsr', 'c.hsr', 'SIGILL']];
+  for (const [options, name, signal] of cases) {
     const killed = service(`interval=1ms,${options}`);
     await until('samples', () => isWritten(name) && isWritten('live.0.hsr'));
-    killed.child.kill('SIGKILL');
+    killed.child.kill(signal);
     await killed.ended;
+    assert.equal(filesIn(folder, `hs_err_pid${killed.child.pid}.log`).length, signal === 'SIGILL' ? 1 : 0);
     const earlier = collector.requests.length;
     const next = service(`interval=1ms,${options}`);
     await until('the period', () => collector.requests.length > earlier);
@@ -147,6 +150,18 @@ test('the next run sends the last period of a killed JVM, once, and leaves those
   await live.stop();
   assert.equal((await received())['samples/count'], totalOfRecordings(folder));
   assert.equal(notes(), 0);
+});
+
+test('a period that a kill would leave unsent is warned of, once', async () => {
+  await service('file=a.hsr').stop();
+  const spool = spoolIn(folder);
+  rmSync(spool, {recursive: true});
+  writeFileSync(spool, '');
+  const run = service('file=b.hsr');
+  const warning = /the next run will not send '[^']*b.hsr': '[^']*' is not a folder/g;
+  await until('the warning', () => run.said.match(warning));
+  await run.stop();
+  assert.equal(run.said.match(warning).length, 1);
 });
 
 test('a receiver that never answers holds up neither the periods nor the exit', async () => {

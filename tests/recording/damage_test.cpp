@@ -118,7 +118,8 @@ std::string contents(RecordingFile file) {
   text += all.run.jvm + all.run.command + all.run.events.name_of(all.run.main_event);
   for (const Span& span : all.spans)
     text += word_or_dash(all, span.name) + all.threads.at(span.thread).name + labels_of(all, span.labels, Event::cpu);
-  for (const auto& [address, frames] : all.symbols) text += all.modules.at(address.first).path + frames.at(0).function;
+  for (const auto& [address, frames] : all.symbols)
+    text += all.modules.at(address.first).path + frames.at(0).function.str();
   for (const Site& site : all.sites) text += describe(all, site);
   for (const std::string& sample : samples_of(all)) text += sample;
   for (const Degradation& degradation : all.degradations) text += describe(degradation);

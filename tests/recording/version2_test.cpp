@@ -58,7 +58,8 @@ BOOST_AUTO_TEST_CASE(a_finished_version_2_file_reads) {
   BOOST_TEST(samples_of(all) == expected, boost::test_tools::per_element());
   std::string rest;
   for (const auto& [address, frames] : all.symbols) {
-    for (const SourceFrame& frame : frames) rest += words(address.second, frame.function, frame.file, frame.line, "");
+    for (const SourceFrame& frame : frames)
+      rest += words(address.second, frame.function.str(), frame.file.str(), frame.line, "");
   }
   for (const Degradation& degradation : all.degradations)
     rest += words(sentence_of(degradation), degradation.count, "");
@@ -111,7 +112,7 @@ BOOST_AUTO_TEST_CASE(an_older_file_takes_a_new_finish) {
   const Result<RecordingFile> file =
       read_recording(example() + encode_finish({.unwound = {{}}, .symbols = {{{0, 1}, {{name, "a.cpp", 1}}}}}, 2));
   BOOST_REQUIRE(file && file->finish);
-  BOOST_TEST(file->finish->symbols.at({0, 1}).at(0).function == name);
+  BOOST_TEST(file->finish->symbols.at({0, 1}).at(0).function.str() == name);
 }
 
 BOOST_AUTO_TEST_CASE(a_version_2_file_is_of_x86_64) {

@@ -126,6 +126,13 @@ bool may_invalidate(AddressRange patch) {
   return blob != 0 && (view.is_not_entrant(blob) || (!capture.scan.is_on() && view.is_being_closed(blob, patch)));
 }
 
+// New code is not filled in yet, but its compiler knows what it is making. This needs no Gate either.
+bool may_need_watching() {
+  if (g_deopt_capture->scan.is_on()) return false;
+  const std::optional<hotspot::CompileTask> task = own_compile_task(g_deopt_capture->sampler);
+  return !task || task->osr;
+}
+
 }  // namespace
 
 void on_code_written(AddressRange lines) {
@@ -133,7 +140,7 @@ void on_code_written(AddressRange lines) {
   constexpr Address kLongestPatch = 128;
   DeoptCapture& capture = *g_deopt_capture;
   const bool is_patch = lines.end - lines.start <= kLongestPatch;
-  if (is_patch && !may_invalidate(lines)) return;
+  if (is_patch ? !may_invalidate(lines) : !may_need_watching()) return;
   capture.if_on([&](const DeoptView& view) {
     const Address blob = view.code().blob_at(lines.start);
     if (blob == 0) return;
