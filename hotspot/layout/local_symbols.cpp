@@ -47,10 +47,15 @@ LocalSymbols::LocalSymbols(const LoadedLibrary& library) {
 }
 
 Address LocalSymbols::address_of(std::string_view name) const {
-  const auto found = std::ranges::find_if(symbols_, [&](const Elf64_Sym& symbol) {
-    return symbol.st_name < names_.size() && name == &names_[symbol.st_name];
-  });
-  return found != symbols_.end() ? bias_ + found->st_value : 0;
+  // libjvm has some 70,000, and nearly all are ruled out by their length.
+  const char* names = names_.data();
+  const size_t length = name.size();
+  const size_t starts = names_.size() - std::min(names_.size(), length);
+  for (const Elf64_Sym& symbol : symbols_) {
+    const size_t start = symbol.st_name;
+    if (start < starts && names[start + length] == '\0' && name == names + start) return bias_ + symbol.st_value;
+  }
+  return 0;
 }
 
 }  // namespace hotseam::hotspot

@@ -104,7 +104,7 @@ BOOST_AUTO_TEST_CASE(a_packed_file_reads) {
       "5000000 4243 main 1 0 | shop/Cart | ========"};
   BOOST_TEST(samples_of(file->recording) == expected, boost::test_tools::per_element());
   const SourceFrame& frame = file->finish->symbols.at({0, 16}).at(0);
-  BOOST_TEST(words(frame.function, frame.file, frame.line) == "Cart::total src/Cart.cpp 7");
+  BOOST_TEST(words(frame.function.str(), frame.file.str(), frame.line) == "Cart::total src/Cart.cpp 7");
 }
 
 BOOST_AUTO_TEST_CASE(an_older_file_takes_a_new_finish) {
