@@ -33,7 +33,7 @@ class Expander {
   }
 
   [[gnu::flatten]] void expand(StackTree& to, uint32_t base) {
-    // A guess that is mostly enough. Room that is not used costs no memory.
+    // Few keys have more than two frames. Room that is not used costs no memory.
     to.reserve(to.size() + 2 * used_count_);
     leave(StackTree::kRoot, base);
     while (!next_.empty() || !waiting_.empty()) {

@@ -45,6 +45,7 @@ class ViewBuilder {
     view_.stacks.forget_branches();
     view_.functions = std::move(functions_).values();
     view_.files = profile_.files;
+    view_.frames = std::move(frames_).values();
     add_virtual_thread_frames();
     return std::move(view_);
   }
@@ -176,7 +177,7 @@ class ViewBuilder {
   uint32_t with_compile_task(uint32_t stack, uint32_t task) {
     std::vector<uint32_t> frames = frames_in(stack);
     const auto caller = std::ranges::max_element(frames, {}, [&](uint32_t frame) {
-      return fitness_for_compile_task(view_.frames[frame], functions_[view_.frames[frame].function]);
+      return fitness_for_compile_task(frames_[frame], functions_[frames_[frame].function]);
     });
     frames.insert(caller + 1, task);
     return with_frames(StackTree::kRoot, frames);
@@ -191,7 +192,7 @@ class ViewBuilder {
   }
 
   void add_frames(uint32_t location, std::vector<uint32_t>& frames) {
-    const auto& lines = profile_.locations[location].lines;
+    const std::span<const Line> lines = profile_.locations[location].lines;
     for (auto line = lines.rbegin(); line != lines.rend(); ++line) frames.push_back(own_frame(line->frame));
   }
 
@@ -213,16 +214,11 @@ class ViewBuilder {
     uint32_t& function = function_of_[frame.function];
     if (function == kNotYet) function = functions_.intern(profile_.functions[frame.function]);
     frame.function = function;
-    view_.frames.push_back(frame);
-    return own = view_.frames.size() - 1;
+    return own = frames_.intern(frame);
   }
 
-  // The profile has no frame like these.
   uint32_t added_frame(const Function& function, FrameKind kind) {
-    const uint32_t number = functions_.intern(function);
-    const uint32_t frame = added_frames_.put(uint64_t{number} << 8 | static_cast<uint8_t>(kind), view_.frames.size());
-    if (frame == view_.frames.size()) view_.frames.push_back({.function = number, .kind = kind});
-    return frame;
+    return frames_.intern({.function = functions_.intern(function), .kind = kind});
   }
 
   const Profile& profile_;
@@ -234,7 +230,7 @@ class ViewBuilder {
   VirtualThreadNumbers virtual_threads_;
   View view_;
   Interner<Function> functions_;
-  IndexTable added_frames_;
+  Interner<Frame> frames_;
 };
 
 }  // namespace

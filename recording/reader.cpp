@@ -89,9 +89,9 @@ Result<RecordingFile> read_recording(std::string_view bytes) {
                    " that makes no sense though its checksum is right; please report this, with the file"};
     }
     file.whole_size = at + kChunkHeaderSize + size;
-    const size_t enough_to_judge = bytes.size() / 8;
-    if (at < enough_to_judge && file.whole_size >= enough_to_judge)
-      parser->expect_times_as_much(bytes.size() / file.whole_size + 2);
+    const size_t times_as_much = bytes.size() / file.whole_size;
+    const bool ends_first_eighth = at < bytes.size() / 8 && file.whole_size >= bytes.size() / 8;
+    if (ends_first_eighth && times_as_much > 1) parser->expect_times_as_much(times_as_much + 2);
   }
   if (!parser->has_run_info()) return Error{"is cut short or damaged in its first chunk; copy it again"};
   parser->end_of_file();

@@ -19,8 +19,8 @@ BOOST_AUTO_TEST_CASE(the_radix_sort_is_stable_whichever_bits_differ) {
     uint64_t mask = random();
     for (size_t i = 0; i < round % 6; ++i) mask &= random();
     const uint64_t fixed = random() & ~mask;
-    std::vector<Value> values;
-    for (size_t i = 0; i < round; ++i) values.emplace_back((random() & mask) | fixed, i);
+    std::vector<Value> values(round);
+    for (size_t i = 0; i < round; ++i) values[i] = {(random() & mask) | fixed, i};
     std::vector<Value> expected = values;
     std::ranges::stable_sort(expected, {}, &Value::first);
     radix_sort(values, [](const Value& value) { return value.first; });

@@ -127,7 +127,7 @@ test('a receiver that is busy or down loses no period, also over a restart, and 
   assert.deepEqual(times, [...new Set(times)].sort());
 });
 
-test('the next run sends the last period of a killed or crashed JVM, once, and leaves those of a live one', async () => {
+test('the next run sends the last period of a killed or crashed JVM, once, and none of a live one', async () => {
   const isWritten = (name) => statSync(join(folder, name), {throwIfNoEntry: false})?.size > 4000;
   const notes = () => filesIn(spoolIn(folder), '.unsent').length;
   const live = service('interval=1ms,loop=1h,file=live.hsr');
