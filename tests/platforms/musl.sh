@@ -44,10 +44,7 @@ grep -q musl "/proc/${started[0]}/maps" || fail "the JVM does not run on musl"
 x86_64/bin/hotseam attach -d 2 --lines -f attached.collapsed "${started[0]}" 2>&1 | tee attach.txt
 ! grep 'cannot be' attach.txt || fail "a feature is missing after an attach"
 (($(sum_of attached.collapsed "$hot_path") >= 20)) || fail "attach gave: $(cat attached.collapsed)"
-# A thread that was running in the last round may not have answered by the end. That is no walk.
-unanswered='\[broken: not sampled];\[running]'
 x86_64/bin/hotseam attach -d 1 -e wall -f waiting.collapsed "${started[0]}"
 (($(sum_of waiting.collapsed 'Finalizer.FinalizerThread.run;.*Object.wait;JVM_MonitorWait') > 0)) ||
   fail "a thread that waits has no stack: $(cat waiting.collapsed)"
-! grep 'broken' waiting.collapsed | grep -v "^$unanswered " || fail "a stack through musl is broken"
-(($(sum_of waiting.collapsed "^$unanswered ") <= 3)) || fail "running threads do not answer: $(cat waiting.collapsed)"
+! grep 'broken' waiting.collapsed || fail "a stack through musl is broken"
