@@ -8,8 +8,7 @@
 
 namespace hotseam {
 
-// Sorts by the number key_of(value), and keeps equal ones in their order. With a million values it takes a quarter of
-// std::sort's time.
+// Sorts by the number key_of(value), and keeps equal ones in their order. It is for tables of a million values.
 template <class T, class Key>
 void radix_sort(std::vector<T>& values, Key key_of) {
   constexpr int kDigitBits = 12;

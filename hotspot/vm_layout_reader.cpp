@@ -178,7 +178,8 @@ Result<VmLayout> read_vm_layout(const VmStructs& structs, std::vector<Lack>* lac
                   .thread = thread_layout(vm),
                   .call_stub_return = vm.address({"StubRoutines::_call_stub_return_address"}),
                   .excluded_bytes = static_cast<uint8_t>(version >= 20 ? 1 : 0),
-                  .has_virtual_threads = version >= 19};
+                  .has_virtual_threads = version >= 19,
+                  .may_invalidate_by_word = version < 17};
   // JDK 9 and 10 have not set their version yet when an agent starts.
   set_conventions(is_jdk_8 ? 8 : std::max(version, 9), layout.interpreter);
   layout.thread.object_is_handle = version >= 16;

@@ -131,9 +131,8 @@ void Symbolizer::Sources::open_files(const BinaryId& id, const Settings& setting
   if (binary && binary->has_dwarf()) return;
   const std::string_view build_id = linkers_build_id(id.build_id);
   debug_file = finder.on_disk(build_id, pointer_to(binary));
-  const bool has_dwarf = debug_file && debug_file->has_dwarf();
-  const Whole indexed = has_dwarf ? Whole::kNo : whole_index_of(settings.cache, build_id);
-  if (!has_dwarf && indexed != Whole::kDwarf) {
+  const Whole indexed = whole_index_of(settings.cache, build_id);
+  if (!(debug_file && debug_file->has_dwarf()) && indexed != Whole::kDwarf) {
     auto fetched = finder.fetched_file(build_id, quote(id.path));
     if (fetched && (!debug_file || fetched->has_dwarf())) debug_file = std::move(fetched);
   }

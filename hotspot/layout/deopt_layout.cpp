@@ -51,14 +51,11 @@ Result<DeoptLayout> read_deopt_layout(const VmStructs& structs) {
   VmLookup vm(structs);
   // JDK 9 to 22 have a state for unused code before it.
   const bool is_second_state = vm.has("CodeCache::_heap") || vm.has("nmethod::_immutable_data");
-  const auto* version = reinterpret_cast<const int*>(vm.address({"Abstract_VM_Version::_vm_major_version"}));
-  const bool is_17_or_later = !vm.has("CodeCache::_heap") && version != nullptr && *version >= 17;
   DeoptLayout layout{.state = vm.offset({"nmethod::_state"}),
                      .verified_entry = vm.offset({"nmethod::_verified_entry_offset", "nmethod::_verified_entry_point"}),
                      .verified_entry_is_offset = vm.has("nmethod::_verified_entry_offset"),
                      .not_entrant = static_cast<uint8_t>(is_second_state ? 1 : 2),
                      .writes_over_entry = !vm.has("nmethod::_deopt_handler_entry_offset"),
-                     .may_invalidate_by_word = !is_17_or_later,
                      .stack_base = vm.offset({"JavaThread::_stack_base"}),
                      .stack_size = vm.offset({"JavaThread::_stack_size"})};
   read_reasons(structs, vm, layout);

@@ -21,7 +21,6 @@ struct DeoptLayout {
   uint8_t not_entrant = 0;                // a state
 
   bool writes_over_entry = false;  // of an nmethod that it invalidates; JDK 26 sets a bit in the entry barrier instead
-  bool may_invalidate_by_word = true;  // as up to JDK 11; later ones flush what they have written as a range
 
   Offset stack_base = 0;  // these two in a JavaThread
   Offset stack_size = 0;

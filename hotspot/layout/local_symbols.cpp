@@ -47,7 +47,7 @@ LocalSymbols::LocalSymbols(const LoadedLibrary& library) {
 }
 
 Address LocalSymbols::address_of(std::string_view name) const {
-  // libjvm has some 70,000, and nearly all are ruled out by their length.
+  // libjvm has a great many, and nearly all are ruled out by their length.
   const char* names = names_.data();
   const size_t length = name.size();
   const size_t starts = names_.size() - std::min(names_.size(), length);

@@ -165,6 +165,7 @@ struct VmLayout {
   Address call_stub_return = 0;  // points to the address
   uint8_t excluded_bytes = 0;    // in UNSIGNED5 numbers: 1 where they avoid the zero byte
   bool has_virtual_threads = false;
+  bool may_invalidate_by_word = true;  // else the JVM flushes a range when it invalidates code, never a single word
 
   // What stays the same once the JVM has started. It only saves time.
   struct Started {

@@ -152,8 +152,7 @@ class PageWriter {
     const page::WorkTable works(view);
     page::join_steady_samples(profile_, view, tick_ns_);
     std::future<findings::Findings> finding = std::async([&, analyses = analyses_] {
-      Selection all = select_samples(view, options);
-      return findings::find(profile_, view, std::move(all), options, analyses.get().deopts,
+      return findings::find(profile_, view, select_samples(view, options), options, analyses.get().deopts,
                             {&analyses.get().choices, works.attributor()});
     });
     // Only then does the selection change the view.

@@ -31,8 +31,7 @@ EncodedSamples encode_samples(const SampleOrder& order, const SampleNumbers& num
     }
 
     const uint64_t work = numbers.works.work_of(sample);
-    const uint64_t duration_ns = std::min(sample.duration_ns, sample.time_ns);
-    const uint64_t ticks = duration_ns == 0 ? 0 : (duration_ns + numbers.tick_ns / 2) / numbers.tick_ns;
+    const uint64_t ticks = (std::min(sample.duration_ns, sample.time_ns) + numbers.tick_ns / 2) / numbers.tick_ns;
     const std::array<uint64_t, 4> traits{numbers.of_threads[sample.thread], sample.count, work, ticks};
     const bool differs = std::exchange(last_traits, traits) != traits || out.samples.empty();
     put_number(out.samples, uint64_t{stack - std::exchange(last_stack, stack)} * 2 + (differs ? 1 : 0));

@@ -28,12 +28,9 @@ SymbolIndex::SymbolIndex(CacheSettings cache, std::string_view build_id, std::st
 void SymbolIndex::load() {
   stored_.reset();
   contents_ = entry_.load();
-  whole_ = Whole::kNo;
-  for (const Whole whole : {Whole::kDwarf, Whole::kNames}) {
-    if (contents_ || (whole == Whole::kNames && files_have_dwarf_)) break;
-    contents_ = whole_entry(cache_, build_id_, whole).load();
-    if (contents_) whole_ = whole;
-  }
+  whole_ = contents_ ? Whole::kNo : whole_index_of(cache_, build_id_);
+  if (whole_ == Whole::kNames && files_have_dwarf_) whole_ = Whole::kNo;
+  if (whole_ != Whole::kNo) contents_ = whole_entry(cache_, build_id_, whole_).load();
   if (contents_) stored_.emplace(contents_->bytes);
 }
 

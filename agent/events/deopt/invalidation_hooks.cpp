@@ -124,7 +124,7 @@ std::vector<std::string> hook_invalidations(jvmtiEnv* jvmti, const CallSiteMetho
     capture.if_on([&](const DeoptView& view) { capture.scan.start(view, vm_tid); });
     if (!capture.scan.is_on()) failures.emplace_back("there is no memory to search for invalidated code");
   }
-  if (flush != 0) g_flush.apply(flush, capture.layout.may_invalidate_by_word ? on_flush : on_flush_unless_of_word);
+  if (flush != 0) g_flush.apply(flush, capture.sampler.vm.may_invalidate_by_word ? on_flush : on_flush_unless_of_word);
   if (!capture.scan.is_on()) watch_existing_nmethods();
   if (!hook_call_sites(call_sites)) {
     failures.emplace_back("cannot hook this JVM's call sites, so code that they invalidate may have cause=unknown");
