@@ -233,8 +233,8 @@ void Transcriber::write_wall(std::string_view message, const WallSamples::Interv
   sample.time_ns = intervals.end_ns;
   sample.duration_ns = intervals.duration_ns;
   const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
-  const std::string_view state =
-      intervals.lacks_core ? kNoCoreState : details_of(sample, message).substr(sizeof(MeasuredMessage));
+  std::string_view state = details_of(sample, message).substr(sizeof(MeasuredMessage));
+  if (intervals.is_running) state = intervals.lacks_core ? kNoCoreState : kRunningState;
   if (state == kRunningState) jit_notes_.before_sample(sample.time_ns, sites);
   write_stack(sample, sites, in);
   writer_.measured(Event::wall, intervals.duration_ns, state, 0);

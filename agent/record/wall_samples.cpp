@@ -12,12 +12,12 @@ namespace hotseam::agent {
 bool WallSamples::Intervals::join(const Intervals& later) {
   const bool follows = later.end_ns - later.duration_ns == end_ns && later.lacks_core == lacks_core;
   if (count != 0 && (!follows || later.count > UINT32_MAX - count)) return false;
-  *this = {later.end_ns, duration_ns + later.duration_ns, count + later.count, later.lacks_core};
+  *this = {later.end_ns, duration_ns + later.duration_ns, count + later.count, later.is_running, later.lacks_core};
   return true;
 }
 
 void WallSamples::add(const RoundMessage& round, std::span<const uint32_t> tids) {
-  const Intervals intervals{round.end_ns, round.duration_ns, round.count, round.lacks_core};
+  const Intervals intervals{round.end_ns, round.duration_ns, round.count, round.is_running, round.lacks_core};
   for (const uint32_t tid : tids) {
     if (round.is_running) {
       std::vector<Intervals>& running = threads_[tid].running;
@@ -27,9 +27,13 @@ void WallSamples::add(const RoundMessage& round, std::span<const uint32_t> tids)
     // A thread that has no stack here has just ended.
     const auto found = threads_.find(tid);
     if (found == threads_.end() || found->second.still_stack.empty()) continue;
-    if (found->second.unwritten.join(intervals)) continue;
-    end_sample(tid, found->second);
-    found->second.unwritten = intervals;
+    Thread& thread = found->second;
+    if (round.count == 0) {
+      write_running(tid, thread, thread.still_stack);
+    } else if (!thread.unwritten.join(intervals)) {
+      end_sample(tid, thread);
+      thread.unwritten = intervals;
+    }
   }
 }
 
@@ -98,9 +102,10 @@ void WallSamples::write_without_stack(uint32_t tid, Thread& thread, bool spares_
   if (thread.running.empty()) return;
   Intervals latest;
   if (Intervals& last = thread.running.back(); spares_latest) {
-    latest = {last.end_ns, last.duration_ns / last.count, 1, last.lacks_core};
-    last = {last.end_ns - latest.duration_ns, last.duration_ns - latest.duration_ns, last.count - 1, last.lacks_core};
-    if (last.count == 0) thread.running.pop_back();
+    latest = {last.end_ns, last.duration_ns / last.count, 1, true, last.lacks_core};
+    last.end_ns -= latest.duration_ns;
+    last.duration_ns -= latest.duration_ns;
+    if (--last.count == 0) thread.running.pop_back();
   }
   write_running(tid, thread, message_without_stack(tid, kRunningState));
   if (spares_latest) thread.running.push_back(latest);

@@ -20,12 +20,13 @@ class WallSamples {
     uint64_t end_ns = 0;  // CLOCK_MONOTONIC
     uint64_t duration_ns = 0;
     uint32_t count = 0;
+    bool is_running = false;
     bool lacks_core = false;
 
     // False if `later` does not follow at once, or is too much for one sample.
     bool join(const Intervals& later);
   };
-  // Writes a wall sample with the stack and the state of a message.
+  // Writes a wall sample with the stack of a message, and its state unless the thread was running.
   using Write = std::function<void(std::string_view message, const Intervals& intervals)>;
 
   WallSamples(recording::Writer& writer, ThreadNames& names, Write write)

@@ -27,13 +27,14 @@ constexpr auto kSources = std::to_array<SourceOfEvent>({
     {Event::lock, make_lock_source},
     {Event::nativelock, make_native_lock_source},
     {Event::nativemem, make_nativemem_source},
-    {Event::wall, make_wall_source},
 });
 
 }  // namespace
 
 EventSources make_event_sources(const Options& options) {
   EventSources sources;
+  // It is the first to stop, so that its last round does not meet the other sources' threads as they end.
+  if (options.sampling.events.has(Event::wall)) sources.push_back(make_wall_source());
   sources.push_back(make_pause_source());
   for (const auto& [event, make] : kSources) {
     if (options.sampling.events.has(event)) sources.push_back(make());

@@ -185,7 +185,7 @@ void Profiler::watch_threads() {
   // Most programs start all threads through our hook, so the pause grows for as long as that seems so.
   for (uint64_t cost_ns = 0, pause_ns = kThreadScanPeriodNs, turn = 0;; ++turn) {
     const std::chrono::nanoseconds pause(std::clamp(cost_ns * kTimeShare, pause_ns, 10 * kSecond));
-    if (await(Stage::closing, pause)) return;
+    if (await(Stage::closing, pause)) break;
     const bool knows_all = clocks_.thread_count_matches_kernel();
     pause_ns = knows_all ? std::min(pause_ns + pause_ns / 8, kLongestPauseNs) : kThreadScanPeriodNs;
     if (turn % kTurnsBetweenScans == 0 || !knows_all) {
@@ -195,6 +195,8 @@ void Profiler::watch_threads() {
     }
     refresh_thread_hooks();
   }
+  // If this thread ended now, the last round of wall-clock samples would see it run and never get its stack.
+  await(Stage::converting, std::chrono::seconds(10));
 }
 
 void Profiler::record() {

@@ -67,6 +67,7 @@ struct MeasuredMessage {
 // Intervals of wall-clock time. It is followed by the tids of the threads that were running in them, or of those that
 // were not. The stacks come as wall-clock samples. With a count of 0, a sample is the stack of a thread that is not
 // running, from then on. With any other count, it is the stack for the thread's earlier running intervals.
+// A round of no intervals lists threads that fell asleep before they gave that stack, so their last one stands for it.
 struct RoundMessage {
   uint64_t end_ns;  // CLOCK_MONOTONIC
   uint64_t duration_ns;

@@ -182,6 +182,17 @@ BOOST_AUTO_TEST_CASE(running_time_stays_where_it_was_however_late_its_stack) {
   BOOST_TEST(recorded() == "a parked 2-5, a running 0-2, a running 5-6, a running? 6-7");
 }
 
+BOOST_AUTO_TEST_CASE(a_thread_that_fell_asleep_before_it_answered_ran_where_it_sleeps) {
+  apply(7, ThreadUpdate::vm_name, "a");
+  rounds(7, 0, 1, true);
+  stack(7, 0, "parked");
+  rounds(7, 1, 3);
+  send(MessageType::round, bytes_of(RoundMessage{}) + bytes_of(uint32_t{7}));
+  rounds(7, 3, 4);
+  apply(7, ThreadUpdate::ended);
+  BOOST_TEST(recorded() == "a parked 1-3, a running 0-1, a parked 3-4");
+}
+
 BOOST_AUTO_TEST_CASE(each_file_of_a_loop_has_its_own_time) {
   apply(7, ThreadUpdate::vm_name, "a");
   apply(8, ThreadUpdate::vm_name, "b");

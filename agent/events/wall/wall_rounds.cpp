@@ -23,6 +23,8 @@ constexpr uint32_t kMostKernelNames = 32;
 constexpr uint32_t kMostWakingLooks = 256;
 // After this long, running time is recorded without a stack: the thread may block the signal, or never meet a tick.
 constexpr uint64_t kLongestWaitForStackNs = 5 * kSecond;
+// A signal may take a tick to come, so a stack from within this much CPU time is as good as the signal's.
+constexpr uint64_t kLongestSkidNs = 10 * kMillisecond;
 
 }  // namespace
 
@@ -85,7 +87,32 @@ void WallRounds::visit(uint32_t slot, Watch& watch) {
       return;
     }
   }
+  if (watch.has_stack && round_ns_ - watch.moved_ns > kLongestWaitForStackNs) settle_for_still_stack(slot, watch);
   still_.push_back(watch.tid);
+}
+
+bool WallRounds::collect_owed_stacks() {
+  bool has_all = true;
+  for (uint32_t slot = 0; slot < watches_.size(); ++slot) {
+    const ThreadClock& clock = sampler_.tables.clocks[slot];
+    Watch& watch = watches_[slot];
+    if (clock.wall_owed == 0 || clock.tid != watch.tid) continue;
+    watch.cpu_ns = read_clock(cpu_clock_of(watch.tid));
+    const Activity activity = watch.cpu_ns == 0 ? Activity::lost : look_at(clock, watch, false);
+    if (activity == Activity::still) settle_for_still_stack(slot, watch);
+    if (activity == Activity::running || activity == Activity::moved) has_all = false;
+  }
+  return has_all;
+}
+
+// A thread that fell asleep before its signal came answers only when it runs again, which may be never.
+void WallRounds::settle_for_still_stack(uint32_t slot, const Watch& watch) {
+  std::atomic<uint32_t>& owed = sampler_.tables.clocks[slot].wall_owed;
+  if (owed == 0 || watch.cpu_ns - watch.asked_cpu_ns > kLongestSkidNs) return;
+  const RoundMessage no_intervals{};
+  const auto tid = static_cast<uint32_t>(watch.tid);
+  const auto outcome = sampler_.outbox.send(MessageType::round, {Outbox::head(no_intervals), Outbox::head(tid)});
+  if (outcome == Outbox::Outcome::sent) owed = 0;
 }
 
 // Detects a thread that was woken and waits for a processor: its clock and stack have not changed, but it counts as
@@ -172,6 +199,7 @@ void WallRounds::ask_for_stack(uint32_t slot, Watch& watch, bool lacks_core) {
   const uint32_t earlier = owed.fetch_add(round_.count);
   if (earlier * sampler_.wall_ns > kLongestWaitForStackNs) return send_owed_wall(sampler_, watch.tid, owed);
   if (earlier != 0) return;
+  watch.asked_cpu_ns = watch.cpu_ns;
   const CpuClocks::Asked asked = sampler_.clocks->ask_for_wall_sample(watch.tid);
   if (asked == CpuClocks::Asked::yes || read_clock(cpu_clock_of(watch.tid)) == 0) return;
   if (asked == CpuClocks::Asked::no_signal) ++counts_.without_timer;

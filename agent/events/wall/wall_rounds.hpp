@@ -32,6 +32,8 @@ class WallRounds {
   void set_java_threads(const JavaThreads& java);
   // Records for each thread the `count` intervals before `end_ns`. Call it inside an open Gate.
   void make_round(uint32_t count, uint64_t end_ns);
+  // After the last round, also inside an open Gate. False while a running thread has yet to give its stack.
+  bool collect_owed_stacks();
   const Counts& counts() const { return counts_; }
 
  private:
@@ -44,6 +46,7 @@ class WallRounds {
     unwind::Address vm_thread = 0;  // this and `state` as when its stack was last taken
     KernelState state;
     uint64_t moved_ns = 0;
+    uint64_t asked_cpu_ns = 0;     // its clock when it was last asked for its stack
     int64_t unspent_delay_ns = 0;  // of that below, what no sample stands for yet
     uint64_t run_delay_ns = 0;     // as last read
     bool is_woken = false;         // but it has not run since that stack
@@ -58,6 +61,7 @@ class WallRounds {
   void send_name(uint32_t slot, const Watch& watch, bool has_moved);
   bool seems_to_lack_core(Watch& watch, uint64_t used_ns);
   void ask_for_stack(uint32_t slot, Watch& watch, bool lacks_core);
+  void settle_for_still_stack(uint32_t slot, const Watch& watch);
   unwind::Address vm_thread_of(const ThreadClock& clock, int tid) const;
   uint32_t status_of(unwind::Address java_thread) const;
   bool send_round(bool is_running, std::span<const uint32_t> tids, bool lacks_core = false);

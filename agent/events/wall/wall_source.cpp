@@ -1,4 +1,6 @@
 // Runs the rounds of wall-clock sampling, on a thread of its own.
+#include <unistd.h>
+
 #include <condition_variable>
 #include <random>
 
@@ -24,7 +26,10 @@ class Ticker {
   explicit Ticker(Sampler& sampler) : sampler_(sampler), interval_ns_(sampler.wall_ns), rounds_(sampler) {}
 
   void run() {
-    run_catching([&] { tick_until_stopped(); });
+    run_catching([&] {
+      tick_until_stopped();
+      await_owed_stacks();
+    });
     const std::lock_guard lock(mutex_);
     is_done_ = true;
     changed_.notify_all();
@@ -66,6 +71,14 @@ class Ticker {
       const uint64_t before_ns = std::exchange(cpu_ns, read_clock(CLOCK_THREAD_CPUTIME_ID));
       saved_ns += static_cast<int64_t>(count * interval_ns_ / kTimeShare - (cpu_ns - before_ns));
       saved_ns = std::min(saved_ns, kMostSavedNs);
+    }
+  }
+
+  // The threads that ran in the last round get their signals only after it.
+  void await_owed_stacks() {
+    constexpr uint64_t kLongestWaitNs = 250 * kMillisecond;
+    for (const uint64_t end_ns = monotonic_ns() + kLongestWaitNs; monotonic_ns() < end_ns; usleep(1000)) {
+      if (const Gate gate(sampler_); !gate.is_open() || is_given_up_ || rounds_.collect_owed_stacks()) return;
     }
   }
 
