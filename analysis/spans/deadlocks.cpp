@@ -12,8 +12,13 @@ std::vector<Deadlock> find_deadlocks(const Profile& profile) {
   constexpr uint64_t kLongestGapNs = 5 * kSecond;
   const std::optional<recording::Word> key = profile.labels.find_word(std::string(kDeadlockKey));
   if (!key) return {};
+  // A blocked thread wakes now and then to try its lock, so any one sample may lack its stack.
+  struct Seen {
+    const Sample* last = nullptr;
+    StackWeights stacks;
+  };
   struct Cycle {
-    std::map<std::pair<uint32_t, uint64_t>, const Sample*> members;  // by thread or virtual thread
+    std::map<std::pair<uint32_t, uint64_t>, Seen> members;  // by thread or virtual thread
     uint64_t first_ns = 0;
     uint64_t last_ns = 0;
   };
@@ -31,16 +36,18 @@ std::vector<Deadlock> find_deadlocks(const Profile& profile) {
     if (cycle.members.empty() || was_brief) cycle = {.first_ns = sample.time_ns};
     cycle.last_ns = std::max(cycle.last_ns, sample.time_ns);
     const uint64_t virtual_id = number_under(sample, recording::Labels::kVirtualThread);
-    cycle.members[{virtual_id != 0 ? 0 : sample.thread, virtual_id}] = &sample;
+    Seen& seen = cycle.members[{virtual_id != 0 ? 0 : sample.thread, virtual_id}];
+    seen.last = &sample;
+    seen.stacks[sample.stack] += static_cast<double>(sample.amount);
   }
   std::vector<Deadlock> all;
   CodePaths paths(profile);
   for (const auto& [number, cycle] : cycles) {
     if (cycle.members.size() < 2 || cycle.last_ns - cycle.first_ns < kShortestNs) continue;
     Deadlock& deadlock = all.emplace_back(Deadlock{{}, cycle.first_ns, cycle.last_ns});
-    for (const auto& [thread, sample] : cycle.members) {
-      deadlock.members.push_back({thread_name_of(profile, *sample), profile.labels.text(profile.leaf_of(*sample)),
-                                  paths.dominant({{sample->stack, 1}})});
+    for (const auto& [thread, seen] : cycle.members) {
+      deadlock.members.push_back({thread_name_of(profile, *seen.last), profile.labels.text(profile.leaf_of(*seen.last)),
+                                  paths.dominant(seen.stacks)});
     }
   }
   return all;

@@ -110,6 +110,25 @@ BOOST_AUTO_TEST_CASE(they_outlast_a_file_a_window_and_a_merge) {
   BOOST_TEST((span_json(*merged)["count"] == 400 && causes_of(*merged) == "lock 80;safepoint 20;"));
 }
 
+BOOST_AUTO_TEST_CASE(a_deadlock_keeps_its_places_if_the_last_samples_have_no_stack) {
+  test::StackBuilder b;
+  test::record_only(b.recording, {Event::lock, Event::holders});
+  recording::Labels& labels = b.recording.labels;
+  const uint32_t cycle = labels.with(0, {.key = labels.word(std::string(kDeadlockKey)), .number = 1});
+  for (const std::string name : {"left", "right"}) {
+    const uint32_t thread = b.thread(name);
+    for (const uint64_t millis : {0, 100, 200}) {
+      b.measured(Event::holders, 0, kMillisecond, "a/Rates",
+                 {.time_ns = millis * kMillisecond, .thread = thread, .labels = cycle});
+      b.recording.samples.back().stack = millis == 200 ? b.stack({}) : b.stack(b.sites({"a/Shop." + name + ":7"}));
+    }
+  }
+  const Json threads =
+      Json::parse(write_report_json(build_report(build_profile(b.recording))))["deadlocks"][0]["threads"];
+  BOOST_TEST(threads[0]["at"].dump() == R"x(["a/Shop.left (Shop.java:7)"])x");
+  BOOST_TEST(threads[1]["at"].dump() == R"x(["a/Shop.right (Shop.java:7)"])x");
+}
+
 BOOST_AUTO_TEST_CASE(percentiles_are_within_two_percent_of_the_sorted_durations) {
   std::mt19937_64 random(15);
   for (int round = 0; round < 100; ++round) {
