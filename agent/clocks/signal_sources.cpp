@@ -133,7 +133,6 @@ unwind::Address SignalSources::ring_for(const UniqueFd& fd) {
 bool SignalSources::ask_for_wall_sample(uint16_t slot) {
   ThreadClock& clock = sampler_.tables.clocks[slot];
   WallRequest& wall = clock.wall;
-  wall.ticks_to_wait = 0;
   wall.asked_ns = monotonic_ns();
   if (wall.timer < 0) wall.timer = create_cpu_timer(clock.tid, kind_.signal, slot | kWallTimer);
   if (kind_.asks_by_perf_event && wall.event.fd < 0) {
@@ -152,6 +151,7 @@ bool SignalSources::ask_for_wall_sample(uint16_t slot) {
 void SignalSources::stop(uint16_t slot) {
   ThreadClock& clock = sampler_.tables.clocks[slot];
   delete_cpu_timer(clock.wall.timer.exchange(-1));
+  clock.wall.ticks_to_wait = 0;
   clock.closed_fd = -1;
   mappings_ -= (clock.perf_page != nullptr ? 1 : 0) + (clock.perf_ring != 0 ? 1 : 0);
   if (clock.perf_page != nullptr) munmap(std::exchange(clock.perf_page, nullptr), unwind::page_size());

@@ -117,10 +117,11 @@ void Transcriber::sample(std::string_view message) {
   auto sample = in.fixed<SampleMessage>();
   if (sample.event == Event::deopt) return deopt(message, std::nullopt);
   if (sample.event == Event::cpu) return cpu_sample(sample, in);
-  if (sample.event == Event::wall && sample.count != 0) return wall_.write_running_stack(sample.tid, message);
-  if (sample.event == Event::wall) return wall_.keep_still_stack(sample.tid, message);
+  if (sample.event == Event::wall && sample.count == 0) return wall_.keep_still_stack(sample.tid, message);
   ByteReader details(details_of(sample, message));
   const auto measured = details.fixed<MeasuredMessage>();
+  if (sample.event == Event::wall)
+    return wall_.add_running_stack(sample.tid, message, static_cast<RunningStack>(measured.key));
   if (measured.duration_ns != 0) sample.duration_ns = measured.duration_ns;
   const std::span<const uint64_t> sites = take_ids(in, sample.site_count);
   if (sample.event == Event::perf) jit_notes_.before_sample(sample.time_ns, sites);

@@ -29,7 +29,7 @@ void WallSamples::add(const RoundMessage& round, std::span<const uint32_t> tids)
     if (found == threads_.end() || found->second.still_stack.empty()) continue;
     Thread& thread = found->second;
     if (round.count == 0) {
-      write_running(tid, thread, thread.still_stack);
+      write_running(tid, thread, thread.running, thread.still_stack);
     } else if (!thread.unwritten.join(intervals)) {
       end_sample(tid, thread);
       thread.unwritten = intervals;
@@ -43,8 +43,15 @@ void WallSamples::keep_still_stack(uint32_t tid, std::string_view message) {
   thread.still_stack = message;
 }
 
-void WallSamples::write_running_stack(uint32_t tid, std::string_view message) {
-  if (const auto found = threads_.find(tid); found != threads_.end()) write_running(tid, found->second, message);
+void WallSamples::add_running_stack(uint32_t tid, std::string_view message, RunningStack kind) {
+  const auto found = threads_.find(tid);
+  if (found == threads_.end()) return;
+  Thread& thread = found->second;
+  if (kind == RunningStack::on_time) return write_running(tid, thread, thread.running, message);
+  if (kind == RunningStack::in_kernel) return write_running(tid, thread, thread.late, message);
+  thread.late.insert(thread.late.end(), thread.running.begin(), thread.running.end());
+  thread.running.clear();
+  thread.late_stack = message;
 }
 
 void WallSamples::end_sample(uint32_t tid) {
@@ -55,6 +62,7 @@ void WallSamples::end_thread(uint32_t tid) {
   auto ended = threads_.extract(tid);
   if (!ended) return;
   end_sample(tid, ended.mapped());
+  write_running(tid, ended.mapped(), ended.mapped().late, ended.mapped().late_stack);
   write_without_stack(tid, ended.mapped(), false);
 }
 
@@ -62,6 +70,9 @@ void WallSamples::flush(uint64_t now_ns, bool all) {
   constexpr uint64_t kLongestWaitNs = 10 * kSecond;
   std::map<uint32_t, std::vector<uint64_t>> lengthened;  // by how many intervals
   for (auto& [tid, thread] : threads_) {
+    if (!thread.late.empty() && (all || thread.late.front().end_ns + kSecond < now_ns)) {
+      write_running(tid, thread, thread.late, thread.late_stack);
+    }
     if (!thread.running.empty() && (all || thread.running.front().end_ns + kLongestWaitNs < now_ns)) {
       write_without_stack(tid, thread, all);
     }
@@ -72,8 +83,9 @@ void WallSamples::flush(uint64_t now_ns, bool all) {
     std::sort(numbers.begin(), numbers.end());
     writer_.lengthened(count, numbers);
   }
-  std::erase_if(threads_,
-                [](const auto& each) { return each.second.still_stack.empty() && each.second.running.empty(); });
+  std::erase_if(threads_, [](const auto& each) {
+    return each.second.still_stack.empty() && each.second.running.empty() && each.second.late.empty();
+  });
 }
 
 bool WallSamples::write_still(Thread& thread) {
@@ -91,11 +103,11 @@ void WallSamples::end_sample(uint32_t tid, Thread& thread) {
   thread.written = {};
 }
 
-void WallSamples::write_running(uint32_t tid, Thread& thread, std::string_view message) {
-  if (thread.running.empty()) return;
+void WallSamples::write_running(uint32_t tid, Thread& thread, std::vector<Intervals>& list, std::string_view message) {
+  if (list.empty()) return;
   end_sample(tid, thread);
-  for (const Intervals& intervals : thread.running) write_(message, intervals);
-  thread.running.clear();
+  for (const Intervals& intervals : list) write_(message, intervals);
+  list.clear();
 }
 
 void WallSamples::write_without_stack(uint32_t tid, Thread& thread, bool spares_latest) {
@@ -107,7 +119,7 @@ void WallSamples::write_without_stack(uint32_t tid, Thread& thread, bool spares_
     last.duration_ns -= latest.duration_ns;
     if (--last.count == 0) thread.running.pop_back();
   }
-  write_running(tid, thread, message_without_stack(tid, kRunningState));
+  write_running(tid, thread, thread.running, message_without_stack(tid, kRunningState));
   if (spares_latest) thread.running.push_back(latest);
 }
 

@@ -34,7 +34,7 @@ class WallSamples {
 
   void add(const RoundMessage& round, std::span<const uint32_t> tids);
   void keep_still_stack(uint32_t tid, std::string_view message);
-  void write_running_stack(uint32_t tid, std::string_view message);
+  void add_running_stack(uint32_t tid, std::string_view message, RunningStack kind);
 
   // Ends the thread's present sample, so that its later time gets a new one, as it must after a rename.
   void end_sample(uint32_t tid);
@@ -50,12 +50,14 @@ class WallSamples {
     Intervals written;               // of the thread's last wall sample, if that has this stack
     uint32_t file = 0;               // which has that sample
     std::vector<Intervals> running;  // with no stack yet
+    std::vector<Intervals> late;     // running time that has only `late_stack` yet
+    std::string late_stack;
   };
 
   // True if that only lengthens the thread's last sample, which the caller must then tell the writer.
   bool write_still(Thread& thread);
   void end_sample(uint32_t tid, Thread& thread);
-  void write_running(uint32_t tid, Thread& thread, std::string_view message);
+  void write_running(uint32_t tid, Thread& thread, std::vector<Intervals>& list, std::string_view message);
   void write_without_stack(uint32_t tid, Thread& thread, bool spares_latest);
 
   recording::Writer& writer_;

@@ -64,6 +64,10 @@ struct MeasuredMessage {
   uint64_t duration_ns = 0;   // it is spread over so long a time, which ends at the sample's
 };
 
+// The key in the MeasuredMessage of a running thread's wall-clock stack. A late one is from just after the kernel
+// call in which the thread was seen. It stands only if no tick finds the thread in the kernel again soon.
+enum class RunningStack : uint8_t { on_time, late, in_kernel };
+
 // Intervals of wall-clock time. It is followed by the tids of the threads that were running in them, or of those that
 // were not. The stacks come as wall-clock samples. With a count of 0, a sample is the stack of a thread that is not
 // running, from then on. With any other count, it is the stack for the thread's earlier running intervals.

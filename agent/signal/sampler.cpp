@@ -185,21 +185,20 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
   walk_and_throttle_if_slow(sampler, clock, [&] { send_own_stack(sampler, context, request); });
 }
 
-// The sample should show where the thread was just after it was seen running. If it was in the kernel, the perf event
-// comes late, so a tick that finds it in the kernel again is the better sample.
-bool should_sample_wall_now(Sampler& sampler, ThreadClock& clock, const siginfo_t& info, const ucontext_t& context) {
-  constexpr int kMostTicks = 32;
+// A sample should show where the thread was just after it was seen running. If that was in the kernel, the perf event
+// comes late.
+bool comes_late_from_kernel(WallRequest& wall) {
+  // A thread that needs this long for so little CPU time seldom meets a tick, so do not wait for one.
   constexpr uint64_t kLongestWaitNs = 2'000'000;
-  WallRequest& wall = clock.wall;
-  if (info.si_code != SI_TIMER) {
-    // A thread that needs this long for so little CPU time seldom meets a tick, so do not wait for one.
-    if (monotonic_ns() - wall.asked_ns > kLongestWaitNs) return true;
-    if (wall.event.value().value_or(0) < WallRequest::kDelayNs * 7 / 4 || wall.timer < 0) return true;
-    wall.ticks_to_wait = kMostTicks;
-  } else if (wall.ticks_to_wait-- <= 0 || tick_was_in_kernel(clock, last_kernel_visit(sampler, context), 0)) {
-    return true;
-  }
-  return !arm_cpu_timer(wall.timer, 1);
+  return monotonic_ns() - wall.asked_ns <= kLongestWaitNs && wall.timer >= 0 &&
+         wall.event.value().value_or(0) >= WallRequest::kDelayNs * 7 / 4;
+}
+
+bool send_running_stack(Sampler& sampler, int tid, const ucontext_t& context, RunningStack kind) {
+  prepare_for_faults(sampler, context);
+  const MeasuredMessage measured{.key = static_cast<uint64_t>(kind)};
+  const auto top = unwind::interrupted_frame(sampler.memory(), reinterpret_cast<Address>(&context));
+  return top && send_stack(sampler, *top, {tid, 1, sampler.max_depth, Event::wall, 0, {Outbox::head(measured)}});
 }
 
 [[gnu::noinline]] void answer_probes(Sampler& sampler, int tid, const ucontext_t& context) {
@@ -223,15 +222,22 @@ bool should_sample_wall_now(Sampler& sampler, ThreadClock& clock, const siginfo_
 
 [[gnu::noinline]] void sample_wall(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
                                    const ucontext_t& context) {
-  if (info.si_code != SI_TIMER) clock.wall.event_is_armed = false;
-  if (clock.wall_owed == 0 || !should_sample_wall_now(sampler, clock, info, context)) return;
-  const uint32_t count = clock.wall_owed.exchange(0);
-  if (count == 0) return;
-  prepare_for_faults(sampler, context);
-  const MeasuredMessage measured{count * sampler.wall_ns};
-  send_own_stack(
-      sampler, context,
-      {tid, count, sampler.max_depth, Event::wall, 0, {Outbox::head(measured), Outbox::text(kRunningState)}});
+  constexpr int kMostTicks = 32;
+  WallRequest& wall = clock.wall;
+  const bool is_tick = info.si_code == SI_TIMER;
+  if (!is_tick) wall.event_is_armed = false;
+  if (const uint32_t count = clock.wall_owed.exchange(0); count != 0) {
+    const bool is_late = !is_tick && comes_late_from_kernel(wall);
+    if (is_late) wall.ticks_to_wait = kMostTicks;
+    const RunningStack kind = is_late ? RunningStack::late : RunningStack::on_time;
+    if (!send_running_stack(sampler, tid, context, kind)) sampler.dropped += count;
+  }
+  if (is_tick && wall.ticks_to_wait > 0) {
+    const bool is_in_kernel = tick_was_in_kernel(clock, last_kernel_visit(sampler, context), 0);
+    if (is_in_kernel) send_running_stack(sampler, tid, context, RunningStack::in_kernel);
+    wall.ticks_to_wait = is_in_kernel ? 0 : wall.ticks_to_wait - 1;
+  }
+  if (wall.ticks_to_wait > 0) arm_cpu_timer(wall.timer, 1);
 }
 
 // What the handler itself causes is not counted. It may bring another signal, which then finds nothing due.

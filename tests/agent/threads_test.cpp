@@ -34,10 +34,14 @@ struct Transcript {
   void sample(uint32_t tid) { send(MessageType::sample, bytes_of(SampleMessage{.tid = tid, .count = 1})); }
 
   // A count of 0 is for standing still.
-  void stack(uint32_t tid, uint32_t count, const std::string& state) {
-    const std::string details = bytes_of(MeasuredMessage{}) + state;
-    const SampleMessage head{
-        .tid = tid, .count = count, .event = Event::wall, .details_size = static_cast<uint32_t>(details.size())};
+  void stack(uint32_t tid, uint32_t count, const std::string& state, RunningStack kind = RunningStack::on_time,
+             WalkEnd end = WalkEnd::whole) {
+    const std::string details = bytes_of(MeasuredMessage{.key = static_cast<uint64_t>(kind)}) + state;
+    const SampleMessage head{.tid = tid,
+                             .count = count,
+                             .end = end,
+                             .event = Event::wall,
+                             .details_size = static_cast<uint32_t>(details.size())};
     send(MessageType::sample, bytes_of(head) + details);
   }
   void rounds(uint32_t tid, uint64_t from, uint64_t to, bool is_running = false) {
@@ -191,6 +195,21 @@ BOOST_AUTO_TEST_CASE(a_thread_that_fell_asleep_before_it_answered_ran_where_it_s
   rounds(7, 3, 4);
   apply(7, ThreadUpdate::ended);
   BOOST_TEST(recorded() == "a parked 1-3, a running 0-1, a parked 3-4");
+}
+
+BOOST_AUTO_TEST_CASE(a_tick_in_the_kernel_replaces_a_late_stack_and_no_other) {
+  apply(7, ThreadUpdate::vm_name, "a");
+  // This late stack would show with a question mark.
+  rounds(7, 0, 1, true);
+  stack(7, 1, "", RunningStack::late, WalkEnd::not_sampled);
+  rounds(7, 1, 2, true);
+  stack(7, 1, "");
+  stack(7, 1, "", RunningStack::in_kernel);
+  BOOST_TEST(recorded() == "a running 1-2, a running 0-1");
+  rounds(7, 2, 3, true);
+  stack(7, 1, "", RunningStack::late);
+  apply(7, ThreadUpdate::ended);
+  BOOST_TEST(recorded() == "a running 1-2, a running 0-1, a running 2-3");
 }
 
 BOOST_AUTO_TEST_CASE(each_file_of_a_loop_has_its_own_time) {
