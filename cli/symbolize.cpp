@@ -67,8 +67,8 @@ std::string answer_for(uint64_t address, const std::vector<symbols::Frame>& fram
 
 class Session {
  public:
-  Session(const Arguments& arguments, const symbols::Settings& settings)
-      : arguments_(arguments), symbolizer_(symbols::identify(arguments.binary), settings) {}
+  Session(const Arguments& arguments, const symbols::BinaryId& binary, const symbols::Settings& settings)
+      : arguments_(arguments), symbolizer_(binary, settings) {}
 
   // Every line gets an answer, even one that is no address, since callers count the answers.
   Status answer(const std::vector<std::string>& lines) {
@@ -139,12 +139,12 @@ Status answer_standard_input(Session& session) {
 }
 
 Result<int> symbolize(const Arguments& arguments) {
-  if (const auto file = symbols::ElfFile::open(arguments.binary); !file && arguments.binary != "[vdso]") {
-    return Error{file.error().message + "; name a program or library with -e"};
-  }
+  const auto file =
+      arguments.binary == "[vdso]" ? symbols::ElfFile::of_this_vdso() : symbols::ElfFile::open(arguments.binary);
+  if (!file) return Error{file.error().message + "; name a program or library with -e"};
   const auto settings = symbols::Settings::with_store(arguments.debug_folders, arguments.debuginfod);
   if (const Status there = settings.store->check(); !there) return there.error();
-  Session session(arguments, settings);
+  Session session(arguments, {arguments.binary, std::string(file->build_id())}, settings);
   for (const std::string& problem : settings.store->problems()) log::warning(problem);
   const Status done =
       arguments.addresses.empty() ? answer_standard_input(session) : session.answer(arguments.addresses);

@@ -131,6 +131,7 @@ void Symbolizer::Sources::open_files(const BinaryId& id, const Settings& setting
   if (binary && binary->has_dwarf()) return;
   const std::string_view build_id = linkers_build_id(id.build_id);
   debug_file = finder.on_disk(build_id, pointer_to(binary));
+  if (binary && debug_file && debug_file->has_dwarf()) return;
   const Whole indexed = whole_index_of(settings.cache, build_id);
   if (!(debug_file && debug_file->has_dwarf()) && indexed != Whole::kDwarf) {
     auto fetched = finder.fetched_file(build_id, quote(id.path));

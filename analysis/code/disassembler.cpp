@@ -1,26 +1,25 @@
 #include "analysis/code/disassembler.hpp"
 
 #include <capstone/capstone.h>
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 
+#include "base/lazy_library.hpp"
 #include "base/text.hpp"
 
 namespace hotseam::code {
 namespace {
 
+constexpr LazyLibrary kCapstone{HOTSEAM_CAPSTONE};
+HOTSEAM_LAZY(kCapstone, cs_close);
+HOTSEAM_LAZY(kCapstone, cs_disasm_iter);
+HOTSEAM_LAZY(kCapstone, cs_free);
+HOTSEAM_LAZY(kCapstone, cs_malloc);
+HOTSEAM_LAZY(kCapstone, cs_open);
+
 using Flow = Instruction::Flow;
-
-// Loaded at its first use. Its tables have so many relocations that they would slow the start of every command.
-void* capstone() {
-  static void* const library = dlopen(HOTSEAM_CAPSTONE, RTLD_LAZY);
-  return library;
-}
-
-#define CAPSTONE(function) reinterpret_cast<decltype(&(function))>(dlsym(capstone(), #function))
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -101,17 +100,15 @@ size_t size_of_vector_instruction(std::string_view bytes) {
 
 Result<std::vector<Instruction>> disassemble(std::string_view processor, std::string_view bytes, uint64_t address,
                                              std::span<const uint64_t> starts, bool has_padding) {
-  if (capstone() == nullptr)
+  if (!kCapstone.is_installed())
     return Error{"machine code cannot be shown without " HOTSEAM_CAPSTONE "; install capstone"};
   const bool is_x86 = processor == "x86_64";
   csh handle = 0;
   if ((!is_x86 && processor != "aarch64") ||
-      CAPSTONE(cs_open)(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM, &handle) !=
-          CS_ERR_OK) {
+      cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM, &handle) != CS_ERR_OK) {
     return Error{"the machine code of " + quote(processor) + " cannot be shown; a newer hotseam may know it"};
   }
-  cs_insn* decoded = CAPSTONE(cs_malloc)(handle);
-  const auto decode = CAPSTONE(cs_disasm_iter);
+  cs_insn* decoded = cs_malloc(handle);
   std::vector<Instruction> all;
   // From the end of a path to the next known start.
   bool may_be_data = false;
@@ -126,7 +123,7 @@ Result<std::vector<Instruction>> disassemble(std::string_view processor, std::st
     size_t left = room.size();
     uint64_t pc = instruction.address;
     const size_t known_size = is_x86 ? size_of_vector_instruction(room) : std::min<size_t>(4, room.size());
-    if (!decode(handle, &code, &left, &pc, decoded) || (known_size != 0 && decoded->size != known_size)) {
+    if (!cs_disasm_iter(handle, &code, &left, &pc, decoded) || (known_size != 0 && decoded->size != known_size)) {
       instruction.size = known_size != 0 ? known_size : until_next;
       continue;
     }
@@ -138,8 +135,8 @@ Result<std::vector<Instruction>> disassemble(std::string_view processor, std::st
     }
     may_be_data |= has_padding && (instruction.flow == Flow::jump || instruction.flow == Flow::stop);
   }
-  CAPSTONE(cs_free)(decoded, 1);
-  CAPSTONE(cs_close)(&handle);
+  cs_free(decoded, 1);
+  cs_close(&handle);
   for (size_t i = 0; i + 1 < all.size(); ++i) all[i].is_poll = looks_like_poll(all[i], all[i + 1]);
   return all;
 }

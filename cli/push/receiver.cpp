@@ -1,7 +1,6 @@
 #include "cli/push/receiver.hpp"
 
 #include <curl/curl.h>
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <random>
 
 #include "base/file.hpp"
+#include "base/lazy_library.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "options/otel_variables.hpp"
@@ -17,17 +17,19 @@
 namespace hotseam::cli {
 namespace {
 
+constexpr LazyLibrary kLibcurl{HOTSEAM_LIBCURL};
+HOTSEAM_LAZY(kLibcurl, curl_easy_cleanup);
+HOTSEAM_LAZY(kLibcurl, curl_easy_getinfo);
+HOTSEAM_LAZY(kLibcurl, curl_easy_init);
+HOTSEAM_LAZY(kLibcurl, curl_easy_perform);
+HOTSEAM_LAZY(kLibcurl, curl_easy_setopt);
+HOTSEAM_LAZY(kLibcurl, curl_easy_strerror);
+HOTSEAM_LAZY(kLibcurl, curl_slist_append);
+HOTSEAM_LAZY(kLibcurl, curl_slist_free_all);
+
 constexpr size_t kLongestBody = 64 * kKibibyte;
 constexpr size_t kLongestReason = 400;
 constexpr uint64_t kLongestAskedWaitMs = 3'600'000;
-
-// Loaded at its first use, since its thirty libraries would slow the start of every command.
-void* libcurl() {
-  static void* const library = dlopen(HOTSEAM_LIBCURL, RTLD_LAZY);
-  return library;
-}
-
-#define LIBCURL(function) reinterpret_cast<decltype(&(function))>(dlsym(libcurl(), #function))
 
 size_t keep_body(char* bytes, size_t /*one*/, size_t size, void* body) {
   auto& text = *static_cast<std::string*>(body);
@@ -60,11 +62,10 @@ Result<OtelPairs> headers_from_environment() {
 }
 
 Status set_certificates(CURL* handle) {
-  const auto set = LIBCURL(curl_easy_setopt);
   // The download brings Debian's libcurl, which knows only Debian's place for the system's authorities.
   for (const char* bundle : {"/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/tls/certs/ca-bundle.crt",
                              "/etc/ssl/certs/ca-certificates.crt"}) {
-    if (access(bundle, R_OK) == 0) set(handle, CURLOPT_CAINFO, bundle);
+    if (access(bundle, R_OK) == 0) curl_easy_setopt(handle, CURLOPT_CAINFO, bundle);
   }
   for (const auto& [name, option] : {std::pair{"CERTIFICATE", CURLOPT_CAINFO},
                                      {"CLIENT_CERTIFICATE", CURLOPT_SSLCERT},
@@ -76,8 +77,8 @@ Status set_certificates(CURL* handle) {
       return Error{system_error("cannot read the file in " + setting.variable).message +
                    "; give the path of a PEM file"};
     }
-    set(handle, option, setting.value.c_str());
-    if (option == CURLOPT_CAINFO) set(handle, CURLOPT_CAPATH, nullptr);
+    curl_easy_setopt(handle, option, setting.value.c_str());
+    if (option == CURLOPT_CAINFO) curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
   }
   return kOk;
 }
@@ -97,7 +98,7 @@ std::string_view advice_for_failure(CURLcode code) {
 }  // namespace
 
 Result<Receiver> Receiver::open(const std::string& url) {
-  if (libcurl() == nullptr) return Error{"nothing can be sent without " HOTSEAM_LIBCURL "; install libcurl"};
+  if (!kLibcurl.is_installed()) return Error{"nothing can be sent without " HOTSEAM_LIBCURL "; install libcurl"};
   Result<OtelPairs> headers = headers_from_environment();
   if (!headers) return headers.error();
   const OtelSetting timeout = otel_exporter_setting("TIMEOUT");
@@ -105,26 +106,25 @@ Result<Receiver> Receiver::open(const std::string& url) {
   if (!timeout_ms) return Error{"bad " + timeout.variable + ": " + timeout_ms.error().message + ", in milliseconds"};
 
   Receiver receiver;
-  receiver.handle_.reset(LIBCURL(curl_easy_init)(), LIBCURL(curl_easy_cleanup));
+  receiver.handle_.reset(curl_easy_init(), curl_easy_cleanup.address());
   CURL* handle = receiver.handle_.get();
   if (handle == nullptr) return Error{"libcurl could not start; check its installation"};
   curl_slist* list = nullptr;
   for (const char* own : {"Content-Type: application/x-protobuf", "Content-Encoding: gzip", "Expect:"})
-    list = LIBCURL(curl_slist_append)(list, own);
+    list = curl_slist_append(list, own);
   for (auto& [name, value] : *headers) {
-    list = LIBCURL(curl_slist_append)(list, name.append(": ").append(value).c_str());
+    list = curl_slist_append(list, name.append(": ").append(value).c_str());
     // A receiver may quote the token without the "Bearer" before it.
     receiver.secrets_.push_back(value.substr(value.rfind(' ') + 1));
   }
-  receiver.headers_.reset(list, LIBCURL(curl_slist_free_all));
+  receiver.headers_.reset(list, curl_slist_free_all.address());
 
-  const auto set = LIBCURL(curl_easy_setopt);
-  if (set(handle, CURLOPT_URL, url.c_str()) != CURLE_OK) return Error{"the URL is too long"};
-  set(handle, CURLOPT_HTTPHEADER, list);
-  set(handle, CURLOPT_USERAGENT, "hotseam/" HOTSEAM_VERSION);
-  set(handle, CURLOPT_TIMEOUT_MS, static_cast<long>(*timeout_ms));
-  set(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
-  set(handle, CURLOPT_WRITEFUNCTION, keep_body);
+  if (curl_easy_setopt(handle, CURLOPT_URL, url.c_str()) != CURLE_OK) return Error{"the URL is too long"};
+  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, list);
+  curl_easy_setopt(handle, CURLOPT_USERAGENT, "hotseam/" HOTSEAM_VERSION);
+  curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, static_cast<long>(*timeout_ms));
+  curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_body);
   if (const Status trusted = set_certificates(handle); !trusted) return trusted.error();
   return receiver;
 }
@@ -141,27 +141,25 @@ std::string Receiver::without_secrets(std::string text) const {
 
 Answer Receiver::post(std::string_view gzipped_request) {
   CURL* handle = handle_.get();
-  const auto set = LIBCURL(curl_easy_setopt);
-  const auto get = LIBCURL(curl_easy_getinfo);
   std::string body;
   std::array<char, CURL_ERROR_SIZE> failure{};
-  set(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(gzipped_request.size()));
-  set(handle, CURLOPT_POSTFIELDS, gzipped_request.data());
-  set(handle, CURLOPT_WRITEDATA, &body);
-  set(handle, CURLOPT_ERRORBUFFER, failure.data());
-  const CURLcode code = LIBCURL(curl_easy_perform)(handle);
-  set(handle, CURLOPT_ERRORBUFFER, nullptr);
+  curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(gzipped_request.size()));
+  curl_easy_setopt(handle, CURLOPT_POSTFIELDS, gzipped_request.data());
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &body);
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, failure.data());
+  const CURLcode code = curl_easy_perform(handle);
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
   if (code != CURLE_OK) {
-    const char* reason = failure[0] != 0 ? failure.data() : LIBCURL(curl_easy_strerror)(code);
+    const char* reason = failure[0] != 0 ? failure.data() : curl_easy_strerror(code);
     return {Answer::Kind::try_later, printable(reason).append(advice_for_failure(code))};
   }
 
   long status = 0;
   curl_off_t retry_after = 0;
   const char* type = nullptr;
-  get(handle, CURLINFO_RESPONSE_CODE, &status);
-  get(handle, CURLINFO_RETRY_AFTER, &retry_after);
-  get(handle, CURLINFO_CONTENT_TYPE, &type);
+  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+  curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retry_after);
+  curl_easy_getinfo(handle, CURLINFO_CONTENT_TYPE, &type);
   const std::string_view content = type != nullptr ? type : "";
   Answer answer{Answer::Kind::refused, "status " + std::to_string(status), static_cast<uint64_t>(status)};
   if (status / 100 == 2) {

@@ -5,7 +5,7 @@
 namespace hotseam::symbols {
 namespace {
 
-constexpr uint64_t kCheckedPage = 4096;
+constexpr uint64_t kCheckedPage = 1024;
 
 uint64_t pages_in(uint64_t size) {
   return (size + kCheckedPage - 1) / kCheckedPage;

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 
 #include <cstdint>
 #include <optional>
 #include <string_view>
+
+#include "symbols/dwarf/libdw.hpp"
 
 namespace hotseam::symbols {
 

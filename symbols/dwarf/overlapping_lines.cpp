@@ -1,7 +1,5 @@
 #include "symbols/dwarf/overlapping_lines.hpp"
 
-#include <gelf.h>
-
 #include <utility>
 
 namespace hotseam::symbols {

@@ -20,7 +20,7 @@ namespace hotseam::symbols {
 namespace {
 
 // Raise the number when a format changes, or when the same DWARF would give other answers.
-constexpr std::string_view kCacheFormat = "hotseam " HOTSEAM_VERSION " cache 1";
+constexpr std::string_view kCacheFormat = "hotseam " HOTSEAM_VERSION " cache 2";
 constexpr std::array<std::string_view, 4> kEndings{".hsindex", ".hspoints", ".hssections", ".hsdwarf"};
 constexpr std::string_view kUnfinished = ".part-";
 constexpr time_t kHour = 3600;

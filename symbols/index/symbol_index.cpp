@@ -27,10 +27,13 @@ SymbolIndex::SymbolIndex(CacheSettings cache, std::string_view build_id, std::st
 
 void SymbolIndex::load() {
   stored_.reset();
-  contents_ = entry_.load();
-  whole_ = contents_ ? Whole::kNo : whole_index_of(cache_, build_id_);
-  if (whole_ == Whole::kNames && files_have_dwarf_) whole_ = Whole::kNo;
-  if (whole_ != Whole::kNo) contents_ = whole_entry(cache_, build_id_, whole_).load();
+  // They are one file, which has one of these stamps.
+  for (const Whole whole : {Whole::kDwarf, Whole::kNames, Whole::kNo}) {
+    if (whole == Whole::kNames && files_have_dwarf_) continue;
+    whole_ = whole;
+    contents_ = (whole == Whole::kNo ? entry_ : whole_entry(cache_, build_id_, whole)).load();
+    if (contents_) break;
+  }
   if (contents_) stored_.emplace(contents_->bytes);
 }
 
