@@ -173,7 +173,8 @@ class Finder {
 
   void add_jit_choices() {
     constexpr size_t kMostCalls = 2;
-    jit::Analysis all = known_.choices != nullptr ? *known_.choices : jit::analyze(profile_);
+    std::optional<jit::Analysis> own;
+    const jit::Analysis& all = known_.choices != nullptr ? *known_.choices : own.emplace(jit::analyze(profile_));
     found_.running_samples = all.whole;
     std::map<JitReason, SlowMethods> by_reason;
     for (const jit::SlowMethod& method : all.methods) {
@@ -185,15 +186,16 @@ class Finder {
       const double share = ratio(alike.samples, all.whole);
       if (share >= kNotableShare && reason != JitReason::unknown) found_.ranked.push_back({share, std::move(alike)});
     }
-    std::ranges::stable_sort(all.calls, std::greater(), &jit::Call::overhead);
-    size_t added = 0;
-    for (jit::Call& call : all.calls) {
+    std::vector<jit::Call> notable;
+    std::ranges::copy_if(all.calls, std::back_inserter(notable), [&](const jit::Call& call) {
       // A callee that runs for long would gain nothing by being inlined.
       const double overhead = ratio(call.overhead, all.whole);
       const bool is_hot = ratio(call.samples, all.whole) >= kNotableShare && overhead >= kNotableOverhead / 4;
-      if (call.overhead < kFewestOverheadSamples || (overhead < kNotableOverhead && !is_hot)) continue;
-      if (added++ < kMostCalls) found_.ranked.push_back({overhead, std::move(call)});
-    }
+      return call.overhead >= kFewestOverheadSamples && (overhead >= kNotableOverhead || is_hot);
+    });
+    std::ranges::stable_sort(notable, std::greater(), &jit::Call::overhead);
+    notable.resize(std::min(notable.size(), kMostCalls));
+    for (jit::Call& call : notable) found_.ranked.push_back({ratio(call.overhead, all.whole), std::move(call)});
   }
 
   void add_functions() {

@@ -92,8 +92,8 @@ class Analyzer {
   struct SeenCall {
     uint64_t samples = 0;
     uint64_t overhead = 0;
-    Tally<uint32_t> callees;  // by function
-    Tally<std::string> callee_classes;
+    Tally<uint32_t> callees;            // by function
+    Tally<std::string> callee_classes;  // only if it is megamorphic
     Tally<std::string> receivers;
   };
   struct SeenMethod {
@@ -153,7 +153,9 @@ class Analyzer {
     SeenCall* call = call_at(tree.parent(java), stack.samples);
     if (call == nullptr) return;
     call->callees[frame_at(java).function] += stack.samples;
-    call->callee_classes[class_of_callee(at(java).lines)] += stack.samples;
+    const JitNote* why = note_in(at(tree.parent(java)), is_about_call);
+    if (why != nullptr && why->reason == JitReason::megamorphic)
+      call->callee_classes[class_of_callee(at(java).lines)] += stack.samples;
     const bool is_at_entry = frame_at(java).tier == Tier::native_method ||
                              std::ranges::count(at(java).notes, JitReason::entry, &JitNote::reason) != 0;
     if (java == leaf && is_at_entry) call->overhead += stack.samples;
