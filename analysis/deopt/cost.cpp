@@ -31,6 +31,8 @@ class Periods {
     }
   }
 
+  bool has(uint32_t method) const { return by_method_.contains(method); }
+
   const Period* at(uint32_t method, uint64_t time_ns) const {
     const auto found = by_method_.find(method);
     if (found == by_method_.end()) return nullptr;
@@ -82,29 +84,42 @@ bool is_deoptimizer(const Profile& profile, uint32_t location) {
   return frame.kind == FrameKind::stub && (name == "UncommonTrapBlob" || name == "DeoptimizationBlob");
 }
 
-// By stack: its innermost location that is Java code or one of the JVM's two stubs for deoptimization.
-std::vector<uint32_t> running_locations(const Profile& profile) {
-  std::vector<bool> counts(profile.locations.size());
-  for (uint32_t i = 0; i < counts.size(); ++i)
-    counts[i] = profile.locations[i].kind == Location::Kind::java || is_deoptimizer(profile, i);
-  std::vector<uint32_t> running(profile.stacks.size(), kNoSite);
-  for (uint32_t node = 1; node < running.size(); ++node) {
-    running[node] = counts[profile.stacks.key(node)] ? profile.stacks.key(node) : running[profile.stacks.parent(node)];
+// Finds a stack's innermost location that is Java code or one of the JVM's two stubs for deoptimization.
+class RunningLocations {
+ public:
+  RunningLocations(const Profile& profile, const Periods& periods) : tree_(profile.stacks) {
+    for (uint32_t i = 0; i < profile.locations.size(); ++i) {
+      const Location& location = profile.locations[i];
+      const bool is_stub = location.kind == Location::Kind::other && is_deoptimizer(profile, i);
+      const bool is_java = location.kind == Location::Kind::java;
+      is_running_.push_back(is_stub || is_java);
+      may_be_caused_.push_back(is_stub || (is_java && periods.has(location.lines.back().method)));
+    }
   }
-  return running;
-}
+
+  // kNoSite also if its method was never deoptimized.
+  uint32_t of(uint32_t stack) const {
+    while (stack != StackTree::kRoot && !is_running_[tree_.key(stack)]) stack = tree_.parent(stack);
+    return stack != StackTree::kRoot && may_be_caused_[tree_.key(stack)] ? tree_.key(stack) : kNoSite;
+  }
+
+ private:
+  const StackTree& tree_;
+  std::vector<bool> is_running_;  // these two by location
+  std::vector<bool> may_be_caused_;
+};
 
 // Calls charge(sample, site, part of the cost) for each sample of the event that a site has caused.
 template <class Charge>
 void for_each_caused(const Profile& profile, const std::vector<Incident>& incidents, Event event, Charge charge) {
   const Periods periods(profile, incidents);
   const Handlings handlings(profile, incidents);
-  const std::vector<uint32_t> running = running_locations(profile);
+  const RunningLocations running(profile, periods);
   for (const Sample& sample : profile.samples) {
     if (sample.event != event) continue;
     const uint32_t task = profile.compile_task_of(sample);
     const bool is_compiling = task != kNoSite;
-    const uint32_t location = is_compiling ? task : running[sample.stack];
+    const uint32_t location = is_compiling ? task : running.of(sample.stack);
     if (location == kNoSite) continue;
     const Frame& code = profile.physical_frame(location);
     if (code.kind == FrameKind::stub) {

@@ -174,7 +174,8 @@ class Finder {
   void add_jit_choices() {
     constexpr size_t kMostCalls = 2;
     std::optional<jit::Analysis> own;
-    const jit::Analysis& all = known_.choices != nullptr ? *known_.choices : own.emplace(jit::analyze(profile_));
+    const jit::Analysis& all =
+        known_.choices != nullptr ? *known_.choices : own.emplace(jit::analyze(profile_, kCallsConsidered));
     found_.running_samples = all.whole;
     std::map<JitReason, SlowMethods> by_reason;
     for (const jit::SlowMethod& method : all.methods) {

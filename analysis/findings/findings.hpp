@@ -75,6 +75,9 @@ struct Findings {
   std::vector<Finding> ranked;
 };
 
+// No further call of a jit::Analysis has enough samples to be a finding.
+constexpr size_t kCallsConsidered = 50;
+
 // What the caller has worked out already, so that it is not done again.
 struct Known {
   const jit::Analysis* choices = nullptr;

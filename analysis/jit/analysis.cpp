@@ -49,128 +49,144 @@ std::string receiver_name(const std::string& class_name, const std::string& meth
 class Analyzer {
  public:
   explicit Analyzer(const Profile& profile) : profile_(profile) {
-    for (uint32_t location = 0; location < profile.locations.size(); ++location) {
-      is_java_.push_back(profile.locations[location].kind == Location::Kind::java);
-      is_kernel_.push_back(profile.physical_frame(location).kind == FrameKind::kernel);
-    }
+    codes_.reserve(profile.locations.size());
+    for (const Location& location : profile.locations) codes_.push_back(code_at(location));
   }
 
-  Analysis analyze() && {
+  Analysis analyze(size_t most_calls) && {
     Analysis all{.is_known = profile_.run.has_jit_notes, .event = running_event(profile_.run)};
-    // Most stacks end as others do.
-    Interner<Ending> endings;
-    std::vector<std::pair<uint32_t, RunningStack>> by_ending;
     all.whole = for_each_running(profile_, [&](const Sample& sample) {
-      const std::optional<Ending> ending = all.is_known ? ending_of(sample.stack) : std::nullopt;
-      if (!ending) return;
-      const auto [number, is_new] = endings.add(*ending);
-      if (is_new) by_ending.emplace_back(sample.stack, RunningStack{});
-      by_ending[number].second.add({sample.count, sample.time_ns, sample.time_ns});
+      if (all.is_known) add(sample);
     });
-    for (const auto& [node, stack] : by_ending) add(node, stack);
-    std::map<std::tuple<uint32_t, int32_t, JitReason, uint32_t>, std::vector<uint32_t>> by_call;
-    for (const auto& [location, seen] : by_location_) {
-      const Line& line = profile_.locations[location].lines.front();
-      const JitNote note = note_of(location);
-      if (!note.method.empty() || !seen.callees.empty()) {
-        by_call[{line.method, line.bci, note.reason, note.method.empty() ? seen.callees.begin()->first : 0}].push_back(
-            location);
-      }
-    }
-    for (const auto& [key, locations] : by_call) all.calls.push_back(call_of(locations));
+    const std::vector<SameCall> calls = calls_by_samples();
+    all.call_count = calls.size();
+    for (const SameCall& call : std::span(calls).first(std::min(calls.size(), most_calls)))
+      all.calls.push_back(call_of(call.locations));
     for (const auto& [method, seen] : by_method_) {
       if (const SlowMethod slow = method_of(seen); is_stuck(slow, all.whole)) all.methods.push_back(slow);
     }
-    std::ranges::stable_sort(all.calls, std::greater(), &Call::samples);
     std::ranges::stable_sort(all.methods, std::greater(), &SlowMethod::samples);
     return all;
   }
 
  private:
-  // The locations of the leaf if it is Java or was called from there, of the innermost Java frame, and of its caller.
-  using Ending = std::array<uint32_t, 3>;
+  static constexpr uint32_t kNone = UINT32_MAX;
+
+  // What each sample asks of a location, in few bytes, since it is read at random.
+  struct Code {
+    uint32_t function;
+    uint32_t seen = kNone;  // in `seen_`
+    FrameKind kind;
+    Tier tier;
+    bool is_java;
+    bool is_entry;
+    bool is_megamorphic;
+  };
   struct SeenCall {
     uint64_t samples = 0;
     uint64_t overhead = 0;
-    Tally<uint32_t> callees;            // by function
-    Tally<std::string> callee_classes;  // only if it is megamorphic
-    Tally<std::string> receivers;
+    Tally<uint32_t> callees;  // by function
+    // These two by location: Java code only if the call is megamorphic, and dispatch stubs.
+    std::vector<std::pair<uint32_t, uint64_t>> entered;
+    Tally<uint32_t> stubs;
+  };
+  struct SameCall {
+    uint64_t samples = 0;
+    std::vector<uint32_t> locations;
   };
   struct SeenMethod {
     RunningStack all;
     Tally<uint32_t> locations;
   };
 
-  const Location& at(uint32_t node) const { return profile_.locations[profile_.stacks.key(node)]; }
-  const Frame& frame_at(uint32_t node) const { return profile_.physical_frame(profile_.stacks.key(node)); }
+  Code code_at(const Location& location) const {
+    const Frame& frame = profile_.frame_of(location.lines.back());
+    const JitNote* why = note_in(location, is_about_call);
+    return {.function = frame.function,
+            .kind = frame.kind,
+            .tier = frame.tier,
+            .is_java = location.kind == Location::Kind::java,
+            .is_entry = frame.tier == Tier::native_method ||
+                        std::ranges::count(location.notes, JitReason::entry, &JitNote::reason) != 0,
+            .is_megamorphic = why != nullptr && why->reason == JitReason::megamorphic};
+  }
 
-  bool is_on_the_way(uint32_t node) const {
-    const std::string& name = profile_.functions[frame_at(node).function].name;
-    return frame_at(node).kind == FrameKind::stub &&
-           (name.starts_with("vtable") || name.starts_with("itable") || name.ends_with(" adapters"));
+  Code& at(uint32_t node) { return codes_[profile_.stacks.key(node)]; }
+  const SeenCall& seen_at(uint32_t location) const { return seen_[codes_[location].seen]; }
+
+  bool is_on_the_way(const Code& code) const {
+    if (code.kind != FrameKind::stub) return false;
+    const std::string& name = profile_.functions[code.function].name;
+    return name.starts_with("vtable") || name.starts_with("itable") || name.ends_with(" adapters");
   }
 
   // Null unless the node is in code that the JIT is done with.
   SeenCall* call_at(uint32_t node, uint64_t samples) {
-    if (node == StackTree::kRoot || at(node).kind != Location::Kind::java) return nullptr;
-    if (frame_at(node).tier != Tier::c2 && frame_at(node).tier != Tier::c1) return nullptr;
-    SeenCall& call = by_location_[profile_.stacks.key(node)];
-    call.samples += samples;
-    return &call;
+    if (node == StackTree::kRoot) return nullptr;
+    Code& code = at(node);
+    if (!code.is_java || (code.tier != Tier::c2 && code.tier != Tier::c1)) return nullptr;
+    if (code.seen == kNone) {
+      code.seen = seen_.size();
+      seen_.emplace_back();
+    }
+    seen_[code.seen].samples += samples;
+    return &seen_[code.seen];
   }
 
-  // The innermost nodes outside the kernel, and in Java code.
-  std::pair<uint32_t, uint32_t> leaf_and_java(uint32_t leaf) const {
+  void add(const Sample& sample) {
     const StackTree& tree = profile_.stacks;
-    while (leaf != StackTree::kRoot && is_kernel_[tree.key(leaf)]) leaf = tree.parent(leaf);
+    uint32_t leaf = sample.stack;
+    while (leaf != StackTree::kRoot && at(leaf).kind == FrameKind::kernel) leaf = tree.parent(leaf);
     uint32_t java = leaf;
-    while (java != StackTree::kRoot && !is_java_[tree.key(java)]) java = tree.parent(java);
-    return {leaf, java};
-  }
-
-  std::optional<Ending> ending_of(uint32_t node) const {
-    const StackTree& tree = profile_.stacks;
-    const auto [leaf, java] = leaf_and_java(node);
-    if (java == StackTree::kRoot) return std::nullopt;
-    const uint32_t caller = tree.parent(java);
-    return Ending{leaf == java || tree.parent(leaf) == java ? tree.key(leaf) : UINT32_MAX, tree.key(java),
-                  caller == StackTree::kRoot ? UINT32_MAX : tree.key(caller)};
-  }
-
-  void add(uint32_t node, const RunningStack& stack) {
-    const StackTree& tree = profile_.stacks;
-    const auto [leaf, java] = leaf_and_java(node);
-    if (java == tree.parent(leaf) && is_on_the_way(leaf)) {
-      SeenCall* call = call_at(java, stack.samples);
+    while (java != StackTree::kRoot && !at(java).is_java) java = tree.parent(java);
+    if (java == StackTree::kRoot) return;
+    if (java == tree.parent(leaf) && is_on_the_way(at(leaf))) {
+      SeenCall* call = call_at(java, sample.count);
       if (call == nullptr) return;
-      call->overhead += stack.samples;
-      for (const JitNote& note : at(leaf).notes) {
-        call->receivers[receiver_name(printable(type_name(note.class_name)), printable(note.method))] += stack.samples;
-      }
+      call->overhead += sample.count;
+      call->stubs[tree.key(leaf)] += sample.count;
       return;
     }
-    if (java == leaf && frame_at(java).tier < Tier::c2) add_slow(java, stack);
-    SeenCall* call = call_at(tree.parent(java), stack.samples);
+    const Code& callee = at(java);
+    if (java == leaf && callee.tier < Tier::c2) add_slow(tree.key(java), sample);
+    SeenCall* call = call_at(tree.parent(java), sample.count);
     if (call == nullptr) return;
-    call->callees[frame_at(java).function] += stack.samples;
-    const JitNote* why = note_in(at(tree.parent(java)), is_about_call);
-    if (why != nullptr && why->reason == JitReason::megamorphic)
-      call->callee_classes[class_of_callee(at(java).lines)] += stack.samples;
-    const bool is_at_entry = frame_at(java).tier == Tier::native_method ||
-                             std::ranges::count(at(java).notes, JitReason::entry, &JitNote::reason) != 0;
-    if (java == leaf && is_at_entry) call->overhead += stack.samples;
+    call->callees[callee.function] += sample.count;
+    if (at(tree.parent(java)).is_megamorphic) call->entered.emplace_back(tree.key(java), sample.count);
+    if (java == leaf && callee.is_entry) call->overhead += sample.count;
+  }
+
+  // One bytecode may be in several compilations.
+  std::vector<SameCall> calls_by_samples() const {
+    std::map<std::tuple<uint32_t, int32_t, JitReason, uint32_t>, SameCall> by_call;
+    for (uint32_t location = 0; location < codes_.size(); ++location) {
+      if (codes_[location].seen == kNone) continue;
+      const SeenCall& seen = seen_at(location);
+      const Line& line = profile_.locations[location].lines.front();
+      const JitNote note = note_of(location);
+      if (note.method.empty() && seen.callees.empty()) continue;
+      SameCall& call =
+          by_call[{line.method, line.bci, note.reason, note.method.empty() ? seen.callees.begin()->first : 0}];
+      call.samples += seen.samples;
+      call.locations.push_back(location);
+    }
+    std::vector<SameCall> calls;
+    calls.reserve(by_call.size());
+    for (auto& [key, call] : by_call) calls.push_back(std::move(call));
+    std::ranges::stable_sort(calls, std::greater(), &SameCall::samples);
+    return calls;
   }
 
   std::string class_of_callee(std::span<const Line> lines) const {
     const Function& callee = profile_.function_of(lines.back());
-    const bool passes_on = is_adapter(callee) && lines.size() > 1;
+    const bool passes_on = lines.size() > 1 && is_adapter(callee);
     return receiver_name(callee.class_name, passes_on ? profile_.function_of(lines[lines.size() - 2]).name : "");
   }
 
-  void add_slow(uint32_t node, const RunningStack& stack) {
-    SeenMethod& method = by_method_[at(node).lines.back().method];
-    method.all.add(stack);
-    method.locations[profile_.stacks.key(node)] += stack.samples;
+  void add_slow(uint32_t location, const Sample& sample) {
+    SeenMethod& method = by_method_[profile_.locations[location].lines.back().method];
+    method.all.add({sample.count, sample.time_ns, sample.time_ns});
+    method.locations[location] += sample.count;
   }
 
   JitNote note_of(uint32_t location) const {
@@ -179,23 +195,24 @@ class Analyzer {
   }
 
   Call call_of(const std::vector<uint32_t>& locations) const {
-    const uint32_t heaviest =
-        std::ranges::max(locations, {}, [&](uint32_t each) { return by_location_.at(each).samples; });
+    const uint32_t heaviest = std::ranges::max(locations, {}, [&](uint32_t each) { return seen_at(each).samples; });
     Call call{.compile_id = compile_id_in(profile_.locations[heaviest].code), .note = note_of(heaviest)};
     for (const Line& line : profile_.locations[heaviest].lines) call.scopes.push_back(deopt::place_of(profile_, line));
     Tally<uint32_t> callees;
-    Tally<std::string> callee_classes;
+    Tally<uint32_t> entered;
     Tally<std::string> receivers;
     uint64_t with_receiver = 0;
     for (const uint32_t location : locations) {
-      const SeenCall& seen = by_location_.at(location);
+      const SeenCall& seen = seen_at(location);
       call.samples += seen.samples;
       call.overhead += seen.overhead;
       for (const auto& [function, samples] : seen.callees) callees[function] += samples;
-      for (const auto& [name, samples] : seen.callee_classes) callee_classes[name] += samples;
-      for (const auto& [name, samples] : seen.receivers) {
-        receivers[name] += samples;
-        with_receiver += samples;
+      for (const auto& [callee, samples] : seen.entered) entered[callee] += samples;
+      for (const auto& [stub, samples] : seen.stubs) {
+        for (const JitNote& note : profile_.locations[stub].notes) {
+          receivers[receiver_name(printable(type_name(note.class_name)), printable(note.method))] += samples;
+          with_receiver += samples;
+        }
       }
     }
     for (const auto& [function, samples] : largest_first(callees)) call.targets.push_back(profile_.functions[function]);
@@ -203,7 +220,12 @@ class Analyzer {
         call.note.method.empty() ? call.targets.front() : java_function({call.note.class_name, call.note.method});
     if (call.note.reason != JitReason::megamorphic) return call;
     call.has_true_receivers = with_receiver >= kFewestReceiverSamples || callees.empty();
-    call.receivers = largest_first(call.has_true_receivers ? receivers : callee_classes);
+    if (!call.has_true_receivers) {
+      receivers.clear();
+      for (const auto& [callee, samples] : entered)
+        receivers[class_of_callee(profile_.locations[callee].lines)] += samples;
+    }
+    call.receivers = largest_first(receivers);
     return call;
   }
 
@@ -234,9 +256,8 @@ class Analyzer {
   }
 
   const Profile& profile_;
-  std::vector<bool> is_java_;  // these two by location
-  std::vector<bool> is_kernel_;
-  std::map<uint32_t, SeenCall> by_location_;
+  std::vector<Code> codes_;  // by location
+  std::vector<SeenCall> seen_;
   std::map<uint32_t, SeenMethod> by_method_;
 };
 
@@ -247,8 +268,8 @@ const Place& Call::at() const {
   return own != scopes.end() ? *own : scopes.front();
 }
 
-Analysis analyze(const Profile& profile) {
-  return Analyzer(profile).analyze();
+Analysis analyze(const Profile& profile, size_t most_calls) {
+  return Analyzer(profile).analyze(most_calls);
 }
 
 }  // namespace hotseam::jit

@@ -41,10 +41,12 @@ struct Analysis {
   bool is_known = false;  // false for an older recording and for another tool's
   Event event = Event::cpu;
   uint64_t whole = 0;
+  size_t call_count = 0;
   std::vector<Call> calls;  // these two by their samples
   std::vector<SlowMethod> methods;
 };
 
-Analysis analyze(const Profile& profile);
+// `calls` has only the `most_calls` with the most samples.
+Analysis analyze(const Profile& profile, size_t most_calls = SIZE_MAX);
 
 }  // namespace hotseam::jit

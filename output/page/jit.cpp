@@ -13,7 +13,6 @@ namespace hotseam::output::page {
 namespace {
 
 // The report and `hotseam annotate` have the rest.
-constexpr size_t kCallsInPage = 100;
 constexpr size_t kListingsInPage = 40;
 constexpr size_t kRowsOfListing = 400;
 
@@ -73,7 +72,7 @@ Json jit_choices_json(const jit::Analysis& all, const ViewOptions& options, Sour
   };
   return {{"whole", all.whole},
           {"about", kAboutCalls},
-          {"callCount", all.calls.size()},
+          {"callCount", all.call_count},
           {"calls", json_array(std::span(all.calls).first(std::min(all.calls.size(), kCallsInPage)), call_json)},
           {"methods", json_array(all.methods, method_json)},
           {"advice", advice.values()}};

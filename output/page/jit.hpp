@@ -8,6 +8,8 @@
 
 namespace hotseam::output::page {
 
+constexpr size_t kCallsInPage = 100;
+
 // Each is null if there is nothing to show.
 Json jit_choices_json(const jit::Analysis& all, const ViewOptions& options, SourceTable& sources);
 Json machine_code_json(const Profile& profile, const ViewOptions& options, SourceTable& sources);

@@ -100,7 +100,8 @@ class PageWriter {
       : profile_(profile),
         options_(options),
         analyses_(std::async([&profile] {
-          return Analyses{deopt::analyze(profile), jit::analyze(profile)};
+          return Analyses{deopt::analyze(profile),
+                          jit::analyze(profile, std::max(page::kCallsInPage, findings::kCallsConsidered))};
         })),
         // The lines around a frame's own may belong to a function that was filtered out.
         sources_(finder, options.has_patterns() ? 0 : kSourceContext),
