@@ -49,20 +49,23 @@ void WallSamples::add_running_stack(uint32_t tid, std::string_view message, Runn
   Thread& thread = found->second;
   if (kind == RunningStack::on_time) return write_running(tid, thread, thread.running, message);
   if (kind == RunningStack::in_kernel) return write_running(tid, thread, thread.late, message);
-  thread.late.insert(thread.late.end(), thread.running.begin(), thread.running.end());
-  thread.running.clear();
+  write_late(tid, thread);
+  thread.late.swap(thread.running);
   thread.late_stack = message;
 }
 
 void WallSamples::end_sample(uint32_t tid) {
-  if (const auto found = threads_.find(tid); found != threads_.end()) end_sample(tid, found->second);
+  const auto found = threads_.find(tid);
+  if (found == threads_.end()) return;
+  end_sample(tid, found->second);
+  write_late(tid, found->second);
 }
 
 void WallSamples::end_thread(uint32_t tid) {
   auto ended = threads_.extract(tid);
   if (!ended) return;
   end_sample(tid, ended.mapped());
-  write_running(tid, ended.mapped(), ended.mapped().late, ended.mapped().late_stack);
+  write_late(tid, ended.mapped());
   write_without_stack(tid, ended.mapped(), false);
 }
 
@@ -70,9 +73,7 @@ void WallSamples::flush(uint64_t now_ns, bool all) {
   constexpr uint64_t kLongestWaitNs = 10 * kSecond;
   std::map<uint32_t, std::vector<uint64_t>> lengthened;  // by how many intervals
   for (auto& [tid, thread] : threads_) {
-    if (!thread.late.empty() && (all || thread.late.front().end_ns + kSecond < now_ns)) {
-      write_running(tid, thread, thread.late, thread.late_stack);
-    }
+    if (!thread.late.empty() && (all || thread.late.front().end_ns + kSecond < now_ns)) write_late(tid, thread);
     if (!thread.running.empty() && (all || thread.running.front().end_ns + kLongestWaitNs < now_ns)) {
       write_without_stack(tid, thread, all);
     }

@@ -58,6 +58,7 @@ class WallSamples {
   bool write_still(Thread& thread);
   void end_sample(uint32_t tid, Thread& thread);
   void write_running(uint32_t tid, Thread& thread, std::vector<Intervals>& list, std::string_view message);
+  void write_late(uint32_t tid, Thread& thread) { write_running(tid, thread, thread.late, thread.late_stack); }
   void write_without_stack(uint32_t tid, Thread& thread, bool spares_latest);
 
   recording::Writer& writer_;

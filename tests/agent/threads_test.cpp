@@ -212,6 +212,18 @@ BOOST_AUTO_TEST_CASE(a_tick_in_the_kernel_replaces_a_late_stack_and_no_other) {
   BOOST_TEST(recorded() == "a running 1-2, a running 0-1, a running 2-3");
 }
 
+BOOST_AUTO_TEST_CASE(a_late_stack_keeps_its_own_time_and_name) {
+  apply(7, ThreadUpdate::vm_name, "a");
+  sample(7);
+  rounds(7, 0, 1, true);
+  stack(7, 1, "", RunningStack::late, WalkEnd::not_sampled);
+  rounds(7, 1, 2, true);
+  stack(7, 1, "", RunningStack::late);
+  apply(7, ThreadUpdate::vm_name, "b");
+  stack(7, 1, "", RunningStack::in_kernel);
+  BOOST_TEST(recorded() == "a, a running? 0-1, a running 1-2");
+}
+
 BOOST_AUTO_TEST_CASE(each_file_of_a_loop_has_its_own_time) {
   apply(7, ThreadUpdate::vm_name, "a");
   apply(8, ThreadUpdate::vm_name, "b");
