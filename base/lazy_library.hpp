@@ -1,5 +1,5 @@
-// Shared libraries that are loaded at their first use. Loading all of them at each start would take longer than a
-// look-up in the symbol index does.
+// Large shared libraries that few commands need, and that are loaded at their first use. Nothing that symbolizes may be
+// among them: after an attach, that work runs in the JVM's root folder, where a library is missing or somebody else's.
 #pragma once
 
 #include <dlfcn.h>
@@ -43,9 +43,8 @@ class LazyFunction {
 
 }  // namespace hotseam
 
-// Hides the library's function in the present namespace. Its name may be a macro, as libunwind's are.
-#define HOTSEAM_LAZY(library, function) HOTSEAM_LAZY_EXPANDED(library, function)
-#define HOTSEAM_LAZY_EXPANDED(library, function)                    \
-  inline constinit const LazyFunction function {                    \
+// Hides the library's function in the present namespace.
+#define HOTSEAM_LAZY(library, function)                             \
+  constinit const LazyFunction function {                           \
     static_cast<decltype(&::function)>(nullptr), library, #function \
   }

@@ -15,20 +15,24 @@ function(hotseam_require target header libraries package)
   endforeach()
 endfunction()
 
-hotseam_require(dw elfutils/libdw.h "" libdw-dev)
-target_link_libraries(dep::dw INTERFACE ${CMAKE_DL_LIBS})
+hotseam_require(dw elfutils/libdw.h "dw;elf" libdw-dev)
+# LLVM's libunwind-14-dev claims to provide libunwind-dev, but has neither this header nor remote unwinding.
+hotseam_require(unwind libunwind-${CMAKE_SYSTEM_PROCESSOR}.h unwind-${CMAKE_SYSTEM_PROCESSOR}
+  "libunwind-dev (not LLVM's libunwind-14-dev)")
 hotseam_require(cli11 CLI/CLI.hpp "" libcli11-dev)
 hotseam_require(fmt fmt/core.h "" libfmt-dev)
 target_compile_definitions(dep::fmt INTERFACE FMT_HEADER_ONLY)
 hotseam_require(json nlohmann/json.hpp "" nlohmann-json3-dev)
 hotseam_require(protozero protozero/pbf_writer.hpp "" libprotozero-dev)
 hotseam_require(isal isa-l/igzip_lib.h isal libisal-dev)
+hotseam_require(zstd zstd.h zstd libzstd-dev)
+hotseam_require(lzma lzma.h lzma liblzma-dev)
 hotseam_require(iberty libiberty/demangle.h iberty libiberty-dev)
 
 # hotseam_require_lazily(NAME HEADER PACKAGE MACRO) is for a library that the command line loads when it first needs it,
 # by the name of this version, which MACRO has. It sets MACRO_ABI to that version.
 function(hotseam_require_lazily name header package macro)
-  hotseam_require(${name} ${header} "" "${package}")
+  hotseam_require(${name} ${header} "" ${package})
   find_library(${name}_LIBRARY ${name} REQUIRED)
   file(REAL_PATH ${${name}_LIBRARY} library)
   string(REGEX REPLACE ".*\\.so\\.([0-9]+).*" "\\1" abi ${library})
@@ -37,11 +41,6 @@ function(hotseam_require_lazily name header package macro)
   target_link_libraries(dep::${name} INTERFACE ${CMAKE_DL_LIBS})
 endfunction()
 
-# LLVM's libunwind-14-dev claims to provide libunwind-dev, but has neither this header nor remote unwinding.
-hotseam_require_lazily(unwind-${CMAKE_SYSTEM_PROCESSOR} libunwind-${CMAKE_SYSTEM_PROCESSOR}.h
-  "libunwind-dev (not LLVM's libunwind-14-dev)" HOTSEAM_LIBUNWIND)
-hotseam_require_lazily(zstd zstd.h libzstd-dev HOTSEAM_LIBZSTD)
-hotseam_require_lazily(lzma lzma.h liblzma-dev HOTSEAM_LIBLZMA)
 hotseam_require_lazily(zip zip.h libzip-dev HOTSEAM_LIBZIP)
 hotseam_require_lazily(capstone capstone/capstone.h libcapstone-dev HOTSEAM_CAPSTONE)
 hotseam_require_lazily(curl curl/curl.h libcurl4-openssl-dev HOTSEAM_LIBCURL)

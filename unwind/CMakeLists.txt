@@ -7,5 +7,5 @@ hotseam_library(unwind SOURCES fault_guard.cpp module_finder.cpp remote_memory.c
 
 # A target of its own, so that libunwind never comes into a JVM.
 if(NOT HOTSEAM_AGENT_ONLY)
-  hotseam_library(copied_stack SOURCES common/elf_image.cpp copied_stack.cpp USES hotseam_unwind dep::unwind-${arch})
+  hotseam_library(copied_stack SOURCES common/elf_image.cpp copied_stack.cpp USES hotseam_unwind dep::unwind)
 endif()

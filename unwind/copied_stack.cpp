@@ -5,7 +5,6 @@
 #include <cstring>
 #include <functional>
 
-#include "base/lazy_library.hpp"
 #include "unwind/common/elf_image.hpp"
 #include "unwind/rule_finder.hpp"
 
@@ -15,14 +14,6 @@ extern "C" int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, 
 
 namespace hotseam::unwind {
 namespace {
-
-constexpr LazyLibrary kLibunwind{HOTSEAM_LIBUNWIND};
-HOTSEAM_LAZY(kLibunwind, UNW_OBJ(dwarf_search_unwind_table));
-HOTSEAM_LAZY(kLibunwind, unw_create_addr_space);
-HOTSEAM_LAZY(kLibunwind, unw_destroy_addr_space);
-HOTSEAM_LAZY(kLibunwind, unw_get_reg);
-HOTSEAM_LAZY(kLibunwind, unw_init_remote);
-HOTSEAM_LAZY(kLibunwind, unw_step);
 
 // The process at the moment of the copy, as libunwind's accessors and as a Memory.
 struct Target {
@@ -111,8 +102,8 @@ auto make_address_space() {
   accessors.access_mem = access_memory;
   accessors.access_reg = access_register;
   accessors.access_fpreg = [](unw_addr_space_t, unw_regnum_t, unw_fpreg_t*, int, void*) -> int { return -UNW_EBADREG; };
-  std::unique_ptr<unw_addr_space, decltype(&::unw_destroy_addr_space)> space(unw_create_addr_space(&accessors, 0),
-                                                                             unw_destroy_addr_space);
+  std::unique_ptr<unw_addr_space, decltype(&unw_destroy_addr_space)> space(unw_create_addr_space(&accessors, 0),
+                                                                           unw_destroy_addr_space);
   if (space == nullptr) throw std::bad_alloc();
   return space;
 }

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <dwarf.h>
+#include <elfutils/libdw.h>
 
 #include <cstdint>
 #include <optional>
 #include <string_view>
-
-#include "symbols/dwarf/libdw.hpp"
 
 namespace hotseam::symbols {
 

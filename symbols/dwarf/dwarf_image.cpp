@@ -69,7 +69,7 @@ std::string lay_out(const ElfFile& file, std::vector<Part>& parts) {
 }  // namespace
 
 DwarfHandle::DwarfHandle(Elf* elf)
-    : elf_(elf, elf_end), dwarf_(elf != nullptr ? dwarf_begin_elf(elf, DWARF_C_READ, nullptr) : nullptr, dwarf_end) {}
+    : elf_(elf, &elf_end), dwarf_(elf != nullptr ? dwarf_begin_elf(elf, DWARF_C_READ, nullptr) : nullptr, &dwarf_end) {}
 
 Error unusable_section(const ElfFile& file, std::string_view name, const Error& why) {
   return Error{"the section " + std::string(name) + " of " + quote(file.path()) + " " + why.message +

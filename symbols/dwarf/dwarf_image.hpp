@@ -1,11 +1,12 @@
 #pragma once
 
+#include <elfutils/libdw.h>
+
 #include <memory>
 #include <string_view>
 
 #include "base/result.hpp"
 #include "symbols/common/mapping.hpp"
-#include "symbols/dwarf/libdw.hpp"
 #include "symbols/elf/elf_file.hpp"
 #include "symbols/index/cache_entry.hpp"
 
@@ -20,8 +21,8 @@ class DwarfHandle {
   Dwarf* get() const { return dwarf_.get(); }  // null if libdw refused the file
 
  private:
-  std::unique_ptr<Elf, decltype(&::elf_end)> elf_;
-  std::unique_ptr<Dwarf, decltype(&::dwarf_end)> dwarf_;
+  std::unique_ptr<Elf, decltype(&elf_end)> elf_;
+  std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf_;
 };
 
 // The DWARF sections that look-ups need, unpacked, in the form of an ELF file for libdw. Left to itself, libdw would

@@ -1,5 +1,7 @@
 #include "symbols/dwarf/overlapping_lines.hpp"
 
+#include <gelf.h>
+
 #include <utility>
 
 namespace hotseam::symbols {

@@ -5,24 +5,18 @@
 #include <algorithm>
 #include <memory>
 
-#include "base/lazy_library.hpp"
 #include "base/text.hpp"
 #include "symbols/elf/stored_section.hpp"
 
 namespace hotseam::symbols {
 namespace {
 
-constexpr LazyLibrary kLiblzma{HOTSEAM_LIBLZMA};
-HOTSEAM_LAZY(kLiblzma, lzma_code);
-HOTSEAM_LAZY(kLiblzma, lzma_end);
-HOTSEAM_LAZY(kLiblzma, lzma_stream_decoder);
-
 constexpr uint64_t kDecoderMemory = uint64_t{128} << 20;  // xz -9 needs 65 MB
 constexpr size_t kFirstRoom = size_t{64} << 10;
 
 Result<std::string> unpack_xz(std::string_view packed, size_t limit) {
   lzma_stream stream = LZMA_STREAM_INIT;
-  const std::unique_ptr<lzma_stream, decltype(&::lzma_end)> end_stream(&stream, lzma_end);
+  const std::unique_ptr<lzma_stream, decltype(&lzma_end)> end_stream(&stream, &lzma_end);
   lzma_ret state = lzma_stream_decoder(&stream, kDecoderMemory, 0);
   stream.next_in = reinterpret_cast<const uint8_t*>(packed.data());
   stream.avail_in = packed.size();

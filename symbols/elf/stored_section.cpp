@@ -4,14 +4,10 @@
 #include <zstd.h>
 
 #include "base/byte_reader.hpp"
-#include "base/lazy_library.hpp"
 #include "symbols/common/inflate.hpp"
 
 namespace hotseam::symbols {
 namespace {
-
-constexpr LazyLibrary kLibzstd{HOTSEAM_LIBZSTD};
-HOTSEAM_LAZY(kLibzstd, ZSTD_decompress);
 
 constexpr uint32_t kCompressZstd = 2;  // ELFCOMPRESS_ZSTD, which glibc's <elf.h> has only from 2.37
 constexpr uint64_t kLargestSection = uint64_t{16} << 30;

@@ -7,6 +7,6 @@ find_file(HOTSEAM_UNWIND_LIBJVM libjvm.so PATHS ${jdk}/lib/server ${jdk}/jre/lib
 hotseam_sources(sources)
 hotseam_keep_own_processor(sources)
 hotseam_units(unwind SOURCES ${sources} ${CMAKE_SYSTEM_PROCESSOR}/expression_frame.S
-  USES hotseam_copied_stack ${unwind-${CMAKE_SYSTEM_PROCESSOR}_LIBRARY} Threads::Threads)
+  USES hotseam_copied_stack Threads::Threads)
 target_compile_definitions(unwind_units PRIVATE HOTSEAM_LIBJVM="${HOTSEAM_UNWIND_LIBJVM}" HOTSEAM_OBJDUMP="${CMAKE_OBJDUMP}"
   HOTSEAM_SYSROOT="${CMAKE_SYSROOT}")
