@@ -1,5 +1,5 @@
-// Large shared libraries that few commands need, and that are loaded at their first use. Nothing that symbolizes may be
-// among them: after an attach, that work runs in the JVM's root folder, where a library is missing or somebody else's.
+// Large shared libraries that few commands need, and that are loaded at their first use. After an attach, symbols are
+// looked up in the JVM's root folder, so what that needs must be loaded before.
 #pragma once
 
 #include <dlfcn.h>

@@ -98,10 +98,14 @@ size_t size_of_vector_instruction(std::string_view bytes) {
 
 }  // namespace
 
+bool load_disassembler() {
+  static const bool is_loaded = kCapstone.is_installed();
+  return is_loaded;
+}
+
 Result<std::vector<Instruction>> disassemble(std::string_view processor, std::string_view bytes, uint64_t address,
                                              std::span<const uint64_t> starts, bool has_padding) {
-  if (!kCapstone.is_installed())
-    return Error{"machine code cannot be shown without " HOTSEAM_CAPSTONE "; install capstone"};
+  if (!load_disassembler()) return Error{"machine code cannot be shown without " HOTSEAM_CAPSTONE "; install capstone"};
   const bool is_x86 = processor == "x86_64";
   csh handle = 0;
   if ((!is_x86 && processor != "aarch64") ||

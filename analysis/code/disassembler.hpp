@@ -24,6 +24,9 @@ struct Instruction {
   uint64_t end() const { return address + size; }
 };
 
+// False if it is not installed. Only the first call searches for it.
+bool load_disassembler();
+
 // `starts` are addresses, in order, at which an instruction is known to begin. After bytes that it cannot decode, it
 // goes on at the next of them, unless it can tell their length. With `has_padding`, any bytes may follow a jump.
 Result<std::vector<Instruction>> disassemble(std::string_view processor, std::string_view bytes, uint64_t address,

@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "analysis/code/disassembler.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "cli/convert/conversion.hpp"
@@ -55,6 +56,8 @@ std::string symbols_as_the_jvm(const Target& target, recording::RecordingFile& f
       for (const recording::Module& module : file.recording.modules) {
         if (module.path == kKernelModule) preload_kernel_symbols();
       }
+      // In the JVM's root folder it would be missing, or somebody else's.
+      if (file.recording.run.keeps_code) code::load_disassembler();
       close_all_but(chunk.get(), target.root().get());
       if (Status moved = target.move_in(); !moved) return moved;
       return write_all(chunk.get(), add_symbols(file, true, {})) ? kOk

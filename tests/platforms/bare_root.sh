@@ -60,7 +60,7 @@ check_attach() {
   "${inside[@]}" "${java[@]}" Subject serve >served.txt &
   started=($!)
   await served.txt started
-  "${@:3}" attach -d 2 --lines -f attached.collapsed "${started[0]}"
+  "${@:3}" attach -d 2 --lines --asm -f attached.collapsed "${started[0]}"
   kill "${started[0]}"
   wait "${started[0]}" || true
   started=()
@@ -80,3 +80,5 @@ grep -qF "$line" annotated.txt || fail "hotseam crash did not find $line"
 
 mv "$root/opt/hotseam" host
 check_attach "attach from the host" attached.collapsed host/bin/hotseam
+host/bin/hotseam annotate attached.hsr 'spin*' >listing.txt
+grep -qE 'scramble.*subject\.c:' listing.txt || fail "the native code that was read from the host lacks its lines: $(cat listing.txt)"
