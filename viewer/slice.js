@@ -178,6 +178,7 @@ export class Slice {
   }
 
   /**
+   * The result is in the order of names and lines, which is then that of a table's equal rows.
    * @param {Tally[]} tallies
    * @param {(stack: number) => number} groupAt  -1 for none
    */
@@ -191,6 +192,7 @@ export class Slice {
       countedUpTo[group] = end[stack];
       tallies[group].total += totals[stack];
     }
-    return tallies.filter(({total}) => total > 0);
+    return tallies.filter(({total}) => total > 0)
+        .sort((a, b) => a.frame.labelId - b.frame.labelId || a.frame.line - b.frame.line);
   }
 }
