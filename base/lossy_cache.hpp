@@ -33,7 +33,7 @@ class LossyCache {
   }
 
   // For a look-up that is soon to come.
-  void fetch_ahead(uint64_t key) { __builtin_prefetch(set_of(key).data()); }
+  [[gnu::always_inline]] void fetch_ahead(uint64_t key) { __builtin_prefetch(set_of(key).data()); }
 
   void put(uint64_t key, const Value& value) {
     Entry& entry = place_for(key);

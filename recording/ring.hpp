@@ -33,7 +33,7 @@ class Ring {
   }
 
   // For a record that is soon to come.
-  void fetch_head_ahead() const {
+  [[gnu::always_inline]] void fetch_head_ahead() const {
     __builtin_prefetch(&tail_);
     __builtin_prefetch(words_.data() + index(head_.load(std::memory_order_relaxed)), 1);
   }

@@ -59,7 +59,7 @@ class SeenFrames {
   }
 
   // Before the innermost frame is looked at, which takes long enough for these to arrive.
-  void fetch_ahead(Address sp) const {
+  [[gnu::always_inline]] void fetch_ahead(Address sp) const {
     constexpr size_t kEntriesInLine = 4;
     for (size_t i = 0; i < 2 * kEntriesAhead; i += kEntriesInLine) __builtin_prefetch(&at_place(sp) + i);
   }

@@ -35,7 +35,7 @@ struct TextRef {
 };
 
 // A hint, which never faults. A handler's caches are cold, and it waits less if it asks for several lines at once.
-inline void fetch_ahead(Address address) {
+[[gnu::always_inline]] inline void fetch_ahead(Address address) {
   __builtin_prefetch(reinterpret_cast<const void*>(address));
 }
 
