@@ -121,7 +121,7 @@ uint64_t keep_working(const View& view, Selection& selection) {
   uint64_t out = 0;
   for (const Selection::Entry& entry : selection.entries) out += is_out(entry) ? entry.count : 0;
   if (out == selection.count) return 0;
-  std::erase_if(selection.entries, is_out);
+  selection.entries.erase_if(is_out);
   selection.count -= out;
   return out;
 }

@@ -11,21 +11,23 @@ namespace hotseam {
 namespace {
 
 using recording::RunData;
+using ByEnd = std::array<uint64_t, static_cast<size_t>(kLastWalkEnd) + 1>;
 
 bool above_a_thousandth(uint64_t part, uint64_t whole) {
   return part > whole / 1000;
 }
 
-void add_stack_caveats(std::vector<Degradation>& out, const std::map<WalkEnd, uint64_t>& by_end, uint64_t samples,
-                       uint32_t decimals) {
+void add_stack_caveats(std::vector<Degradation>& out, const ByEnd& by_end, uint64_t samples, uint32_t decimals) {
   const Measure counts{.decimals = decimals};
   uint64_t truncated = 0;
   uint64_t broken = 0;
   uint64_t last_intervals = 0;
   std::string reasons;
-  for (const auto& [end, count] : by_end) {
+  for (size_t index = 0; index < by_end.size(); ++index) {
+    const auto end = static_cast<WalkEnd>(index);
+    const uint64_t count = by_end[index];
     if (end == WalkEnd::truncated) truncated = count;
-    if (end == WalkEnd::truncated || end == WalkEnd::whole) continue;
+    if (count == 0 || end == WalkEnd::truncated || end == WalkEnd::whole) continue;
     if (end == WalkEnd::not_sampled && count <= recording::kTolerableIntervals) last_intervals = count;
     broken += count;
     reasons += (reasons.empty() ? "" : ", ") + counts.format(count, false) + " under " + std::string(root_marker(end));
@@ -64,10 +66,10 @@ std::vector<Degradation> common_caveats(const RunData& data) {
 void add_caveats_of_event(std::vector<Degradation>& all, const RunData& data, Event event) {
   std::vector<Degradation> own = degradations_of(data, event);
   uint64_t samples = 0;
-  std::map<WalkEnd, uint64_t> by_end;
+  ByEnd by_end{};
   const auto add = [&](const Sample& sample) {
     samples += sample.count;
-    by_end[sample.end] += sample.count;
+    by_end[static_cast<size_t>(sample.end)] += sample.count;
   };
   for (const recording::Deopt& each : data.deopts) {
     if (event == Event::deopt && each.kind != DeoptKind::routine) add(data.samples[each.sample]);

@@ -36,7 +36,7 @@ uint64_t hash_of(const T& value) {
 }
 
 // Numbers distinct values from 0, in the order in which they are first seen.
-template <class T>
+template <class T, class List = std::vector<T>>
 class Interner {
  public:
   struct Entry {
@@ -63,13 +63,13 @@ class Interner {
   }
 
   uint32_t size() const { return static_cast<uint32_t>(values_.size()); }
-  const T& operator[](uint32_t number) const { return values_[number]; }
-  const std::vector<T>& values() const& { return values_; }
-  std::vector<T> values() && { return std::move(values_); }
+  decltype(auto) operator[](uint32_t number) const { return values_[number]; }
+  const List& values() const& { return values_; }
+  List values() && { return std::move(values_); }
 
  private:
   IndexTable numbers_;
-  std::vector<T> values_;
+  List values_;
 };
 
 }  // namespace hotseam

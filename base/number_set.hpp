@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace hotseam {
@@ -15,6 +16,11 @@ class NumberSet {
 
   void add(uint32_t number) { words_[number / kBits] |= uint64_t{1} << number % kBits; }
   bool has(uint32_t number) const { return (words_[number / kBits] >> number % kBits & 1) != 0; }
+
+  [[gnu::always_inline]] void fetch_ahead(uint32_t number) const {
+    __builtin_prefetch(&words_[number / kBits]);
+    if (!ranks_.empty()) __builtin_prefetch(&ranks_[number / kBits]);
+  }
 
   // From the largest down. `visit` may add smaller numbers, which are then visited too.
   template <class Visit>
@@ -49,6 +55,22 @@ class NumberSet {
 
   std::vector<uint64_t> words_;
   std::vector<uint32_t> ranks_;
+};
+
+// A number for each member of a set.
+class NumberMap {
+ public:
+  explicit NumberMap(NumberSet members) : members_(std::move(members)), values_(members_.rank_all()) {}
+
+  const NumberSet& members() const { return members_; }
+  uint32_t of(uint32_t member) const { return values_[members_.rank_of(member)]; }
+  void set_if_member(uint32_t number, uint32_t value) {
+    if (members_.has(number)) values_[members_.rank_of(number)] = value;
+  }
+
+ private:
+  NumberSet members_;
+  std::vector<uint32_t> values_;
 };
 
 }  // namespace hotseam

@@ -12,7 +12,7 @@ std::vector<uint64_t> StackTree::totals(std::vector<uint64_t> weights) const {
 
 void StackTree::index_appended() {
   for (uint32_t node = std::exchange(first_unindexed_, kRoot); node < size(); ++node) {
-    if (parent(node) != node - 1) branches_.put(uint64_t{parent(node)} << 32 | key(node), node);
+    if (is_branch(node)) index_.put(uint64_t{parent(node)} << 32 | key(node), node);
   }
 }
 

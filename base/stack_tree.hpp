@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/index_table.hpp"
+#include "base/packed_table.hpp"
 
 namespace hotseam {
 
@@ -18,35 +19,36 @@ class StackTree {
     if (first_unindexed_ != kRoot) index_appended();
     const uint32_t added = size();
     if (parent + 1 < added) {
-      // Most nodes come right after their parent, so only the others go into the table.
-      if (nodes_[parent + 1].parent == parent && nodes_[parent + 1].key == key) return parent + 1;
-      if (const uint32_t known = branches_.put(uint64_t{parent} << 32 | key, added); known != added) return known;
+      if (nodes_[parent + 1] == uint64_t{key} * 2) return parent + 1;
+      if (const uint32_t known = index_.put(uint64_t{parent} << 32 | key, added); known != added) return known;
     }
-    nodes_.push_back({parent, key});
-    return added;
+    return add(parent, key);
   }
 
   // As `child`, for a caller who knows that the stack is new. It searches nothing.
   uint32_t append(uint32_t parent, uint32_t key) {
     if (first_unindexed_ == kRoot) first_unindexed_ = size();
-    nodes_.push_back({parent, key});
-    return size() - 1;
+    return add(parent, key);
   }
 
   // Frees the table that `child` searches. A later call may then add a stack a second time.
   void forget_branches() {
-    branches_ = {};
+    index_ = {};
     first_unindexed_ = kRoot;
   }
 
-  void reserve(size_t count) { nodes_.reserve(count); }
-
   uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
-  uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
-  uint32_t key(uint32_t node) const { return nodes_[node].key; }
+  [[gnu::always_inline]] uint32_t parent(uint32_t node) const {
+    return is_branch(node) ? branches_[nodes_[node] / 2].parent : node - 1;
+  }
+  [[gnu::always_inline]] uint32_t key(uint32_t node) const {
+    return is_branch(node) ? branches_[nodes_[node] / 2].key : static_cast<uint32_t>(nodes_[node] / 2);
+  }
+  // Most nodes come right after their parent. The others are branches.
+  [[gnu::always_inline]] bool is_branch(uint32_t node) const { return nodes_[node] % 2 != 0; }
 
   // For a node that is soon to be read.
-  void fetch_ahead(uint32_t node) const { __builtin_prefetch(&nodes_[node]); }
+  [[gnu::always_inline]] void fetch_ahead(uint32_t node) const { nodes_.fetch_ahead(node); }
 
   // Each node's weight plus that of all its descendants.
   std::vector<uint64_t> totals(std::vector<uint64_t> weights) const;
@@ -70,9 +72,11 @@ class StackTree {
   }
 
  private:
-  struct Node {
+  struct Branch {
     uint32_t parent = 0;
     uint32_t key = 0;
+
+    static constexpr std::tuple kMembers{&Branch::parent, &Branch::key};
   };
   // The root is nobody's child, so kRoot stands for "none".
   struct Links {
@@ -80,11 +84,22 @@ class StackTree {
     std::vector<uint32_t> next_sibling;
   };
 
+  uint32_t add(uint32_t parent, uint32_t key) {
+    if (parent + 1 == size()) {
+      nodes_.push_back(uint64_t{key} * 2);
+    } else {
+      nodes_.push_back(branches_.size() * 2 + 1);
+      branches_.push_back({parent, key});
+    }
+    return size() - 1;
+  }
+
   Links link() const;
   void index_appended();
 
-  std::vector<Node> nodes_{Node{}};
-  IndexTable branches_;
+  PackedTable<uint64_t> nodes_{1};  // twice the key, or for a branch twice its number plus one
+  PackedTable<Branch> branches_{Branch{}};
+  IndexTable index_;  // of the branches
   uint32_t first_unindexed_ = kRoot;
 };
 

@@ -77,10 +77,11 @@ std::string describe_stack(const View& view, uint32_t stack) {
 std::string last_samples_of_crashed_thread(const View& view, const Sample& crashed) {
   constexpr size_t kRows = 10;
   std::vector<std::string> rows;
-  for (auto sample = view.samples.rbegin(); sample != view.samples.rend() && rows.size() < kRows; ++sample) {
-    if (sample->thread != crashed.thread || sample->time_ns > crashed.time_ns) continue;
-    rows.push_back(fmt::format("  {:>10}  {}\n", "-" + format_time(crashed.time_ns - sample->time_ns),
-                               describe_stack(view, sample->stack)));
+  for (size_t index = view.samples.size(); index-- > 0 && rows.size() < kRows;) {
+    const ViewSample sample = view.samples[index];
+    if (sample.thread != crashed.thread || sample.time_ns > crashed.time_ns) continue;
+    rows.push_back(fmt::format("  {:>10}  {}\n", "-" + format_time(crashed.time_ns - sample.time_ns),
+                               describe_stack(view, sample.stack)));
   }
   std::string text = "\nThe crashed thread's last samples\n";
   for (auto row = rows.rbegin(); row != rows.rend(); ++row) text += *row;

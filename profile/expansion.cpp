@@ -3,38 +3,20 @@
 #include "profile/expansion.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "base/number_set.hpp"
+#include "base/subtree.hpp"
 
 namespace hotseam {
 namespace {
 
 class Expander {
  public:
-  Expander(const PackedStacks& from, std::span<uint32_t> stacks)
-      : tree_(from.tree), stacks_(stacks), ends_(tree_.size()), used_(tree_.size()), forks_(tree_.size()) {
-    for (const uint32_t stack : stacks) ends_.add(stack);
-    used_ = ends_;
-    std::vector<bool> keys(from.key_count);
-    std::vector<uint32_t> branches;
-    used_.for_each_falling([&](uint32_t node) {
-      if (node == StackTree::kRoot) return;
-      ++used_count_;
-      used_.add(tree_.parent(node));
-      keys[tree_.key(node)] = true;
-      if (!is_branch(node)) return;
-      forks_.add(tree_.parent(node));
-      branches.push_back(node);
-    });
-    list_frames(from, keys);
-    list_branches(branches);
-    results_.resize(ends_.rank_all());
+  Expander(const PackedStacks& from, NumberSet stacks)
+      : tree_(from.tree), results_(std::move(stacks)), used_(tree_, results_.members()) {
+    list_frames(from);
   }
 
-  [[gnu::flatten]] void expand(StackTree& to, uint32_t base) {
-    // Few keys have more than two frames. Room that is not used costs no memory.
-    to.reserve(to.size() + 2 * used_count_);
+  [[gnu::flatten]] NumberMap expand(StackTree& to, uint32_t base) && {
     leave(StackTree::kRoot, base);
     while (!next_.empty() || !waiting_.empty()) {
       if (next_.size() == 1) {
@@ -53,7 +35,7 @@ class Expander {
         advance(waiting_.back(), added);
       }
     }
-    for (uint32_t& stack : stacks_) stack = results_[ends_.rank_of(stack)];
+    return std::move(results_);
   }
 
  private:
@@ -71,19 +53,14 @@ class Expander {
     uint32_t frame;
     uint32_t next;
   };
-  struct Branch {
-    uint32_t node;
-    uint32_t key;
-  };
 
-  // Most nodes come right after their parent.
-  bool is_branch(uint32_t node) const { return tree_.parent(node) != node - 1; }
-
-  void list_frames(const PackedStacks& from, const std::vector<bool>& keys) {
-    links_.resize(from.key_count);
+  void list_frames(const PackedStacks& from) {
+    const std::vector<uint8_t>& keys = used_.keys();
+    links_.reserve(2 * keys.size());
+    links_.resize(keys.size());
     std::vector<uint32_t> frames;
-    for (uint32_t key = 0; key < from.key_count; ++key) {
-      if (!keys[key]) continue;
+    for (uint32_t key = 0; key < keys.size(); ++key) {
+      if (keys[key] == 0) continue;
       frames.clear();
       from.add_frames(key, frames);
       for (uint32_t i = 0, at = key; i < frames.size(); at = links_[at].next, ++i) {
@@ -91,16 +68,6 @@ class Expander {
         links_[at] = {frames[i], is_last ? kNoMore : static_cast<uint32_t>(links_.size())};
         if (!is_last) links_.emplace_back();
       }
-    }
-  }
-
-  void list_branches(const std::vector<uint32_t>& nodes) {
-    first_branches_.resize(forks_.rank_all() + 1);
-    for (const uint32_t node : nodes) ++first_branches_[forks_.rank_of(tree_.parent(node))];
-    std::inclusive_scan(first_branches_.begin(), first_branches_.end(), first_branches_.begin());
-    branches_.resize(nodes.size());
-    for (const uint32_t node : nodes) {
-      branches_[--first_branches_[forks_.rank_of(tree_.parent(node))]] = {node, tree_.key(node)};
     }
   }
 
@@ -116,37 +83,30 @@ class Expander {
 
   void leave(uint32_t node, uint32_t added) {
     constexpr uint32_t kFetchedAhead = 3;
-    if (ends_.has(node)) results_[ends_.rank_of(node)] = added;
-    if (used_.has(node + 1) && !is_branch(node + 1)) {
-      if (node + kFetchedAhead < tree_.size()) __builtin_prefetch(&links_[tree_.key(node + kFetchedAhead)]);
-      add_cursor(node + 1, tree_.key(node + 1), added);
-    }
-    if (!forks_.has(node)) return;
-    const uint32_t fork = forks_.rank_of(node);
-    for (uint32_t at = first_branches_[fork]; at < first_branches_[fork + 1]; ++at) {
-      tree_.fetch_ahead(branches_[at].node);
-      add_cursor(branches_[at].node, branches_[at].key, added);
-    }
+    results_.set_if_member(node, added);
+    if (const uint32_t soon = node + kFetchedAhead; soon < tree_.size() && !tree_.is_branch(soon))
+      __builtin_prefetch(links_.data() + std::min<size_t>(tree_.key(soon), links_.size()));
+    used_.for_each_child(node, [&](uint32_t child, uint32_t key) {
+      if (child != node + 1) {
+        used_.fetch_ahead(child);
+        results_.members().fetch_ahead(child);
+      }
+      add_cursor(child, key, added);
+    });
   }
 
   const StackTree& tree_;
-  std::span<uint32_t> stacks_;
-  NumberSet ends_;
-  NumberSet used_;
-  NumberSet forks_;  // the parents of branches
+  NumberMap results_;
+  Subtree used_;
   std::vector<Link> links_;
-  std::vector<uint32_t> first_branches_;  // by fork
-  std::vector<Branch> branches_;
-  std::vector<uint32_t> results_;  // by end
-  size_t used_count_ = 0;
   std::vector<Cursor> next_;     // those on top of the stack that was added last
   std::vector<Cursor> waiting_;  // those with the same parent and frame lie together
 };
 
 }  // namespace
 
-void expand_stacks(const PackedStacks& from, std::span<uint32_t> stacks, StackTree& to, uint32_t base) {
-  Expander(from, stacks).expand(to, base);
+NumberMap expand_stacks(const PackedStacks& from, NumberSet stacks, StackTree& to, uint32_t base) {
+  return Expander(from, std::move(stacks)).expand(to, base);
 }
 
 }  // namespace hotseam

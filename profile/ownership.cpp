@@ -91,15 +91,11 @@ Rank rank_of(const Frame& frame, const Function& function) {
   return is_native && !is_system_library(function.library) ? Rank::native_library : Rank::system;
 }
 
-Charges::Charges(const View& view) : charged_(view.stacks.size()) {
+Charges::Charges(const View& view) : stacks_(view.stacks), highest_(stacks_.size(), Rank::kernel) {
   ranks_.reserve(view.frames.size());
   for (const Frame& frame : view.frames) ranks_.push_back(rank_of(frame, view.functions[frame.function]));
-  std::vector<Rank> highest(charged_.size(), Rank::kernel);
-  for (uint32_t stack = 1; stack < charged_.size(); ++stack) {
-    const uint32_t caller = view.stacks.parent(stack);
-    const Rank own = ranks_[view.stacks.key(stack)];
-    highest[stack] = std::max(highest[caller], own);
-    charged_[stack] = own < highest[caller] ? charged_[caller] : stack;
+  for (uint32_t stack = 1; stack < highest_.size(); ++stack) {
+    highest_[stack] = std::max(highest_[stacks_.parent(stack)], ranks_[stacks_.key(stack)]);
   }
 }
 

@@ -33,12 +33,17 @@ class Charges {
   explicit Charges(const View& view);
 
   // The stack that ends in the frame that is charged; the empty one if it has no code.
-  uint32_t charged(uint32_t stack) const { return charged_[stack]; }
+  uint32_t charged(uint32_t stack) const {
+    const Rank highest = highest_[stack];
+    while (stack != StackTree::kRoot && ranks_[stacks_.key(stack)] < highest) stack = stacks_.parent(stack);
+    return stack;
+  }
   Rank rank_of_frame(uint32_t frame) const { return ranks_[frame]; }
 
  private:
-  std::vector<Rank> ranks_;
-  std::vector<uint32_t> charged_;
+  const StackTree& stacks_;
+  std::vector<Rank> ranks_;    // by frame
+  std::vector<Rank> highest_;  // by stack
 };
 
 }  // namespace hotseam

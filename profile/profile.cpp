@@ -1,6 +1,7 @@
 #include "profile/profile.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "base/class_names.hpp"
 #include "base/file.hpp"
@@ -33,6 +34,13 @@ Location::Kind kind_of_location(const Site& site) {
   return site.kind == Site::Kind::native ? Location::Kind::native : Location::Kind::java;
 }
 
+struct Stretch {
+  uint64_t first = 0;
+  uint64_t count = 0;
+
+  static constexpr std::tuple kMembers{&Stretch::first, &Stretch::count};
+};
+
 // Gives each site the location with the same number.
 class ProfileBuilder {
  public:
@@ -41,23 +49,17 @@ class ProfileBuilder {
   Profile build() && {
     add_methods();
     for (const recording::Module& module : recording_.modules) libraries_.push_back(printable(base_name(module.path)));
-    profile_.locations.reserve(recording_.sites.size() + profile_.markers.size() + recording_.labels.set_count());
-    const auto chains = recording::symbols_by_site(recording_.sites, recording_.symbols);
-    for (Site& site : recording_.sites) {
-      add_lines(site, chains[profile_.locations.size()]);
-      add_location({kind_of_location(site), site.module, site.address, {}, site.code, std::move(site.notes)});
-    }
+    add_sites();
     for (size_t end = 0; end < profile_.markers.size(); ++end) {
       const std::string_view name = end == 0 ? "[no frames]" : root_marker(static_cast<WalkEnd>(end));
-      add_plain_line(std::string(name), FrameKind::marker);
-      profile_.markers[end] = add_location({});
+      profile_.markers[end] = add_plain({}, std::string(name), FrameKind::marker);
     }
     add_compile_tasks();
-    point_to_lines();
     static_cast<recording::RunData&>(profile_) = std::move(static_cast<recording::RunData&>(recording_));
     profile_.functions = std::move(functions_).values();
     profile_.files = std::move(files_).values();
-    profile_.frames = std::move(frames_).values();
+    profile_.frames = std::move(java_frames_).values();
+    profile_.frames.insert(profile_.frames.end(), frames_.values().begin(), frames_.values().end());
     return std::move(profile_);
   }
 
@@ -85,40 +87,63 @@ class ProfileBuilder {
       const uint32_t method = site.frames.back().method;
       Function function = functions_[methods_[method].function];
       function.language = Function::Language::compile_task;
-      const uint32_t frame = frames_.intern({functions_.intern(function), FrameKind::label, site.tier, site.osr});
-      lines_.push_back({frame, methods_[method].first_alike});
-      return add_location({});
+      return add_with_one_line({}, {functions_.intern(function), FrameKind::label, site.tier, site.osr},
+                               methods_[method].first_alike);
     });
   }
 
-  // It has the lines that were added since the last one.
-  uint32_t add_location(Location location) {
-    profile_.locations.push_back(std::move(location));
-    ends_of_lines_.push_back(lines_.size());
-    return profile_.locations.size() - 1;
+  uint32_t add_with_one_line(Location location, const Frame& frame, uint32_t method = 0) {
+    const Line line{java_frames_.size() + frames_.intern(frame), method};
+    location.lines = {&line, 1};
+    profile_.locations.push_back(location);
+    return profile_.locations.last_index();
   }
 
-  void point_to_lines() {
-    profile_.lines = std::make_unique<std::vector<Line>>(std::move(lines_));
-    for (size_t i = 0, start = 0; i < ends_of_lines_.size(); start = ends_of_lines_[i++]) {
-      profile_.locations[i].lines = std::span(*profile_.lines).subspan(start, ends_of_lines_[i] - start);
+  uint32_t add_plain(const Location& location, std::string name, FrameKind kind) {
+    return add_with_one_line(location, {.function = functions_.intern({.name = std::move(name)}), .kind = kind});
+  }
+
+  // Most of the time goes into cache misses, so Java's frames are looked up meanwhile on a second thread.
+  void add_sites() {
+    std::future<std::vector<Line>> java = std::async([this] { return java_lines(); });
+    PackedTable<Stretch> native(recording_.sites.size());
+    for_each_native_site(recording_.sites, recording_.symbols, [&](uint32_t site, const Chain* chain) {
+      const size_t first = lines_.size();
+      add_native_lines(recording_.sites[site], chain);
+      native.set(site, {first, lines_.size() - first});
+    });
+    recording_.symbols.clear();
+    const std::vector<Line> of_java = java.get();
+    for (Line& line : lines_) line.frame += java_frames_.size();
+
+    profile_.locations.reserve_lines(2 * (of_java.size() + lines_.size()));
+    size_t next_java = 0;
+    for (const Site& site : recording_.sites) {
+      Location location{kind_of_location(site), site.module, site.address, {}, site.code, site.notes};
+      if (site.kind == Site::Kind::stub) {
+        add_plain(location, printable(site.name), FrameKind::stub);
+        continue;
+      }
+      const auto [first, count] = native[profile_.locations.size()];
+      location.lines = site.kind == Site::Kind::native ? std::span<const Line>(lines_).subspan(first, count)
+                                                       : std::span(of_java).subspan(next_java, site.frames.size());
+      next_java += site.frames.size();
+      profile_.locations.push_back(location);
     }
   }
 
-  void add_plain_line(std::string name, FrameKind kind) {
-    lines_.push_back({frames_.intern({.function = functions_.intern({.name = std::move(name)}), .kind = kind})});
-  }
-
-  void add_lines(const Site& site, const Chain* chain) {
-    if (site.kind == Site::Kind::stub) return add_plain_line(printable(site.name), FrameKind::stub);
-    if (site.kind == Site::Kind::native) return add_native_lines(site, chain);
-    const FrameKind holder = recording_.run.has_tiers ? java_kind(site.tier) : FrameKind::java;
-    for (const recording::JavaFrame& frame : site.frames) {
-      const JavaMethod& method = methods_[frame.method];
-      const FrameKind kind = &frame == &site.frames.back() ? holder : FrameKind::inlined_java;
-      lines_.push_back({frames_.intern({method.function, kind, site.tier, site.osr, method.file, frame.line}),
-                        method.first_alike, frame.bci});
+  std::vector<Line> java_lines() {
+    std::vector<Line> lines;
+    for (const Site& site : recording_.sites) {
+      const FrameKind holder = recording_.run.has_tiers ? java_kind(site.tier) : FrameKind::java;
+      for (const recording::JavaFrame& frame : site.frames) {
+        const JavaMethod& method = methods_[frame.method];
+        const FrameKind kind = &frame == &site.frames.back() ? holder : FrameKind::inlined_java;
+        lines.push_back({java_frames_.intern({method.function, kind, site.tier, site.osr, method.file, frame.line}),
+                         method.first_alike, frame.bci});
+      }
     }
+    return lines;
   }
 
   void add_native_lines(const Site& site, const Chain* chain) {
@@ -169,13 +194,13 @@ class ProfileBuilder {
   Profile profile_;
   Interner<Function> functions_;
   Interner<std::string> files_;
-  Interner<Frame> frames_;
+  Interner<Frame> java_frames_;
+  Interner<Frame> frames_;              // the others, which come after those in the profile
   std::vector<std::string> libraries_;  // by module
   std::vector<JavaMethod> methods_;
   std::vector<uint32_t> first_with_names_;
-  std::vector<Line> lines_;
-  std::vector<uint32_t> ends_of_lines_;  // by location
-  IndexTable file_ids_;                  // these two by the identity of a text
+  std::vector<Line> lines_;  // of native code
+  IndexTable file_ids_;      // these two by the identity of a text
   std::vector<IndexTable> functions_of_modules_{recording_.modules.size()};
   Interner<std::array<std::string_view, 2>> native_names_;
   std::vector<uint32_t> native_functions_;  // by those

@@ -3,12 +3,11 @@
 #pragma once
 
 #include <array>
-#include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "profile/frame.hpp"
+#include "profile/location.hpp"
 #include "recording/recording.hpp"
 
 namespace hotseam {
@@ -17,28 +16,8 @@ using recording::Degradation;
 using recording::RunInfo;
 using recording::Sample;
 
-struct Line {
-  uint32_t frame = 0;
-  // These two in Java code. Methods with the same names have the same number.
-  uint32_t method = 0;
-  int32_t bci = -1;
-};
-
-// One pc with the functions that are inlined there, or one frame that is no code.
-struct Location {
-  enum class Kind : uint8_t { native, java, other };
-
-  Kind kind = Kind::other;
-  uint32_t module = 0;  // these two in native code; a return address has had 1 taken off
-  uint64_t address = 0;
-  std::span<Line> lines;  // the innermost first, and all but the last are inlined
-  uint64_t code = 0;      // as in recording::Site; with it, generated code has an address too
-  std::vector<JitNote> notes;
-};
-
 struct Profile : recording::RunData, FrameTables {
-  std::vector<Location> locations;
-  std::unique_ptr<std::vector<Line>> lines;  // of all locations, which point into it
+  LocationTable locations;
   // By WalkEnd, the location at the root of a stack that ended so. That of a whole one stands for an empty stack.
   std::array<uint32_t, static_cast<size_t>(kLastWalkEnd) + 1> markers{};
 

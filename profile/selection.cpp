@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "base/figures.hpp"
-#include "base/radix_sort.hpp"
 #include "base/text.hpp"
 #include "profile/names.hpp"
 
@@ -100,18 +99,18 @@ std::vector<bool> samples_matching(const View& view, const std::vector<std::stri
   return matching;
 }
 
-void sum_equal_entries(std::vector<Selection::Entry>& entries) {
+void sum_equal_entries(Selection::Entries& entries) {
   const auto key = [](const Selection::Entry& entry) { return uint64_t{entry.thread} << 32 | entry.stack; };
-  radix_sort(entries, key);
+  entries.sort_by(key);
   size_t kept = 0;
-  for (const Selection::Entry& entry : entries) {
-    if (kept > 0 && key(entries[kept - 1]) == key(entry)) {
-      entries[kept - 1].count += entry.count;
-    } else {
-      entries[kept++] = entry;
-    }
+  uint64_t sum = 0;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const Selection::Entry entry = entries[i];
+    sum += entry.count;
+    if (i == entries.last_index() || key(entries[i + 1]) != key(entry))
+      entries.set(kept++, {entry.thread, entry.stack, std::exchange(sum, 0)});
   }
-  entries.resize(kept);
+  entries.keep_first(kept);
 }
 
 }  // namespace
@@ -140,7 +139,6 @@ std::vector<bool> frames_matching(const View& view, const std::string& pattern, 
 Selection select_samples(const View& view, const ViewOptions& options) {
   const std::vector<bool> selected = selected_samples(view, options);
   Selection selection;
-  selection.entries.reserve(std::count(selected.begin(), selected.end(), true));
   for (size_t i = 0; i < selected.size(); ++i) {
     const ViewSample& sample = view.samples[i];
     if (selected[i]) {
@@ -165,9 +163,9 @@ void fold_virtual_threads(View& view, Selection& selection, size_t most) {
   std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return counts[a] > counts[b]; });
   std::vector<bool> is_folded(counts.size());
   for (size_t rank = most; rank < order.size(); ++rank) is_folded[order[rank]] = true;
-  for (Selection::Entry& entry : selection.entries) {
+  selection.entries.change_each([&](Selection::Entry& entry) {
     if (is_folded[entry.thread]) entry.thread = static_cast<uint32_t>(view.threads.size());
-  }
+  });
   const bool are_virtual = std::all_of(order.begin() + static_cast<ptrdiff_t>(most), order.end(),
                                        [&](uint32_t thread) { return view.threads[thread].virtual_id != 0; });
   const std::string name =

@@ -15,8 +15,12 @@ struct Selection {
     uint32_t thread = 0;
     uint32_t stack = 0;
     uint64_t count = 0;
+
+    static constexpr std::tuple kMembers{&Entry::thread, &Entry::stack, &Entry::count};
   };
-  std::vector<Entry> entries;  // a thread's entries lie together
+  using Entries = PackedTable<Entry>;
+
+  Entries entries;  // a thread's entries lie together
   uint64_t count = 0;
   uint64_t left_out = 0;
 };

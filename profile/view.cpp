@@ -53,86 +53,87 @@ class ViewBuilder {
  private:
   static constexpr uint32_t kNotYet = UINT32_MAX;
 
+  // What the view shows of a sample, but for its thread and stack.
+  std::optional<ViewSample> shown_part(const Sample& whole, uint64_t since_ns) const {
+    if (whole.event != options_.event) return std::nullopt;
+    if (options_.live && whole.life != Sample::Life::live && whole.life != Sample::Life::unexamined)
+      return std::nullopt;
+    const std::optional<Sample> part = since_ns == 0 ? whole : recording::part_in_window(whole, since_ns, UINT64_MAX);
+    const uint64_t count = !part ? 0 : view_.measure.is_by_amount ? part->amount : part->count;
+    if (count == 0) return std::nullopt;
+    return ViewSample{
+        .time_ns = part->time_ns, .count = count, .duration_ns = std::min(part->duration_ns, part->time_ns)};
+  }
+
   void add_samples(uint64_t since_ns) {
-    view_.samples.reserve(profile_.samples.size());
-    for (uint32_t origin = 0; origin < profile_.samples.size(); ++origin) {
-      const Sample& whole = profile_.samples[origin];
-      if (whole.event != options_.event) continue;
-      if (options_.live && whole.life != Sample::Life::live && whole.life != Sample::Life::unexamined) continue;
-      const std::optional<Sample> part = since_ns == 0 ? whole : recording::part_in_window(whole, since_ns, UINT64_MAX);
-      if (!part) continue;
-      const uint64_t count = view_.measure.is_by_amount ? part->amount : part->count;
-      if (count == 0) continue;
-      view_.samples.push_back({part->time_ns, thread_of(whole), whole.stack, count, origin, kNoFrame,
-                               std::min(part->duration_ns, part->time_ns)});
+    for (const Sample& sample : profile_.samples) {
+      if (shown_part(sample, since_ns)) want_stack_of(sample);
     }
-    expand(Profile::has_marker);
-    for (ViewSample& shown : view_.samples) {
-      const Sample& sample = profile_.samples[shown.origin];
-      uint32_t stack = shown.stack;
+    expand_wanted();
+    for (uint32_t origin = 0; origin < profile_.samples.size(); ++origin) {
+      const Sample sample = profile_.samples[origin];
+      std::optional<ViewSample> shown = shown_part(sample, since_ns);
+      if (!shown) continue;
+      uint32_t stack = expanded_stack_of(sample);
       if (const uint32_t site = profile_.compile_task_of(sample); site != recording::kNoSite) {
-        shown.compile_task = own_frame(profile_.locations[site].lines.front().frame);
-        if (stacks_have_tasks_) stack = with_compile_task(stack, shown.compile_task);
+        shown->compile_task = own_frame(profile_.locations[site].lines.front().frame);
+        if (stacks_have_tasks_) stack = with_compile_task(stack, shown->compile_task);
       }
       // Under the class, which readers of a profile expect on top.
       if (options_.live && sample.life == Sample::Life::unexamined)
         stack = labelled(stack, std::string(kNotYetExamined));
       if (const recording::Word leaf = profile_.leaf_of(sample); leaf != 0)
         stack = view_.stacks.child(stack, leaf_frame(leaf));
-      shown.stack = grouped(stack, sample);
+      shown->thread = thread_of(sample);
+      shown->stack = grouped(stack, sample);
+      shown->origin = origin;
+      view_.samples.push_back(*shown);
     }
   }
 
   void add_deopts(uint64_t since_ns) {
-    std::vector<const recording::Deopt*> events;
-    for (const recording::Deopt& event : profile_.deopts) {
-      const Sample& sample = profile_.samples[event.sample];
-      if (event.kind == DeoptKind::routine || sample.time_ns < since_ns) continue;
-      events.push_back(&event);
-      view_.samples.push_back({sample.time_ns, thread_of(sample), sample.stack, 1, event.sample});
-    }
-    expand([](const Sample& sample) { return sample.end != WalkEnd::whole; });
-    for (size_t i = 0; i < events.size(); ++i) {
-      const recording::Deopt& event = *events[i];
-      const Sample& sample = profile_.samples[event.sample];
+    std::vector<recording::Deopt> events = profile_.deopts;
+    std::erase_if(events, [&](const recording::Deopt& event) {
+      return event.kind == DeoptKind::routine || profile_.samples[event.sample].time_ns < since_ns;
+    });
+    for (const recording::Deopt& event : events) want_stack_of(profile_.samples[event.sample]);
+    expand_wanted();
+    for (const recording::Deopt& event : events) {
+      const Sample sample = profile_.samples[event.sample];
       const bool is_invalidation = event.kind == DeoptKind::invalidated;
-      uint32_t stack = view_.samples[i].stack;
+      uint32_t stack = expanded_stack_of(sample);
       if (is_invalidation && stack == StackTree::kRoot) stack = labelled(stack, "[no culprit known]");
       if (is_invalidation || sample.stack == 0) stack = with_location(stack, event.site);
       stack = labelled(stack, "[" + reason_label(event.kind, printable(profile_.labels.text(event.reason))) + "]");
-      view_.samples[i].stack = grouped(stack, sample);
+      view_.samples.push_back({sample.time_ns, thread_of(sample), grouped(stack, sample), 1, event.sample});
     }
   }
 
-  // The view's samples have the profile's stacks, and get its own.
-  template <class HasMarker>
-  void expand(HasMarker has_marker) {
-    struct Group {
-      std::vector<uint32_t> stacks;
-      size_t taken = 0;
-    };
-    // One for each marker, and the last for none.
-    std::vector<Group> groups(profile_.markers.size() + 1);
-    std::vector<uint8_t> group_of;
-    group_of.reserve(view_.samples.size());
-    for (const ViewSample& shown : view_.samples) {
-      const Sample& sample = profile_.samples[shown.origin];
-      group_of.push_back(has_marker(sample) ? static_cast<size_t>(sample.end) : profile_.markers.size());
-      groups[group_of.back()].stacks.push_back(shown.stack);
-    }
-    const PackedStacks packed{profile_.stacks, profile_.locations.size(),
-                              std::bind_front(&ViewBuilder::add_frames, this)};
-    for (size_t end = 0; end < groups.size(); ++end) {
-      if (groups[end].stacks.empty()) continue;
-      const bool is_marked = end < profile_.markers.size();
-      const uint32_t base = is_marked ? with_location(StackTree::kRoot, profile_.markers[end]) : StackTree::kRoot;
-      expand_stacks(packed, groups[end].stacks, view_.stacks, base);
-    }
-    for (size_t i = 0; i < group_of.size(); ++i) {
-      Group& group = groups[group_of[i]];
-      view_.samples[i].stack = group.stacks[group.taken++];
+  // Stacks are expanded in groups: one for each marker, and the last for none. A deoptimization with no stack has its
+  // site.
+  size_t group_of(const Sample& sample) const {
+    const bool is_marked = sample.event == Event::deopt ? sample.end != WalkEnd::whole : Profile::has_marker(sample);
+    return is_marked ? static_cast<size_t>(sample.end) : profile_.markers.size();
+  }
+
+  void want_stack_of(const Sample& sample) {
+    std::optional<NumberSet>& wanted = wanted_[group_of(sample)];
+    if (!wanted) wanted.emplace(profile_.stacks.size());
+    wanted->add(sample.stack);
+  }
+
+  void expand_wanted() {
+    const PackedStacks packed{profile_.stacks, std::bind_front(&ViewBuilder::add_frames, this)};
+    for (std::optional<NumberSet>& wanted : wanted_) {
+      const size_t group = expanded_.size();
+      const bool is_marked = wanted && group < profile_.markers.size();
+      const uint32_t base = is_marked ? with_location(StackTree::kRoot, profile_.markers[group]) : StackTree::kRoot;
+      expanded_.push_back(wanted ? expand_stacks(packed, std::move(*wanted), view_.stacks, base)
+                                 : NumberMap(NumberSet(0)));
     }
   }
+
+  uint32_t expanded_stack_of(const Sample& sample) const { return expanded_[group_of(sample)].of(sample.stack); }
 
   uint32_t leaf_frame(recording::Word word) {
     uint32_t& frame = leaf_frames_[word];
@@ -227,6 +228,8 @@ class ViewBuilder {
   std::vector<uint32_t> leaf_frames_;  // by word
   std::vector<uint32_t> function_of_;  // these two by the profile's numbers
   std::vector<uint32_t> frame_of_;
+  std::vector<std::optional<NumberSet>> wanted_{profile_.markers.size() + 1};  // these two by group
+  std::vector<NumberMap> expanded_;
   VirtualThreadNumbers virtual_threads_;
   View view_;
   Interner<Function> functions_;

@@ -39,13 +39,18 @@ struct ViewSample {
   uint32_t compile_task = kNoFrame;  // the frame that says what the JIT was compiling
   // `count` is spread evenly over so long a time, which ends at `time_ns` and is never longer than that.
   uint64_t duration_ns = 0;
+
+  static constexpr std::tuple kMembers{&ViewSample::time_ns,    &ViewSample::thread, &ViewSample::stack,
+                                       &ViewSample::count,      &ViewSample::origin, &ViewSample::compile_task,
+                                       &ViewSample::duration_ns};
 };
+using ViewSamples = PackedTable<ViewSample>;
 
 struct View : FrameTables {
   Measure measure;
   StackTree stacks;  // of frames; one that is not whole begins with its marker
   std::vector<ViewThread> threads;
-  std::vector<ViewSample> samples;
+  ViewSamples samples;
 
   uint32_t add_thread_frame(std::string name);
 

@@ -4,7 +4,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/radix_sort.hpp"
 #include "recording/code_codec.hpp"
 #include "recording/format.hpp"
 #include "recording/packing.hpp"
@@ -62,12 +61,20 @@ NativeAddress get_address(IntReader& in, NativeAddress previous, const Recording
   return {module, previous.second + in.get_signed()};
 }
 
+struct NativeSite {
+  uint32_t module = 0;
+  uint64_t address = 0;
+  uint32_t site = 0;
+
+  static constexpr std::tuple kMembers{&NativeSite::module, &NativeSite::address, &NativeSite::site};
+};
+
 void splice_unwound_frames(const std::vector<UnwoundFrames>& unwound, Recording& recording) {
   StackTree& tree = recording.stacks;
   std::map<NativeAddress, uint32_t> new_sites;
   for (size_t i = 0; i < unwound.size(); ++i) {
     const CopiedStack& copied = recording.copied_stacks[i];
-    Sample& sample = recording.samples[copied.sample];
+    Sample sample = recording.samples[copied.sample];
     std::vector<uint32_t> path;
     for (uint32_t node = sample.stack; node != 0; node = recording.stacks.parent(node)) path.push_back(node);
 
@@ -81,6 +88,7 @@ void splice_unwound_frames(const std::vector<UnwoundFrames>& unwound, Recording&
     for (size_t depth = inner; depth-- > 0;) node = tree.child(node, recording.stacks.key(path[depth]));
     sample.stack = node;
     if (sample.end == WalkEnd::whole) sample.end = unwound[i].end;
+    recording.samples.set(copied.sample, sample);
   }
 }
 
@@ -96,21 +104,20 @@ std::optional<NativeAddress> native_address_of(const Recording& recording, uint6
   return std::nullopt;
 }
 
-std::vector<const std::vector<SourceFrame>*> symbols_by_site(
-    const std::vector<Site>& sites, const std::map<NativeAddress, std::vector<SourceFrame>>& symbols) {
-  std::vector<std::pair<NativeAddress, uint32_t>> in_order;
+void for_each_native_site(const SiteTable& sites, const std::map<NativeAddress, std::vector<SourceFrame>>& symbols,
+                          const std::function<void(uint32_t, const std::vector<SourceFrame>*)>& visit) {
+  PackedTable<NativeSite> in_order;
   for (uint32_t site = 0; site < sites.size(); ++site) {
-    if (sites[site].kind == Site::Kind::native) in_order.push_back({{sites[site].module, sites[site].address}, site});
+    if (sites[site].kind == Site::Kind::native) in_order.push_back({sites[site].module, sites[site].address, site});
   }
-  radix_sort(in_order, [](const auto& each) { return each.first.second; });
-  radix_sort(in_order, [](const auto& each) { return each.first.first; });
-  std::vector<const std::vector<SourceFrame>*> chains(sites.size());
+  in_order.sort_by([](const NativeSite& each) { return each.address; });
+  in_order.sort_by([](const NativeSite& each) { return each.module; });
   auto next = symbols.begin();
-  for (const auto& [address, site] : in_order) {
+  for (const NativeSite& each : in_order) {
+    const NativeAddress address{each.module, each.address};
     while (next != symbols.end() && next->first < address) ++next;
-    if (next != symbols.end() && next->first == address) chains[site] = &next->second;
+    visit(each.site, next != symbols.end() && next->first == address ? &next->second : nullptr);
   }
-  return chains;
 }
 
 void name_native_targets(Recording& recording) {

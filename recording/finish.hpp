@@ -1,6 +1,8 @@
 // What finishing appends to a recording, so that it opens on another machine with nothing else.
 #pragma once
 
+#include <functional>
+
 #include "base/int_codec.hpp"
 #include "recording/packing.hpp"
 #include "recording/recording.hpp"
@@ -25,9 +27,10 @@ struct Finish {
 // Empty if no module was loaded there.
 std::optional<NativeAddress> native_address_of(const Recording& recording, uint64_t run_time_address);
 
-// By site: the functions at its address, or null. It is several times as fast as a search for each.
-std::vector<const std::vector<SourceFrame>*> symbols_by_site(
-    const std::vector<Site>& sites, const std::map<NativeAddress, std::vector<SourceFrame>>& symbols);
+// Calls visit(site, the functions at its address or null) for each native site. It goes by address, which is several
+// times as fast as a search for each.
+void for_each_native_site(const SiteTable& sites, const std::map<NativeAddress, std::vector<SourceFrame>>& symbols,
+                          const std::function<void(uint32_t, const std::vector<SourceFrame>*)>& visit);
 
 // Names the functions that generated code calls, where the recording's symbols have them.
 void name_native_targets(Recording& recording);

@@ -73,9 +73,12 @@ class Merger {
       to.modules.push_back(number);
     }
     for (const Method& method : in.methods) to.methods.push_back(methods_.intern(method));
-    for (Site& site : in.sites) {
+    std::vector<JavaFrame> frames;
+    for (Site site : in.sites) {
       if (site.kind == Site::Kind::native) move_symbols(in, site, to.modules[site.module]);
-      for (JavaFrame& frame : site.frames) frame.method = to.methods[frame.method];
+      frames.assign(site.frames.begin(), site.frames.end());
+      for (JavaFrame& frame : frames) frame.method = to.methods[frame.method];
+      site.frames = frames;
       to.sites.push_back(sites_.intern(site));
     }
     for (MachineCode& code : in.code) {
@@ -190,13 +193,9 @@ class Merger {
     for (uint32_t place = 0; place < order.size(); ++place) places[order[place].second] = place;
     if (out_.crash) out_.crash->sample = places[out_.crash->sample];
     for (Deopt& deopt : out_.deopts) deopt.sample = places[deopt.sample];
-    // In place, since the samples are most of the memory.
-    for (uint32_t index = 0; index < places.size(); ++index) {
-      while (places[index] != index) {
-        std::swap(out_.samples[index], out_.samples[places[index]]);
-        std::swap(places[index], places[places[index]]);
-      }
-    }
+    Samples sorted;
+    for (const auto& [time_ns, index] : order) sorted.push_back(out_.samples[index]);
+    out_.samples = std::move(sorted);
     std::sort(out_.deopts.begin(), out_.deopts.end(), [](const auto& a, const auto& b) { return a.sample < b.sample; });
   }
 
@@ -205,7 +204,7 @@ class Merger {
   SampleJoiner joiner_;
   Interner<std::tuple<std::string, std::string, uint64_t>> modules_;
   Interner<Method> methods_;
-  Interner<Site> sites_;
+  Interner<Site, SiteTable> sites_;
   Interner<std::array<uint64_t, 2>> code_starts_;
   Interner<Thread> threads_;
   Interner<std::vector<SourceFrame>> named_addresses_;

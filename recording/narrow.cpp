@@ -117,9 +117,9 @@ void narrow_samples(Recording& recording, const SampleFilter& filter, const View
     if (!part || !filter.keeps(part->thread, part->labels, part->span)) continue;
     part->time_ns -= view.from_ns;
     places[index] = kept;
-    recording.samples[kept++] = *part;
+    recording.samples.set(kept++, *part);
   }
-  recording.samples.resize(kept);
+  recording.samples.keep_first(kept);
   for (Deopt& deopt : recording.deopts) deopt.sample = places[deopt.sample];
   std::erase_if(recording.deopts, [](const Deopt& deopt) { return deopt.sample == kGone; });
   for (CopiedStack& copied : recording.copied_stacks) copied.sample = places[copied.sample];

@@ -80,7 +80,7 @@ void narrow_spans(RunData& data, const ViewOptions& view, const std::function<bo
   }
   spans.resize(kept);
   const auto place_of = [&](uint32_t index) { return index == kNoSpan ? kNoSpan : places[index]; };
-  for (Sample& sample : data.samples) sample.span = place_of(sample.span);
+  data.samples.change_each([&](Sample& sample) { sample.span = place_of(sample.span); });
   for (Span& span : spans) span.parent = place_of(span.parent);
 
   if (!view.thread_patterns.empty() || !view.label_patterns.empty()) estimate_counts(data);

@@ -17,14 +17,8 @@ bool Parser::parse_chunk(std::string_view payload) {
   return false;
 }
 
-void Parser::expect_times_as_much(size_t factor) {
-  out_.samples.reserve(out_.samples.size() * factor);
-  out_.sites.reserve(out_.sites.size() * factor);
-  stacks_.expect_times_as_much(factor);
-}
-
 void Parser::end_of_file() {
-  stacks_.finish(out_);
+  stacks_.finish();
   link_spans();
   if (!out_.deopts.empty()) out_.run.events.set(Event::deopt);
   out_.run.has_pauses |= !out_.gc_pauses.empty();
@@ -121,29 +115,32 @@ void Parser::method() {
 
 void Parser::site(RecordType type) {
   sites_.define_next(in_, out_.sites.size());
-  Site& site = out_.sites.emplace_back();
+  Site site;
+  std::string name;
   if (type == RecordType::native_site) {
     site.module = modules_.index_of(in_, in_.get());
     site.address = in_.get();
   } else if (type == RecordType::stub_site) {
     site.kind = Site::Kind::stub;
-    site.name = text(in_.get());
+    site.name = name = text(in_.get());
   } else {
     site.kind = Site::Kind::java;
     const uint64_t compilation = at_most(static_cast<uint64_t>(Tier::native_method) << 1 | 1);
     site.tier = static_cast<Tier>(compilation >> 1);
     site.osr = (compilation & 1) != 0;
-    site.frames.resize(in_.get_count() + 1);
-    for (JavaFrame& frame : site.frames) {
+    frames_.resize(in_.get_count() + 1);
+    for (JavaFrame& frame : frames_) {
       frame = {methods_.index_of(in_, in_.get()), static_cast<int32_t>(u32() - 1), u32()};
     }
+    site.frames = frames_;
   }
+  out_.sites.push_back(site);
 }
 
-Site* Parser::generated_site() {
+std::optional<uint32_t> Parser::generated_site() {
   const uint32_t site = sites_.index_of(in_, in_.get());
   if (in_.ok() && out_.sites[site].kind == Site::Kind::native) in_.fail();
-  return in_.ok() ? &out_.sites[site] : nullptr;
+  return in_.ok() ? std::optional(site) : std::nullopt;
 }
 
 void Parser::jit_note() {
@@ -151,16 +148,16 @@ void Parser::jit_note() {
     const uint64_t number = in_.get();
     return number == 0 ? "" : text(number);
   };
-  if (Site* site = generated_site()) {
+  if (const std::optional<uint32_t> site = generated_site()) {
     const auto reason = static_cast<JitReason>(at_most(static_cast<uint64_t>(kLastJitReason)));
-    site->notes.push_back({reason, u32(), u32(), name(), name()});
+    out_.sites.add_note(*site, {reason, u32(), u32(), name(), name()});
   }
 }
 
 void Parser::site_address() {
-  if (Site* site = generated_site()) {
-    site->code = in_.get();
-    site->address = in_.get();
+  if (const std::optional<uint32_t> site = generated_site()) {
+    const uint64_t code = in_.get();
+    out_.sites.set_address(*site, code, in_.get());
   }
 }
 
@@ -206,7 +203,7 @@ void Parser::label_set() {
 
 void Parser::label_last_sample(const Label& label) {
   if (out_.samples.empty() || out_.labels.find(out_.samples.back().labels, label.key) != nullptr) return in_.fail();
-  out_.samples.back().labels = out_.labels.with(out_.samples.back().labels, label);
+  out_.samples.set_last(&Sample::labels, out_.labels.with(out_.samples.back().labels, label));
 }
 
 void Parser::get_duration_and_labels(Sample& sample) {
@@ -300,7 +297,7 @@ Word Parser::word_numbered(uint64_t number) {
 // A sample is of CPU time unless the record after it says otherwise.
 bool Parser::retype_last_sample(Event event) {
   const bool is_plain = !out_.samples.empty() && out_.samples.back().event == Event::cpu;
-  if (is_plain) out_.samples.back().event = event;
+  if (is_plain) out_.samples.set_last(&Sample::event, event);
   if (!is_plain) in_.fail();
   return is_plain;
 }
@@ -316,15 +313,15 @@ void Parser::measured() {
   const auto event = static_cast<Event>(at_most(kEvents.size() - 1));
   if (event == Event::cpu || !is_sampled(event)) return in_.fail();
   if (!retype_last_sample(event)) return;
-  Sample& sample = out_.samples.back();
-  sample.amount = in_.get();
+  out_.samples.set_last(&Sample::amount, in_.get());
   if (const Word leaf = word_or_none(); leaf != 0) label_last_sample({out_.labels.leaf_key(event), leaf});
   if (event == Event::wall) known_threads_[last_sampled_].last_wall_sample = out_.samples.size() - 1;
   const uint64_t allocation = key();
   if (allocation == 0) return;
   // Memory that is handed out again has been freed, even if nobody saw it.
   freed(allocation);
-  sample.life = (allocation & kUnexaminedKey) == 0 ? Sample::Life::live : Sample::Life::unexamined;
+  out_.samples.set_last(&Sample::life,
+                        (allocation & kUnexaminedKey) == 0 ? Sample::Life::live : Sample::Life::unexamined);
   live_samples_[allocation] = out_.samples.size() - 1;
 }
 
@@ -335,23 +332,25 @@ void Parser::lengthened() {
     const uint32_t thread = threads_.index_of(in_, id += static_cast<uint64_t>(in_.get_signed()) + 1);
     const std::optional<uint32_t> index = in_.ok() ? known_threads_[thread].last_wall_sample : std::nullopt;
     if (!index) return in_.fail();
-    Sample& sample = out_.samples[*index];
+    Sample sample = out_.samples[*index];
     if (count > UINT32_MAX - sample.count) return in_.fail();
     const uint64_t more_ns = sample.amount / sample.count * count;
     sample.count += count;
     sample.amount += more_ns;
     sample.duration_ns += more_ns;
     sample.time_ns += more_ns;
+    out_.samples.set(*index, sample);
   }
 }
 
 void Parser::freed(uint64_t allocation) {
-  if (const auto live = live_samples_.extract(allocation)) out_.samples[live.mapped()].life = Sample::Life::freed;
+  if (const auto live = live_samples_.extract(allocation))
+    out_.samples.set(live.mapped(), &Sample::life, Sample::Life::freed);
 }
 
 void Parser::survived(uint64_t allocation) {
   const auto known = live_samples_.find(allocation);
-  if (known != live_samples_.end()) out_.samples[known->second].life = Sample::Life::live;
+  if (known != live_samples_.end()) out_.samples.set(known->second, &Sample::life, Sample::Life::live);
 }
 
 void Parser::gc_pause() {

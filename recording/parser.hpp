@@ -52,8 +52,6 @@ class Parser {
   // False if it makes no sense.
   bool parse_chunk(std::string_view payload);
   bool has_run_info() const { return has_run_info_; }
-  // Makes room for the whole file, which saves copying the tables as they grow.
-  void expect_times_as_much(size_t factor);
   virtual void end_of_file();
 
  protected:
@@ -109,8 +107,8 @@ class Parser {
   bool retype_last_sample(Event event);
   void label_last_sample(const Label& label);
   uint32_t java_site();
-  // Null, and a failure, unless the next number is that of a Java site or a stub.
-  Site* generated_site();
+  // Nothing, and a failure, unless the next number is that of a Java site or a stub.
+  std::optional<uint32_t> generated_site();
   uint64_t key() { return last_key_ += in_.get_signed(); }
   std::string recent_text() { return text(texts_.count() - in_.get()); }
   Word word_numbered(uint64_t number);
@@ -139,7 +137,8 @@ class Parser {
   uint64_t last_span_ns_ = 0;
   uint64_t ticks_ = 0;
   std::array<std::vector<uint64_t>, kStackSlots> last_stacks_;  // of the sites' ids
-  StackBuilder stacks_;
+  std::vector<JavaFrame> frames_;                               // of the last site
+  StackBuilder stacks_{out_};
 };
 
 }  // namespace hotseam::recording

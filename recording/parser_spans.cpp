@@ -39,7 +39,7 @@ void Parser::span() {
 void Parser::in_span() {
   const uint32_t span = spans_.index_of(in_, in_.get());
   if (out_.samples.empty() || !in_.ok()) return in_.fail();
-  out_.samples.back().span = span;
+  out_.samples.set_last(&Sample::span, span);
 }
 
 void Parser::span_counts() {
@@ -59,7 +59,7 @@ void Parser::link_spans() {
   if (spans.empty()) return;
   for (size_t i = 0; i < spans.size(); ++i) spans[i].parent = spans_.find(parent_ids_[i]).value_or(kNoSpan);
   const Word key = out_.labels.word(std::string(kSpanKey));
-  for (Sample& sample : out_.samples) {
+  out_.samples.change_each([&](Sample& sample) {
     Word name = 0;
     any_enclosing(spans, sample.span, [&](uint32_t index, bool is_own) {
       Span& span = spans[index];
@@ -75,7 +75,7 @@ void Parser::link_spans() {
     if (name != 0 && out_.labels.find(sample.labels, key) == nullptr) {
       sample.labels = out_.labels.with(sample.labels, {key, name});
     }
-  }
+  });
 }
 
 }  // namespace hotseam::recording

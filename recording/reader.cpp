@@ -26,12 +26,11 @@ bool has_plausible_stacks(const RecordingFile& file, size_t file_size) {
   const uint64_t most_frames = (uint64_t{1} << 24) + uint64_t{32} * file_size;
   if (frames_at_most(file) <= most_frames) return true;
   std::vector<uint64_t> site_frames;
-  const auto chains = file.finish ? symbols_by_site(recording.sites, file.finish->symbols)
-                                  : std::vector<const std::vector<SourceFrame>*>(recording.sites.size());
-  site_frames.reserve(chains.size());
-  for (size_t site = 0; site < chains.size(); ++site) {
-    site_frames.push_back(chains[site] != nullptr ? chains[site]->size()
-                                                  : std::max<size_t>(recording.sites[site].frames.size(), 1));
+  for (const Site& site : recording.sites) site_frames.push_back(std::max<size_t>(site.frames.size(), 1));
+  if (file.finish) {
+    for_each_native_site(recording.sites, file.finish->symbols, [&](uint32_t site, const auto* chain) {
+      if (chain != nullptr) site_frames[site] = chain->size();
+    });
   }
   uint64_t frames = 0;
   for (size_t node = 1; node < recording.stacks.size(); ++node) frames += site_frames[recording.stacks.key(node)];
@@ -89,9 +88,6 @@ Result<RecordingFile> read_recording(std::string_view bytes) {
                    " that makes no sense though its checksum is right; please report this, with the file"};
     }
     file.whole_size = at + kChunkHeaderSize + size;
-    const size_t times_as_much = bytes.size() / file.whole_size;
-    const bool ends_first_eighth = at < bytes.size() / 8 && file.whole_size >= bytes.size() / 8;
-    if (ends_first_eighth && times_as_much > 1) parser->expect_times_as_much(times_as_much + 2);
   }
   if (!parser->has_run_info()) return Error{"is cut short or damaged in its first chunk; copy it again"};
   parser->end_of_file();

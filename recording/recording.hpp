@@ -8,14 +8,15 @@
 #include <vector>
 
 #include "base/checksum.hpp"
-#include "base/jit_note.hpp"
 #include "base/machine_code.hpp"
+#include "base/packed_table.hpp"
 #include "base/shared_text.hpp"
 #include "base/stack.hpp"
 #include "recording/degradation.hpp"
 #include "recording/format.hpp"
 #include "recording/labels.hpp"
 #include "recording/run_info.hpp"
+#include "recording/site.hpp"
 #include "recording/span.hpp"
 
 namespace hotseam::recording {
@@ -45,40 +46,6 @@ struct Method {
   bool operator==(const Method&) const = default;
 };
 
-struct JavaFrame {
-  uint32_t method = 0;
-  int32_t bci = -1;   // -1: not known, or a native method
-  uint32_t line = 0;  // 0: not known
-
-  auto fields() const { return std::tie(method, bci, line); }
-  bool operator==(const JavaFrame&) const = default;
-};
-
-// One physical frame.
-struct Site {
-  enum class Kind : uint8_t { native, java, stub };
-  Kind kind = Kind::native;
-
-  // native. The file address to look up: a return address has had 1 taken off already.
-  uint32_t module = 0;
-  uint64_t address = 0;
-
-  // java. The innermost frame comes first, and all but the last are inlined.
-  Tier tier = Tier::interpreted;
-  bool osr = false;
-  std::vector<JavaFrame> frames;
-
-  // stub
-  std::string name;
-
-  // java and stub. With the option asm, `address` is its place at run time in the code with this key.
-  uint64_t code = 0;
-  std::vector<JitNote> notes;
-
-  auto fields() const { return std::tie(kind, module, address, tier, osr, frames, name, code, notes); }
-  bool operator==(const Site&) const = default;
-};
-
 // A thread that is renamed has one of these for each name.
 struct Thread {
   uint32_t tid = 0;
@@ -105,13 +72,18 @@ struct Sample {
   uint32_t labels = 0;
   uint32_t span = kNoSpan;   // the innermost; for the holder of a lock, the waiter's
   uint64_t duration_ns = 0;  // the sample is spread evenly over so long a time, which ends at `time_ns`
+
+  static constexpr std::tuple kMembers{&Sample::time_ns, &Sample::thread, &Sample::count,      &Sample::stack,
+                                       &Sample::end,     &Sample::event,  &Sample::life,       &Sample::amount,
+                                       &Sample::labels,  &Sample::span,   &Sample::duration_ns};
 };
+using Samples = PackedTable<Sample>;
 
 // The page's numbers are doubles, which are exact up to here.
 constexpr uint64_t kLargestTotal = uint64_t{1} << 53;
 
 // A sample's count has 32 bits, so a larger one takes several samples.
-inline void add_counted(std::vector<Sample>& samples, Sample sample, uint64_t count) {
+inline void add_counted(Samples& samples, Sample sample, uint64_t count) {
   for (; count != 0; count -= sample.count) {
     sample.count = static_cast<uint32_t>(std::min<uint64_t>(count, UINT32_MAX));
     samples.push_back(sample);
@@ -174,7 +146,7 @@ struct RunData {
   StackTree stacks;
   std::vector<Thread> threads;
   Labels labels;
-  std::vector<Sample> samples;
+  Samples samples;
   std::vector<Span> spans;
   std::vector<SpanCounts> span_counts;
   std::vector<Deopt> deopts;
@@ -207,7 +179,7 @@ struct RunData {
 
 struct Recording : RunData {
   uint32_t format_version = kFormatVersion;  // of its file
-  std::vector<Site> sites;
+  SiteTable sites;
   std::vector<CopiedStack> copied_stacks;  // empty once finished
 
   // Finishing fills this: (module, file address) to the functions there, innermost first, all but the last inlined.

@@ -24,17 +24,27 @@ uint64_t begin_of(const Sample& sample) {
   return sample.time_ns - std::min(sample.duration_ns, sample.time_ns);
 }
 
-// Moves those samples to the front, in their order. Gives their number.
-size_t put_apart_first(RunData& data) {
-  size_t apart = 0;
+// Those that stay apart come first, in their order. The others follow by kind, and then by time.
+void sort_by_kind(RunData& data) {
+  Samples sorted;
   auto deopt = data.deopts.begin();
   for (size_t index = 0; index < data.samples.size(); ++index) {
     if (!stays_apart(data.samples[index])) continue;
-    if (deopt != data.deopts.end() && deopt->sample == index) deopt++->sample = apart;
-    if (data.crash && data.crash->sample == index) data.crash->sample = apart;
-    std::swap(data.samples[apart++], data.samples[index]);
+    if (deopt != data.deopts.end() && deopt->sample == index) deopt++->sample = sorted.size();
+    if (data.crash && data.crash->sample == index) data.crash->sample = sorted.size();
+    sorted.push_back(data.samples[index]);
   }
-  return apart;
+  data.samples.erase_if(stays_apart);
+  data.samples.sort_by([](const Sample& sample) { return sample.stack; });
+  std::vector<Sample> of_stack;
+  for (size_t index = 0; index < data.samples.size(); ++index) {
+    of_stack.push_back(data.samples[index]);
+    if (index != data.samples.last_index() && data.samples[index + 1].stack == of_stack.back().stack) continue;
+    std::ranges::sort(of_stack, {}, [](const Sample& each) { return std::pair(kind_of_sample(each), each.time_ns); });
+    for (const Sample& sample : of_stack) sorted.push_back(sample);
+    of_stack.clear();
+  }
+  data.samples = std::move(sorted);
 }
 
 }  // namespace
@@ -51,28 +61,25 @@ bool SampleJoiner::can_join(const Sample& a, const Sample& b, uint64_t slice_ns)
   return slice != kAcrossWindow && slice == slice_of(b, slice_ns);
 }
 
-size_t SampleJoiner::count_joinable(const std::vector<Sample>& sorted, uint64_t slice_ns) const {
+size_t SampleJoiner::count_joinable(const Samples& sorted, uint64_t slice_ns) const {
   size_t count = 0;
   for (size_t i = 1; i < sorted.size(); ++i) count += can_join(sorted[i - 1], sorted[i], slice_ns) ? 1 : 0;
   return count;
 }
 
 void SampleJoiner::join_if_many(RunData& data) {
-  std::vector<Sample>& samples = data.samples;
+  Samples& samples = data.samples;
   if (samples.size() <= next_size_) return;
-  const auto apart = static_cast<ptrdiff_t>(put_apart_first(data));
-  std::sort(samples.begin() + apart, samples.end(), [](const Sample& a, const Sample& b) {
-    return kind_of_sample(a) != kind_of_sample(b) ? kind_of_sample(a) < kind_of_sample(b) : a.time_ns < b.time_ns;
-  });
+  sort_by_kind(data);
   const size_t repeats = count_joinable(samples, kLongestSliceNs);
   if (repeats > most_repeats_) {
     while (repeats - count_joinable(samples, slice_ns_) > most_repeats_) slice_ns_ *= 2;
     size_t last = 0;
     for (size_t i = 1; i < samples.size(); ++i) {
       const Sample next = samples[i];
-      Sample& joined = samples[last];
+      Sample joined = samples[last];
       if (!can_join(joined, next, slice_ns_)) {
-        samples[++last] = next;
+        samples.set(++last, next);
         continue;
       }
       has_joined_ |= slice_of(next, slice_ns_) < kAcrossWindow;
@@ -80,8 +87,9 @@ void SampleJoiner::join_if_many(RunData& data) {
       joined.time_ns = next.time_ns;
       joined.count += next.count;
       joined.amount += next.amount;
+      samples.set(last, joined);
     }
-    samples.resize(last + 1);
+    samples.keep_first(last + 1);
   }
   // In proportion, so that the sorting does not take the square of the length.
   next_size_ = samples.size() + std::max(most_repeats_, samples.size()) / 2;

@@ -21,7 +21,7 @@ class SampleJoiner {
 
  private:
   uint64_t slice_of(const Sample& sample, uint64_t slice_ns) const;
-  size_t count_joinable(const std::vector<Sample>& sorted, uint64_t slice_ns) const;
+  size_t count_joinable(const Samples& sorted, uint64_t slice_ns) const;
   bool can_join(const Sample& a, const Sample& b, uint64_t slice_ns) const;
 
   const size_t most_repeats_;

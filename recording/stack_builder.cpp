@@ -8,7 +8,7 @@ std::span<uint32_t> StackBuilder::add(uint32_t slot, uint32_t kept, size_t added
   // Most recordings are a single batch, and need no thread.
   constexpr size_t kSitesInBatch = size_t{1} << 18;
   if (batch_.sites.size() >= kSitesInBatch) {
-    wait();
+    collect();
     std::swap(batch_, in_work_);
     batch_.stacks.clear();
     batch_.sites.clear();
@@ -19,25 +19,21 @@ std::span<uint32_t> StackBuilder::add(uint32_t slot, uint32_t kept, size_t added
   return std::span(batch_.sites).last(added);
 }
 
-void StackBuilder::expect_times_as_much(size_t factor) {
-  wait();
-  tree_.reserve((tree_.size() + batch_.sites.size() / 2) * factor);
-  leaves_.reserve((leaves_.size() + batch_.stacks.size()) * factor);
-}
-
-void StackBuilder::finish(Recording& recording) {
-  wait();
+void StackBuilder::finish() {
+  collect();
   build(batch_);
+  collect();
   tree_.forget_branches();
-  recording.stacks = std::move(tree_);
-  for (size_t i = 0; i < leaves_.size(); ++i) recording.samples[i].stack = leaves_[i];
+  recording_.stacks = std::move(tree_);
 }
 
-void StackBuilder::wait() {
+void StackBuilder::collect() {
   if (work_.valid()) work_.get();
+  for (const uint32_t leaf : leaves_) recording_.samples.set(samples_with_stacks_++, &Sample::stack, leaf);
+  leaves_.clear();
 }
 
-void StackBuilder::build(const Batch& batch) {
+[[gnu::flatten]] void StackBuilder::build(const Batch& batch) {
   const uint32_t* site = batch.sites.data();
   for (const auto& [slot, kept, added] : batch.stacks) {
     std::vector<uint32_t>& nodes = last_nodes_[slot];

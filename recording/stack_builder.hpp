@@ -12,12 +12,13 @@ namespace hotseam::recording {
 
 class StackBuilder {
  public:
+  explicit StackBuilder(Recording& recording) : recording_(recording) {}
+
   // The next sample's stack begins with `kept` sites of the last one in this slot. The caller fills in the others.
   std::span<uint32_t> add(uint32_t slot, uint32_t kept, size_t added);
-  void expect_times_as_much(size_t factor);
 
   // Gives the recording the tree, and each of its samples its stack.
-  void finish(Recording& recording);
+  void finish();
 
  private:
   struct Batch {
@@ -28,14 +29,16 @@ class StackBuilder {
     std::vector<uint32_t> sites;
   };
 
-  void wait();
+  void collect();
   void build(const Batch& batch);
 
+  Recording& recording_;
+  size_t samples_with_stacks_ = 0;
   Batch batch_;
   // The second thread has these until `work_` is done.
   Batch in_work_;
   StackTree tree_;
-  std::vector<uint32_t> leaves_;
+  std::vector<uint32_t> leaves_;  // of the last batch
   std::array<std::vector<uint32_t>, kStackSlots> last_nodes_;
   std::future<void> work_;  // last, so that its destructor waits before the rest goes
 };

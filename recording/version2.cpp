@@ -106,10 +106,10 @@ void Version2Parser::end_of_file() {
     if (!event.empty()) degradation.event = event_listed_as(event);
   }
   // It has no durations, but the amount of a wall sample is one, and so is that of a wait above the interval.
-  for (Sample& sample : out_.samples) {
+  out_.samples.change_each([&](Sample& sample) {
     const bool is_long_wait = sample.event == Event::lock && sample.amount > run.events.interval(Event::lock);
     if (sample.event == Event::wall || is_long_wait) sample.duration_ns = sample.amount;
-  }
+  });
   Parser::end_of_file();
 }
 

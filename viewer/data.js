@@ -35,8 +35,9 @@
  * @property {string} callees  numbers: for each frame and then the root, how many frames follow it, and which
  * @property {number} stackCount  with the empty one
  * @property {string} stacks  numbers, for the other stacks in preorder. One up to 8 stands for that many stacks that
- *     each add the first callee to the last. Else, less 8, it is twice the place of a stack's innermost frame among its
- *     caller's callees; if that has 1 added, the next is how many stacks end before it
+ *     each add the usual callee to the last: the one that its frame had last time, and at first its first. Else, less
+ *     8, it is twice the place of a stack's innermost frame among its caller's callees, counted from 1, or 0 for the
+ *     usual one; if that has 1 added, the next is how many stacks end before it
  */
 
 /**

@@ -8,20 +8,19 @@ import {DIGIT_OF_CHARACTER, NumberReader} from './data.js';
 const LONGEST_RUN = 8;
 
 /**
- * In `calls`, each callee is followed by where its own callees begin, which saves a cache miss for every stack.
+ * `first` has the place in `calls` where each frame's callees begin.
  * @param {string} encoded
  * @param {number} frameCount
  */
 function readCalls(encoded, frameCount) {
   const numbers = new NumberReader(encoded);
   const first = new Int32Array(frameCount);
-  const calls = new Int32Array(2 * encoded.length);
+  const calls = new Int32Array(encoded.length);
   let length = 0;
   for (let frame = 0; frame < frameCount; frame++) {
     first[frame] = length;
-    for (let count = numbers.next(); count > 0; count--, length += 2) calls[length] = numbers.next();
+    for (let count = numbers.next(); count > 0; count--) calls[length++] = numbers.next();
   }
-  for (let call = 0; call < length; call += 2) calls[call + 1] = first[calls[call]];
   return {first, calls};
 }
 
@@ -38,14 +37,13 @@ export function decodeLinks(data) {
   const {first, calls} = readCalls(data.callees, data.frameCount + 1);
   const numbers = new NumberReader(data.stacks);
   frameOf[0] = data.frameCount;
-  let callees = first[data.frameCount];
+  const usual = first.map((place) => calls[place]);
   for (let stack = 1; stack < size;) {
     const number = numbers.next() - LONGEST_RUN;
     if (number <= 0) {
       for (const last = stack + number + LONGEST_RUN; stack < last; stack++) {
         parent[stack] = stack - 1;
-        frameOf[stack] = calls[callees];
-        callees = calls[callees + 1];
+        frameOf[stack] = usual[frameOf[stack - 1]];
       }
       continue;
     }
@@ -55,12 +53,11 @@ export function decodeLinks(data) {
         end[caller] = stack;
         caller = parent[caller];
       }
-      callees = first[frameOf[caller]];
     }
-    const call = callees + (number & ~1);
+    const frame = frameOf[caller];
+    if (number > 1) usual[frame] = calls[first[frame] + (number >> 1) - 1];
     parent[stack] = caller;
-    frameOf[stack++] = calls[call];
-    callees = calls[call + 1];
+    frameOf[stack++] = usual[frame];
   }
   for (let open = size - 1; open !== 0; open = parent[open]) end[open] = size;
   end[0] = size;

@@ -149,7 +149,7 @@ std::span<const Name> gc_phase_names() {
   return kPhaseNames;
 }
 
-Attributor::Attributor(const View& view) : of_stack_(view.stacks.size()) {
+Attributor::Attributor(const View& view) {
   // There are few roles, so their numbers by frame stay in the processor's cache.
   Interner<FunctionRole> roles;
   std::vector<std::optional<uint16_t>> of_function(view.functions.size());
@@ -165,7 +165,7 @@ Attributor::Attributor(const View& view) : of_stack_(view.stacks.size()) {
   Interner<State> states;
   states.intern({});
   std::vector<uint16_t> steps(roles.size(), kNotYet);  // by state and role
-  for (uint32_t node = 1; node < of_stack_.size(); ++node) {
+  for (uint32_t node = 1; node < view.stacks.size(); ++node) {
     const uint16_t before = of_stack_[view.stacks.parent(node)];
     const uint16_t role = of_frame[view.stacks.key(node)];
     const size_t step = size_t{before} * roles.size() + role;
@@ -176,7 +176,7 @@ Attributor::Attributor(const View& view) : of_stack_(view.stacks.size()) {
       steps[step] = states.intern(state);
       steps.resize(size_t{states.size()} * roles.size(), kNotYet);
     }
-    of_stack_[node] = steps[step];
+    of_stack_.push_back(steps[step]);
   }
   states_ = std::move(states).values();
   of_thread_.reserve(view.threads.size());

@@ -66,7 +66,7 @@ class Attributor {
   const State& state_of(uint32_t stack) const { return states_[of_stack_[stack]]; }
 
   std::vector<State> states_;
-  std::vector<uint16_t> of_stack_;
+  PackedTable<uint16_t> of_stack_{0};
   std::vector<Activity> of_thread_;
   uint32_t collectors_ = 0;  // a bit for each that was seen
 };

@@ -21,7 +21,7 @@ constexpr uint64_t kHotPart = 25;
 struct AtAddress {
   uint64_t samples = 0;
   uint64_t called = 0;
-  const Location* location = nullptr;
+  std::optional<Location> location;
 };
 
 struct Sampled {
@@ -67,7 +67,7 @@ std::map<size_t, Sampled> place_samples(const Profile& profile, const jit::Runni
     if (location.address - found->first.second >= profile.code[found->second].bytes.size()) return;
     AtAddress& at = sampled[found->second].addresses[location.address];
     at.*count += samples;
-    if (at.location == nullptr || at.location->notes.empty()) at.location = &location;
+    if (!at.location || at.location->notes.empty()) at.location = location;
   };
   for (const auto& [node, stack] : stacks.by_node) {
     add(node, &AtAddress::samples, stack.samples);

@@ -109,13 +109,14 @@ class RunningLocations {
   std::vector<bool> may_be_caused_;
 };
 
-// Calls charge(sample, site, part of the cost) for each sample of the event that a site has caused.
+// Calls charge(index, site, part of the cost) for each sample of the event that a site has caused.
 template <class Charge>
 void for_each_caused(const Profile& profile, const std::vector<Incident>& incidents, Event event, Charge charge) {
   const Periods periods(profile, incidents);
   const Handlings handlings(profile, incidents);
   const RunningLocations running(profile, periods);
-  for (const Sample& sample : profile.samples) {
+  for (uint32_t index = 0; index < profile.samples.size(); ++index) {
+    const Sample sample = profile.samples[index];
     if (sample.event != event) continue;
     const uint32_t task = profile.compile_task_of(sample);
     const bool is_compiling = task != kNoSite;
@@ -123,32 +124,30 @@ void for_each_caused(const Profile& profile, const std::vector<Incident>& incide
     if (location == kNoSite) continue;
     const Frame& code = profile.physical_frame(location);
     if (code.kind == FrameKind::stub) {
-      if (const uint32_t cause = handlings.site_of(sample); cause != kNoSite)
-        charge(sample, cause, &Cost::deoptimizing);
+      if (const uint32_t cause = handlings.site_of(sample); cause != kNoSite) charge(index, cause, &Cost::deoptimizing);
       continue;
     }
     const Period* period = periods.at(profile.locations[location].lines.back().method, sample.time_ns);
     if (period == nullptr) continue;
     // A method that lost only C1's code would have gone to C2 anyway.
-    if (is_compiling && speed_of(code.tier) <= period->lost_speed) charge(sample, period->site, &Cost::compiling);
-    if (!is_compiling && speed_of(code.tier) < period->lost_speed) charge(sample, period->site, &Cost::slower_tiers);
+    if (is_compiling && speed_of(code.tier) <= period->lost_speed) charge(index, period->site, &Cost::compiling);
+    if (!is_compiling && speed_of(code.tier) < period->lost_speed) charge(index, period->site, &Cost::slower_tiers);
   }
 }
 
 }  // namespace
 
 void charge_costs(const Profile& profile, const std::vector<Incident>& incidents, std::vector<Site>& sites) {
-  for_each_caused(profile, incidents, Event::cpu, [&](const Sample& sample, uint32_t site, uint64_t Cost::*part) {
-    sites[site].cost.*part += sample.count * profile.run.interval_ns();
+  for_each_caused(profile, incidents, Event::cpu, [&](uint32_t sample, uint32_t site, uint64_t Cost::*part) {
+    sites[site].cost.*part += profile.samples[sample].count * profile.run.interval_ns();
   });
 }
 
 std::map<uint32_t, uint32_t> sites_of_span_samples(const Profile& profile, const std::vector<Incident>& incidents) {
   std::map<uint32_t, uint32_t> sites;
   if (profile.spans.empty()) return sites;
-  for_each_caused(profile, incidents, Event::spans, [&](const Sample& sample, uint32_t site, auto /*part*/) {
-    sites[&sample - profile.samples.data()] = site;
-  });
+  for_each_caused(profile, incidents, Event::spans,
+                  [&](uint32_t sample, uint32_t site, auto /*part*/) { sites[sample] = site; });
   return sites;
 }
 

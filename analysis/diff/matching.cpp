@@ -36,11 +36,11 @@ std::map<std::string, bool> libraries_with_lines(const Profile& profile) {
 void keep_only_symbols(Profile& profile, const std::string& library) {
   std::vector<bool> is_meant(profile.modules.size());
   for (uint32_t i = 0; i < profile.modules.size(); ++i) is_meant[i] = library_of(profile, i) == library;
-  for (Location& location : profile.locations) {
+  for (size_t index = 0; index < profile.locations.size(); ++index) {
+    const Location location = profile.locations[index];
     if (location.kind != Location::Kind::native || !is_meant[location.module]) continue;
     const Frame outermost = profile.frame_of(location.lines.back());
-    location.lines = location.lines.first(1);
-    location.lines[0] = {static_cast<uint32_t>(profile.frames.size())};
+    profile.locations.set_only_line(index, {static_cast<uint32_t>(profile.frames.size())});
     profile.frames.push_back({outermost.function, outermost.kind});
   }
 }

@@ -42,7 +42,7 @@ Degradation assumption_about(uint64_t sample_weight) {
 
 // Gives the sample of each entry.
 std::vector<uint32_t> select_each_sample(Side& side, const ViewOptions& options) {
-  const std::vector<ViewSample>& samples = side.view.samples;
+  const ViewSamples& samples = side.view.samples;
   const std::vector<bool> is_selected = selected_samples(side.view, options);
   std::vector<uint32_t> order;
   for (uint32_t i = 0; i < samples.size(); ++i) {

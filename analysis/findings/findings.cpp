@@ -92,7 +92,7 @@ class Finder {
     const activity::Attributor& attributor = known_.attributor != nullptr ? *known_.attributor : own.emplace(view_);
     std::vector<uint64_t> by_phase(activity::gc_phase_names().size());
     Compilation compilation;
-    std::erase_if(selection_.entries, [&](const Selection::Entry& entry) {
+    selection_.entries.erase_if([&](const Selection::Entry& entry) {
       const auto [activity, phase] = attributor.of(entry.thread, entry.stack);
       if (activity == activity::Activity::gc) {
         collection_.count += entry.count;

@@ -29,8 +29,9 @@ std::optional<uint32_t> callee_of(const View& view, uint32_t caller, uint32_t st
   return is_java || is_library || !has_label ? std::optional(callee->function) : std::nullopt;
 }
 
-HotFunction describe_function(const View& view, const Charges& charges, const std::vector<Selection::Entry>& entries,
-                              uint32_t function) {
+// `charged_functions` is by entry, and has 0 for none and else the function's number plus one.
+HotFunction describe_function(const View& view, const Charges& charges, const Selection::Entries& entries,
+                              const PackedTable<uint32_t>& charged_functions, uint32_t function) {
   struct LineCounts {
     uint64_t all = 0;
     Counts by_callee;
@@ -38,9 +39,10 @@ HotFunction describe_function(const View& view, const Charges& charges, const st
   };
   std::map<std::pair<uint32_t, uint32_t>, LineCounts> lines;  // by line and file
   HotFunction hot;
-  for (const Selection::Entry& entry : entries) {
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (charged_functions[i] != function + 1) continue;
+    const Selection::Entry entry = entries[i];
     const uint32_t charged = charges.charged(entry.stack);
-    if (charged == StackTree::kRoot || view.top_frame(charged).function != function) continue;
     hot.count += entry.count;
     LineCounts& line = lines[{view.top_frame(charged).line, view.top_frame(charged).file}];
     line.all += entry.count;
@@ -61,14 +63,16 @@ HotFunction describe_function(const View& view, const Charges& charges, const st
 
 }  // namespace
 
-std::vector<HotFunction> hot_functions(const View& view, const std::vector<Selection::Entry>& entries, uint64_t whole,
+std::vector<HotFunction> hot_functions(const View& view, const Selection::Entries& entries, uint64_t whole,
                                        size_t most) {
   const Charges charges(view);
   std::vector<uint64_t> counts(view.functions.size());
   std::vector<Rank> ranks(counts.size());
   Rank highest = Rank::no_code;
+  PackedTable<uint32_t> charged_functions;
   for (const Selection::Entry& entry : entries) {
     const uint32_t charged = charges.charged(entry.stack);
+    charged_functions.push_back(charged == StackTree::kRoot ? 0 : view.top_frame(charged).function + 1);
     if (charged == StackTree::kRoot) continue;
     const uint32_t function = view.top_frame(charged).function;
     counts[function] += entry.count;
@@ -85,7 +89,7 @@ std::vector<HotFunction> hot_functions(const View& view, const std::vector<Selec
   for (const uint32_t function : order) {
     // Next to a large one, a tiny one is noise.
     if (hot.size() == most || (!hot.empty() && counts[function] < hot.front().count / 20)) break;
-    hot.push_back(describe_function(view, charges, entries, function));
+    hot.push_back(describe_function(view, charges, entries, charged_functions, function));
   }
   return hot;
 }

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+#include <unordered_map>
 
 #include "analysis/jit/running.hpp"
 #include "base/class_names.hpp"
+#include "base/number_set.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "profile/ownership.hpp"
@@ -48,24 +49,26 @@ std::string receiver_name(const std::string& class_name, const std::string& meth
 
 class Analyzer {
  public:
-  explicit Analyzer(const Profile& profile) : profile_(profile) {
+  explicit Analyzer(const Profile& profile)
+      : profile_(profile),
+        java_(profile.locations.size()),
+        call_samples_(profile.locations.size()),
+        slow_samples_(profile.locations.size()),
+        slow_methods_(profile.methods.size()) {
     codes_.reserve(profile.locations.size());
-    for (const Location& location : profile.locations) codes_.push_back(code_at(location));
+    for (const Location& location : profile.locations) {
+      if (location.kind == Location::Kind::java) java_.add(codes_.size());
+      codes_.push_back(code_at(location));
+    }
   }
 
   Analysis analyze(size_t most_calls) && {
     Analysis all{.is_known = profile_.run.has_jit_notes, .event = running_event(profile_.run)};
     all.whole = for_each_running(profile_, [&](const Sample& sample) {
-      if (all.is_known) add(sample);
+      if (all.is_known) count(sample);
     });
-    const std::vector<SameCall> calls = calls_by_samples();
-    all.call_count = calls.size();
-    for (const SameCall& call : std::span(calls).first(std::min(calls.size(), most_calls)))
-      all.calls.push_back(call_of(call.locations));
-    for (const auto& [method, seen] : by_method_) {
-      if (const SlowMethod slow = method_of(seen); is_stuck(slow, all.whole)) all.methods.push_back(slow);
-    }
-    std::ranges::stable_sort(all.methods, std::greater(), &SlowMethod::samples);
+    add_calls(all, most_calls);
+    add_methods(all);
     return all;
   }
 
@@ -75,44 +78,44 @@ class Analyzer {
   // What each sample asks of a location, in few bytes, since it is read at random.
   struct Code {
     uint32_t function;
-    uint32_t seen = kNone;  // in `seen_`
+    uint32_t method;
+    uint32_t first_callee = kNone;  // the function with the lowest number that it was seen to enter
     FrameKind kind;
     Tier tier;
     bool is_java;
     bool is_entry;
-    bool is_megamorphic;
+  };
+  // Where a sample was.
+  struct Step {
+    uint32_t call = kNone;    // a location in code that the JIT is done with
+    uint32_t callee = kNone;  // that of the innermost Java code, or of a stub on the way there
+    bool is_in_callee = false;
+    uint32_t samples = 0;
+
+    static constexpr std::tuple kMembers{&Step::call, &Step::callee, &Step::is_in_callee, &Step::samples};
   };
   struct SeenCall {
-    uint64_t samples = 0;
     uint64_t overhead = 0;
-    Tally<uint32_t> callees;  // by function
-    // These two by location: Java code only if the call is megamorphic, and dispatch stubs.
-    std::vector<std::pair<uint32_t, uint64_t>> entered;
-    Tally<uint32_t> stubs;
+    Tally<uint32_t> callees;  // by location
   };
   struct SameCall {
     uint64_t samples = 0;
-    std::vector<uint32_t> locations;
-  };
-  struct SeenMethod {
-    RunningStack all;
-    Tally<uint32_t> locations;
+    size_t first = 0;  // these two in the list of locations
+    size_t count = 0;
   };
 
   Code code_at(const Location& location) const {
     const Frame& frame = profile_.frame_of(location.lines.back());
-    const JitNote* why = note_in(location, is_about_call);
     return {.function = frame.function,
+            .method = location.lines.back().method,
             .kind = frame.kind,
             .tier = frame.tier,
             .is_java = location.kind == Location::Kind::java,
             .is_entry = frame.tier == Tier::native_method ||
-                        std::ranges::count(location.notes, JitReason::entry, &JitNote::reason) != 0,
-            .is_megamorphic = why != nullptr && why->reason == JitReason::megamorphic};
+                        std::ranges::count(location.notes, JitReason::entry, &JitNote::reason) != 0};
   }
 
-  Code& at(uint32_t node) { return codes_[profile_.stacks.key(node)]; }
-  const SeenCall& seen_at(uint32_t location) const { return seen_[codes_[location].seen]; }
+  const Code& at(uint32_t node) const { return codes_[profile_.stacks.key(node)]; }
 
   bool is_on_the_way(const Code& code) const {
     if (code.kind != FrameKind::stub) return false;
@@ -120,61 +123,91 @@ class Analyzer {
     return name.starts_with("vtable") || name.starts_with("itable") || name.ends_with(" adapters");
   }
 
-  // Null unless the node is in code that the JIT is done with.
-  SeenCall* call_at(uint32_t node, uint64_t samples) {
-    if (node == StackTree::kRoot) return nullptr;
-    Code& code = at(node);
-    if (!code.is_java || (code.tier != Tier::c2 && code.tier != Tier::c1)) return nullptr;
-    if (code.seen == kNone) {
-      code.seen = seen_.size();
-      seen_.emplace_back();
-    }
-    seen_[code.seen].samples += samples;
-    return &seen_[code.seen];
-  }
-
-  void add(const Sample& sample) {
+  Step step_of(const Sample& sample) const {
     const StackTree& tree = profile_.stacks;
+    uint32_t java = sample.stack;
+    while (java != StackTree::kRoot && !java_.has(tree.key(java))) java = tree.parent(java);
+    if (java == StackTree::kRoot) return {};
     uint32_t leaf = sample.stack;
-    while (leaf != StackTree::kRoot && at(leaf).kind == FrameKind::kernel) leaf = tree.parent(leaf);
-    uint32_t java = leaf;
-    while (java != StackTree::kRoot && !at(java).is_java) java = tree.parent(java);
-    if (java == StackTree::kRoot) return;
-    if (java == tree.parent(leaf) && is_on_the_way(at(leaf))) {
-      SeenCall* call = call_at(java, sample.count);
-      if (call == nullptr) return;
-      call->overhead += sample.count;
-      call->stubs[tree.key(leaf)] += sample.count;
-      return;
-    }
-    const Code& callee = at(java);
-    if (java == leaf && callee.tier < Tier::c2) add_slow(tree.key(java), sample);
-    SeenCall* call = call_at(tree.parent(java), sample.count);
-    if (call == nullptr) return;
-    call->callees[callee.function] += sample.count;
-    if (at(tree.parent(java)).is_megamorphic) call->entered.emplace_back(tree.key(java), sample.count);
-    if (java == leaf && callee.is_entry) call->overhead += sample.count;
+    while (leaf != java && at(leaf).kind == FrameKind::kernel) leaf = tree.parent(leaf);
+    const uint32_t callee = java == tree.parent(leaf) && is_on_the_way(at(leaf)) ? leaf : java;
+    const uint32_t caller = tree.parent(callee);
+    const bool is_final = caller != StackTree::kRoot && at(caller).is_java &&
+                          (at(caller).tier == Tier::c2 || at(caller).tier == Tier::c1);
+    return {is_final ? tree.key(caller) : kNone, tree.key(callee), callee == leaf, sample.count};
   }
 
-  // One bytecode may be in several compilations.
-  std::vector<SameCall> calls_by_samples() const {
-    std::map<std::tuple<uint32_t, int32_t, JitReason, uint32_t>, SameCall> by_call;
-    for (uint32_t location = 0; location < codes_.size(); ++location) {
-      if (codes_[location].seen == kNone) continue;
-      const SeenCall& seen = seen_at(location);
-      const Line& line = profile_.locations[location].lines.front();
-      const JitNote note = note_of(location);
-      if (note.method.empty() && seen.callees.empty()) continue;
-      SameCall& call =
-          by_call[{line.method, line.bci, note.reason, note.method.empty() ? seen.callees.begin()->first : 0}];
-      call.samples += seen.samples;
-      call.locations.push_back(location);
+  void count(const Sample& sample) {
+    const Step step = step_of(sample);
+    if (step.callee == kNone) return;
+    const Code& callee = codes_[step.callee];
+    if (callee.is_java && step.is_in_callee && callee.tier < Tier::c2) {
+      slow_samples_.set(step.callee, slow_samples_[step.callee] + sample.count);
+      slow_methods_[callee.method].add({sample.count, sample.time_ns, sample.time_ns});
     }
+    if (step.call == kNone) return;
+    steps_.push_back(step);
+    call_samples_.set(step.call, call_samples_[step.call] + sample.count);
+    if (callee.is_java) codes_[step.call].first_callee = std::min(codes_[step.call].first_callee, callee.function);
+  }
+
+  // One bytecode may be in several compilations. Sorts `locations` so that those of a call lie together.
+  std::vector<SameCall> calls_by_samples(std::vector<uint32_t>& locations) const {
+    std::vector<std::pair<std::tuple<uint32_t, int32_t, JitReason, uint32_t>, uint32_t>> by_call;
+    for (uint32_t location = 0; location < codes_.size(); ++location) {
+      if (call_samples_[location] == 0) continue;
+      const Line& line = profile_.locations[location].lines.front();
+      const JitNote& note = note_of(location);
+      const uint32_t callee = note.method.empty() ? codes_[location].first_callee : 0;
+      if (callee != kNone) by_call.push_back({{line.method, line.bci, note.reason, callee}, location});
+    }
+    std::ranges::sort(by_call);
     std::vector<SameCall> calls;
-    calls.reserve(by_call.size());
-    for (auto& [key, call] : by_call) calls.push_back(std::move(call));
+    for (size_t i = 0; i < by_call.size(); ++i) {
+      if (i == 0 || by_call[i].first != by_call[i - 1].first) calls.push_back({.first = i});
+      calls.back().samples += call_samples_[by_call[i].second];
+      ++calls.back().count;
+      locations.push_back(by_call[i].second);
+    }
     std::ranges::stable_sort(calls, std::greater(), &SameCall::samples);
     return calls;
+  }
+
+  // Only the wanted calls get their details, which would take long to gather for all.
+  void add_calls(Analysis& all, size_t most) {
+    std::vector<uint32_t> locations;
+    std::vector<SameCall> calls = calls_by_samples(locations);
+    all.call_count = calls.size();
+    calls.resize(std::min(calls.size(), most));
+    const auto locations_of = [&](const SameCall& call) {
+      return std::span(locations).subspan(call.first, call.count);
+    };
+    std::vector<bool> is_wanted(codes_.size());
+    for (const SameCall& call : calls) {
+      for (const uint32_t location : locations_of(call)) is_wanted[location] = true;
+    }
+    for (const Step& step : steps_) {
+      if (!is_wanted[step.call]) continue;
+      SeenCall& seen = seen_[step.call];
+      seen.callees[step.callee] += step.samples;
+      const Code& callee = codes_[step.callee];
+      if (!callee.is_java || (step.is_in_callee && callee.is_entry)) seen.overhead += step.samples;
+    }
+    for (const SameCall& call : calls) all.calls.push_back(call_of(locations_of(call)));
+  }
+
+  void add_methods(Analysis& all) const {
+    std::map<uint32_t, std::vector<uint32_t>> by_method;
+    for (uint32_t location = 0; location < codes_.size(); ++location) {
+      const uint32_t method = codes_[location].method;
+      if (slow_samples_[location] != 0 && is_hot(slow_methods_[method].samples, all.whole))
+        by_method[method].push_back(location);
+    }
+    for (const auto& [method, locations] : by_method) {
+      const SlowMethod slow = method_of(slow_methods_[method], locations);
+      if (is_stuck(slow, all.whole)) all.methods.push_back(slow);
+    }
+    std::ranges::stable_sort(all.methods, std::greater(), &SlowMethod::samples);
   }
 
   std::string class_of_callee(std::span<const Line> lines) const {
@@ -183,19 +216,14 @@ class Analyzer {
     return receiver_name(callee.class_name, passes_on ? profile_.function_of(lines[lines.size() - 2]).name : "");
   }
 
-  void add_slow(uint32_t location, const Sample& sample) {
-    SeenMethod& method = by_method_[profile_.locations[location].lines.back().method];
-    method.all.add({sample.count, sample.time_ns, sample.time_ns});
-    method.locations[location] += sample.count;
-  }
-
-  JitNote note_of(uint32_t location) const {
+  const JitNote& note_of(uint32_t location) const {
+    static const JitNote kNoNote;
     const JitNote* note = note_in(profile_.locations[location], is_about_call);
-    return note != nullptr ? *note : JitNote{};
+    return note != nullptr ? *note : kNoNote;
   }
 
-  Call call_of(const std::vector<uint32_t>& locations) const {
-    const uint32_t heaviest = std::ranges::max(locations, {}, [&](uint32_t each) { return seen_at(each).samples; });
+  Call call_of(std::span<const uint32_t> locations) const {
+    const uint32_t heaviest = std::ranges::max(locations, {}, [&](uint32_t each) { return call_samples_[each]; });
     Call call{.compile_id = compile_id_in(profile_.locations[heaviest].code), .note = note_of(heaviest)};
     for (const Line& line : profile_.locations[heaviest].lines) call.scopes.push_back(deopt::place_of(profile_, line));
     Tally<uint32_t> callees;
@@ -203,13 +231,16 @@ class Analyzer {
     Tally<std::string> receivers;
     uint64_t with_receiver = 0;
     for (const uint32_t location : locations) {
-      const SeenCall& seen = seen_at(location);
-      call.samples += seen.samples;
+      const SeenCall& seen = seen_.at(location);
+      call.samples += call_samples_[location];
       call.overhead += seen.overhead;
-      for (const auto& [function, samples] : seen.callees) callees[function] += samples;
-      for (const auto& [callee, samples] : seen.entered) entered[callee] += samples;
-      for (const auto& [stub, samples] : seen.stubs) {
-        for (const JitNote& note : profile_.locations[stub].notes) {
+      for (const auto& [callee, samples] : seen.callees) {
+        if (codes_[callee].is_java) {
+          callees[codes_[callee].function] += samples;
+          entered[callee] += samples;
+          continue;
+        }
+        for (const JitNote& note : profile_.locations[callee].notes) {
           receivers[receiver_name(printable(type_name(note.class_name)), printable(note.method))] += samples;
           with_receiver += samples;
         }
@@ -229,11 +260,12 @@ class Analyzer {
     return call;
   }
 
-  SlowMethod method_of(const SeenMethod& seen) const {
-    SlowMethod slow{.lasted_ns = seen.all.last_ns - seen.all.first_ns};
+  SlowMethod method_of(const RunningStack& all, const std::vector<uint32_t>& locations) const {
+    SlowMethod slow{.lasted_ns = all.last_ns - all.first_ns};
     const JitNote* reason = nullptr;
     Tally<uint32_t> by_line;
-    for (const auto& [number, samples] : seen.locations) {
+    for (const uint32_t number : locations) {
+      const uint64_t samples = slow_samples_[number];
       const Location& location = profile_.locations[number];
       const Frame& frame = profile_.physical_frame(number);
       const JitNote* note = note_in(location, is_about_tier);
@@ -248,17 +280,25 @@ class Analyzer {
     return slow;
   }
 
+  static bool is_hot(uint64_t samples, uint64_t whole) {
+    return samples >= kFewestMethodSamples && samples >= whole / kSmallestMethodPart;
+  }
+
   static bool is_stuck(const SlowMethod& slow, uint64_t whole) {
-    if (slow.samples() < kFewestMethodSamples || slow.samples() < whole / kSmallestMethodPart) return false;
+    if (!is_hot(slow.samples(), whole)) return false;
     if (slow.note.reason == JitReason::queued) return slow.lasted_ns >= kLongWaitNs;
     return slow.note.reason != JitReason::unknown ||
            (slow.samples() >= whole / kSmallestUnexplainedPart && slow.lasted_ns >= kLongUnexplainedNs);
   }
 
   const Profile& profile_;
-  std::vector<Code> codes_;  // by location
-  std::vector<SeenCall> seen_;
-  std::map<uint32_t, SeenMethod> by_method_;
+  NumberSet java_;           // the locations in Java code, which stay in the cache while a stack is searched for one
+  std::vector<Code> codes_;  // these three by location
+  PackedTable<uint64_t> call_samples_;
+  PackedTable<uint64_t> slow_samples_;
+  PackedTable<Step> steps_;                      // those at a call
+  std::vector<RunningStack> slow_methods_;       // by method
+  std::unordered_map<uint32_t, SeenCall> seen_;  // by location
 };
 
 }  // namespace

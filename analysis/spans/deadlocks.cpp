@@ -14,7 +14,7 @@ std::vector<Deadlock> find_deadlocks(const Profile& profile) {
   if (!key) return {};
   // A blocked thread wakes now and then to try its lock, so any one sample may lack its stack.
   struct Seen {
-    const Sample* last = nullptr;
+    Sample last;
     StackWeights stacks;
   };
   struct Cycle {
@@ -37,7 +37,7 @@ std::vector<Deadlock> find_deadlocks(const Profile& profile) {
     cycle.last_ns = std::max(cycle.last_ns, sample.time_ns);
     const uint64_t virtual_id = number_under(sample, recording::Labels::kVirtualThread);
     Seen& seen = cycle.members[{virtual_id != 0 ? 0 : sample.thread, virtual_id}];
-    seen.last = &sample;
+    seen.last = sample;
     seen.stacks[sample.stack] += static_cast<double>(sample.amount);
   }
   std::vector<Deadlock> all;
@@ -46,7 +46,7 @@ std::vector<Deadlock> find_deadlocks(const Profile& profile) {
     if (cycle.members.size() < 2 || cycle.last_ns - cycle.first_ns < kShortestNs) continue;
     Deadlock& deadlock = all.emplace_back(Deadlock{{}, cycle.first_ns, cycle.last_ns});
     for (const auto& [thread, seen] : cycle.members) {
-      deadlock.members.push_back({thread_name_of(profile, *seen.last), profile.labels.text(profile.leaf_of(*seen.last)),
+      deadlock.members.push_back({thread_name_of(profile, seen.last), profile.labels.text(profile.leaf_of(seen.last)),
                                   paths.dominant(seen.stacks)});
     }
   }

@@ -1,7 +1,6 @@
 #include "cli/convert/conversion.hpp"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -191,8 +190,6 @@ Status prepare_view(recording::Recording& recording, const ViewOptions& view) {
 
 Profile profile_for(recording::Recording recording, const ViewOptions& view) {
   Profile profile = build_profile(std::move(recording));
-  // The recording's symbols and sites were many small blocks, which the large tables to come cannot use.
-  malloc_trim(0);
   for (const Degradation& caveat : caveats_of_options(profile, view)) log::warning(recording::describe(caveat));
   return profile;
 }

@@ -28,7 +28,7 @@ std::string readable_path(const std::string& path) {
 
 Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
   // The C library would raise this limit as tables grow, and then keep the memory that they have outgrown.
-  mallopt(M_MMAP_THRESHOLD, kMebibyte);
+  mallopt(M_MMAP_THRESHOLD, kMebibyte / 8);
   Progress::step("reading " + std::string(base_name(path)));
   Result<std::string> bytes = read_file(readable_path(path));
   if (!bytes) return bytes.error();

@@ -34,18 +34,17 @@ void put_change(std::string& out, const Comparison& comparison, const Change& ch
 
 Json graph_json(const Comparison& comparison, ViewOptions options) {
   const Graph& graph = comparison.graph;
-  std::vector<ViewSample> every_node;
+  ViewSamples every_node;
   for (uint32_t node = 1; node < graph.view.stacks.size(); ++node) every_node.push_back({.stack = node});
   options.threads = false;  // the stacks have them already
   page::StackEncoder encoder(graph.view, every_node, options);
-  const std::vector<uint32_t> numbers = encoder.take_stack_numbers();
-  page::StackEncoder::Encoded encoded = std::move(encoder).encode();
+  const page::StackEncoder::Links links = encoder.links();
   std::vector<uint32_t> in_page_order(graph.changes.size());
-  for (size_t i = 0; i < every_node.size(); ++i) in_page_order[numbers[i]] = every_node[i].stack;
+  for (size_t i = 0; i < every_node.size(); ++i) in_page_order[links.of_samples[i]] = every_node[i].stack;
   std::string changes;
   for (const uint32_t node : in_page_order) put_change(changes, comparison, graph.changes[node]);
-  Json json = std::move(encoded.frames);
-  json.update(encoded.links);
+  Json json = encoder.frames_json();
+  json.update(links.json);
   json["changes"] = std::move(changes);
   return json;
 }

@@ -19,7 +19,7 @@ struct Track {
   std::string name;
   bool is_one_of_many = false;
   uint64_t count = 0;
-  std::vector<const ViewSample*> samples;
+  std::vector<uint32_t> samples;
 };
 
 // The busiest first.
@@ -35,7 +35,7 @@ std::vector<Track> tracks_of(const View& view, const ViewOptions& options) {
     if (!selected[i]) continue;
     Track& track = tracks[view.samples[i].thread];
     track.count += view.samples[i].count;
-    track.samples.push_back(&view.samples[i]);
+    track.samples.push_back(i);
   }
   std::stable_sort(tracks.begin(), tracks.end(), [](const Track& a, const Track& b) { return a.count > b.count; });
 
@@ -53,9 +53,7 @@ std::vector<Track> tracks_of(const View& view, const ViewOptions& options) {
   // speedscope cannot show a file with no profile.
   if (tracks.empty()) tracks.push_back({.name = "no samples"});
   for (Track& track : tracks) {
-    std::sort(track.samples.begin(), track.samples.end(), [](const ViewSample* a, const ViewSample* b) {
-      return std::tie(a->time_ns, a) < std::tie(b->time_ns, b);
-    });
+    std::ranges::sort(track.samples, {}, [&](uint32_t index) { return std::pair(view.samples[index].time_ns, index); });
   }
   return tracks;
 }
@@ -99,12 +97,13 @@ class SpeedscopeWriter {
              ",\"startValue\":0,\"endValue\":" + weight(track.count) + ",\"samples\":[");
     std::vector<uint64_t> counts;
     uint32_t last_stack = StackTree::kRoot;
-    for (const ViewSample* sample : track.samples) {
-      if (std::exchange(last_stack, sample->stack) != sample->stack) {
-        add_stack(sample->stack);
+    for (const uint32_t index : track.samples) {
+      const ViewSample sample = view_.samples[index];
+      if (std::exchange(last_stack, sample.stack) != sample.stack) {
+        add_stack(sample.stack);
         counts.push_back(0);
       }
-      counts.back() += sample->count;
+      counts.back() += sample.count;
     }
     out_ += "],\n\"weights\":[";
     for (const uint64_t count : counts) add_item(weight(count));

@@ -46,19 +46,19 @@ Json place_json(const deopt::Place& place, const ViewOptions& options, SourceTab
           {"line", place.line}};
 }
 
-Json deopts_json(const Profile& profile, const deopt::Analysis& analysis, const std::vector<ViewSample>& samples,
+Json deopts_json(const Profile& profile, const deopt::Analysis& analysis, const SampleOrder& order,
                  const ViewOptions& options, SourceTable& sources) {
   std::unordered_map<uint32_t, uint32_t> deopt_of_sample;
   for (uint32_t i = 0; i < profile.deopts.size(); ++i) deopt_of_sample[profile.deopts[i].sample] = i;
 
   Interner<uint32_t> sites;
   std::string of_samples;
-  for (const ViewSample& sample : samples) {
+  order.for_each([&](const ViewSample& sample, uint32_t /*stack*/) {
     const uint32_t event = deopt_of_sample.at(sample.origin);
     const uint32_t site = analysis.site_of_deopt[event];
     const bool is_consequence = profile.deopts[event].kind != analysis.sites[site].kind;
     put_number(of_samples, uint64_t{sites.intern(site)} * 2 + (is_consequence ? 1 : 0));
-  }
+  });
 
   Interner<std::pair<DeoptKind, std::string>> reasons;
   Json sites_json = json_array(sites.values(), [&](uint32_t index) {

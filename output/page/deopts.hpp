@@ -5,6 +5,7 @@
 
 #include "analysis/deopt/analysis.hpp"
 #include "options/options.hpp"
+#include "output/page/samples.hpp"
 #include "output/page/source_table.hpp"
 #include "profile/profile.hpp"
 #include "profile/view.hpp"
@@ -12,7 +13,7 @@
 namespace hotseam::output::page {
 
 // The DeoptData of viewer/data.js: the sites of these samples of the event deopt, and no others.
-Json deopts_json(const Profile& profile, const deopt::Analysis& analysis, const std::vector<ViewSample>& samples,
+Json deopts_json(const Profile& profile, const deopt::Analysis& analysis, const SampleOrder& order,
                  const ViewOptions& options, SourceTable& sources);
 
 // The Place of viewer/data.js.

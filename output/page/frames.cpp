@@ -34,7 +34,7 @@ std::string how_it_ran(const Frame& frame, const Function& function, const Measu
 
 }  // namespace
 
-Json FrameEncoder::json() && {
+Json FrameEncoder::json() {
   const FrameSpellings labels = label_frames(view_, options_);
   std::vector<uint32_t> ranks(labels.texts.size(), kUnwritten);
   for (const uint32_t frame : used_) ranks[labels.of_frame[frame]] = 0;

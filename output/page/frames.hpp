@@ -10,7 +10,7 @@
 
 namespace hotseam::output::page {
 
-// Numbers the frames that it is asked for, and writes only those.
+// Numbers the frames that it is given, and writes only those.
 class FrameEncoder {
  public:
   FrameEncoder(const View& view, const ViewOptions& options, SourceTable* sources)
@@ -20,19 +20,17 @@ class FrameEncoder {
         numbers_(view.frames.size(), kUnwritten),
         function_numbers_(view.functions.size(), kUnwritten) {}
 
-  uint32_t number_of(uint32_t frame) {
-    if (numbers_[frame] == kUnwritten) {
-      numbers_[frame] = count();
-      used_.push_back(frame);
-    }
-    return numbers_[frame];
+  void add(uint32_t frame) {
+    if (numbers_[frame] != kUnwritten) return;
+    numbers_[frame] = count();
+    used_.push_back(frame);
   }
 
   const std::vector<uint32_t>& numbers() const { return numbers_; }
   uint32_t count() const { return static_cast<uint32_t>(used_.size()); }
 
-  // "kinds", "colours", "labelCount", "strings", "functions" and "frames".
-  Json json() &&;
+  // "kinds", "colours", "labelCount", "strings", "functions" and "frames". It is called once.
+  Json json();
 
  private:
   static constexpr uint32_t kUnwritten = UINT32_MAX;

@@ -28,7 +28,7 @@ bool continues(const ViewSample& run, double ns_per_count, const ViewSample& nex
 }  // namespace
 
 void join_steady_samples(const Profile& profile, View& view, uint64_t tolerance_ns) {
-  std::vector<ViewSample>& samples = view.samples;
+  ViewSamples& samples = view.samples;
   std::vector<SteadyRun> runs(view.threads.size());
   const auto context_of = [&](const ViewSample& sample) {
     return std::pair(profile.samples[sample.origin].labels, profile.samples[sample.origin].span);
@@ -39,17 +39,18 @@ void join_steady_samples(const Profile& profile, View& view, uint64_t tolerance_
       SteadyRun& run = runs[sample.thread];
       if (run.sample != SIZE_MAX && context_of(samples[run.sample]) == context_of(sample) &&
           continues(samples[run.sample], run.ns_per_count, sample, tolerance_ns)) {
-        ViewSample& joined = samples[run.sample];
+        ViewSample joined = samples[run.sample];
         joined.duration_ns += sample.time_ns - joined.time_ns;
         joined.time_ns = sample.time_ns;
         joined.count += sample.count;
+        samples.set(run.sample, joined);
         continue;
       }
       run = {kept, static_cast<double>(sample.duration_ns) / static_cast<double>(sample.count)};
     }
-    samples[kept++] = sample;
+    samples.set(kept++, sample);
   }
-  samples.resize(kept);
+  samples.keep_first(kept);
 }
 
 }  // namespace hotseam::output::page

@@ -1,5 +1,7 @@
 #include "output/page/json.hpp"
 
+#include <cstring>
+
 namespace hotseam::output::page {
 namespace {
 
@@ -16,12 +18,10 @@ class ScriptWriter {
   }
 
  private:
-  static bool is_long_and_plain(std::string_view text) {
+  static bool is_long_and_plain(const std::string& text) {
     constexpr size_t kShortest = 1024;
     if (text.size() < kShortest) return false;
-    bool is_plain = true;
-    for (const char each : text) is_plain &= (each >= '-') & (each <= 'z') & (each != '<') & (each != '\\');
-    return is_plain;
+    return std::strspn(text.c_str(), kDigits) == text.size();
   }
 
   void add(const Json& json) {

@@ -40,11 +40,12 @@ Json joined(Objects... objects) {
 // It has no <, so no text can end the script element.
 bool write_for_script_element(const Json& json, const std::function<bool(std::string_view)>& sink);
 
-// Five bits a character, the lowest first. The second half of the alphabet says that more follow.
+constexpr const char* kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+
+// Five bits a character, the lowest first. The second half of the digits says that more follow.
 inline void put_number(std::string& out, uint64_t number) {
-  constexpr const char* kAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-  for (; number >= 32; number /= 32) out += kAlphabet[32 + number % 32];
-  out += kAlphabet[number];
+  for (; number >= 32; number /= 32) out += kDigits[32 + number % 32];
+  out += kDigits[number];
 }
 
 Json measure_json(const Measure& measure);

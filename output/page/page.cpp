@@ -1,6 +1,8 @@
 // Writes the PageData of viewer/data.js.
 #include "output/page/embedded.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <future>
 #include <tuple>
@@ -66,39 +68,39 @@ std::string view_id(const Profile& profile, const ViewOptions& options) {
                       : profile.run.events.name_of(options.event);
 }
 
-// Leaves the profile only the samples that the view selects. The result has an entry for each thread, with no stack.
-// If it keeps all and folds no thread, it must not write to the view, which the findings' thread is reading.
-Selection keep_selected(View& view, const ViewOptions& options) {
-  const std::vector<bool> selected = selected_samples(view, options);
+// The result has an entry for each thread, with no stack.
+Selection count_by_thread(const View& view, const std::vector<bool>& selected) {
   Selection selection;
   std::vector<uint64_t> counts(view.threads.size());
-  size_t kept = 0;
   for (size_t i = 0; i < selected.size(); ++i) {
-    const ViewSample& sample = view.samples[i];
+    const ViewSample sample = view.samples[i];
     (selected[i] ? selection.count : selection.left_out) += sample.count;
-    if (!selected[i]) continue;
-    counts[sample.thread] += sample.count;
-    if (kept++ != i) view.samples[kept - 1] = sample;
+    if (selected[i]) counts[sample.thread] += sample.count;
   }
-  if (kept != selected.size()) view.samples.resize(kept);
   for (uint32_t thread = 0; thread < counts.size(); ++thread) {
     if (counts[thread] != 0) selection.entries.push_back({.thread = thread, .count = counts[thread]});
-  }
-
-  fold_virtual_threads(view, selection, kMostVirtualThreads);
-  std::vector<bool> is_apart(view.threads.size());
-  for (const Selection::Entry& entry : selection.entries) is_apart[entry.thread] = true;
-  for (ViewSample& sample : view.samples) {
-    if (!is_apart[sample.thread]) sample.thread = view.threads.size() - 1;
   }
   return selection;
 }
 
+// Leaves the view only the selected samples, and not too many threads.
+void keep_selected(View& view, const std::vector<bool>& selected, Selection& selection) {
+  size_t index = 0;
+  view.samples.erase_if([&](const ViewSample& /*sample*/) { return !selected[index++]; });
+  fold_virtual_threads(view, selection, kMostVirtualThreads);
+  std::vector<bool> is_apart(view.threads.size());
+  for (const Selection::Entry& entry : selection.entries) is_apart[entry.thread] = true;
+  view.samples.change_each([&](ViewSample& sample) {
+    if (!is_apart[sample.thread]) sample.thread = view.threads.size() - 1;
+  });
+}
+
 class PageWriter {
  public:
-  PageWriter(const Profile& profile, const ViewOptions& options, source::SourceFinder* finder)
+  PageWriter(const Profile& profile, const ViewOptions& options, source::SourceFinder* finder, const TextSink& sink)
       : profile_(profile),
         options_(options),
+        sink_(sink),
         analyses_(std::async([&profile] {
           return Analyses{deopt::analyze(profile),
                           jit::analyze(profile, std::max(page::kCallsInPage, findings::kCallsConsidered))};
@@ -108,7 +110,7 @@ class PageWriter {
         tick_ns_(tick_for(profile.run.duration_ns)),
         end_ns_(profile.run.duration_ns) {}
 
-  bool write(const TextSink& sink) && {
+  bool write() && {
     // The later members have only what the earlier ones have used.
     Json data = page::object_of(
         {{"events",
@@ -129,11 +131,7 @@ class PageWriter {
          {"code", page::machine_code_json(profile_, options_, sources_)},
          {"labels", spans_.labels_json()}});
     data = page::joined(std::move(data), sources_.json());
-    constexpr std::string_view kLinksPlace = "@LINKS@";
-    const size_t links_at = kPageBeforeData.find(kLinksPlace);
-    return sink(kPageBeforeData.substr(0, links_at)) && page::write_for_script_element(first_links_, sink) &&
-           sink(kPageBeforeData.substr(links_at + kLinksPlace.size())) && page::write_for_script_element(data, sink) &&
-           sink(kPageAfterData);
+    return has_head_ && page::write_for_script_element(data, sink_) && sink_(kPageAfterData);
   }
 
  private:
@@ -148,53 +146,64 @@ class PageWriter {
     return {{"name", name}, {"tid", tid}, {"virtualId", virtual_id == 0 ? "" : std::to_string(virtual_id)}};
   }
 
+  // The first event's links stand apart, so that the page can decode them while it reads the rest.
+  bool write_head(const Json& links) const {
+    constexpr std::string_view kLinksPlace = "@LINKS@";
+    const size_t links_at = kPageBeforeData.find(kLinksPlace);
+    return sink_(kPageBeforeData.substr(0, links_at)) && page::write_for_script_element(links, sink_) &&
+           sink_(kPageBeforeData.substr(links_at + kLinksPlace.size()));
+  }
+
   Json event_json(const ViewOptions& options) {
     View view = build_view(profile_, options, Format::html);
-    const page::WorkTable works(view);
+    // Growing tables have left holes in the heap, and the most memory is needed from here on.
+    malloc_trim(0);
     page::join_steady_samples(profile_, view, tick_ns_);
-    std::future<findings::Findings> finding = std::async([&, analyses = analyses_] {
+    const std::shared_future<page::WorkTable> works = std::async([&view] { return page::WorkTable(view); });
+    const std::shared_future<findings::Findings> finding = std::async([&, works, analyses = analyses_] {
+      const activity::Attributor* attributor = works.get().attributor();
       return findings::find(profile_, view, select_samples(view, options), options, analyses.get().deopts,
-                            {&analyses.get().choices, works.attributor()});
+                            {&analyses.get().choices, attributor});
     });
-    // Only then does the selection change the view.
-    if (options.has_patterns() || view.threads.size() > kMostVirtualThreads) finding.wait();
-    const Selection selection = keep_selected(view, options);
-    const bool has_durations = std::ranges::any_of(view.samples, &ViewSample::duration_ns);
-
-    page::StackEncoder encoder(view, view.samples, options, &sources_);
-    std::vector<ViewSample> deopts;
-    std::future<Json> samples =
-        std::async([&, stacks = encoder.take_stack_numbers(), tasks = encoder.task_numbers()]() mutable {
-          const page::SampleOrder order(view.samples, std::move(stacks));
-          if (options.event == Event::deopt)
-            order.for_each([&](const ViewSample& each, uint32_t) { deopts.push_back(each); });
-          page::EncodedSamples encoded =
-              page::encode_samples(order, {thread_numbers(view, selection), tasks, works, tick_ns_, has_durations});
-          return page::object_of({{"samples", std::move(encoded.samples)},
-                                  {"compileTasks", std::move(encoded.compile_tasks)},
-                                  {"contexts", spans_.encode_contexts(order, options.event)}});
-        });
-    page::StackEncoder::Encoded stacks = std::move(encoder).encode();
-    for (const ViewSample& sample : view.samples) end_ns_ = std::max(end_ns_, sample.time_ns);
-    // The first event's links stand apart, so that the page can decode them while it reads the rest.
-    if (options.event == options_.event && options.live == options_.live) {
-      first_links_ = std::exchange(stacks.links, Json::object());
+    const std::vector<bool> selected = selected_samples(view, options);
+    Selection selection = count_by_thread(view, selected);
+    if (options.has_patterns() || view.threads.size() > kMostVirtualThreads) {
+      finding.wait();  // it reads the whole view
+      keep_selected(view, selected, selection);
     }
+    page::StackEncoder encoder(view, view.samples, options, &sources_);
+    // After the findings, since both at once would need more memory and gain no time.
+    std::future<Json> frames = std::async([&encoder, finding] {
+      finding.wait();
+      return encoder.frames_json();
+    });
+    page::StackEncoder::Links links = encoder.links();
+    if (options.event == options_.event && options.live == options_.live)
+      has_head_ = write_head(std::exchange(links.json, Json::object()));
+    const bool has_durations = std::ranges::any_of(view.samples, &ViewSample::duration_ns);
+    const page::SampleOrder order(view.samples, std::move(links.of_samples));
+    page::EncodedSamples samples = page::encode_samples(
+        order, {thread_numbers(view, selection), encoder.frame_numbers(), works.get(), tick_ns_, has_durations});
+    for (const ViewSample& sample : view.samples) end_ns_ = std::max(end_ns_, sample.time_ns);
     Json overview = page::overview_json(overview_of(summarize(profile_, options, selection), options));
-    const findings::Findings found = finding.get();
+    Json frames_json = frames.get();  // it uses the sources
+    const findings::Findings& found = finding.get();
     Json event = page::joined(
         std::move(overview),
         Json{{"id", view_id(profile_, options)},
              {"measure", page::measure_json(view.measure)},
              {"findings", json_array(word_findings(found), [&](const auto& each) { return finding_json(each); })},
-             {"works", works.json()},
+             {"works", works.get().json()},
              {"hasIdleAndWorking", found.idle != 0},
              {"hasDurations", has_durations},
              {"tick", tick_ns_ / kMicrosecond},
              {"sampleCount", view.samples.size()}},
-        std::move(stacks.frames), std::move(stacks.links), samples.get());
+        std::move(frames_json), std::move(links.json),
+        page::object_of({{"samples", std::move(samples.samples)},
+                         {"compileTasks", std::move(samples.compile_tasks)},
+                         {"contexts", spans_.encode_contexts(order, options.event)}}));
     if (options.event == Event::deopt)
-      deopts_ = page::deopts_json(profile_, analyses_.get().deopts, deopts, options, sources_);
+      deopts_ = page::deopts_json(profile_, analyses_.get().deopts, order, options, sources_);
     return event;
   }
 
@@ -227,6 +236,7 @@ class PageWriter {
 
   const Profile& profile_;
   const ViewOptions& options_;
+  const TextSink& sink_;
   std::shared_future<Analyses> analyses_;  // they are made while the first view is
   page::SourceTable sources_;
   page::SpanTable spans_{profile_};
@@ -235,14 +245,14 @@ class PageWriter {
   uint64_t end_ns_;
   Interner<ThreadKey> threads_;
   Json deopts_;
-  Json first_links_;
+  bool has_head_ = false;
 };
 
 }  // namespace
 
 // One HTML file that needs nothing else. It holds every event, and opens on the one that is asked for.
 bool write_html(const Request& request, const TextSink& sink) {
-  return PageWriter(request.profile, request.options, request.sources).write(sink);
+  return PageWriter(request.profile, request.options, request.sources, sink).write();
 }
 
 }  // namespace hotseam::output

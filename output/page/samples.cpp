@@ -3,21 +3,21 @@
 #include <array>
 #include <utility>
 
-#include "base/radix_sort.hpp"
 #include "output/page/json.hpp"
 
 namespace hotseam::output::page {
 
-SampleOrder::SampleOrder(const std::vector<ViewSample>& samples, std::vector<uint32_t> stack_numbers)
-    : samples_(samples) {
-  places_.reserve(samples.size());
+SampleOrder::SampleOrder(const ViewSamples& samples, PackedTable<uint32_t> stack_numbers) : samples_(samples) {
   for (const uint32_t stack : std::exchange(stack_numbers, {}))
     places_.push_back({stack, static_cast<uint32_t>(places_.size())});
-  radix_sort(places_, [](const Place& place) { return place.stack; });
+  places_.sort_by([](const Place& place) { return place.stack; });
 }
 
 EncodedSamples encode_samples(const SampleOrder& order, const SampleNumbers& numbers) {
   EncodedSamples out;
+  // Growing would copy it, and room that is not used costs no memory.
+  constexpr size_t kAmpleBytes = 16;
+  out.samples.reserve(order.size() * kAmpleBytes);
   std::array<uint64_t, 4> last_traits{};
   uint32_t last_stack = 0;
   uint64_t without_task = 0;

@@ -13,30 +13,30 @@ namespace hotseam::output::page {
 class SampleOrder {
  public:
   // `stack_numbers` is by sample.
-  SampleOrder(const std::vector<ViewSample>& samples, std::vector<uint32_t> stack_numbers);
+  SampleOrder(const ViewSamples& samples, PackedTable<uint32_t> stack_numbers);
+
+  size_t size() const { return places_.size(); }
 
   // Calls visit(sample, the number of its stack).
   template <class Visit>
   void for_each(Visit visit) const {
     constexpr size_t kFetchedAhead = 16;
     for (size_t i = 0; i < places_.size(); ++i) {
-      if (i + kFetchedAhead < places_.size()) {
-        const ViewSample& soon = samples_[places_[i + kFetchedAhead].sample];
-        __builtin_prefetch(&soon.time_ns);
-        __builtin_prefetch(&soon.duration_ns);
-      }
+      if (i + kFetchedAhead < places_.size()) samples_.fetch_ahead(places_[i + kFetchedAhead].sample);
       visit(samples_[places_[i].sample], places_[i].stack);
     }
   }
 
  private:
   struct Place {
-    uint32_t stack;
-    uint32_t sample;
+    uint32_t stack = 0;
+    uint32_t sample = 0;
+
+    static constexpr std::tuple kMembers{&Place::stack, &Place::sample};
   };
 
-  const std::vector<ViewSample>& samples_;
-  std::vector<Place> places_;
+  const ViewSamples& samples_;
+  PackedTable<Place> places_;
 };
 
 // How the page numbers what a sample has.

@@ -2,39 +2,47 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
 #include <vector>
 
+#include "base/subtree.hpp"
 #include "options/options.hpp"
 #include "output/page/frames.hpp"
 #include "profile/view.hpp"
 
 namespace hotseam::output::page {
 
-// Writes the stacks of `samples`, under their threads if the view says so, and no other frame: a page says nothing
+struct ThreadedStacks {
+  StackTree tree;
+  std::vector<uint32_t> leaves;  // by sample
+};
+
+// Writes the stacks of `samples`, under their threads if the options say so, and no other frame: a page says nothing
 // about what was filtered out. Only the samples' `thread`, `stack` and `compile_task` count.
 class StackEncoder {
  public:
   // `sources` may be null.
-  StackEncoder(const View& view, const std::vector<ViewSample>& samples, const ViewOptions& options,
+  StackEncoder(const View& view, const ViewSamples& samples, const ViewOptions& options,
                SourceTable* sources = nullptr);
 
-  // By sample: the number that its stack has in the page.
-  std::vector<uint32_t> take_stack_numbers() { return std::move(leaves_); }
-  // By frame of the view: its number in the page, for those that are compile tasks.
-  std::vector<uint32_t> task_numbers() const { return frames_.numbers(); }
+  // By frame of the view: its number in the page, if it has one.
+  const std::vector<uint32_t>& frame_numbers() const { return frames_.numbers(); }
 
-  struct Encoded {
-    Json frames;
-    Json links;
+  struct Links {
+    Json json;
+    PackedTable<uint32_t> of_samples;  // the number that each one's stack has in the page
   };
-  Encoded encode() &&;
+  // Each of these two is called once. They may run side by side.
+  Links links();
+  Json frames_json() { return frames_.json(); }
 
  private:
-  std::vector<uint32_t> leaves_;
-  StackTree threaded_;
-  const StackTree& tree_;
-  std::vector<uint32_t> nodes_;  // in preorder
+  uint32_t leaf_of(size_t sample) const { return threaded_ ? threaded_->leaves[sample] : samples_[sample].stack; }
+
+  const ViewSamples& samples_;
+  std::optional<ThreadedStacks> threaded_;
+  NumberSet ends_{0};
+  std::optional<Subtree> used_;
   FrameEncoder frames_;
 };
 

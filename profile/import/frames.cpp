@@ -131,7 +131,7 @@ class SiteImporter {
     if (holder.is_marked_java() || (may_be_java && looks_like_java(holder.name))) {
       add_java(holder, frames);
     } else if (frames.size() == 1 && holder.kind == 0 && holder.line == 0 && is_stub_name(holder.name)) {
-      out_.sites.push_back({.kind = recording::Site::Kind::stub, .name = std::string(holder.name)});
+      out_.sites.push_back({.kind = recording::Site::Kind::stub, .name = holder.name});
     } else {
       add_native(holder, frames);
     }
@@ -140,11 +140,10 @@ class SiteImporter {
  private:
   void add_java(const FrameText& holder, const std::vector<FrameText>& innermost_first) {
     const Tier compiled = holder.kind == '1' ? Tier::c1 : Tier::c2;
-    recording::Site site{.kind = recording::Site::Kind::java,
-                         .tier = holder.kind == '0' ? Tier::interpreted : compiled};
+    std::vector<recording::JavaFrame> frames;
     for (const FrameText& frame : innermost_first) {
       const auto [method, is_new] = methods_.try_emplace({frame.name, frame.file}, out_.methods.size());
-      site.frames.push_back({.method = method->second, .line = frame.line});
+      frames.push_back({.method = method->second, .line = frame.line});
       if (!is_new) continue;
       JavaName name = split_java_name(frame.name);
       // async-profiler ends a stack with the class of an object or a lock, as java.lang.String_[i].
@@ -154,7 +153,9 @@ class SiteImporter {
       out_.methods.push_back({std::string(stable_class_name(name.holder)).append(name.colons), std::string(name.method),
                               "", std::string(frame.file)});
     }
-    out_.sites.push_back(std::move(site));
+    out_.sites.push_back({.kind = recording::Site::Kind::java,
+                          .tier = holder.kind == '0' ? Tier::interpreted : compiled,
+                          .frames = frames});
   }
 
   void add_native(const FrameText& holder, const std::vector<FrameText>& innermost_first) {

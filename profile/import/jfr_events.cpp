@@ -94,11 +94,10 @@ class ExportParser {
   void add_stack() {
     const bool is_truncated = in_.uleb128() != 0;
     std::vector<uint32_t> sites;
-    Site java{.kind = Site::Kind::java};
+    std::vector<recording::JavaFrame> frames;
     const auto end_java_site = [&](Tier tier) {
-      java.tier = tier;
-      if (!java.frames.empty()) sites.push_back(sites_.intern(java));
-      java.frames.clear();
+      if (!frames.empty()) sites.push_back(sites_.intern({.kind = Site::Kind::java, .tier = tier, .frames = frames}));
+      frames.clear();
     };
     for (uint64_t left = in_.uleb128(); left > 0 && in_.ok(); --left) {
       const uint32_t number = index_in(out_.methods);
@@ -111,7 +110,7 @@ class ExportParser {
         sites.push_back(native_site(out_.methods[number], type == "Kernel"));
         continue;
       }
-      java.frames.push_back({java_method(number), std::max(bci, -1), line});
+      frames.push_back({java_method(number), std::max(bci, -1), line});
       if (type == "Inlined") continue;
       end_java_site(type == "Interpreted"   ? Tier::interpreted
                     : type == "Native"      ? Tier::native_method
@@ -156,7 +155,7 @@ class ExportParser {
   Interner<recording::Method> methods_;
   std::vector<uint32_t> recording_methods_;
   Interner<std::string> modules_;
-  Interner<Site> sites_;
+  Interner<Site, recording::SiteTable> sites_;
 };
 
 }  // namespace

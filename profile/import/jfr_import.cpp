@@ -100,8 +100,8 @@ class JfrImporter {
     if (interval_ == 0) interval_ = 20 * kMillisecond;
   }
 
-  Sample& add_sample(const JfrEvent& event, Event kind, uint64_t amount, const std::string& leaf = "") {
-    Sample& sample = out_.samples.emplace_back(on_thread_[event.thread]);
+  Sample add_sample(const JfrEvent& event, Event kind, uint64_t amount, const std::string& leaf = "") {
+    Sample sample = on_thread_[event.thread];
     sample.time_ns = time_of(event);
     sample.stack = file_.stacks[event.stack].node;
     sample.end = file_.stacks[event.stack].is_truncated ? WalkEnd::truncated : WalkEnd::whole;
@@ -113,18 +113,20 @@ class JfrImporter {
     uint64_t& total = totals_[index_of(kind)];
     total = std::min(total + sample.amount, recording::kLargestTotal + 1);
     is_recorded_[index_of(kind)] = true;
+    out_.samples.push_back(sample);
     return sample;
   }
 
   void add_wall(const JfrEvent& event, uint64_t intervals, uint64_t lasts_ns) {
     const auto count = static_cast<uint32_t>(std::clamp<uint64_t>(intervals, 1, 1 << 22));
     const bool runs = text(event, 0) == "STATE_RUNNABLE";
-    Sample& sample =
+    Sample sample =
         add_sample(event, Event::wall, count * wall_interval_, runs ? std::string(kRunningState) : "not running");
     sample.count = count;
     // Its time is that of its first interval.
     sample.duration_ns = std::min(lasts_ns, out_.run.duration_ns - sample.time_ns);
     sample.time_ns += sample.duration_ns;
+    out_.samples.set(out_.samples.last_index(), sample);
   }
 
   void add_execution(const JfrEvent& event) {
@@ -138,9 +140,9 @@ class JfrImporter {
     // The JDK's samples are drawn from the other two events, so together they would count twice.
     const bool has_all = has(JfrKind::new_tlab) || has(JfrKind::outside_tlab);
     if (event.kind() == JfrKind::allocation_sample && has_all) return leave_out(event);
-    Sample& sample = add_sample(event, Event::alloc, event.fields[1], text(event, 0));
+    const Sample sample = add_sample(event, Event::alloc, event.fields[1], text(event, 0));
     if (settings_.text("live") != "true") return;
-    sample.life = Sample::Life::freed;
+    out_.samples.set_last(&Sample::life, Sample::Life::freed);
     objects_[{sample.thread, event.fields[0]}].push_back(out_.samples.size() - 1);
   }
 
@@ -150,28 +152,30 @@ class JfrImporter {
     const auto later = std::ranges::upper_bound(alike, event.fields[1] - out_.run.start_unix_ns, {},
                                                 [&](size_t index) { return out_.samples[index].time_ns; });
     if (later == alike.begin() || out_.samples[later[-1]].life == Sample::Life::live) return leave_out(event);
-    out_.samples[later[-1]].life = Sample::Life::live;
+    out_.samples.set(later[-1], &Sample::life, Sample::Life::live);
   }
 
   void add_malloc(const JfrEvent& event) {
-    Sample& sample = add_sample(event, Event::nativemem, event.fields[1]);
+    add_sample(event, Event::nativemem, event.fields[1]);
     if (!has(JfrKind::free)) return;
-    sample.life = Sample::Life::live;
+    out_.samples.set_last(&Sample::life, Sample::Life::live);
     add_free(event);
     blocks_[event.fields[0]] = out_.samples.size() - 1;
   }
 
   void add_free(const JfrEvent& event) {
-    if (auto block = blocks_.extract(event.fields[0])) out_.samples[block.mapped()].life = Sample::Life::freed;
+    if (auto block = blocks_.extract(event.fields[0]))
+      out_.samples.set(block.mapped(), &Sample::life, Sample::Life::freed);
   }
 
   void add_deopt(const JfrEvent& event) {
-    Sample& sample = add_sample(event, Event::deopt, 0);
+    Sample sample = add_sample(event, Event::deopt, 0);
     if (!ends_in_java(sample.stack)) {
       const recording::JavaFrame frame{static_cast<uint32_t>(event.fields[0]), -1,
                                        static_cast<uint32_t>(std::max(static_cast<int32_t>(event.fields[1]), 0))};
-      out_.sites.push_back({.kind = recording::Site::Kind::java, .tier = Tier::c2, .frames = {frame}});
+      out_.sites.push_back({.kind = recording::Site::Kind::java, .tier = Tier::c2, .frames = {&frame, 1}});
       sample.stack = out_.stacks.child(sample.stack, out_.sites.size() - 1);
+      out_.samples.set_last(&Sample::stack, sample.stack);
     }
     out_.deopts.push_back({static_cast<uint32_t>(out_.samples.size() - 1), DeoptKind::trap,
                            out_.stacks.key(sample.stack), static_cast<uint32_t>(event.fields[2]),
@@ -217,7 +221,8 @@ class JfrImporter {
       case JfrKind::execution:
         return add_execution(event);
       case JfrKind::cpu_time:
-        add_sample(event, Event::cpu, 0).count = std::clamp<uint64_t>(event.fields[0] / interval_, 1, 1 << 16);
+        add_sample(event, Event::cpu, 0);
+        out_.samples.set_last(&Sample::count, std::clamp<uint64_t>(event.fields[0] / interval_, 1, 1 << 16));
         return;
       case JfrKind::cpu_time_lost:
         lost_ += event.fields[0];

@@ -45,14 +45,14 @@ void link_spans(recording::RunData& data) {
   for (size_t i = 0; i < spans.size(); ++i)
     spans[i].parent = open_at(i, spans[i].thread, spans[i].labels, spans[i].end_ns());
   const recording::Word key = data.labels.word(std::string(kSpanKey));
-  for (recording::Sample& sample : data.samples) {
+  data.samples.change_each([&](recording::Sample& sample) {
     const recording::Label* mounted = data.labels.find(sample.labels, recording::Labels::kVirtualThread);
     const uint32_t labels = mounted != nullptr ? data.labels.with(0, recording::Label(*mounted)) : 0;
     const std::tuple here(sample.thread, labels, static_cast<int64_t>(sample.time_ns));
     const auto after = std::ranges::upper_bound(spans, here, {}, place);
     sample.span = open_at(after - spans.begin(), sample.thread, labels, sample.time_ns);
     if (sample.span != kNoSpan) sample.labels = data.labels.with(sample.labels, {key, spans[sample.span].name});
-  }
+  });
 }
 
 }  // namespace hotseam::input

@@ -47,7 +47,7 @@ std::string names_in(const Recording& file, const recording::Sample& sample) {
     const recording::Site& site = file.sites[file.stacks.key(node)];
     if (site.kind == recording::Site::Kind::java) names += file.methods[site.frames[0].method].name;
     if (site.kind == recording::Site::Kind::native) names += file.modules[site.module].path;
-    names += site.name + " ";
+    names += std::string(site.name) + " ";
   }
   return names;
 }

@@ -357,7 +357,8 @@ BOOST_AUTO_TEST_CASE(a_compiler_that_is_gone_is_one_change_in_the_tree) {
       b.cpu({"a/Shop.main:1"}, 1);
       if (i >= compiled_methods) continue;
       b.cpu({"libjvm.so`CompileBroker::invoke_compiler_on_method", "libjvm.so`C2Compiler::compile_method"}, 1);
-      b.recording.samples.back().labels = b.compiling(b.site("a/Shop.m" + std::to_string(i) + ":0"));
+      b.recording.samples.set_last(&recording::Sample::labels,
+                                   b.compiling(b.site("a/Shop.m" + std::to_string(i) + ":0")));
     }
     return b.recording;
   };

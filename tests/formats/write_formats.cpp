@@ -16,7 +16,8 @@ using recording::Recording;
 Recording placed_shop() {
   Recording shop = shop_recording();
   shop.modules.at(1) = {"/opt/libzip.so", "\x01\xab", 0x7000, 0x7000, 0x9000};
-  for (size_t i = 0; i < shop.samples.size(); ++i) shop.samples[i].time_ns = (5 - i) * 400'000'000;
+  for (size_t i = 0; i < shop.samples.size(); ++i)
+    shop.samples.set(i, &recording::Sample::time_ns, (5 - i) * 400'000'000);
   shop.degradations = {{"worded", {"the ring was full"}, 3}};
   return shop;
 }
@@ -81,9 +82,9 @@ Recording jvm_at_work() {
   b.sample({b.native("/jdk/libjvm.so", 1, {{"CompileBroker::invoke_compiler_on_method()"}, {"inner()"}}),
             b.native("/jdk/libjvm.so", 2, {{"Compile::Compile()"}})},
            2);
-  b.recording.samples.back().labels = b.compiling(price);
+  b.recording.samples.set_last(&recording::Sample::labels, b.compiling(price));
   b.sample({load}, 1, 0, WalkEnd::truncated);
-  b.recording.samples.back().labels = b.mounted(77);
+  b.recording.samples.set_last(&recording::Sample::labels, b.mounted(77));
   return b.recording;
 }
 

@@ -78,7 +78,7 @@ test::RecordingBuilder second_of(uint32_t pid, int64_t second, const std::string
   b.recording.run.events.set(Event::deopt);
   b.sample({b.native("/jdk/libjvm.so", 0x10, {{function}})}, 3);
   b.recording.modules[0].build_id = function;
-  b.recording.samples[0].time_ns = 100 * kMs;
+  b.recording.samples.set(0, &recording::Sample::time_ns, 100 * kMs);
   b.recording.gc_pauses = {{500 * kMs, 100 * kMs}};
   return b;
 }
@@ -142,7 +142,7 @@ BOOST_AUTO_TEST_CASE(any_spelling_of_a_file_gives_its_sums) {
 
 BOOST_AUTO_TEST_CASE(our_own_output_comes_back_and_claims_no_time) {
   Recording shop = test::shop_recording();
-  shop.samples[0].labels = shop.labels.with(0, {recording::Labels::kVirtualThread, 0, 21});
+  shop.samples.set(0, &recording::Sample::labels, shop.labels.with(0, {recording::Labels::kVirtualThread, 0, 21}));
   for (unsigned flags = 0; flags < 8; ++flags) {
     const ViewOptions view{.threads = (flags & 1) != 0, .lines = (flags & 2) != 0, .annotate = (flags & 4) != 0};
     const Recording again = imported(stacks(shop, view));
@@ -336,7 +336,7 @@ BOOST_AUTO_TEST_CASE(events_degradations_and_crashes_are_carried_over) {
   test::RecordingBuilder crashed = second_of(7, 0);
   crashed.recording.degradations = {{"worded", {"dropped"}, 3}};
   crashed.sample({crashed.stub("fault")}, 1);
-  crashed.recording.samples.back().event = Event::crash;
+  crashed.recording.samples.set_last(&recording::Sample::event, Event::crash);
   crashed.recording.crash = {.sample = 1, .signal = 11};
   const Recording all = through_file(value_of(recording::merge({events, crashed.recording})));
   for (const Event event : {Event::wall, Event::alloc, Event::lock, Event::nativemem, Event::perf}) {
@@ -376,7 +376,7 @@ BOOST_AUTO_TEST_CASE(nothing_counts_twice_and_unlike_things_are_refused) {
   const Recording whole = second_of(7, 0).recording;
   Recording dump = whole;
   dump.run.duration_ns /= 2;
-  dump.samples[0].count = 1;
+  dump.samples.set(0, &recording::Sample::count, 1);
   BOOST_CHECK_EQUAL(stacks(value_of(recording::merge({dump, whole, whole}))), "work 3\n");
   BOOST_TEST(has(summary(value_of(recording::merge({dump, whole}))), "would count twice"));
   const Recording both = through_file(value_of(recording::merge({whole, second_of(8, 0).recording})));

@@ -41,7 +41,7 @@ struct Run : test::RecordingBuilder {
   void invalidate(uint64_t ms, uint32_t site, uint32_t id, const std::string& cause,
                   const std::vector<uint32_t>& culprit = {}, const std::string& type = "") {
     deopt(ms * kMillisecond, culprit, DeoptKind::invalidated, site, id, cause, type);
-    recording.samples.back().thread = culprit.empty() ? 1 : 0;
+    recording.samples.set_last(&recording::Sample::thread, culprit.empty() ? 1 : 0);
   }
   void cpu(uint64_t ms, const std::vector<uint32_t>& sites, uint32_t count, uint32_t task = recording::kNoSite) {
     recording.samples.push_back({.time_ns = ms * kMillisecond,
@@ -92,8 +92,12 @@ BOOST_AUTO_TEST_CASE(a_site_is_a_reason_at_a_bytecode_in_a_compiled_method) {
   BOOST_TEST(has(report(), "Routine   1 frame "));
   BOOST_TEST(has(report(1), "trap: unstable_if  a/Shop.get (Shop.java:31)\n"));
   BOOST_TEST(has(report(1), " inlined into a/Shop.main (Shop.java:10)\n  and 3 more sites\n"));
-  trap(8, code("get", 31), 8);
-  recording.sites.back().frames[0].bci = 5;
+  recording::Site same_line = recording.sites[code("get", 31)];
+  std::vector<recording::JavaFrame> frames(same_line.frames.begin(), same_line.frames.end());
+  frames[0].bci = 5;
+  same_line.frames = frames;
+  recording.sites.push_back(same_line);
+  trap(8, recording.sites.last_index(), 8);
   BOOST_TEST(has(report(1), "a/Shop.get (Shop.java:31) bci 31\n"));
 }
 
@@ -279,7 +283,7 @@ BOOST_AUTO_TEST_CASE(the_event_chooses_the_stacks_and_the_unit) {
   invalidate(3, code("poll"), 2, "call_site", {code("retarget")});
   invalidate(4, code("idle"), 3, "unknown");
   deopt(5, {code("loop")}, DeoptKind::routine, code("loop"), 4, "osr");
-  recording.samples.back().end = WalkEnd::truncated;
+  recording.samples.set_last(&recording::Sample::end, WalkEnd::truncated);
   BOOST_TEST(
       show({.event = Event::deopt, .total = true, .simple = true}) ==
       "Shop.main;Shop.get;[trap: unstable_if] 1\nShop.poll;[frame: invalidated] 1\n"
@@ -293,7 +297,7 @@ BOOST_AUTO_TEST_CASE(the_event_chooses_the_stacks_and_the_unit) {
   BOOST_TEST(show({}) == "a/Shop.work 3\n");
   BOOST_TEST(has(show({}, Format::text), "Samples   3 (30.0 ms)\n"));
   BOOST_TEST(test::caveats_of(recording).empty());
-  recording.samples[0].event = Event::crash;
+  recording.samples.set(0, &recording::Sample::event, Event::crash);
   BOOST_TEST(has(test::caveats_of(recording).at(0), "no samples"));
 }
 
@@ -325,7 +329,7 @@ BOOST_AUTO_TEST_CASE(the_crash_report_lists_the_latest) {
   trap(800, java(Tier::c2, {call("main", 10), call("get", 31)}), 93);
   deopt(950 * kMillisecond, {}, DeoptKind::routine, code("loop"), 4, "osr");
   cpu(1000, {stub("fault")}, 1);
-  recording.samples.back().event = Event::crash;
+  recording.samples.set_last(&recording::Sample::event, Event::crash);
   recording.crash = {.sample = static_cast<uint32_t>(recording.samples.size() - 1)};
   const std::string text = crash::write_crash_report(build_profile(recording), {});
   BOOST_TEST(has(text, "\n0 samples, 0.0 ms of CPU time"));

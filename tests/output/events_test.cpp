@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(a_summary_weighs_by_amount_where_samples_differ) {
 
   Recording recording = events_recording();
   BOOST_TEST(has(summary({.event = Event::wall}, recording), " 3   75.0%  [sleeping]\n"));
-  recording.samples[0].amount = 350'000'000;
+  recording.samples.set(0, &recording::Sample::amount, 350'000'000);
   BOOST_TEST(has(summary({.event = Event::wall}, recording), "350.0 ms   70.0%  [running]\n"));
 }
 
@@ -123,7 +123,7 @@ BOOST_AUTO_TEST_CASE(without_cpu_samples_no_report_misses_them) {
   BOOST_TEST(has(crash, "CPU time was not sampled. Wall-clock profile: 200.0 ms, in the 1.00 s before the crash"));
   BOOST_TEST(!has(crash, "Caveats"));
   BOOST_TEST((crash::is_in_crash_report(recording, recording.samples.back()) &&
-              crash::is_in_crash_report(recording, recording.samples.front())));
+              crash::is_in_crash_report(recording, recording.samples[0])));
 
   const Report report = build_report(build_profile(recording));
   BOOST_TEST(has(write_report_text(report, 10), "  lock        25.0 us of waiting"));
@@ -168,12 +168,12 @@ BOOST_AUTO_TEST_CASE(a_virtual_thread_takes_its_carriers_place) {
   BOOST_TEST(stacks_of({.threads = true, .include = {"*vthread=32]"}}, b.recording) == "[vthread=32];work 1\n");
   BOOST_TEST(has(summary({}, b.recording), " 8   80.0%      101  carrier\n"));
 
-  b.recording.samples[1].labels = b.mounted(31, "renamed");
-  b.recording.samples[2].labels = b.mounted(31);
+  b.recording.samples.set(1, &recording::Sample::labels, b.mounted(31, "renamed"));
+  b.recording.samples.set(2, &recording::Sample::labels, b.mounted(31));
   BOOST_TEST(stacks_of({.threads = true, .include = {"*vthread*"}}, b.recording) ==
              "[renamed vthread=31];work 4\n[request|1 vthread=31];work 2\n");
 
-  b.recording.samples.clear();
+  b.recording.samples = {};
   for (uint32_t id = 1; id <= 3000; ++id) {
     b.recording.samples.push_back({.count = id > 2000 ? 2U : 1U, .stack = stack, .labels = b.mounted(id)});
   }

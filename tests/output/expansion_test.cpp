@@ -40,13 +40,14 @@ BOOST_AUTO_TEST_CASE(each_stack_gets_its_frames_and_no_node_is_spare_or_doubled)
     for (const Keys& start : {Keys{}, Keys{kMarker}}) {
       Keys wanted(1 + random() % 30);
       for (uint32_t& stack : wanted) stack = random() % packed.size();
-      Keys got = wanted;
+      NumberSet ends(packed.size());
+      for (const uint32_t stack : wanted) ends.add(stack);
       const uint32_t base = start.empty() ? StackTree::kRoot : result.child(StackTree::kRoot, kMarker);
-      expand_stacks({packed, frames_of.size(), add_frames}, got, result, base);
-      for (size_t i = 0; i < wanted.size(); ++i) {
+      const NumberMap got = expand_stacks({packed, add_frames}, ends, result, base);
+      for (const uint32_t stack : wanted) {
         Keys expected = start;
-        for (const uint32_t key : keys_from_root(packed, wanted[i])) add_frames(key, expected);
-        BOOST_REQUIRE(keys_from_root(result, got[i]) == expected);
+        for (const uint32_t key : keys_from_root(packed, stack)) add_frames(key, expected);
+        BOOST_REQUIRE(keys_from_root(result, got.of(stack)) == expected);
         for (; !expected.empty(); expected.pop_back()) prefixes.insert(expected);
       }
     }

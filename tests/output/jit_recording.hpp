@@ -17,7 +17,7 @@ inline recording::Recording jit_recording(const std::string& square = "shop/Squa
   out.run.has_jit_notes = out.run.keeps_code = true;
   out.run.processor = "x86_64";
   const auto noted = [&](uint32_t site, const JitNote& note) {
-    out.sites[site].notes.push_back(note);
+    out.sites.add_note(site, note);
     return site;
   };
   const auto in_store = [&](const std::string& name, uint32_t line, Tier tier = Tier::c2) {
@@ -25,8 +25,7 @@ inline recording::Recording jit_recording(const std::string& square = "shop/Squa
   };
   const auto in_total = [&](uint32_t line, uint64_t address) {
     const uint32_t site = in_store("total", line);
-    out.sites[site].code = kKey;
-    out.sites[site].address = address;
+    out.sites.set_address(site, kKey, address);
     return site;
   };
   const auto in_area = [&](uint32_t line) {

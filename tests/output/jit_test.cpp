@@ -49,7 +49,7 @@ BOOST_AUTO_TEST_CASE(calls_and_methods_are_ranked_with_their_reasons) {
 
 BOOST_AUTO_TEST_CASE(a_few_samples_in_the_stub_give_no_shares_of_receivers) {
   recording::Recording recording = test::jit_recording();
-  recording.samples[1].count = recording.samples[2].count = 1;
+  for (const size_t sample : {1, 2}) recording.samples.set(sample, &recording::Sample::count, 1);
   BOOST_TEST(has(write_report_text(build_report(build_profile(recording)), 10), "time in methods of Square 100.0%"));
 }
 

@@ -238,9 +238,9 @@ BOOST_AUTO_TEST_CASE(tell_of_cpu_time_that_was_not_sampled) {
   Recording recording = with_samples(950);
   recording.run.process_cpu_ns = 10'000'000'000;
   BOOST_TEST(test::caveats_of(recording).empty());
-  recording.samples[0].count = 940;
+  recording.samples.set(0, &recording::Sample::count, 940);
   BOOST_TEST(has(only_caveat(recording), "94.0% of the process's CPU time (9.40 s of 10.00 s)"));
-  recording.samples[0].count = 2;
+  recording.samples.set(0, &recording::Sample::count, 2);
   recording.run.process_cpu_ns = 60'000'000;
   BOOST_TEST(test::caveats_of(recording).empty());
   recording.run.events.set(Event::cpu, 100'000);

@@ -31,13 +31,13 @@ class RecordingBuilder {
   }
 
   uint32_t java(Tier tier, const std::vector<JavaCall>& calls) {
-    recording::Site site{.kind = recording::Site::Kind::java, .tier = tier};
+    std::vector<recording::JavaFrame> frames;
     for (const JavaCall& call : calls) {
-      site.frames.insert(site.frames.begin(),
-                         {static_cast<uint32_t>(recording.methods.size()), static_cast<int32_t>(call.line), call.line});
+      frames.insert(frames.begin(),
+                    {static_cast<uint32_t>(recording.methods.size()), static_cast<int32_t>(call.line), call.line});
       recording.methods.push_back(call.method);
     }
-    return add(site);
+    return add({.kind = recording::Site::Kind::java, .tier = tier, .frames = frames});
   }
 
   // With no `functions`, the address has no symbol.
@@ -86,8 +86,8 @@ class RecordingBuilder {
   recording::Recording recording;
 
  private:
-  uint32_t add(recording::Site site) {
-    recording.sites.push_back(std::move(site));
+  uint32_t add(const recording::Site& site) {
+    recording.sites.push_back(site);
     return recording.sites.size() - 1;
   }
 };

@@ -42,7 +42,7 @@ class StackBuilder : public RecordingBuilder {
   // In intervals of 10 ms.
   void wall(uint32_t on, const std::vector<std::string>& frames, const std::string& state, uint32_t count) {
     measured(Event::wall, stub(""), count * uint64_t{10'000'000}, state, {.thread = on, .count = count});
-    recording.samples.back().stack = stack(sites(frames));
+    recording.samples.set_last(&recording::Sample::stack, stack(sites(frames)));
   }
 };
 
@@ -84,8 +84,9 @@ inline recording::Recording server_recording() {
   for (int method = 0; method <= 150; ++method) {
     b.cpu({"libjvm.so`CompileBroker::invoke_compiler_on_method", "libjvm.so`C2Compiler::compile_method"},
           method == 0 ? 250 : 1, compiler);
-    b.recording.samples.back().labels =
-        b.compiling(b.site(method == 0 ? "a/Shop.handle:0" : "a/Other.m" + std::to_string(method) + ":0"));
+    b.recording.samples.set_last(
+        &recording::Sample::labels,
+        b.compiling(b.site(method == 0 ? "a/Shop.handle:0" : "a/Other.m" + std::to_string(method) + ":0")));
   }
   const uint32_t collector = b.thread("GC Thread#0");
   b.cpu({"libjvm.so`G1ParScanThreadState::trim_queue"}, 150, collector);

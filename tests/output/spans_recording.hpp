@@ -27,7 +27,7 @@ class SpansBuilder : public StackBuilder {
 
   void add(Event event, const std::vector<std::string>& frames, const std::string& leaf, recording::Sample sample) {
     measured(event, 0, sample.amount, leaf, sample);
-    recording.samples.back().stack = stack(sites(frames));
+    recording.samples.set_last(&recording::Sample::stack, stack(sites(frames)));
   }
 
   void add_call(uint64_t begin_ns, bool is_slow) {

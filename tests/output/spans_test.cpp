@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(with_no_slow_calls_nothing_is_blamed) {
 BOOST_AUTO_TEST_CASE(what_no_sample_tells_is_unknown) {
   const auto without = [](auto is_left_out) {
     Recording recording = SpansBuilder().recording;
-    std::erase_if(recording.samples, is_left_out);
+    recording.samples.erase_if(is_left_out);
     return recording;
   };
   using recording::Sample;
@@ -77,10 +77,10 @@ BOOST_AUTO_TEST_CASE(what_no_sample_tells_is_unknown) {
 BOOST_AUTO_TEST_CASE(a_safepoint_that_waits_for_threads_with_no_core_is_not_their_fault) {
   Recording recording = SpansBuilder().recording;
   recording::Labels& labels = recording.labels;
-  for (recording::Sample& sample : recording.samples) {
-    if (sample.event != Event::safepoint) continue;
+  recording.samples.change_each([&](recording::Sample& sample) {
+    if (sample.event != Event::safepoint) return;
     sample.labels = labels.with(sample.labels, {labels.word("state"), labels.word("no core")});
-  }
+  });
   BOOST_TEST(causes_of(recording) == "lock 80;no-core 20;");
 }
 
@@ -120,7 +120,8 @@ BOOST_AUTO_TEST_CASE(a_deadlock_keeps_its_places_if_the_last_samples_have_no_sta
     for (const uint64_t millis : {0, 100, 200}) {
       b.measured(Event::holders, 0, kMillisecond, "a/Rates",
                  {.time_ns = millis * kMillisecond, .thread = thread, .labels = cycle});
-      b.recording.samples.back().stack = millis == 200 ? b.stack({}) : b.stack(b.sites({"a/Shop." + name + ":7"}));
+      b.recording.samples.set_last(&recording::Sample::stack,
+                                   millis == 200 ? b.stack({}) : b.stack(b.sites({"a/Shop." + name + ":7"})));
     }
   }
   const Json threads =

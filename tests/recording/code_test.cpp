@@ -84,7 +84,7 @@ BOOST_AUTO_TEST_CASE(a_later_file_of_a_loop_has_the_notes_and_the_address_of_a_s
   const Result<RecordingFile> file = read_recording(writer.take_chunk());
   BOOST_REQUIRE(file);
   const Site& read = file->recording.sites.at(0);
-  BOOST_CHECK(read.notes == std::vector{note} && read.code == 77 && read.address == 0x1000);
+  BOOST_CHECK(std::ranges::equal(read.notes, std::vector{note}) && read.code == 77 && read.address == 0x1000);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -19,7 +19,7 @@ std::string words(const Parts&... parts) {
 
 // These follow every index with a check, so a bad one throws.
 inline std::string describe(const Recording& recording, const Site& site) {
-  if (site.kind == Site::Kind::stub) return site.name;
+  if (site.kind == Site::Kind::stub) return std::string(site.name);
   if (site.kind == Site::Kind::native) return words(recording.modules.at(site.module).path, site.address);
   std::string text = words("tier", static_cast<int>(site.tier), "osr", site.osr);
   if (site.frames.empty() || site.tier > Tier::native_method) throw std::out_of_range(text);

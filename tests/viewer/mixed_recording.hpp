@@ -42,8 +42,9 @@ inline recording::Recording mixed_recording() {
       for (uint32_t label = 0; label < 2; ++label) {
         const uint32_t count = (stack + 1) * (label + 1);
         b.measured(event, start, uint64_t{count} * 1000, labels[label], {.count = count});
-        b.recording.samples.back().stack = b.stack(stacks[stack]);
-        if (event == Event::alloc) b.recording.samples.back().life = recording::Sample::Life::live;
+        b.recording.samples.set_last(&recording::Sample::stack, b.stack(stacks[stack]));
+        if (event == Event::alloc)
+          b.recording.samples.set_last(&recording::Sample::life, recording::Sample::Life::live);
       }
     }
   }
@@ -76,7 +77,7 @@ inline recording::Recording idle_recording(uint32_t threads) {
   b.measured(Event::lock, b.stub("enter"), 3000 * kMs, "Store", {.time_ns = 5000 * kMs, .duration_ns = 3000 * kMs});
   b.measured(Event::wall, b.stub("sleep"), 500 * kMs, "sleeping", {.count = 10, .duration_ns = 500 * kMs});
   recording::Sample batch = b.recording.samples.back();
-  b.recording.samples.pop_back();
+  b.recording.samples.keep_first(b.recording.samples.size() - 1);
   for (uint32_t i = 1; i <= threads; ++i) b.recording.threads.push_back({100 + i, "idle-" + std::to_string(i)});
   for (batch.time_ns = 500 * kMs; batch.time_ns <= b.recording.run.duration_ns; batch.time_ns += 500 * kMs) {
     for (batch.thread = 1; batch.thread <= threads; ++batch.thread) b.recording.samples.push_back(batch);

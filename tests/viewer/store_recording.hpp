@@ -47,7 +47,7 @@ inline recording::Recording store_recording() {
     if (thread <= 2) sites.insert(sites.begin(), {launch, stub});
     sites.insert(sites.begin(), start);
     b.sample(sites, count, thread);
-    b.recording.samples.back().time_ns = ms * kMs;
+    b.recording.samples.set_last(&recording::Sample::time_ns, ms * kMs);
   };
   const uint32_t run = java("Worker", "run", 3);
   const uint32_t load = java("Store", "load", 20);
@@ -75,7 +75,7 @@ inline recording::Recording store_recording() {
   }
   const uint32_t total = b.java(Tier::c2, {call("Worker", "run", 3), call("Cart", "getTotal", 8)});
   b.deopt(7000 * kMs, {total}, DeoptKind::trap, total, 20, "null_check", "make_not_entrant");
-  b.recording.samples.back().thread = 1;
+  b.recording.samples.set_last(&recording::Sample::thread, 1);
   b.deopt(7001 * kMs, {run}, DeoptKind::frame, run, 20, "invalidated");
 
   b.measured(Event::alloc, load, 3 << 20, "[B", {.life = Life::freed});

@@ -52,7 +52,7 @@ Recording crowd_recording() {
   RecordingBuilder b;
   for (uint32_t i = 1; i <= 1005; ++i) {
     b.sample({b.stub("task" + std::to_string(i % 250))}, i <= 1000 ? 2 : 1);
-    b.recording.samples.back().labels = b.mounted(i);
+    b.recording.samples.set_last(&recording::Sample::labels, b.mounted(i));
   }
   return b.recording;
 }
@@ -155,7 +155,8 @@ Recording crowded_recording() {
   b.cpu({"a/App.main:1", "a/App.part1sliver:3"}, 1);
   b.cpu({"libjvm.so`Compile::run", "libjvm.so`Table<Key, 1>::find"}, 500, b.thread("C2 CompilerThread0"));
   b.cpu({"libjvm.so`Compile::run", "libjvm.so`Table<Key, 2>::find"}, 100, 1);
-  for (size_t i = 0; i < b.recording.samples.size(); ++i) b.recording.samples[i].time_ns = i * 32'000'000;
+  for (size_t i = 0; i < b.recording.samples.size(); ++i)
+    b.recording.samples.set(i, &recording::Sample::time_ns, i * 32'000'000);
   std::vector<uint32_t> stack(60, b.site("a/App.recurse:6"));
   stack.push_back(0);
   for (uint32_t site = 0; site < 250; ++site) {
