@@ -42,7 +42,8 @@ struct SharedAccount {
     const int64_t before = std::exchange(own.trim_position, own.trim_position + measured);
     if (before / 8 == own.trim_position / 8) return measured;
     const auto step = [&](int64_t debt) -> int64_t { return debt > tick + 1 ? 1 : debt < -tick ? -1 : 0; };
-    int64_t correction = step(owed() - (measured - 1));
+    // The debt grows from tick to tick. Taking its low point would move time from the kernel to user mode.
+    int64_t correction = step(owed() - (measured - 1) / 2);
     // A new thread makes up for threads that have ended.
     if (correction == 0 && own.credit != 0) balance -= correction = step(balance);
     // The balance does not include what became owed after it was computed.

@@ -86,11 +86,12 @@ int64_t trimmed(Sampler& sampler, ThreadClock& clock, int64_t measured) {
                               [&] { return clock.account.owed(own_cpu_ns(), sampler.interval_ns); });
 }
 
-int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock) {
+int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock, const unwind::KernelVisit& visit) {
   if (clock.perf_aims_at_ns != 0 && !ends_first_period(sampler, clock)) return 0;
   if (!sampler.signals_in_kernel) {
     if (clock.timer < 0) return 1;  // the kernel's time is not wanted
-    return trimmed(sampler, clock, 1);
+    // An interrupt that the kernel held back arrives just after the system call. Ticks count that time as the kernel's.
+    return visit.is_system_call ? 0 : trimmed(sampler, clock, 1);
   }
   // The signals of a long system call merge into one. perf_event keeps time by itself, and may be a little early.
   return clock.account.owed(own_cpu_ns() + sampler.interval_ns / 2, sampler.interval_ns);
@@ -166,17 +167,17 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
 [[gnu::noinline]] void sample_cpu(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
                                   const ucontext_t& context) {
   const bool is_tick = info.si_code == SI_TIMER;
-  const unwind::KernelVisit visit = is_tick ? last_kernel_visit(sampler, context) : unwind::KernelVisit{};
+  const unwind::KernelVisit visit = last_kernel_visit(sampler, context);
   const bool is_in_kernel = is_tick && tick_was_in_kernel(clock, visit, (1 + info.si_overrun) * sampler.interval_ns);
   const int64_t measured =
-      is_tick ? measured_by_timer(sampler, clock, info, is_in_kernel) : measured_by_perf_event(sampler, clock);
+      is_tick ? measured_by_timer(sampler, clock, info, is_in_kernel) : measured_by_perf_event(sampler, clock, visit);
   if (measured <= 0) return;
   if (is_tick) fetch_state_ahead(sampler);
   const uint32_t count = sampler.account.count(clock.account, measured, is_tick);
   if (count == 0 || is_throttled(sampler, clock, count)) return;
   StackRequest request{.tid = tid, .count = count + std::exchange(clock.postponed, 0), .most_sites = sampler.max_depth};
   if (measured > 1) request.duration_ns = measured * sampler.interval_ns;
-  prepare_for_faults(sampler, context);
+  if constexpr (unwind::kRegistersShowKernelVisit) prepare_for_faults(sampler, context);  // else it is done
   if (const Address ring = clock.perf_ring; ring != 0 && (is_in_kernel || sampler.signals_in_kernel)) {
     const ProcessMemory memory = sampler.memory();
     request.kernel = is_in_kernel ? kernel_chain_for(memory, ring, visit, sampler.kernel_entries)

@@ -16,6 +16,8 @@ import hotseam.Stack;
 import hotseam.Work;
 import java.io.File;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 
@@ -27,6 +29,7 @@ public class CpuTimeTest {
     try (Check check = new Check(CpuTimeTest.class)) {
       measure(check, "default", new Launch(Subject.class), "", mayUsePerf(false) ? PERF : TIMER);
       measure(check, "ctimer", new Launch(Subject.class), ",event=ctimer", TIMER);
+      measureBesideCalls(check);
       if (mayUsePerf(true)) measure(check, "cpu-clock", new Launch(Subject.class), ",event=cpu-clock", PERF);
       if (mayUsePerf(false)) {
         Child child = new Launch(Subject.class, "user").options("interval=1ms,alluser,file=alluser.txt").run();
@@ -51,6 +54,13 @@ public class CpuTimeTest {
     }
   }
 
+  /** A thread's total is corrected by its CPU clock, so time that two clocks both count would be taken from the rest. */
+  private static void measureBesideCalls(Check check) throws Exception {
+    Child child = new Launch(InTurns.class).options("interval=1ms,file=turns.txt").run();
+    Profile computing = Profile.convert("turns.hsr").where(stack -> stack.has("CpuTimeTest$InTurns.compute"));
+    check.cpuTime("default, computing between the shortest calls", sampledNanos(computing), child.value("computing"));
+  }
+
   private static long sampledNanos(Profile profile) {
     return profile.where(Stack::isSampled).count() * 1_000_000;
   }
@@ -69,6 +79,32 @@ public class CpuTimeTest {
   public static class Probe {
     public static void main(String[] args) {
       System.out.println(Natives.mayOpenPerfEvent(Boolean.parseBoolean(args[0])));
+    }
+  }
+
+  public static class InTurns {
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+    public static void main(String[] args) {
+      long computing = 0;
+      for (int turn = 0; turn < 120; turn++) {
+        long start = THREADS.getCurrentThreadCpuTime();
+        long end = compute(start + 11_000_000);
+        computing += end - start;
+        callUntil(end + 18_500_000); // so that a turn is no multiple of the tick
+      }
+      System.out.println("computing=" + computing);
+    }
+
+    /** Reading this clock is a system call that does next to nothing. */
+    private static void callUntil(long until) {
+      while (THREADS.getCurrentThreadCpuTime() < until) Work.sink++;
+    }
+
+    private static long compute(long until) {
+      long now;
+      while ((now = THREADS.getCurrentThreadCpuTime()) < until) Work.compute();
+      return now;
     }
   }
 

@@ -124,6 +124,25 @@ BOOST_AUTO_TEST_CASE(ticks_in_the_kernel_that_count_too_much_are_brought_back_to
   BOOST_TEST(std::abs(own.counted - 1000) <= 8);
 }
 
+BOOST_AUTO_TEST_CASE(corrections_move_no_time_between_user_mode_and_the_kernel) {
+  SharedAccount with_perf{.tolerance = 32, .tick = 4};
+  CpuAccount own{};
+  std::mt19937 random(1);
+  int64_t computed = 0;
+  int64_t sampled = 0;
+  // It computes for 11 intervals, and then is mostly in the kernel for 18.
+  for (int64_t used = 1; used <= 100'000; ++used) {
+    const auto owed = [&] { return own.owed(used, 1); };
+    const bool computes = used % 29 < 11;
+    const auto is_in_kernel = [&] { return !computes && random() % 10 != 0; };
+    const int64_t count = is_in_kernel() ? 0 : with_perf.count(own, with_perf.trim(own, 1, owed), false);
+    if (used % 4 == 0 && is_in_kernel()) with_perf.count(own, with_perf.trim(own, 4, owed), true);
+    computed += computes ? 1 : 0;
+    sampled += computes ? count : 0;
+  }
+  BOOST_TEST(std::abs(sampled - computed) <= computed / 200);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
