@@ -1,5 +1,6 @@
 // The methods that the JIT was compiling, which are part of a sample and not of its stack.
 import {NumberReader} from './data.js';
+import {byName} from './slice.js';
 import {EMPTY_STACK, Stacks} from './stacks.js';
 
 /** @import {EventData} from './data.js' */
@@ -37,7 +38,7 @@ export function tallyTasks(event, slice) {
     const total = samples.reduce((sum, sample) => sum + slice.countOf(sample), earlier);
     if (total > 0) tallies.set(frame.functionId, {frame, total, self: 0, charged: 0});
   }
-  return [...tallies.values()];
+  return [...tallies.values()].sort(byName);
 }
 
 /**

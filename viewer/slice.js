@@ -9,6 +9,12 @@ import {EMPTY_STACK} from './stacks.js';
 /** @typedef {{frame: Frame, self: number, total: number, charged: number}} Tally  `frame` is the hottest */
 /** @typedef {(frame: Frame) => number | string | null} Grouping  equal keys join frames, and null leaves one out */
 
+/**
+ * The order in which tallies are made, and so that of a table's equal rows.
+ * @type {(a: Tally, b: Tally) => number}
+ */
+export const byName = (a, b) => a.frame.labelId - b.frame.labelId || a.frame.line - b.frame.line;
+
 const LOWEST_JAVA_RANK = 4;
 
 /** @param {Frame} frame */
@@ -178,7 +184,6 @@ export class Slice {
   }
 
   /**
-   * The result is in the order of names and lines, which is then that of a table's equal rows.
    * @param {Tally[]} tallies
    * @param {(stack: number) => number} groupAt  -1 for none
    */
@@ -192,7 +197,6 @@ export class Slice {
       countedUpTo[group] = end[stack];
       tallies[group].total += totals[stack];
     }
-    return tallies.filter(({total}) => total > 0)
-        .sort((a, b) => a.frame.labelId - b.frame.labelId || a.frame.line - b.frame.line);
+    return tallies.filter(({total}) => total > 0).sort(byName);
   }
 }
