@@ -97,16 +97,16 @@ class PackedTable : public ListOfValues<PackedTable<Row>, Row> {
   // A radix sort by the number key_of(row). Equal rows stay in their order.
   template <class Key>
   void sort_by(Key key_of) {
-    constexpr uint64_t kDigits = (1 << 12) - 1;
+    constexpr uint64_t kLargestDigit = (1 << 12) - 1;
     uint64_t differing = 0;
-    for (const Row& row : *this) differing |= uint64_t{key_of(row)} ^ uint64_t { key_of((*this)[0]) };
+    for (const Row& row : *this) differing |= static_cast<uint64_t>(key_of(row) ^ key_of((*this)[0]));
     PackedTable sorted(size_);
     sorted.layout_ = layout_;
     sorted.make_room(size_ * layout_.size);
-    for (int shift = 0; differing != 0; differing &= ~(kDigits << shift)) {
+    for (int shift = 0; differing != 0; differing &= ~(kLargestDigit << shift)) {
       shift = std::countr_zero(differing);
-      const auto digit_at = [&](size_t index) { return uint64_t{key_of((*this)[index])} >> shift & kDigits; };
-      std::array<size_t, kDigits + 1> next{};
+      const auto digit_at = [&](size_t index) { return uint64_t{key_of((*this)[index])} >> shift & kLargestDigit; };
+      std::array<size_t, kLargestDigit + 1> next{};
       for (size_t index = 0; index < size_; ++index) ++next[digit_at(index)];
       std::exclusive_scan(next.begin(), next.end(), next.begin(), size_t{0});
       for (size_t index = 0; index < size_; ++index)
