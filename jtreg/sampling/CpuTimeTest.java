@@ -54,7 +54,7 @@ public class CpuTimeTest {
     }
   }
 
-  /** A thread's total is corrected by its CPU clock, so time that two clocks both count would be taken from the rest. */
+  /** A thread's total follows its CPU clock, so time that two clocks both count would be taken from the rest. */
   private static void measureBesideCalls(Check check) throws Exception {
     Child child = new Launch(InTurns.class).options("interval=1ms,file=turns.txt").run();
     Profile computing = Profile.convert("turns.hsr").where(stack -> stack.has("CpuTimeTest$InTurns.compute"));
