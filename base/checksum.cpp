@@ -28,6 +28,7 @@ uint32_t crc32(std::string_view bytes, uint32_t crc) {
     std::memcpy(&word, bytes.data(), 8);
     word ^= crc;
     crc = 0;
+#pragma GCC unroll 8
     for (size_t i = 0; i < 8; ++i) crc ^= kTables[7 - i][(word >> (8 * i)) & 0xff];
   }
   for (const char byte : bytes) crc = (crc >> 8) ^ kTables[0][(crc ^ static_cast<uint8_t>(byte)) & 0xff];
