@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The sections of scripts/bench on the whole process's CPU time. Whole runs differ by more than a profiler adds at the
 # default interval, so the targets are held against a sum of parts, each measured where it stands out of the noise.
-: "${rounds:?}" "${few_rounds:?}" "${fewest_rounds:?}" "${many_rounds:?}" "${javac_heap:?}"
+: "${rounds:?}" "${few_rounds:?}" "${fewest_rounds:?}" "${many_rounds:?}" "${javac_heap:?}" "${handler_time:?}"
 
 # add_to_series SERIES MODE ASSIGNMENTS gives every round a figure that was measured elsewhere.
 add_to_series() { sed -i "s|\$|; $3|" "$1.$2"; }
@@ -44,7 +44,7 @@ section_work() {
     for mode in hotseam peer; do
       add_to_series "$name-work" "$mode" "hook_share=$(middle "$name-hooks" "$mode" 'hooks / samples')"
     done
-    row "${title[$name]}: the handler" "$name-work" 'calls * mean / samples' %.1f
+    row "${title[$name]}: the handler" "$name-work" "$handler_time" %.1f
     row "${title[$name]}: own threads" "$name-work" '1e3 * own_cpu / samples' %.1f
     row "${title[$name]}: hooks" "$name-work" '1e3 * hook_share * cpu / samples' %.1f
     row "${title[$name]}: all" "$name-work" '(calls * mean + 1e3 * (own_cpu + hook_share * cpu)) / samples' %.1f '<= 0.5'

@@ -1,7 +1,7 @@
 // Preloaded into a JVM, clocks a profiler's sampling signal handler from outside. At exit it writes to the file that
-// HANDLER_CLOCK_FILE names: the handler's calls, their mean and median in ns, the CPU time in ns of the process and of
-// hotseam's own threads, the peak resident set in KB, and the calls that were preempted, which the mean and the
-// median leave out. None of these includes a child process.
+// HANDLER_CLOCK_FILE names: the handler's calls, their mean in ns, the CPU time in ns of the process and of hotseam's
+// own threads, the peak resident set in KB, and the calls that were preempted, which the mean leaves out. None of these
+// includes a child process.
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/resource.h>
@@ -21,11 +21,8 @@ namespace {
 
 using Handler = void (*)(int, siginfo_t*, void*);
 
-constexpr uint64_t kBucketNs = 20;
-constexpr uint64_t kLastBucket = 10'000;
-
 std::array<std::atomic<Handler>, NSIG> g_handlers;
-std::array<std::atomic<uint32_t>, kLastBucket + 1> g_calls_by_time;
+std::atomic<uint64_t> g_clocked_calls;
 std::atomic<uint64_t> g_total_ns;
 std::atomic<uint64_t> g_preempted_calls;
 
@@ -60,7 +57,7 @@ void clocked_handler(int signal, siginfo_t* info, void* context) {
     ++g_preempted_calls;
     return;
   }
-  ++g_calls_by_time[std::min(elapsed / kBucketNs, kLastBucket)];
+  ++g_clocked_calls;
   g_total_ns += elapsed;
 }
 
@@ -124,14 +121,11 @@ uint64_t peak_resident_kb() {
   // The converter inherits the preloading.
   if (path == nullptr || strncmp(program_invocation_short_name, "java", 4) != 0) return;
   const uint64_t cpu_ns = now_ns(CLOCK_PROCESS_CPUTIME_ID);
-  uint64_t count = 0;
-  for (const auto& calls : g_calls_by_time) count += calls;
-  size_t median = 0;
-  for (uint64_t seen = 0; (seen += g_calls_by_time[median]) * 2 < count;) ++median;
+  const uint64_t count = g_clocked_calls;
   FILE* file = fopen(path, "w");
   if (file == nullptr) return perror(path);
-  fprintf(file, "%lu %lu %lu %lu %lu %lu %lu\n", count + g_preempted_calls, g_total_ns / std::max<uint64_t>(count, 1),
-          median * kBucketNs + kBucketNs / 2, cpu_ns, own_threads_ns(), peak_resident_kb(), g_preempted_calls.load());
+  fprintf(file, "%lu %lu %lu %lu %lu %lu\n", count + g_preempted_calls, g_total_ns / std::max<uint64_t>(count, 1),
+          cpu_ns, own_threads_ns(), peak_resident_kb(), g_preempted_calls.load());
   if (fclose(file) != 0) perror(path);
 }
 

@@ -3,7 +3,7 @@
 # The file SERIES.MODE gets a line for each round, of awk assignments:
 #   elapsed, cpu, own_cpu   ms: of the command, of the JVM without its children, of hotseam's own threads
 #   peak                    the JVM's peak resident set, MB. These are plain_elapsed and so on with no profiler.
-#   calls, mean, median     of the signal handler, in us; the times leave out the calls that were `preempted`
+#   calls, mean             of the signal handler, in us; the mean leaves out the calls that were `preempted`
 #   samples, work, hooks    samples: all, those in the subject's work, those in the profiler's code on others' threads
 #   bytes, finished_bytes   of the recording: as the agent leaves it, and with its symbols
 #   convert_cpu, convert_peak   of hotseam's converter, to a flame graph: ms and MB
@@ -64,7 +64,7 @@ describe_output() {
 
 # run_once MODE INTERVAL OUTPUT WORK_PATTERN JAVA_ARGUMENT... prints the run's line.
 run_once() {
-  local mode=$1 output=$3 pattern=$4 flag before after calls mean median cpu own peak preempted
+  local mode=$1 output=$3 pattern=$4 flag before after calls mean cpu own peak preempted
   flag=$(agent_flag "$1" "$2" "$3")
   shift 4
   rm -f run.*
@@ -72,13 +72,13 @@ run_once() {
   quietly env PATH=/nonexistent HANDLER_CLOCK_FILE=run.clock "LD_PRELOAD=$build/bench/libhandler_clock.so" \
     "$jdk/bin/java" "$flag" "$@"
   after=${EPOCHREALTIME/./}
-  read -r calls mean median cpu own peak preempted <run.clock
+  read -r calls mean cpu own peak preempted <run.clock
   if [[ $mode == plain ]]; then
     echo "plain_elapsed=$((after - before))/1e3; plain_cpu=$cpu/1e6; plain_peak=$peak/1024"
     return
   fi
   printf '%s; ' "elapsed=$((after - before))/1e3" "cpu=$cpu/1e6" "own_cpu=$own/1e6" "peak=$peak/1024" "calls=$calls" \
-    "mean=$mean/1e3" "median=$median/1e3" "preempted=$preempted"
+    "mean=$mean/1e3" "preempted=$preempted"
   if [[ $output == html ]]; then
     [[ -s run.html ]] || die "$mode wrote no flame graph: $(cat errors)"
   else
@@ -103,7 +103,7 @@ series() {
     done
   done
   case $2 in
-    cheapest) expect_alike "$name" work && expect_alike "$name" calls ;;
+    cheapest) expect_alike "$name" work && expect_alike "$name" samples ;;
     jfr) expect_alike "$name" samples ;;
   esac
 }

@@ -7,6 +7,8 @@ few_rounds=$(((rounds + 1) / 2))
 fewest_rounds=$(((rounds + 3) / 4))
 many_rounds=$((rounds * 5))
 half='<= 0.5'
+# Not the mean call, which hotseam's ticks would lower: they return at once, unless the thread was in the kernel.
+handler_time='calls * mean / samples'
 javac_heap=(-XX:+UseG1GC -Xmx1g)
 
 # FRAMES THREADS CLASSES STEPS, for about a second of work or ten.
@@ -28,8 +30,8 @@ section_handler() {
   local -A title=([chain]='100 compiled frames' [javac-1ms]=javac)
   local name
   for name in chain javac-1ms; do
-    row "${title[$name]}: mean call" "$name" mean %.1f "$half"
-    row "${title[$name]}: median call" "$name" median %.1f
+    row "${title[$name]}: for a sample" "$name" "$handler_time" %.1f "$half"
+    row "${title[$name]}: calls for a sample" "$name" 'calls / samples' %.2f
     row "${title[$name]}: calls left out as preempted, %" "$name" '100 * preempted / calls' %.1f
     row "${title[$name]}: samples of the work" "$name" work %d
   done
@@ -72,11 +74,12 @@ section_growth() {
   local -A title=([base]='100 frames, 10 threads, 1,000 classes, 1 s' [depth]='1,000 frames' [threads]='100 threads'
     [classes]='10,000 classes' [length]='10 s')
   local names=(base depth threads classes length)
-  local measures=(mean 'calls * mean / 1e3 + own_cpu' 'cpu - plain_cpu' 'peak - plain_peak' 'finished_bytes / 1024')
+  local measures=("$handler_time" 'calls * mean / 1e3 + own_cpu' 'cpu - plain_cpu' 'peak - plain_peak'
+    'finished_bytes / 1024')
   for name in "${names[@]}"; do shape_series "$name"; done
   echo
-  echo "| Ten times one thing, recording at 1 ms | Profiler | Mean handler call, µs | Handler and hotseam's threads, ms" \
-    "| CPU time added, ms | Memory added, MB | Recording, KB |"
+  echo "| Ten times one thing, recording at 1 ms | Profiler | Handler for a sample, µs" \
+    "| Handler and hotseam's threads, ms | CPU time added, ms | Memory added, MB | Recording, KB |"
   echo "|---|---|---|---|---|---|---|"
   for name in "${names[@]}"; do
     for mode in hotseam peer; do
