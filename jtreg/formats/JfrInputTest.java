@@ -95,7 +95,9 @@ public class JfrInputTest {
     long pauses = new Json("report.json", report).number(".gc.pauses.count");
     Check.that(pauses > 0 && pauses == theirs("of(\"GCPhasePause\") | 1"), report);
     String summary = hotseam(0, "convert", "in.hsr", "-f", "-").out();
-    Check.contains(summary, "EveryEvent.compute", recorded.pid());
+    // JFR may put every sample into the method that compute has inlined.
+    Check.contains(summary, "EveryEvent.java:", recorded.pid());
+    Check.contains(hotseam(0, "convert", "in.hsr", "--collapsed", "-f", "-").out(), "main;EveryEvent.compute");
     Check.that(!(summary + report).contains("a-secret") && !summary.contains("Java C2"), summary);
     long firstHalf = ours("in.hsr", "-e cpu --to 500ms");
     Check.that(firstHalf + ours("in.hsr", "-e cpu --from 500ms") == ours("in.hsr", "-e cpu"), "the times are wrong");

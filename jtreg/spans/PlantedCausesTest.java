@@ -20,7 +20,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 public class PlantedCausesTest {
-  private static final int PLANTED = 16;
+  /** Each gets about three samples. With half as many, chance alone can put a share 10 points off. */
+  private static final int PLANTED = 32;
   private static final int ONE_IN = 25;
   private static final String BRIEF = ".spans[0] | .causes |= map([.share, .text])";
   /** Debian builds H2 for Java 11. */
