@@ -47,7 +47,7 @@ section_work() {
     row "${title[$name]}: the handler" "$name-work" "$handler_time" %.1f
     row "${title[$name]}: own threads" "$name-work" '1e3 * own_cpu / samples' %.1f
     row "${title[$name]}: hooks" "$name-work" '1e3 * hook_share * cpu / samples' %.1f
-    row "${title[$name]}: all" "$name-work" '(calls * mean + 1e3 * (own_cpu + hook_share * cpu)) / samples' %.1f '<= 0.5'
+    row "${title[$name]}: all" "$name-work" "$handler_time + 1e3 * (own_cpu + hook_share * cpu) / samples" %.1f '<= 0.5'
   done
 }
 

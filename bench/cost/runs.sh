@@ -103,7 +103,11 @@ series() {
     done
   done
   case $2 in
-    cheapest) expect_alike "$name" work && expect_alike "$name" samples ;;
+    cheapest)
+      expect_alike "$name" work && expect_alike "$name" samples
+      # One call can count for several samples, so too few calls would look cheaper too. Extra ones are charged.
+      expect "in $name, the ratio of the two profilers' calls" "$(ratio "$name" calls)" '>= 0.75'
+      ;;
     jfr) expect_alike "$name" samples ;;
   esac
 }
