@@ -204,7 +204,10 @@ public class AttachTest {
         long start = cpuNanos();
         byte[] bytes = new byte[1 << 16];
         for (int i = 0; what.equals("collect") && i < 10; i++) System.gc();
-        while (what.equals("checksum") && cpuNanos() < start + 200_000_000) new CRC32().update(bytes);
+        while (what.equals("checksum") && cpuNanos() < start + 200_000_000) {
+          // Reading the clock is a system call, and the few ticks that would sample those miss much by chance.
+          for (int i = 0; i < 200; i++) new CRC32().update(bytes);
+        }
         while (what.equals("work") && cpuNanos() < start + 200_000_000) Work.compute();
         System.out.println(name + "=" + (cpuNanos() - start) + "\n" + name + " done");
       }
