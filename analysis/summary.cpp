@@ -83,7 +83,7 @@ void add_caveats_of_event(std::vector<Degradation>& all, const RunData& data, Ev
     own.push_back(why_no_samples(data.run, event));
   }
   add_stack_caveats(own, by_end, samples, data.run.decimals);
-  if (const auto coverage = event == Event::cpu ? recording::low_coverage(data) : std::nullopt)
+  if (const auto coverage = event == Event::cpu ? recording::low_coverage(data.run, samples) : std::nullopt)
     own.push_back(*coverage);
   for (Degradation& each : own) all.emplace_back(std::move(each)).event = event;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -15,6 +16,13 @@ class NumberSet {
   explicit NumberSet(size_t limit) : words_(limit / kBits + 1) {}
 
   void add(uint32_t number) { words_[number / kBits] |= uint64_t{1} << number % kBits; }
+  // Up to `end`, which is left out.
+  void add_range(uint32_t first, uint32_t end) {
+    for (size_t at = first, count = 0; at < end; at += count) {
+      count = std::min(end - at, kBits - at % kBits);
+      words_[at / kBits] |= UINT64_MAX >> (kBits - count) << at % kBits;
+    }
+  }
   bool has(uint32_t number) const { return (words_[number / kBits] >> number % kBits & 1) != 0; }
 
   [[gnu::always_inline]] void fetch_ahead(uint32_t number) const {

@@ -44,7 +44,7 @@ class StackTree {
   [[gnu::always_inline]] uint32_t key(uint32_t node) const {
     return is_branch(node) ? branches_[nodes_[node] / 2].key : static_cast<uint32_t>(nodes_[node] / 2);
   }
-  // Most nodes come right after their parent. The others are branches.
+  // Most nodes come right after their parent. The others are branches, and so is the root.
   [[gnu::always_inline]] bool is_branch(uint32_t node) const { return nodes_[node] % 2 != 0; }
 
   // For a node that is soon to be read.

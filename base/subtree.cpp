@@ -10,17 +10,16 @@ namespace hotseam {
   NumberSet branches(tree.size());
   const auto add_key = [&](uint32_t key) {
     if (key >= keys_.size()) keys_.resize(key + 1);
-    keys_[key] = 1;
-    ++size_;
+    keys_[key].is_used = true;
   };
   uint32_t next = tree.size();  // those from here on are done
   used.for_each_falling([&](uint32_t end) {
     if (end >= next) return;
-    for (next = end; next != StackTree::kRoot && !tree.is_branch(next); --next) {
-      add_key(tree.key(next));
-      followed_.add(next - 1);
-    }
+    for (next = end; !tree.is_branch(next); --next) add_key(tree.key(next));
+    followed_.add_range(next, end);
+    size_ += end - next;
     if (next == StackTree::kRoot) return;
+    ++size_;
     add_key(tree.key(next));
     used.add(tree.parent(next));
     forks_.add(tree.parent(next));

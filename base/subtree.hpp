@@ -16,8 +16,9 @@ class Subtree {
 
   // Without the root.
   uint32_t size() const { return size_; }
-  // By key: 1 if it is used.
-  const std::vector<uint8_t>& keys() const { return keys_; }
+  // All its keys are below this.
+  uint32_t key_limit() const { return static_cast<uint32_t>(keys_.size()); }
+  bool has_key(uint32_t key) const { return keys_[key].is_used; }
 
   // For a node whose children are soon to be asked for.
   [[gnu::always_inline]] void fetch_ahead(uint32_t node) const {
@@ -59,6 +60,10 @@ class Subtree {
     uint32_t node;
     uint32_t key;
   };
+  // A bit would be slower to set, and after a store to a char the compiler must load everything again.
+  struct Key {
+    bool is_used = false;
+  };
 
   bool goes_on(uint32_t node) const { return followed_.has(node); }
   std::span<const Branch> branches_of(uint32_t node) const {
@@ -69,7 +74,7 @@ class Subtree {
 
   const StackTree& tree_;
   uint32_t size_ = 0;
-  std::vector<uint8_t> keys_;
+  std::vector<Key> keys_;
   NumberSet followed_;                    // by a child, which is the next node
   NumberSet forks_;                       // the parents of branches
   std::vector<uint32_t> first_branches_;  // by fork

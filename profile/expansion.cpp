@@ -55,12 +55,11 @@ class Expander {
   };
 
   void list_frames(const PackedStacks& from) {
-    const std::vector<uint8_t>& keys = used_.keys();
-    links_.reserve(2 * keys.size());
-    links_.resize(keys.size());
+    links_.reserve(size_t{2} * used_.key_limit());
+    links_.resize(used_.key_limit());
     std::vector<uint32_t> frames;
-    for (uint32_t key = 0; key < keys.size(); ++key) {
-      if (keys[key] == 0) continue;
+    for (uint32_t key = 0; key < used_.key_limit(); ++key) {
+      if (!used_.has_key(key)) continue;
       frames.clear();
       from.add_frames(key, frames);
       for (uint32_t i = 0, at = key; i < frames.size(); at = links_[at].next, ++i) {

@@ -41,16 +41,17 @@ std::optional<EventTotals> totals_of(const RunData& data, Event event) {
   return std::nullopt;
 }
 
-std::optional<Degradation> low_coverage(const RunData& data) {
+std::optional<Degradation> low_coverage(const RunInfo& run, uint64_t cpu_samples) {
   // No clock sees the agent start and stop, which takes some time however short the interval is.
   constexpr uint64_t kTolerableNs = 50 * kMillisecond;
-  const std::optional<EventTotals> cpu = totals_of(data, Event::cpu);
-  const uint64_t process_ns = data.run.process_cpu_ns;
-  if (!cpu || cpu->amount >= process_ns) return std::nullopt;
-  const uint64_t missing_ns = process_ns - cpu->amount;
-  if (missing_ns <= std::max(process_ns / 20, kTolerableNs + kTolerableIntervals * cpu->interval)) return std::nullopt;
+  const uint64_t interval_ns = run.events.interval(Event::cpu);
+  const uint64_t sampled_ns = cpu_samples * interval_ns;
+  const uint64_t process_ns = run.process_cpu_ns;
+  if ((cpu_samples == 0 && !run.events.has(Event::cpu)) || sampled_ns >= process_ns) return std::nullopt;
+  const uint64_t missing_ns = process_ns - sampled_ns;
+  if (missing_ns <= std::max(process_ns / 20, kTolerableNs + kTolerableIntervals * interval_ns)) return std::nullopt;
   return Degradation{"low-coverage",
-                     {format_share(cpu->amount, process_ns), format_time(cpu->amount), format_time(process_ns)}};
+                     {format_share(sampled_ns, process_ns), format_time(sampled_ns), format_time(process_ns)}};
 }
 
 }  // namespace hotseam::recording

@@ -28,7 +28,7 @@ std::vector<EventTotals> recorded_events(const RunData& data);
 std::optional<EventTotals> totals_of(const RunData& data, Event event);
 
 // Nothing unless the samples miss much of the process's CPU time.
-std::optional<Degradation> low_coverage(const RunData& data);
+std::optional<Degradation> low_coverage(const RunInfo& run, uint64_t cpu_samples);
 
 // A thread's last interval is never completed, so a short run always misses a few.
 constexpr uint64_t kTolerableIntervals = 5;

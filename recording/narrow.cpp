@@ -164,7 +164,8 @@ Status narrow(Recording& recording, const ViewOptions& asked) {
 
   // The kernel's account is of the whole process over the whole time.
   if (view.from_ns != 0 || view.to_ns < run.duration_ns || narrows_samples(view)) {
-    if (const std::optional<Degradation> missing = low_coverage(recording)) {
+    const uint64_t cpu_samples = totals_of(recording, Event::cpu).value_or(EventTotals{}).samples;
+    if (const std::optional<Degradation> missing = low_coverage(recording.run, cpu_samples)) {
       recording.degradations.push_back({"before-filter", {sentence_of(*missing)}});
     }
     run.process_cpu_ns = 0;

@@ -34,7 +34,8 @@ void join_steady_samples(const Profile& profile, View& view, uint64_t tolerance_
     return std::pair(profile.samples[sample.origin].labels, profile.samples[sample.origin].span);
   };
   size_t kept = 0;
-  for (const ViewSample& sample : samples) {
+  for (size_t index = 0; index < samples.size(); ++index) {
+    const ViewSample sample = samples[index];
     if (sample.duration_ns != 0) {
       SteadyRun& run = runs[sample.thread];
       if (run.sample != SIZE_MAX && context_of(samples[run.sample]) == context_of(sample) &&
@@ -48,7 +49,8 @@ void join_steady_samples(const Profile& profile, View& view, uint64_t tolerance_
       }
       run = {kept, static_cast<double>(sample.duration_ns) / static_cast<double>(sample.count)};
     }
-    samples.set(kept++, sample);
+    if (kept != index) samples.set(kept, sample);
+    ++kept;
   }
   samples.keep_first(kept);
 }

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,7 +28,7 @@ class SourceTable {
   struct File {
     std::string name;  // says nothing of the folders that it was built in
     const source::SourceFile* text = nullptr;
-    std::set<uint32_t> lines;
+    std::vector<uint32_t> lines;
   };
 
   Json file_json(const File& file) const;

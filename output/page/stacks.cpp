@@ -79,10 +79,10 @@ StackEncoder::StackEncoder(const View& view, const ViewSamples& samples, const V
     // Samples name these, so they get the short numbers.
     if (const uint32_t task = samples[sample].compile_task; task != kNoFrame) frames_.add(task);
   }
-  const std::vector<uint8_t>& is_used = used_.emplace(tree, ends).keys();
+  const Subtree& used = used_.emplace(tree, ends);
   PackedTable<uint32_t> frames;
-  for (uint32_t frame = 0; frame < is_used.size(); ++frame) {
-    if (is_used[frame] != 0) frames.push_back(frame);
+  for (uint32_t frame = 0; frame < used.key_limit(); ++frame) {
+    if (used.has_key(frame)) frames.push_back(frame);
   }
   // So a function's texts stay in the cache while its frames are written.
   frames.sort_by([&](uint32_t frame) { return view.frames[frame].function; });

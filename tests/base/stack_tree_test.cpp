@@ -53,6 +53,18 @@ BOOST_AUTO_TEST_CASE(a_number_set_ranks_its_members_and_visits_those_added_on_th
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_range_adds_its_numbers_and_no_others) {
+  constexpr uint32_t kLimit = 200;
+  for (uint32_t first = 0; first <= kLimit; ++first) {
+    for (uint32_t end = first; end <= kLimit; ++end) {
+      NumberSet numbers(kLimit);
+      numbers.add_range(first, end);
+      BOOST_REQUIRE(numbers.rank_all() == end - first && numbers.rank_of(first) == 0);
+      BOOST_REQUIRE(numbers.rank_of(end) == end - first);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(each_stack_has_one_node_that_keeps_its_parent_and_any_key) {
   std::mt19937 random(3);
   StackTree tree;
@@ -86,7 +98,7 @@ BOOST_AUTO_TEST_CASE(a_subtree_has_the_ways_to_its_ends_in_preorder) {
     auto path = paths.begin();
     subtree.walk([&](uint32_t node, uint32_t key, uint32_t depth) {
       BOOST_REQUIRE(path != paths.end() && node == path->back() && key == links[node].second && depth == path->size());
-      BOOST_REQUIRE_EQUAL(subtree.keys().at(key), 1);
+      BOOST_REQUIRE(key < subtree.key_limit() && subtree.has_key(key));
       ++path;
     });
     BOOST_REQUIRE(path == paths.end());
