@@ -15,7 +15,8 @@ namespace {
 
 using recording::Recording;
 using recording::Site;
-using Chain = std::vector<recording::SourceFrame>;
+using recording::SourceFrame;
+using Chain = std::vector<SourceFrame>;
 
 FrameKind java_kind(Tier tier) {
   if (tier == Tier::interpreted) return FrameKind::interpreted;
@@ -108,12 +109,11 @@ class ProfileBuilder {
     std::future<std::vector<Line>> java = std::async([this] { return java_lines(); });
     PackedTable<Stretch> native(recording_.sites.size());
     for_each_native_site(recording_.sites, recording_.symbols, [&](uint32_t site, const Chain* chain) {
-      const size_t first = lines_.size();
-      add_native_lines(recording_.sites[site], chain);
-      native.set(site, {first, lines_.size() - first});
+      native.set(site, native_lines(recording_.sites[site], chain));
     });
-    recording_.symbols.clear();
     const std::vector<Line> of_java = java.get();
+    // Freeing them takes as long as the rest of this.
+    const std::future<void> freeing = std::async([this] { recording_.symbols.clear(); });
     for (Line& line : lines_) line.frame += java_frames_.size();
 
     profile_.locations.reserve_lines(2 * (of_java.size() + lines_.size()));
@@ -146,29 +146,42 @@ class ProfileBuilder {
     return lines;
   }
 
-  void add_native_lines(const Site& site, const Chain* chain) {
+  // Sites come by address, so most have the outer frames of the one before, or all of them.
+  Stretch native_lines(const Site& site, const Chain* chain) {
+    static const Chain kUnknown(1);
+    const Chain& frames = chain == nullptr || chain->empty() ? kUnknown : *chain;
+    const Chain* before = std::exchange(last_.chain, &frames);
+    const auto is_same = [](const SourceFrame& a, const SourceFrame& b) { return !a.function.empty() && a == b; };
+    const size_t shared =
+        std::exchange(last_.module, site.module) != site.module
+            ? 0
+            : std::mismatch(frames.rbegin(), frames.rend(), before->rbegin(), before->rend(), is_same).first -
+                  frames.rbegin();
+    const size_t end = lines_.size();
+    if (shared == frames.size()) return {end - shared, shared};
+    for (size_t i = 0; i < frames.size() - shared; ++i)
+      lines_.push_back({native_frame(site, frames[i], i + 1 != frames.size())});
+    for (size_t i = end - shared; i < end; ++i) lines_.push_back(lines_[i]);
+    return {end, frames.size()};
+  }
+
+  uint32_t native_frame(const Site& site, const SourceFrame& frame, bool is_inlined) {
     const std::string& library = libraries_[site.module];
     const auto unnamed = [&](uint64_t address) {
       // An address in the kernel tells an attacker where it lies in memory.
       const std::string name = library == kKernelModule ? "[unknown]" : library + "+0x" + hex(address);
       return functions_.intern({.name = name, .library = library});
     };
-    if (chain == nullptr || chain->empty()) {
-      lines_.push_back({frames_.intern({.function = unnamed(site.address), .kind = native_kind(library, false)})});
-      return;
-    }
-    for (const recording::SourceFrame& frame : *chain) {
-      lines_.push_back({frames_.intern({
-          .function = frame.function.empty() ? unnamed(frame.start != 0 ? frame.start : site.address)
-                                             : native_function(frame, site.module),
-          .kind = native_kind(library, &frame != &chain->back()),
-          .file = file_id(frame.file),
-          .line = frame.line,
-      })});
-    }
+    return frames_.intern({
+        .function = frame.function.empty() ? unnamed(frame.start != 0 ? frame.start : site.address)
+                                           : native_function(frame, site.module),
+        .kind = native_kind(library, is_inlined),
+        .file = file_id(frame.file),
+        .line = frame.line,
+    });
   }
 
-  uint32_t native_function(const recording::SourceFrame& frame, uint32_t module) {
+  uint32_t native_function(const SourceFrame& frame, uint32_t module) {
     IndexTable& by_identity = functions_of_modules_[module];
     if (const uint32_t known = by_identity.find(frame.function.identity()); known != IndexTable::kNone) return known;
     const std::string& library = libraries_[module];
@@ -200,7 +213,11 @@ class ProfileBuilder {
   std::vector<JavaMethod> methods_;
   std::vector<uint32_t> first_with_names_;
   std::vector<Line> lines_;  // of native code
-  IndexTable file_ids_;      // these two by the identity of a text
+  struct {
+    const Chain* chain = nullptr;
+    uint32_t module = UINT32_MAX;
+  } last_;               // its lines are at the end of those
+  IndexTable file_ids_;  // these two by the identity of a text
   std::vector<IndexTable> functions_of_modules_{recording_.modules.size()};
   Interner<std::array<std::string_view, 2>> native_names_;
   std::vector<uint32_t> native_functions_;  // by those
