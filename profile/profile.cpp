@@ -113,7 +113,7 @@ class ProfileBuilder {
     });
     const std::vector<Line> of_java = java.get();
     // Freeing them takes as long as the rest of this.
-    const std::future<void> freeing = std::async([this] { recording_.symbols.clear(); });
+    std::future<void> freeing = std::async([this] { recording_.symbols.clear(); });
     for (Line& line : lines_) line.frame += java_frames_.size();
 
     profile_.locations.reserve_lines(2 * (of_java.size() + lines_.size()));
@@ -130,6 +130,7 @@ class ProfileBuilder {
       next_java += site.frames.size();
       profile_.locations.push_back(location);
     }
+    freeing.get();
   }
 
   std::vector<Line> java_lines() {
