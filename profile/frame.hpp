@@ -87,7 +87,7 @@ struct Frame {
 struct FrameTables {
   std::vector<Function> functions;
   std::vector<std::string> files;  // the first is empty
-  std::vector<Frame> frames;       // no two are alike
+  std::vector<Frame> frames;
 
   // "java/util/HashMap.java", or a native frame's path as its compiler saw it. Empty if it is not known.
   std::string source_path(const Frame& frame) const {

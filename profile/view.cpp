@@ -1,7 +1,6 @@
 #include "profile/view.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unordered_set>
 
 #include "base/class_names.hpp"
@@ -31,8 +30,6 @@ class ViewBuilder {
     view_.measure = measure_of(profile_, options_, format);
     const bool is_drawn = format == Format::svg || options_.wants_tree();
     stacks_have_tasks_ = format != Format::html && (!is_drawn || options_.groups_by_compile_task());
-    // Room that is not used costs no memory.
-    view_.frames.reserve(profile_.frames.size() + profile_.threads.size() + leaf_frames_.size());
     std::unordered_set<uint32_t> tids;
     for (const recording::Thread& thread : profile_.threads) {
       const std::string name = printable(thread.name);
@@ -48,6 +45,7 @@ class ViewBuilder {
     view_.stacks.forget_branches();
     view_.functions = std::move(functions_).values();
     view_.files = profile_.files;
+    view_.frames = std::move(frames_).values();
     add_virtual_thread_frames();
     return std::move(view_);
   }
@@ -182,7 +180,7 @@ class ViewBuilder {
   uint32_t with_compile_task(uint32_t stack, uint32_t task) {
     std::vector<uint32_t> frames = frames_in(stack);
     const auto caller = std::ranges::max_element(frames, {}, [&](uint32_t frame) {
-      return fitness_for_compile_task(view_.frames[frame], functions_[view_.frames[frame].function]);
+      return fitness_for_compile_task(frames_[frame], functions_[frames_[frame].function]);
     });
     frames.insert(caller + 1, task);
     return with_frames(StackTree::kRoot, frames);
@@ -219,20 +217,11 @@ class ViewBuilder {
     uint32_t& function = function_of_[frame.function];
     if (function == kNotYet) function = functions_.intern(profile_.functions[frame.function]);
     frame.function = function;
-    return own = new_frame(frame);
+    return own = frames_.intern(frame);
   }
 
-  // For labels and threads, which no frame of the profile is like.
   uint32_t added_frame(const Function& function, FrameKind kind) {
-    const Frame frame{.function = functions_.intern(function), .kind = kind};
-    const auto [entry, is_new] = added_frames_.try_emplace(frame);
-    if (is_new) entry->second = new_frame(frame);
-    return entry->second;
-  }
-
-  uint32_t new_frame(const Frame& frame) {
-    view_.frames.push_back(frame);
-    return static_cast<uint32_t>(view_.frames.size() - 1);
+    return frames_.intern({.function = functions_.intern(function), .kind = kind});
   }
 
   const Profile& profile_;
@@ -246,7 +235,7 @@ class ViewBuilder {
   VirtualThreadNumbers virtual_threads_;
   View view_;
   Interner<Function> functions_;
-  std::map<Frame, uint32_t> added_frames_;
+  Interner<Frame> frames_;
 };
 
 }  // namespace

@@ -36,15 +36,13 @@ std::map<std::string, bool> libraries_with_lines(const Profile& profile) {
 void keep_only_symbols(Profile& profile, const std::string& library) {
   std::vector<bool> is_meant(profile.modules.size());
   for (uint32_t i = 0; i < profile.modules.size(); ++i) is_meant[i] = library_of(profile, i) == library;
-  Interner<Frame> frames;
-  for (const Frame& frame : profile.frames) frames.add(frame);
   for (size_t index = 0; index < profile.locations.size(); ++index) {
     const Location location = profile.locations[index];
     if (location.kind != Location::Kind::native || !is_meant[location.module]) continue;
     const Frame outermost = profile.frame_of(location.lines.back());
-    profile.locations.set_only_line(index, {frames.intern({outermost.function, outermost.kind})});
+    profile.locations.set_only_line(index, {static_cast<uint32_t>(profile.frames.size())});
+    profile.frames.push_back({outermost.function, outermost.kind});
   }
-  profile.frames = std::move(frames).values();
 }
 
 // Those of which each side has one and the same build.

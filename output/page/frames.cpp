@@ -65,27 +65,13 @@ void FrameEncoder::put_frame(const Frame& frame, uint32_t label) {
   put_number(frames_, static_cast<uint64_t>(frame.kind));
   put_number(frames_, label);
   put_number(frames_, function_number(frame.function));
-  const Traits& traits = traits_of(frame);
-  put_number(frames_, traits.file_name);
-  put_number(frames_, traits.how_it_ran);
+  put_number(frames_, strings_.intern(frame.line == 0 ? "" : std::string(file.empty() ? "unknown" : base_name(file))));
+  put_number(frames_, strings_.intern(how_it_ran(frame, function, view_.measure)));
   put_number(frames_, sources_ == nullptr ? 0 : sources_->add(function, file, frame.line));
   put_number(frames_, frame.line);
-  put_number(frames_, traits.colour);
-  put_number(frames_, traits.rank);
-}
-
-const FrameEncoder::Traits& FrameEncoder::traits_of(Frame frame) {
-  frame.line = frame.line == 0 ? 0 : 1;
-  if (!traits_.empty() && traits_.front().frame.function != frame.function) traits_.clear();
-  if (const auto known = std::ranges::find(traits_, frame, &Traits::frame); known != traits_.end()) return *known;
-  const Function& function = view_.functions[frame.function];
-  const std::string& file = view_.files[frame.file];
-  return traits_.emplace_back(Traits{
-      .frame = frame,
-      .file_name = strings_.intern(frame.line == 0 ? "" : std::string(file.empty() ? "unknown" : base_name(file))),
-      .how_it_ran = strings_.intern(how_it_ran(frame, function, view_.measure)),
-      .colour = colour_of(frame, function),
-      .rank = static_cast<uint64_t>(rank_of(frame, function)) * 2 + (is_trivial(frame, function, file) ? 1 : 0)});
+  put_number(frames_, colour_of(frame, function));
+  put_number(frames_,
+             static_cast<uint64_t>(rank_of(frame, function)) * 2 + (is_trivial(frame, function, file) ? 1 : 0));
 }
 
 uint32_t FrameEncoder::function_number(uint32_t index) {

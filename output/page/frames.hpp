@@ -35,17 +35,7 @@ class FrameEncoder {
  private:
   static constexpr uint32_t kUnwritten = UINT32_MAX;
 
-  // What frames have in common if they differ only in their lines.
-  struct Traits {
-    Frame frame;
-    uint32_t file_name;  // these two in `strings_`
-    uint32_t how_it_ran;
-    size_t colour;
-    uint64_t rank;  // twice its Rank, plus one if it is trivial
-  };
-
   void put_frame(const Frame& frame, uint32_t label);
-  const Traits& traits_of(Frame frame);
   uint32_t function_number(uint32_t index);
 
   const View& view_;
@@ -55,7 +45,6 @@ class FrameEncoder {
   std::vector<uint32_t> used_;
   std::vector<uint32_t> function_numbers_;
   uint32_t function_count_ = 0;
-  std::vector<Traits> traits_;  // of the last function
   Interner<std::string> strings_;
   std::string functions_;
   std::string frames_;

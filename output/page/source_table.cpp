@@ -30,17 +30,15 @@ uint32_t SourceTable::add(const Function& function, std::string_view file, uint3
   if (finder_ == nullptr) return entry->second;
   // A native file may be recognized only by a later one of its functions.
   if (known.text == nullptr) known.text = finder_->find(function, file);
-  known.lines.push_back(line);
+  known.lines.insert(line);
   return entry->second;
 }
 
 Json SourceTable::file_json(const File& file) const {
   if (file.text == nullptr) return {{"name", file.name}};
   Json::object_t text;
-  std::vector<uint32_t> lines = file.lines;
-  std::ranges::sort(lines);
   uint64_t next = 1;
-  for (const uint64_t line : lines) {
+  for (const uint64_t line : file.lines) {
     const uint64_t last = std::min<uint64_t>(line + context_, file.text->lines.size());
     for (next = std::max(next, line - std::min<uint64_t>(line, context_)); next <= last; ++next) {
       text.emplace_back(std::to_string(next), file.text->lines[next - 1]);

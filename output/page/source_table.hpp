@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,7 @@ class SourceTable {
   struct File {
     std::string name;  // says nothing of the folders that it was built in
     const source::SourceFile* text = nullptr;
-    std::vector<uint32_t> lines;
+    std::set<uint32_t> lines;
   };
 
   Json file_json(const File& file) const;
