@@ -85,7 +85,7 @@ void CpuClocks::name_existing_threads() {
   }
 }
 
-void CpuClocks::add_current_thread(unwind::Address vm_thread) {
+void CpuClocks::add_current_thread(unwind::Address vm_thread, std::string_view inherited_name) {
   const std::lock_guard lock(mutex_);
   if (stopped_) return;
   const int tid = own_tid();
@@ -96,6 +96,8 @@ void CpuClocks::add_current_thread(unwind::Address vm_thread) {
     release(known->second);
     threads_.erase(known);
   }
+  const ThreadUpdate update = found == Found::when_it_started ? ThreadUpdate::started : ThreadUpdate::inherited;
+  sampler_.outbox.send_thread_update(tid, update, inherited_name.data(), inherited_name.size());
   prepare_current_thread(kind_.signal);
   add(tid, found, true);
   set_vm_thread(threads_[tid], vm_thread);

@@ -21,7 +21,7 @@ class CpuClocks {
   // Names the threads that the start hook did not see. Call it on a thread of the JVM, once `sampler.threads` is set.
   void name_existing_threads();
   // A new thread calls this itself, and is accounted from its start. `vm_thread` is a guess at its HotSpot Thread.
-  void add_current_thread(unwind::Address vm_thread = 0);
+  void add_current_thread(unwind::Address vm_thread = 0, std::string_view inherited_name = {});
   void remove_current_thread();
   // Finds the threads that started or ended without passing through the hooks.
   void rescan();

@@ -53,11 +53,9 @@ void on_thread_end(void* /*unused*/) {
   const Gate gate(sampler);
   if (!gate.is_open()) return copy;
   run_catching([&] {
-    sampler.outbox.send_thread_update(own_tid(), ThreadUpdate::started, copy.inherited_name.data(),
-                                      copy.inherited_name.size());
     watch_for_end_of_current_thread();
     // HotSpot passes each of its threads its own record.
-    sampler.clocks->add_current_thread(reinterpret_cast<unwind::Address>(copy.argument));
+    sampler.clocks->add_current_thread(reinterpret_cast<unwind::Address>(copy.argument), copy.inherited_name.data());
   });
   return copy;
 }

@@ -12,14 +12,16 @@
 namespace hotseam::agent {
 namespace {
 
-// A native thread's first name of its own also applies to its earlier samples, if it comes within this time.
+// A thread's first name of its own also applies to its earlier samples, unless they span this time. When the name
+// arrives does not matter: it is read only with the next sample, or at the thread's end.
 constexpr uint64_t kLongestNamingNs = 2 * kSecond;
 
 }  // namespace
 
 std::string_view name_in_update(ThreadUpdate update, std::string_view bytes) {
-  if (update != ThreadUpdate::started && update != ThreadUpdate::kernel_name) return bytes;
-  return hotspot::complete_kernel_name(bytes.substr(0, bytes.find('\0')));
+  const bool is_from_kernel =
+      update == ThreadUpdate::started || update == ThreadUpdate::inherited || update == ThreadUpdate::kernel_name;
+  return is_from_kernel ? hotspot::complete_kernel_name(bytes.substr(0, bytes.find('\0'))) : bytes;
 }
 
 std::string read_kernel_name(int tid) {
@@ -33,8 +35,10 @@ void ThreadNames::apply(uint32_t tid, ThreadUpdate update, std::string_view name
   name = name_in_update(update, name);
   if (update == ThreadUpdate::ended) return end(tid);
   Thread& thread = threads_[tid];
-  if (update == ThreadUpdate::started) {
-    thread = {.inherited_name = std::string(name)};
+  if (update == ThreadUpdate::started || update == ThreadUpdate::inherited) {
+    if (update == ThreadUpdate::started || thread.has_ended) thread = {};
+    thread.inherited_name = name;
+    if (thread.source == Source::kernel && thread.name == name) thread.source = Source::inherited;
     return;
   }
   if (update == ThreadUpdate::kernel_name) return apply_kernel_name(tid, thread, name);
@@ -55,7 +59,7 @@ void ThreadNames::apply_kernel_name(uint32_t tid, Thread& thread, std::string_vi
     return;
   }
   const bool is_first = thread.source < Source::kernel;
-  set_name(tid, thread, name, is_first && monotonic_ns() - thread.first_sample_ns < kLongestNamingNs);
+  set_name(tid, thread, name, is_first && !thread.ran_long_unnamed);
   thread.source = is_first && is_inherited ? Source::inherited : Source::kernel;
 }
 
@@ -84,6 +88,9 @@ void ThreadNames::end(uint32_t tid) {
 
 uint64_t ThreadNames::number_of(uint32_t tid) {
   Thread& thread = threads_[tid];
+  if (thread.source < Source::kernel && thread.number != 0) {
+    thread.ran_long_unnamed = monotonic_ns() - thread.first_sample_ns >= kLongestNamingNs;
+  }
   if (thread.file == writer_.file_number()) {
     if (std::exchange(thread.has_unwritten_name, false)) writer_.renamed(thread.number, thread.name);
     return thread.number;

@@ -34,6 +34,7 @@ class ThreadNames {
     uint32_t file = 0;  // the latest that defines it
     Source source = Source::none;
     bool was_renamed = false;  // in that file, or in one before
+    bool ran_long_unnamed = false;
     bool has_unwritten_name = false;
     bool has_ended = false;
     std::string name;

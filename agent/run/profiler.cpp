@@ -183,7 +183,7 @@ void Profiler::watch_threads() {
   constexpr uint64_t kTurnsBetweenScans = 4;
   constexpr uint64_t kLongestPauseNs = 500 * kMillisecond;
   // Most programs start all threads through our hook, so the pause grows for as long as that seems so.
-  for (uint64_t cost_ns = 0, pause_ns = kThreadScanPeriodNs, turn = 0;; ++turn) {
+  for (uint64_t cost_ns = 0, last_cost_ns = 0, pause_ns = kThreadScanPeriodNs, turn = 0;; ++turn) {
     const std::chrono::nanoseconds pause(std::clamp(cost_ns * kTimeShare, pause_ns, 10 * kSecond));
     if (await(Stage::closing, pause)) break;
     const bool knows_all = clocks_.thread_count_matches_kernel();
@@ -191,7 +191,9 @@ void Profiler::watch_threads() {
     if (turn % kTurnsBetweenScans == 0 || !knows_all) {
       const uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
       if (!run_catching([&] { clocks_.rescan(); })) return;
-      cost_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
+      // One slow scan may be a stall of the machine, which must not leave new threads unseen for seconds.
+      const uint64_t spent_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
+      cost_ns = std::min(spent_ns, std::exchange(last_cost_ns, spent_ns));
     }
     refresh_thread_hooks();
   }

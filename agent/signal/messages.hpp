@@ -170,6 +170,7 @@ struct CrashMessage {
 
 enum class ThreadUpdate : uint32_t {
   started,       // a new thread has this tid; it comes with the name that it inherited
+  inherited,     // the same for a thread that a scan found first, and that may have samples already
   kernel_name,   // at most 15 bytes, and often inherited
   vm_name,       // read from the JVM's memory
   java_started,  // this and `java_ended` come with the name from JVMTI

@@ -44,6 +44,8 @@ public class ThreadNamesTest {
       checkName(check, profile, "wasRenamed", "renamed by another thread");
       check.share("native thread", profile.where(stack -> stack.has("subject::native_thread_main")), 200, 95,
           stack -> stack.isWhole() && stack.thread.equals("native-worker"));
+      check.share("named before a long rest", profile.where(stack -> stack.has("subject::resting_thread_main")), 30, 100,
+          stack -> stack.thread.equals("resting-worker"));
     }
   }
 
@@ -62,6 +64,7 @@ public class ThreadNamesTest {
       Work.repeat("first name", 150, Subject::renamesItself);
       Work.repeat("old name", 150, Subject::isRenamed);
       Natives.runNativeThread();
+      new Thread(Natives::runRestingThread).start();
 
       Object[] live = new Object[1 << 20];
       for (int i = 0; i < 12 * live.length; i++) live[(i * 31) & (live.length - 1)] = new int[8];

@@ -186,6 +186,29 @@ BOOST_AUTO_TEST_CASE(a_thread_that_the_scan_finds_before_its_start_hook_is_count
   BOOST_CHECK_LE(intervals, used / sampler.interval_ns + 2);
 }
 
+BOOST_AUTO_TEST_CASE(a_thread_that_the_scan_finds_before_its_start_hook_has_one_name) {
+  const Result<int> signal = install_sample_handler();
+  BOOST_REQUIRE(signal);
+  CpuClocks clocks(sampler, {*signal, false, false, ""});
+  uint32_t tid = 0;
+  std::thread([&] {
+    tid = gettid();
+    pthread_setname_np(pthread_self(), "creator");
+    send_own_kernel_name(sampler, gettid());
+    for (uint64_t used = 0; used < 5'000'000;) used = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    clocks.rescan();
+    clocks.add_current_thread(0, "creator");
+    pthread_setname_np(pthread_self(), "worker");
+    send_own_kernel_name(sampler, gettid());
+    clocks.stop();
+  }).join();
+
+  std::string names;
+  const recording::Recording all = recorded();
+  for (const recording::Thread& thread : all.threads) names += thread.tid == tid ? thread.name : "";
+  BOOST_TEST(names == "worker");
+}
+
 BOOST_AUTO_TEST_CASE(threads_that_started_without_our_hook_call_for_a_scan) {
   const Result<int> signal = install_sample_handler();
   BOOST_REQUIRE(signal);

@@ -98,6 +98,19 @@ BOOST_AUTO_TEST_CASE(the_first_real_name_goes_back_to_the_start) {
   BOOST_TEST(recorded() == "C2 CompilerThread0, C2 CompilerThread0, C2 CompilerThread0");
 }
 
+BOOST_AUTO_TEST_CASE(the_first_real_name_goes_back_before_the_start_hook) {
+  apply(7, ThreadUpdate::kernel_name, "VM Thread");
+  sample(7);
+  apply(7, ThreadUpdate::inherited, "VM Thread");
+  apply(7, ThreadUpdate::vm_name, "GC Thread#1");
+  sample(7);
+  apply(7, ThreadUpdate::ended);
+  apply(7, ThreadUpdate::inherited, "creator");
+  apply(7, ThreadUpdate::kernel_name, "creator");
+  sample(7);
+  BOOST_TEST(recorded() == "GC Thread#1, GC Thread#1, creator");
+}
+
 BOOST_AUTO_TEST_CASE(a_native_thread_is_renamed_attaches_and_detaches) {
   apply(7, ThreadUpdate::started, "creator");
   const std::vector<std::pair<ThreadUpdate, std::string>> steps{

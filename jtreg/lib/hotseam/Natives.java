@@ -18,6 +18,8 @@ public final class Natives {
 
   public static native void runNativeThread();
 
+  public static native void runRestingThread();
+
   public static native void populateMemory();
 
   public static native boolean mayOpenPerfEvent(boolean kernelTime);
