@@ -11,7 +11,7 @@ public class Choices {
     "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Choices::kept", "-XX:CompileCommand=exclude,*.excluded",
     "-XX:CompileCommand=dontinline,Choices.call*", "-Xbatch"};
 
-  private static final Shape[] SHAPES = new Shape[1024];
+  private static final Shape[] SHAPES = new Shape[256];
   private static final long[] TABLE = new long[64];
   private static MethodHandle handle;
 
@@ -19,21 +19,23 @@ public class Choices {
     long area();
   }
 
-  static final class Square implements Shape {
+  static class Figure implements ManyInterfaces.Level40 {}
+
+  static final class Square extends Figure implements Shape {
     @Override
     public long area() {
       return 1;
     }
   }
 
-  static final class Circle implements Shape {
+  static final class Circle extends Figure implements Shape {
     @Override
     public long area() {
       return 2;
     }
   }
 
-  static final class Star implements Shape {
+  static final class Star extends Figure implements Shape {
     @Override
     public long area() {
       return 3;
