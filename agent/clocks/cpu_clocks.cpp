@@ -148,7 +148,6 @@ CpuClocks::Asked CpuClocks::ask_for_wall_sample(int tid) {
 }
 
 void CpuClocks::settle() {
-  constexpr uint64_t kTimeShare = 500;
   constexpr uint64_t kShortestPauseNs = 400'000'000;
   const std::lock_guard lock(mutex_);
   if (!keeps_accounts() || stopped_ || monotonic_ns() < next_settling_ns_) return;
@@ -157,7 +156,7 @@ void CpuClocks::settle() {
   ledger_.settle(accounts(), kind_.uses_perf_event ? 0 : sampler_.account.tolerance);
   settled_ns_ = monotonic_ns();
   next_settling_ns_ =
-      settled_ns_ + std::max(kShortestPauseNs, (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_ns) * kTimeShare);
+      settled_ns_ + std::max(kShortestPauseNs, settling_.pause_after(read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_ns));
 }
 
 void CpuClocks::close_accounts() {

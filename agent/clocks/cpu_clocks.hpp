@@ -6,6 +6,7 @@
 
 #include "agent/clocks/cpu_ledger.hpp"
 #include "agent/clocks/signal_sources.hpp"
+#include "agent/support/pacing.hpp"
 
 namespace hotseam::agent {
 
@@ -83,6 +84,7 @@ class CpuClocks {
   SignalSources sources_{sampler_, kind_, counts_};
   CpuLedger ledger_;
   uint64_t settled_ns_;
+  Pacing settling_{500};
   uint64_t next_settling_ns_ = 0;
   // The process's CPU time before the run, in the accounts of ended threads, and in samples of their exits.
   int64_t explained_ns_ = 0;

@@ -10,6 +10,7 @@
 #include "agent/run/jvmti_events.hpp"
 #include "agent/run/schedule.hpp"
 #include "agent/signal/sample_signal.hpp"
+#include "agent/support/pacing.hpp"
 #include "agent/support/run_catching.hpp"
 #include "base/own_thread.hpp"
 #include "base/text.hpp"
@@ -179,21 +180,19 @@ void Profiler::on_vm_ready(JNIEnv* jni) {
 // Not on the writer's thread, because this may wait for the dynamic loader while a library's constructor runs.
 void Profiler::watch_threads() {
   // With thousands of threads a scan is slow, so it is held to a small share of the time.
-  constexpr uint64_t kTimeShare = 500;
+  Pacing pacing(500);
   constexpr uint64_t kTurnsBetweenScans = 4;
   constexpr uint64_t kLongestPauseNs = 500 * kMillisecond;
   // Most programs start all threads through our hook, so the pause grows for as long as that seems so.
-  for (uint64_t cost_ns = 0, last_cost_ns = 0, pause_ns = kThreadScanPeriodNs, turn = 0;; ++turn) {
-    const std::chrono::nanoseconds pause(std::clamp(cost_ns * kTimeShare, pause_ns, 10 * kSecond));
+  for (uint64_t paced_ns = 0, pause_ns = kThreadScanPeriodNs, turn = 0;; ++turn) {
+    const std::chrono::nanoseconds pause(std::clamp(paced_ns, pause_ns, 10 * kSecond));
     if (await(Stage::closing, pause)) break;
     const bool knows_all = clocks_.thread_count_matches_kernel();
     pause_ns = knows_all ? std::min(pause_ns + pause_ns / 8, kLongestPauseNs) : kThreadScanPeriodNs;
     if (turn % kTurnsBetweenScans == 0 || !knows_all) {
       const uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
       if (!run_catching([&] { clocks_.rescan(); })) return;
-      // One slow scan may be a stall of the machine, which must not leave new threads unseen for seconds.
-      const uint64_t spent_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
-      cost_ns = std::min(spent_ns, std::exchange(last_cost_ns, spent_ns));
+      paced_ns = pacing.pause_after(read_clock(CLOCK_THREAD_CPUTIME_ID) - before);
     }
     refresh_thread_hooks();
   }

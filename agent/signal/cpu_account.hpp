@@ -52,7 +52,8 @@ struct SharedAccount {
   }
 
   // What a sample of `measured` intervals counts for. Only ticks can miss much time, so only theirs make up for that.
-  uint32_t count(CpuAccount& own, int64_t measured, bool is_tick) {
+  template <class Owed>
+  uint32_t count(CpuAccount& own, int64_t measured, bool is_tick, Owed owed) {
     constexpr int64_t kMostAdded = 3;
     const int64_t own_balance = own.balance;
     int64_t correction = beyond_tolerance(own_balance);
@@ -61,6 +62,8 @@ struct SharedAccount {
       correction = std::clamp(beyond_tolerance(balance), own_balance - tolerance,
                               std::max<int64_t>(own_balance + own.credit, 0));
     correction = std::clamp(correction, -measured, is_tick ? kMostAdded * measured : 0);
+    // The balance may have been computed during a long system call, whose time this sample has measured itself.
+    if (correction > 0) correction = std::clamp<int64_t>(owed() - measured + own.credit, 0, correction);
     if (correction != 0) {
       made_up += correction;
       own.balance -= correction;

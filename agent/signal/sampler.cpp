@@ -81,9 +81,13 @@ bool ends_first_period(const Sampler& sampler, ThreadClock& clock) {
   return is_on_time;
 }
 
+// Reading the thread's CPU clock is a system call, so it is left to those few who need the answer.
+auto owed_to(const Sampler& sampler, const ThreadClock& clock) {
+  return [&] { return clock.account.owed(own_cpu_ns(), sampler.interval_ns); };
+}
+
 int64_t trimmed(Sampler& sampler, ThreadClock& clock, int64_t measured) {
-  return sampler.account.trim(clock.account, measured,
-                              [&] { return clock.account.owed(own_cpu_ns(), sampler.interval_ns); });
+  return sampler.account.trim(clock.account, measured, owed_to(sampler, clock));
 }
 
 int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock, const unwind::KernelVisit& visit) {
@@ -173,7 +177,7 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
       is_tick ? measured_by_timer(sampler, clock, info, is_in_kernel) : measured_by_perf_event(sampler, clock, visit);
   if (measured <= 0) return;
   if (is_tick) fetch_state_ahead(sampler);
-  const uint32_t count = sampler.account.count(clock.account, measured, is_tick);
+  const uint32_t count = sampler.account.count(clock.account, measured, is_tick, owed_to(sampler, clock));
   if (count == 0 || is_throttled(sampler, clock, count)) return;
   StackRequest request{.tid = tid, .count = count + std::exchange(clock.postponed, 0), .most_sites = sampler.max_depth};
   if (measured > 1) request.duration_ns = measured * sampler.interval_ns;

@@ -87,7 +87,7 @@ public class CpuTimeTest {
 
     public static void main(String[] args) {
       long computing = 0;
-      for (int turn = 0; turn < 120; turn++) {
+      for (int turn = 0; turn < 240; turn++) {
         long start = THREADS.getCurrentThreadCpuTime();
         long end = compute(start + 11_000_000);
         computing += end - start;

@@ -4,6 +4,8 @@
 #include <map>
 #include <random>
 
+#include "agent/support/pacing.hpp"
+
 namespace hotseam::agent {
 namespace {
 
@@ -20,7 +22,12 @@ struct Books {
   void work(int tid, bool is_seen) {
     Worker& worker = workers[tid];
     ++worker.used;
-    if (is_seen) worker.sampled += shared.count(worker.account, 1, true);
+    if (is_seen) tick(tid, 1);
+  }
+
+  void tick(int tid, int64_t measured) {
+    Worker& worker = workers[tid];
+    worker.sampled += shared.count(worker.account, measured, true, [&] { return thread(tid).owed; });
   }
 
   CpuLedger::Thread thread(int tid) {
@@ -67,6 +74,19 @@ BOOST_AUTO_TEST_CASE(a_thread_that_no_tick_finds_is_not_sampled_and_adds_nothing
   BOOST_CHECK_LE(std::abs(workers[1].sampled - 1000), kTolerance);
 }
 
+BOOST_AUTO_TEST_CASE(a_long_call_that_the_ledger_sees_unfinished_is_counted_once) {
+  constexpr int kCall = kTolerance;
+  workers[1].account.credit = 0;
+  for (int round = 0; round < 20; ++round) {
+    // A new thread whose time no tick finds leaves a debt for the others to share.
+    for (int i = 0; i < kTolerance; ++i) work(2 + round, false);
+    for (int i = 0; i < kCall; ++i) work(1, false);
+    ledger.settle(threads(), 0);
+    tick(1, kCall);
+    BOOST_TEST(workers[1].sampled == workers[1].used);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(short_threads_that_ticks_often_miss_stand_in_for_one_another) {
   std::mt19937 random(1);
   int64_t sampled = 0;
@@ -103,7 +123,8 @@ BOOST_AUTO_TEST_CASE(perf_samples_make_up_for_a_few_skipped_intervals_and_not_fo
     CpuAccount own{};
     for (int64_t used = 1; used <= 1000; ++used) {
       if (used % one_skipped_in == 0) continue;
-      with_perf.count(own, with_perf.trim(own, 1, [&] { return own.owed(used, 1); }), false);
+      const auto owed = [&] { return own.owed(used, 1); };
+      with_perf.count(own, with_perf.trim(own, 1, owed), false, owed);
     }
     return own.counted.load();
   };
@@ -118,8 +139,8 @@ BOOST_AUTO_TEST_CASE(ticks_in_the_kernel_that_count_too_much_are_brought_back_to
   // Every tick finds the thread in the kernel, and perf_event finds it in user mode in a tenth of the intervals too.
   for (int64_t used = 1; used <= 1000; ++used) {
     const auto owed = [&] { return own.owed(used, 1); };
-    if (used % 10 == 0) with_perf.count(own, with_perf.trim(own, 1, owed), false);
-    if (used % 4 == 0) with_perf.count(own, with_perf.trim(own, 4, owed), true);
+    if (used % 10 == 0) with_perf.count(own, with_perf.trim(own, 1, owed), false, owed);
+    if (used % 4 == 0) with_perf.count(own, with_perf.trim(own, 4, owed), true, owed);
   }
   BOOST_TEST(std::abs(own.counted - 1000) <= 8);
 }
@@ -135,12 +156,20 @@ BOOST_AUTO_TEST_CASE(corrections_move_no_time_between_user_mode_and_the_kernel) 
     const auto owed = [&] { return own.owed(used, 1); };
     const bool computes = used % 29 < 11;
     const auto is_in_kernel = [&] { return !computes && random() % 10 != 0; };
-    const int64_t count = is_in_kernel() ? 0 : with_perf.count(own, with_perf.trim(own, 1, owed), false);
-    if (used % 4 == 0 && is_in_kernel()) with_perf.count(own, with_perf.trim(own, 4, owed), true);
+    const int64_t count = is_in_kernel() ? 0 : with_perf.count(own, with_perf.trim(own, 1, owed), false, owed);
+    if (used % 4 == 0 && is_in_kernel()) with_perf.count(own, with_perf.trim(own, 4, owed), true, owed);
     computed += computes ? 1 : 0;
     sampled += computes ? count : 0;
   }
   BOOST_TEST(std::abs(sampled - computed) <= computed / 200);
+}
+
+BOOST_AUTO_TEST_CASE(one_slow_turn_does_not_put_off_the_next_and_two_do) {
+  Pacing pacing(500);
+  std::vector<uint64_t> pauses;
+  std::ranges::transform(std::array{900, 2, 900, 2, 40, 50}, std::back_inserter(pauses),
+                         [&](uint64_t cost) { return pacing.pause_after(cost); });
+  BOOST_TEST(pauses == (std::vector<uint64_t>{0, 1000, 1000, 1000, 1000, 20'000}));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -61,11 +61,10 @@ bool CodeScan::search_if_vm_thread_ran(const View& view, NmethodWatch& watch) {
 }
 
 void CodeScan::search_if_due(const View& view, NmethodWatch& watch) {
-  constexpr uint64_t kTimeShare = 1000;
   if (monotonic_ns() < next_due_ns_) return;
   const uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
   search(view, watch);
-  next_due_ns_ = monotonic_ns() + (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_ns) * kTimeShare;
+  next_due_ns_ = monotonic_ns() + pacing_.pause_after(read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
 }
 
 bool CodeScan::has_waited(Address java_thread) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "agent/events/deopt/nmethod_watch.hpp"
+#include "agent/support/pacing.hpp"
 #include "hotspot/deopt/deopt_view.hpp"
 #include "unwind/process_memory.hpp"
 
@@ -41,6 +42,7 @@ class CodeScan {
   Address code_start_ = 0;
   std::atomic<uint16_t>* claims_ = nullptr;  // by address: a part of the compile id. It is never freed.
   std::atomic<uint64_t> vm_thread_ns_ = 0;   // before the last whole search
+  Pacing pacing_{1000};
   uint64_t next_due_ns_ = 0;
   LossyCache<uint64_t, 1024> switches_{};  // by JavaThread
 };
