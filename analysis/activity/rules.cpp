@@ -230,9 +230,12 @@ constexpr std::array kRules{
     gc(z, setup_cleanup,
        "ZRelocationSetInstallTask:: XRelocationSetInstallTask:: ZHeap::select_relocation_set "
        "ZHeap::prepare_relocation_set XHeap::select_relocation_set ZGeneration::select_relocation_set "
-       "ZHeap::reset_relocation_set XHeap::reset_relocation_set ZGeneration::reset_relocation_set ZFlipAgePagesTask::"),
+       "ZHeap::reset_relocation_set XHeap::reset_relocation_set ZGeneration::reset_relocation_set ZFlipAgePagesTask:: "
+       "ZPromoteBarrierTask::"),
     gc(z, heap_resizing, "ZUncommitter::run XUncommitter::run ZUnmapper::run XUnmapper::run"),
-    gc(z, heuristics, "ZDirector::run XDirector::run ZStat::run XStat::run"),
+    gc(z, heuristics,
+       "ZDirector::run XDirector::run ZStat::run XStat::run ZStatPhaseCollection::register_ "
+       "ZStatPhaseGeneration::register_ ZStatPhasePause::register_ ZStatPhaseConcurrent::register_"),
     gc(z, barriers, "ZBarrierSetRuntime:: XBarrierSetRuntime::", kOutsideGc),
 
     // Shenandoah

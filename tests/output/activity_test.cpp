@@ -97,6 +97,7 @@ BOOST_AUTO_TEST_CASE(a_shared_helper_goes_by_its_callers) {
   BOOST_TEST(verdict("java;ObjectMonitor::enter;SpinPause") == "jvm");
   BOOST_TEST(verdict("ZMark::drain;ZRelocate::relocate_object") == "reference-update");
   BOOST_TEST(verdict("ZRelocateTask::work;ZRelocate::relocate_object") == "evacuation");
+  BOOST_TEST(verdict("ZDriverMajor::run_thread;ZStatPhaseConcurrent::register_end;write") == "heuristics");
 }
 
 BOOST_AUTO_TEST_CASE(the_rest_goes_by_whose_code_runs) {
