@@ -44,8 +44,8 @@ public class ThreadNamesTest {
       checkName(check, profile, "wasRenamed", "renamed by another thread");
       check.share("native thread", profile.where(stack -> stack.has("subject::native_thread_main")), 200, 95,
           stack -> stack.isWhole() && stack.thread.equals("native-worker"));
-      check.share("named before a long rest", profile.where(stack -> stack.has("subject::resting_thread_main")), 30, 100,
-          stack -> stack.thread.equals("resting-worker"));
+      check.share("named before a long rest", profile.where(stack -> stack.has("subject::resting_thread_main")),
+          30, 100, stack -> stack.thread.equals("resting-worker"));
     }
   }
 
