@@ -27,7 +27,8 @@ public class InliningLogTest {
     String classes = System.getProperty("test.class.path") + File.pathSeparator + jar;
     try (Check check = new Check(InliningLogTest.class)) {
       compare(check, "javac", new Launch(JavacTest.Subject.class, JavacTest.extractSources()).flags("-Dseconds=25"));
-      compare(check, database, new Launch(Database.class, url, "15").flags("-cp", classes));
+      // Without -Xbatch, C2 falls so far behind on a slow machine that its code has fewer than 100 calls.
+      compare(check, database, new Launch(Database.class, url, "20").flags("-Xbatch", "-cp", classes));
     }
   }
 
