@@ -24,12 +24,6 @@ namespace subject {
 constexpr size_t kPage = 4096;
 constexpr int64_t kWorkNs = 200'000'000;
 
-int64_t own_cpu_ns() {
-  timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return used.tv_sec * 1'000'000'000 + used.tv_nsec;
-}
-
 [[gnu::noinline]] void work() {
   for (const int64_t end = own_cpu_ns() + kWorkNs; own_cpu_ns() < end;) spin(200'000);
 }

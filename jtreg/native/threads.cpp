@@ -11,27 +11,20 @@
 
 namespace subject {
 
-[[gnu::always_inline]] inline void spin_until_used(long cpu_ms) {
-  for (timespec used{}; used.tv_sec * 1000 + used.tv_nsec / 1'000'000 < cpu_ms;
-       clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used)) {
-    spin(1'000'000);
-  }
-}
-
 // Its library is new, so only a scan finds it, up to 100 ms after its start.
 void* native_thread_main(void*) {
   pthread_setname_np(pthread_self(), "native-worker");
-  spin_until_used(400);
+  while (own_cpu_ns() < 400'000'000) spin(1'000'000);
   return nullptr;
 }
 
 // Like many of the JVM's own threads, it names itself after its first samples, and then rests for a long time.
 void* resting_thread_main(void*) {
-  spin_until_used(50);
+  while (own_cpu_ns() < 50'000'000) spin(1'000'000);
   pthread_setname_np(pthread_self(), "resting-worker");
   const timespec rest{3, 0};
   nanosleep(&rest, nullptr);
-  spin_until_used(100);
+  while (own_cpu_ns() < 100'000'000) spin(1'000'000);
   return nullptr;
 }
 

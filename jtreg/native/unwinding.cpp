@@ -78,12 +78,8 @@ JNIEXPORT jlong JNICALL Java_hotseam_Natives_runPlugin(JNIEnv* env, jclass, jstr
   const auto [library, work] = subject::load_plugin(env, path, function);
   if (work == nullptr) return 0;
 
-  const auto cpu_time = [] {
-    timespec used{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * 1'000'000'000 + used.tv_nsec;
-  };
-  for (const int64_t end = cpu_time() + 100'000'000; cpu_time() < end;) reinterpret_cast<int (*)()>(work)();
+  const int64_t end = subject::own_cpu_ns() + 100'000'000;
+  while (subject::own_cpu_ns() < end) reinterpret_cast<int (*)()>(work)();
   dlclose(library);
   return reinterpret_cast<jlong>(work);
 }
