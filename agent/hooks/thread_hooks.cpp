@@ -10,6 +10,7 @@
 #include "agent/patch/import_patch.hpp"
 #include "agent/signal/gate.hpp"
 #include "agent/support/run_catching.hpp"
+#include "base/own_thread.hpp"
 #include "base/thread_id.hpp"
 
 namespace hotseam::agent {
@@ -46,17 +47,21 @@ void on_thread_end(void* /*unused*/) {
   });
 }
 
+void sample_current_thread(unwind::Address vm_thread, std::string_view inherited_name) {
+  Sampler& sampler = *g_sampler;
+  const Gate gate(sampler);
+  if (!gate.is_open()) return;
+  run_catching([&] {
+    watch_for_end_of_current_thread();
+    sampler.clocks->add_current_thread(vm_thread, inherited_name);
+  });
+}
+
 [[gnu::noinline]] ThreadStart on_thread_start(ThreadStart* start) {
   const ThreadStart copy = *start;
   delete start;
-  Sampler& sampler = *g_sampler;
-  const Gate gate(sampler);
-  if (!gate.is_open()) return copy;
-  run_catching([&] {
-    watch_for_end_of_current_thread();
-    // HotSpot passes each of its threads its own record.
-    sampler.clocks->add_current_thread(reinterpret_cast<unwind::Address>(copy.argument), copy.inherited_name.data());
-  });
+  // HotSpot passes each of its threads its own record.
+  sample_current_thread(reinterpret_cast<unwind::Address>(copy.argument), copy.inherited_name.data());
   return copy;
 }
 
@@ -87,6 +92,13 @@ void install_thread_hooks() {
   g_thread_hooks.create = pthread_create;
   redirect_function("pthread_create", reinterpret_cast<void*>(g_thread_hooks.create),
                     reinterpret_cast<void*>(create_thread));
+}
+
+Status start_sampled_thread(const char* name, std::function<void()> routine) {
+  return start_own_thread(name, g_sampler.load()->signal, [routine = std::move(routine)] {
+    sample_current_thread(0, {});
+    run_catching(routine);
+  });
 }
 
 void watch_for_end_of_current_thread() {

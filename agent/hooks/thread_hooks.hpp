@@ -2,6 +2,8 @@
 // collector's, the compilers' or those of JNI libraries.
 #pragma once
 
+#include <functional>
+
 #include "agent/clocks/cpu_clocks.hpp"
 
 namespace hotseam::agent {
@@ -10,6 +12,9 @@ namespace hotseam::agent {
 // on.
 Status prepare_thread_hooks();
 void install_thread_hooks();
+
+// Starts a thread of ours, which the hook does not see, so that it too is sampled from its start.
+Status start_sampled_thread(const char* name, std::function<void()> routine);
 
 // For a thread that may have started before the run did.
 void watch_for_end_of_current_thread();

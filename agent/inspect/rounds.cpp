@@ -4,9 +4,8 @@
 
 #include <random>
 
+#include "agent/hooks/thread_hooks.hpp"
 #include "agent/signal/gate.hpp"
-#include "agent/support/run_catching.hpp"
-#include "base/own_thread.hpp"
 #include "base/units.hpp"
 
 namespace hotseam::agent {
@@ -51,7 +50,7 @@ class Costs {
 Result<std::shared_ptr<Rounds>> Rounds::start(const char* name, Sampler& sampler, Budget budget,
                                               std::unique_ptr<RoundTask> task) {
   std::shared_ptr<Rounds> rounds(new Rounds(sampler, std::move(task)));
-  const Status started = start_own_thread(name, sampler.signal, [=] { run_catching([&] { rounds->run(budget); }); });
+  const Status started = start_sampled_thread(name, [=] { rounds->run(budget); });
   if (!started) return started.error();
   return rounds;
 }

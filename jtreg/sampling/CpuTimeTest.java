@@ -36,6 +36,7 @@ public class CpuTimeTest {
         checkClock("alluser", PERF);
         check.cpuTime("alluser, computing thread", sampledNanos(Profile.convert("alluser.hsr").thread("computing")),
             child.value("cpu.computing"));
+        checkOwnThread();
       } else {
         Check.contains(new Launch("-version").options("alluser,file=alluser.txt").run().err(), "refuses perf events");
       }
@@ -59,6 +60,14 @@ public class CpuTimeTest {
     Child child = new Launch(InTurns.class).options("interval=1ms,file=turns.txt").run();
     Profile computing = Profile.convert("turns.hsr").where(stack -> stack.has("CpuTimeTest$InTurns.compute"));
     check.cpuTime("default, computing between the shortest calls", sampledNanos(computing), child.value("computing"));
+  }
+
+  /** This one does most of its work as it starts, before a scan for new threads would find it. */
+  private static void checkOwnThread() throws Exception {
+    new Launch(Subject.class, "user").options("event=cpu,event=safepoint,interval=100us,file=own.hsr").run();
+    Profile own = Profile.convert("own.hsr", "-e", "cpu").thread("hotseam delays");
+    Check.that(own.where(stack -> stack.has("hotseam::agent::DelaySampler::Delay::read_names")).count() > 0,
+        "the start of the agent's own thread was not sampled" + own.heaviest());
   }
 
   private static long sampledNanos(Profile profile) {

@@ -3,11 +3,10 @@
 #include <linux/futex.h>
 #include <sys/prctl.h>
 
+#include "agent/hooks/thread_hooks.hpp"
 #include "agent/inspect/inspector.hpp"
 #include "agent/inspect/running_stacks.hpp"
 #include "agent/signal/gate.hpp"
-#include "agent/support/run_catching.hpp"
-#include "base/own_thread.hpp"
 #include "hotspot/threads/vm_operations.hpp"
 
 namespace hotseam::agent {
@@ -115,8 +114,7 @@ Result<std::shared_ptr<DelaySampler>> DelaySampler::start(const SourceContext& c
   std::shared_ptr<DelaySampler> sampler(new DelaySampler(signal));
   const auto delay = std::make_shared<Delay>(context, *layout, reached_place);
   signal.is_wanted_ = true;
-  const Status started =
-      start_own_thread("hotseam delays", context.sampler.signal, [=] { run_catching([&] { sampler->run(*delay); }); });
+  const Status started = start_sampled_thread("hotseam delays", [=] { sampler->run(*delay); });
   if (!started) return started.error();
   return sampler;
 }

@@ -7,9 +7,9 @@
 #include "agent/events/lock/holder_sampler.hpp"
 #include "agent/events/lock/park_hooks.hpp"
 #include "agent/events/lock/watcher_thread.hpp"
+#include "agent/hooks/thread_hooks.hpp"
 #include "agent/signal/stack_sender.hpp"
 #include "agent/support/run_catching.hpp"
-#include "base/own_thread.hpp"
 #include "unwind/own_frame.hpp"
 
 namespace hotseam::agent {
@@ -182,8 +182,7 @@ class LockSource final : public EventSource {
     const Result<hotspot::WaiterLayout> layout = hotspot::read_waiter_layout(context_->structs, sampler.vm);
     if (!layout) return layout.error();
     watcher_ = std::make_shared<WatcherThread>(*g_lock_capture, *layout, start_ns);
-    return start_own_thread("hotseam locks", sampler.signal,
-                            [watcher = watcher_] { run_catching([&] { watcher->run(); }); });
+    return start_sampled_thread("hotseam locks", [watcher = watcher_] { watcher->run(); });
   }
 
   const uint64_t made_ns_ = monotonic_ns();  // a wait that an attach finds counts from here

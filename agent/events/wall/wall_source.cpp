@@ -7,9 +7,9 @@
 #include "agent/events/event_source.hpp"
 #include "agent/events/wall/due_intervals.hpp"
 #include "agent/events/wall/wall_rounds.hpp"
+#include "agent/hooks/thread_hooks.hpp"
 #include "agent/signal/gate.hpp"
 #include "agent/support/run_catching.hpp"
-#include "base/own_thread.hpp"
 #include "base/units.hpp"
 
 namespace hotseam::agent {
@@ -112,7 +112,7 @@ class WallSource final : public EventSource {
     degradations_ = &context.degradations;
     sampler_->wall_ns = std::max(context.options.sampling.events.interval(Event::wall), kShortestIntervalNs);
     auto ticker = std::make_shared<Ticker>(*sampler_);
-    const Status started = start_own_thread("hotseam wall", sampler_->signal, [ticker] { ticker->run(); });
+    const Status started = start_sampled_thread("hotseam wall", [ticker] { ticker->run(); });
     if (started) {
       ticker_ = std::move(ticker);
       return;
