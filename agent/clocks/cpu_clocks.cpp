@@ -252,7 +252,8 @@ void CpuClocks::add(int tid, Found found, bool may_be_signalled) {
   const auto cpu_ns = static_cast<int64_t>(read_clock(cpu_clock_of(tid)));
   entry.accounted_from_ns = found == Found::when_we_started ? cpu_ns : 0;
   clock.account.origin_ns = entry.accounted_from_ns - next_phase_ns();
-  clock.account.counted = clock.account.balance = clock.account.measured = 0;
+  clock.account.counted = clock.account.balance = 0;
+  clock.ticks = {};
   clock.sleeps = -1;
   clock.account.credit = sampler_.account.tolerance;
   if (found == Found::later && keeps_accounts()) {

@@ -6,8 +6,7 @@ namespace hotseam::agent {
 
 void CpuLedger::end(Thread thread) {
   write_off(thread, thread.owed > 2 * shared_.tolerance ? thread.owed : 0);
-  const int64_t balance = thread.account->balance;
-  shared_.balance += thread.owed - (balance - shared_.beyond_tolerance(balance));
+  shared_.balance += thread.owed - shared_.shared_part(thread.account->balance);
   owed_to_ended_ += thread.owed;
   counted_for_ended_ += thread.account->counted;
 }
@@ -63,10 +62,9 @@ void CpuLedger::write_off_shared(std::vector<Thread>& threads, int64_t intervals
   std::erase_if(threads, [](const Thread& thread) { return thread.tid == 0; });
 }
 
-// What a thread is owed beyond the tolerance is corrected by its own samples, so it is not shared.
 int64_t CpuLedger::shared_debt(const std::vector<Thread>& threads) const {
   int64_t debt = owed_to_ended_;
-  for (const Thread& thread : threads) debt += thread.owed - shared_.beyond_tolerance(thread.owed);
+  for (const Thread& thread : threads) debt += shared_.shared_part(thread.owed);
   return debt;
 }
 

@@ -86,8 +86,8 @@ auto owed_to(const Sampler& sampler, const ThreadClock& clock) {
   return [&] { return clock.account.owed(own_cpu_ns(), sampler.interval_ns); };
 }
 
-int64_t trimmed(Sampler& sampler, ThreadClock& clock, int64_t measured) {
-  return sampler.account.trim(clock.account, measured, owed_to(sampler, clock));
+int64_t trimmed(Sampler& sampler, ThreadClock& clock, int64_t measured, bool is_tick) {
+  return sampler.account.trim(clock.account, measured, is_tick, owed_to(sampler, clock));
 }
 
 int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock, const unwind::KernelVisit& visit) {
@@ -95,34 +95,30 @@ int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock, const unwin
   if (!sampler.signals_in_kernel) {
     if (clock.timer < 0) return 1;  // the kernel's time is not wanted
     // An interrupt that the kernel held back arrives just after the system call. Ticks count that time as the kernel's.
-    return visit.is_system_call ? 0 : trimmed(sampler, clock, 1);
+    return visit.is_system_call ? 0 : trimmed(sampler, clock, 1, false);
   }
   // The signals of a long system call merge into one. perf_event keeps time by itself, and may be a little early.
   return clock.account.owed(own_cpu_ns() + sampler.interval_ns / 2, sampler.interval_ns);
 }
 
-// A thread that has not slept cannot have missed a tick, so its exact CPU clock may refine the tick's count.
-int64_t exact_while_awake(const Sampler& sampler, ThreadClock& clock, int64_t by_ticks) {
+// Since this was last asked.
+bool has_slept(ThreadClock& clock) {
   rusage usage;
-  if (system_call(SYS_getrusage, RUSAGE_THREAD, &usage) != 0) return by_ticks;
-  const bool has_slept = std::exchange(clock.sleeps, usage.ru_nvcsw) != usage.ru_nvcsw;
-  if (has_slept) {
-    clock.unmeasured_at_waking.reset();
-    return by_ticks;
-  }
-  const int64_t unmeasured = clock.account.due(own_cpu_ns(), sampler.interval_ns) - clock.account.measured;
-  if (!clock.unmeasured_at_waking) clock.unmeasured_at_waking = unmeasured - by_ticks;
-  const int64_t exact = unmeasured - *clock.unmeasured_at_waking;
-  return std::clamp(by_ticks, exact - 1, exact + 1);
+  return system_call(SYS_getrusage, RUSAGE_THREAD, &usage) != 0 ||
+         std::exchange(clock.sleeps, usage.ru_nvcsw) != usage.ru_nvcsw;
 }
 
 int64_t measured_by_timer(Sampler& sampler, ThreadClock& clock, const siginfo_t& info, bool is_in_kernel) {
   const int64_t until_ns = clock.perf_until_ns;
   const bool is_beside_perf_event = until_ns != 0 && (until_ns == INT64_MAX || own_cpu_ns() < until_ns);
-  if (is_beside_perf_event && !is_in_kernel) return 0;
   const int64_t by_ticks = int64_t{1} + info.si_overrun;
-  const int64_t measured =
-      is_beside_perf_event ? trimmed(sampler, clock, by_ticks) : exact_while_awake(sampler, clock, by_ticks);
+  if (is_beside_perf_event && !is_in_kernel) {
+    clock.ticks.skip(by_ticks);
+    return 0;
+  }
+  const std::optional<int64_t> cpu_ns = has_slept(clock) ? std::nullopt : std::optional(own_cpu_ns());
+  int64_t measured = clock.ticks.weigh(by_ticks, cpu_ns, sampler.interval_ns);
+  if (is_beside_perf_event) measured = trimmed(sampler, clock, measured, true);
   // If the signal was long delayed, the ledger may have written off some of these intervals already.
   if (measured <= sampler.account.tolerance) return measured;
   return std::min(measured, clock.account.owed(own_cpu_ns(), sampler.interval_ns));

@@ -9,6 +9,7 @@
 
 #include "agent/signal/cpu_account.hpp"
 #include "agent/signal/perf_counter.hpp"
+#include "agent/signal/tick_weights.hpp"
 #include "unwind/arch.hpp"
 
 namespace hotseam::agent {
@@ -103,9 +104,9 @@ struct ThreadClock {
   int64_t perf_aims_at_ns;     // 0 once the perf_event has its regular period
   int64_t throttled_until_ns;  // 0, or until then no stack is walked
   CpuAccount account;
-  long sleeps;                                  // by the kernel's count, at its last tick
-  std::optional<int64_t> unmeasured_at_waking;  // in intervals
-  uint32_t postponed;                           // intervals for the next sample
+  TickWeights ticks;
+  long sleeps;         // by the kernel's count, at its last tick that was a sample
+  uint32_t postponed;  // intervals for the next sample
   bool last_walk_was_slow;
   std::atomic<bool> lacks_vm_name;
   std::atomic<uint64_t> perf_ring;  // 0 without kernel frames

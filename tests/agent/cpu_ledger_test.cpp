@@ -4,6 +4,7 @@
 #include <map>
 #include <random>
 
+#include "agent/signal/tick_weights.hpp"
 #include "agent/support/pacing.hpp"
 
 namespace hotseam::agent {
@@ -124,7 +125,7 @@ BOOST_AUTO_TEST_CASE(perf_samples_make_up_for_a_few_skipped_intervals_and_not_fo
     for (int64_t used = 1; used <= 1000; ++used) {
       if (used % one_skipped_in == 0) continue;
       const auto owed = [&] { return own.owed(used, 1); };
-      with_perf.count(own, with_perf.trim(own, 1, owed), false, owed);
+      with_perf.count(own, with_perf.trim(own, 1, false, owed), false, owed);
     }
     return own.counted.load();
   };
@@ -139,10 +140,42 @@ BOOST_AUTO_TEST_CASE(ticks_in_the_kernel_that_count_too_much_are_brought_back_to
   // Every tick finds the thread in the kernel, and perf_event finds it in user mode in a tenth of the intervals too.
   for (int64_t used = 1; used <= 1000; ++used) {
     const auto owed = [&] { return own.owed(used, 1); };
-    if (used % 10 == 0) with_perf.count(own, with_perf.trim(own, 1, owed), false, owed);
-    if (used % 4 == 0) with_perf.count(own, with_perf.trim(own, 4, owed), true, owed);
+    if (used % 10 == 0) with_perf.count(own, with_perf.trim(own, 1, false, owed), false, owed);
+    if (used % 4 == 0) with_perf.count(own, with_perf.trim(own, 4, true, owed), true, owed);
   }
   BOOST_TEST(std::abs(own.counted - 1000) <= 8);
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_in_the_kernel_stays_near_its_clock_though_it_gets_too_many_ticks_or_too_few) {
+  for (const int64_t between_ticks : {3, 5}) {
+    SharedAccount with_perf{.tolerance = 32, .tick = 4};
+    CpuAccount own{};
+    int64_t farthest = 0;
+    for (int64_t used = between_ticks; used <= 1000; used += between_ticks) {
+      const auto owed = [&] { return own.owed(used, 1); };
+      with_perf.count(own, with_perf.trim(own, 4, true, owed), true, owed);
+      farthest = std::max(farthest, std::abs(owed()));
+    }
+    BOOST_TEST(farthest <= 4 * with_perf.tick);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_debt_that_samples_have_made_up_does_not_have_the_next_written_off) {
+  constexpr int kThreads = 4;
+  for (int round = 0; round < 20; ++round) {
+    for (int tid = 1; tid <= kThreads; ++tid) {
+      Worker& worker = workers[tid];
+      const auto owed = [&] { return thread(tid).owed; };
+      // Perf samples make up for what ticks missed before the ledger last looked, and then ticks miss as much again.
+      for (int i = 0; i < 100; ++i) {
+        ++worker.used;
+        shared.count(worker.account, shared.trim(worker.account, 1, false, owed), false, owed);
+      }
+      worker.used += kTolerance - 2;
+    }
+    ledger.settle(threads(), 0);
+  }
+  BOOST_TEST(unsampled.empty());
 }
 
 BOOST_AUTO_TEST_CASE(corrections_move_no_time_between_user_mode_and_the_kernel) {
@@ -156,12 +189,32 @@ BOOST_AUTO_TEST_CASE(corrections_move_no_time_between_user_mode_and_the_kernel) 
     const auto owed = [&] { return own.owed(used, 1); };
     const bool computes = used % 29 < 11;
     const auto is_in_kernel = [&] { return !computes && random() % 10 != 0; };
-    const int64_t count = is_in_kernel() ? 0 : with_perf.count(own, with_perf.trim(own, 1, owed), false, owed);
-    if (used % 4 == 0 && is_in_kernel()) with_perf.count(own, with_perf.trim(own, 4, owed), true, owed);
+    const int64_t count = is_in_kernel() ? 0 : with_perf.count(own, with_perf.trim(own, 1, false, owed), false, owed);
+    if (used % 4 == 0 && is_in_kernel()) with_perf.count(own, with_perf.trim(own, 4, true, owed), true, owed);
     computed += computes ? 1 : 0;
     sampled += computes ? count : 0;
   }
   BOOST_TEST(std::abs(sampled - computed) <= computed / 200);
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_that_stays_awake_is_not_charged_for_the_ticks_of_others) {
+  constexpr int64_t kIntervalNs = 1000;
+  for (const int one_sampled_in : {1, 5}) {
+    TickWeights ticks{};
+    int64_t counted = 0;
+    // A tick stands for 4 intervals, of which the thread has had 2.5.
+    for (int64_t tick = 1; tick <= 1000; ++tick) {
+      if (tick % one_sampled_in == 0) {
+        counted += ticks.weigh(4, tick * 2500, kIntervalNs);
+      } else {
+        ticks.skip(4);
+      }
+    }
+    BOOST_TEST(std::abs(counted - 2500 / one_sampled_in) <= 2);
+    // After a sleep, it may have run for any time that no tick saw.
+    BOOST_TEST(ticks.weigh(4, std::nullopt, kIntervalNs) == 4);
+    BOOST_TEST(ticks.weigh(4, 9'000'000, kIntervalNs) == 4);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(one_slow_turn_does_not_put_off_the_next_and_two_do) {
