@@ -66,7 +66,8 @@ public class UncompiledTest {
         for (int call = 0; call < 400; call++) Work.sink += fillers.get(i).applyAsLong(call);
       }
       LongUnaryOperator large = load();
-      long millis = 500;
+      // A finding needs 5% of the CPU time, and in some runs JDK 8's C2 has spent many seconds on the fillers.
+      long millis = Math.max(500, Work.processCpuNanos() / 4_000_000);
       if (args[0].equals("starve")) {
         starveCompilers();
         millis = 2000;
