@@ -228,7 +228,7 @@ inline constexpr auto kDegradationKinds = std::to_array<DegradationKind>({
      "for them at the root ({})"},
     {"low-coverage",
      "the samples cover only {} of the process's CPU time ({} of {}); the rest went where the clock does not reach, "
-     "such as threads that end within one interval",
+     "such as threads that end within one interval, or the kernel with alluser",
      Event::cpu},
     {"filter-leaves-nothing", "the filter leaves no samples of {}; {}"},
     {"patterns-leave-nothing",

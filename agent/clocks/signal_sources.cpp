@@ -33,6 +33,7 @@ int64_t tick_ns() {
 void SignalSources::clear(ThreadClock& clock) {
   clock.timer = clock.perf_fd = clock.closed_fd = clock.counter.fd = clock.wall.event.fd = clock.wall.timer = -1;
   clock.perf_until_ns = clock.perf_aims_at_ns = 0;
+  clock.perf_misses = 0;
 }
 
 void SignalSources::start(uint16_t slot, int64_t cpu_ns) {

@@ -70,12 +70,15 @@ bool tick_was_in_kernel(ThreadClock& clock, const unwind::KernelVisit& visit, ui
 // A perf_event's first period is only part of an interval, and repeats until the handler changes it. If it ended in the
 // kernel, no signal was sent; this signal is then from a repetition, and is not a sample.
 bool ends_first_period(const Sampler& sampler, ThreadClock& clock) {
+  // Where a signal takes a third of an interval to arrive, every one looks late.
+  constexpr int kMostAims = 3;
   const int64_t interval_ns = sampler.interval_ns;
   const int64_t cpu_ns = own_cpu_ns();
   const bool is_on_time = cpu_ns - clock.perf_aims_at_ns < (clock.perf_aims_at_ns - clock.perf_aims_from_ns) / 2;
-  const int64_t period_ns = is_on_time ? interval_ns : interval_ns - (cpu_ns - clock.account.origin_ns) % interval_ns;
+  const bool aims_again = !is_on_time && ++clock.perf_misses < kMostAims;
+  const int64_t period_ns = aims_again ? interval_ns - (cpu_ns - clock.account.origin_ns) % interval_ns : interval_ns;
   clock.perf_aims_from_ns = cpu_ns;
-  clock.perf_aims_at_ns = is_on_time ? 0 : cpu_ns + period_ns;
+  clock.perf_aims_at_ns = aims_again ? cpu_ns + period_ns : 0;
   if (const int perf_fd = clock.perf_fd; perf_fd >= 0)
     system_call(SYS_ioctl, perf_fd, PERF_EVENT_IOC_PERIOD, &period_ns);
   return is_on_time;

@@ -102,6 +102,7 @@ struct ThreadClock {
   int64_t perf_aims_from_ns;
   int64_t perf_until_ns;       // from then on, the timer samples user mode too
   int64_t perf_aims_at_ns;     // 0 once the perf_event has its regular period
+  int perf_misses;             // signals that came too late for the time aimed at
   int64_t throttled_until_ns;  // 0, or until then no stack is walked
   CpuAccount account;
   TickWeights ticks;
