@@ -97,7 +97,7 @@ void install_thread_hooks() {
 Status start_sampled_thread(const char* name, std::function<void()> routine) {
   return start_own_thread(name, g_sampler.load()->signal, [routine = std::move(routine)] {
     sample_current_thread(0, {});
-    run_catching(routine);
+    run_catching(std::cref(routine));  // a copy could run out of memory
   });
 }
 

@@ -60,6 +60,8 @@ public class UncompiledTest {
     }
 
     public static void main(String[] args) throws Exception {
+      // The first call of a method may need room in the code cache, so those that follow the filling are made before.
+      Work.sink = Work.processCpuNanos() + Work.cpuNanos(Thread.currentThread());
       List<LongUnaryOperator> fillers = new ArrayList<>();
       for (int i = 0; i < (args[0].equals("fill") ? 250 : 0); i++) {
         fillers.add(load());
