@@ -27,7 +27,8 @@ namespace subject {
 }
 
 [[gnu::noinline]] void on_signal(int) {
-  leaf();
+  // So that hardly a tick falls in the signal's delivery, where the stack has no leaf.
+  for (int i = 0; i < 10; ++i) leaf();
 }
 
 // With both an over-aligned local and alloca, GCC describes the CFA by a DWARF expression.

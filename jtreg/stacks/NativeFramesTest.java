@@ -68,12 +68,13 @@ public class NativeFramesTest {
 
     public static void main(String[] args) throws InterruptedException {
       Natives.load();
-      Work.repeat("vdso", 250, Natives::readClock);
-      Work.repeat("signal", 250, Natives::workInSignalHandler);
-      Work.repeat("realigned", 250, () -> Natives.workInRealignedFrame(1000));
-      Work.repeat("computed CFA", 250, Natives::workBelowComputedCfa);
-      Work.repeat("code without CFI", 250, Natives::spinWithoutCfi);
-      Work.repeat("alignment check", 250, Natives::spinWithAlignmentCheck);
+      // Long enough that the few ticks in a thread's start, or in raising a signal, stay far below 5%.
+      Work.repeat("vdso", 500, Natives::readClock);
+      Work.repeat("signal", 750, Natives::workInSignalHandler);
+      Work.repeat("realigned", 500, () -> Natives.workInRealignedFrame(1000));
+      Work.repeat("computed CFA", 500, Natives::workBelowComputedCfa);
+      Work.repeat("code without CFI", 500, Natives::spinWithoutCfi);
+      Work.repeat("alignment check", 500, Natives::spinWithAlignmentCheck);
 
       int reused = 0;
       for (int round = 0; round < 3; round++) reused += first() == second() ? 1 : 0;
