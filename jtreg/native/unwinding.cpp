@@ -28,7 +28,7 @@ namespace subject {
 
 [[gnu::noinline]] void on_signal(int) {
   // So that hardly a tick falls in the signal's delivery, where the stack has no leaf.
-  for (int i = 0; i < 10; ++i) leaf();
+  for (int i = 0; i < 100; ++i) leaf();
 }
 
 // With both an over-aligned local and alloca, GCC describes the CFA by a DWARF expression.

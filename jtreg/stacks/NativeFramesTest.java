@@ -68,9 +68,9 @@ public class NativeFramesTest {
 
     public static void main(String[] args) throws InterruptedException {
       Natives.load();
-      // Long enough that the few ticks in a thread's start, or in raising a signal, stay far below 5%.
+      // Long enough that the few ticks in a thread's start stay far below 5%.
       Work.repeat("vdso", 500, Natives::readClock);
-      Work.repeat("signal", 750, Natives::workInSignalHandler);
+      Work.repeat("signal", 500, Natives::workInSignalHandler);
       Work.repeat("realigned", 500, () -> Natives.workInRealignedFrame(1000));
       Work.repeat("computed CFA", 500, Natives::workBelowComputedCfa);
       Work.repeat("code without CFI", 500, Natives::spinWithoutCfi);
