@@ -296,7 +296,7 @@ void CpuClocks::close_ledger() {
   send_exit_time();
 }
 
-// A thread that has gone without a hook, as the agent's own do, has no clock any more.
+// A thread that has gone without a hook has no clock any more.
 int64_t CpuClocks::accounted_ns(const Entry& entry, int64_t cpu_ns) const {
   if (cpu_ns != 0) return cpu_ns - entry.accounted_from_ns;
   return sampler_.tables.clocks[entry.slot].account.counted * sampler_.interval_ns;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
 
 #include "agent/hooks/thread_hooks.hpp"
 #include "agent/run/available_events.hpp"
@@ -12,7 +13,6 @@
 #include "agent/signal/sample_signal.hpp"
 #include "agent/support/pacing.hpp"
 #include "agent/support/run_catching.hpp"
-#include "base/own_thread.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "hotspot/layout/vm_flags.hpp"
@@ -102,7 +102,6 @@ Profiler::Profiler(AgentState& agent, Options options, OutputFiles files, std::u
       sampler_(agent.sampler),
       run_end_(agent.run_end),
       options_(std::move(options)),
-      signal_(clock_kind.signal),
       converter_(options_.folder),
       recorder_(std::move(files), agent.outbox, agent.stub_names, run_info_for(options_, clock_kind), series != nullptr,
                 &sampler_),
@@ -147,11 +146,7 @@ Status Profiler::begin() {
 }
 
 Status Profiler::start_thread(const char* name, void (Profiler::*routine)()) {
-  return start_own_thread(name, signal_, [self = shared_from_this(), routine] {
-    run_catching([&] { self->clocks_.add_current_thread(); });
-    ((*self).*routine)();
-    run_catching([&] { self->clocks_.remove_current_thread(); });
-  });
+  return start_sampled_thread(name, std::bind_front(routine, shared_from_this()));
 }
 
 // Makes the recorder's file the one that commands and a crash use.
@@ -191,7 +186,7 @@ void Profiler::watch_threads() {
     pause_ns = knows_all ? std::min(pause_ns + pause_ns / 8, kLongestPauseNs) : kThreadScanPeriodNs;
     if (turn % kTurnsBetweenScans == 0 || !knows_all) {
       const uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
-      if (!run_catching([&] { clocks_.rescan(); })) return;
+      clocks_.rescan();
       paced_ns = pacing.pause_after(read_clock(CLOCK_THREAD_CPUTIME_ID) - before);
     }
     refresh_thread_hooks();
@@ -279,20 +274,16 @@ void Profiler::convert_finished_files() {
     const Conversion first = conversion();
     series_->archive().apply_retention({first.output_path, first.recording_path});
   });
-  run_catching([&] {
-    series_->archive().serve([&](const FilePaths& paths) {
-      const bool has_output =
-          !run_end_.has_crashed && converter_.convert({paths.recording, paths.output, options_}, true);
-      if (pusher_ && !run_end_.has_crashed) pusher_->add(paths.recording);
-      return has_output;
-    });
+  series_->archive().serve([&](const FilePaths& paths) {
+    const bool has_output =
+        !run_end_.has_crashed && converter_.convert({paths.recording, paths.output, options_}, true);
+    if (pusher_ && !run_end_.has_crashed) pusher_->add(paths.recording);
+    return has_output;
   });
 }
 
 void Profiler::push_finished_files() {
-  run_catching([&] {
-    if (pusher_) pusher_->serve();
-  });
+  if (pusher_) pusher_->serve();
 }
 
 void Profiler::close_series(std::chrono::steady_clock::time_point deadline) {

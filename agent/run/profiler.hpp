@@ -72,7 +72,6 @@ class Profiler : public std::enable_shared_from_this<Profiler> {
   Sampler& sampler_;
   RunEnd& run_end_;
   const Options options_;
-  const int signal_;
   const Converter converter_;
   Recorder recorder_;
   CpuClocks clocks_;

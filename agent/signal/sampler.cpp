@@ -40,6 +40,18 @@ int64_t own_cpu_ns() {
   return static_cast<int64_t>(read_clock(CLOCK_THREAD_CPUTIME_ID));
 }
 
+// The thread's CPU time at this signal. Reading it is a system call, so that is done at most once, and only if asked.
+class CpuTime {
+ public:
+  int64_t ns() {
+    if (ns_ == 0) ns_ = own_cpu_ns();
+    return ns_;
+  }
+
+ private:
+  int64_t ns_ = 0;
+};
+
 // Guarded reads may fault. Returning from the handler restores the mask.
 void prepare_for_faults(Sampler& sampler, const ucontext_t& context) {
   const uint64_t faults = kFaultSignals;
@@ -69,11 +81,10 @@ bool tick_was_in_kernel(ThreadClock& clock, const unwind::KernelVisit& visit, ui
 
 // A perf_event's first period is only part of an interval, and repeats until the handler changes it. If it ended in the
 // kernel, no signal was sent; this signal is then from a repetition, and is not a sample.
-bool ends_first_period(const Sampler& sampler, ThreadClock& clock) {
+bool ends_first_period(const Sampler& sampler, ThreadClock& clock, int64_t cpu_ns) {
   // Where a signal takes a third of an interval to arrive, every one looks late.
   constexpr int kMostAims = 3;
   const int64_t interval_ns = sampler.interval_ns;
-  const int64_t cpu_ns = own_cpu_ns();
   const bool is_on_time = cpu_ns - clock.perf_aims_at_ns < (clock.perf_aims_at_ns - clock.perf_aims_from_ns) / 2;
   const bool aims_again = !is_on_time && ++clock.perf_misses < kMostAims;
   const int64_t period_ns = aims_again ? interval_ns - (cpu_ns - clock.account.origin_ns) % interval_ns : interval_ns;
@@ -84,24 +95,23 @@ bool ends_first_period(const Sampler& sampler, ThreadClock& clock) {
   return is_on_time;
 }
 
-// Reading the thread's CPU clock is a system call, so it is left to those few who need the answer.
-auto owed_to(const Sampler& sampler, const ThreadClock& clock) {
-  return [&] { return clock.account.owed(own_cpu_ns(), sampler.interval_ns); };
+auto owed_to(const Sampler& sampler, const ThreadClock& clock, CpuTime& cpu) {
+  return [&] { return clock.account.owed(cpu.ns(), sampler.interval_ns); };
 }
 
-int64_t trimmed(Sampler& sampler, ThreadClock& clock, int64_t measured, bool is_tick) {
-  return sampler.account.trim(clock.account, measured, is_tick, owed_to(sampler, clock));
+int64_t trimmed(Sampler& sampler, ThreadClock& clock, CpuTime& cpu, int64_t measured, bool is_tick) {
+  return sampler.account.trim(clock.account, measured, is_tick, owed_to(sampler, clock, cpu));
 }
 
-int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock, const unwind::KernelVisit& visit) {
-  if (clock.perf_aims_at_ns != 0 && !ends_first_period(sampler, clock)) return 0;
+int64_t measured_by_perf_event(Sampler& sampler, ThreadClock& clock, CpuTime& cpu, const unwind::KernelVisit& visit) {
+  if (clock.perf_aims_at_ns != 0 && !ends_first_period(sampler, clock, cpu.ns())) return 0;
   if (!sampler.signals_in_kernel) {
     if (clock.timer < 0) return 1;  // the kernel's time is not wanted
     // An interrupt that the kernel held back arrives just after the system call. Ticks count that time as the kernel's.
-    return visit.is_system_call ? 0 : trimmed(sampler, clock, 1, false);
+    return visit.is_system_call ? 0 : trimmed(sampler, clock, cpu, 1, false);
   }
   // The signals of a long system call merge into one. perf_event keeps time by itself, and may be a little early.
-  return clock.account.owed(own_cpu_ns() + sampler.interval_ns / 2, sampler.interval_ns);
+  return clock.account.owed(cpu.ns() + sampler.interval_ns / 2, sampler.interval_ns);
 }
 
 // Since this was last asked.
@@ -111,25 +121,24 @@ bool has_slept(ThreadClock& clock) {
          std::exchange(clock.sleeps, usage.ru_nvcsw) != usage.ru_nvcsw;
 }
 
-int64_t measured_by_timer(Sampler& sampler, ThreadClock& clock, const siginfo_t& info, bool is_in_kernel) {
+int64_t measured_by_timer(Sampler& sampler, ThreadClock& clock, CpuTime& cpu, int64_t by_ticks, bool is_in_kernel) {
   const int64_t until_ns = clock.perf_until_ns;
-  const bool is_beside_perf_event = until_ns != 0 && (until_ns == INT64_MAX || own_cpu_ns() < until_ns);
-  const int64_t by_ticks = int64_t{1} + info.si_overrun;
+  const bool is_beside_perf_event = until_ns != 0 && (until_ns == INT64_MAX || cpu.ns() < until_ns);
   if (is_beside_perf_event && !is_in_kernel) {
     clock.ticks.skip(by_ticks);
     return 0;
   }
-  const std::optional<int64_t> cpu_ns = has_slept(clock) ? std::nullopt : std::optional(own_cpu_ns());
+  const std::optional<int64_t> cpu_ns = has_slept(clock) ? std::nullopt : std::optional(cpu.ns());
   int64_t measured = clock.ticks.weigh(by_ticks, cpu_ns, sampler.interval_ns);
-  if (is_beside_perf_event) measured = trimmed(sampler, clock, measured, true);
+  if (is_beside_perf_event) measured = trimmed(sampler, clock, cpu, measured, true);
   // If the signal was long delayed, the ledger may have written off some of these intervals already.
   if (measured <= sampler.account.tolerance) return measured;
-  return std::min(measured, clock.account.owed(own_cpu_ns(), sampler.interval_ns));
+  return std::min(measured, clock.account.owed(cpu.ns(), sampler.interval_ns));
 }
 
 // True if this sample is skipped after a slow walk. Its intervals are added to the next sample.
-bool is_throttled(Sampler& sampler, ThreadClock& clock, uint32_t count) {
-  if (clock.throttled_until_ns != 0 && own_cpu_ns() >= clock.throttled_until_ns) clock.throttled_until_ns = 0;
+bool is_throttled(Sampler& sampler, ThreadClock& clock, CpuTime& cpu, uint32_t count) {
+  if (clock.throttled_until_ns != 0 && cpu.ns() >= clock.throttled_until_ns) clock.throttled_until_ns = 0;
   if (clock.throttled_until_ns == 0) return false;
   clock.postponed += count;
   ++sampler.postponed;
@@ -139,8 +148,8 @@ bool is_throttled(Sampler& sampler, ThreadClock& clock, uint32_t count) {
 // A walk that takes longer than the interval would be followed by the next at once, and the thread would never get on.
 // So the thread keeps at least half of its time. Reading its CPU clock is a system call, made only after a slow walk.
 template <class Walk>
-void walk_and_throttle_if_slow(const Sampler& sampler, ThreadClock& clock, Walk walk) {
-  const int64_t cpu_ns_before = clock.last_walk_was_slow ? own_cpu_ns() : 0;
+void walk_and_throttle_if_slow(const Sampler& sampler, ThreadClock& clock, CpuTime& cpu, Walk walk) {
+  const int64_t cpu_ns_before = clock.last_walk_was_slow ? cpu.ns() : 0;
   const uint64_t start_ns = monotonic_ns();
   walk();
   clock.last_walk_was_slow = static_cast<int64_t>(monotonic_ns() - start_ns) >= sampler.interval_ns / 2;
@@ -171,13 +180,15 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
                                   const ucontext_t& context) {
   const bool is_tick = info.si_code == SI_TIMER;
   const unwind::KernelVisit visit = last_kernel_visit(sampler, context);
-  const bool is_in_kernel = is_tick && tick_was_in_kernel(clock, visit, (1 + info.si_overrun) * sampler.interval_ns);
-  const int64_t measured =
-      is_tick ? measured_by_timer(sampler, clock, info, is_in_kernel) : measured_by_perf_event(sampler, clock, visit);
+  const int64_t by_ticks = is_tick ? int64_t{1} + info.si_overrun : 0;
+  const bool is_in_kernel = is_tick && tick_was_in_kernel(clock, visit, by_ticks * sampler.interval_ns);
+  CpuTime cpu;
+  const int64_t measured = is_tick ? measured_by_timer(sampler, clock, cpu, by_ticks, is_in_kernel)
+                                   : measured_by_perf_event(sampler, clock, cpu, visit);
   if (measured <= 0) return;
   if (is_tick) fetch_state_ahead(sampler);
-  const uint32_t count = sampler.account.count(clock.account, measured, is_tick, owed_to(sampler, clock));
-  if (count == 0 || is_throttled(sampler, clock, count)) return;
+  const uint32_t count = sampler.account.count(clock.account, measured, is_tick, owed_to(sampler, clock, cpu));
+  if (count == 0 || is_throttled(sampler, clock, cpu, count)) return;
   StackRequest request{.tid = tid, .count = count + std::exchange(clock.postponed, 0), .most_sites = sampler.max_depth};
   if (measured > 1) request.duration_ns = measured * sampler.interval_ns;
   if constexpr (unwind::kRegistersShowKernelVisit) prepare_for_faults(sampler, context);  // else it is done
@@ -186,7 +197,7 @@ void send_own_stack(Sampler& sampler, const ucontext_t& context, const StackRequ
     request.kernel = is_in_kernel ? kernel_chain_for(memory, ring, visit, sampler.kernel_entries)
                                   : newest_kernel_chain(memory, ring);
   }
-  walk_and_throttle_if_slow(sampler, clock, [&] { send_own_stack(sampler, context, request); });
+  walk_and_throttle_if_slow(sampler, clock, cpu, [&] { send_own_stack(sampler, context, request); });
 }
 
 // A sample should show where the thread was just after it was seen running. If that was in the kernel, the perf event
