@@ -1,10 +1,8 @@
 #include "agent/files/earlier_recording.hpp"
 
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 
 #include "base/agent_reply.hpp"
 #include "base/text.hpp"
@@ -30,11 +28,6 @@ bool is_unfinished_recording(int fd) {
 }
 
 }  // namespace
-
-bool try_to_lock(int fd) {
-  // Some file systems have no locks.
-  return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-}
 
 Result<bool> set_aside_if_unfinished(const HeldFile& file, const std::string& path) {
   if (is_exchange_file(path) || !is_unfinished_recording(file.fd())) return false;

@@ -5,9 +5,6 @@
 
 namespace hotseam::agent {
 
-// False if another process is writing the file.
-bool try_to_lock(int fd);
-
 // The recording of a run that was killed or crashed is the one that people need, so it gets another name, with a
 // warning that tells which. False if the file is anything else.
 Result<bool> set_aside_if_unfinished(const HeldFile& file, const std::string& path);

@@ -12,6 +12,7 @@
 #include "agent/files/earlier_recording.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "base/agent_reply.hpp"
+#include "base/file_lock.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -301,7 +302,7 @@ bool OutputFiles::move_back(bool makes_folder) {
   const std::string& path = wanted_.recording;
   if (makes_folder) make_folders(folder_of(path));
   // Removes the empty file that a truncation has left.
-  const HeldFile other(open_file(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW));
+  const HeldFile other(open_to_lock(path, O_NOFOLLOW));
   if (other.size() == 0 && try_to_lock(other.fd())) unlink(path.c_str());
   if (!move_to(path, 0666)) return false;
   log::note("wrote the whole recording to " + path + " again");
@@ -321,7 +322,7 @@ void OutputFiles::close() {
 std::string OutputFiles::move_beside(const std::string& output_path) const {
   const std::string path = recording_path_for(output_path);
   if (is_device(output_path) || path == recording_path()) return recording_path();
-  const HeldFile other(open_file(path, O_RDONLY | O_NONBLOCK));
+  const HeldFile other(open_to_lock(path));
   const bool is_free = other.fd() < 0 || (try_to_lock(other.fd()) && set_aside_if_unfinished(other, path));
   return is_free && rename(recording_path().c_str(), path.c_str()) == 0 ? path : recording_path();
 }

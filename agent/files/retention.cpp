@@ -8,7 +8,7 @@
 
 #include "agent/signal/thread_clock.hpp"
 #include "base/file.hpp"
-#include "base/recording_lock.hpp"
+#include "base/file_lock.hpp"
 #include "base/text.hpp"
 #include "log/log.hpp"
 #include "log/xlog.hpp"

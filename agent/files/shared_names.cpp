@@ -2,15 +2,14 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <set>
 
-#include "agent/files/earlier_recording.hpp"
 #include "agent/files/file_names.hpp"
+#include "base/file_lock.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
@@ -29,7 +28,7 @@ bool is_file_taken(const std::string& path, uint64_t started_unix_ns) {
   if (is_device(path) || path.starts_with("/proc/")) return false;
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
   if (status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec >= started_unix_ns) return true;
-  const UniqueFd file = open_file(path, O_RDONLY | O_NONBLOCK);
+  const UniqueFd file = open_to_lock(path);
   return file && !try_to_lock(file.get());
 }
 

@@ -9,6 +9,7 @@
 
 #include "agent/files/file_names.hpp"
 #include "agent/signal/thread_clock.hpp"
+#include "base/file_lock.hpp"
 #include "base/text.hpp"
 #include "log/log.hpp"
 #include "recording/format.hpp"
@@ -18,16 +19,12 @@ namespace {
 
 constexpr std::string_view kNoteEnding = ".unsent";
 
-UniqueFd open_without_waiting(const std::string& path) {
-  return UniqueFd(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-}
-
 // A recording may be renamed, and its name used again. Its first chunk has its time, so that chunk's checksum tells it
 // from others. Empty if it has none.
 std::string mark_of(const std::string& recording) {
   std::string header(recording::kChunkHeaderSize, 0);
-  const ssize_t got =
-      pread(open_without_waiting(recording).get(), header.data(), header.size(), recording::kFileHeaderSize);
+  const UniqueFd fd(open(recording.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  const ssize_t got = pread(fd.get(), header.data(), header.size(), recording::kFileHeaderSize);
   return got == std::ssize(header) ? hex_of_bytes(header) : "";
 }
 
@@ -96,7 +93,7 @@ void UnsentPeriods::for_each_left(const std::string& spool, const std::function<
   for (const std::string& name : names) {
     if (!name.ends_with(kNoteEnding)) continue;
     const std::string path = std::string(spool).append("/").append(name);
-    UniqueFd fd = open_without_waiting(path);
+    UniqueFd fd = open_to_lock(path);
     if (flock(fd.get(), LOCK_EX | LOCK_NB) != 0) continue;
     // This fails if its run has deleted it since it was opened.
     const Result<std::string> last_seen = read_file(path, PATH_MAX);

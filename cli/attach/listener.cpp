@@ -1,7 +1,6 @@
 #include "cli/attach/listener.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include <chrono>
 #include <csignal>
 
+#include "base/file_lock.hpp"
 #include "base/text.hpp"
 #include "cli/attach/readiness.hpp"
 
@@ -87,7 +87,7 @@ Result<std::optional<PlacedFile>> place_trigger(const Target& target) {
 Result<UniqueFd> start_listener(const Target& target) {
   // Of two commands at once only one may signal. Anybody can take this lock, so the wait has an end.
   const UniqueFd turn(open(target.process().path_of(".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  await([&] { return flock(turn.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; });
+  await([&] { return try_to_lock(turn.get()); });
   Result<UniqueFd> connection = try_connect(target);
   if (!connection || *connection) return connection;
 

@@ -178,6 +178,12 @@ Result<RemoteRun> RemoteRun::start(const Target& target, AgentLink& link, const 
     Result<PlacedFile> placed = target.place_exchange_file(".hsr", "");
     if (!placed) return placed.error();
     exchanged.emplace(std::move(*placed));
+    // Only the agent's lock tells that the run goes on.
+    if (flock(exchanged->fd().get(), LOCK_SH | LOCK_NB) != 0) {
+      return Error{system_error("cannot lock a file in the JVM's /tmp").message +
+                   "; run hotseam as the JVM's user and in its container, and name a file"};
+    }
+    flock(exchanged->fd().get(), LOCK_UN);
   }
   const Result<std::string> command =
       command_text(target, "start", requested, exchanged ? exchanged->path() : output_pattern(requested.options));

@@ -1,7 +1,6 @@
 #include "cli/convert/conversion.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,7 +10,7 @@
 
 #include "analysis/summary.hpp"
 #include "base/file.hpp"
-#include "base/recording_lock.hpp"
+#include "base/file_lock.hpp"
 #include "base/text.hpp"
 #include "cli/convert/finishing.hpp"
 #include "cli/convert/sources.hpp"
@@ -29,8 +28,7 @@ Status append_finish(const std::string& path, size_t size_read, size_t whole_siz
   const UniqueFd fd(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK));
   const std::string failure = "cannot add the symbols to " + quote(path);
   if (!fd) return system_error(failure);
-  const bool is_locked = flock(fd.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-  if (is_locked || lseek(fd.get(), 0, SEEK_END) != static_cast<off_t>(size_read)) {
+  if (!try_to_lock(fd.get()) || lseek(fd.get(), 0, SEEK_END) != static_cast<off_t>(size_read)) {
     return Error{failure + ": it is still being written"};
   }
   // Symbols appended after a damaged chunk would never be read, and truncating the file would lose data.

@@ -12,6 +12,7 @@
 
 #include "base/figures.hpp"
 #include "base/file.hpp"
+#include "base/file_lock.hpp"
 #include "cli/push/receiver.hpp"
 #include "log/log.hpp"
 
@@ -23,13 +24,13 @@ constexpr std::string_view kRequestEnding = ".otlp.gz";
 constexpr std::chrono::minutes kLongestTry{5};
 
 // In a shared folder such as /tmp, another user could have made it, to read our profiles or have us send theirs.
-Result<UniqueFd> open_own_folder(const std::string& folder) {
-  UniqueFd fd(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+Status check_own_folder(const std::string& folder) {
+  const UniqueFd fd(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   struct stat status {};
   if (!fd || fstat(fd.get(), &status) != 0) return system_error("cannot open the spool " + quote(folder));
   if (status.st_uid != geteuid())
     return Error{"the spool " + quote(folder) + " is another user's; remove it, or be that user"};
-  return fd;
+  return kOk;
 }
 
 std::vector<std::string> waiting_in(const std::string& folder) {
@@ -86,7 +87,7 @@ bool settle(const Answer& answer, const std::string& url, PushState& state) {
 
 Status add_to_spool(const std::string& folder, const std::vector<std::string>& requests, uint64_t most_bytes) {
   mkdir(folder.c_str(), 0700);
-  if (const Result<UniqueFd> own = open_own_folder(folder); !own) return own.error();
+  if (Status own = check_own_folder(folder); !own) return own;
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
   // Containers that share the folder may have the same pid.
   const uint32_t ours = std::random_device()();
@@ -105,13 +106,13 @@ void send_spools(const std::vector<std::string>& folders, const std::string& url
   if (!receiver) return postpone(receiver.error());
   for (const std::string& folder : folders) {
     if (!id_of(folder)) continue;
-    const Result<UniqueFd> own = open_own_folder(folder);
-    if (!own) return postpone(own.error());
-    // The sender of another JVM, or of an earlier run, may be at work on it.
-    flock((*own).get(), LOCK_EX);
+    if (const Status own = check_own_folder(folder); !own) return postpone(own.error());
     for (std::vector<std::string> paths; !(paths = waiting_in(folder)).empty();) {
       for (const std::string& path : paths) {
         if (std::chrono::steady_clock::now() > deadline) return postpone({"it takes them more slowly than they come"});
+        // Another JVM's sender may be at work on it. A lock on the folder would not reach other hosts.
+        const UniqueFd turn = open_to_lock(path);
+        flock(turn.get(), LOCK_EX);
         const Result<std::string> request = read_file(path);
         if (!request && id_of(path)) return postpone(request.error());
         if (request && !settle(receiver->post(*request), url, state)) return;

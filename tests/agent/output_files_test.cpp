@@ -9,6 +9,7 @@
 #include <csignal>
 #include <set>
 
+#include "agent/files/shared_names.hpp"
 #include "base/temporary_folder.hpp"
 #include "log/xlog.hpp"
 #include "recording/format.hpp"
@@ -92,6 +93,15 @@ std::vector<UniqueFd> take_over_descriptors_in(const std::string& folder, const 
   BOOST_REQUIRE(!taken.empty());
   return taken;
 }
+
+// See tests/mock_flock.cpp.
+class FileLocks {
+ public:
+  explicit FileLocks(const char* kind) { setenv("FILE_LOCKS", kind, 1); }
+  FileLocks(const FileLocks&) = delete;
+  FileLocks& operator=(const FileLocks&) = delete;
+  ~FileLocks() { unsetenv("FILE_LOCKS"); }
+};
 
 constexpr auto kLast = OutputFiles::Chunk::last_of_run;
 
@@ -251,6 +261,45 @@ BOOST_AUTO_TEST_CASE(processes_with_one_pid_get_a_file_each) {
     names.insert({all.back().recording_path(), all.back().output_path()});
   }
   BOOST_CHECK_EQUAL(names.size(), 8U);
+}
+
+BOOST_AUTO_TEST_CASE(on_nfs_a_recording_that_is_being_written_keeps_its_name) {
+  const FileLocks locks("nfs");
+  OutputFiles displaced = begin();
+  fs::remove(recording);
+  OutputFiles live = OutputFiles::open_at({output, recording});
+  BOOST_CHECK(displaced.append("two", kLast));
+  BOOST_CHECK(displaced.move_beside(output) != recording);
+  BOOST_CHECK(!OutputFiles::open_at({output, recording}).status());
+  BOOST_CHECK(live.append("live") && live.recording_path() == recording);
+  BOOST_CHECK_EQUAL(contents_of(recording), "live");
+  BOOST_CHECK_EQUAL(contents_of(displaced.recording_path()), "one two");
+}
+
+BOOST_AUTO_TEST_CASE(on_nfs_a_child_jvm_leaves_the_files_of_a_quiet_parent_alone) {
+  const FileLocks locks("nfs");
+  const std::string log = root / "out/x.log";
+  Options options = *parse_agent_options("file=" + output + ",xlog=sampler:" + log);
+  const OutputFiles parent = begin();
+  BOOST_REQUIRE(xlog::start(options.xlog, xlog::Role::agent, SIGPROF));
+  setenv("JAVA_TOOL_OPTIONS", "agent_units", 1);
+  const std::vector<UniqueFd> folder_locks = choose_free_names(options, UINT64_MAX);
+  unsetenv("JAVA_TOOL_OPTIONS");
+  xlog::stop();
+  const std::string stem = root / "out/x-" + std::to_string(getpid());
+  BOOST_CHECK_EQUAL(options.file, stem + ".html");
+  BOOST_CHECK_EQUAL(options.xlog.outputs.back().file, stem + ".log");
+}
+
+BOOST_AUTO_TEST_CASE(without_locks_two_runs_with_one_name_lose_nothing) {
+  const FileLocks locks("none");
+  const auto start = [](const char* run) { return recording::file_header() + recording::frame_chunk(run); };
+  OutputFiles first = begin(start("first"));
+  OutputFiles second = begin(start("second"));
+  BOOST_CHECK(first.append(" end", kLast) && second.append(" end", kLast));
+  BOOST_CHECK(contents_of(first.recording_path()) == start("first") + " end");
+  BOOST_CHECK(contents_of(second.recording_path()) == start("second") + " end");
+  BOOST_CHECK(has_said(first.recording_path()));
 }
 
 BOOST_AUTO_TEST_CASE(a_log_outlives_its_name_and_its_descriptor) {

@@ -18,6 +18,8 @@ if (!process.env.HOTSEAM_OTLP_RECEIVER) {
 
 const TOKEN = 's3cr3t-t0ken';
 const HEADERS = {OTEL_EXPORTER_OTLP_HEADERS: `Authorization=Bearer%20${TOKEN}, X-Scope-OrgID = shop`};
+const ON_NFS = {LD_PRELOAD: process.env.MOCK_FLOCK, FILE_LOCKS: 'nfs'};
+const WITHOUT_LOCKS = {...ON_NFS, FILE_LOCKS: 'none'};
 const top = mkdtempSync(join(tmpdir(), 'hotseam-fleet-'));
 let folder;
 let collector;
@@ -131,16 +133,16 @@ test('the next run sends the last period of a killed or crashed JVM, once, and n
   const isWritten = (name) => statSync(join(folder, name), {throwIfNoEntry: false})?.size > 4000;
   const notes = () => filesIn(spoolIn(folder), '.unsent').length;
   const live = service('interval=1ms,loop=1h,file=live.hsr');
-  const cases = [['loop=1h,file=a-%n.hsr', 'a-0.hsr', 'SIGKILL'], ['file=b.hsr', 'b.hsr', 'SIGKILL'],
+  const cases = [['loop=1h,file=a-%n.hsr', 'a-0.hsr', 'SIGKILL'], ['file=b.hsr', 'b.hsr', 'SIGKILL', ON_NFS],
     ['file=c.hsr', 'c.hsr', 'SIGILL']];
-  for (const [options, name, signal] of cases) {
-    const killed = service(`interval=1ms,${options}`);
+  for (const [options, name, signal, variables] of cases) {
+    const killed = service(`interval=1ms,${options}`, variables);
     await until('samples', () => isWritten(name) && isWritten('live.0.hsr'));
     killed.child.kill(signal);
     await killed.ended;
     assert.equal(filesIn(folder, `hs_err_pid${killed.child.pid}.log`).length, signal === 'SIGILL' ? 1 : 0);
     const earlier = collector.requests.length;
-    const next = service(`interval=1ms,${options}`);
+    const next = service(`interval=1ms,${options}`, variables);
     await until('the period', () => collector.requests.length > earlier);
     assert.equal(collector.requests[earlier].resource['process.pid'], killed.child.pid);
     await next.stop();
@@ -162,6 +164,29 @@ test('a period that a kill would leave unsent is warned of, once', async () => {
   await until('the warning', () => run.said.match(warning));
   await run.stop();
   assert.equal(run.said.match(warning).length, 1);
+});
+
+test('two hosts that share a spool send each request once, in order', async () => {
+  gateway.goDown();
+  const run = service('loop=200ms,file=a-%n.hsr', ON_NFS);
+  await morePeriods(8);
+  await run.stop();
+  await gateway.comeBack();
+  const send = () => hotseam(['spool', '--send', gateway.url, spoolIn(folder)], 0, ON_NFS);
+  await Promise.all([send(), send()]);
+  assert.equal((await received())['samples/count'], totalOfRecordings(folder));
+  const times = collector.requests.map(({profiles}) => profiles[0].time);
+  assert.deepEqual(times, [...new Set(times)].sort());
+});
+
+test('without locks every period is sent, and what needs them says so', async () => {
+  const run = service('loop=300ms,file=a-%n.hsr', WITHOUT_LOCKS);
+  await morePeriods(3);
+  assert.match(await hotseam(['attach', '-d', '1', '-f', '-', String(run.child.pid)], 1, WITHOUT_LOCKS),
+    /cannot lock a file in the JVM's \/tmp: No locks available; run hotseam as the JVM's user/);
+  await run.stop();
+  assert.equal((await received())['samples/count'], totalOfRecordings(folder));
+  assert.equal(count(run.said, 'cannot keep a locked file'), 1, run.said);
 });
 
 test('a receiver that never answers holds up neither the periods nor the exit', async () => {
