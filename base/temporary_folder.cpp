@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/file.hpp"
+#include "base/own_files.hpp"
 #include "base/text.hpp"
 
 namespace hotseam {
@@ -26,8 +27,7 @@ TemporaryPlace& temporary_place() {
 // Once ours has been removed, anybody may put something under its name.
 bool is_private_folder(const std::string& path) {
   struct stat status {};
-  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-         (status.st_mode & 077) == 0;
+  return is_own_folder(path) && lstat(path.c_str(), &status) == 0 && (status.st_mode & 077) == 0;
 }
 
 }  // namespace

@@ -45,8 +45,9 @@ void close_all_but_streams_and(int kept) {
 [[noreturn, gnu::noinline]] void exec_in_child(const ChildCommand& command) {
   const std::array<uint64_t, 4> default_action{};
   for (int signal = 1; signal <= 64; ++signal) system_call(SYS_rt_sigaction, signal, default_action.data(), 0, 8);
-  const uint64_t none = 0;
-  system_call(SYS_rt_sigprocmask, SIG_SETMASK, &none, 0, 8);
+  constexpr uint64_t kStopSignals = 1U << (SIGHUP - 1) | 1U << (SIGINT - 1) | 1U << (SIGTERM - 1);
+  const uint64_t blocked = command.stop_signals == StopSignals::blocked ? kStopSignals : 0;
+  system_call(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, 0, 8);
   close_all_but_streams_and(command.output_descriptor);
   if (command.is_private) system_call(SYS_umask, 077);
   system_call(SYS_execve, command.path, command.arguments, command.environment);

@@ -6,6 +6,9 @@
 
 namespace hotseam::agent {
 
+// A service manager or Ctrl-C signals the JVM's children along with it. Work that the JVM would wait for must go on.
+enum class StopSignals : uint8_t { heeded, blocked };
+
 struct ChildCommand {
   const char* path = nullptr;
   char* const* arguments = nullptr;
@@ -14,6 +17,7 @@ struct ChildCommand {
   const char* recording = nullptr;  // the advice holds only while this file exists
   int output_descriptor = -1;       // passed on besides the standard streams
   bool is_private = false;          // only this user may read the files that it makes
+  StopSignals stop_signals = StopSignals::heeded;
 };
 
 // Waits for it, and kills it at the deadline on CLOCK_MONOTONIC. False after a warning.

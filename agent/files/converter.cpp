@@ -75,6 +75,7 @@ PreparedCommand::PreparedCommand(std::string program, Words words, Words environ
   recording_ = conversion->recording_path;
   command_.recording = recording_.c_str();
   command_.output_descriptor = descriptor_named(conversion->output_path).value_or(-1);
+  command_.stop_signals = conversion->stop_signals;
   command_.is_private = is_in_temporary_folder(conversion->output_path);
 }
 
@@ -107,11 +108,13 @@ bool Converter::convert(const Conversion& conversion, bool finishes) const {
                    read_clock(CLOCK_MONOTONIC) + kLongestSeconds * kSecond);
 }
 
-bool Converter::run(const Words& arguments, const std::string& advice, uint64_t longest_ns, int descriptor) const {
+bool Converter::run(const Words& arguments, const std::string& advice, uint64_t longest_ns, int descriptor,
+                    StopSignals stop_signals) const {
   const PreparedCommand prepared(program_, joined(joined({"hotseam"}, arguments), xlog::converter_flags()),
                                  environment_, printable(advice) + "\n", nullptr);
   ChildCommand command = prepared.command();
   command.output_descriptor = descriptor;
+  command.stop_signals = stop_signals;
   return run_child(command, read_clock(CLOCK_MONOTONIC) + longest_ns);
 }
 

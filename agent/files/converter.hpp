@@ -14,6 +14,7 @@ struct Conversion {
   std::string output_path;
   Options options;
   bool names_output = false;  // a stop or a dump has named another output
+  StopSignals stop_signals = StopSignals::heeded;
 
   Error failure() const;
 };
@@ -59,8 +60,8 @@ class Converter {
   // With `finishes`, the recording is closed and gets its symbols. False after a warning that tells what to run.
   bool convert(const Conversion& conversion, bool finishes) const;
   // Any other command. `advice` ends the warning if it fails, and it inherits `descriptor`.
-  bool run(const PreparedCommand::Words& arguments, const std::string& advice, uint64_t longest_ns,
-           int descriptor = -1) const;
+  bool run(const PreparedCommand::Words& arguments, const std::string& advice, uint64_t longest_ns, int descriptor,
+           StopSignals stop_signals) const;
   // `error_file` is the JVM's -XX:ErrorFile, or empty. `rescued` may be null.
   std::unique_ptr<CrashCommands> crash_commands(const Conversion& conversion, const std::string& error_file,
                                                 const RescuedFiles* rescued) const;

@@ -64,7 +64,7 @@ void Pusher::add_noted(const std::string& recording, const UnsentPeriods::Note& 
       ". Send the period with: hotseam push " + shell_word(options_.sampling.push_url) + " " + shell_word(recording);
   // The command may outlive the JVM, so it shares the note's lock, and deletes the note itself.
   if (!note.path.empty()) words.push_back("--note=" + note.path);
-  if (!converter_.run(words, advice, Converter::kLongestSeconds * kSecond, note.file.fd())) {
+  if (!converter_.run(words, advice, Converter::kLongestSeconds * kSecond, note.file.fd(), StopSignals::blocked)) {
     unlink(note.path.c_str());  // the warning has told the user to send it
     return;
   }
@@ -83,7 +83,8 @@ PushState Pusher::send(const std::set<std::string>& spools, PushState state) con
     PreparedCommand::Words words{"spool", "--send=" + options_.sampling.push_url, "--state=" + state.text(),
                                  "--answer=" + std::to_string(writing.fd())};
     words.insert(words.end(), spools.begin(), spools.end());
-    converter_.run(words, ". The profiles wait in " + quote(*spools.begin()), kLongestTryNs, writing.fd());
+    converter_.run(words, ". The profiles wait in " + quote(*spools.begin()), kLongestTryNs, writing.fd(),
+                   StopSignals::heeded);
     std::array<char, 128> text{};
     // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the pipe never blocks, and serve() has unlocked.
     if (read(reading.fd(), text.data(), text.size() - 1) > 0) answer = PushState::parse(text.data());

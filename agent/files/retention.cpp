@@ -9,6 +9,7 @@
 #include "agent/signal/thread_clock.hpp"
 #include "base/file.hpp"
 #include "base/file_lock.hpp"
+#include "base/own_files.hpp"
 #include "base/text.hpp"
 #include "log/log.hpp"
 #include "log/xlog.hpp"
@@ -28,9 +29,9 @@ struct StoredPeriod {
 };
 
 // An ordinary file of this user, and no link.
-std::optional<OwnFile> own_file(const std::string& path) {
+std::optional<OwnFile> own_file(const std::string& path, OwnFiles& own) {
   struct stat status {};
-  if (lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid()) return std::nullopt;
+  if (lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || !own.has(status)) return std::nullopt;
   return OwnFile{status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec, static_cast<uint64_t>(status.st_size)};
 }
 
@@ -43,12 +44,13 @@ bool begins_as_recording(const std::string& path) {
   return read(open_to_read(path).get(), start.data(), start.size()) > 0 && start == recording::kMagic;
 }
 
-std::optional<StoredPeriod> stored_period(const std::string& recording, const std::string& output_ending) {
-  const std::optional<OwnFile> recorded = own_file(recording);
+std::optional<StoredPeriod> stored_period(const std::string& recording, const std::string& output_ending,
+                                          OwnFiles& own) {
+  const std::optional<OwnFile> recorded = own_file(recording, own);
   if (!recorded || !begins_as_recording(recording)) return std::nullopt;
   StoredPeriod period{*recorded, {"", recording}};
   const std::string output = stem_of(recording) + output_ending;
-  const std::optional<OwnFile> written = output != recording ? own_file(output) : std::nullopt;
+  const std::optional<OwnFile> written = output != recording ? own_file(output, own) : std::nullopt;
   // A conversion adds the symbols to the recording last. So an output that is newer has been written by somebody else.
   if (written && written->changed_ns <= recorded->changed_ns) {
     period.paths.output = output;
@@ -65,9 +67,10 @@ void Retention::enforce(const FilePaths& latest, const std::function<bool(const 
   const std::string ending = is_device(latest.output) ? ".hsr" : latest.output.substr(stem_of(latest.output).size());
   std::vector<StoredPeriod> periods;
   uint64_t total = 0;
+  OwnFiles own(folder);
   for (const std::string& name : names_in(folder)) {
     if (!names_.could_name_recording(name)) continue;
-    std::optional<StoredPeriod> period = stored_period(std::string(folder).append("/").append(name), ending);
+    std::optional<StoredPeriod> period = stored_period(std::string(folder).append("/").append(name), ending, own);
     if (!period) continue;
     total += period->both.size;
     periods.push_back(std::move(*period));

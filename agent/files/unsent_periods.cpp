@@ -10,6 +10,7 @@
 #include "agent/files/file_names.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "base/file_lock.hpp"
+#include "base/own_files.hpp"
 #include "base/text.hpp"
 #include "log/log.hpp"
 #include "recording/format.hpp"
@@ -26,12 +27,6 @@ std::string mark_of(const std::string& recording) {
   const UniqueFd fd(open(recording.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   const ssize_t got = pread(fd.get(), header.data(), header.size(), recording::kFileHeaderSize);
   return got == std::ssize(header) ? hex_of_bytes(header) : "";
-}
-
-// In a shared folder, another user could have made it, to have us send a file of theirs.
-bool is_own_folder(const std::string& path) {
-  struct stat status {};
-  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
 }
 
 // Empty if it is gone.
@@ -87,6 +82,7 @@ UnsentPeriods::Note UnsentPeriods::take(const std::string& recording) {
 }
 
 void UnsentPeriods::for_each_left(const std::string& spool, const std::function<bool(const Note&)>& visit) {
+  // In a shared folder, another user could have made it, to have us send a file of theirs.
   if (!is_own_folder(spool)) return;
   std::vector<std::string> names = names_in(spool);
   std::ranges::sort(names);

@@ -275,8 +275,8 @@ void Profiler::convert_finished_files() {
     series_->archive().apply_retention({first.output_path, first.recording_path});
   });
   series_->archive().serve([&](const FilePaths& paths) {
-    const bool has_output =
-        !run_end_.has_crashed && converter_.convert({paths.recording, paths.output, options_}, true);
+    const Conversion period{paths.recording, paths.output, options_, false, StopSignals::blocked};
+    const bool has_output = !run_end_.has_crashed && converter_.convert(period, true);
     if (pusher_ && !run_end_.has_crashed) pusher_->add(paths.recording);
     return has_output;
   });

@@ -13,6 +13,7 @@
 #include "base/figures.hpp"
 #include "base/file.hpp"
 #include "base/file_lock.hpp"
+#include "base/own_files.hpp"
 #include "cli/push/receiver.hpp"
 #include "log/log.hpp"
 
@@ -26,9 +27,8 @@ constexpr std::chrono::minutes kLongestTry{5};
 // In a shared folder such as /tmp, another user could have made it, to read our profiles or have us send theirs.
 Status check_own_folder(const std::string& folder) {
   const UniqueFd fd(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-  struct stat status {};
-  if (!fd || fstat(fd.get(), &status) != 0) return system_error("cannot open the spool " + quote(folder));
-  if (status.st_uid != geteuid())
+  if (!fd) return system_error("cannot open the spool " + quote(folder));
+  if (!is_own_folder(folder))
     return Error{"the spool " + quote(folder) + " is another user's; remove it, or be that user"};
   return kOk;
 }

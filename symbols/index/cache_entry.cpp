@@ -13,6 +13,7 @@
 #include <tuple>
 #include <vector>
 
+#include "base/own_files.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
@@ -38,8 +39,8 @@ std::string folder_from_environment() {
   return home.starts_with('/') && access(home.c_str(), F_OK) == 0 ? home + "/.cache/hotseam" : "";
 }
 
-bool is_trusted(const struct stat& status) {
-  return S_ISREG(status.st_mode) && (status.st_uid == geteuid() || status.st_uid == 0) &&
+bool is_trusted(const struct stat& status, const std::string& folder) {
+  return S_ISREG(status.st_mode) && (status.st_uid == 0 || OwnFiles(folder).has(status)) &&
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
@@ -107,7 +108,7 @@ std::optional<CacheEntry::Contents> CacheEntry::load() const {
   if (path_.empty()) return std::nullopt;
   const UniqueFd fd(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
   struct stat status {};
-  if (!fd || fstat(fd.get(), &status) != 0 || !is_trusted(status)) return std::nullopt;
+  if (!fd || fstat(fd.get(), &status) != 0 || !is_trusted(status, settings_.folder)) return std::nullopt;
   auto mapping = Mapping::of_file(fd.get());
   if (!mapping) return std::nullopt;
   auto bytes = CheckedBytes::of_file(mapping->bytes(), stamp_);
@@ -153,12 +154,13 @@ void CacheEntry::evict_for(uint64_t size) const {
   // Inflated data is evicted before any index, because it is larger and saves less time.
   std::vector<std::tuple<bool, time_t, long, uint64_t, std::string>> others;
   uint64_t total = size;
+  OwnFiles own(settings_.folder);
   std::error_code error;
   for (std::filesystem::directory_iterator at(settings_.folder, error), end; !error && at != end; at.increment(error)) {
     const std::string name = at->path().filename();
     struct stat status {};
     if (!is_entry_name(name) || name == base_name(path_) || lstat(at->path().c_str(), &status) != 0 ||
-        status.st_uid != geteuid()) {
+        !own.has(status)) {
       continue;
     }
     if (name.find(kUnfinished) == std::string::npos) {

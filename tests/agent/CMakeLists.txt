@@ -3,7 +3,7 @@ hotseam_sources(sources)
 # nothing is bound lazily.
 hotseam_units(agent
   SOURCES $<TARGET_OBJECTS:hotseam_agent_signal_safe> $<TARGET_OBJECTS:hotseam_unwind_signal_safe>
-          ${sources} ../hotspot/fake_jvm.cpp ../mock_flock.cpp
+          ${sources} ../hotspot/fake_jvm.cpp ../mock_file_server.cpp
   USES hotseam_agent)
 target_link_options(agent_units PRIVATE LINKER:-z,now)
 

@@ -13,6 +13,7 @@
 #include "base/temporary_folder.hpp"
 #include "log/xlog.hpp"
 #include "recording/format.hpp"
+#include "tests/mock_file_server.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam::agent {
@@ -93,15 +94,6 @@ std::vector<UniqueFd> take_over_descriptors_in(const std::string& folder, const 
   BOOST_REQUIRE(!taken.empty());
   return taken;
 }
-
-// See tests/mock_flock.cpp.
-class FileLocks {
- public:
-  explicit FileLocks(const char* kind) { setenv("FILE_LOCKS", kind, 1); }
-  FileLocks(const FileLocks&) = delete;
-  FileLocks& operator=(const FileLocks&) = delete;
-  ~FileLocks() { unsetenv("FILE_LOCKS"); }
-};
 
 constexpr auto kLast = OutputFiles::Chunk::last_of_run;
 
@@ -264,7 +256,7 @@ BOOST_AUTO_TEST_CASE(processes_with_one_pid_get_a_file_each) {
 }
 
 BOOST_AUTO_TEST_CASE(on_nfs_a_recording_that_is_being_written_keeps_its_name) {
-  const FileLocks locks("nfs");
+  const test::FileServer server("nfs");
   OutputFiles displaced = begin();
   fs::remove(recording);
   OutputFiles live = OutputFiles::open_at({output, recording});
@@ -277,7 +269,7 @@ BOOST_AUTO_TEST_CASE(on_nfs_a_recording_that_is_being_written_keeps_its_name) {
 }
 
 BOOST_AUTO_TEST_CASE(on_nfs_a_child_jvm_leaves_the_files_of_a_quiet_parent_alone) {
-  const FileLocks locks("nfs");
+  const test::FileServer server("nfs");
   const std::string log = root / "out/x.log";
   Options options = *parse_agent_options("file=" + output + ",xlog=sampler:" + log);
   const OutputFiles parent = begin();
@@ -292,7 +284,7 @@ BOOST_AUTO_TEST_CASE(on_nfs_a_child_jvm_leaves_the_files_of_a_quiet_parent_alone
 }
 
 BOOST_AUTO_TEST_CASE(without_locks_two_runs_with_one_name_lose_nothing) {
-  const FileLocks locks("none");
+  const test::FileServer server("lockless");
   const auto start = [](const char* run) { return recording::file_header() + recording::frame_chunk(run); };
   OutputFiles first = begin(start("first"));
   OutputFiles second = begin(start("second"));

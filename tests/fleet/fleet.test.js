@@ -1,6 +1,6 @@
 // push= and hotseam push, against the OpenTelemetry Collector's own receiver.
 import assert from 'node:assert/strict';
-import {execFileSync} from 'node:child_process';
+import {execFileSync, spawnSync} from 'node:child_process';
 import {mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {hostname, tmpdir} from 'node:os';
 import {join} from 'node:path';
@@ -18,8 +18,9 @@ if (!process.env.HOTSEAM_OTLP_RECEIVER) {
 
 const TOKEN = 's3cr3t-t0ken';
 const HEADERS = {OTEL_EXPORTER_OTLP_HEADERS: `Authorization=Bearer%20${TOKEN}, X-Scope-OrgID = shop`};
-const ON_NFS = {LD_PRELOAD: process.env.MOCK_FLOCK, FILE_LOCKS: 'nfs'};
-const WITHOUT_LOCKS = {...ON_NFS, FILE_LOCKS: 'none'};
+const ON_NFS = {LD_PRELOAD: process.env.MOCK_FILE_SERVER, FILE_SERVER: 'nfs'};
+const WITHOUT_LOCKS = {...ON_NFS, FILE_SERVER: 'lockless'};
+const SQUASHED = {...ON_NFS, FILE_SERVER: 'squashing'};
 const top = mkdtempSync(join(tmpdir(), 'hotseam-fleet-'));
 let folder;
 let collector;
@@ -187,6 +188,32 @@ test('without locks every period is sent, and what needs them says so', async ()
   await run.stop();
   assert.equal((await received())['samples/count'], totalOfRecordings(folder));
   assert.equal(count(run.said, 'cannot keep a locked file'), 1, run.said);
+});
+
+test('where a file server gives the files another owner, periods are still sent and bounded', async () => {
+  const killed = service('interval=1ms,loop=1h,file=a-%n.hsr', SQUASHED);
+  await until('samples', () => periods() > 0 && statSync(join(folder, 'a-0.hsr')).size > 4000);
+  killed.child.kill('SIGKILL');
+  await killed.ended;
+  const next = service('interval=1ms,loop=300ms,file=a-%n.hsr', SQUASHED);
+  await until('the period', () => collector.requests.some(({resource}) => resource['process.pid'] === killed.child.pid));
+  await next.stop();
+  assert.equal((await received())['samples/count'], totalOfRecordings(folder));
+  await service('interval=1ms,loop=1h,maxsize=1k,file=a-%n.hsr', SQUASHED).stop();
+  await received();
+  assert.deepEqual([periods(), readdirSync(folder).length, readdirSync(spoolIn(folder))], [1, 2, []]);
+});
+
+test('the signals that stop a service do not cost the period that is being converted or spooled', async () => {
+  const run = service('interval=1ms,loop=300ms,file=a-%n.txt');
+  for (const signal of ['-TERM', '-INT', '-HUP']) {
+    for (const command of ['hotseam convert', 'hotseam spool .*--add']) {
+      await until(command, () => spawnSync('pkill', [signal, '-P', `${run.child.pid}`, '-f', command]).status === 0);
+    }
+  }
+  await run.stop();
+  assert.equal(filesIn(folder, '.txt').length, periods(), run.said);
+  assert.equal((await received())['samples/count'], totalOfRecordings(folder), run.said);
 });
 
 test('a receiver that never answers holds up neither the periods nor the exit', async () => {

@@ -75,7 +75,7 @@ symbols_subject(mixed ${HOTSEAM_CLANG} ${HOTSEAM_GCC})
 add_custom_target(symbols_subjects DEPENDS ${subjects})
 
 hotseam_sources(tests EXCEPT subjects/)
-hotseam_units(symbols SOURCES ${tests} USES hotseam_recording hotseam_symbols ${CMAKE_DL_LIBS}
+hotseam_units(symbols SOURCES ${tests} ../mock_file_server.cpp USES hotseam_recording hotseam_symbols ${CMAKE_DL_LIBS}
   APART privileged languages)
 add_dependencies(symbols_units symbols_subjects hotseam)
 target_compile_definitions(symbols_units PRIVATE ${tools} HOTSEAM_SUBJECTS="${built}"

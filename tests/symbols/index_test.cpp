@@ -10,6 +10,7 @@
 #include "symbols/dwarf/span_inflater.hpp"
 #include "symbols/index/index_file.hpp"
 #include "symbols/symbolizer.hpp"
+#include "tests/mock_file_server.hpp"
 #include "tests/scratch_dir.hpp"
 #include "tests/symbols/support.hpp"
 
@@ -315,6 +316,17 @@ BOOST_AUTO_TEST_CASE(the_size_is_bounded_by_removing_the_oldest_entries_and_noth
   settings.cache.most_bytes = 100;
   check_decodes(true);
   BOOST_TEST((!fs::exists(newest) && fs::exists(newer)));
+}
+
+BOOST_AUTO_TEST_CASE(entries_are_used_and_bounded_where_a_file_server_gives_them_another_owner) {
+  const hotseam::test::FileServer server("squashing");
+  const std::string older = index(subject("gcc4"));
+  const std::string newer = index(library);
+  settings.cache.most_bytes = fs::file_size(newer);
+  fs::remove(newer);
+  index(library);
+  BOOST_TEST(!fs::exists(older));
+  check_decodes(false);
 }
 
 BOOST_AUTO_TEST_CASE(concurrent_users_all_get_the_right_answers) {
