@@ -25,7 +25,6 @@ test_packages=(
   "${unit_packages[@]}" "${subject_packages[@]}" "${node_packages[@]}"
   jtreg7 jq libjetty9-java libhikaricp-java libslf4j-java libdevel-nytprof-perl chromium:chromium firefox-esr:firefox-esr jruby:jruby
   rustc:rustc libh2-java libderby-java dpkg-dev file git groff-base openssl golang-1.19-go patchelf
-  procps:pkill
 )
 
 # For scripts/dist, besides what it takes from conda-forge and from Debian's other processor.

@@ -1,13 +1,13 @@
 // push= and hotseam push, against the OpenTelemetry Collector's own receiver.
 import assert from 'node:assert/strict';
-import {execFileSync, spawnSync} from 'node:child_process';
+import {execFileSync} from 'node:child_process';
 import {mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {hostname, tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {after, afterEach, before, beforeEach, test} from 'node:test';
 import {gunzipSync} from 'node:zlib';
 import {
-  compileService, endAll, filesIn, HOTSEAM, spoolIn, start, startCollector, startGateway, startService, sum,
+  childrenOf, compileService, endAll, filesIn, HOTSEAM, spoolIn, start, startCollector, startGateway, startService, sum,
   totalOfRecordings, totalsOf, until,
 } from './rig.js';
 
@@ -56,6 +56,19 @@ async function morePeriods(more) {
 async function received() {
   await until('empty spool', () => waiting().length === 0 && collector.requests.length === gateway.passed);
   return totalsOf(collector.requests);
+}
+
+// A command runs for milliseconds, so this looks for it without a pause.
+function signalsCommand(jvm, word) {
+  for (const end = Date.now() + 400; Date.now() < end;) {
+    try {
+      const pid = childrenOf(jvm).find((child) => readFileSync(`/proc/${child}/cmdline`, 'utf8').includes(word));
+      if (pid) return ['SIGTERM', 'SIGINT', 'SIGHUP'].every((signal) => process.kill(pid, signal));
+    } catch (error) {
+      assert.match(error.code, /ENOENT|ESRCH/);
+    }
+  }
+  return false;
 }
 
 function oneStack() {
@@ -196,7 +209,7 @@ test('where a file server gives the files another owner, periods are still sent 
   killed.child.kill('SIGKILL');
   await killed.ended;
   const next = service('interval=1ms,loop=300ms,file=a-%n.hsr', SQUASHED);
-  await until('the period', () => collector.requests.some(({resource}) => resource['process.pid'] === killed.child.pid));
+  await until('its period', () => collector.requests.some((each) => each.resource['process.pid'] === killed.child.pid));
   await next.stop();
   assert.equal((await received())['samples/count'], totalOfRecordings(folder));
   await service('interval=1ms,loop=1h,maxsize=1k,file=a-%n.hsr', SQUASHED).stop();
@@ -206,11 +219,7 @@ test('where a file server gives the files another owner, periods are still sent 
 
 test('the signals that stop a service do not cost the period that is being converted or spooled', async () => {
   const run = service('interval=1ms,loop=300ms,file=a-%n.txt');
-  for (const signal of ['-TERM', '-INT', '-HUP']) {
-    for (const command of ['hotseam convert', 'hotseam spool .*--add']) {
-      await until(command, () => spawnSync('pkill', [signal, '-P', `${run.child.pid}`, '-f', command]).status === 0);
-    }
-  }
+  for (const word of ['\0convert\0', '\0--add=']) await until(word, () => signalsCommand(run.child.pid, word));
   await run.stop();
   assert.equal(filesIn(folder, '.txt').length, periods(), run.said);
   assert.equal((await received())['samples/count'], totalOfRecordings(folder), run.said);

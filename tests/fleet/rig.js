@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import {execFileSync, spawn} from 'node:child_process';
 import {once} from 'node:events';
-import {readdirSync} from 'node:fs';
+import {readdirSync, readFileSync} from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import {join} from 'node:path';
@@ -34,6 +34,11 @@ export function start(command, cwd, variables = {}) {
   });
   cleanUps.push(() => child.kill('SIGKILL'));
   return run;
+}
+
+export function childrenOf(pid) {
+  const lists = readdirSync(`/proc/${pid}/task`).map((tid) => readFileSync(`/proc/${pid}/task/${tid}/children`));
+  return lists.join('').split(' ').filter(Boolean).map(Number);
 }
 
 export function compileService(classes) {

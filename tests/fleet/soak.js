@@ -6,8 +6,8 @@ import {tmpdir, userInfo} from 'node:os';
 import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
 import {
-  compileService, endAll, filesIn, spoolIn, startCollector, startGateway, startService, sum, totalOfRecordings,
-  totalsOf, until,
+  childrenOf, compileService, endAll, filesIn, spoolIn, startCollector, startGateway, startService, sum,
+  totalOfRecordings, totalsOf, until,
 } from './rig.js';
 
 const minutes = Number(process.argv[2] ?? 30);
@@ -22,10 +22,9 @@ const run = startService(folder, folder,
 
 function footprint() {
   const proc = `/proc/${run.child.pid}`;
-  const threads = readdirSync(`${proc}/task`);
-  const children = threads.map((tid) => readFileSync(`${proc}/task/${tid}/children`, 'utf8')).join('').split(' ');
   return {megabytes: Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`${proc}/status`, 'utf8'))[1]) / 1024,
-    descriptors: readdirSync(`${proc}/fd`).length, threads: threads.length, children: children.length - 1};
+    descriptors: readdirSync(`${proc}/fd`).length, threads: readdirSync(`${proc}/task`).length,
+    children: childrenOf(run.child.pid).length};
 }
 
 const refuse = (status, headers) => (response) => Boolean(response.writeHead(status, headers).end());
