@@ -4,11 +4,9 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstdlib>
 
 #include "agent/signal/thread_clock.hpp"
 #include "agent/support/run_catching.hpp"
-#include "base/checksum.hpp"
 #include "base/held_file.hpp"
 #include "log/log.hpp"
 
@@ -23,17 +21,9 @@ constexpr uint64_t kWaitAfterBrokenTryMs = 300'000;
 }  // namespace
 
 Pusher::Pusher(const Converter& converter, const Options& options, const std::string& first_recording)
-    : converter_(converter), options_(options), first_spool_(spool_beside(first_recording)) {
+    : converter_(converter), options_(options), first_spool_(spool_beside(first_recording, options.sampling.push_url)) {
   if (id_of(first_spool_)) spools_.insert(first_spool_);
   has_news_ = !spools_.empty();
-}
-
-// Services that share a folder must not send each other's profiles, to another receiver or with other headers.
-std::string Pusher::spool_beside(const std::string& recording) const {
-  const char* service = std::getenv("OTEL_SERVICE_NAME");
-  const std::string owner =
-      options_.sampling.push_url + " " + std::to_string(geteuid()) + " " + (service != nullptr ? service : "");
-  return folder_of(recording) + "/hotseam-spool-" + hex(crc32(owner));
 }
 
 void Pusher::expect(const std::string& recording) {
@@ -53,7 +43,7 @@ void Pusher::add(const std::string& recording) {
 }
 
 void Pusher::add_noted(const std::string& recording, const UnsentPeriods::Note& note) {
-  const std::string spool = spool_beside(recording);
+  const std::string spool = spool_beside(recording, options_.sampling.push_url);
   PreparedCommand::Words words{"spool", spool, "--add=" + recording,
                                "--limit=" + std::to_string(options_.sampling.spool_bytes)};
   // Not the other view options: a store would take a period's threads, lines or window for its frames and times.

@@ -28,7 +28,6 @@ class Pusher {
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::string spool_beside(const std::string& recording) const;
   void add_noted(const std::string& recording, const UnsentPeriods::Note& note);
   PushState send(const std::set<std::string>& spools, PushState state) const;
 

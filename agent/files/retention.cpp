@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "agent/files/unsent_periods.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "base/file.hpp"
 #include "base/file_lock.hpp"
@@ -81,7 +82,8 @@ void Retention::enforce(const FilePaths& latest, const std::function<bool(const 
     const bool is_old = longest_age_ns_ != 0 && now_ns > both.changed_ns && now_ns - both.changed_ns > longest_age_ns_;
     if (!is_old && (most_bytes_ == 0 || total <= most_bytes_)) return;
     if (paths.recording == latest.recording || is_needed(paths.recording) ||
-        is_being_written(open_to_read(paths.recording).get()))
+        is_being_written(open_to_read(paths.recording).get()) ||
+        (!push_url_.empty() && UnsentPeriods::is_noted(spool_beside(paths.recording, push_url_), paths.recording)))
       continue;
     total -= both.size;
     if (!paths.output.empty()) delete_old_file(paths.output);

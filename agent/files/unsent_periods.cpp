@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 
 #include "agent/files/file_names.hpp"
 #include "agent/signal/thread_clock.hpp"
+#include "base/checksum.hpp"
 #include "base/file_lock.hpp"
 #include "base/own_files.hpp"
 #include "base/text.hpp"
@@ -29,11 +31,13 @@ std::string mark_of(const std::string& recording) {
   return got == std::ssize(header) ? hex_of_bytes(header) : "";
 }
 
+std::string ending_of_note(const std::string& recording) {
+  return "-" + mark_of(recording).append(kNoteEnding);
+}
+
 // Empty if it is gone.
 std::string find_recording(const std::string& last_seen, std::string_view note_name) {
-  const auto is_noted = [&](const std::string& path) {
-    return note_name.ends_with("-" + mark_of(path).append(kNoteEnding));
-  };
+  const auto is_noted = [&](const std::string& path) { return note_name.ends_with(ending_of_note(path)); };
   if (is_noted(last_seen)) return last_seen;
   // The next run sets it aside, if it wants the name.
   const std::string stem(base_name(stem_of(last_seen)));
@@ -45,6 +49,13 @@ std::string find_recording(const std::string& last_seen, std::string_view note_n
 }
 
 }  // namespace
+
+// Services that share a folder must not send each other's profiles, to another receiver or with other headers.
+std::string spool_beside(const std::string& recording, const std::string& url) {
+  const char* service = std::getenv("OTEL_SERVICE_NAME");
+  const std::string owner = url + " " + std::to_string(geteuid()) + " " + (service != nullptr ? service : "");
+  return folder_of(recording) + "/hotseam-spool-" + hex(crc32(owner));
+}
 
 Status UnsentPeriods::note(const std::string& spool, const std::string& recording) {
   // Each takes one of the application's descriptors.
@@ -79,6 +90,11 @@ UnsentPeriods::Note UnsentPeriods::take(const std::string& recording) {
   const auto found = std::ranges::find_if(
       notes_, [&](const auto& each) { return mark.empty() ? each.second.recording == recording : each.first == mark; });
   return found != notes_.end() ? std::move(notes_.extract(found).mapped()) : Note{};
+}
+
+bool UnsentPeriods::is_noted(const std::string& spool, const std::string& recording) {
+  const std::string ending = ending_of_note(recording);
+  return std::ranges::any_of(names_in(spool), [&](const std::string& name) { return name.ends_with(ending); });
 }
 
 void UnsentPeriods::for_each_left(const std::string& spool, const std::function<bool(const Note&)>& visit) {

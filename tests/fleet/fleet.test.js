@@ -58,6 +58,14 @@ async function received() {
   return totalsOf(collector.requests);
 }
 
+async function killedPeriod(variables) {
+  const killed = service('interval=1ms,loop=1h,file=a-%n.hsr', variables);
+  await until('samples', () => periods() > 0 && statSync(join(folder, 'a-0.hsr')).size > 4000);
+  killed.child.kill('SIGKILL');
+  await killed.ended;
+  return () => collector.requests.some(({resource}) => resource['process.pid'] === killed.child.pid);
+}
+
 // A command runs for milliseconds, so this looks for it without a pause.
 function signalsCommand(jvm, word) {
   for (const end = Date.now() + 400; Date.now() < end;) {
@@ -204,12 +212,9 @@ test('without locks every period is sent, and what needs them says so', async ()
 });
 
 test('where a file server gives the files another owner, periods are still sent and bounded', async () => {
-  const killed = service('interval=1ms,loop=1h,file=a-%n.hsr', SQUASHED);
-  await until('samples', () => periods() > 0 && statSync(join(folder, 'a-0.hsr')).size > 4000);
-  killed.child.kill('SIGKILL');
-  await killed.ended;
+  const wasSent = await killedPeriod(SQUASHED);
   const next = service('interval=1ms,loop=300ms,file=a-%n.hsr', SQUASHED);
-  await until('its period', () => collector.requests.some((each) => each.resource['process.pid'] === killed.child.pid));
+  await until('the period', wasSent);
   await next.stop();
   assert.equal((await received())['samples/count'], totalOfRecordings(folder));
   await service('interval=1ms,loop=1h,maxsize=1k,file=a-%n.hsr', SQUASHED).stop();
@@ -291,6 +296,15 @@ test('maxsize bounds the files of this run and of earlier ones, and each period 
   assert.equal(collector.requests.length, written.length);
   const left = [...filesIn(folder, '.hsr'), ...filesIn(folder, '.txt')];
   assert.ok(left.length === 3 && left[1] === left[0].replace('.hsr', '.txt') && left[2] === 'a-notes.txt', `${left}`);
+});
+
+test('maxsize spares the last period of a killed JVM until it is sent', async () => {
+  const wasSent = await killedPeriod();
+  const next = service('loop=1h,maxsize=1k,file=a-%n.hsr');
+  await until('the period', () => wasSent() || next.said.includes('warning'));
+  await next.stop();
+  assert.ok(wasSent(), next.said);
+  assert.equal(periods(), 1);
 });
 
 test('nothing is sent unless push asks for it', async () => {
