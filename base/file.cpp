@@ -132,10 +132,19 @@ Status replace_file(const std::string& path, const FileWriter& write) {
   const std::string target = through_links(path);
   const std::string temporary = folder_of(target) + "/.hotseam-" + std::to_string(own_tid()) + ".tmp";
   unlink(temporary.c_str());
-  const UniqueFd fd = open_file(temporary, O_WRONLY | O_CREAT | O_EXCL);
-  if (!fd) return exists && errno == EACCES ? write_in_place(path, write) : cannot_write(path);
-  if (exists) fchmod(fd.get(), old.st_mode & 0777);
-  if (write(fd.get()) && rename(temporary.c_str(), target.c_str()) == 0) return kOk;
+  // A file with no name leaves nothing behind if the process is killed. Not every file system has them.
+  for (const bool is_nameless : {true, false}) {
+    const UniqueFd fd = is_nameless ? open_file(folder_of(target), O_WRONLY | O_TMPFILE)
+                                    : open_file(temporary, O_WRONLY | O_CREAT | O_EXCL);
+    if (!fd && is_nameless) continue;
+    if (!fd) return exists && errno == EACCES ? write_in_place(path, write) : cannot_write(path);
+    if (exists) fchmod(fd.get(), old.st_mode & 0777);
+    if (!write(fd.get())) break;
+    const std::string link = "/proc/self/fd/" + std::to_string(fd.get());
+    if (is_nameless && linkat(AT_FDCWD, link.c_str(), AT_FDCWD, temporary.c_str(), AT_SYMLINK_FOLLOW) != 0) continue;
+    if (rename(temporary.c_str(), target.c_str()) == 0) return kOk;
+    break;
+  }
 
   const bool is_mount_point = errno == EBUSY;
   const Error error = cannot_write(path);

@@ -60,7 +60,7 @@ Result<std::string> read_file(const std::string& path, size_t limit = size_t{4} 
 // Writes beside the file and renames, so that a failure leaves the old contents. Devices and pipes are written to,
 // and a descriptor's name means that descriptor, at its present position.
 Status replace_file(const std::string& path, std::string_view bytes);
-// The same for contents that come in pieces. `write` may be called twice, and fails as write_all does.
+// The same for contents that come in pieces. `write` may be called again, and fails as write_all does.
 using FileWriter = std::function<bool(int fd)>;
 Status replace_file(const std::string& path, const FileWriter& write);
 

@@ -13,6 +13,7 @@
 #include "base/file_lock.hpp"
 #include "base/text.hpp"
 #include "cli/convert/finishing.hpp"
+#include "cli/convert/memory_watch.hpp"
 #include "cli/convert/sources.hpp"
 #include "cli/convert/terminal.hpp"
 #include "log/log.hpp"
@@ -117,6 +118,7 @@ Status write_output(const std::string& path, std::string_view bytes) {
 }
 
 Result<OpenRecording> open_recording(const std::string& path) {
+  watch_memory_limit();
   Result<std::string> bytes = read_file(path == "-" ? "/dev/stdin" : path);
   if (!bytes) return bytes.error();
   return parse_recording(path, std::move(*bytes));

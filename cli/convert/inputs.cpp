@@ -8,6 +8,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "cli/convert/jfr_reader.hpp"
+#include "cli/convert/memory_watch.hpp"
 #include "cli/convert/terminal.hpp"
 #include "profile/import/gzip.hpp"
 #include "profile/import/import.hpp"
@@ -29,6 +30,7 @@ std::string readable_path(const std::string& path) {
 Result<AnyInput> open_any(const std::string& path, const ViewOptions& view) {
   // The C library would raise this limit as tables grow, and then keep the memory that they have outgrown.
   mallopt(M_MMAP_THRESHOLD, kMebibyte / 8);
+  watch_memory_limit();
   Progress::step("reading " + std::string(base_name(path)));
   Result<std::string> bytes = read_file(readable_path(path));
   if (!bytes) return bytes.error();

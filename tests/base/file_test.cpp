@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -100,6 +101,19 @@ BOOST_AUTO_TEST_CASE(replacing_keeps_links_and_permissions) {
   BOOST_CHECK_EQUAL(test::contents_of(*this / "real"), "new");
   BOOST_CHECK(fs::status(*this / "real").permissions() == (fs::perms::owner_read | fs::perms::owner_write));
   BOOST_CHECK(fs::is_symlink(*this / "link") && files_in(path()) == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_kill_amid_the_writing_leaves_the_old_contents_and_no_litter) {
+  BOOST_REQUIRE(replace_file(*this / "out", "old"));
+  const pid_t child = fork();
+  if (child == 0) {
+    std::ignore = replace_file(*this / "out", [](int fd) { return write_all(fd, "new") && raise(SIGKILL) == 0; });
+    _exit(0);
+  }
+  int status = 0;
+  BOOST_REQUIRE(waitpid(child, &status, 0) == child && WIFSIGNALED(status));
+  BOOST_CHECK_EQUAL(test::contents_of(*this / "out"), "old");
+  BOOST_CHECK(files_in(path()) == 1 || !open_file(path(), O_WRONLY | O_TMPFILE));
 }
 
 BOOST_AUTO_TEST_CASE(a_failed_write_leaves_the_old_contents_and_no_litter) {
