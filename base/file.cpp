@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
@@ -130,8 +131,9 @@ Status replace_file(const std::string& path, const FileWriter& write) {
   if (exists && access(path.c_str(), W_OK) != 0) return cannot_write(path);
 
   const std::string target = through_links(path);
-  const std::string temporary = folder_of(target) + "/.hotseam-" + std::to_string(own_tid()) + ".tmp";
-  unlink(temporary.c_str());
+  // Containers that share the folder may have the same thread ids.
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  const std::string temporary = folder_of(target) + "/.hotseam-" + hex(own_tid()) + "-" + hex(now) + ".tmp";
   // A file with no name leaves nothing behind if the process is killed. Not every file system has them.
   for (const bool is_nameless : {true, false}) {
     const UniqueFd fd = is_nameless ? open_file(folder_of(target), O_WRONLY | O_TMPFILE)

@@ -1,5 +1,5 @@
 // Makes local files act as if they were on a file server. It is linked or preloaded, and FILE_SERVER says which kind:
-//   nfs        locks follow the rules of NFS 4, with every process on a host of its own
+//   nfs        locks are as on NFS 4 with every process on a host of its own, and nameless files are of no use
 //   lockless   there are no locks
 //   squashing  new files do not belong to the user who makes them
 #include <fcntl.h>
@@ -36,6 +36,16 @@ extern "C" [[gnu::visibility("default")]] int flock(int fd, int operation) noexc
     }
   }
   return static_cast<int>(syscall(SYS_flock, fd, operation));
+}
+
+// NFS refuses O_TMPFILE itself, which comes to the same.
+extern "C" [[gnu::visibility("default")]] int linkat(int from_folder, const char* from, int to_folder, const char* to,
+                                                     int flags) noexcept {
+  if (server_is("nfs") && std::string_view(from).starts_with("/proc/")) {
+    errno = EOPNOTSUPP;
+    return -1;
+  }
+  return static_cast<int>(syscall(SYS_linkat, from_folder, from, to_folder, to, flags));
 }
 
 // Only root could give the files another owner, so the user changes instead.

@@ -11,6 +11,7 @@
 #include <csignal>
 
 #include "options/launch_folder.hpp"
+#include "tests/mock_file_server.hpp"
 #include "tests/scratch_dir.hpp"
 
 namespace hotseam {
@@ -101,6 +102,13 @@ BOOST_AUTO_TEST_CASE(replacing_keeps_links_and_permissions) {
   BOOST_CHECK_EQUAL(test::contents_of(*this / "real"), "new");
   BOOST_CHECK(fs::status(*this / "real").permissions() == (fs::perms::owner_read | fs::perms::owner_write));
   BOOST_CHECK(fs::is_symlink(*this / "link") && files_in(path()) == 2);
+}
+
+BOOST_AUTO_TEST_CASE(writers_with_one_thread_id_keep_their_files_apart) {
+  const test::FileServer server("nfs");
+  BOOST_CHECK(replace_file(*this / "a", [&](int fd) { return replace_file(*this / "b", "B") && write_all(fd, "A"); }));
+  BOOST_CHECK_EQUAL(test::contents_of(*this / "a") + test::contents_of(*this / "b"), "AB");
+  BOOST_CHECK(files_in(path()) == 2);
 }
 
 BOOST_AUTO_TEST_CASE(a_kill_amid_the_writing_leaves_the_old_contents_and_no_litter) {
