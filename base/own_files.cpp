@@ -11,24 +11,25 @@
 namespace hotseam {
 namespace {
 
-// The user, if no file can be made.
-uid_t owner_of_new_file(const std::string& folder) {
+// All zeros if no file can be made.
+struct stat status_of_new_file(const std::string& folder) {
   const ClosedStreamGuard guard;
   std::string path = folder + "/.hotseam-XXXXXX";
   const UniqueFd fd(mkostemp(path.data(), O_CLOEXEC));
-  if (!fd) return geteuid();
   struct stat status {};
-  const uid_t owner = fstat(fd.get(), &status) == 0 ? status.st_uid : geteuid();
+  if (!fd) return status;
+  fstat(fd.get(), &status);
   unlink(path.c_str());
-  return owner;
+  return status;
 }
 
 }  // namespace
 
 bool OwnFiles::has(const struct stat& file) {
   if (file.st_uid == geteuid()) return true;
-  if (!owner_of_new_) owner_of_new_ = owner_of_new_file(folder_);
-  return file.st_uid == *owner_of_new_;
+  if (!new_file_) new_file_ = status_of_new_file(folder_);
+  // The folder's name may lead to another file system by now.
+  return new_file_->st_dev == file.st_dev && new_file_->st_uid == file.st_uid;
 }
 
 bool is_own_folder(const std::string& path) {

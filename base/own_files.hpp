@@ -18,7 +18,7 @@ class OwnFiles {
 
  private:
   std::string folder_;
-  std::optional<uid_t> owner_of_new_;
+  std::optional<struct stat> new_file_;
 };
 
 // False for a link.
