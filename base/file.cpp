@@ -142,7 +142,7 @@ Status replace_file(const std::string& path, const FileWriter& write) {
     if (!fd) return exists && errno == EACCES ? write_in_place(path, write) : cannot_write(path);
     if (exists) fchmod(fd.get(), old.st_mode & 0777);
     if (!write(fd.get())) break;
-    const std::string link = "/proc/self/fd/" + std::to_string(fd.get());
+    const std::string link = path_through(fd);
     if (is_nameless && linkat(AT_FDCWD, link.c_str(), AT_FDCWD, temporary.c_str(), AT_SYMLINK_FOLLOW) != 0) continue;
     if (rename(temporary.c_str(), target.c_str()) == 0) return kOk;
     break;

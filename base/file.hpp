@@ -45,6 +45,11 @@ struct FileId {
 std::optional<FileId> id_of(int fd);
 std::optional<FileId> id_of(const std::string& path);
 
+// The name under which an open file can be opened anew.
+inline std::string path_through(const UniqueFd& fd) {
+  return "/proc/self/fd/" + std::to_string(fd.get());
+}
+
 // The descriptor that /dev/stdout, /dev/stderr, /dev/fd/N or /proc/self/fd/N stands for.
 std::optional<int> descriptor_named(std::string_view path);
 

@@ -26,7 +26,7 @@ constexpr std::string_view kNoteEnding = ".unsent";
 // from others. Empty if it has none.
 std::string mark_of(const std::string& recording) {
   std::string header(recording::kChunkHeaderSize, 0);
-  const UniqueFd fd(open(recording.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  const UniqueFd fd = open_file(recording, O_RDONLY | O_NONBLOCK);
   const ssize_t got = pread(fd.get(), header.data(), header.size(), recording::kFileHeaderSize);
   return got == std::ssize(header) ? hex_of_bytes(header) : "";
 }

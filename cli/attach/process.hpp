@@ -66,11 +66,6 @@ class Process {
   UniqueFd folder_;
 };
 
-// The name under which an open file can be opened anew.
-inline std::string path_through(const UniqueFd& fd) {
-  return "/proc/self/fd/" + std::to_string(fd.get());
-}
-
 bool is_same_inode(const std::string& one, const std::string& other);
 
 // The names in a folder; none if it cannot be read.

@@ -19,10 +19,6 @@ namespace {
 
 constexpr const char* kWhichJava = "; set JAVA_HOME to a JDK, 11 or later";
 
-std::string path_of(const UniqueFd& fd) {
-  return "/proc/self/fd/" + std::to_string(fd.get());
-}
-
 // Gives whether it succeeded. What it prints goes to `messages`.
 Result<bool> run_java(std::vector<std::string> arguments, const UniqueFd& messages) {
   const char* home = std::getenv("JAVA_HOME");
@@ -61,16 +57,16 @@ Result<recording::Recording> read_jfr(std::string bytes, const std::string& name
   if (!output || !messages || !write_all(input.get(), std::exchange(bytes, {})))
     return system_error("cannot be copied");
 
-  std::vector<std::string> arguments{"-XX:+UseSerialGC",      "-XX:-UsePerfData", "-cp",          *jar,
-                                     "hotseam.jfr.JfrExport", path_of(input),     path_of(output)};
+  std::vector<std::string> arguments{"-XX:+UseSerialGC",  "-XX:-UsePerfData",  "-cp", *jar, "hotseam.jfr.JfrExport",
+                                     path_through(input), path_through(output)};
   for (std::string& type : input::wanted_jfr_types()) arguments.push_back(std::move(type));
   const Result<bool> has_run = run_java(std::move(arguments), messages);
   if (!has_run) return Error{"is a JFR file, which takes a JDK to read: " + has_run.error().message + kWhichJava};
-  const Result<std::string> exported = read_file(path_of(output), SIZE_MAX);
+  const Result<std::string> exported = read_file(path_through(output), SIZE_MAX);
   std::optional<input::JfrEvents> events = *has_run && exported ? input::parse_jfr_events(*exported) : std::nullopt;
   if (events) return input::import_jfr(std::move(*events), name);
 
-  const Result<std::string> said = read_file(path_of(messages));
+  const Result<std::string> said = read_file(path_through(messages));
   const std::string_view text = said ? trim(*said) : "";
   const bool is_too_large = text.find("OutOfMemoryError") != std::string_view::npos;
   return Error{"is a JFR file, and java failed to read it (" + printable(text.substr(0, text.find('\n'))) + ")" +

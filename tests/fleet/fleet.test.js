@@ -155,8 +155,8 @@ test('the next run sends the last period of a killed or crashed JVM, once, and n
   const isWritten = (name) => statSync(join(folder, name), {throwIfNoEntry: false})?.size > 4000;
   const notes = () => filesIn(spoolIn(folder), '.unsent').length;
   const live = service('interval=1ms,loop=1h,file=live.hsr');
-  const cases = [['loop=1h,file=a-%n.hsr', 'a-0.hsr', 'SIGKILL'], ['file=b.hsr', 'b.hsr', 'SIGKILL', ON_NFS],
-    ['file=c.hsr', 'c.hsr', 'SIGILL']];
+  const cases = [['loop=1h,file=a-%n.hsr', 'a-0.hsr', 'SIGKILL'], ['file=b.hsr', 'b.hsr', 'SIGKILL'],
+    ['file=c.hsr', 'c.hsr', 'SIGILL'], ['file=d.hsr', 'd.hsr', 'SIGKILL', ON_NFS]];
   for (const [options, name, signal, variables] of cases) {
     const killed = service(`interval=1ms,${options}`, variables);
     await until('samples', () => isWritten(name) && isWritten('live.0.hsr'));
