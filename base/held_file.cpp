@@ -22,7 +22,10 @@ HeldFile::HeldFile(UniqueFd fd) : fd_(std::move(fd)) {
 }
 
 int HeldFile::fd() const {
-  return id_ && id_of(fd_.get()) == id_ && fcntl(fd_.get(), F_GETSIG) == mark_ ? fd_.get() : -1;
+  if (!fd_ || fcntl(fd_.get(), F_GETSIG) != mark_) return -1;
+  // A file server cannot describe a file that was deleted, and then the mark must do, or the descriptor would leak.
+  const std::optional<FileId> id = id_of(fd_.get());
+  return (id ? id == id_ : mark_ > 0) ? fd_.get() : -1;
 }
 
 std::optional<uint64_t> HeldFile::size() const {

@@ -1,5 +1,6 @@
 // Makes local files act as if they were on a file server. It is linked or preloaded, and FILE_SERVER says which kind:
 //   nfs        locks are as on NFS 4 with every process on a host of its own, and nameless files are of no use
+//   smb        a file that was deleted has no status, though it is open
 //   lockless   there are no locks
 //   squashing  new files do not belong to the user who makes them
 #include <fcntl.h>
@@ -20,6 +21,13 @@ bool server_is(std::string_view kind) {
 }
 
 }  // namespace
+
+extern "C" [[gnu::visibility("default")]] int fstat(int fd, struct stat* status) noexcept {
+  const int result = static_cast<int>(syscall(SYS_fstat, fd, status));
+  if (result != 0 || !server_is("smb") || !S_ISREG(status->st_mode) || status->st_nlink != 0) return result;
+  errno = ENOENT;
+  return -1;
+}
 
 extern "C" [[gnu::visibility("default")]] int flock(int fd, int operation) noexcept {
   if (server_is("lockless")) {

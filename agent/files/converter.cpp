@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "agent/files/answer_pipe.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "base/agent_reply.hpp"
 #include "base/argument_list.hpp"
+#include "base/earlier_warnings.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -75,7 +77,6 @@ PreparedCommand::PreparedCommand(std::string program, Words words, Words environ
   recording_ = conversion->recording_path;
   command_.recording = recording_.c_str();
   command_.output_descriptor = descriptor_named(conversion->output_path).value_or(-1);
-  command_.stop_signals = conversion->stop_signals;
   command_.is_private = is_in_temporary_folder(conversion->output_path);
 }
 
@@ -90,15 +91,16 @@ Converter::Converter(const std::string& folder) : program_(find_command_line()),
   }
 }
 
-PreparedCommand Converter::prepare(Words arguments, const Conversion* conversion, const RescuedFiles* rescued) const {
+PreparedCommand Converter::prepare(Words arguments, const Conversion* conversion, const RescuedFiles* rescued,
+                                   Words variables) const {
   if (conversion != nullptr) arguments = joined(std::move(arguments), arguments_for(*conversion));
   const Words words = joined({program_.empty() ? "hotseam" : program_}, arguments);
   std::string advice =
       conversion != nullptr ? ". The recording is kept; convert it with:" : ". For source lines in the JVM's log, run:";
   for (const std::string& word : words) advice += " " + shell_word(word);
-  return {program_, joined(words, xlog::converter_flags()),
-          joined(rescued != nullptr ? Words{rescued->variable()} : Words{}, environment_), printable(advice) + "\n",
-          conversion};
+  if (rescued != nullptr) variables.push_back(rescued->variable());
+  return {program_, joined(words, xlog::converter_flags()), joined(std::move(variables), environment_),
+          printable(advice) + "\n", conversion};
 }
 
 bool Converter::convert(const Conversion& conversion, bool finishes) const {
@@ -106,6 +108,23 @@ bool Converter::convert(const Conversion& conversion, bool finishes) const {
   const RescuedFiles rescued;
   return run_child(prepare(finishes ? Words{"convert", "--finish"} : Words{"convert"}, &conversion, &rescued).command(),
                    read_clock(CLOCK_MONOTONIC) + kLongestSeconds * kSecond);
+}
+
+bool Converter::convert_period(const Conversion& period, std::string& earlier_warnings) const {
+  constexpr size_t kMostBytesOfMarks = 8 * kKibibyte;
+  if (is_exchange_file(period.output_path)) return true;
+  const RescuedFiles rescued;
+  const AnswerPipe pipe;
+  const PreparedCommand prepared =
+      prepare({"convert", "--finish"}, &period, &rescued,
+              {std::string(kEarlierWarningsVariable) + "=" + std::to_string(pipe.fd()) + ";" + earlier_warnings});
+  ChildCommand command = prepared.command();
+  command.output_descriptor = pipe.fd();
+  command.stop_signals = StopSignals::blocked;
+  const bool has_output = run_child(command, read_clock(CLOCK_MONOTONIC) + kLongestSeconds * kSecond);
+  if (earlier_warnings.size() > kMostBytesOfMarks) earlier_warnings.clear();
+  earlier_warnings += pipe.read();
+  return has_output;
 }
 
 bool Converter::run(const Words& arguments, const std::string& advice, uint64_t longest_ns, int descriptor,

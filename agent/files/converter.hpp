@@ -14,7 +14,6 @@ struct Conversion {
   std::string output_path;
   Options options;
   bool names_output = false;  // a stop or a dump has named another output
-  StopSignals stop_signals = StopSignals::heeded;
 
   Error failure() const;
 };
@@ -59,6 +58,8 @@ class Converter {
 
   // With `finishes`, the recording is closed and gets its symbols. False after a warning that tells what to run.
   bool convert(const Conversion& conversion, bool finishes) const;
+  // The same for a loop's period, which does not repeat the warnings that `earlier_warnings` has the marks of.
+  bool convert_period(const Conversion& period, std::string& earlier_warnings) const;
   // Any other command. `advice` ends the warning if it fails, and it inherits `descriptor`.
   bool run(const PreparedCommand::Words& arguments, const std::string& advice, uint64_t longest_ns, int descriptor,
            StopSignals stop_signals) const;
@@ -67,8 +68,8 @@ class Converter {
                                                 const RescuedFiles* rescued) const;
 
  private:
-  PreparedCommand prepare(PreparedCommand::Words arguments, const Conversion* conversion,
-                          const RescuedFiles* rescued) const;
+  PreparedCommand prepare(PreparedCommand::Words arguments, const Conversion* conversion, const RescuedFiles* rescued,
+                          PreparedCommand::Words variables = {}) const;
 
   std::string program_;
   PreparedCommand::Words environment_;

@@ -1,13 +1,10 @@
 #include "agent/files/pusher.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
-
+#include "agent/files/answer_pipe.hpp"
 #include "agent/signal/thread_clock.hpp"
 #include "agent/support/run_catching.hpp"
-#include "base/held_file.hpp"
 #include "log/log.hpp"
 
 namespace hotseam::agent {
@@ -39,10 +36,21 @@ void Pusher::expect(const std::string& recording) {
 }
 
 void Pusher::add(const std::string& recording) {
-  add_noted(recording, unsent_.take(recording));
+  // A period with a note is spared by maxsize= and maxage=.
+  constexpr uint64_t kMostLeft = 8;
+  const UnsentPeriods::Note note = unsent_.take(recording);
+  const bool may_leave = !note.path.empty() && periods_left_ < kMostLeft;
+  if (!add_noted(recording, note, may_leave)) {
+    periods_left_ += may_leave ? 1 : 0;
+  } else if (periods_left_.exchange(0) != 0) {
+    const std::lock_guard lock(mutex_);
+    has_left_periods_ = true;
+    changed_.notify_all();
+  }
 }
 
-void Pusher::add_noted(const std::string& recording, const UnsentPeriods::Note& note) {
+// With `may_leave`, the note outlasts a failure, such as a moment's lack of memory.
+bool Pusher::add_noted(const std::string& recording, const UnsentPeriods::Note& note, bool may_leave) {
   const std::string spool = spool_beside(recording, options_.sampling.push_url);
   PreparedCommand::Words words{"spool", spool, "--add=" + recording,
                                "--limit=" + std::to_string(options_.sampling.spool_bytes)};
@@ -51,54 +59,57 @@ void Pusher::add_noted(const std::string& recording, const UnsentPeriods::Note& 
   const Options filters{.view = {.include = view.include, .require = view.require, .exclude = view.exclude}};
   for (std::string& flag : view_flags(filters)) words.push_back(std::move(flag));
   const std::string advice =
-      ". Send the period with: hotseam push " + shell_word(options_.sampling.push_url) + " " + shell_word(recording);
+      std::string(may_leave ? ". A later period or the next run tries once more; else send" : ". Send") +
+      " the period with: hotseam push " + shell_word(options_.sampling.push_url) + " " + shell_word(recording);
   // The command may outlive the JVM, so it shares the note's lock, and deletes the note itself.
   if (!note.path.empty()) words.push_back("--note=" + note.path);
   if (!converter_.run(words, advice, Converter::kLongestSeconds * kSecond, note.file.fd(), StopSignals::blocked)) {
-    unlink(note.path.c_str());  // the warning has told the user to send it
-    return;
+    if (!may_leave) unlink(note.path.c_str());  // the warning has told the user to send it
+    return false;
   }
   const std::lock_guard lock(mutex_);
   spools_.insert(spool);
   has_news_ = true;
   changed_.notify_all();
+  return true;
+}
+
+void Pusher::add_left_periods() {
+  UnsentPeriods::for_each_left(first_spool_, [&](const UnsentPeriods::Note& note) {
+    add_noted(note.recording, note, false);
+    const std::lock_guard lock(mutex_);
+    return !is_closed_;
+  });
 }
 
 PushState Pusher::send(const std::set<std::string>& spools, PushState state) const {
-  std::array<int, 2> ends{};
-  std::optional<PushState> answer;
-  if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) == 0) {
-    const HeldFile reading{UniqueFd(ends[0])};
-    const HeldFile writing{UniqueFd(ends[1])};
+  if (const AnswerPipe pipe; pipe.fd() >= 0) {
     PreparedCommand::Words words{"spool", "--send=" + options_.sampling.push_url, "--state=" + state.text(),
-                                 "--answer=" + std::to_string(writing.fd())};
+                                 "--answer=" + std::to_string(pipe.fd())};
     words.insert(words.end(), spools.begin(), spools.end());
-    converter_.run(words, ". The profiles wait in " + quote(*spools.begin()), kLongestTryNs, writing.fd(),
+    converter_.run(words, ". The profiles wait in " + quote(*spools.begin()), kLongestTryNs, pipe.fd(),
                    StopSignals::heeded);
-    std::array<char, 128> text{};
-    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the pipe never blocks, and serve() has unlocked.
-    if (read(reading.fd(), text.data(), text.size() - 1) > 0) answer = PushState::parse(text.data());
+    if (const std::optional<PushState> answer = PushState::parse(pipe.read())) return *answer;
   }
-  if (answer) return *answer;
   ++state.failures;
   state.wait_ms = kWaitAfterBrokenTryMs;
   return state;
 }
 
 void Pusher::serve() {
-  run_catching([&] {
-    UnsentPeriods::for_each_left(first_spool_, [&](const UnsentPeriods::Note& note) {
-      add_noted(note.recording, note);
-      const std::lock_guard lock(mutex_);
-      return !is_closed_;
-    });
-  });
+  run_catching([&] { add_left_periods(); });
   std::unique_lock lock(mutex_);
   for (bool is_last = false; !is_last;) {
+    if (!is_closed_ && std::exchange(has_left_periods_, false)) {
+      lock.unlock();
+      run_catching([&] { add_left_periods(); });
+      lock.lock();
+    }
     const auto after = [now = Clock::now()](uint64_t wait_ms) { return now + std::chrono::milliseconds(wait_ms); };
     if (state_.failures == 0) {
-      changed_.wait(lock, [&] { return is_closed_ || has_news_; });
-      if (!has_news_) break;
+      changed_.wait(lock, [&] { return is_closed_ || has_news_ || has_left_periods_; });
+      if (!has_news_ && is_closed_) break;
+      if (!has_news_) continue;
     } else {
       changed_.wait_until(lock, after(state_.wait_ms), [&] { return is_closed_; });
       if (is_closed_ && Clock::now() < after(state_.asked_wait_ms)) break;

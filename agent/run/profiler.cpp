@@ -274,9 +274,10 @@ void Profiler::convert_finished_files() {
     const Conversion first = conversion();
     series_->archive().apply_retention({first.output_path, first.recording_path});
   });
+  std::string earlier_warnings;
   series_->archive().serve([&](const FilePaths& paths) {
-    const Conversion period{paths.recording, paths.output, options_, false, StopSignals::blocked};
-    const bool has_output = !run_end_.has_crashed && converter_.convert(period, true);
+    const Conversion period{paths.recording, paths.output, options_};
+    const bool has_output = !run_end_.has_crashed && converter_.convert_period(period, earlier_warnings);
     if (pusher_ && !run_end_.has_crashed) pusher_->add(paths.recording);
     return has_output;
   });

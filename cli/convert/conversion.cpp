@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "analysis/summary.hpp"
+#include "base/earlier_warnings.hpp"
 #include "base/file.hpp"
 #include "base/file_lock.hpp"
 #include "base/text.hpp"
@@ -85,6 +86,13 @@ Status write_in_pieces(const std::string& path, const FileWriter& write) {
   if (path != "-") return replace_file(path, write);
   if (!write(STDOUT_FILENO)) return system_error("cannot write to standard output");
   return kOk;
+}
+
+void warn_of(const std::vector<Degradation>& all) {
+  for (const Degradation& each : all) {
+    const std::string text = recording::describe(each);
+    (is_new_warning(text) ? log::warning : log::note)(text);
+  }
 }
 
 // Rendering consumes the recording.
@@ -180,7 +188,7 @@ Status prepare_view(recording::Recording& recording, const ViewOptions& view) {
   if (const Status narrowed = recording::narrow(recording, view); !narrowed) {
     return Error{"the input " + narrowed.error().message};
   }
-  for (const Degradation& caveat : caveats(recording, view.event)) log::warning(recording::describe(caveat));
+  warn_of(caveats(recording, view.event));
   for (const Degradation& other : recording.degradations) {
     if (!other.event || other.event == view.event) continue;
     log::note(recording.run.events.name_of(*other.event) + ": " + recording::describe(other));
@@ -190,7 +198,7 @@ Status prepare_view(recording::Recording& recording, const ViewOptions& view) {
 
 Profile profile_for(recording::Recording recording, const ViewOptions& view) {
   Profile profile = build_profile(std::move(recording));
-  for (const Degradation& caveat : caveats_of_options(profile, view)) log::warning(recording::describe(caveat));
+  warn_of(caveats_of_options(profile, view));
   return profile;
 }
 

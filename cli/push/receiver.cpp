@@ -30,6 +30,9 @@ HOTSEAM_LAZY(kLibcurl, curl_slist_free_all);
 constexpr size_t kLongestBody = 64 * kKibibyte;
 constexpr size_t kLongestReason = 400;
 constexpr uint64_t kLongestAskedWaitMs = 3'600'000;
+constexpr long kLongestConnectMs = 10'000;
+// Not the 10 s of the SDKs. A slow store may count a request that was given up, and would get only that one, for ever.
+constexpr uint64_t kLongestRequestMs = 120'000;
 
 size_t keep_body(char* bytes, size_t /*one*/, size_t size, void* body) {
   auto& text = *static_cast<std::string*>(body);
@@ -102,7 +105,8 @@ Result<Receiver> Receiver::open(const std::string& url) {
   Result<OtelPairs> headers = headers_from_environment();
   if (!headers) return headers.error();
   const OtelSetting timeout = otel_exporter_setting("TIMEOUT");
-  const Result<uint64_t> timeout_ms = parse_number(timeout.value.empty() ? "10000" : timeout.value, 1, 120'000);
+  const Result<uint64_t> timeout_ms =
+      timeout.value.empty() ? kLongestRequestMs : parse_number(timeout.value, 1, kLongestRequestMs);
   if (!timeout_ms) return Error{"bad " + timeout.variable + ": " + timeout_ms.error().message + ", in milliseconds"};
 
   Receiver receiver;
@@ -122,6 +126,7 @@ Result<Receiver> Receiver::open(const std::string& url) {
   if (curl_easy_setopt(handle, CURLOPT_URL, url.c_str()) != CURLE_OK) return Error{"the URL is too long"};
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, list);
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "hotseam/" HOTSEAM_VERSION);
+  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, kLongestConnectMs);
   curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, static_cast<long>(*timeout_ms));
   curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_body);

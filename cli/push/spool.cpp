@@ -91,9 +91,15 @@ Status add_to_spool(const std::string& folder, const std::vector<std::string>& r
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
   // Containers that share the folder may have the same pid.
   const uint32_t ours = std::random_device()();
+  const auto path_of = [&](size_t part) {
+    return fmt::format("{}/{:020}-{}-{:06}{}", folder, now.count(), ours, part, kRequestEnding);
+  };
   for (size_t part = 0; part < requests.size(); ++part) {
-    const std::string path = fmt::format("{}/{:020}-{}-{:06}{}", folder, now.count(), ours, part, kRequestEnding);
-    if (Status written = replace_file(path, requests[part]); !written) return written;
+    if (Status written = replace_file(path_of(part), requests[part]); !written) {
+      // Another try would add them a second time.
+      while (part > 0) unlink(path_of(--part).c_str());
+      return written;
+    }
   }
   if (most_bytes != 0) drop_oldest(folder, most_bytes, requests.size());
   return kOk;

@@ -1,14 +1,16 @@
 // push= and hotseam push, against the OpenTelemetry Collector's own receiver.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
-import {mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync} from 'node:fs';
+import {
+  copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync,
+} from 'node:fs';
 import {hostname, tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {after, afterEach, before, beforeEach, test} from 'node:test';
 import {gunzipSync} from 'node:zlib';
 import {
-  childrenOf, compileService, endAll, filesIn, HOTSEAM, spoolIn, start, startCollector, startGateway, startService, sum,
-  totalOfRecordings, totalsOf, until,
+  AGENT, childrenOf, compileService, endAll, filesIn, HOTSEAM, spoolIn, start, startCollector, startGateway,
+  startService, sum, totalOfRecordings, totalsOf, until,
 } from './rig.js';
 
 if (!process.env.HOTSEAM_OTLP_RECEIVER) {
@@ -21,6 +23,7 @@ const HEADERS = {OTEL_EXPORTER_OTLP_HEADERS: `Authorization=Bearer%20${TOKEN}, X
 const ON_NFS = {LD_PRELOAD: process.env.MOCK_FILE_SERVER, FILE_SERVER: 'nfs'};
 const WITHOUT_LOCKS = {...ON_NFS, FILE_SERVER: 'lockless'};
 const SQUASHED = {...ON_NFS, FILE_SERVER: 'squashing'};
+const ON_SMB = {...ON_NFS, FILE_SERVER: 'smb'};
 const top = mkdtempSync(join(tmpdir(), 'hotseam-fleet-'));
 let folder;
 let collector;
@@ -222,6 +225,53 @@ test('where a file server gives the files another owner, periods are still sent 
   assert.deepEqual([periods(), readdirSync(folder).length, readdirSync(spoolIn(folder))], [1, 2, []]);
 });
 
+test('where a deleted file has no status, the periods leave no descriptors open', async () => {
+  const run = service('loop=200ms,file=a-%n.hsr', ON_SMB);
+  await until('six periods', () => collector.requests.length >= 6);
+  const open = execFileSync('sh', ['-c', `ls -l /proc/${run.child.pid}/fd || true`], {encoding: 'utf8', stdio: 'pipe'});
+  await run.stop();
+  assert.match(open, /\.hsr/);
+  assert.ok(count(open, '.unsent (deleted)') <= 1, open);
+});
+
+test('a period that could not be spooled is tried once more, and only eight wait for that', async () => {
+  const failing = join(folder, 'failing');
+  copyFileSync(AGENT, join(folder, 'libhotseam.so'));
+  writeFileSync(join(folder, 'hotseam'),
+    `#!/bin/sh\ncase "$*" in *--add=*) [ ! -e ${failing} ] || exit 1;; esac\nexec ${HOTSEAM} "$@"\n`, {mode: 0o755});
+  writeFileSync(failing, '');
+  const run = startService(top, folder, `push=${gateway.url},interval=1ms,loop=200ms,file=a-%n.hsr`, {}, [],
+    join(folder, 'libhotseam.so'));
+  await until('a period that is given up', () => run.said.includes('. Send the period with'));
+  rmSync(failing);
+  await until('the eight and a later one', () => collector.requests.length >= 9);
+  await until('no old note', () => filesIn(spoolIn(folder), '.unsent').length <= 3);
+  await run.stop();
+  assert.equal(count(run.said, 'tries once more'), 8, run.said);
+  for (const [, path] of run.said.matchAll(/\. Send the period with: .* (\S+)$/gm)) rmSync(path);
+  assert.equal((await received())['samples/count'], totalOfRecordings(folder));
+});
+
+test('a quiet loop does not repeat a warning in each period, and each output has it', async () => {
+  const warning = 'DebugNonSafepoints is off';
+  const run = startService(top, folder, 'loop=200ms,quiet,file=a-%n.txt', {},
+    ['-XX:+UnlockDiagnosticVMOptions', '-XX:-DebugNonSafepoints']);
+  await until('the first output', () => filesIn(folder, '.txt').length >= 2);
+  const atFirst = count(run.said, warning);
+  await until('more outputs', () => filesIn(folder, '.txt').length >= 6);
+  assert.ok(atFirst > 0 && count(run.said, warning) === atFirst, run.said);
+  await run.stop();
+  for (const name of filesIn(folder, '.txt')) assert.match(readFileSync(join(folder, name), 'utf8'), new RegExp(warning));
+});
+
+test('a receiver that takes 11 s gets each request once', async () => {
+  gateway.answer = (response) => Boolean(setTimeout(() => response.end(), 11_000));
+  await hotseam(['push', '--retry=0', gateway.url, oneStack()], 0);
+  assert.equal(gateway.seen.length, 1);
+  assert.match(await hotseam(['push', '--retry=0', gateway.url, oneStack()], 1, {OTEL_EXPORTER_OTLP_TIMEOUT: '50'}),
+    /timed out/);
+});
+
 test('the signals that stop a service do not cost the period that is being converted or spooled', async () => {
   const run = service('interval=1ms,loop=300ms,file=a-%n.txt');
   for (const word of ['\0convert\0', '\0--add=']) await until(word, () => signalsCommand(run.child.pid, word));
@@ -236,7 +286,7 @@ test('a receiver that never answers holds up neither the periods nor the exit', 
     response.on('close', () => isOpen = false);
     return isOpen = true;
   };
-  const run = service('loop=300ms,file=a-%n.hsr', {...HEADERS, OTEL_EXPORTER_OTLP_TIMEOUT: '120000'});
+  const run = service('loop=300ms,file=a-%n.hsr', HEADERS);
   await until('request', () => isOpen);
   await morePeriods(3);
   const children = readdirSync(`/proc/${run.child.pid}/task`).flatMap((tid) => {

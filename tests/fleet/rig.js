@@ -12,6 +12,7 @@ import {fileURLToPath} from 'node:url';
 
 const {HOTSEAM_BUILD, HOTSEAM_OTLP_RECEIVER, JAVA_HOME} = process.env;
 export const HOTSEAM = `${HOTSEAM_BUILD}/bin/hotseam`;
+export const AGENT = `${HOTSEAM_BUILD}/lib/libhotseam.so`;
 const JAR = `${HOTSEAM_BUILD}/lib/hotseam.jar`;
 const ENVIRONMENT = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^OTEL_|_proxy$/i.test(name)));
 
@@ -46,8 +47,8 @@ export function compileService(classes) {
     fileURLToPath(new URL('Service.java', import.meta.url))]);
 }
 
-export function startService(classes, cwd, options, variables, flags = []) {
-  const run = start([`${JAVA_HOME}/bin/java`, ...flags, `-agentpath:${HOTSEAM_BUILD}/lib/libhotseam.so=${options}`,
+export function startService(classes, cwd, options, variables, flags = [], agent = AGENT) {
+  const run = start([`${JAVA_HOME}/bin/java`, ...flags, `-agentpath:${agent}=${options}`,
     '-Xmx64m', '-cp', `${JAR}:${classes}`, 'Service'], cwd, variables);
   run.stop = async () => {
     run.child.stdin.end();

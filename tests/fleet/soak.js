@@ -17,7 +17,8 @@ compileService(folder);
 const collector = await startCollector((request) => totalsOf([request]));
 const gateway = await startGateway(collector);
 const run = startService(folder, folder,
-  `push=${gateway.url},event=cpu,alloc,lock,trace=Service.price,loop=10s,maxsize=1g,maxage=1d,file=a-%t.hsr`, {},
+  `push=${gateway.url},event=cpu,alloc,lock,trace=Service.price,loop=10s,maxsize=1g,maxage=1d,file=a-%t.hsr`,
+  {OTEL_EXPORTER_OTLP_TIMEOUT: '10000'},
   ['-Dpause=80', '-Xms64m', '-XX:+AlwaysPreTouch']);
 
 function footprint() {
