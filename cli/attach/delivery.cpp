@@ -12,6 +12,7 @@
 #include <ctime>
 
 #include "analysis/code/disassembler.hpp"
+#include "base/module_identity.hpp"
 #include "base/perf_events.hpp"
 #include "base/text.hpp"
 #include "cli/convert/conversion.hpp"
@@ -43,6 +44,18 @@ template <class Work>
   _exit(1);
 }
 
+// Where their paths lead nowhere, they are read as the agent's copies are. The descriptors stay open until the exit.
+void offer_binaries(const Target& target, const recording::Recording& recording) {
+  std::string paths;
+  for (const recording::Module& module : recording.modules) {
+    if (UniqueFd binary = target.open_file(module.path)) {
+      paths += path_through(binary) + ":";
+      binary.release();
+    }
+  }
+  setenv(kRescuedFilesVariable, paths.c_str(), 1);
+}
+
 // The recording names the binaries, and they name their debug files. So a process reads them that can reach no more
 // than the JVM can. Gives the chunk to append, or nothing.
 std::string symbols_as_the_jvm(const Target& target, recording::RecordingFile& file) {
@@ -59,7 +72,10 @@ std::string symbols_as_the_jvm(const Target& target, recording::RecordingFile& f
       // In the JVM's root folder it would be missing, or somebody else's.
       if (file.recording.run.keeps_code) code::load_disassembler();
       close_all_but(chunk.get(), target.root().get());
-      if (Status moved = target.move_in(); !moved) return moved;
+      const Result<bool> has_entered = target.enter_root();
+      if (!has_entered) return has_entered.error();
+      if (!*has_entered) offer_binaries(target, file.recording);
+      if (Status changed = target.become_user(); !changed) return changed;
       return write_all(chunk.get(), add_symbols(file, true, {})) ? kOk
                                                                  : Status(system_error("cannot pass the symbols on"));
     });
@@ -121,26 +137,31 @@ Result<Destination> Destination::open(const Target& target, Options options) {
   options.file = *path;
   const Result<Format> format = output_format(options);
   if (!format) return format.error();
-  if (const Status writable = check_writable(*path); !writable) return writable.error();
   if (const Status fits = check_not_terminal(is_stream ? stream : *path, *format); !fits) return fits.error();
 
   Destination destination;
-  const UniqueFd root(::open("/", O_PATH | O_DIRECTORY | O_CLOEXEC));
-  const std::optional<uid_t> distrusted = target.is_foreign() ? std::optional(target.credentials().user) : std::nullopt;
-  destination.folder_ = resolve_in(root, folder_of(*path), distrusted);
-  if (!destination.folder_ && errno == ELOOP) {
-    return Error{"the way to " + quote(*path) + " has a link that the JVM or another user may have made; name the " +
-                 "folder by its real path"};
-  }
-  if (!destination.folder_) return system_error("cannot write " + quote(*path));
   destination.format_ = *format;
   destination.recording_path_ = recording_path_for(*path);
-  for (const std::string& file : {*path, destination.recording_path_}) {
-    if (const Status checked = destination.check(file); !checked) return checked.error();
-  }
+  // A stream needs no folder, and in a container the present one can seldom be written.
+  destination.keeps_recording_ = destination.open_folder(target, is_stream ? destination.recording_path_ : *path);
+  if (!destination.keeps_recording_ && !is_stream) return destination.keeps_recording_.error();
   if (is_stream) options.file = stream;
   destination.options_ = std::move(options);
   return destination;
+}
+
+Status Destination::open_folder(const Target& target, const std::string& path) {
+  if (Status writable = check_writable(path); !writable) return writable;
+  const UniqueFd root(::open("/", O_PATH | O_DIRECTORY | O_CLOEXEC));
+  const std::optional<uid_t> distrusted = target.is_foreign() ? std::optional(target.credentials().user) : std::nullopt;
+  folder_ = resolve_in(root, folder_of(path), distrusted);
+  if (!folder_ && errno == ELOOP) {
+    return Error{"the way to " + quote(path) + " has a link that the JVM or another user may have made; name the " +
+                 "folder by its real path"};
+  }
+  if (!folder_) return system_error("cannot write " + quote(path));
+  const Status checked = check(path);
+  return checked ? check(recording_path_) : checked;
 }
 
 Status Destination::check(const std::string& path) const {
@@ -178,7 +199,9 @@ Status Destination::deliver(const Target& target, const UniqueFd& recording, boo
   if (!file) return Error{"the JVM's recording " + file.error().message};
   const bool has_symbols = file->finish.has_value();
   bytes += add_symbols_by_build_id(*file, target.is_foreign() ? options_.view : ViewOptions{});
-  if (is_whole || format_ == Format::recording) {
+  if (is_whole && !keeps_recording_) {
+    log::warning("the recording is not kept: " + keeps_recording_.error().message);
+  } else if (is_whole || format_ == Format::recording) {
     if (Status kept = write(recording_path_, bytes); !kept) return kept;
   }
   file->recording.run.is_running = opened->file.recording.run.is_running;

@@ -19,12 +19,14 @@ class Destination {
   Status deliver(const Target& target, const UniqueFd& recording, bool is_whole) const;
 
  private:
+  Status open_folder(const Target& target, const std::string& path);
   Status check(const std::string& path) const;
   Status write(const std::string& path, std::string_view bytes) const;
 
   Options options_;
   Format format_ = Format::html;
   std::string recording_path_;
+  Status keeps_recording_ = kOk;
   UniqueFd folder_;
 };
 

@@ -204,16 +204,18 @@ bool Target::move_exchange_file(const std::string& path, const std::string& new_
   return renameat(folder.get(), name.c_str(), folder.get(), std::string(base_name(new_path)).c_str()) == 0;
 }
 
-Status Target::move_in() const {
+Result<bool> Target::enter_root() const {
+  if (shares_our_files_) return true;
+  const uid_t own = geteuid();
+  // In a user namespace of its own, anybody may change root. One who cannot has no rights beyond the JVM's anyway.
+  if ((own == 0 || unshare(CLONE_NEWUSER) == 0) && fchdir(root_.get()) == 0 && chroot(".") == 0) return true;
+  if (own != credentials().user) return system_error("cannot enter the JVM's root folder");
+  return false;
+}
+
+Status Target::become_user() const {
   const auto& [user, group, groups] = credentials();
   const bool is_root = geteuid() == 0;
-  if (!shares_our_files_) {
-    // In a user namespace of its own, anybody may change root. One who cannot has no rights beyond the JVM's anyway.
-    const bool may_change_root = is_root || unshare(CLONE_NEWUSER) == 0;
-    if (may_change_root && (fchdir(root_.get()) != 0 || chroot(".") != 0) && is_root) {
-      return system_error("cannot enter the JVM's root folder");
-    }
-  }
   close(root_.get());
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
   std::array<__user_cap_data_struct, 2> none{};

@@ -71,8 +71,10 @@ class Target {
   // Both are exchange files. With no `new_path` the file is removed.
   bool move_exchange_file(const std::string& path, const std::string& new_path = "") const;
 
-  // For a child process: takes on the JVM's root folder and user for good.
-  Status move_in() const;
+  // For a child process: these take on the JVM's root folder and then its user, for good. The first gives false if we
+  // are that user already and may not change root, as in a default container.
+  Result<bool> enter_root() const;
+  Status become_user() const;
 
  private:
   Target(Process process, ProcessStatus status) : process_(std::move(process)), status_(std::move(status)) {}

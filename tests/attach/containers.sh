@@ -49,6 +49,15 @@ check_output out/timed.collapsed
 if grep contained-jdk said.log; then fail "the container's binaries were not found"; fi
 expect 0 "JavaCalls::call_helper" "$hotseam" convert out/timed.hsr --collapsed -f -
 
+# As under kubectl debug: the JVM's user, in a folder that is not its own. Under chroot it gets no user namespace.
+install -m 755 "$hotseam" "$(dirname "$hotseam")/../lib/libhotseam.so" .
+mkdir chrooted
+# shellcheck disable=SC2016  # for the inner shell
+expect 0 "JavaCalls::call_helper" unshare --mount sh -c 'mount --rbind / chrooted && exec chroot chrooted "$@"' sh \
+  "${as_user[@]}" "$scratch/hotseam" attach -d 0.5 -i 1ms --collapsed -f - "$pid"
+grep -q "the recording is not kept: cannot write '/hotseam-$pid.hsr'" said.log || fail "no word of the recording"
+if grep contained-jdk said.log; then fail "the container's binaries were not found"; fi
+
 # One that comes during the run is replaced.
 expect 0 "started" "$hotseam" start -i 1ms -f shared/late.collapsed "$pid"
 "${as_user[@]}" ln -s "$scratch/out/precious" shared/late.collapsed
@@ -99,7 +108,6 @@ expect 0 "stopped" "$hotseam" stop "$pid"
 end "$pid"
 
 # A JVM of another user, in our pid namespace, that was launched with a copy of the agent.
-install -m 755 "$(dirname "$hotseam")/../lib/libhotseam.so" .
 mkdir jdk
 # shellcheck disable=SC2016  # for the inner shell
 launch unshare --mount sh -c 'mount --bind "$0" jdk && exec "$@"' "$jdk" "${as_user[@]}" "$scratch/jdk/bin/java" \
