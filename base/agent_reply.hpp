@@ -14,6 +14,8 @@ namespace hotseam {
 constexpr std::string_view kRequestOption = "request=";
 // As status, but first waits for a run that is writing its output.
 constexpr std::string_view kAwaitCommand = "await";
+// In the error of a stop or a dump that did all but the conversion.
+constexpr std::string_view kNotConverted = " was not written; run hotseam convert on ";
 constexpr size_t kLongestRequest = 1 << 20;
 
 // The command line's own files in the JVM's /tmp. It makes the output of a recording there by itself.

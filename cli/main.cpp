@@ -41,6 +41,7 @@ constexpr auto kCommands = std::to_array<CommandSpec>({
      define_diff},
     {"push", "Send profiles to an OTLP/HTTP receiver: hotseam push URL RECORDING...", define_push},
     {"spool", "Send the periods that push= has left on disk: hotseam spool --send URL FOLDER", define_spool},
+    {"spawner", "Start the agent's commands in a JVM that forbids itself to; only the agent runs it", define_spawner},
     {"crash", "Add source lines and inlined frames to an hs_err log", define_crash},
     {"postmortem", "Write the report and the profile of a crashed JVM, as the agent does", define_postmortem},
     {"symbolize", "Turn addresses into functions and source lines, as addr2line does", define_symbolize},

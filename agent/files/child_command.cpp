@@ -54,8 +54,27 @@ void close_all_but_streams_and(int kept) {
   for (;;) system_call(SYS_exit_group, kCannotRun);
 }
 
+iovec piece(std::string_view text) {
+  return {const_cast<char*>(text.data()), text.size()};
+}
+
+std::string_view describe(Ending ending) {
+  if (ending == Ending::not_started) return "cannot start a process, which ulimit -u or a seccomp filter may forbid";
+  if (ending == Ending::not_executed) return "cannot run the hotseam command";
+  if (ending == Ending::killed) return "the converter was killed";
+  return ending == Ending::stopped ? "the converter took too long and was stopped" : "the converter failed";
+}
+
+}  // namespace
+
+Ending ending_of(int wait_status) {
+  if (wait_status == 0) return Ending::succeeded;
+  if (WIFSIGNALED(wait_status)) return Ending::killed;
+  return WEXITSTATUS(wait_status) == kCannotRun ? Ending::not_executed : Ending::failed;
+}
+
 // fork would copy the page tables of the Java heap and run the application's atfork handlers; posix_spawn allocates.
-[[gnu::noinline]] pid_t start(const ChildCommand& command) {
+[[gnu::noinline]] pid_t start_child(const ChildCommand& command) {
   const uint64_t all = ~uint64_t{0};
   uint64_t previous = 0;
   system_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, 8);
@@ -65,39 +84,33 @@ void close_all_but_streams_and(int kept) {
   return child;
 }
 
-// Empty if all went well.
-std::string_view wait_for(pid_t child, uint64_t deadline_ns) {
+Ending await_child(pid_t child, uint64_t deadline_ns) {
+  if (child <= 0) return Ending::not_started;
   const uint64_t start_ns = read_clock(CLOCK_MONOTONIC);
   for (uint64_t now = start_ns; now < deadline_ns; now = read_clock(CLOCK_MONOTONIC)) {
     int status = 0;
     const long ended = system_call(SYS_wait4, child, &status, WNOHANG, 0);
+    if (ended == child) return ending_of(status);
     // Where SIGCHLD is ignored, the status is lost. The child reports its own failures.
-    if ((ended == child && status == 0) || ended == -ECHILD) return {};
-    if (ended == child && WIFSIGNALED(status)) return "the converter was killed";
-    if (ended == child && WEXITSTATUS(status) == kCannotRun) return "cannot run the hotseam command";
-    if (ended == child) return "the converter failed";
+    if (ended == -ECHILD) return Ending::succeeded;
     sleep_ns(std::clamp<uint64_t>((now - start_ns) / 50, 500'000, 20'000'000));
   }
   system_call(SYS_kill, child, SIGKILL);
-  // Reaps the child, or a run with loop= would pile up zombies.
+  reap_child(child);
+  return Ending::stopped;
+}
+
+void reap_child(pid_t child) {
   for (int i = 0; i < 100 && system_call(SYS_wait4, child, 0, WNOHANG, 0) == 0; ++i) sleep_ns(1'000'000);
-  return "the converter took too long and was stopped";
 }
 
-iovec piece(std::string_view text) {
-  return {const_cast<char*>(text.data()), text.size()};
-}
-
-}  // namespace
-
-bool run_child(const ChildCommand& command, uint64_t deadline_ns) {
-  const pid_t child = start(command);
-  const std::string_view failure = child > 0 ? wait_for(child, deadline_ns) : "cannot start a process";
-  if (failure.empty()) return true;
+bool report_ending(const ChildCommand& command, Ending ending) {
+  if (ending == Ending::succeeded) return true;
   constexpr std::string_view kDeleted = ". The recording has been deleted\n";
   const bool is_deleted =
       command.recording != nullptr && system_call(SYS_faccessat, AT_FDCWD, command.recording, F_OK) == -ENOENT;
-  const std::array warning{piece("hotseam: warning: "), piece(failure), piece(is_deleted ? kDeleted : command.advice)};
+  const std::array warning{piece("hotseam: warning: "), piece(describe(ending)),
+                           piece(is_deleted ? kDeleted : command.advice)};
   if (is_still_stream(STDERR_FILENO)) system_call(SYS_writev, STDERR_FILENO, warning.data(), warning.size());
   return false;
 }

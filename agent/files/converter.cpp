@@ -59,9 +59,8 @@ Words arguments_for(const Conversion& conversion) {
 }  // namespace
 
 Error Conversion::failure() const {
-  return Error{quote(output_path) + " was not written" +
-               (id_of(recording_path) ? "; run hotseam convert on " + quote(recording_path)
-                                      : ", as " + quote(recording_path) + " has been deleted")};
+  if (id_of(recording_path)) return Error{quote(output_path).append(kNotConverted) + quote(recording_path)};
+  return Error{quote(output_path) + " was not written, as " + quote(recording_path) + " has been deleted"};
 }
 
 PreparedCommand::PreparedCommand(std::string program, Words words, Words environment, std::string advice,
@@ -81,7 +80,8 @@ PreparedCommand::PreparedCommand(std::string program, Words words, Words environ
 }
 
 // HOTSEAM_FROM_AGENT asks for a profile even if a source= or debug-dir= cannot be used.
-Converter::Converter(const std::string& folder) : program_(find_command_line()), environment_{"HOTSEAM_FROM_AGENT=1"} {
+Converter::Converter(const std::string& folder, bool runs_often)
+    : program_(find_command_line()), environment_{"HOTSEAM_FROM_AGENT=1"} {
   for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
     const std::string_view entry = *variable;
     // A JVM that the converter starts must not be profiled into our files.
@@ -89,6 +89,29 @@ Converter::Converter(const std::string& folder) : program_(find_command_line()),
       environment_.push_back(with_absolute_path(entry, folder));
     }
   }
+  // Root's JVM may give up its rights later, and must not get them back through us.
+  if (!runs_often || program_.empty() || getuid() == 0 || geteuid() == 0) return;
+  spawner_.emplace([this](int socket) {
+    const PreparedCommand prepared(program_, {"hotseam", "spawner", program_, std::to_string(socket)}, environment_, "",
+                                   nullptr);
+    ChildCommand command = prepared.command();
+    command.output_descriptor = socket;
+    command.stop_signals = StopSignals::blocked;
+    return start_child(command);
+  });
+}
+
+bool Converter::execute(const ChildCommand& command, uint64_t longest_ns) const {
+  const uint64_t deadline_ns = read_clock(CLOCK_MONOTONIC) + longest_ns;
+  Ending ending = await_child(start_child(command), deadline_ns);
+  if (spawner_ && (ending == Ending::not_started || ending == Ending::not_executed)) {
+    Words variables;
+    for (char* const* entry = command.environment; *entry != nullptr; ++entry) {
+      if (std::ranges::count(environment_, *entry) == 0) variables.emplace_back(*entry);
+    }
+    ending = spawner_->run(command, std::move(variables), deadline_ns);
+  }
+  return report_ending(command, ending);
 }
 
 PreparedCommand Converter::prepare(Words arguments, const Conversion* conversion, const RescuedFiles* rescued,
@@ -106,8 +129,7 @@ PreparedCommand Converter::prepare(Words arguments, const Conversion* conversion
 bool Converter::convert(const Conversion& conversion, bool finishes) const {
   if (is_exchange_file(conversion.output_path)) return true;
   const RescuedFiles rescued;
-  return run_child(prepare(finishes ? Words{"convert", "--finish"} : Words{"convert"}, &conversion, &rescued).command(),
-                   read_clock(CLOCK_MONOTONIC) + kLongestSeconds * kSecond);
+  return execute(prepare(finishes ? Words{"convert", "--finish"} : Words{"convert"}, &conversion, &rescued).command());
 }
 
 bool Converter::convert_period(const Conversion& period, std::string& earlier_warnings) const {
@@ -121,7 +143,7 @@ bool Converter::convert_period(const Conversion& period, std::string& earlier_wa
   ChildCommand command = prepared.command();
   command.output_descriptor = pipe.fd();
   command.stop_signals = StopSignals::blocked;
-  const bool has_output = run_child(command, read_clock(CLOCK_MONOTONIC) + kLongestSeconds * kSecond);
+  const bool has_output = execute(command);
   if (earlier_warnings.size() > kMostBytesOfMarks) earlier_warnings.clear();
   earlier_warnings += pipe.read();
   return has_output;
@@ -134,7 +156,7 @@ bool Converter::run(const Words& arguments, const std::string& advice, uint64_t 
   ChildCommand command = prepared.command();
   command.output_descriptor = descriptor;
   command.stop_signals = stop_signals;
-  return run_child(command, read_clock(CLOCK_MONOTONIC) + longest_ns);
+  return execute(command, longest_ns);
 }
 
 std::unique_ptr<CrashCommands> Converter::crash_commands(const Conversion& conversion, const std::string& error_file,

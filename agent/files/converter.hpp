@@ -4,6 +4,8 @@
 
 #include "agent/files/child_command.hpp"
 #include "agent/files/rescued_files.hpp"
+#include "agent/files/spawner.hpp"
+#include "base/units.hpp"
 #include "options/options.hpp"
 
 namespace hotseam::agent {
@@ -54,7 +56,8 @@ class Converter {
 
   // Finds the command and copies the environment now, since at the end the loader's lock may be held. Relative paths in
   // the environment start from `folder`.
-  explicit Converter(const std::string& folder);
+  // With `runs_often`, it also starts a Spawner.
+  Converter(const std::string& folder, bool runs_often);
 
   // With `finishes`, the recording is closed and gets its symbols. False after a warning that tells what to run.
   bool convert(const Conversion& conversion, bool finishes) const;
@@ -70,9 +73,11 @@ class Converter {
  private:
   PreparedCommand prepare(PreparedCommand::Words arguments, const Conversion* conversion, const RescuedFiles* rescued,
                           PreparedCommand::Words variables = {}) const;
+  bool execute(const ChildCommand& command, uint64_t longest_ns = kLongestSeconds * kSecond) const;
 
   std::string program_;
   PreparedCommand::Words environment_;
+  std::optional<Spawner> spawner_;
 };
 
 }  // namespace hotseam::agent

@@ -102,7 +102,7 @@ Profiler::Profiler(AgentState& agent, Options options, OutputFiles files, std::u
       sampler_(agent.sampler),
       run_end_(agent.run_end),
       options_(std::move(options)),
-      converter_(options_.folder),
+      converter_(options_.folder, series != nullptr || !options_.sampling.push_url.empty()),
       recorder_(std::move(files), agent.outbox, agent.stub_names, run_info_for(options_, clock_kind), series != nullptr,
                 &sampler_),
       clocks_(sampler_, clock_kind),

@@ -86,7 +86,8 @@ std::string replaced(std::string text, const std::string& part, const std::strin
 
 // The run's view options, overridden by the requested ones. No other option, and no path to read, is taken from the
 // JVM.
-Result<Options> merged_options(const Target& target, const RunFacts& run, const Given& given) {
+Result<Options> merged_options(const Target& target, const RunFacts& run, const Given& given,
+                               bool keeps_format = false) {
   Given own;
   for (const std::string_view flag : run.view_flags) {
     if ((flag.starts_with("--source") || flag.starts_with("--debug")) && target.is_foreign()) continue;
@@ -95,9 +96,35 @@ Result<Options> merged_options(const Target& target, const RunFacts& run, const 
   Options shown;
   if (const Status applied = apply_options(shown, own, Purpose::show); !applied) return applied.error();
   Options options{.view = std::move(shown.view)};
+  if (keeps_format) options.format = shown.format;
   options.view.picks_event = false;
   if (const Status applied = apply_options(options, given, Purpose::show); !applied) return applied.error();
   return options;
+}
+
+std::string answer_for(const std::string& output_path, bool stops) {
+  return (stops ? "stopped; the profile is " : "still running; the profile so far is ") + quote(output_path);
+}
+
+// For a JVM that cannot run this program. A stop may have moved the recording, so it is known by its descriptor.
+Result<std::string> convert_for_agent(const Target& target, const RunFacts& run, const UniqueFd& recording,
+                                      const RequestedOptions& requested, bool stops) {
+  const bool names_output = !requested.options.file.empty();
+  Result<Options> options = merged_options(target, run, requested.given, !names_output);
+  if (!options) return options.error();
+  const Result<std::string> path = names_output ? first_output(*options, target.inner_pid()) : run.output_path;
+  if (!path) return path.error();
+  options->file = *path;
+  const Result<Format> format = output_format(*options);
+  if (!format) return format.error();
+  Result<OpenRecording> opened = open_recording(through_links(path_through(recording)));
+  if (!opened) return opened.error();
+  if (const Status has = check_view(opened->file.recording, options->view); !has)
+    return Error{"the recording " + has.error().message};
+  const std::string finish_chunk = add_symbols(opened->file, false, options->view);
+  if (const Status written = write_conversion(*opened, *options, *format, finish_chunk, stops); !written)
+    return written.error();
+  return answer_for(*path, stops);
 }
 
 Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const RunFacts& run,
@@ -106,7 +133,12 @@ Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const 
   const Result<std::string> command =
       command_text(target, stops ? "stop" : "dump", requested, names_output ? output_pattern(requested.options) : "");
   if (!command) return command.error();
+  const UniqueFd recording = target.open_file(run.recording_path);
   const Result<AgentReply> reply = link.send(*command);
+  if (!reply && reply.error().message.find(kNotConverted) != std::string::npos && recording && !target.is_foreign() &&
+      (names_output || !is_own_stream(run.output_path))) {
+    return convert_for_agent(target, run, recording, requested, stops);
+  }
   if (!reply) return reply.error();
   if (stops && !target.is_foreign()) {
     Result<OpenRecording> opened = open_recording(run.recording_path);
@@ -152,8 +184,7 @@ Result<std::string> fetch(const Target& target, AgentLink& link, const RunFacts&
   }
   target.move_exchange_file(taken);
   if (is_own_stream(destination->output_path())) return std::string();
-  return (stops ? "stopped; the profile is " : "still running; the profile so far is ") +
-         quote(destination->output_path());
+  return answer_for(destination->output_path(), stops);
 }
 
 }  // namespace

@@ -48,6 +48,8 @@ Result<bool> run_java(std::vector<std::string> arguments, const UniqueFd& messag
 }  // namespace
 
 Result<recording::Recording> read_jfr(std::string bytes, const std::string& name) {
+  // The spawner must not be a way to run Java.
+  if (std::getenv("HOTSEAM_FROM_AGENT") != nullptr) return Error{"is a JFR file; unset HOTSEAM_FROM_AGENT to read it"};
   const Result<std::string> jar = find_companion("hotseam.jar");
   if (!jar) return Error{"is a JFR file, but " + jar.error().message};
   // The bytes may have come through a pipe or gzip, and the reader needs a file.

@@ -68,6 +68,7 @@ Action define_postmortem(Command command);
 Action define_push(Command command);
 Action define_report(Command command);
 Action define_run(Command command);
+Action define_spawner(Command command);
 Action define_spool(Command command);
 Action define_symbolize(Command command);
 

@@ -13,7 +13,7 @@ import {fileURLToPath} from 'node:url';
 const {HOTSEAM_BUILD, HOTSEAM_OTLP_RECEIVER, JAVA_HOME} = process.env;
 export const HOTSEAM = `${HOTSEAM_BUILD}/bin/hotseam`;
 export const AGENT = `${HOTSEAM_BUILD}/lib/libhotseam.so`;
-const JAR = `${HOTSEAM_BUILD}/lib/hotseam.jar`;
+export const JAR = `${HOTSEAM_BUILD}/lib/hotseam.jar`;
 const ENVIRONMENT = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^OTEL_|_proxy$/i.test(name)));
 
 const cleanUps = [];
