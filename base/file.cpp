@@ -69,6 +69,13 @@ std::optional<FileId> id_of(const std::string& path) {
   return FileId{status.st_dev, status.st_ino};
 }
 
+void close_all_but(int kept, int other_kept) {
+  for (const std::string& name : names_in("/proc/self/fd")) {
+    const int fd = std::atoi(name.c_str());
+    if (fd > STDERR_FILENO && fd != kept && fd != other_kept) close(fd);
+  }
+}
+
 std::optional<int> descriptor_named(std::string_view path) {
   if (path == "/dev/stdout") return STDOUT_FILENO;
   if (path == "/dev/stderr") return STDERR_FILENO;

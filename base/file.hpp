@@ -50,6 +50,9 @@ inline std::string path_through(const UniqueFd& fd) {
   return "/proc/self/fd/" + std::to_string(fd.get());
 }
 
+// For a child process. The standard streams stay too.
+void close_all_but(int kept, int other_kept = -1);
+
 // The descriptor that /dev/stdout, /dev/stderr, /dev/fd/N or /proc/self/fd/N stands for.
 std::optional<int> descriptor_named(std::string_view path);
 

@@ -86,6 +86,8 @@ Result<int> serve(const std::string& program, const std::string& socket_text) {
   if (!number || fcntl(static_cast<int>(*number), F_SETFD, FD_CLOEXEC) != 0)
     return Error{"this command is for the agent, which starts it by itself"};
   const UniqueFd socket(static_cast<int>(*number));
+  // Before Linux 5.9 the application's sockets come along, and would stay open as long as this process.
+  close_all_but(socket.get());
   // It must outlast the signals that stop a service, and hold none of the JVM's streams open.
   sigset_t all;
   sigfillset(&all);

@@ -25,13 +25,6 @@
 namespace hotseam::cli {
 namespace {
 
-void close_all_but(int kept, int other_kept = -1) {
-  for (const std::string& name : names_in("/proc/self/fd")) {
-    const int fd = std::atoi(name.c_str());
-    if (fd > STDERR_FILENO && fd != kept && fd != other_kept) close(fd);
-  }
-}
-
 template <class Work>
 [[noreturn]] void end_child_with(Work work) {
   try {

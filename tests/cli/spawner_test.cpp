@@ -22,7 +22,7 @@ struct RunningSpawner {
   RunningSpawner() {
     const std::string number = std::to_string(sockets[1].get());
     if ((pid = fork()) != 0) return;
-    fcntl(sockets[1].get(), F_SETFD, 0);
+    for (const int fd : {sockets[1].get(), applications[1].get()}) fcntl(fd, F_SETFD, 0);
     execl(HOTSEAM_PROGRAM, "hotseam", "spawner", HOTSEAM_PROGRAM, number.c_str(), nullptr);
     _exit(1);
   }
@@ -44,6 +44,7 @@ struct RunningSpawner {
   }
 
   std::array<UniqueFd, 2> sockets = socket_pair();
+  std::array<UniqueFd, 2> applications = socket_pair();
   pid_t pid = 0;
 };
 
@@ -55,6 +56,13 @@ BOOST_AUTO_TEST_CASE(it_runs_only_the_agents_commands_with_the_agents_variables)
   BOOST_CHECK_EQUAL(status_of({{"run", "--", "true"}}), -1);
   BOOST_CHECK_EQUAL(status_of({{"convert", "--help"}, {"TZ=UTC"}}), -1);
   BOOST_CHECK_EQUAL(status_of({}), -1);
+}
+
+BOOST_AUTO_TEST_CASE(it_keeps_no_socket_of_the_application_open) {
+  BOOST_REQUIRE_EQUAL(status_of({}), -1);
+  applications[1] = {};
+  char byte = 0;
+  BOOST_CHECK_EQUAL(recv(applications[0].get(), &byte, 1, MSG_DONTWAIT), 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_command_that_takes_too_long_is_killed) {

@@ -261,7 +261,7 @@ test('a quiet loop does not repeat a warning in each period, and each output has
   await until('more outputs', () => filesIn(folder, '.txt').length >= 6);
   assert.ok(atFirst > 0 && count(run.said, warning) === atFirst, run.said);
   await run.stop();
-  for (const name of filesIn(folder, '.txt')) assert.match(readFileSync(join(folder, name), 'utf8'), new RegExp(warning));
+  for (const name of filesIn(folder, '.txt')) assert.ok(readFileSync(join(folder, name)).includes(warning), name);
 });
 
 test('a receiver that takes 11 s gets each request once', async () => {
