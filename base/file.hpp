@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/result.hpp"
 
@@ -49,6 +50,9 @@ std::optional<FileId> id_of(const std::string& path);
 inline std::string path_through(const UniqueFd& fd) {
   return "/proc/self/fd/" + std::to_string(fd.get());
 }
+
+// None if the folder cannot be read.
+std::vector<std::string> names_in(const std::string& folder);
 
 // For a child process. The standard streams stay too.
 void close_all_but(int kept, int other_kept = -1);

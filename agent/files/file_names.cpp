@@ -1,6 +1,5 @@
 #include "agent/files/file_names.hpp"
 
-#include <dirent.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -108,13 +107,6 @@ std::string with_suffix(const std::string& path, const std::string& text) {
 
 std::string pid_suffix(uint32_t attempt) {
   return "-" + std::to_string(getpid()) + (attempt == 0 ? "" : "_" + std::to_string(attempt));
-}
-
-std::vector<std::string> names_in(const std::string& folder) {
-  std::vector<std::string> names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
-  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) names.emplace_back(entry->d_name);
-  return names;
 }
 
 bool is_device(const std::string& path) {

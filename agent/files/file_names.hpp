@@ -34,9 +34,6 @@ inline bool is_loop(const Options& options) {
   return options.sampling.loop_ns != 0 || options.sampling.loop_at;
 }
 
-// Empty if the folder cannot be read.
-std::vector<std::string> names_in(const std::string& folder);
-
 // True for a name such as /dev/stdout, which can have no recording beside it.
 bool is_device(const std::string& path);
 

@@ -68,7 +68,4 @@ class Process {
 
 bool is_same_inode(const std::string& one, const std::string& other);
 
-// The names in a folder; none if it cannot be read.
-std::vector<std::string> names_in(const std::string& folder);
-
 }  // namespace hotseam::cli
