@@ -63,7 +63,9 @@ sigset_t set_of(std::initializer_list<int> signals) {
 
 // Ends early if the JVM does, which the command learns from the death of its parent.
 void supervise(const std::string& program, ReceivedRequest& received) {
-  std::signal(SIGCHLD, SIG_DFL);
+  struct sigaction only_at_end {};
+  only_at_end.sa_flags = SA_NOCLDSTOP;
+  sigaction(SIGCHLD, &only_at_end, nullptr);
   const sigset_t child_signal = set_of({SIGCHLD});
   const UniqueFd ended(signalfd(-1, &child_signal, SFD_CLOEXEC));
   const pid_t child = ended ? fork() : -1;

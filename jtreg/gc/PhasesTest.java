@@ -16,7 +16,7 @@ import java.util.List;
 
 public class PhasesTest {
   private static final int JDK = Jdk.VERSION;
-  private static final long LOGGING_NANOS = 5000;
+  private static final long LOGGING_NANOS = JDK >= 17 ? 0 : 5000;
   private static final long INTERVAL_NANOS = 500_000;
   /** Room to copy much in one cycle, without that lack of free space setting off cycle after cycle. */
   private static final String RESERVE = "-XX:ShenandoahEvacReserve=35";
@@ -149,7 +149,7 @@ public class PhasesTest {
     check.figure(count > 0 && count >= certain.size() && count <= most && isLongEnough, report.json,
         "%s, %s: %d pauses of %d us (logged: %d to %d, of %d us)", collector, stage, count, nanos / 1000,
         certain.size(), most, logged / 1000);
-    // The JVM reads its clock again to write the log's line, and a pause is taken to end at that reading.
+    // Older JVMs read the clock apart for their log, so their pauses may differ by the time between two readings.
     pausedNanos += nanos - count * LOGGING_NANOS;
   }
 

@@ -12,7 +12,7 @@ struct FakeVmThread {
   void read_clock(uint64_t now_ns) { note(tracker.on_clock_reading(marks, now_ns)); }
   void mark(uint64_t& which, uint64_t now_ns) {
     read_clock(now_ns);
-    ++which;
+    which += 1'000'000;
   }
   void take_so_far(uint64_t now_ns, uint64_t shortest_ns = 0) { note(tracker.take_so_far(marks, now_ns, shortest_ns)); }
 
@@ -42,6 +42,20 @@ BOOST_AUTO_TEST_CASE(a_pause_has_the_times_that_the_jvm_read) {
   mark(marks.ended, 905);
   read_clock(2000);
   BOOST_TEST(told == "100+100 reaching 30 gc;900+5 reaching 1;");
+}
+
+BOOST_AUTO_TEST_CASE(a_late_reading_for_the_log_is_no_part_of_the_pause) {
+  // The JVM's sum is from the begin, or from when the threads had stopped.
+  for (const auto& [begin_ns, length_ns] : {std::pair{1000, 100}, {2000, 70}}) {
+    mark(marks.begun, begin_ns);
+    mark(marks.reached, begin_ns + 30);
+    read_clock(begin_ns + 100);
+    read_clock(begin_ns + 800);
+    marks.ended += length_ns;
+  }
+  take_so_far(5000);
+  read_clock(6000);
+  BOOST_TEST(told == "1000+100 reaching 30;2000+100 reaching 30;");
 }
 
 BOOST_AUTO_TEST_CASE(the_parts_of_a_pause_touch_and_none_goes_past_its_end) {
