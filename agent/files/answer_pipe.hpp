@@ -8,6 +8,7 @@
 #include <string>
 
 #include "base/held_file.hpp"
+#include "base/standard_streams.hpp"
 
 namespace hotseam::agent {
 
@@ -15,6 +16,7 @@ namespace hotseam::agent {
 class AnswerPipe {
  public:
   AnswerPipe() {
+    const ClosedStreamGuard guard;
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) return;
     reading_ = HeldFile(UniqueFd(ends[0]));
