@@ -51,6 +51,12 @@ bool is_original_stream(int fd) {
   return fd > STDERR_FILENO || !g_standard_streams || id_of(fd) == (*g_standard_streams)[fd];
 }
 
+bool detach_streams(int last) {
+  const UniqueFd nowhere(open("/dev/null", O_RDWR | O_CLOEXEC));
+  for (int fd = STDIN_FILENO; fd <= last; ++fd) dup2(nowhere.get(), fd);
+  return static_cast<bool>(nowhere);
+}
+
 bool write_to_stream(int fd, std::string_view bytes) {
   if (is_original_stream(fd)) return write_all(fd, bytes);
   errno = EBADF;

@@ -31,6 +31,9 @@ void remember_standard_streams(bool application_has_run);
 // False for 0, 1 or 2 if that is no longer the stream that was remembered.
 bool is_original_stream(int fd);
 
+// Points the streams from 0 to `last` at /dev/null. It is safe in a signal handler.
+bool detach_streams(int last = 2);
+
 // As write_all, but fails if it is not the original stream.
 bool write_to_stream(int fd, std::string_view bytes);
 

@@ -17,6 +17,7 @@
 #include "base/earlier_warnings.hpp"
 #include "base/module_identity.hpp"
 #include "base/spawn_request.hpp"
+#include "base/standard_streams.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cli/flags/commands.hpp"
@@ -94,9 +95,7 @@ Result<int> serve(const std::string& program, const std::string& socket_text) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
-  const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
-  if (nowhere < 0) return 1;
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) dup2(nowhere, fd);
+  if (!detach_streams()) return 1;
   prctl(PR_SET_DUMPABLE, 0);
   // The JVM raises its limit too, so a descriptor may have a high number.
   rlimit descriptors{};

@@ -1,6 +1,5 @@
 #include "cli/push/spool.hpp"
 
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include <memory>
 
 #include "base/file.hpp"
+#include "base/standard_streams.hpp"
 #include "cli/flags/commands.hpp"
 #include "cli/push/requests.hpp"
 #include "options/push_url.hpp"
@@ -29,10 +29,7 @@ struct SpoolArguments {
 
 // A sender may outlive the JVM. Whoever reads the JVM's output through a pipe must not wait for it.
 void leave_streams_with_parent() {
-  constexpr auto kLeave = [](int) {
-    const int nowhere = open("/dev/null", O_RDWR);
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) dup2(nowhere, fd);
-  };
+  constexpr auto kLeave = [](int) { detach_streams(); };
   const pid_t parent = getppid();
   std::signal(SIGHUP, kLeave);
   prctl(PR_SET_PDEATHSIG, SIGHUP);

@@ -14,6 +14,7 @@
 #include "analysis/code/disassembler.hpp"
 #include "base/module_identity.hpp"
 #include "base/perf_events.hpp"
+#include "base/standard_streams.hpp"
 #include "base/text.hpp"
 #include "cli/convert/conversion.hpp"
 #include "cli/convert/kernel_symbols.hpp"
@@ -234,8 +235,7 @@ Result<pid_t> start_delivery_process(const Target& target, const PlacedFile& rec
   end_child_with([&] {
     setsid();
     std::signal(SIGPIPE, SIG_IGN);
-    const UniqueFd nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
-    for (int fd = STDIN_FILENO; fd <= (keeps_streams ? STDIN_FILENO : STDERR_FILENO); ++fd) dup2(nothing.get(), fd);
+    detach_streams(keeps_streams ? STDIN_FILENO : STDERR_FILENO);
     return deliver_when_done(target, recording, destination);
   });
 }

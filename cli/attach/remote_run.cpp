@@ -133,10 +133,10 @@ Result<std::string> leave_to_agent(const Target& target, AgentLink& link, const 
   const Result<std::string> command =
       command_text(target, stops ? "stop" : "dump", requested, names_output ? output_pattern(requested.options) : "");
   if (!command) return command.error();
-  const UniqueFd recording = target.open_file(run.recording_path);
+  const bool can_convert = !target.is_foreign() && (names_output || !is_own_stream(run.output_path));
+  const UniqueFd recording = can_convert ? target.open_file(run.recording_path) : UniqueFd();
   const Result<AgentReply> reply = link.send(*command);
-  if (!reply && reply.error().message.find(kNotConverted) != std::string::npos && recording && !target.is_foreign() &&
-      (names_output || !is_own_stream(run.output_path))) {
+  if (!reply && recording && reply.error().message.find(kNotConverted) != std::string::npos) {
     return convert_for_agent(target, run, recording, requested, stops);
   }
   if (!reply) return reply.error();
