@@ -46,6 +46,8 @@ class StubStep {
 
   [[gnu::noinline]] std::optional<Frame> by_running_ahead(int budget) const {
     RunAhead run(java_.memory, frame_, java_.code.range_of(info_.blob), budget);
+    // No call leads to the stub for a safepoint in a loop. It fetches its return address from the thread.
+    run.follow_fields_of(kThreadRegister);
     RunStop stop = run.run();
     for (; stop == RunStop::after_call || stop == RunStop::after_enter || stop == RunStop::after_leave;
          stop = run.run()) {

@@ -48,10 +48,10 @@ class Decoder {
     const uint32_t group = field(23, 3);
     const uint32_t operation = field(29, 2);
     if (group <= 1) {
-      // The value of adr is left unknown: it is only ever a return address that no call has made.
+      // The value of adr is left unknown: it may be a return address that no call has made.
       const int64_t pages = signed_field(5, 19) * 4 + operation;
       return is_wide() ? Instruction{.kind = Kind::page, .to = or_zero(0), .immediate = pages * 4096}
-                       : writes(or_zero(0));
+                       : Instruction{Kind::label, or_zero(0)};
     }
     if (group == 2) {
       const uint8_t to = bit(29) ? or_zero(0) : or_sp(0);

@@ -29,6 +29,7 @@ struct Instruction {
     mask,      // `to` = `base` & `immediate`
     insert,    // 16 bits of `to` at `shift` become `immediate`
     page,      // `to` = the pc's 4 KB page + `immediate`
+    label,     // `to` = an address near the pc, which is left unknown
     load,      // `to`, and `second` from the next word, from `base` + `immediate`
     store,     // the same, the other way
   };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 
 #include "unwind/aarch64/instruction.hpp"
 #include "unwind/common/paper_stack.hpp"
@@ -40,6 +41,7 @@ class RunAhead {
       case Kind::register_call:
         jump_target_ = instruction.kind == Kind::call ? Value(target) : Value();
         known_ &= kKeptByCalls | 1U << kSp;
+        unchanged_fields_.reset();
         return RunStop::after_call;
       case Kind::register_jump:
       case Kind::ret:
@@ -67,11 +69,20 @@ class RunAhead {
     return stop;
   }
 
-  // After a stop: whether the code was an entry of the procedure linkage table, which began at `start`.
-  bool has_left_plt_entry(RunStop stop, Address start) const {
-    constexpr uint32_t kJumpToX17 = 0xd61f'0220;
-    return stop == RunStop::at_register_jump && pc_ - start <= 24 &&
-           Reads(memory_).u32(pc_ - kInstructionSize) == kJumpToX17;
+  // Loads of the fields of what that register points to are followed too, until a store or a call may change them.
+  void follow_fields_of(uint8_t r) {
+    fields_base_ = r;
+    unchanged_fields_.set();
+  }
+
+  // After a stop: whether the run has left by an entry of the procedure linkage table.
+  bool has_left_plt_entry(RunStop stop, Address /*start*/) const {
+    const auto loads_target = [&](Address count) {
+      const Instruction load = before(count);
+      return load.kind == Kind::load && load.to == kPltTarget && load.base == kPltSlot;
+    };
+    // An entry may authenticate its target before it jumps.
+    return stop == RunStop::at_register_jump && before(1).base == kPltTarget && (loads_target(3) || loads_target(4));
   }
 
   Address pc() const { return pc_; }
@@ -95,6 +106,11 @@ class RunAhead {
 
  private:
   using Kind = Instruction::Kind;
+
+  static constexpr uint8_t kPltSlot = 16;
+  static constexpr uint8_t kPltTarget = 17;
+
+  Instruction before(Address count) const { return instruction_at(memory_, pc_ - count * kInstructionSize); }
 
   // Compiled code may hold anything in x29, so an unknown one does not stop the walk.
   static std::optional<Frame> frame_of(Value return_address, Address sp, Value fp) {
@@ -132,13 +148,23 @@ class RunAhead {
       set(kLr, jump_target_);
       return RunStop::at_return;
     }
-    // A jump that is too far for one instruction builds its target in a register just before.
-    const Instruction last = instruction_at(memory_, pc_ - 2 * kInstructionSize);
-    const bool is_direct =
-        last.to == instruction.base &&
-        (last.kind == Kind::insert ||
-         (last.kind == Kind::add && instruction_at(memory_, pc_ - 3 * kInstructionSize).kind == Kind::page));
-    return is_direct ? jump(jump_target_.value_or(0)) : RunStop::at_register_jump;
+    const Instruction last = before(2);
+    const Instruction first = before(3);
+    if (last.to == instruction.base) {
+      // A jump that is too far for one instruction builds its target in a register just before.
+      if (last.kind == Kind::insert || (last.kind == Kind::add && first.kind == Kind::page)) {
+        return jump(jump_target_.value_or(0));
+      }
+      // One to a label plus an index goes into a table of code that follows, and any entry of that will do.
+      const bool is_indexed = last.kind == Kind::add || last.kind == Kind::subtract;
+      if (is_indexed && first.kind == Kind::label && first.to == last.base) return std::nullopt;
+    }
+    // The table's first entry has pushed two words for the dynamic linker, which pops them.
+    if (const Instruction push = before(5);
+        instruction.base == kPltTarget && push.kind == Kind::store && push.to == kPltSlot && push.second == kLr) {
+      registers_[kSp] -= push.step;
+    }
+    return RunStop::at_register_jump;
   }
 
   // Other addresses are not followed: their base may be stale, and a fault is slow.
@@ -156,8 +182,16 @@ class RunAhead {
     const std::array moved{instruction.to, instruction.second};
     for (size_t i = 0; i < moved.size() && moved[i] != Instruction::kNone; ++i) {
       const Value place = address ? Value(*address + i * kWord) : Value();
-      if (instruction.kind == Kind::load) set(moved[i], load(place));
-      if (instruction.kind == Kind::store && place) stack_.store(*place, get(moved[i]));
+      const Address offset = instruction.immediate + i * kWord;
+      const bool is_field = instruction.base == fields_base_ && base && offset / kWord < unchanged_fields_.size() &&
+                            unchanged_fields_[offset / kWord];
+      if (instruction.kind == Kind::load) {
+        set(moved[i], is_field && instruction.moves_words ? read_word(memory_, *base + offset) : load(place));
+      } else if (is_field) {
+        unchanged_fields_[offset / kWord] = false;
+      } else if (place) {
+        stack_.store(*place, get(moved[i]));
+      }
     }
     if (instruction.step != 0 || instruction.operand != Instruction::kZero) {
       set(instruction.base, base && index ? Value(*base + *index + instruction.step) : Value());
@@ -200,6 +234,8 @@ class RunAhead {
   int free_steps_ = 0;
   std::array<Address, kRegisters> registers_{};
   uint32_t known_ = 0;
+  uint8_t fields_base_ = Instruction::kNone;
+  std::bitset<512> unchanged_fields_;  // by word
   PaperStack<M, 56> stack_;
   BranchGuess branches_;
   Value jump_target_;

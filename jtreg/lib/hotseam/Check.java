@@ -50,7 +50,7 @@ public final class Check implements AutoCloseable {
   public void figure(boolean met, String detail, String format, Object... values) {
     String line = test + " " + String.format(Locale.ROOT, format, values) + (met ? "" : " MISSED");
     System.out.println(line + (met ? "" : detail));
-    if (!met) misses.add(line);
+    if (!met) misses.add(line + detail);
     try {
       Files.write(Paths.get(System.getenv("HOTSEAM_FIGURES")), (line + "\n").getBytes(StandardCharsets.UTF_8),
           StandardOpenOption.APPEND);

@@ -129,6 +129,27 @@ BOOST_AUTO_TEST_CASE(of_stubs_with_and_without_a_frame) {
   });
 }
 
+// The JVM's signal handler sends a thread there from a poll in a loop, and leaves the poll's pc in the thread.
+BOOST_AUTO_TEST_CASE(of_the_stub_for_a_safepoint) {
+  single_step([](Scene& jvm, std::vector<Line>& lines) {
+    auto& r = jvm.registers;
+    r[28] = jvm.allocate(64);
+    jvm.memory.put(r[28] + 56, std::exchange(r[kLr], 0));
+    const std::string name = "SafepointBlob";
+    lines = {
+        {"fd 7b bf a9", [&] { save_record(jvm, jvm.sp() -= 16); }, name},             // stp x29, x30, [sp, #-16]!
+        {"fd 03 00 91", [&] { jvm.fp() = jvm.sp(); }, name},                          // mov x29, sp
+        {"88 1b 00 f9", {}, name},                                                    // str x8, [x28, #48]
+        {"94 1f 40 f9", [&] { r[20] = jvm.memory.word(r[28] + 56); }, name},          // ldr x20, [x28, #56]
+        {"b4 07 00 f9", [&] { jvm.memory.put(jvm.fp() + kWord, r[20]); }, name},      // str x20, [x29, #8]
+        {"00 01 3f d6", [&] { jvm.memory.put(r[28] + 56, r[kLr] = jvm.pc); }, name},  // blr x8
+        {"fd 7b c1 a8", [&] { restore_record(jvm, (jvm.sp() += 16) - 16); }, name},   // ldp x29, x30, [sp], #16
+        {"c0 03 5f d6", {}, name},                                                    // ret
+    };
+    return jvm.stub(name, code_of(lines), 2);
+  });
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace

@@ -102,6 +102,8 @@ BOOST_AUTO_TEST_CASE(running_ahead_finds_the_return) {
            "fe 0f 1f f8 60 00 00 b4 1f 20 03 d5 fe ff ff 17 fe 07 41 f8 c0 03 5f d6",
            // cbz x0, out; brk; out: ret
            "40 00 00 b4 00 00 20 d4 c0 03 5f d6",
+           // As the JVM's copy loops end: adr x3, table; add x3, x3, x2, lsl #5; br x3; nop; ret
+           "a3 08 00 10 63 14 02 8b 60 00 1f d6 1f 20 03 d5 c0 03 5f d6",
        }) {
     auto run = run_ahead(code);
     BOOST_CHECK_MESSAGE(run.run_to_exit() == RunStop::at_return, code);
@@ -121,6 +123,36 @@ BOOST_AUTO_TEST_CASE(running_ahead_tells_why_it_stopped) {
   auto clobbered = run_ahead("00 04 00 94 20 00 1f d6");  // bl; br x1
   BOOST_CHECK(clobbered.run_to_exit() == RunStop::at_register_jump && !clobbered.jump_target());
   BOOST_CHECK(!clobbered.caller_at_exit());
+}
+
+BOOST_AUTO_TEST_CASE(a_linkage_table_entry_is_left_with_the_callers_stack) {
+  const std::string load = "b0 01 00 90 11 0e 44 f9 10 62 20 91 ";  // adrp x16; ldr x17, [x16, #2072]; add x16
+  const std::string jump = "20 02 1f d6";                           // br x17
+  const std::string push = "f0 7b bf a9 ";                          // stp x16, x30, [sp, #-16]!
+  const std::string nops = "1f 20 03 d5 1f 20 03 d5 1f 20 03 d5 ";
+  const auto caller_sp = [&](const std::string& code) {
+    auto run = run_ahead(code.c_str());
+    return run.has_left_plt_entry(run.run_to_exit(), pc) ? run.caller_at_exit().value().sp : 0;
+  };
+  BOOST_TEST(caller_sp(load + jump) == sp());
+  BOOST_TEST(caller_sp(load + "9f 21 03 d5 " + jump) == sp());         // autia1716
+  BOOST_TEST(caller_sp("04 00 00 14 " + nops + load + jump) == sp());  // a tail call: b .+16
+  BOOST_TEST(caller_sp(push + load + jump) == sp());
+  BOOST_TEST(caller_sp(nops + jump) == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(a_field_is_known_until_it_may_have_changed) {
+  registers[28] = sp() - 64;
+  memory.put<Address>(registers[28] + 56, 0xca10);
+  const auto target_after = [&](const std::string& code) {
+    auto run = run_ahead((code + "80 1f 40 f9 00 00 1f d6").c_str());  // ldr x0, [x28, #56]; br x0
+    run.follow_fields_of(28);
+    run.run_to_exit();
+    return run.jump_target().value_or(0);
+  };
+  BOOST_TEST(target_after("88 1b 00 f9 ") == 0xca10U);  // str x8, [x28, #48]
+  BOOST_TEST(target_after("88 1f 00 f9 ") == 0U);       // str x8, [x28, #56]
+  BOOST_TEST(target_after("00 04 00 94 ") == 0U);       // bl
 }
 
 BOOST_AUTO_TEST_CASE(any_bits_decode_to_registers_that_exist) {
