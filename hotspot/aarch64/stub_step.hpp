@@ -63,8 +63,13 @@ class StubStep {
     // Long intrinsics keep a frame pointer. But in a stub that has none, x29 may be some far caller's.
     constexpr Address kLargestStubFrame = 4096;
     const Frame by_fp{frame_.pc, run.sp(), run.fp()};
-    if (by_fp.fp - by_fp.sp > kLargestStubFrame || java_.method_in(by_fp).valid()) return std::nullopt;
+    if (by_fp.fp - by_fp.sp > kLargestStubFrame || is_interpreted(by_fp)) return std::nullopt;
     return java_.if_any_caller(run.caller_of_frame_ending_at(by_fp.fp + slots::kFrameEnd));
+  }
+
+  // A stub's locals may still hold the method of a frame that was there before.
+  bool is_interpreted(const Frame& frame) const {
+    return java_.method_in(frame).valid() && java_.caller_of_interpreted(frame, java_.slot(frame, slots::kCallerSp));
   }
 
   std::optional<Frame> by_frame_size(const RunAhead<M>& run) const {

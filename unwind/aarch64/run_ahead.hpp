@@ -142,24 +142,33 @@ class RunAhead {
     return std::nullopt;
   }
 
+  bool holds_label_and_index(uint8_t r) const {
+    constexpr Address kFurthestBack = 6;
+    bool has_index = false;
+    for (Address count = 2; count <= kFurthestBack; ++count) {
+      const Instruction earlier = before(count);
+      if (earlier.to != r) continue;
+      if (earlier.kind != Kind::add && earlier.kind != Kind::subtract) return earlier.kind == Kind::label && has_index;
+      has_index |= earlier.operand != Instruction::kZero;
+      r = earlier.base;
+    }
+    return false;
+  }
+
   std::optional<RunStop> leave_by(const Instruction& instruction) {
     jump_target_ = get(instruction.base);
     if (instruction.kind == Kind::ret) {
       set(kLr, jump_target_);
       return RunStop::at_return;
     }
+    // A jump that is too far for one instruction builds its target in a register just before.
     const Instruction last = before(2);
-    const Instruction first = before(3);
-    if (last.to == instruction.base) {
-      // A jump that is too far for one instruction builds its target in a register just before.
-      if (last.kind == Kind::insert || (last.kind == Kind::add && first.kind == Kind::page)) {
-        return jump(jump_target_.value_or(0));
-      }
-      // One to a label plus an index goes into a table of code that follows, and any entry of that will do.
-      const bool is_indexed = last.kind == Kind::add || last.kind == Kind::subtract;
-      if (is_indexed && first.kind == Kind::label && first.to == last.base) return std::nullopt;
-    }
-    // The table's first entry has pushed two words for the dynamic linker, which pops them.
+    const bool is_direct = last.to == instruction.base &&
+                           (last.kind == Kind::insert || (last.kind == Kind::add && before(3).kind == Kind::page));
+    if (is_direct) return jump(jump_target_.value_or(0));
+    // Such a jump goes into a table of code that follows it, and any entry of that will do.
+    if (holds_label_and_index(instruction.base)) return std::nullopt;
+    // The linkage table's first entry has pushed two words for the dynamic linker, which pops them.
     if (const Instruction push = before(5);
         instruction.base == kPltTarget && push.kind == Kind::store && push.to == kPltSlot && push.second == kLr) {
       registers_[kSp] -= push.step;

@@ -129,6 +129,45 @@ BOOST_AUTO_TEST_CASE(of_stubs_with_and_without_a_frame) {
   });
 }
 
+// As the stubs for hash codes end, from JDK 24.
+BOOST_AUTO_TEST_CASE(of_a_stub_that_jumps_into_a_table_of_its_own) {
+  single_step([](Scene& jvm, std::vector<Line>& lines) {
+    const std::string name = "hash";
+    lines = {
+        {"fd 7b bf a9", [&] { save_record(jvm, jvm.sp() -= 16); }, name},            // stp x29, x30, [sp, #-16]!
+        {"fd 03 00 91", [&] { jvm.fp() = jvm.sp(); }, name},                         // mov x29, sp
+        {"a8 00 00 10", {}, name},                                                   // adr x8, .+20
+        {"08 4d 29 cb", {}, name},                                                   // sub x8, x8, w9, uxtw #3
+        {"e9 13 00 32", {}, name},                                                   // mov w9, #31
+        {"00 01 1f d6", {}, name},                                                   // br x8
+        {"28 14 40 38", {}, name},                                                   // ldrb w8, [x1], #1
+        {"bf 03 00 91", {}, name},                                                   // mov sp, x29
+        {"fd 7b c1 a8", [&] { restore_record(jvm, (jvm.sp() += 16) - 16); }, name},  // ldp x29, x30, [sp], #16
+        {"c0 03 5f d6", {}, name},                                                   // ret
+    };
+    return jvm.stub(name, code_of(lines), 0);
+  });
+}
+
+// As the stubs for sine and cosine reduce a large angle.
+BOOST_AUTO_TEST_CASE(of_a_stub_that_loops_where_an_interpreted_frame_was) {
+  single_step([](Scene& jvm, std::vector<Line>& lines) {
+    const std::string name = "cosine";
+    const Address earlier = jvm.method("A.earlier");
+    const auto push = [&jvm, earlier] {
+      jvm.memory.put<std::array<Address, 4>>((jvm.sp() -= 16) - 16, {0, earlier, 0, 0});
+    };
+    lines = {
+        {"fd 7b bf a9", [&] { save_record(jvm, jvm.sp() -= 16); }, name},  // stp x29, x30, [sp, #-16]!
+        {"fd 03 00 91", [&] { jvm.fp() = jvm.sp(); }, name},               // mov x29, sp
+        {"f3 7f bf a9", push, name},                                       // stp x19, xzr, [sp, #-16]!
+        {"ff 43 00 d1", [&] { jvm.sp() -= 16; }, name},                    // sub sp, sp, #16
+        {"00 00 00 14", {}, name},                                         // b .
+    };
+    return jvm.stub(name, code_of(lines), 0);
+  });
+}
+
 // The JVM's signal handler sends a thread there from a poll in a loop, and leaves the poll's pc in the thread.
 BOOST_AUTO_TEST_CASE(of_the_stub_for_a_safepoint) {
   single_step([](Scene& jvm, std::vector<Line>& lines) {
