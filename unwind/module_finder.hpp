@@ -15,7 +15,12 @@ struct LoaderList {
   Address first_link = 0;         // the program's link_map
   Address executable_header = 0;  // a non-PIE program's header is not at its bias
   Address last_lasting_link = 0;  // this module and those before it stay loaded
+  // Where a link has its module's header. That is not the bias if the module was linked for another address than 0.
+  size_t header_field = offsetof(link_map, l_addr);
 };
+
+// The loader's own fields follow those of link_map.
+constexpr size_t kLargestLink = 1280;
 
 struct Module {
   Id id = 0;
@@ -75,7 +80,7 @@ class ModuleFinder {
   Address field(Address link, size_t offset) const { return read_word(memory_, link + offset).value_or(0); }
 
   Address header_of(Address link) const {
-    return link == list_.first_link ? list_.executable_header : field(link, offsetof(link_map, l_addr));
+    return link == list_.first_link ? list_.executable_header : field(link, list_.header_field);
   }
 
   static TextRef path_of(Reads<M>& in, Address link) {
@@ -123,14 +128,13 @@ class ModuleFinder {
 
   // Where the program headers have been moved, the loader's own pointer to them is somewhere in the rest of its record.
   [[gnu::noinline]] std::optional<ModuleImage> image_of(Address link) const {
-    constexpr size_t kLargestRecord = 1280;
     const Address header = header_of(link);
     const Address bias = field(link, offsetof(link_map, l_addr));
     const Address dynamic = field(link, offsetof(link_map, l_ld));
     std::optional<ModuleImage> image = read_module_image(memory_, header, bias);
     if (image && image->dynamic == dynamic) return image;
     if (field(header, offsetof(Elf64_Ehdr, e_phoff)) <= sizeof(Elf64_Ehdr)) return std::nullopt;
-    for (size_t offset = sizeof(link_map); offset < kLargestRecord; offset += kWord) {
+    for (size_t offset = sizeof(link_map); offset < kLargestLink; offset += kWord) {
       const Address table = field(link, offset);
       if (table < page_size() || table % kWord != 0) continue;
       image = read_module_image(memory_, header, bias, table);

@@ -64,8 +64,9 @@ UniqueFd copy_file_at(Address header, size_t& room) {
   constexpr unsigned kCloseOnExec = 1;
   std::string_view mapped;
   for_each_module([&](const dl_phdr_info& info) {
-    if (info.dlpi_addr == header) mapped = map_whole_file(header, room);
-    return info.dlpi_addr != header;
+    if (LoadedModule(info).header() != header) return true;
+    mapped = map_whole_file(header, room);
+    return false;
   });
   if (mapped.empty()) return {};
   UniqueFd copy(static_cast<int>(syscall(unwind::kMemfdCreateCall, "hotseam", kCloseOnExec)));
@@ -79,7 +80,7 @@ UniqueFd copy_file_at(Address header, size_t& room) {
 
 bool is_a_library(Address header) {
   bool found = false;
-  for_each_module([&](const dl_phdr_info& info) { return !(found = info.dlpi_addr == header); });
+  for_each_module([&](const dl_phdr_info& info) { return !(found = LoadedModule(info).header() == header); });
   return found;
 }
 

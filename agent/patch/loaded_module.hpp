@@ -36,11 +36,16 @@ class LoadedModule {
   explicit LoadedModule(const dl_phdr_info& info) : bias_(info.dlpi_addr), segments_(info.dlpi_phdr, info.dlpi_phnum) {}
 
   Address bias() const { return bias_; }
+  // Not the bias, if it was linked for another address than 0, as the vDSO is under gVisor and Linux 3.10.
+  Address header() const {
+    const auto first = std::ranges::find(segments_, Elf64_Word{PT_LOAD}, &Elf64_Phdr::p_type);
+    return first == segments_.end() ? bias_ : range_of(*first).start - first->p_offset;
+  }
   bool contains(Address address) const { return segment_at(PT_LOAD, address) != nullptr; }
   bool contains(const void* address) const { return contains(reinterpret_cast<Address>(address)); }
 
   ModuleExtent extent() const {
-    ModuleExtent extent{{bias_, bias_}};
+    ModuleExtent extent{{header(), header()}};
     for (const Elf64_Phdr& segment : segments_) {
       if (segment.p_type != PT_LOAD) continue;
       extent.whole.end = range_of(segment).end;
@@ -146,7 +151,7 @@ class LoadedModule {
   template <class T>
   const T* table(int64_t wanted) const {
     const Address address = tag(wanted);
-    return reinterpret_cast<const T*>(address != 0 && address < bias_ ? bias_ + address : address);
+    return reinterpret_cast<const T*>(address == 0 || contains(address) ? address : bias_ + address);
   }
 
   // Only the hash tables give the number of symbols.

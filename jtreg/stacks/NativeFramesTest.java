@@ -45,6 +45,10 @@ public class NativeFramesTest {
           || stack.has("NativeFramesTest$Subject.second", "...", "first_work"));
       Check.that(mistaken.count() == 0, "named after the library that was there before:" + mistaken.heaviest());
 
+      check.share("library linked for another address",
+          profile.where(stack -> stack.has("NativeFramesTest$Subject.displaced")), 200, 95,
+          stack -> stack.isWhole() && stack.has(JNI + "runPlugin", "...", "displaced_work"));
+
       checkWhole(check, profile, "code without CFI", "spinWithoutCfi", "spin_without_cfi");
       checkWhole(check, profile, "alignment check", "spinWithAlignmentCheck", "spin_with_alignment_check");
       for (String leaf : Subject.UNWALKABLE) {
@@ -79,6 +83,7 @@ public class NativeFramesTest {
       int reused = 0;
       for (int round = 0; round < 3; round++) reused += first() == second() ? 1 : 0;
       System.out.println("reused=" + reused);
+      for (int round = 0; round < 4; round++) displaced();
 
       Work.repeat(UNWALKABLE[0], 200, Natives::spinWithGarbageFramePointer);
       Work.repeat(UNWALKABLE[1], 200, Natives::spinWithWrongCfi);
@@ -91,6 +96,10 @@ public class NativeFramesTest {
 
     static long second() {
       return runPlugin("second");
+    }
+
+    static void displaced() {
+      runPlugin("displaced");
     }
 
     static long runPlugin(String name) {

@@ -23,7 +23,7 @@ AddressRange dynamic_strings(Reads<M>& in, const ModuleImage& image) {
     if (in.word(entry) == DT_STRSZ) size = in.word(entry + kWord);
   }
   // The loader has added the bias, unless the section is read-only.
-  if (start < image.bias) start += image.bias;
+  if (!image.range.contains(start)) start += image.bias;
   return {start, start + size};
 }
 
