@@ -32,7 +32,7 @@ std::string described(std::string_view build_id) {
 
 Result<ElfFile> open_binary(const BinaryId& binary) {
   auto file = open_path(binary.path);
-  if (!file || file->build_id() == binary.build_id) return file;
+  if (!file || binary.is_checked || file->build_id() == binary.build_id) return file;
   if (is_digest(binary.build_id)) return Error{quote(binary.path) + " is not the one that ran (its contents differ)"};
   return Error{quote(binary.path) + " is not the one that ran (its build-id is " + described(file->build_id()) +
                ", not " + described(binary.build_id) + ")"};

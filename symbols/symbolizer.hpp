@@ -19,6 +19,8 @@ namespace hotseam::symbols {
 struct BinaryId {
   std::string path;      // "[vdso]" stands for the running kernel's
   std::string build_id;  // raw bytes; empty if it has none. A file with another build-id is never used.
+  // The caller has found that the file is the one. It may have a build-id that no segment names, as gVisor's vDSO has.
+  bool is_checked = false;
 };
 
 // The binary that is at `path` now. If it cannot be read, a look-up says why.

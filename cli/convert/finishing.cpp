@@ -191,7 +191,8 @@ void Finisher::open(const symbols::BinaryId& id, Binary& binary, bool was_named)
   // A digest that the file does not match stays, so that the symbolizer refuses the file.
   const bool matches_digest = is_digest(id.build_id) && unwind::ElfImage::open(binary.file, id.build_id);
   binary.symbolizer = std::make_unique<symbols::Symbolizer>(
-      symbols::BinaryId{binary.file.empty() ? id.path : binary.file, matches_digest ? "" : id.build_id}, settings);
+      symbols::BinaryId{binary.file.empty() ? id.path : binary.file, matches_digest ? "" : id.build_id, matches_digest},
+      settings);
 }
 
 std::vector<Finisher::Chain> Finisher::find(const symbols::BinaryId& id, Binary& binary,

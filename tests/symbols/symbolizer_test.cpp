@@ -314,6 +314,7 @@ BOOST_AUTO_TEST_CASE(a_binary_of_another_build_is_never_used) {
     BOOST_TEST(result.frames.size() == addresses.size());
     BOOST_TEST(mentions(result, "is not the one that ran"));
   }
+  BOOST_TEST(!names_in(symbolize({.path = original, .is_checked = true}, addresses)).empty());
 }
 
 BOOST_AUTO_TEST_CASE(what_is_no_binary_is_refused_with_the_reason) {
