@@ -220,7 +220,7 @@ CpuClocks::Counts CpuClocks::counts() {
 void CpuClocks::add_listed_threads(const std::vector<int>& tids, Found found) {
   const std::lock_guard lock(mutex_);
   for (const int tid : tids) {
-    if (!stopped_ && !threads_.contains(tid)) add(tid, found, has_room_for_a_signal(tid));
+    if (!stopped_ && !threads_.contains(tid)) add(tid, found, has_room_for_a_signal(tid, sampler_.memory()));
   }
 }
 

@@ -34,6 +34,14 @@ std::array<char, 256> read_line_about(int tid, const char* name) {
   return line;
 }
 
+// This can be read where the system call cannot: under gVisor, and in a process with file capabilities.
+bool is_runnable(int tid) {
+  const std::array<char, 256> line = read_line_about(tid, "/stat");
+  const std::string_view text = line.data();
+  const size_t end_of_name = text.rfind(')');
+  return end_of_name != std::string_view::npos && text.substr(end_of_name).starts_with(") R");
+}
+
 }  // namespace
 
 uint64_t read_run_delay_ns(int tid) {
@@ -45,7 +53,7 @@ uint64_t read_run_delay_ns(int tid) {
 
 KernelState read_kernel_state(int tid) {
   std::array<char, 256> line = read_line_about(tid, "/syscall");
-  if (line[0] == 0) return {};
+  if (line[0] == 0) return {is_runnable(tid) ? KernelState::Kind::running : KernelState::Kind::unknown};
   if (line[0] == 'r') return {KernelState::Kind::running};
   // The call's number, its arguments if there is one, sp and pc.
   char* at = line.data();

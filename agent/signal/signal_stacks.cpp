@@ -99,13 +99,15 @@ void reclaim_signal_stacks() {
   signal_stacks().reclaim_all();
 }
 
-bool has_room_for_a_signal(int tid) {
+bool has_room_for_a_signal(int tid, const unwind::ProcessMemory& usual_memory) {
   constexpr Address kPageBytes = 4096;
   constexpr Address kRoomyStack = 64 * 1024;
   // The C library keeps that list at the top of the thread's stack, and a guard page below the bottom.
   const Address top = robust_list_of(tid) & ~(kPageBytes - 1);
   if (top == 0 || tid == getpid()) return true;
-  const auto memory = unwind::ProcessMemory::through_kernel();
+  // This read of a guard page makes no fault, but a sandbox may refuse it.
+  auto memory = unwind::ProcessMemory::through_kernel();
+  if (!unwind::read_word(memory, top)) memory = usual_memory;
   Address bottom = top;
   while (top - bottom < kRoomyStack && unwind::read_word(memory, bottom - kPageBytes)) bottom -= kPageBytes;
   std::array<char, unwind::kSignalFrameSize> lowest{};

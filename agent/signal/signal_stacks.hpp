@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "unwind/common/memory.hpp"
+#include "unwind/process_memory.hpp"
 
 namespace hotseam::agent {
 
@@ -22,7 +22,7 @@ void reclaim_signal_stacks();
 
 // Whether the kernel's frame of one signal fits on this thread's own stack, below all that it has ever used. That first
 // signal is how a thread that started without our hook gets its signal stack.
-bool has_room_for_a_signal(int tid);
+bool has_room_for_a_signal(int tid, const unwind::ProcessMemory& usual_memory);
 
 bool is_alive(int tid);
 

@@ -58,7 +58,8 @@ Result<UniqueFd> try_connect(const Target& target) {
   ucred peer{};
   socklen_t size = sizeof peer;
   getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
-  if (peer.pid != target.process().pid() || !target.process().status()) {
+  // gVisor names the caller, whoever serves the socket. There its owner is all that can be checked.
+  if ((peer.pid != target.process().pid() && peer.pid != getpid()) || !target.process().status()) {
     return Error{place + " is served by process " + std::to_string(peer.pid) +
                  ", and is not trusted; remove it, and let no two containers share a /tmp"};
   }

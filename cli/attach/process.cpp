@@ -40,7 +40,7 @@ std::optional<ProcessStatus> parse_status(std::string_view text) {
   const std::vector<uint64_t> groups = numbers_in(fields["Gid"]);
   const std::vector<uint64_t> further = numbers_in(fields["Groups"]);
   const std::vector<uint64_t> caught = numbers_in(fields["SigCgt"], 16);
-  if (process.empty() || users.size() < 2 || groups.size() < 2 || caught.empty() || fields["State"].empty()) {
+  if (process.empty() || users.size() < 2 || groups.size() < 2 || fields["State"].empty()) {
     return std::nullopt;
   }
   return ProcessStatus{std::string(fields["Name"]),
@@ -48,7 +48,7 @@ std::optional<ProcessStatus> parse_status(std::string_view text) {
                        static_cast<pid_t>(process[0]),
                        static_cast<pid_t>(nested.empty() ? process[0] : nested.back()),
                        {static_cast<uid_t>(users[1]), static_cast<gid_t>(groups[1]), {further.begin(), further.end()}},
-                       caught[0]};
+                       caught.empty() ? std::nullopt : std::optional(caught[0])};
 }
 
 std::vector<MappedPath> parse_maps(std::string_view text) {

@@ -22,7 +22,7 @@ struct ProcessStatus {
   pid_t process = 0;    // differs from the id that was asked for if that is a thread's
   pid_t inner_pid = 0;  // in its own pid namespace
   Credentials credentials;
-  uint64_t caught_signals = 0;
+  std::optional<uint64_t> caught_signals;  // gVisor does not tell
 };
 
 // Of /proc/PID/status.

@@ -10,11 +10,7 @@
 namespace hotseam::cli {
 namespace {
 
-// Later JDKs catch the signal well before the thread that acts on it exists. JDK 8 does not, and may not name threads.
 bool has_signal_thread(const Target& target) {
-  for (const std::string_view of_jdk_8 : {"/lib/amd64/server/libjvm.so", "/lib/aarch64/server/libjvm.so"}) {
-    if (target.libjvm().path.ends_with(of_jdk_8)) return true;
-  }
   const std::vector<std::string> names = target.process().thread_names();
   const auto has = [&](std::string_view thread) {
     return std::ranges::any_of(names,
@@ -22,6 +18,17 @@ bool has_signal_thread(const Target& target) {
   };
   // The second starts after the JVM has cleared away an old socket.
   return has("Signal Dispatcher") && has("Service Thread");
+}
+
+// Later JDKs catch the signal well before the thread that acts on it exists. JDK 8 does not, and may not name threads.
+bool acts_on_signal(const Target& target) {
+  const std::optional<ProcessStatus> status = target.process().status();
+  if (!status) return false;
+  if (!status->caught_signals) return has_signal_thread(target);
+  const std::string& libjvm = target.libjvm().path;
+  const bool is_jdk_8 =
+      libjvm.ends_with("/lib/amd64/server/libjvm.so") || libjvm.ends_with("/lib/aarch64/server/libjvm.so");
+  return (*status->caught_signals >> (SIGQUIT - 1) & 1) != 0 && (is_jdk_8 || has_signal_thread(target));
 }
 
 // From the JVM itself, since a flag can come from variables, files, the runtime image or a launcher's code.
@@ -52,15 +59,13 @@ Status check_ready_for_signal(const Target& target) {
     return Error{jvm + " has attach disabled; launch it without -XX:+DisableAttachMechanism, which may also be in " +
                  "JAVA_TOOL_OPTIONS or a flag file, or launch it with the agent"};
   }
-  const std::optional<ProcessStatus> status = target.process().status();
-  const bool catches = status && (status->caught_signals >> (SIGQUIT - 1) & 1) != 0;
   const Result<hotspot::RemoteJvm> remote = hotspot::RemoteJvm::open(target.process().pid());
   const bool has_xrs = remote && remote->flag("ReduceSignalUsage").value_or(false);
   if (has_xrs) {
     return Error{jvm + " runs with -Xrs, so no signal can start its attach listener, and the socket that it makes " +
                  "at its start is not in its /tmp; if it has only just started try again, else restart it"};
   }
-  if (!catches || !has_signal_thread(target)) {
+  if (!acts_on_signal(target)) {
     return Error{jvm + " is not ready for the signal that starts an attach: it is still starting, or it runs with " +
                  "-Xrs and has lost its socket in /tmp; try again once it has started"};
   }

@@ -81,6 +81,9 @@ BOOST_FIXTURE_TEST_CASE(status_and_maps_are_read_as_the_kernel_writes_them, Rand
   BOOST_TEST(status.credentials.user == geteuid());
   BOOST_TEST(status.credentials.group == getegid());
   BOOST_TEST(status.credentials.groups.size() == static_cast<size_t>(getgroups(0, nullptr)));
+  BOOST_TEST(status.caught_signals.has_value());
+  const ProcessStatus of_gvisor = parse_status("State:\tS (sleeping)\nTgid:\t2\nUid:\t0\t0\nGid:\t0\t0\n").value();
+  BOOST_TEST((of_gvisor.inner_pid == 2 && !of_gvisor.caught_signals));
   for (int round = 0; round < 300; ++round) {
     std::vector<MappedPath> expected;
     std::string maps = "7f00-7f10 rwxp 00000000 00:00 0 \n7f10-7f20 r-xp 00000000 00:00 0    [vdso]\n";
