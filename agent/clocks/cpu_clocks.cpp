@@ -60,7 +60,8 @@ CpuClocks::CpuClocks(Sampler& sampler, ClockKind kind)
 void CpuClocks::start() {
   // A thread's count of ticks differs from its exact clock by a few, just by chance.
   constexpr int64_t kToleratedSamples = 8;
-  sampler_.account.tick = std::max<int64_t>(tick_ns() / sampler_.interval_ns, 1);
+  sampler_.cpu_clock_step_ns = cpu_clock_step_ns();
+  sampler_.account.tick = std::max<int64_t>(std::max(tick_ns(), sampler_.cpu_clock_step_ns) / sampler_.interval_ns, 1);
   sampler_.account.tolerance = kToleratedSamples * sampler_.account.tick;
   sampler_.account.balance = sampler_.account.made_up = 0;
   sampler_.signal = kind_.signal;

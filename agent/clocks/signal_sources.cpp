@@ -30,6 +30,13 @@ int64_t tick_ns() {
   return tick.tv_nsec;
 }
 
+int64_t cpu_clock_step_ns() {
+  constexpr int64_t kCoarseStepNs = 10'000'000;
+  const auto is_whole = [] { return read_clock(CLOCK_THREAD_CPUTIME_ID) % kCoarseStepNs == 0; };
+  const bool first_is_whole = is_whole();
+  return first_is_whole && is_whole() ? kCoarseStepNs : 1;
+}
+
 void SignalSources::clear(ThreadClock& clock) {
   clock.timer = clock.perf_fd = clock.closed_fd = clock.counter.fd = clock.wall.event.fd = clock.wall.timer = -1;
   clock.perf_until_ns = clock.perf_aims_at_ns = 0;
@@ -55,7 +62,8 @@ void SignalSources::start_cpu_clock(uint16_t slot, int64_t cpu_ns) {
   if constexpr (!unwind::kRegistersShowKernelVisit) clock.kernel_ticks_ns = kernel_ticks_ns(tid);
   // The timer comes first and goes last, so that it samples what the perf events cost.
   if (!kind_.user_time_only) clock.timer = create_cpu_timer(tid, kind_.signal, slot);
-  arm_cpu_timer(clock.timer, first_period_ns, interval_ns);
+  const int64_t step_ns = sampler_.cpu_clock_step_ns;
+  arm_cpu_timer(clock.timer, (first_period_ns + step_ns - 1) / step_ns * step_ns, interval_ns);
   if (kind_.uses_perf_event) start_perf_event(slot, cpu_ns, first_period_ns);
   const bool is_all_by_perf_event = clock.perf_until_ns == INT64_MAX;
   if (kind_.signals_in_kernel && is_all_by_perf_event) delete_cpu_timer(std::exchange(clock.timer, -1));
@@ -146,7 +154,7 @@ bool SignalSources::ask_for_wall_sample(uint16_t slot) {
     ioctl(wall.event.fd, PERF_EVENT_IOC_PERIOD, &WallRequest::kDelayNs);
     ioctl(wall.event.fd, PERF_EVENT_IOC_REFRESH, 1);
   }
-  return arm_cpu_timer(wall.timer, 1) || wall.event.fd >= 0;
+  return arm_cpu_timer(wall.timer, sampler_.cpu_clock_step_ns) || wall.event.fd >= 0;
 }
 
 void SignalSources::stop(uint16_t slot) {

@@ -43,5 +43,8 @@ class SignalSources {
 
 // The length of the kernel's tick.
 int64_t tick_ns();
+// Under gVisor a thread's CPU clock moves in steps, which clock_getres does not tell. A timer that is set for less than
+// a step comes no sooner, and gVisor spins on it for as long as the thread sleeps.
+int64_t cpu_clock_step_ns();
 
 }  // namespace hotseam::agent

@@ -252,7 +252,7 @@ bool send_running_stack(Sampler& sampler, int tid, const ucontext_t& context, Ru
     if (is_in_kernel) send_running_stack(sampler, tid, context, RunningStack::in_kernel);
     wall.ticks_to_wait = is_in_kernel ? 0 : wall.ticks_to_wait - 1;
   }
-  if (wall.ticks_to_wait > 0) arm_cpu_timer(wall.timer, 1);
+  if (wall.ticks_to_wait > 0) arm_cpu_timer(wall.timer, sampler.cpu_clock_step_ns);
 }
 
 // What the handler itself causes is not counted. It may bring another signal, which then finds nothing due.

@@ -97,6 +97,7 @@ struct Sampler {
   bool signals_in_kernel = false;  // as ClockKind says
 
   std::atomic<int> signal{0};
+  int64_t cpu_clock_step_ns = 1;
   uint64_t wall_ns = 0;
   uint64_t perf_period = 0;
   bool counts_switches = false;                         // the perf event is context-switches
