@@ -1,6 +1,7 @@
 #include "unwind/module_finder.hpp"
 
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
 namespace hotseam::unwind {
 namespace {
@@ -28,7 +29,7 @@ LoaderList own_loader_list(Address lasting) {
     if (void* library = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)) dlinfo(library, RTLD_DI_LINKMAP, &last);
   }
   return {reinterpret_cast<Address>(program), header, reinterpret_cast<Address>(last),
-          field_that_holds(program, header)};
+          field_that_holds(program, header), getauxval(AT_SYSINFO_EHDR)};
 }
 
 }  // namespace hotseam::unwind

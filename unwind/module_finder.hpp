@@ -17,6 +17,7 @@ struct LoaderList {
   Address last_lasting_link = 0;  // this module and those before it stay loaded
   // Where a link has its module's header. That is not the bias if the module was linked for another address than 0.
   size_t header_field = offsetof(link_map, l_addr);
+  Address vdso_header = 0;  // musl leaves that field empty for the one module that no loader maps
 };
 
 // The loader's own fields follow those of link_map.
@@ -80,7 +81,8 @@ class ModuleFinder {
   Address field(Address link, size_t offset) const { return read_word(memory_, link + offset).value_or(0); }
 
   Address header_of(Address link) const {
-    return link == list_.first_link ? list_.executable_header : field(link, list_.header_field);
+    const Address header = link == list_.first_link ? list_.executable_header : field(link, list_.header_field);
+    return header != 0 ? header : list_.vdso_header;
   }
 
   static TextRef path_of(Reads<M>& in, Address link) {

@@ -13,6 +13,11 @@ public final class Subject {
   public static void main(String[] args) {
     System.loadLibrary("subject");
     if (args[0].equals("crash")) crash(16);
+    if (args[0].equals("clock")) {
+      long end = System.nanoTime() + 1_000_000_000;
+      while (System.nanoTime() < end) continue;
+      return;
+    }
     if (args[0].equals("serve")) {
       System.out.println("started");
       spin(60_000);

@@ -66,6 +66,11 @@ check_profile() {
     "$(sed -n 's/^leaked //p' "$output")"
 }
 
+# check_vdso FILE takes the stacks of "Subject clock", with their libraries.
+check_vdso() {
+  (($(sum_of "$1" '^[^[].*Subject.main;.*vdso') >= 5)) || fail "no whole stacks in the vDSO: $(cat "$1")"
+}
+
 # await FILE TEXT
 await() {
   local i

@@ -14,6 +14,7 @@ set -eu
 exec >log.txt 2>&1
 "$java" "-agentpath:$PWD/hotseam/lib/libhotseam.so=event=cpu,nativemem=1,file=once.collapsed" \\
   -Djava.library.path=app -cp app Subject once >once.txt
+"$java" "-agentpath:$PWD/hotseam/lib/libhotseam.so=lib,file=clock.collapsed" -Djava.library.path=app -cp app Subject clock
 "$java" -Djava.library.path=app -cp app Subject serve >served.txt &
 for _ in \$(seq 600); do grep -q started served.txt && break || sleep 0.1; done
 hotseam/bin/hotseam attach -d 2 -e cpu,wall --lines -f attached.collapsed \$!
@@ -22,7 +23,7 @@ END
 runsc --network=none --ignore-cgroups 'do' --force-overlay=false --cwd "$PWD" bash inside.sh || fail "$(cat log.txt)"
 
 check_profile gVisor once.txt once.hsr hotseam/bin/hotseam
-! grep 'unknown code' once.collapsed || fail "a module was not found"
+check_vdso clock.collapsed
 ! grep 'is not the one that ran' log.txt || fail "a module was not recognized"
 (($(sum_of attached.collapsed "$hot_path") >= 20)) || fail "attach gave: $(cat attached.collapsed)"
 (($(sum_of wall.collapsed 'Subject.spin;.*\[(running|no core)\]') >= 20)) || fail "wall gave: $(cat wall.collapsed)"

@@ -36,6 +36,9 @@ for clock in cpu ctimer; do
   check_profile "musl, event=$clock" output.txt "$clock.hsr" x86_64/bin/hotseam
 done
 
+"${java[@]}" "-agentpath:$PWD/x86_64/lib/libhotseam.so=interval=1ms,lib,file=clock.collapsed" Subject clock
+check_vdso clock.collapsed
+
 "${java[@]}" Subject serve >served.txt &
 started=($!)
 await served.txt started
