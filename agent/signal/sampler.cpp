@@ -280,10 +280,13 @@ bool send_running_stack(Sampler& sampler, int tid, const ucontext_t& context, Ru
 [[gnu::noinline]] void take_sample(Sampler& sampler, ThreadClock& clock, int tid, const siginfo_t& info,
                                    const ucontext_t& context) {
   const bool is_tick = info.si_code == SI_TIMER;
-  if (is_tick ? (info.si_value.sival_int & kWallTimer) != 0 : info.si_fd == clock.wall.event.fd) {
+  const bool is_asked = is_tick ? (info.si_value.sival_int & kWallTimer) != 0 : info.si_fd == clock.wall.event.fd;
+  // On gVisor's coarse clock both timers end at one step, and it drops the second signal.
+  if (is_asked || sampler.cpu_clock_step_ns > 1) {
     answer_probes(sampler, tid, context);
-    return sample_wall(sampler, clock, tid, info, context);
+    sample_wall(sampler, clock, tid, info, context);
   }
+  if (is_asked) return;
   if (!is_tick && info.si_fd == clock.counter.fd) return sample_counter(sampler, clock, tid, context);
   if (is_tick || info.si_fd == clock.perf_fd || info.si_fd == clock.closed_fd) {
     sample_cpu(sampler, clock, tid, info, context);
