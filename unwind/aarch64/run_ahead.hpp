@@ -166,7 +166,7 @@ class RunAhead {
     const bool is_direct = last.to == instruction.base &&
                            (last.kind == Kind::insert || (last.kind == Kind::add && before(3).kind == Kind::page));
     if (is_direct) return jump(jump_target_.value_or(0));
-    // Such a jump goes into a table of code that follows it, and any entry of that will do.
+    // A jump to a label plus an index goes into a table of code that follows it, and any entry of that will do.
     if (holds_label_and_index(instruction.base)) return std::nullopt;
     // The linkage table's first entry has pushed two words for the dynamic linker, which pops them.
     if (const Instruction push = before(5);
@@ -176,7 +176,7 @@ class RunAhead {
     return RunStop::at_register_jump;
   }
 
-  // Other addresses are not followed: their base may be stale, and a fault is slow.
+  // Most other addresses are not followed: their base may be stale, and a fault is slow.
   Value stack_address_of(const Instruction& instruction) const {
     constexpr Address kReach = 1 << 16;
     const Value base = instruction.base == kSp || instruction.base == kFp ? get(instruction.base) : Value();
